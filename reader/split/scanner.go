@@ -1,0 +1,103 @@
+package split
+
+import (
+	"bytes"
+	"fmt"
+)
+
+// MaxRecord is the size of the longest record, with its newline.
+const MaxRecord = 64 << 20
+
+// defaultWindow keeps a batch and its columns in the nearest caches.
+const defaultWindow = 16 << 10
+
+// A TooLongError reports a record over MaxRecord.
+type TooLongError struct {
+	Offset int // where the record starts
+}
+
+func (e *TooLongError) Error() string {
+	return fmt.Sprintf("record is over the limit of %d MiB: is a quote left open, or is this not a text file?", MaxRecord>>20)
+}
+
+// A Scanner walks input a batch at a time. It is not safe for concurrent use.
+type Scanner struct {
+	splitter splitter
+	window   int
+	batch    Batch
+	padded   []byte
+}
+
+// Scan calls use with batches of the records of input, which must start at a
+// record, up to stop, which must follow a newline or be the end. If stop proves
+// to be inside a quoted cell, Scan reads on to the end of that record or a later
+// one. It returns where it ended.
+func (s *Scanner) Scan(input []byte, stop int, use func(*Batch) error) (end int, err error) {
+	for end < stop {
+		used, err := s.next(input, end, stop)
+		if err != nil {
+			return end, err
+		}
+		if err := use(&s.batch); err != nil {
+			return end, err
+		}
+		end += used
+	}
+	return end, nil
+}
+
+// next splits one batch from input[start:], and returns its size.
+func (s *Scanner) next(input []byte, start, stop int) (int, error) {
+	for reach := min(s.window, stop-start); ; reach = min(2*reach, MaxRecord) {
+		end := min(start+reach, len(input))
+		atEnd := end == len(input)
+		if !atEnd {
+			end = start + bytes.LastIndexByte(input[start:end], '\n') + 1
+		}
+		if end > start {
+			s.load(input, start, end)
+			if used := s.splitter.split(&s.batch); used > 0 {
+				return min(used, end-start), nil
+			}
+		}
+		switch {
+		case atEnd:
+			return min(s.rejectOpenQuote(), end-start), nil
+		case reach == MaxRecord:
+			return 0, &TooLongError{Offset: start}
+		}
+	}
+}
+
+// load points the batch at input[start:end], or at a padded copy where kernels
+// would otherwise read outside the input.
+func (s *Scanner) load(input []byte, start, end int) {
+	text := input[start:end]
+	if start < Pad || len(input)-end < Pad {
+		s.padded = append(append(s.padded[:0], padding[:]...), text...)
+		if text[len(text)-1] != '\n' {
+			s.padded = append(s.padded, '\n')
+		}
+		s.padded = append(s.padded, padding[:]...)
+		text = s.padded[Pad : len(s.padded)-Pad]
+	}
+	b := &s.batch
+	b.Text, b.Offset, b.Bad = text, start, b.Bad[:0]
+	for i := range b.Columns {
+		c := &b.Columns[i]
+		c.Text, c.Found, c.Decoded = text, false, nil
+	}
+}
+
+// rejectOpenQuote makes a bad row of the batch's first line, and no more, so
+// that skipping it loses none of the rows after it.
+func (s *Scanner) rejectOpenQuote() int {
+	b := &s.batch
+	end := bytes.IndexByte(b.Text, '\n')
+	b.Starts, b.Ends = b.Starts[:0], b.Ends[:0]
+	b.Bad = append(b.Bad[:0], BadRow{End: uint32(end), Cause: "a quote is never closed"})
+	for i := range b.Columns {
+		b.Columns[i].Resize(0)
+	}
+	return end + 1
+}

@@ -1,0 +1,102 @@
+// Package split turns bytes into batches of field spans, with one file for
+// each format.
+//
+// [Detect] finds an input's [Layout] from its first bytes, [New] makes a
+// [Scanner] for the fields that a query names, and [Scanner.Scan] hands out the
+// batches. Nothing outside the input is ever read.
+package split
+
+import (
+	"fmt"
+
+	"github.com/rowfold/rowfold/reader/split/kernel"
+)
+
+// A Format is a way of writing records.
+type Format string
+
+// The formats. Auto asks Detect to find one.
+const (
+	Auto   Format = ""
+	Pairs  Format = "1brc" // key;value, with no quotes and no header
+	CSV    Format = "csv"
+	TSV    Format = "tsv"
+	JSONL  Format = "jsonl"
+	Logfmt Format = "logfmt"
+	Access Format = "access"
+)
+
+// A DecimalMark says which character parts a number from its fraction. Where
+// it is known, the other one may group thousands.
+type DecimalMark byte
+
+// The decimal marks. Under UnknownMark a point is read and a comma is refused.
+const (
+	UnknownMark DecimalMark = 0
+	Point       DecimalMark = '.'
+	Comma       DecimalMark = ','
+)
+
+// A Layout is all that is needed to split an input from any record on.
+type Layout struct {
+	Format    Format
+	Delimiter byte        // of Pairs, CSV and TSV
+	Mark      DecimalMark // of the input's numbers
+	LogFormat string      // of Access: nginx's or Apache's format string, or empty for common and combined
+
+	// Names are the fields of every record or, where records name their own
+	// fields, those seen at the start of the input, as a query would spell them.
+	Names []string
+
+	Header bool     // whether Names were read from a header row
+	Start  int      // where the first record is, after any byte order mark, title and header
+	Notes  []string // what the user should know of the guesses made
+}
+
+// SelfNamed says whether each record names its own fields, so that a field
+// outside Names may still turn up.
+func (l Layout) SelfNamed() bool { return l.Format == JSONL || l.Format == Logfmt }
+
+// A Field is a query's way of naming a cell.
+type Field struct {
+	Path     []Step // by name, or
+	Position int    // by column, from 1
+
+	// Numeric promises that the cells will only be read as numbers.
+	Numeric bool
+}
+
+// A Step is one part of a path: a name or, if IsIndex, an array index from 0.
+type Step struct {
+	Name    string
+	Index   int
+	IsIndex bool
+}
+
+// A splitter cuts records of one format.
+type splitter interface {
+	// split fills b from b.Text, and returns how many bytes it used: all of
+	// them, less a last record that is still open inside quotes. On entry b.Bad
+	// is empty, and each column has Text set to b.Text, Found false and Decoded nil.
+	split(b *Batch) int
+}
+
+var splitters = map[Format]func(Layout, []Field, kernel.Kernel) (splitter, error){}
+
+// New returns a Scanner that cuts the given fields out of input laid out so.
+// A field that the layout lacks is missing in every row.
+func New(layout Layout, fields []Field, k kernel.Kernel) (*Scanner, error) {
+	k, err := k.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	newSplitter, ok := splitters[layout.Format]
+	if !ok {
+		return nil, fmt.Errorf("unknown format %q", layout.Format)
+	}
+	s, err := newSplitter(layout, fields, k)
+	if err != nil {
+		return nil, err
+	}
+	return &Scanner{splitter: s, window: defaultWindow, batch: Batch{Columns: make([]Column, len(fields))}}, nil
+}
