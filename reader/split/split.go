@@ -51,6 +51,11 @@ type Layout struct {
 	Header bool     // whether Names were read from a header row
 	Start  int      // where the first record is, after any byte order mark, title and header
 	Notes  []string // what the user should know of the guesses made
+
+	// KeyValue says that there are two columns, and the second holds numbers.
+	// If such a table's first line was taken as a header, HeaderNote says so.
+	KeyValue   bool
+	HeaderNote string
 }
 
 // SelfNamed says whether each record names its own fields, so that a field
@@ -81,7 +86,12 @@ type splitter interface {
 	split(b *Batch) int
 }
 
-var splitters = map[Format]func(Layout, []Field, kernel.Kernel) (splitter, error){}
+func newSplitter(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) {
+	switch layout.Format {
+	default:
+		return nil, fmt.Errorf("unknown format %q", layout.Format)
+	}
+}
 
 // New returns a Scanner that cuts the given fields out of input laid out so.
 // A field that the layout lacks is missing in every row.
@@ -89,10 +99,6 @@ func New(layout Layout, fields []Field, k kernel.Kernel) (*Scanner, error) {
 	k, err := k.Resolve()
 	if err != nil {
 		return nil, err
-	}
-	newSplitter, ok := splitters[layout.Format]
-	if !ok {
-		return nil, fmt.Errorf("unknown format %q", layout.Format)
 	}
 	s, err := newSplitter(layout, fields, k)
 	if err != nil {
