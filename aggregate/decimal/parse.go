@@ -1,0 +1,131 @@
+package decimal
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/big"
+	"math/bits"
+
+	"github.com/rowfold/rowfold/aggregate/internal/cell"
+)
+
+// The limits of [Parse]. They admit any float64 written out in full, which
+// takes up to 309 digits before the point and 1,074 after it.
+const (
+	MaxDigits   = 1500 // digits before the exponent, zeros included
+	MaxExponent = 1100 // the magnitude of the exponent
+)
+
+// Parse reads a number such as 12, +1, .5, 5., 0010 or -1.5E-7. Spaces may
+// surround it, and its minus sign may be U+2212.
+//
+// mark is the decimal mark, '.' or ','; the other of the two may then group
+// thousands. If mark is 0, a point is the decimal mark and a comma is an error.
+// Spaces and apostrophes may always group thousands. Groups must be proper:
+// 1,234,567 or, as in India, 12,34,567.
+func Parse(text []byte, mark byte) (Decimal, error) {
+	point := byte('.')
+	if mark == ',' {
+		point = ','
+	}
+	if d, ok := parsePlain(text, point); ok {
+		return d, nil
+	}
+	d, problem := parseAny(text, mark)
+	if problem != none {
+		return Decimal{}, &parseError{string(text[:min(len(text), maxQuoted)]), mark, problem}
+	}
+	return d, nil
+}
+
+// parsePlain is the fast path: a minus sign, up to 38 digits and a point.
+func parsePlain(text []byte, point byte) (Decimal, bool) {
+	if len(text) == 0 {
+		return Decimal{}, false
+	}
+	start := 0
+	if text[0] == '-' {
+		start = 1
+	}
+	coef, end := readDigits(text, start, 0)
+	digits, scale := end-start, 0
+	if end < len(text) && text[end] == point {
+		fraction := end + 1
+		coef, end = readDigits(text, fraction, coef)
+		scale = end - fraction
+	}
+	switch digits += scale; {
+	case end < len(text) || digits == 0 || digits > 38:
+		return Decimal{}, false
+	case digits > 19: // coef has wrapped around
+		return fromPlain(text), true
+	}
+	return Decimal{coef: int128{lo: coef}.negIf(int64(-start)), scale: scale}, true
+}
+
+// readDigits appends the digits at text[i:] to n, and returns where they end.
+func readDigits(text []byte, i int, n uint64) (uint64, int) {
+	if len(text) < 8 {
+		for ; i < len(text) && cell.IsDigit(text[i]); i++ {
+			n = n*10 + uint64(text[i]-'0')
+		}
+		return n, i
+	}
+	for i < len(text) {
+		// Near the end, load the last word and shift out what was read before.
+		from := min(i, len(text)-8)
+		values := binary.LittleEndian.Uint64(text[from:])>>(uint(i-from)*8&63) ^ cell.Zeros
+		count := bits.TrailingZeros64(cell.NonDigits(values)) / 8
+		n = n*uint64(pow10[count]) + cell.Number(values<<uint(64-8*count))
+		i += count
+		if count < 8 {
+			break
+		}
+	}
+	return n, i
+}
+
+// fromPlain reads well-formed text of any length: perhaps a minus sign, then
+// digits with at most one decimal mark.
+func fromPlain(text []byte) Decimal {
+	text, negative := bytes.CutPrefix(text, []byte("-"))
+	n := cell.LeadingDigits(text)
+	whole, fraction := text[:n], text[min(n+1, len(text)):]
+	var d Decimal
+	if len(whole)+len(fraction) <= 38 {
+		d = Decimal{coef: int128{}.appendDigits(whole).appendDigits(fraction), scale: len(fraction)}
+	} else {
+		coef, _ := new(big.Int).SetString(string(whole)+string(fraction), 10)
+		d = fromBig(coef, len(fraction))
+	}
+	if negative {
+		return d.Neg()
+	}
+	return d
+}
+
+// appendDigits returns x with more digits at its end. They must fit.
+func (x int128) appendDigits(digits []byte) int128 {
+	for len(digits) > 0 {
+		n, count := readDigits(digits[:min(len(digits), 16)], 0, 0)
+		x, _ = x.shift(count)
+		x, _ = x.add(int128{lo: n})
+		digits = digits[count:]
+	}
+	return x
+}
+
+// IsMissing says whether text stands for no number at all: it is blank, or is
+// -, NA, N/A, NaN or null in any letter case.
+func IsMissing(text []byte) bool {
+	text = bytes.TrimSpace(text)
+	if len(text) == 0 || text[0]|0x20 != 'n' {
+		return len(text) == 0 || string(text) == "-"
+	}
+	for _, word := range [...]string{"NA", "N/A", "NaN", "null"} {
+		if bytes.EqualFold(text, []byte(word)) {
+			return true
+		}
+	}
+	return false
+}
