@@ -1,0 +1,66 @@
+package reader
+
+import (
+	"bytes"
+	"io"
+	"slices"
+
+	"github.com/rowfold/rowfold/reader/split"
+)
+
+// A head holds at least headSize bytes, and doubles until it has headLines lines.
+const (
+	headSize  = 64 << 10
+	headLines = 8
+)
+
+var newline = []byte{'\n'}
+
+// A preview is a reader whose start has been looked at.
+type preview struct {
+	seen []byte    // the head and, if it is not the whole, one byte more
+	rest io.Reader // nil if the head is the whole
+}
+
+// look reads the head of r. Its size depends on the text alone, never on how r
+// happens to deliver it. expect is a guess at the size of r.
+func look(r io.Reader, expect int64) (preview, error) {
+	seen := make([]byte, 0, min(expect, headSize)+1)
+	for size := headSize; ; size *= 2 {
+		for len(seen) <= size {
+			if len(seen) == cap(seen) {
+				seen = slices.Grow(seen, min(3*len(seen), size+1-len(seen)))
+			}
+			n, err := r.Read(seen[len(seen):min(cap(seen), size+1)])
+			seen = seen[:len(seen)+n]
+			if err == io.EOF && len(seen) <= size {
+				return preview{seen: seen}, nil
+			} else if err != nil && err != io.EOF {
+				return preview{}, err
+			}
+		}
+		lines := bytes.Count(seen, newline)
+		if lines == 0 {
+			lines = bytes.Count(seen, []byte{'\r'})
+		}
+		if lines >= headLines || size >= split.MaxRecord {
+			return preview{seen: seen, rest: r}, nil
+		}
+	}
+}
+
+func (p preview) head() (head []byte, whole bool) {
+	if p.rest == nil {
+		return slices.Clip(p.seen), true
+	}
+	return slices.Clip(p.seen[:len(p.seen)-1]), false
+}
+
+// through returns a preview of what filter makes of the text.
+func (p preview) through(filter func(io.Reader) io.Reader) (preview, error) {
+	var text io.Reader = bytes.NewReader(p.seen)
+	if p.rest != nil {
+		text = io.MultiReader(text, p.rest)
+	}
+	return look(filter(text), 4*int64(len(p.seen)))
+}

@@ -1,0 +1,221 @@
+package reader
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"math"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/text/transform"
+)
+
+// An Input is an open Source. Its offsets count bytes of its text, after any
+// unpacking and transcoding.
+type Input struct {
+	Name     string // for messages: the file's, or <stdin>
+	Streamed bool   // whether the text can only be read once, from its start
+	Size     int64  // of a mapped input at the start, or -1
+
+	text   preview
+	disk   *snapshot // nil unless a regular file is read
+	fifo   *os.File  // any other file that was opened by name
+	stream stream
+	blocks *blockPool
+	lines  lineCursor
+
+	end       atomic.Int64 // of a mapped input: Size, less a half-written line
+	unended   atomic.Bool  // a last line with no newline was handed out
+	leftOut   atomic.Bool  // or was found to be half written
+	closeOnce sync.Once
+}
+
+// start finds how the text must be read. pipe is used if there is no snapshot.
+func (in *Input) start(pipe io.Reader, o Options) (err error) {
+	expect := int64(headSize)
+	switch {
+	case in.disk == nil:
+		if f, ok := pipe.(*os.File); ok {
+			widen(f)
+		}
+	case in.disk.virtual:
+		pipe = io.NewSectionReader(in.disk.file, 0, math.MaxInt64)
+	default:
+		expect = in.disk.size()
+		pipe = io.NewSectionReader(in.disk.file, in.disk.base, expect)
+	}
+	in.stream.raw.Reader = pipe
+	if in.text, err = look(&in.stream.raw, expect); err != nil {
+		return err
+	}
+	if err := in.unpack(); err != nil {
+		return err
+	}
+	if err := in.decode(o); err != nil {
+		return err
+	}
+	if head, whole := in.Head(); !whole && !bytes.Contains(head, newline) && !o.Raw {
+		return &LongLineError{Name: in.Name, Line: 1}
+	}
+
+	if in.Streamed || in.disk == nil || in.disk.virtual || !mappable(in.disk.file, expect) {
+		in.Streamed, in.Size = true, -1
+	} else {
+		in.Size = expect
+		in.end.Store(expect)
+	}
+	if in.text.rest == nil {
+		in.text.seen = in.text.seen[:in.keep(in.text.seen)]
+	}
+	return nil
+}
+
+// filter passes the text through a reader, which makes a stream of it.
+func (in *Input) filter(through func(io.Reader) io.Reader) (err error) {
+	in.Streamed = true
+	in.text, err = in.text.through(through)
+	return err
+}
+
+func (in *Input) unpack() error {
+	for c := findCodec(in.text.seen); c != nil; c = findCodec(in.text.seen) {
+		if len(in.stream.unpackers) == maxLayers {
+			return fmt.Errorf("compressed over the limit of %d times", maxLayers)
+		}
+		err := in.filter(func(r io.Reader) io.Reader {
+			u := c.unpack(r)
+			in.stream.unpackers = append(in.stream.unpackers, u)
+			return u
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return refuseForeign(in.text.seen)
+}
+
+func (in *Input) decode(o Options) error {
+	if o.Raw {
+		if wideEncoding(in.text.seen) != nil {
+			return errors.New("UTF-16 and UTF-32 cannot be cut at newline bytes: convert it with iconv first")
+		}
+		return nil
+	}
+	t, err := findTranscoder(in.text.seen, o.Encoding)
+	if t != nil {
+		err = in.filter(func(r io.Reader) io.Reader { return transform.NewReader(r, t) })
+	}
+	if err == nil && endsLinesInCR(in.Head()) {
+		err = in.filter(func(r io.Reader) io.Reader { return crToLF{r} })
+	}
+	return err
+}
+
+// Head returns the first 64 KiB of the text, or more if that holds few lines, and
+// whether that is all of it. It is the same however the text is stored, and stays
+// valid after Close. The caller must not change it.
+func (in *Input) Head() (head []byte, whole bool) { return in.text.head() }
+
+// A Cut says how to cut an input into ranges.
+type Cut struct {
+	// The ranges hold the lines that start in [Start, Stop). Start must be where
+	// a record starts. A Stop of 0 is the end, and streams are always read to the end.
+	Start, Stop int64
+
+	// Size returns the size wanted of the next range, which then runs on to the
+	// end of a line. remaining is -1 for a stream.
+	Size func(remaining int64) int64
+
+	// Guess, if set, moves the cuts of a mapped input. It is given up to 64 KiB
+	// from the start of a line, and returns the likeliest start of a record there.
+	Guess func(text []byte) int
+
+	// Whole, if set, moves the cuts of a stream. It is given lines from the start
+	// of a record, and returns how many bytes of them are whole records. If none
+	// are it is given more, up to the limit on a record.
+	Whole func(block []byte) int
+}
+
+// Ranges cuts the input into ranges that end at newlines, in order and with no
+// gaps. An error comes last, after all the lines before it. The caller must
+// release each range, and bounds memory by how many it holds. A stream can be cut
+// only once.
+func (in *Input) Ranges(c Cut) iter.Seq2[*Range, error] {
+	cut := in.cutFile
+	if in.Streamed {
+		cut = in.cutStream
+	}
+	return func(yield func(*Range, error) bool) {
+		if err := cut(c, func(r *Range) bool { return yield(r, nil) }); err != nil {
+			yield(nil, in.explain(err))
+		}
+	}
+}
+
+// keep returns how much to use of tail, the end of the text: all, unless its last
+// line is still being written.
+func (in *Input) keep(tail []byte) int {
+	lines := bytes.LastIndexByte(tail, '\n') + 1
+	if lines < len(tail) && in.halfWritten() {
+		return lines
+	}
+	return len(tail)
+}
+
+// halfWritten judges a last line that has no newline.
+func (in *Input) halfWritten() bool {
+	half := in.disk != nil && in.disk.grewMidLine()
+	if half {
+		in.leftOut.Store(true)
+	}
+	return half
+}
+
+// HalfWritten says whether the last line was left out, because the file has grown
+// and the line was not finished at the start. It is known once the input is cut.
+func (in *Input) HalfWritten() bool { return in.leftOut.Load() }
+
+// Verify, called when all ranges have been read, returns [ErrChanged] unless they
+// came from one state of the file.
+func (in *Input) Verify() error {
+	if in.disk == nil {
+		return nil
+	}
+	err := in.disk.verify()
+	if err == nil && in.unended.Load() && in.disk.grewMidLine() {
+		err = fmt.Errorf("%w: its last line proved to be half written", ErrChanged)
+	}
+	return named(in.Name, err)
+}
+
+// explain names the input in err, and blames a change to the file if there was one.
+func (in *Input) explain(err error) error {
+	if in.disk != nil && errors.Is(in.disk.verify(), ErrChanged) {
+		err = ErrChanged
+	}
+	if _, ok := errors.AsType[*LongLineError](err); ok {
+		return err
+	}
+	return named(in.Name, err)
+}
+
+// Close closes the file, which the ranges of a mapped input share. It may be
+// called while Ranges waits for a stream.
+func (in *Input) Close() (err error) {
+	in.closeOnce.Do(func() {
+		if in.stream.claim() {
+			in.stream.finish()
+		}
+		in.blocks.leave()
+		if in.disk != nil {
+			err = in.disk.file.Close()
+		} else if in.fifo != nil {
+			err = in.fifo.Close()
+		}
+	})
+	return named(in.Name, err)
+}

@@ -1,0 +1,135 @@
+package reader
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// maxHeld is the most files that Stat keeps open.
+const maxHeld = 200
+
+// A Source is an input as it was before the run.
+type Source struct {
+	Name string // as given; "-" is standard input
+	Size int64  // on disk, or -1 if unknown
+
+	info   fs.FileInfo
+	blocks *blockPool
+
+	mu     sync.Mutex
+	held   *snapshot
+	closed bool
+}
+
+// Stat notes the identity and size of each named input. It keeps the first files
+// open, so that renaming them changes nothing. The rest are opened when their
+// turn comes, and give [ErrChanged] if the name then leads to another file.
+func Stat(names []string) ([]*Source, error) {
+	var limit unix.Rlimit
+	if err := unix.Getrlimit(unix.RLIMIT_NOFILE, &limit); err != nil {
+		return nil, os.NewSyscallError("getrlimit", err)
+	}
+	held := int(min(maxHeld, limit.Cur/8))
+
+	blocks := new(blockPool)
+	sources := make([]*Source, 0, len(names))
+	for i, name := range names {
+		s := &Source{Name: name, Size: -1, blocks: blocks}
+		if err := s.note(i < held); err != nil {
+			for _, s := range sources {
+				s.Close()
+			}
+			return nil, named(name, err)
+		}
+		blocks.join()
+		sources = append(sources, s)
+	}
+	return sources, nil
+}
+
+func (s *Source) note(hold bool) (err error) {
+	if s.Name == "-" {
+		return nil
+	}
+	if s.info, err = os.Stat(s.Name); err != nil {
+		return err
+	}
+	if s.info.IsDir() {
+		return errors.New("is a directory: name the files in it")
+	}
+	if !s.info.Mode().IsRegular() {
+		return nil // opening a FIFO would wait for its writer
+	}
+	s.Size = s.info.Size()
+	if hold {
+		s.held, err = reopen(s.Name, s.info)
+	}
+	return err
+}
+
+// Close lets go of the file, and leaves any Input opened from it usable. Shared
+// memory is freed once all that came from one call of Stat is closed or released.
+func (s *Source) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return
+	}
+	if s.held != nil {
+		s.held.file.Close()
+	}
+	s.held, s.closed = nil, true
+	s.blocks.leave()
+}
+
+// Open reads the start of the input, to find how it is packed and encoded.
+func (s *Source) Open(o Options) (*Input, error) {
+	if err := o.Validate(); err != nil {
+		return nil, err
+	}
+	in := &Input{Name: s.Name, blocks: s.blocks}
+	in.blocks.join()
+	pipe, err := s.attach(in, o.Stdin)
+	if err == nil {
+		err = in.start(pipe, o)
+	}
+	if err != nil {
+		err = in.explain(err)
+		in.Close()
+		return nil, err
+	}
+	return in, nil
+}
+
+// attach gives in a snapshot of a regular file, or else returns what to read.
+func (s *Source) attach(in *Input, stdin io.Reader) (pipe io.Reader, err error) {
+	s.mu.Lock()
+	held := s.held
+	if held != nil {
+		in.disk, err = held.clone()
+	}
+	s.mu.Unlock()
+
+	switch {
+	case held != nil:
+		return nil, err
+	case s.Name == "-":
+		in.Name = "<stdin>"
+		if stdin == nil {
+			stdin = os.Stdin
+		}
+		in.disk, err = adopt(stdin)
+		return stdin, err
+	case s.info.Mode().IsRegular():
+		in.disk, err = reopen(s.Name, s.info)
+		return nil, err
+	default:
+		in.fifo, err = os.Open(s.Name)
+		return in.fifo, err
+	}
+}
