@@ -1,0 +1,110 @@
+package render
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/aggregate/decimal"
+)
+
+func csvLayout(t Table, o Options) layout { return delimitedLayout(t, o, ',') }
+func tsvLayout(t Table, o Options) layout { return delimitedLayout(t, o, '\t') }
+
+func delimitedLayout(t Table, o Options, delimiter byte) layout {
+	cells := delimitedCells{delimiter: delimiter, raw: o.Raw, appendRune: utf8.AppendRune}
+	if o.Terminal {
+		cells.appendRune = appendVisible
+	}
+	rules := machineRules(t, o)
+	return layout{
+		head: func(b *buffer) {
+			for i, column := range t.Columns() {
+				if i > 0 {
+					b.out = append(b.out, delimiter)
+				}
+				cells.addText(b, column.Name)
+			}
+			b.add("\n")
+		},
+		row: func(b *buffer, row int) {
+			for i, rule := range rules {
+				if i > 0 {
+					b.out = append(b.out, delimiter)
+				}
+				switch v := t.Cell(row, i); {
+				case v.Kind == aggregate.Text:
+					cells.addText(b, v.Text)
+				case v.Kind == aggregate.Missing && len(rules) == 1:
+					b.add(`""`) // Readers pass over a blank line.
+				default:
+					b.out = rule.Append(b.out, v)
+				}
+			}
+			b.add("\n")
+		},
+	}
+}
+
+// delimitedCells writes the text of CSV and TSV, which quote alike.
+type delimitedCells struct {
+	delimiter  byte
+	raw        bool
+	appendRune func([]byte, rune) []byte
+}
+
+func (d delimitedCells) addText(b *buffer, text string) {
+	quoted := d.needsQuotes(text)
+	if quoted {
+		b.add(`"`)
+	}
+	if !d.raw && b.isFormula(text) {
+		b.add("'")
+	}
+	for more := true; more; {
+		var part string
+		part, text, more = strings.Cut(text, `"`)
+		if d.raw {
+			b.add(part)
+		} else {
+			b.addEscaped(part, `\x`, d.appendRune)
+		}
+		if more {
+			b.add(`""`)
+		}
+	}
+	if quoted {
+		b.add(`"`)
+	}
+}
+
+// needsQuotes says whether a reader would split bare text, trim it, or take it for missing.
+func (d delimitedCells) needsQuotes(text string) bool {
+	if text == "" || text[0] <= ' ' || text[len(text)-1] <= ' ' || strings.HasPrefix(text, "\ufeff") {
+		return true
+	}
+	for i := range len(text) {
+		if c := text[i]; c == d.delimiter || c == '"' || c == '\n' || c == '\r' {
+			return true
+		}
+	}
+	return false
+}
+
+// isFormula says whether a spreadsheet might run text.
+func (b *buffer) isFormula(text string) bool {
+	switch first, _ := utf8.DecodeRuneInString(strings.TrimLeft(text, " ")); first {
+	case '=', '@', '\t', '\r', '\n', '＝', '＠', '＋', '－':
+		return true
+	case '+', '-':
+		return text != "-" && !b.isNumber(text, '.') && !b.isNumber(text, ',')
+	}
+	return false
+}
+
+// isNumber says whether text reads as a number with the given decimal mark.
+func (b *buffer) isNumber(text string, mark byte) bool {
+	b.scratch = append(b.scratch[:0], text...)
+	_, err := decimal.Parse(b.scratch, mark)
+	return err == nil
+}

@@ -1,0 +1,120 @@
+package render
+
+import (
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/merge/internal/places"
+)
+
+func jsonLayout(t Table, o Options) layout {
+	objects := newJSONObjects(t, o)
+	tail := "\n]\n"
+	if t.Len() == 0 {
+		tail = "]\n"
+	}
+	return layout{
+		head: func(b *buffer) {
+			b.notUTF8 = objects.notUTF8
+			b.add("[")
+		},
+		row: func(b *buffer, row int) {
+			if row > 0 {
+				b.add(",")
+			}
+			b.add("\n  ")
+			objects.add(b, row)
+		},
+		tail: tail,
+	}
+}
+
+func jsonLinesLayout(t Table, o Options) layout {
+	objects := newJSONObjects(t, o)
+	return layout{
+		head: func(b *buffer) { b.notUTF8 = objects.notUTF8 },
+		row: func(b *buffer, row int) {
+			objects.add(b, row)
+			b.add("\n")
+		},
+	}
+}
+
+// jsonObjects writes rows as objects.
+type jsonObjects struct {
+	table   Table
+	rules   []places.Rule
+	names   []string // quoted, and all different
+	notUTF8 bool     // in some name
+}
+
+// newJSONObjects names repeated columns n, n_2, n_3, passing over the names of other columns.
+func newJSONObjects(t Table, o Options) *jsonObjects {
+	var b buffer
+	quote := func(name string) string {
+		b.out = b.out[:0]
+		b.addJSONString(name)
+		return string(b.out)
+	}
+	columns := t.Columns()
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = quote(column.Name)
+	}
+	for i, column := range columns {
+		if slices.Index(names, names[i]) == i {
+			continue
+		}
+		name := names[i]
+		for n := 2; slices.Contains(names, name); n++ {
+			name = quote(column.Name + "_" + strconv.Itoa(n))
+		}
+		names[i] = name
+	}
+	return &jsonObjects{table: t, rules: machineRules(t, o), names: names, notUTF8: b.notUTF8}
+}
+
+func (j *jsonObjects) add(b *buffer, row int) {
+	b.add("{")
+	for i, name := range j.names {
+		if i > 0 {
+			b.add(",")
+		}
+		b.add(name)
+		b.add(":")
+		switch v := j.table.Cell(row, i); v.Kind {
+		case aggregate.Missing:
+			b.add("null")
+		case aggregate.Text:
+			b.addJSONString(v.Text)
+		case aggregate.Time:
+			b.add(`"`)
+			b.out = v.Append(b.out)
+			b.add(`"`)
+		default:
+			b.out = j.rules[i].Append(b.out, v)
+		}
+	}
+	b.add("}")
+}
+
+func (b *buffer) addJSONString(text string) {
+	b.add(`"`)
+	b.addEscaped(text, `\\x`, appendJSONRune)
+	b.add(`"`)
+}
+
+// appendJSONRune escapes more than JSON requires. That loses nothing, and makes it safe on a terminal.
+func appendJSONRune(dst []byte, r rune) []byte {
+	switch {
+	case r == '"' || r == '\\':
+		return append(dst, '\\', byte(r))
+	case r == '\n' || r == '\r' || r == '\t':
+		return appendVisible(dst, r)
+	case isHidden(r):
+		return appendHex(dst, `\u`, r, 4)
+	}
+	return utf8.AppendRune(dst, r)
+}

@@ -1,0 +1,66 @@
+package render
+
+import (
+	"strings"
+
+	"github.com/rowfold/rowfold/aggregate"
+)
+
+func markdownLayout(t Table, o Options) layout {
+	rules := readableRules(t, o)
+	return layout{
+		head: func(b *buffer) {
+			for _, column := range t.Columns() {
+				b.add("| ")
+				b.addMarkdown(column.Name)
+				b.add(" ")
+			}
+			b.add("|\n")
+			for _, column := range t.Columns() {
+				if column.Key {
+					b.add("| --- ")
+				} else {
+					b.add("| ---: ")
+				}
+			}
+			b.add("|\n")
+		},
+		row: func(b *buffer, row int) {
+			for i, rule := range rules {
+				b.add("| ")
+				if v := t.Cell(row, i); v.Kind == aggregate.Text {
+					b.addMarkdown(v.Text)
+				} else {
+					b.out = rule.Append(b.out, v)
+				}
+				b.add(" ")
+			}
+			b.add("|\n")
+		},
+	}
+}
+
+// addMarkdown adds text that renders as Escape would show it.
+func (b *buffer) addMarkdown(text string) {
+	start := len(b.out)
+	b.addVisible(text)
+	b.scratch = append(b.scratch[:0], b.out[start:]...)
+	b.out = b.out[:start]
+	for _, c := range b.scratch {
+		switch {
+		case isPlain(c):
+			b.out = append(b.out, c)
+		// Some renderers let HTML through even after a backslash. None expands an entity twice.
+		case c == '<':
+			b.add("&lt;")
+		case c == '>':
+			b.add("&gt;")
+		case c == '&':
+			b.add("&amp;")
+		case strings.IndexByte("\\|`*_~[]$", c) >= 0:
+			b.out = append(b.out, '\\', c)
+		default:
+			b.out = append(b.out, c)
+		}
+	}
+}

@@ -1,0 +1,118 @@
+// Package render writes a result as a table for people or in a format for programs.
+//
+// Text from the input stays text in all of them: it cannot drive a terminal,
+// run in a spreadsheet or become markup. Large results are formatted on every
+// core, in bounded memory.
+package render
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/merge/internal/places"
+)
+
+// A Table is a result, already sorted. Its methods must be safe for concurrent use.
+type Table interface {
+	Columns() []aggregate.Column
+	Len() int
+	Cell(row, column int) aggregate.Value
+}
+
+// A Format is a way to write a Table.
+type Format string
+
+// The formats, by the names that --output takes.
+const (
+	Aligned   Format = "table"    // columns lined up for a terminal
+	CSV       Format = "csv"      // RFC 4180, with a header line
+	TSV       Format = "tsv"      // as CSV, with tabs
+	JSON      Format = "json"     // an array of objects
+	JSONL     Format = "jsonl"    // an object per line
+	Markdown  Format = "markdown" // a GitHub table
+	Challenge Format = "1brc"     // as the One Billion Row Challenge's reference program
+)
+
+var formats = []struct {
+	name   Format
+	layout func(Table, Options) layout
+}{
+	{Aligned, alignedLayout},
+	{CSV, csvLayout},
+	{TSV, tsvLayout},
+	{JSON, jsonLayout},
+	{JSONL, jsonLinesLayout},
+	{Markdown, markdownLayout},
+	{Challenge, challengeLayout},
+}
+
+// Formats lists every format.
+func Formats() []Format {
+	names := make([]Format, len(formats))
+	for i, format := range formats {
+		names[i] = format.name
+	}
+	return names
+}
+
+// MaxPrecision is the greatest [Options.Precision]. Any float64 fits in it.
+const MaxPrecision = 1100
+
+// Options say how to write a Table.
+type Options struct {
+	Format Format
+
+	// Precision is the number of decimal places of statistics other than counts.
+	// If it is nil, Aligned and Markdown choose what is easy to read, Challenge
+	// follows the input, and the rest give full precision.
+	Precision *int
+
+	Raw      bool // in CSV and TSV, write text as it is: no guard on formulas, no escapes
+	Terminal bool // the target is a terminal, so escape control characters in every format
+
+	// These three are for Aligned only.
+	Color bool
+	Bars  bool // draw a bar for the first statistic
+	Width int  // the terminal's columns, or 0 for no limit
+}
+
+// Notes are what a caller may want to tell the user about the output.
+type Notes struct {
+	NotUTF8 bool // some bytes were not UTF-8, and were written as \xNN
+}
+
+// Write writes t to w. It buffers its output, and returns w's errors unchanged.
+func Write(w io.Writer, t Table, o Options) (Notes, error) {
+	if p := o.Precision; p != nil && (*p < 0 || *p > MaxPrecision) {
+		return Notes{}, fmt.Errorf("precision must be from 0 to %d, not %d", MaxPrecision, *p)
+	}
+	for _, format := range formats {
+		if format.name == o.Format {
+			return format.layout(t, o).write(w, t.Len())
+		}
+	}
+	return Notes{}, fmt.Errorf("unknown output format %q: use one of %s", o.Format, Formats())
+}
+
+// machineRules returns how to print each column at full precision, or at the one asked for.
+func machineRules(t Table, o Options) []places.Rule {
+	rules := make([]places.Rule, len(t.Columns()))
+	if o.Precision != nil {
+		for i, column := range t.Columns() {
+			rules[i] = places.Fixed(column, *o.Precision)
+		}
+	}
+	return rules
+}
+
+// readableRules returns how to print each column for people.
+func readableRules(t Table, o Options) []places.Rule {
+	rules := machineRules(t, o)
+	if o.Precision == nil {
+		for i, column := range t.Columns() {
+			rules[i] = places.Readable(column, t.Len(), func(row int) aggregate.Value { return t.Cell(row, i) })
+		}
+	}
+	return rules
+}
