@@ -1,0 +1,57 @@
+package scan
+
+import (
+	"bytes"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/rowfold/rowfold/reader/split/kernel"
+	"github.com/rowfold/rowfold/reader/split/splittest"
+)
+
+func TestMarkedPositionsAreThoseInRange(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		lo := rapid.ByteRange(0, 127).Draw(t, "lo")
+		hi := rapid.ByteRange(lo, 127).Draw(t, "hi")
+		edges := rapid.SampledFrom([]byte{lo - 1, lo, hi, hi + 1, lo | 0x80})
+		unit := rapid.SliceOfN(rapid.OneOf(rapid.Byte(), edges), 0, 200).Draw(t, "unit")
+		text := bytes.Repeat(unit, rapid.SampledFrom([]int{1, 3, 700}).Draw(t, "repeats"))
+
+		var want []uint32
+		for i, c := range text {
+			if lo <= c && c <= hi {
+				want = append(want, uint32(i))
+			}
+		}
+		padded := splittest.Guarded(t, slices.Concat(text, bytes.Repeat([]byte{lo}, 63)), true)
+		for _, k := range kernel.Available() {
+			got := Positions(k, nil, Mark(k, nil, padded[:len(text)], lo, hi))
+			if !slices.Equal(got, want) || cap(got) < len(got)+64 {
+				t.Fatalf("%s: got %v with capacity %d, want %v", k, got, cap(got), want)
+			}
+		}
+	})
+}
+
+func BenchmarkScan(b *testing.B) {
+	const size = 16 << 10
+	text := bytes.Repeat([]byte("Oslo;1.5\nSan Salvador;-20.0\nReykjavik;4.3\n"), size)[:size]
+	for _, k := range kernel.Available() {
+		marks := Mark(k, nil, text, '\n', '\n')
+		b.Run("Mark/"+k.String(), func(b *testing.B) {
+			b.SetBytes(size)
+			for b.Loop() {
+				marks = Mark(k, marks, text, '\n', '\n')
+			}
+		})
+		b.Run("Positions/"+k.String(), func(b *testing.B) {
+			b.SetBytes(size)
+			var listed []uint32
+			for b.Loop() {
+				listed = Positions(k, listed, marks)
+			}
+		})
+	}
+}

@@ -1,0 +1,173 @@
+// Command scan generates the vector loops of reader/split/internal/scan.
+package main
+
+//go:generate go run . -out ../../../reader/split/internal/scan/scan_amd64.s -stubs ../../../reader/split/internal/scan/stubs_amd64.go -pkg scan
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func main() {
+	ConstraintExpr("!purego")
+	mark("markAVX2", markerAVX2)
+	mark("markAVX512", markerAVX512)
+	positions("positionsAVX2", listerAVX2)
+	positions("positionsAVX512", listerAVX512)
+	Generate()
+}
+
+// A marker sets up its constants, and returns the code that marks 64 bytes.
+// Subtracting lo turns a range test into one unsigned comparison with span.
+type marker func(lo, span reg.GPVirtual) (emit func(text, marks Mem))
+
+func mark(name string, setUp marker) {
+	TEXT(name, NOSPLIT, "func(marks []uint64, text *byte, lo, span uint32, ahead int)")
+	Pragma("noescape")
+	text, ahead := Load(Param("text"), GP64()), Load(Param("ahead"), GP64())
+	lo, span := GP32(), GP32()
+	Load(Param("lo"), lo)
+	Load(Param("span"), span)
+	emit := setUp(lo, span)
+
+	eachWord(func(marks Mem) {
+		PREFETCHT0(Mem{Base: text, Index: ahead, Scale: 1})
+		emit(Mem{Base: text}, marks)
+		ADDQ(Imm(64), text)
+	})
+	VZEROUPPER()
+	RET()
+}
+
+func markerAVX2(lo, span reg.GPVirtual) func(text, marks Mem) {
+	broadcast := func(r reg.GPVirtual) reg.VecVirtual {
+		v := YMM()
+		VMOVD(r, v.AsX())
+		VPBROADCASTB(v.AsX(), v)
+		return v
+	}
+	los, spans := broadcast(lo), broadcast(span)
+	return func(text, marks Mem) {
+		for half := range 2 {
+			v, clamped, mask := YMM(), YMM(), GP32()
+			VMOVDQU(text.Offset(32*half), v)
+			VPSUBB(los, v, v)
+			VPMINUB(spans, v, clamped)
+			VPCMPEQB(clamped, v, v)
+			VPMOVMSKB(v, mask)
+			MOVL(mask, marks.Offset(4*half))
+		}
+	}
+}
+
+func markerAVX512(lo, span reg.GPVirtual) func(text, marks Mem) {
+	const lessOrEqual = 2
+	los, spans := ZMM(), ZMM()
+	VPBROADCASTB(lo, los)
+	VPBROADCASTB(span, spans)
+	return func(text, marks Mem) {
+		v, mask := ZMM(), K()
+		VMOVDQU8(text, v)
+		VPSUBB(los, v, v)
+		VPCMPUB(Imm(lessOrEqual), spans, v, mask)
+		KMOVQ(mask, marks)
+	}
+}
+
+// A lister writes the positions of a word's bits, a few at a step. Past the
+// last bit it writes rubbish, which the next word overwrites.
+type lister struct {
+	width int // positions written by a step
+	begin func(word reg.GPVirtual)
+	step  func(word reg.GPVirtual, out Mem)
+	end   func()
+}
+
+func positions(name string, setUp func(base reg.Register) lister) {
+	TEXT(name, NOSPLIT, "func(out *uint32, marks []uint64, base uint32, burst int) int")
+	Pragma("noescape")
+	out, burst := Load(Param("out"), GP64()), Load(Param("burst"), GP64())
+	list := setUp(Load(Param("base"), GP32()))
+
+	eachWord(func(marks Mem) {
+		word, count, cursor := GP64(), GP64(), GP64()
+		MOVQ(marks, word)
+		POPCNTQ(word, count)
+		MOVQ(out, cursor)
+		LEAQ(Mem{Base: out, Index: count, Scale: 4}, out)
+		Comment("Write at least a burst, so that the loop's length is predictable.")
+		CMPQ(count, burst)
+		CMOVQLT(burst, count)
+		list.begin(word)
+		Label("step")
+		list.step(word, Mem{Base: cursor})
+		ADDQ(Imm(uint64(4*list.width)), cursor)
+		SUBQ(Imm(uint64(list.width)), count)
+		JG(LabelRef("step"))
+		list.end()
+	})
+	SUBQ(Load(Param("out"), GP64()), out)
+	SHRQ(Imm(2), out)
+	Store(out, ReturnIndex(0))
+	VZEROUPPER()
+	RET()
+}
+
+func listerAVX2(base reg.Register) lister {
+	const width = 2
+	return lister{
+		width: width,
+		begin: func(reg.GPVirtual) {},
+		step: func(word reg.GPVirtual, out Mem) {
+			for i := range width {
+				position := GP64()
+				TZCNTQ(word, position)
+				BLSRQ(word, word)
+				ADDL(base, position.As32())
+				MOVL(position.As32(), out.Offset(4*i))
+			}
+		},
+		end: func() { ADDL(Imm(64), base) },
+	}
+}
+
+func listerAVX512(base reg.Register) lister {
+	table := GLOBL("offsets", RODATA|NOPTR)
+	for i := 0; i < 64; i += 8 {
+		DATA(i, U64(0x0706050403020100+0x0101010101010101*uint64(i)))
+	}
+	offsets, bases, stride, packed, scratch := ZMM(), ZMM(), ZMM(), ZMM(), GP32()
+	VMOVDQU8(table, offsets)
+	VPBROADCASTD(base, bases)
+	MOVL(U32(64), scratch)
+	VPBROADCASTD(scratch, stride)
+	return lister{
+		width: 16,
+		begin: func(word reg.GPVirtual) {
+			mask := K()
+			KMOVQ(word, mask)
+			Comment("Zen's zeroing form waits for the old value too, so start from a fresh one.")
+			VMOVDQA64(offsets, packed)
+			VPCOMPRESSB(offsets, mask, packed)
+		},
+		step: func(_ reg.GPVirtual, out Mem) {
+			wide := ZMM()
+			VPMOVZXBD(packed.AsX(), wide)
+			VPADDD(bases, wide, wide)
+			VMOVDQU32(wide, out)
+			VALIGND(Imm(4), packed, packed, packed)
+		},
+		end: func() { VPADDD(stride, bases, bases) },
+	}
+}
+
+// eachWord loops over the parameter marks, which must not be empty.
+func eachWord(body func(marks Mem)) {
+	marks, left := Load(Param("marks").Base(), GP64()), Load(Param("marks").Len(), GP64())
+	Label("word")
+	body(Mem{Base: marks})
+	ADDQ(Imm(8), marks)
+	DECQ(left)
+	JNZ(LabelRef("word"))
+}
