@@ -1,0 +1,133 @@
+package pool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"syscall"
+	"time"
+)
+
+// signalGrace is how long a death by a signal that people send to a whole
+// process group is held back, in case the parent is about to stop for it too.
+const signalGrace = 250 * time.Millisecond
+
+// persist tries a task until it has a reply, gives it up, or meets an error that ends the run.
+func (r *run[T]) persist(t task[T]) (reply []byte, gaveUp *TaskError[T], err error) {
+	var failures []Attempt[T]
+	for number := 1; r.ctx.Err() == nil; number++ {
+		req, err := r.job.Request(t.value, number)
+		if err != nil {
+			return nil, nil, err
+		}
+		if err := req.validate(r.job.Handler); err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", r.name(t), err)
+		}
+		a := r.attempt(t, number, req)
+		if a.Err == nil || r.ctx.Err() != nil || !isDeath(a.Err) {
+			return a.Output, nil, a.Err
+		}
+		if r.Policy == FailFast || !errors.Is(a.Err, ErrChaos) {
+			a.Output = nil
+			failures = append(failures, a)
+		}
+		if r.Policy == FailFast || len(failures) > r.Retries {
+			return nil, &TaskError[T]{Task: t.value, Name: r.name(t), Attempts: failures}, nil
+		}
+		r.retries.Add(1)
+		r.Logger.Warn("retrying", "task", r.name(t), "attempt", number, "pid", a.PID, "cause", a.Err)
+	}
+	return nil, nil, context.Cause(r.ctx)
+}
+
+func (r *run[T]) attempt(t task[T], number int, req Request) Attempt[T] {
+	a := Attempt[T]{Task: t.value, Number: number, Worker: t.lane.index, Start: time.Now()}
+	doomed := r.Chaos > 0 && rand.Float64() < r.Chaos
+	started := func(p *process) {
+		a.PID = p.pid
+		r.notify(r.job.OnStart, a)
+		if doomed {
+			r.doom(p)
+		}
+	}
+	var o outcome
+	if r.job.Handler == "" {
+		o = r.runCommand(req, started)
+	} else if o.err = r.staff(t.lane); o.err == nil {
+		w := t.lane.worker
+		started(w.process)
+		if o = w.call(req, number, doomed); o.err != nil {
+			t.lane.worker = nil
+		} else if r.job.OnFinish != nil {
+			o.stderr = w.stderr.take()
+		}
+	}
+
+	if refusal, ok := errors.AsType[*HandlerError](o.err); ok && refusal.Name == "" {
+		o.err = &HandlerError{Name: r.name(t), Message: refusal.Message}
+	}
+
+	a.End, a.Output, a.Stderr, a.Err = time.Now(), o.output, o.stderr, o.err
+	a.ExitStatus = o.status.ExitStatus()
+	if o.status.Signaled() {
+		a.Signal = o.status.Signal()
+	}
+	switch {
+	case doomed && (a.Err == nil || isDeath(a.Err)):
+		a.Err = ErrChaos // even for a command that outran the signal
+	case a.Err == nil:
+		r.lastDuration.Store(int64(a.End.Sub(a.Start)))
+	case a.Signal == syscall.SIGINT || a.Signal == syscall.SIGTERM || a.Signal == syscall.SIGHUP:
+		select {
+		case <-r.ctx.Done():
+			a.Err = context.Cause(r.ctx)
+		case <-time.After(signalGrace):
+		}
+	}
+	if a.PID != 0 {
+		r.notify(r.job.OnFinish, a)
+	}
+	return a
+}
+
+// staff sees that the lane has a worker. One that died while idle has cost no
+// task an attempt, and is quietly replaced unless every death must end the run.
+func (r *run[T]) staff(l *lane) (err error) {
+	if l.worker != nil && r.Policy != FailFast && l.worker.dead() {
+		r.Logger.Debug("idle worker died", "pid", l.worker.pid)
+		l.worker.finish()
+		l.worker = nil
+	}
+	if l.worker == nil {
+		l.worker, err = r.startWorker()
+	}
+	return err
+}
+
+// doom kills the process at a random moment that should fall within its task.
+func (r *run[T]) doom(p *process) {
+	fuse := time.Duration(rand.Int64N(r.lastDuration.Load()/2 + 1))
+	// Timers are too coarse for a short task. A handler then dies as it replies, and a command at once.
+	if r.job.Handler == "" && fuse < time.Millisecond {
+		p.abort(ErrChaos)
+		p.kill()
+		return
+	}
+	time.AfterFunc(fuse, func() { p.abort(ErrChaos) })
+}
+
+func (r *run[T]) notify(hook func(Attempt[T]), a Attempt[T]) {
+	if hook != nil {
+		r.hookMu.Lock()
+		defer r.hookMu.Unlock()
+		hook(a)
+	}
+}
+
+func (r *run[T]) name(t task[T]) string {
+	if r.job.Name == nil {
+		return fmt.Sprintf("task %d", t.serial)
+	}
+	return r.job.Name(t.value)
+}

@@ -1,0 +1,164 @@
+package pool
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// pipeSize is large enough to cut the wake-ups of a long transfer, and small
+// enough to stay in the cache and within the kernel's allowance per user.
+const pipeSize = 256 << 10
+
+// drainTimeout is how long the output of a failed command may stay open.
+const drainTimeout = 100 * time.Millisecond
+
+// A command is one attempt at a task that has a process to itself.
+type command struct {
+	*process
+	stdin, stdout *os.File // the parent's ends; nil where the request gave a file
+
+	moved    atomic.Uint64 // grows as bytes are copied in or out
+	inCaller atomic.Int32  // copiers now inside the request's reader or writer
+}
+
+// runCommand calls started once the process exists.
+func (l *launcher) runCommand(req Request, started func(*process)) outcome {
+	// Pdeathsig fires when the thread that started the child ends.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+
+	c, err := l.startCommand(req)
+	if err != nil {
+		return outcome{err: err}
+	}
+	started(c.process)
+	stop := c.watch(l.StallTimeout, c.progress)
+
+	var reply bytes.Buffer
+	var feeding, collecting sync.WaitGroup
+	if c.stdin != nil {
+		feeding.Go(func() { c.feed(req.Stdin) })
+	}
+	if req.Stdout == nil {
+		req.Stdout = &reply
+	}
+	if c.stdout != nil {
+		collecting.Go(func() { c.collect(req.Stdout) })
+	}
+
+	c.wait(0)
+	succeeded := c.status.Exited() && (c.status.ExitStatus() == 0 || slices.Contains(req.OKExit, c.status.ExitStatus()))
+	if !succeeded {
+		// What it printed is only for the record, and not worth waiting on its children for.
+		defer time.AfterFunc(drainTimeout, c.kill).Stop()
+	}
+	// As in a shell's pipeline, the output ends when the last of the command's children closes it.
+	collecting.Wait()
+	stop()
+	c.kill()
+	feeding.Wait()
+
+	o := c.finish()
+	o.output = reply.Bytes()
+	if o.err == nil && !succeeded {
+		o.err = crash(o.status)
+	}
+	return o
+}
+
+func (l *launcher) startCommand(req Request) (c *command, err error) {
+	c = new(command)
+	spec := launch{path: req.Args[0], args: req.Args, session: true}
+	spec.stdin, _ = req.Stdin.(*os.File)
+	spec.stdout, _ = req.Stdout.(*os.File)
+	if spec.stdin == nil && req.Stdin != nil {
+		if spec.stdin, c.stdin, err = os.Pipe(); err != nil {
+			return nil, &StartError{Program: spec.path, Err: err}
+		}
+		defer spec.stdin.Close()
+		widenPipe(spec.stdin)
+	}
+	if spec.stdout == nil {
+		if c.stdout, spec.stdout, err = os.Pipe(); err != nil {
+			closeAll(c.stdin)
+			return nil, &StartError{Program: spec.path, Err: err}
+		}
+		defer spec.stdout.Close()
+		widenPipe(spec.stdout)
+	}
+	spec.ends = []*os.File{c.stdin, c.stdout}
+	c.process, err = l.start(spec)
+	return c, err
+}
+
+// feed copies the command's input. The command need not read it all, but must
+// never take a failed read for the end.
+func (c *command) feed(from io.Reader) {
+	c.inCaller.Add(1)
+	defer c.inCaller.Add(-1)
+	to := &inputPipe{command: c}
+	if _, err := io.Copy(to, from); err != nil && !to.broken {
+		c.abort(fmt.Errorf("cannot read the command's input: %w", err))
+		return
+	}
+	closeAll(c.stdin)
+}
+
+// An inputPipe is a command's standard input, as feed writes to it.
+type inputPipe struct {
+	command *command
+	broken  bool
+}
+
+func (w *inputPipe) Write(p []byte) (written int, err error) {
+	w.command.inCaller.Add(-1)
+	defer w.command.inCaller.Add(1)
+	for piece := range slices.Chunk(p, pipeSize) {
+		n, err := w.command.stdin.Write(piece)
+		written += n
+		if err != nil {
+			w.broken = true
+			return written, err
+		}
+		w.command.moved.Add(1)
+	}
+	return written, nil
+}
+
+var copyBuffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+
+// collect copies the command's output.
+func (c *command) collect(to io.Writer) {
+	buf := copyBuffers.Get().(*[64 << 10]byte)
+	defer copyBuffers.Put(buf)
+	for {
+		n, err := c.stdout.Read(buf[:])
+		if err != nil { // the end of the output, or of a process that has failed
+			return
+		}
+		c.inCaller.Add(1)
+		_, err = to.Write(buf[:n])
+		c.moved.Add(1)
+		c.inCaller.Add(-1)
+		if err != nil {
+			c.abort(fmt.Errorf("cannot write the command's output: %w", err))
+			return
+		}
+	}
+}
+
+// progress returns a number that changes while the command is doing anything,
+// or is being kept waiting by the request's own reader or writer.
+func (c *command) progress() uint64 {
+	if c.inCaller.Load() > 0 {
+		return c.moved.Add(1)
+	}
+	return c.moved.Load() + sessionActivity(c.pid)
+}

@@ -1,0 +1,97 @@
+package pool
+
+import (
+	"bytes"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// runningBinary names this very program, even after its file has been replaced.
+func runningBinary() (string, error) { return "/proc/self/exe", nil } //nolint:unparam // it can fail on other systems
+
+// becomeWorker gives the process its name back: top would call it "exe".
+func becomeWorker() {
+	_ = os.WriteFile("/proc/self/comm", []byte(filepath.Base(os.Args[0])), 0)
+}
+
+// sessionAttr asks for a session rather than a mere group. A Ctrl-Z that lands
+// between fork and exec would stop a group for good, but a new session discards it.
+// Pdeathsig covers the moment until the tether is tied.
+func sessionAttr() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+}
+
+// A tether has the kernel kill a process or a whole group when the parent dies.
+// Pdeathsig cannot: it reaches no grandchild, and follows a thread.
+//
+// It is a pipe whose ends both stay in the parent, each set to send SIGKILL in
+// place of SIGIO. Whichever the kernel closes first sets off the other.
+type tether []int
+
+func newTether() (tether, error) {
+	t := make(tether, 2)
+	if err := unix.Pipe2(t, unix.O_CLOEXEC); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// tie aims the tether at a pid, or at a group if target is negative.
+func (t tether) tie(target int) {
+	for _, fd := range t {
+		// These fail only if the target is already gone.
+		_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETOWN, target)
+		_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETSIG, int(unix.SIGKILL))
+		_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFL, unix.O_ASYNC)
+	}
+}
+
+func (t tether) close() {
+	for _, fd := range t {
+		_ = unix.Close(fd)
+	}
+}
+
+func blockingPipe() (r, w *os.File, err error) {
+	var fds [2]int
+	err = unix.Pipe2(fds[:], unix.O_CLOEXEC)
+	return filePair(fds, err)
+}
+
+func blockingSocketPair() (a, b *os.File, err error) {
+	return filePair(unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0))
+}
+
+// widenPipe takes the child's end. A pipe that the kernel will not widen is only slower.
+func widenPipe(end *os.File) {
+	_, _ = unix.FcntlInt(end.Fd(), unix.F_SETPIPE_SZ, pipeSize)
+}
+
+// sessionActivity returns a number that changes when any process of the
+// session starts, ends, reads, writes or uses the processor.
+func sessionActivity(session int) (digest uint64) {
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		if sid, _ := unix.Getsid(pid); sid != session {
+			continue
+		}
+		// A process that has just ended, or is another user's, reads as empty.
+		traffic, _ := os.ReadFile("/proc/" + entry.Name() + "/io")
+		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
+		// After the name come the state, six ids and flags, four counts of faults and four of time.
+		if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) >= 15 {
+			traffic = append(traffic, bytes.Join(fields[7:15], []byte{' '})...)
+		}
+		digest += uint64(pid) + uint64(crc32.ChecksumIEEE(traffic))
+	}
+	return digest
+}
