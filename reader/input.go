@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"math"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -43,7 +42,7 @@ func (in *Input) start(pipe io.Reader, o Options) (err error) {
 			widen(f)
 		}
 	case in.disk.virtual:
-		pipe = io.NewSectionReader(in.disk.file, 0, math.MaxInt64)
+		pipe = in.disk.file
 	default:
 		expect = in.disk.size()
 		pipe = io.NewSectionReader(in.disk.file, in.disk.base, expect)
@@ -58,7 +57,7 @@ func (in *Input) start(pipe io.Reader, o Options) (err error) {
 	if err := in.decode(o); err != nil {
 		return err
 	}
-	if head, whole := in.Head(); !whole && !bytes.Contains(head, newline) && !o.Raw {
+	if head, whole := in.Head(); !whole && !bytes.Contains(head, newline) {
 		return &LongLineError{Name: in.Name, Line: 1}
 	}
 

@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -69,6 +70,8 @@ func adopt(stdin io.Reader) (*snapshot, error) {
 func (s *snapshot) take() error {
 	var err error
 	s.ends, err = s.sumEnds()
+	holdsMore := s.info.Size() == 0 && !errors.Is(s.read(make([]byte, 1), 0), ErrChanged)
+	holdsLess := errors.Is(err, ErrChanged)
 	now, statErr := s.file.Stat()
 	switch {
 	case statErr != nil:
@@ -78,7 +81,7 @@ func (s *snapshot) take() error {
 		return fmt.Errorf("%w: another file took its name", ErrChanged)
 	case now.Size() < s.info.Size():
 		return ErrChanged
-	case now.Size() == 0, now.Size() == s.info.Size() && errors.Is(err, ErrChanged):
+	case s.untouched(now) && (holdsMore || holdsLess):
 		s.virtual = true
 		return nil
 	}
@@ -112,7 +115,7 @@ func (s *snapshot) sumEnds() (uint32, error) {
 		err := s.read(ends, 0)
 		return crc32.ChecksumIEEE(ends), err
 	}
-	err := errors.Join(s.read(ends[:sample], 0), s.read(ends[sample:], s.size()-sample))
+	err := cmp.Or(s.read(ends[:sample], 0), s.read(ends[sample:], s.size()-sample))
 	return crc32.ChecksumIEEE(ends), err
 }
 

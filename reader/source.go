@@ -66,8 +66,13 @@ func (s *Source) note(hold bool) (err error) {
 		return nil // opening a FIFO would wait for its writer
 	}
 	s.Size = s.info.Size()
-	if hold {
-		s.held, err = reopen(s.Name, s.info)
+	if !hold {
+		return nil
+	}
+	if s.held, err = reopen(s.Name, s.info); err == nil && s.held.virtual {
+		// Reading it moves its offset, so each Open must open it anew.
+		err = s.held.file.Close()
+		s.held, s.Size = nil, -1
 	}
 	return err
 }
