@@ -6,7 +6,7 @@ import (
 	"math/big"
 	"math/bits"
 
-	"github.com/rowfold/rowfold/aggregate/internal/cell"
+	"github.com/rowfold/rowfold/aggregate/internal/token"
 )
 
 // The limits of [Parse]. They admit any float64 written out in full, which
@@ -66,7 +66,7 @@ func parsePlain(text []byte, point byte) (Decimal, bool) {
 // readDigits appends the digits at text[i:] to n, and returns where they end.
 func readDigits(text []byte, i int, n uint64) (uint64, int) {
 	if len(text) < 8 {
-		for ; i < len(text) && cell.IsDigit(text[i]); i++ {
+		for ; i < len(text) && token.IsDigit(text[i]); i++ {
 			n = n*10 + uint64(text[i]-'0')
 		}
 		return n, i
@@ -74,9 +74,9 @@ func readDigits(text []byte, i int, n uint64) (uint64, int) {
 	for i < len(text) {
 		// Near the end, load the last word and shift out what was read before.
 		from := min(i, len(text)-8)
-		values := binary.LittleEndian.Uint64(text[from:])>>(uint(i-from)*8&63) ^ cell.Zeros
-		count := bits.TrailingZeros64(cell.NonDigits(values)) / 8
-		n = n*uint64(pow10[count]) + cell.Number(values<<uint(64-8*count))
+		values := binary.LittleEndian.Uint64(text[from:])>>(uint(i-from)*8&63) ^ token.Zeros
+		count := bits.TrailingZeros64(token.NonDigits(values)) / 8
+		n = n*uint64(pow10[count]) + token.Number(values<<uint(64-8*count))
 		i += count
 		if count < 8 {
 			break
@@ -89,7 +89,7 @@ func readDigits(text []byte, i int, n uint64) (uint64, int) {
 // digits with at most one decimal mark.
 func fromPlain(text []byte) Decimal {
 	text, negative := bytes.CutPrefix(text, []byte("-"))
-	n := cell.LeadingDigits(text)
+	n := token.LeadingDigits(text)
 	whole, fraction := text[:n], text[min(n+1, len(text)):]
 	var d Decimal
 	if len(whole)+len(fraction) <= 38 {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/rowfold/rowfold/aggregate/internal/cell"
+	"github.com/rowfold/rowfold/aggregate/internal/token"
 )
 
 // A problem is why text is not read as a number.
@@ -132,7 +132,7 @@ type parseError struct {
 
 func (e *parseError) Error() string {
 	text := []byte(e.text)
-	quoted := cell.Quote(text)
+	quoted := token.Quote(text)
 	readsWith := func(mark byte) bool {
 		_, problem := parseAny(text, mark)
 		return problem == none
