@@ -24,6 +24,10 @@ type Batch struct {
 
 	Columns []Column // one for each field asked for
 	Bad     []BadRow // in input order
+
+	// For formats whose records may hold newlines.
+	limit int  // records that start from here on are left for the next batch
+	more  bool // whether the input goes on after Text
 }
 
 // Rows is the number of good rows.

@@ -23,6 +23,7 @@ func (e *TooLongError) Error() string {
 // A Scanner walks input a batch at a time. It is not safe for concurrent use.
 type Scanner struct {
 	splitter splitter
+	quoted   bool
 	window   int
 	batch    Batch
 	padded   []byte
@@ -30,11 +31,11 @@ type Scanner struct {
 
 // Scan calls use with batches of the records of input, which must start at a
 // record, up to stop, which must follow a newline or be the end. If stop proves
-// to be inside a quoted cell, Scan reads on to the end of that record or a later
-// one. It returns where it ended.
+// to be inside a quoted cell, Scan reads on to the end of that record.
+// It returns where it ended.
 func (s *Scanner) Scan(input []byte, stop int, use func(*Batch) error) (end int, err error) {
 	for end < stop {
-		used, err := s.next(input, end, stop)
+		used, err := s.next(input, end, stop, false)
 		if err != nil {
 			return end, err
 		}
@@ -46,23 +47,25 @@ func (s *Scanner) Scan(input []byte, stop int, use func(*Batch) error) (end int,
 	return end, nil
 }
 
-// next splits one batch from input[start:], and returns its size.
-func (s *Scanner) next(input []byte, start, stop int) (int, error) {
-	for reach := min(s.window, stop-start); ; reach = min(2*reach, MaxRecord) {
+// next splits one batch from input[start:], and returns its size. That is zero
+// only if more input is to come, and the first record needs it.
+func (s *Scanner) next(input []byte, start, stop int, more bool) (int, error) {
+	limit := min(s.window, stop-start)
+	for reach := limit; ; reach = min(2*reach, MaxRecord) {
 		end := min(start+reach, len(input))
 		atEnd := end == len(input)
 		if !atEnd {
 			end = start + bytes.LastIndexByte(input[start:end], '\n') + 1
 		}
+		used := 0
 		if end > start {
 			s.load(input, start, end)
-			if used := s.splitter.split(&s.batch); used > 0 {
-				return min(used, end-start), nil
-			}
+			s.batch.limit, s.batch.more = min(limit, end-start), more || !atEnd
+			used = s.splitter.split(&s.batch)
 		}
 		switch {
-		case atEnd:
-			return min(s.rejectOpenQuote(), end-start), nil
+		case used > 0 || atEnd:
+			return min(used, end-start), nil
 		case reach == MaxRecord:
 			return 0, &TooLongError{Offset: start}
 		}
@@ -87,17 +90,4 @@ func (s *Scanner) load(input []byte, start, end int) {
 		c := &b.Columns[i]
 		c.Text, c.Found, c.Decoded = text, false, nil
 	}
-}
-
-// rejectOpenQuote makes a bad row of the batch's first line, and no more, so
-// that skipping it loses none of the rows after it.
-func (s *Scanner) rejectOpenQuote() int {
-	b := &s.batch
-	end := bytes.IndexByte(b.Text, '\n')
-	b.Starts, b.Ends = b.Starts[:0], b.Ends[:0]
-	b.Bad = append(b.Bad[:0], BadRow{End: uint32(end), Cause: "a quote is never closed"})
-	for i := range b.Columns {
-		b.Columns[i].Resize(0)
-	}
-	return end + 1
 }

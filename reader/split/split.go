@@ -52,6 +52,9 @@ type Layout struct {
 	Start  int      // where the first record is, after any byte order mark, title and header
 	Notes  []string // what the user should know of the guesses made
 
+	// HeaderLine is the header as it was written. Further down, it is not a row.
+	HeaderLine string
+
 	// KeyValue says that there are two columns, and the second holds numbers.
 	// If such a table's first line was taken as a header, HeaderNote says so.
 	KeyValue   bool
@@ -81,13 +84,16 @@ type Step struct {
 // A splitter cuts records of one format.
 type splitter interface {
 	// split fills b from b.Text, and returns how many bytes it used: all of
-	// them, less a last record that is still open inside quotes. On entry b.Bad
-	// is empty, and each column has Text set to b.Text, Found false and Decoded nil.
+	// them, unless its records may hold newlines; then it heeds b.limit, and
+	// leaves a record that is still open if b.more. On entry b.Bad is empty, and
+	// each column has Text set to b.Text, Found false and Decoded nil.
 	split(b *Batch) int
 }
 
 func newSplitter(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) {
 	switch layout.Format {
+	case CSV, TSV:
+		return newCSV(layout, fields, k)
 	default:
 		return nil, fmt.Errorf("unknown format %q", layout.Format)
 	}
@@ -104,5 +110,6 @@ func New(layout Layout, fields []Field, k kernel.Kernel) (*Scanner, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Scanner{splitter: s, window: defaultWindow, batch: Batch{Columns: make([]Column, len(fields))}}, nil
+	batch := Batch{Columns: make([]Column, len(fields))}
+	return &Scanner{splitter: s, quoted: layout.Quoted(), window: defaultWindow, batch: batch}, nil
 }
