@@ -24,8 +24,9 @@ type command struct {
 	*process
 	stdin, stdout *os.File // the parent's ends; nil where the request gave a file
 
-	moved    atomic.Uint64 // grows as bytes are copied in or out
-	inCaller atomic.Int32  // copiers now inside the request's reader or writer
+	moved     atomic.Uint64 // grows as bytes are copied in or out
+	inCaller  atomic.Int32  // copiers now inside the request's reader or writer
+	lastMoved uint64        // as progress last saw it
 }
 
 // runCommand calls started once the process exists.
@@ -158,7 +159,11 @@ func (c *command) collect(to io.Writer) {
 // or is being kept waiting by the request's own reader or writer.
 func (c *command) progress() uint64 {
 	if c.inCaller.Load() > 0 {
-		return c.moved.Add(1)
+		c.moved.Add(1)
 	}
-	return c.moved.Load() + sessionActivity(c.pid)
+	if moved := c.moved.Load(); moved != c.lastMoved {
+		c.lastMoved = moved
+		return moved // which saves asking the system
+	}
+	return c.lastMoved + sessionActivity(c.pid)
 }

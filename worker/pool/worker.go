@@ -49,6 +49,7 @@ func (l *launcher) startWorker() (*worker, error) {
 		return nil, &StartError{Program: args[0], Err: err}
 	}
 	widenPipe(childReplies)
+	_ = syscall.SetsockoptInt(int(tasks.Fd()), syscall.SOL_SOCKET, syscall.SO_SNDBUF, pipeSize) // only a hint
 	p, err := l.start(launch{path: path, args: args, extra: []*os.File{childTasks, childReplies}, ends: []*os.File{tasks, replies}})
 	if err != nil {
 		return nil, err
