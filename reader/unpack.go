@@ -3,6 +3,7 @@ package reader
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/bzip2"
 	"errors"
 	"fmt"
@@ -21,6 +22,8 @@ const (
 
 	// maxZstdWindow is also the default limit of the zstd command.
 	maxZstdWindow = 128 << 20
+
+	gzipMagic = "\x1f\x8b"
 )
 
 // A codec is a kind of compression. Its decoders are costly to make, so they
@@ -33,24 +36,59 @@ type codec struct {
 
 type decoder interface {
 	io.Reader
-	Reset(io.Reader) error
+	start(packed *bufio.Reader) error
 }
 
 var (
-	gzipCodec  = codec{name: "gzip", make: func() decoder { return new(gzip.Reader) }}
+	gzipCodec  = codec{name: "gzip", make: func() decoder { return new(gzipDecoder) }}
 	bzip2Codec = codec{name: "bzip2", make: func() decoder { return new(bzip2Decoder) }}
 	zstdCodec  = codec{name: "zstd", make: func() decoder {
 		// With no input yet, only a wrong option could fail.
 		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxZstdWindow))
-		return d
+		return zstdDecoder{d}
 	}}
 )
 
+type zstdDecoder struct{ *zstd.Decoder }
+
+func (d zstdDecoder) start(packed *bufio.Reader) error { return d.Reset(packed) }
+
 type bzip2Decoder struct{ io.Reader }
 
-func (d *bzip2Decoder) Reset(r io.Reader) error {
-	d.Reader = bzip2.NewReader(r)
+func (d *bzip2Decoder) start(packed *bufio.Reader) error {
+	d.Reader = bzip2.NewReader(packed)
 	return nil
+}
+
+// A gzipDecoder reads member after member and, like the gzip command, passes over
+// the zeros that pad a file to a whole block.
+type gzipDecoder struct {
+	member gzip.Reader
+	packed *bufio.Reader
+}
+
+func (d *gzipDecoder) start(packed *bufio.Reader) error {
+	d.packed = packed
+	err := d.member.Reset(packed)
+	d.member.Multistream(false)
+	return err
+}
+
+func (d *gzipDecoder) Read(p []byte) (int, error) {
+	n, err := d.member.Read(p)
+	if err != io.EOF {
+		return n, err
+	}
+	for {
+		switch next, err := d.packed.ReadByte(); {
+		case err != nil:
+			return n, err
+		case next == gzipMagic[0]:
+			return n, cmp.Or(d.packed.UnreadByte(), d.start(d.packed))
+		case next != 0:
+			return n, errors.New("something else follows its end")
+		}
+	}
 }
 
 func hasAt(head []byte, offset int, magic string) bool {
@@ -60,47 +98,12 @@ func hasAt(head []byte, offset int, magic string) bool {
 // findCodec knows compression by its first bytes, and returns nil for none.
 func findCodec(head []byte) *codec {
 	switch {
-	case hasAt(head, 0, "\x1f\x8b"):
+	case hasAt(head, 0, gzipMagic):
 		return &gzipCodec
 	case hasAt(head, 0, "\x28\xb5\x2f\xfd"), hasAt(head, 1, "\x2a\x4d\x18") && head[0]>>4 == 5: // or a skippable frame
 		return &zstdCodec
 	case hasAt(head, 0, "BZh") && (hasAt(head, 4, "1AY&SY") || hasAt(head, 4, "\x17\x72\x45\x38\x50\x90")):
 		return &bzip2Codec
-	}
-	return nil
-}
-
-// foreign lists files that people take for tables of text. Each magic has a byte
-// that text would not, or is long enough not to need one.
-var foreign = [...]struct {
-	offset              int
-	magic, kind, advice string
-}{
-	{0, "\xfd7zXZ\x00", "xz data", "pipe it in from xz -dc"},
-	{0, "\x04\x22\x4d\x18", "lz4 data", "pipe it in from lz4 -dc"},
-	{0, "LZIP\x01", "lzip data", "pipe it in from lzip -dc"},
-	{0, "\x89LZO\x00", "lzop data", "pipe it in from lzop -dc"},
-	{0, "\x1f\x9d", "compress (.Z) data", "pipe it in from gzip -dc"},
-	{0, "\xff\x06\x00\x00sNaPpY", "Snappy data", "unpack it first"},
-	{0, "PK\x03\x04", "a zip archive or an xlsx or ods workbook", "pipe it in from unzip -p, or save the sheet as CSV"},
-	{0, "7z\xbc\xaf\x27\x1c", "a 7z archive", "unpack it first"},
-	{0, "Rar!\x1a\x07", "a rar archive", "unpack it first"},
-	{257, "ustar\x00", "a tar archive", "unpack it first"},
-	{257, "ustar  \x00", "a tar archive", "unpack it first"},
-	{0, "\xd0\xcf\x11\xe0", "an xls workbook or other Office file", "save it as CSV"},
-	{0, "PAR1\x15", "a Parquet file", "export it as CSV"},
-	{0, "ARROW1\x00", "an Arrow file", "export it as CSV"},
-	{0, "Obj\x01", "an Avro file", "export it as CSV"},
-	{0, "SQLite format 3\x00", "an SQLite database", "export a table as CSV"},
-	{8, "DUCK\x40\x00", "a DuckDB database", "export a table as CSV"},
-	{0, "%PDF-1.", "a PDF document", "export its table as CSV"},
-}
-
-func refuseForeign(head []byte) error {
-	for _, f := range foreign {
-		if hasAt(head, f.offset, f.magic) {
-			return fmt.Errorf("this is %s, not text: %s", f.kind, f.advice)
-		}
 	}
 	return nil
 }
@@ -119,12 +122,12 @@ func (c *codec) unpack(r io.Reader) *unpacker {
 		u = &unpacker{codec: c, decoder: c.make(), packed: bufio.NewReaderSize(nil, 128<<10)}
 	}
 	u.packed.Reset(r)
-	u.err = u.explain(u.decoder.Reset(u.packed))
+	u.err = u.explain(u.decoder.start(u.packed))
 	return u
 }
 
 func (u *unpacker) Read(p []byte) (n int, err error) {
-	if u.err == nil {
+	for n == 0 && len(p) > 0 && u.err == nil {
 		n, err = u.decoder.Read(p)
 		u.err = u.explain(err)
 	}

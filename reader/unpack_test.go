@@ -21,6 +21,7 @@ func TestReadsAsPeopleSaveIt(t *testing.T) {
 		{"bzip2 streams", bzipped + bzipped, Options{}, text + text},
 		{"zstd after a skippable frame", "\x50\x2a\x4d\x18\x01\x00\x00\x00x" + zstded(text), Options{}, text},
 		{"compressed twice", gzipped(zstded(text)), Options{}, text},
+		{"padded gzip", gzipped(text) + "\x00\x00\x00", Options{}, text},
 		{"empty gzip", gzipped(""), Options{}, ""},
 		{"text like bzip2", "BZh9;1\n", Options{}, "BZh9;1\n"},
 		{"text like Parquet", "PAR1;1\n", Options{}, "PAR1;1\n"},
@@ -53,7 +54,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		want    string
 	}{
 		{flip(gz, len(gz)-6), Options{}, "gzip data is corrupt"},
-		{gz + "and then some text\n", Options{}, "gzip data is corrupt"},
+		{gz + "and then some text\n", Options{}, "something else follows"},
 		{flip(zst, len(zst)-1), Options{}, "zstd data is corrupt"},
 		{flip(bzipped, 11), Options{}, "bzip2 data is corrupt"},
 		{"\x28\xb5\x2f\xfd\x00\xa0\x09\x00\x00a", Options{}, "limit of 128 MiB"},

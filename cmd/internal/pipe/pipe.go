@@ -163,9 +163,9 @@ func (r *run) run(outer context.Context) (Report, error) {
 		if err != nil {
 			fail(err)
 		}
-		printed <- err
 		<-ended
 		p.discardRest()
+		printed <- err
 	}()
 
 	summary, err := pool.Run(ctx, r.Pool, pool.Job[*task]{
