@@ -107,9 +107,9 @@ func (r Rule) Append(dst []byte, v aggregate.Value) []byte {
 		return appendRounded(dst, v, r.places)
 	case size >= math.Pow10(valueDigits-1-plainPlaces):
 		return appendRounded(dst, v, placesFor(size, valueDigits))
-	case size > 0:
+	case size > 1e-300:
 		return strconv.AppendFloat(dst, v.Float64(), 'e', valueDigits-1, 64)
-	default: // Too small even for a float64. A count has at most 19 digits.
+	default: // Too small for a float64 to hold well. A count has at most 19 digits.
 		return appendRounded(dst, v, v.Number.Scale()+19+valueDigits)
 	}
 }

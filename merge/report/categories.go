@@ -1,0 +1,104 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+const maxCategories = 30
+
+// categories draws a row for each group: a range if the statistics are a
+// minimum, mean and maximum, and a bar for any other.
+func (p page) categories(r result) {
+	bars, leading := r.charted, r.charted[0]
+	spread := r.spreadColumns()
+	if spread != nil {
+		bars = slices.DeleteFunc(slices.Clone(bars), func(column int) bool { return slices.Contains(spread, column) })
+		leading = spread[1]
+	}
+
+	rows := largest(r.Len(), maxCategories, func(row int) float64 { return math.Abs(r.number(row, leading)) })
+	if len(rows) == r.Len() {
+		slices.Sort(rows) // All of them fit, so keep the order that was asked for.
+	} else {
+		slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(r.number(b, leading), r.number(a, leading)) })
+	}
+
+	p.put(`<div class="multiples">` + "\n")
+	if spread != nil {
+		p.ranges(r, rows, spread)
+	}
+	for _, column := range bars {
+		p.bars(r, rows, column)
+	}
+	p.put("</div>\n")
+	if len(rows) < r.Len() {
+		p.note("The ? of ? whose ? is furthest from zero. <code>--sort</code> and <code>--top</code> choose others.",
+			len(rows), counted(r.Len(), "group"), r.name(leading))
+	}
+}
+
+// spreadColumns returns the columns of the minimum, mean and maximum of one
+// thing, or nil.
+func (r result) spreadColumns() []int {
+	var spread []int
+	for _, function := range []string{"min", "mean", "max"} {
+		i := slices.IndexFunc(r.charted, func(column int) bool { return r.Columns()[column].Func == function })
+		if i < 0 {
+			return nil
+		}
+		spread = append(spread, r.charted[i])
+	}
+	// Names can be changed with `as`, so the values are the evidence.
+	for row := range r.Len() {
+		low, mean, high := r.number(row, spread[0]), r.number(row, spread[1]), r.number(row, spread[2])
+		ordered := low <= mean && mean <= high
+		if absent := math.IsNaN(low) && math.IsNaN(mean) && math.IsNaN(high); !ordered && !absent {
+			return nil
+		}
+	}
+	return spread
+}
+
+func (p page) bars(r result, rows []int, column int) {
+	p.rowChart(r, "bars", rows, []int{column}, fromZero(), func(row int, x scale) {
+		zero, end := x.at(0), x.at(r.number(row, column))
+		class := markup("bar")
+		if end < zero {
+			class = "bar negative"
+		}
+		p.put(`<rect class="?" x="?%" width="?%" y="20%" height="60%" rx="2"/>`, class, min(zero, end), math.Abs(end-zero))
+	})
+}
+
+func (p page) ranges(r result, rows, spread []int) {
+	p.rowChart(r, "ranges", rows, spread, scale{}, func(row int, x scale) {
+		at := func(i int) float64 { return x.at(r.number(row, spread[i])) }
+		p.put(`<line class="range" x1="?%" x2="?%" y1="50%" y2="50%"/><circle class="mean" cx="?%" cy="50%" r="4.5"/>`, at(0), at(2), at(1))
+	})
+}
+
+// rowChart draws a line for each row: its keys, a mark on a scale that takes in
+// the given columns, and their values.
+func (p page) rowChart(r result, class markup, rows, columns []int, x scale, mark func(row int, x scale)) {
+	for _, row := range rows {
+		for _, column := range columns {
+			x.include(r.number(row, column))
+		}
+	}
+	x, ticks := x.roundedWithTicks()
+	p.put(`<figure class="card ?"><figcaption>?</figcaption><div class="rows">`+"\n", class, joined(columns, " / ", r.name))
+	for _, row := range rows {
+		label := r.label(row, r.keys...)
+		values := joined(columns, " / ", func(column int) string { return r.label(row, column) })
+		p.put(`<span class="key">?</span><svg role="img"><title>?: ?</title>`, label, label, values)
+		p.gridLines(ticks)
+		if !math.IsNaN(r.number(row, columns[0])) {
+			mark(row, x)
+		}
+		p.put(`</svg><span class="value">?</span>`+"\n", values)
+	}
+	p.axis(ticks)
+	p.put("</div></figure>\n")
+}

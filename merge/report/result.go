@@ -1,0 +1,122 @@
+package report
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/merge/internal/places"
+	"github.com/rowfold/rowfold/merge/render"
+)
+
+const maxCharts = 8
+
+// A result is a table with its columns sorted by role.
+type result struct {
+	render.Table
+	rules       []places.Rule
+	keys, stats []int
+	charted     []int // the first few statistics that hold some number
+}
+
+func newResult(t render.Table) result {
+	r := result{Table: t}
+	for i, column := range t.Columns() {
+		r.rules = append(r.rules, places.Readable(column, t.Len(), func(row int) aggregate.Value { return t.Cell(row, i) }))
+		if column.Key {
+			r.keys = append(r.keys, i)
+			continue
+		}
+		r.stats = append(r.stats, i)
+		if len(r.charted) < maxCharts && places.IsNumeric(r.firstPresent(i)) {
+			r.charted = append(r.charted, i)
+		}
+	}
+	return r
+}
+
+func (r result) firstPresent(column int) aggregate.Value {
+	for row := range r.Len() {
+		if v := r.Cell(row, column); v.Kind != aggregate.Missing {
+			return v
+		}
+	}
+	return aggregate.Value{}
+}
+
+// timeColumn returns the first key that holds two or more times, or -1.
+func (r result) timeColumn() int {
+	for _, column := range r.keys {
+		first := r.firstPresent(column)
+		for row := 0; first.Kind == aggregate.Time && row < r.Len(); row++ {
+			if v := r.Cell(row, column); v.Kind == aggregate.Time && !v.Time.Equal(first.Time) {
+				return column
+			}
+		}
+	}
+	return -1
+}
+
+// number returns a cell as a finite number, or NaN if it holds none.
+func (r result) number(row, column int) float64 {
+	return min(max(r.Cell(row, column).Float64(), -math.MaxFloat64), math.MaxFloat64)
+}
+
+// text returns a cell as the table shows it.
+func (r result) text(row, column int) string {
+	return clip(string(r.rules[column].Append(nil, r.Cell(row, column))), maxKeyLength)
+}
+
+// label returns the cells of some columns as a chart shows them, where a blank would puzzle.
+func (r result) label(row int, columns ...int) string {
+	return joined(columns, " · ", func(column int) string {
+		if r.Cell(row, column).Kind == aggregate.Missing {
+			return "(missing)"
+		}
+		return r.text(row, column)
+	})
+}
+
+func (r result) name(column int) string { return clip(r.Columns()[column].Name, maxKeyLength) }
+
+func (r result) names(columns []int) string { return joined(columns, ", ", r.name) }
+
+// heading returns such as "count, mean(ms) by host".
+func (r result) heading() string {
+	heading := r.names(r.stats)
+	if len(r.keys) > 0 {
+		heading += " by " + r.names(r.keys)
+	}
+	return clip(heading, maxKeyLength)
+}
+
+func joined(columns []int, separator string, text func(column int) string) string {
+	parts := make([]string, len(columns))
+	for i, column := range columns {
+		parts[i] = text(column)
+	}
+	return strings.Join(parts, separator)
+}
+
+// largest returns the limit numbers below n of greatest size, greatest first.
+// Ties go to the earlier, and NaN comes last.
+func largest(n, limit int, size func(i int) float64) []int {
+	var best []int
+	var sizes []float64
+	for i := range n {
+		s := size(i)
+		if math.IsNaN(s) {
+			s = -1
+		}
+		at := len(best)
+		for at > 0 && sizes[at-1] < s {
+			at--
+		}
+		if at < limit {
+			kept := min(len(best), limit-1)
+			best, sizes = slices.Insert(best[:kept], at, i), slices.Insert(sizes[:kept], at, s)
+		}
+	}
+	return best
+}
