@@ -28,7 +28,7 @@ const (
 func (d Decimal) Encode(dst []byte) []byte {
 	head := uint64(d.scale) << 2
 	if coef, ok := d.int64Coef(); ok {
-		return binary.AppendVarint(binary.AppendUvarint(dst, head|formVarint), coef)
+		return binary.AppendVarint(binary.AppendUvarint(dst, head), coef)
 	}
 	if d.Sign() > 0 {
 		head |= formPositive

@@ -3,6 +3,7 @@ package decimal
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"math/big"
 	"math/bits"
 
@@ -38,33 +39,73 @@ func Parse(text []byte, mark byte) (Decimal, error) {
 	return d, nil
 }
 
-// parsePlain is the fast path: a minus sign, up to 38 digits and a point.
+// parsePlain is the fast path, for numbers as programs print them: a minus
+// sign, up to 38 digits, a point, and an exponent such as e-05.
 func parsePlain(text []byte, point byte) (Decimal, bool) {
 	if len(text) == 0 {
 		return Decimal{}, false
 	}
-	start := 0
+	start, scale := 0, 0
 	if text[0] == '-' {
 		start = 1
 	}
-	coef, end := readDigits(text, start, 0)
-	digits, scale := end-start, 0
-	if end < len(text) && text[end] == point {
-		fraction := end + 1
-		coef, end = readDigits(text, fraction, coef)
-		scale = end - fraction
+	if n := len(text) - 4; n > 0 && text[n]|0x20 == 'e' && text[n+1] == '-' && token.IsDigit(text[n+2]) && token.IsDigit(text[n+3]) {
+		text, scale = text[:n], int(text[n+2]-'0')*10+int(text[n+3]-'0')
 	}
-	switch digits += scale; {
-	case end < len(text) || digits == 0 || digits > 38:
+	whole, end := readDigits(text, start)
+	coef, places, ok := whole, 0, true
+	if end < len(text) {
+		places = len(text) - end - 1
+		coef, ok = appendLastDigits(whole, text, places)
+		ok = ok && text[end] == point
+	}
+	digits := end - start + places
+	if !ok || digits == 0 || digits > 38 {
 		return Decimal{}, false
-	case digits > 19: // coef has wrapped around
-		return fromPlain(text), true
 	}
-	return Decimal{coef: int128{lo: coef}.negIf(int64(-start)), scale: scale}, true
+	// Up to 19 digits fit in coef, and leading zeros take no room.
+	if digits > 19 && leadingZeros(text) < digits-19 {
+		d := fromPlain(text)
+		d.scale += scale
+		return d, true
+	}
+	return Decimal{coef: int128{lo: coef}.negIf(int64(-start)), scale: scale + places}, true
 }
 
-// readDigits appends the digits at text[i:] to n, and returns where they end.
-func readDigits(text []byte, i int, n uint64) (uint64, int) {
+// leadingZeros counts the zeros before the first other digit.
+func leadingZeros(text []byte) (zeros int) {
+	for _, c := range text {
+		if c == '0' {
+			zeros++
+		} else if token.IsDigit(c) {
+			break
+		}
+	}
+	return zeros
+}
+
+// appendLastDigits appends to n the last count bytes of text, if they are digits.
+// As count is known beforehand, no load waits for the one before it.
+func appendLastDigits(n uint64, text []byte, count int) (uint64, bool) {
+	i := len(text) - count
+	if len(text) < 8 {
+		for ; i < len(text) && token.IsDigit(text[i]); i++ {
+			n = n*10 + uint64(text[i]-'0')
+		}
+		return n, i == len(text)
+	}
+	var bad uint64
+	for ; len(text)-i > 8; i += 8 {
+		values := binary.LittleEndian.Uint64(text[i:]) ^ token.Zeros
+		n, bad = n*1e8+token.Number(values), bad|token.NonDigits(values)
+	}
+	count = len(text) - i
+	values := (binary.LittleEndian.Uint64(text[len(text)-8:]) ^ token.Zeros) &^ (math.MaxUint64 >> uint(8*count))
+	return n*uint64(pow10[count]) + token.Number(values), bad|token.NonDigits(values) == 0
+}
+
+// readDigits reads the digits at text[i:]. Their value wraps around past 19 of them.
+func readDigits(text []byte, i int) (n uint64, end int) {
 	if len(text) < 8 {
 		for ; i < len(text) && token.IsDigit(text[i]); i++ {
 			n = n*10 + uint64(text[i]-'0')
@@ -107,7 +148,7 @@ func fromPlain(text []byte) Decimal {
 // appendDigits returns x with more digits at its end. They must fit.
 func (x int128) appendDigits(digits []byte) int128 {
 	for len(digits) > 0 {
-		n, count := readDigits(digits[:min(len(digits), 16)], 0, 0)
+		n, count := readDigits(digits[:min(len(digits), 16)], 0)
 		x, _ = x.shift(count)
 		x, _ = x.add(int128{lo: n})
 		digits = digits[count:]

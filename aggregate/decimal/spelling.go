@@ -69,7 +69,7 @@ func cutSign(text []byte) (rest []byte, negative bool) {
 
 // cutDigits cuts off leading digits, but looks no further than the limit.
 func cutDigits(text []byte) (digits, rest []byte) {
-	_, n := readDigits(text[:min(len(text), MaxDigits+1)], 0, 0)
+	_, n := readDigits(text[:min(len(text), MaxDigits+1)], 0)
 	return text[:n], text[n:]
 }
 

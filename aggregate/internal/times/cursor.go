@@ -144,8 +144,11 @@ func (c *cursor) offset() (seconds int64, ok bool) {
 			return 0, false
 		}
 	}
-	if seconds, ok = offsetSeconds(sign, uint64(hours), uint64(minutes)); !ok {
+	if sign == 0 || hours > 23 || minutes > 59 {
 		return 0, false
+	}
+	if seconds = int64(hours*hour + minutes*minute); sign == '-' {
+		seconds = -seconds
 	}
 	*c = next
 	return seconds, true

@@ -72,7 +72,7 @@ func (p *FormatParser) Parse(text []byte) (Instant, error) {
 	}
 	t, err := timefmt.ParseInLocation(string(text), p.format, time.UTC)
 	if err != nil {
-		return Instant{}, fmt.Errorf("%s does not fit the time format %q: %.60s", token.Quote(text), p.format, errors.Unwrap(err))
+		return Instant{}, fmt.Errorf("%s does not fit the time format %q: %.60w", token.Quote(text), p.format, errors.Unwrap(err))
 	}
 	if t.Year() < 1 || t.Year() > 9999 || p.overran(text, t) {
 		return Instant{}, refuseImpossible(text)

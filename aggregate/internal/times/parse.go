@@ -31,112 +31,106 @@ func NewParser(location *time.Location) *Parser {
 
 // Parse reads a date, a date and time, or an epoch.
 func (p *Parser) Parse(text []byte) (Instant, error) {
-	n := len(text)
-	if n < len("2026-03-01") {
-		return p.parseOther(text)
-	}
 	var (
-		month      *knownMonth
-		dayOfMonth uint64
-		clock      uint64
-		end        int // of the clock
+		month                  *knownMonth
+		key, dayOfMonth, clock uint64
+		end                    int // of the clock
 	)
+	n := len(text)
 	switch {
-	case text[4] == '-' || text[4] == '/':
-		key := word(text)
-		if month = &p.isoMonths[isoSlot(key)]; month.text != key {
-			month.learn(key, text[:8], isoLayout(text[4]))
-		}
-		dayOfMonth = twoDigits(text[8], text[9])
-		switch {
-		case n == len("2026-03-01"):
-			clock, end = midnight, n
-		case text[10] != 'T' && text[10] != ' ':
-			return p.parseOther(text)
-		case n >= len("2026-03-01T08:00:00"):
-			clock, end = word(text[11:]), 19
-		case n == len("2026-03-01T08:00"):
-			clock, end = word(text[8:])>>24|midnight>>40<<40, n
-		}
+	case n >= len("2026-03-01T08:00:00") && (text[10] == 'T' || text[10] == ' '):
+		key, dayOfMonth, clock, end = word(text), twoDigits(text[8], text[9]), word(text[11:19]), 19
+		month = p.isoMonth(key)
 	case n >= len("01/Mar/2026:08:00:00") && text[2] == '/' && text[11] == ':':
-		key := word(text[3:])
-		if month = &p.logMonths[key*0x9e3779b97f4a7c15>>56]; month.text != key {
-			month.learn(key, text[3:11], "Jan/2006")
-		}
-		dayOfMonth, clock, end = twoDigits(text[0], text[1]), word(text[12:]), 20
+		key, dayOfMonth, clock, end = word(text[3:11]), twoDigits(text[0], text[1]), word(text[12:20]), 20
+		month = p.logMonth(key)
+	case n == len("2026-03-01") && !token.IsDigit(text[4]):
+		key, dayOfMonth, clock, end = word(text), twoDigits(text[8], text[9]), midnight, n
+		month = p.isoMonth(key)
+	case n == len("2026-03-01T08:00") && (text[10] == 'T' || text[10] == ' '):
+		key, dayOfMonth, clock, end = word(text), twoDigits(text[8], text[9]), word(text[8:16])>>24|midnight>>40<<40, n
+		month = p.isoMonth(key)
 	default:
-		return p.parseOther(text)
+		if t, ok := parseEpoch(text); ok {
+			return t, nil
+		}
+		return p.parseAny(text)
 	}
 	seconds, ok := clockSeconds(clock)
-	if !ok || dayOfMonth-1 >= month.days {
-		return p.parseOther(text)
+	if !ok || month.text != key || dayOfMonth-1 >= month.days {
+		return p.parseAndLearn(text)
 	}
-	t := Instant{Sec: month.start + int64((dayOfMonth-1)*day+seconds)}
+	sec := month.start + int64((dayOfMonth-1)*day+seconds)
 
 	// Take the offset from the back. What is left must be a fraction.
 	var offset int64
 	isLocal := false
-	switch tail := n - end; {
-	case tail >= 1 && text[n-1] == 'Z':
+	switch last := word(text[n-8:]); {
+	case n == end:
+		isLocal = true
+	case last>>56 == 'Z':
 		n--
-	case tail >= 6 && text[n-3] == ':':
-		offset, ok = offsetSeconds(text[n-6], twoDigits(text[n-5], text[n-4]), twoDigits(text[n-2], text[n-1]))
+	case byte(last>>40) == ':': // +02:00
+		offset, ok = offsetSeconds(byte(last>>16), uint32(last>>24&0xffff|last>>48<<16))
 		n -= 6
-	case tail >= 5 && isSign(text[n-5]):
-		offset, ok = offsetSeconds(text[n-5], twoDigits(text[n-4], text[n-3]), twoDigits(text[n-2], text[n-1]))
-		if n -= 5; n > end && text[n-1] == ' ' {
+	case isSign(byte(last >> 24)): // +0200
+		offset, ok = offsetSeconds(byte(last>>24), uint32(last>>32))
+		if n -= 5; byte(last>>16) == ' ' {
 			n--
 		}
-	case tail >= 3 && isSign(text[n-3]):
-		offset, ok = offsetSeconds(text[n-3], twoDigits(text[n-2], text[n-1]), 0)
+	case isSign(byte(last >> 40)): // +02
+		offset, ok = offsetSeconds(byte(last>>40), uint32(last>>48)|0x3030<<16)
 		n -= 3
 	default:
 		isLocal = true
 	}
-	if ok && n > end {
-		t.Nanos, ok = lastDigitsAsNanos(text[:n], n-end-1)
+	var nanos int32
+	if ok && n != end {
+		nanos, ok = lastDigitsAsNanos(text[:n], n-end-1)
 		ok = ok && text[end]|2 == '.' // or a comma
 	}
 	switch {
 	case !ok:
 		return p.parseAny(text)
 	case !isLocal:
-		t.Sec -= offset
 	case p.zone.isFixed: // spares a call
-		t.Sec -= p.zone.always.offset
+		offset = p.zone.always.offset
 	default:
-		t.Sec = p.zone.instant(t.Sec)
+		return Instant{p.zone.instant(sec), nanos}, nil
 	}
-	return t, nil
+	return Instant{sec - offset, nanos}, nil
 }
 
-// parseOther reads an epoch, or hands text on.
-func (p *Parser) parseOther(text []byte) (Instant, error) {
-	if t, ok := parseEpoch(text); ok {
-		return t, nil
+// parseAndLearn reads text the slow way, and remembers its month if that is
+// spelled as the fast path expects.
+func (p *Parser) parseAndLearn(text []byte) (Instant, error) {
+	switch {
+	case text[4] == '-' && text[7] == '-':
+		p.isoMonth(word(text)).learn(text[:8], "2006-01-")
+	case text[4] == '/' && text[7] == '/':
+		p.isoMonth(word(text)).learn(text[:8], "2006/01/")
+	case text[6] == '/' && len(text) >= 11:
+		p.logMonth(word(text[3:])).learn(text[3:11], "Jan/2006")
 	}
 	return p.parseAny(text)
 }
 
-// learn fills the slot from a month's text. If that is no month, no day is valid in it.
-func (m *knownMonth) learn(key uint64, text []byte, layout string) {
-	*m = knownMonth{text: key}
+func (m *knownMonth) learn(text []byte, layout string) {
 	if t, err := time.Parse(layout, string(text)); err == nil && t.Year() > 0 {
-		m.start, m.days = t.Unix(), uint64(daysIn(t.Year(), int(t.Month())))
+		*m = knownMonth{word(text), t.Unix(), uint64(daysIn(t.Year(), int(t.Month())))}
 	}
 }
 
-func isoLayout(separator byte) string {
-	if separator == '/' {
-		return "2006/01/"
-	}
-	return "2006-01-"
-}
-
-// isoSlot gives each month of any 21 years in a row a slot of its own.
-func isoSlot(text uint64) uint8 {
+// isoMonth gives each month of 21 years in a row a slot of its own.
+func (p *Parser) isoMonth(text uint64) *knownMonth {
 	pairs := text & 0x000f0f000f0f0000 * (10<<8 + 1)
-	return uint8(pairs>>24)*12 + uint8(pairs>>48)
+	return &p.isoMonths[uint8(pairs>>24)*12+uint8(pairs>>48)]
+}
+
+// logMonth does the same for ten years, by the month's name and the year's last digit.
+func (p *Parser) logMonth(text uint64) *knownMonth {
+	const perfectHash = 0x222eb2b // its top four bits differ for all twelve names
+	return &p.logMonths[uint8(uint32(text)*perfectHash>>28)|uint8(text>>56)<<4]
 }
 
 func word(text []byte) uint64 { return binary.LittleEndian.Uint64(text) }
@@ -166,9 +160,14 @@ func clockSeconds(text uint64) (seconds uint64, ok bool) {
 	return seconds, (values+digitLimits|values)&top == 0 && hours < 24
 }
 
-func offsetSeconds(sign byte, hours, minutes uint64) (offset int64, ok bool) {
-	// The comma lies between the plus and the minus.
-	return (',' - int64(sign)) * int64(hours*hour+minutes*minute), isSign(sign) && hours < 24 && minutes < 60
+// offsetSeconds reads a sign and the four bytes of "0530".
+func offsetSeconds(sign byte, text uint32) (offset int64, ok bool) {
+	const digitLimits = 0x7f7f7f7f - 0x09050902
+	values := text ^ 0x30303030
+	pairs := values*10 + values>>8
+	hours := pairs & 0xff
+	offset = int64(hours*hour+pairs>>16&0xff*minute) * (',' - int64(sign)) // the comma lies between + and -
+	return offset, (values+digitLimits|values)&0x80808080 == 0 && hours < 24 && (sign-'+')&^2 == 0
 }
 
 // lastDigitsAsNanos reads the last count bytes of text as a fraction of a

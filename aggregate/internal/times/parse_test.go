@@ -111,6 +111,7 @@ func TestParseReadsWhatTimeWrites(t *testing.T) {
 		for _, layout := range layouts {
 			text := at.Format(layout)
 			want := must(time.Parse(layout, text))
+			_, _ = p.Parse([]byte(text)) // learns the month, so that the fast path is taken
 			if got, err := p.Parse([]byte(text)); err != nil || got != (Instant{want.Unix(), int32(want.Nanosecond())}) {
 				t.Fatalf("Parse(%q) = %s, %v", text, got.utc(), err)
 			}
@@ -125,10 +126,11 @@ var fastShapes = []string{
 
 // agree checks that the fast path and its caches change nothing.
 func agree(t *testing.T, p *Parser, text []byte) {
-	got, err := p.Parse(text)
 	want, wantErr := p.parseAny(text)
-	if got != want || (err == nil) != (wantErr == nil) {
-		t.Fatalf("Parse(%q) = %v, %v; the general reader gives %v, %v", text, got, err, want, wantErr)
+	for range 2 { // the first may only learn the month
+		if got, err := p.Parse(text); got != want || (err == nil) != (wantErr == nil) {
+			t.Fatalf("Parse(%q) = %v, %v; the general reader gives %v, %v", text, got, err, want, wantErr)
+		}
 	}
 }
 
@@ -152,6 +154,18 @@ func FuzzParse(f *testing.F) {
 	}
 	p := NewParser(must(LoadZone("America/New_York")))
 	f.Fuzz(func(t *testing.T, text []byte) { agree(t, p, text) })
+}
+
+func TestMonthsDoNotShareSlots(t *testing.T) {
+	p, slots := NewParser(time.UTC), map[*knownMonth]bool{}
+	for i := range 120 {
+		month := time.Date(2020, time.Month(1+i), 1, 0, 0, 0, 0, time.UTC)
+		slots[p.isoMonth(word(month.AppendFormat(nil, "2006-01-")))] = true
+		slots[p.logMonth(word(month.AppendFormat(nil, "Jan/2006")))] = true
+	}
+	if len(slots) != 240 {
+		t.Errorf("240 months have %d slots", len(slots))
+	}
 }
 
 var sink int64

@@ -2,6 +2,7 @@ package times
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -59,7 +60,7 @@ func refuseAbbreviation(text []byte, abbreviation string) error {
 // the numbers in its date.
 func suggest(text []byte, date ...string) string {
 	const afterHour = 3
-	numbers := append(date, "%H", "%M", "%S", "%f")
+	numbers := slices.Concat(date, []string{"%H", "%M", "%S", "%f"})
 	var format strings.Builder
 	for c := (cursor{[]byte(strings.TrimSpace(string(text)))}); len(c.rest) > 0; {
 		letters := len(c.letters())

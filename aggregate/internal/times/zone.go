@@ -44,13 +44,16 @@ const (
 
 	// margin exceeds any offset. A window looks this far past both of its ends,
 	// so that a wall time finds its window just as an instant does.
-	margin = 2 * day
+	margin = day
 )
 
-// A window has the offset before from from until change, and after until to.
+// A window answers for the times in [from, from+length). It knows the offsets
+// before and after change, out to a margin beyond each end.
 type window struct {
-	from, change, to int64
-	before, after    int32
+	from          int64
+	length        uint64
+	change        int64
+	before, after int32
 }
 
 // A period is a stretch of time, [from, to), with one offset. The offset may
@@ -66,14 +69,11 @@ func newZone(location *time.Location) zone {
 	return zone{location: location, windows: new([windowCount]window)}
 }
 
-// window returns a window that reaches a margin or more to either side of sec,
-// or, where changes crowd together, at least holds the one that matters to it.
-func (z *zone) window(sec int64) *window {
-	w := &z.windows[sec>>windowBits&(windowCount-1)]
-	if sec < w.from+margin || sec >= w.to-margin {
-		z.load(w, sec)
-	}
-	return w
+// window returns the window of an instant or a wall time, and whether it must be
+// loaded first. Loading it here would keep this from being inlined.
+func (z *zone) window(sec int64) (w *window, stale bool) {
+	w = &z.windows[sec>>windowBits&(windowCount-1)]
+	return w, uint64(sec-w.from) >= w.length
 }
 
 func (z *zone) load(w *window, sec int64) {
@@ -81,11 +81,12 @@ func (z *zone) load(w *window, sec int64) {
 	from, limit := start-margin, start+1<<windowBits+margin
 	change := z.nextChange(from, limit)
 	to := z.nextChange(change, limit)
-	// With several changes in the window, keep the one nearest to sec.
+	// With several changes in the window, keep the one nearest to sec. No zone
+	// has two that are less than two margins apart.
 	for to < limit && to-sec < sec-change {
 		from, change, to = change, to, z.nextChange(to, limit)
 	}
-	*w = window{from, change, to, z.lookUp(from), z.lookUp(min(change, to-1))}
+	*w = window{from + margin, uint64(max(to-from-2*margin, 0)), change, z.lookUp(from), z.lookUp(min(change, to-1))}
 }
 
 func (z *zone) lookUp(sec int64) int32 {
@@ -114,11 +115,14 @@ func (z *zone) period(sec int64) period {
 	if z.isFixed {
 		return z.always
 	}
-	w := z.window(sec)
-	if sec < w.change {
-		return period{w.from, w.change, int64(w.before)}
+	w, stale := z.window(sec)
+	if stale {
+		z.load(w, sec)
 	}
-	return period{w.change, w.to, int64(w.after)}
+	if sec < w.change {
+		return period{w.from - margin, w.change, int64(w.before)}
+	}
+	return period{w.change, w.from + int64(w.length) + margin, int64(w.after)}
 }
 
 // instant returns when the clock shows wall. A wall time that is repeated or
@@ -127,7 +131,10 @@ func (z *zone) instant(wall int64) int64 {
 	if z.isFixed {
 		return wall - z.always.offset
 	}
-	w := z.window(wall)
+	w, stale := z.window(wall)
+	if stale {
+		z.load(w, wall)
+	}
 	offset := w.after
 	if wall < w.change+int64(max(w.before, w.after)) {
 		offset = w.before
@@ -140,7 +147,10 @@ func (z *zone) reaches(wall int64) int64 {
 	if z.isFixed {
 		return wall - z.always.offset
 	}
-	w := z.window(wall)
+	w, stale := z.window(wall)
+	if stale {
+		z.load(w, wall)
+	}
 	if sec := wall - int64(w.before); sec < w.change {
 		return sec
 	}
