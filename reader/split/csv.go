@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"math"
 	"slices"
 	"unsafe"
 
@@ -20,12 +19,12 @@ type csvSplitter struct {
 	columns []int  // for each field, its index in a record or -1
 	header  string // the header's line, if repeats of it are to be passed over
 	screen  rowScreen
-	edges   [256]uint8 // what each byte means at the edge of a cell
+	spaces  [256]bool // the bytes dropped around a cell
 	causes  map[int]string
 	norm    string // where the width comes from, for messages
 
-	cuts      []uint32 // where the delimiters are
-	firstCuts []uint32 // for each row, the index of its first cut
+	// cuts is where each cell ends. After listRows, each row has width of them.
+	cuts []uint32
 }
 
 func newCSV(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) {
@@ -42,8 +41,9 @@ func newCSV(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) {
 		c.header = layout.HeaderLine
 	}
 	c.screen = newRowScreen(c.delimiter, c.header)
-	c.edges[' '], c.edges['\t'], c.edges['\r'], c.edges['"'] = spaceEdge, spaceEdge, spaceEdge, quoteEdge
-	c.edges[c.delimiter] = 0
+	for x := range c.spaces {
+		c.spaces[x] = isCellSpace(byte(x)) && byte(x) != c.delimiter
+	}
 	for _, field := range fields {
 		index, err := layout.Column(field)
 		if err != nil {
@@ -56,70 +56,80 @@ func newCSV(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) {
 
 func (c *csvSplitter) split(b *Batch) int {
 	c.find(b)
-	b.Ends = scan.Positions(c.kernel, b.Ends, c.newlines)
-	if len(b.Ends) == 0 {
-		return 0
+	used, ok := c.listRows(b, true)
+	if !ok {
+		used, _ = c.listRows(b, false)
 	}
-	last, _ := slices.BinarySearch(b.Ends[:len(b.Ends)-1], uint32(b.limit-1))
-	b.Ends = b.Ends[:last+1]
-	used := int(b.Ends[last]) + 1
-
-	// Beyond the real cuts lie a row's worth that are past every newline.
-	c.cuts = scan.Positions(c.kernel, c.cuts, c.delimiters)
-	for range c.width {
-		c.cuts = append(c.cuts, math.MaxUint32)
-	}
-	c.listRows(b)
 	for i, index := range c.columns {
 		c.readColumn(b, &b.Columns[i], index)
 	}
 	return used
 }
 
-// listRows narrows b.Ends from all records to the good rows, and fills b.Starts
-// and c.firstCuts to match.
-func (c *csvSplitter) listRows(b *Batch) {
-	records := len(b.Ends)
-	b.Starts, c.firstCuts = Sized(b.Starts, records), Sized(c.firstCuts, records)
-	var start, cut uint32
-	rows := 0
-	for next := 0; next < records; next++ {
-		if n := c.plainRows(b, next, rows, start, cut); n > 0 {
-			next, rows, cut = next+n, rows+n, cut+uint32(n*(c.width-1))
-			start = b.Ends[rows-1] + 1
-			if next == records {
+// listRows fills b with rows and bad rows, and leaves only the cuts of the rows.
+//
+// In a hurry, it takes for a row any run of the right number of cuts whose last
+// is a newline. That might be two short rows: then the newlines do not add up,
+// and it fails.
+func (c *csvSplitter) listRows(b *Batch, hurry bool) (used int, ok bool) {
+	c.cuts = slices.Grow(scan.Positions(c.kernel, c.cuts, c.marks), scan.SpanRows*c.width)
+	cuts, records := c.withinLimit(b)
+	b.Starts, b.Ends, b.Bad = Sized(b.Starts, records), Sized(b.Ends, records), b.Bad[:0]
+	rows, start := 0, uint32(0)
+	keep := func(n int) {
+		if kept := c.cuts[rows*c.width:]; &kept[0] != &cuts[0] {
+			copy(kept, cuts[:n*c.width])
+		}
+		rows += n
+	}
+	for len(cuts) > 0 {
+		if hurry {
+			if n := c.plainRows(b, cuts, rows, start); n > 0 {
+				keep(n)
+				start, cuts, records = b.Ends[rows-1]+1, cuts[n*c.width:], records-n
+			}
+			if len(cuts) == 0 {
 				break
 			}
 		}
-		end, nextCut := b.Ends[next], cut
-		for c.cuts[nextCut] <= end {
-			nextCut++
+		width := 1 + slices.IndexFunc(cuts, func(at uint32) bool { return b.Text[at] == '\n' })
+		end := cuts[width-1]
+		if c.admit(b, start, end, width == c.width) {
+			b.Starts[rows], b.Ends[rows] = start, end
+			keep(1)
 		}
-		regular := int(nextCut-cut) == c.width-1 && (nextCut == cut || c.cuts[nextCut-1] < end)
-		if c.admit(b, start, end, regular) {
-			b.Starts[rows], b.Ends[rows], c.firstCuts[rows] = start, end, cut
-			rows++
-		}
-		start, cut = end+1, nextCut
+		start, cuts, records = end+1, cuts[width:], records-1
 	}
-	b.Starts, b.Ends, c.firstCuts = b.Starts[:rows], b.Ends[:rows], c.firstCuts[:rows]
+	b.Starts, b.Ends = b.Starts[:rows], b.Ends[:rows]
+	return int(start), records == 0
 }
 
-// plainRows lists records from next on as rows from row on, until one needs a
-// closer look. It returns how many it listed.
-func (c *csvSplitter) plainRows(b *Batch, next, row int, start, cut uint32) int {
-	records := b.Ends[next:]
-	starts, ends, firstCuts := b.Starts[row:][:len(records)], b.Ends[row:][:len(records)], c.firstCuts[row:][:len(records)]
-	text, cuts, stride := unsafe.Pointer(&b.Text[0]), c.cuts, uint32(c.width-1)
-	for i, end := range records {
-		nextCut := cut + stride
-		if cuts[nextCut] <= end || stride > 0 && cuts[nextCut-1] >= end || c.screen.stops((*[8]byte)(unsafe.Add(text, start))) {
+// withinLimit drops the cuts of the records that start from b.limit on.
+func (c *csvSplitter) withinLimit(b *Batch) (cuts []uint32, records int) {
+	last, _ := slices.BinarySearch(c.cuts, uint32(b.limit-1))
+	cuts, records = c.cuts, c.newlines
+	for i := len(c.cuts) - 2; i >= last; i-- {
+		if b.Text[c.cuts[i]] == '\n' {
+			cuts, records = cuts[:i+1], records-1
+		}
+	}
+	return cuts, records
+}
+
+// plainRows lists rows from row on until one needs a closer look, and counts them.
+func (c *csvSplitter) plainRows(b *Batch, cuts []uint32, row int, start uint32) (n int) {
+	starts := b.Starts[row:min(row+len(cuts)/c.width, len(b.Starts))]
+	ends := b.Ends[row:][:len(starts)]
+	text, lastCut, stride := unsafe.Pointer(&b.Text[0]), uint(c.width-1), uint(c.width)
+	for i := range starts {
+		end := cuts[lastCut]
+		if *(*byte)(unsafe.Add(text, end)) != '\n' || c.screen.stops((*[8]byte)(unsafe.Add(text, start))) {
 			return i
 		}
-		starts[i], ends[i], firstCuts[i] = start, end, cut
-		start, cut = end+1, nextCut
+		starts[i], ends[i] = start, end
+		start, lastCut = end+1, lastCut+stride
 	}
-	return len(records)
+	return len(starts)
 }
 
 // admit says whether a record is a row, and reports it if it is a bad one.
@@ -129,7 +139,7 @@ func (c *csvSplitter) admit(b *Batch, start, end uint32, regular bool) bool {
 	if c.header != "" && string(headerLine(line)) == c.header {
 		return false
 	}
-	if regular && slices.ContainsFunc(line, func(x byte) bool { return x != c.delimiter && c.edges[x] == 0 }) {
+	if regular && slices.ContainsFunc(line, func(x byte) bool { return x != c.delimiter && x != '"' && !c.spaces[x] }) {
 		return true
 	}
 	r := &c.record

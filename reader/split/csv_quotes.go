@@ -1,7 +1,6 @@
 package split
 
 import (
-	"bytes"
 	"math/bits"
 
 	"github.com/rowfold/rowfold/reader/split/internal/scan"
@@ -13,99 +12,85 @@ type tableMarks struct {
 	dialect
 	kernel kernel.Kernel
 
-	// The result. A record with wrong quotes has a delimiter marked on its
-	// newline, which no good row can have.
-	delimiters, newlines []uint64
+	marks    []uint64 // the result
+	newlines int      // how many of those are newlines
+	edges    scan.Edges
 
 	// plain says that every cell that starts with a quote ends at the next one.
 	plain bool
 
-	allDelimiters, allNewlines, quotes, spaces, returns []uint64
-	record                                              tableRecord
+	all      scan.Table
+	unquoted []uint64
+	record   tableRecord
 }
 
 // find marks the whole records of b.Text, at least as far as b.limit.
 func (m *tableMarks) find(b *Batch) {
-	text := b.Text
-	m.plain = true
-	m.newlines = m.mark(m.newlines, text, '\n')
-	m.delimiters = m.mark(m.delimiters, text, m.delimiter)
-	if bytes.IndexByte(text, '"') < 0 {
-		return
+	m.edges = m.all.Mark(m.kernel, b.Text, m.delimiter)
+	m.marks, m.plain = m.all.Cuts, true
+	if m.edges.Quoted {
+		m.unquoted = Sized(m.unquoted, len(m.marks))
+		m.marks = m.unquoted
+		clear(m.marks)
+		m.markUnquoted(b)
 	}
+	newlines, details := 0, m.all.Details[:len(m.marks)]
+	for w, word := range m.marks {
+		newlines += bits.OnesCount64(word & details[w].Newlines)
+	}
+	m.newlines = newlines
+}
 
-	m.quotes = m.mark(m.quotes, text, '"')
-	m.spaces, m.returns = m.markRare(m.spaces, text, ' '), m.markRare(m.returns, text, '\r')
-	m.allDelimiters, m.delimiters = m.delimiters, zeroed(m.allDelimiters, len(m.quotes))
-	m.allNewlines, m.newlines = m.newlines, zeroed(m.allNewlines, len(m.quotes))
+// markUnquoted pairs quotes a word at a time, and has the general parser read
+// each record on which that fails.
+func (m *tableMarks) markUnquoted(b *Batch) {
 	for start := 0; start < b.limit; start = m.record.end + 1 {
-		doubt, ok := m.pairQuotes(start, len(text))
+		doubt, ok := m.pairQuotes(start, len(b.Text))
 		if ok {
 			return
 		}
+		m.plain = false
 		start = m.unmarkRecord(doubt)
-		if start >= b.limit || !m.parse(&m.record, text, start, b.more) {
+		if start >= b.limit || !m.parse(&m.record, b.Text, start, b.more) {
 			return
 		}
 		m.markRecord(&m.record)
 	}
 }
 
-func (m *tableMarks) mark(dst []uint64, text []byte, c byte) []uint64 {
-	return scan.Mark(m.kernel, dst, text, c, c)
-}
-
-// markRare is mark for a byte that many files lack.
-func (m *tableMarks) markRare(dst []uint64, text []byte, c byte) []uint64 {
-	if m.kernel == kernel.Portable && bytes.IndexByte(text, c) < 0 {
-		return zeroed(dst, len(m.quotes))
-	}
-	return m.mark(dst, text, c)
-}
-
-func zeroed(marks []uint64, words int) []uint64 {
-	marks = Sized(marks, words)
-	clear(marks)
-	return marks
-}
-
 // pairQuotes marks from the record at start on, supposing that quotes open and
 // close by turns. It stops at the first byte that puts this in doubt: an opening
-// quote that does not start its cell, or text after a closing one.
+// quote that does not start its cell, text after a closing one or, under loose
+// quoting, a cut between the two.
 func (m *tableMarks) pairQuotes(start, size int) (doubt int, ok bool) {
-	var (
-		words                     = len(m.quotes)
-		spaces, returns           = m.spaces[:words], m.returns[:words]
-		allDelimiters, delimiters = m.allDelimiters[:words], m.delimiters[:words]
-		allNewlines, newlines     = m.allNewlines[:words], m.newlines[:words]
+	first := start / 64
+	marks := m.marks[first:]
+	all, details := m.all.Cuts[first:][:len(marks)], m.all.Details[first:][:len(marks)]
+	all[0] &^= 1<<(start%64) - 1
+	details[0].Quotes &^= 1<<(start%64) - 1
 
-		keep       = ^uint64(0) << (start % 64)
-		cellStarts = uint64(1) << (start % 64)
-
-		inside, closed, doubled, loose uint64
-	)
-	if m.quoting == looseQuotes {
-		loose = ^uint64(0)
-	}
-	for w := start / 64; w < words; w++ {
-		quotes, delimiter, newline := m.quotes[w]&keep, allDelimiters[w]&keep, allNewlines[w]&keep
-		keep = ^uint64(0)
+	loose := m.quoting == looseQuotes
+	var inside, closed, doubled, wanting uint64
+	cellStarts := uint64(1) << (start % 64)
+	for w := range marks {
+		quotes, spaces := details[w].Quotes, details[w].Spaces
 		inside = runningParity(quotes) ^ uint64(int64(inside)>>63)
-		delimiters[w] |= delimiter &^ inside
-		newlines[w] |= newline &^ inside
+		cuts, closing := all[w]&^inside, quotes&^inside
+		marks[w] |= cuts
 
 		// Adding a bit to a run of spaces carries it to the byte after the run.
-		space := (spaces[w] | returns[w]) &^ delimiter
-		cellEnds, closing := (delimiter|newline)&^inside, quotes&^inside
-		justClosed := closing<<1 | closed&1
-		firstBytes, startCarry := bits.Add64(space, cellEnds<<1|cellStarts, 0)
-		nextBytes, closeCarry := bits.Add64(space, justClosed&^quotes|closed>>1, 0)
-		cellStarts, closed = cellEnds>>63|startCarry, closing>>63|closeCarry<<1
+		justClosed := closing<<1 | closed
+		firstBytes, startCarry := bits.Add64(spaces, cuts<<1|cellStarts, 0)
+		nextBytes, endCarry := bits.Add64(spaces, justClosed&^quotes|wanting, 0)
+		cellStarts, closed, wanting = cuts>>63|startCarry, closing>>63, endCarry
 
 		doubled |= justClosed & quotes
-		doubts := quotes&inside&^(firstBytes|justClosed) | nextBytes&^(space|cellEnds) | (delimiter|newline)&inside&loose
+		doubts := quotes&inside&^(firstBytes|justClosed) | nextBytes&^(spaces|cuts)
+		if loose {
+			doubts |= all[w] & inside
+		}
 		if doubts != 0 {
-			return 64*w + bits.TrailingZeros64(doubts), false
+			return 64*(first+w) + bits.TrailingZeros64(doubts), false
 		}
 	}
 	m.plain = m.plain && doubled == 0
@@ -125,23 +110,27 @@ func runningParity(x uint64) uint64 {
 // unmarkRecord clears the marks from the record that holds doubt on, and returns
 // where it starts.
 func (m *tableMarks) unmarkRecord(doubt int) (start int) {
-	m.plain = false
 	w := doubt / 64
-	m.newlines[w] &= 1<<(doubt%64) - 1
-	for ; w > 0 && m.newlines[w] == 0; w-- {
-		m.delimiters[w] = 0
+	m.marks[w] &= 1<<(doubt%64) - 1
+	for ; w > 0 && m.marks[w]&m.all.Details[w].Newlines == 0; w-- {
+		m.marks[w] = 0
 	}
-	used := bits.Len64(m.newlines[w])
-	m.delimiters[w] &= 1<<used - 1
-	return 64*w + used
+	kept := bits.Len64(m.marks[w] & m.all.Details[w].Newlines)
+	m.marks[w] &= 1<<kept - 1
+	return 64*w + kept
 }
 
+// markRecord gives a record with wrong quotes a wrong number of cells, which is
+// what the next step looks out for.
 func (m *tableMarks) markRecord(r *tableRecord) {
-	for _, at := range r.delimiters {
-		m.delimiters[at/64] |= 1 << (at % 64)
+	mark := func(at int) { m.marks[at/64] |= 1 << (at % 64) }
+	switch {
+	case r.fault == "":
+		for _, at := range r.delimiters {
+			mark(int(at))
+		}
+	case m.width == 1:
+		mark(r.start)
 	}
-	m.newlines[r.end/64] |= 1 << (r.end % 64)
-	if r.fault != "" {
-		m.delimiters[r.end/64] |= 1 << (r.end % 64)
-	}
+	mark(r.end)
 }

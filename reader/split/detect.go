@@ -41,6 +41,11 @@ func detectText(text []byte, whole bool, hints Hints) (Layout, error) {
 	if !whole && len(lines) == 0 && len(text) >= MaxRecord {
 		return Layout{}, &TooLongError{}
 	}
+	if !pairs && !hints.wantTable() {
+		if layout, ok, err := detectLog(text, whole, hints); ok || err != nil {
+			return layout, err
+		}
+	}
 	if len(lines) == 0 && !whole {
 		return Layout{}, fmt.Errorf("no line ends within the first %d bytes", len(text))
 	}

@@ -92,8 +92,16 @@ type splitter interface {
 
 func newSplitter(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) {
 	switch layout.Format {
+	case Pairs:
+		return newPairs(layout, fields, k)
 	case CSV, TSV:
 		return newCSV(layout, fields, k)
+	case JSONL:
+		return newJSONL(layout, fields, k)
+	case Logfmt:
+		return newLogfmt(layout, fields, k)
+	case Access:
+		return newAccess(layout, fields, k)
 	default:
 		return nil, fmt.Errorf("unknown format %q", layout.Format)
 	}

@@ -15,6 +15,9 @@ func main() {
 	mark("markAVX512", markerAVX512)
 	positions("positionsAVX2", listerAVX2)
 	positions("positionsAVX512", listerAVX512)
+	markTable("markTableAVX2", classifierAVX2)
+	markTable("markTableAVX512", classifierAVX512)
+	spans()
 	Generate()
 }
 
@@ -23,16 +26,16 @@ func main() {
 type marker func(lo, span reg.GPVirtual) (emit func(text, marks Mem))
 
 func mark(name string, setUp marker) {
-	TEXT(name, NOSPLIT, "func(marks []uint64, text *byte, lo, span uint32, ahead int)")
+	TEXT(name, NOSPLIT, "func(marks []uint64, text *byte, lo, span uint32)")
 	Pragma("noescape")
-	text, ahead := Load(Param("text"), GP64()), Load(Param("ahead"), GP64())
+	text := Load(Param("text"), GP64())
 	lo, span := GP32(), GP32()
 	Load(Param("lo"), lo)
 	Load(Param("span"), span)
 	emit := setUp(lo, span)
 
 	eachWord(func(marks Mem) {
-		PREFETCHT0(Mem{Base: text, Index: ahead, Scale: 1})
+		prefetch(text)
 		emit(Mem{Base: text}, marks)
 		ADDQ(Imm(64), text)
 	})
@@ -41,13 +44,7 @@ func mark(name string, setUp marker) {
 }
 
 func markerAVX2(lo, span reg.GPVirtual) func(text, marks Mem) {
-	broadcast := func(r reg.GPVirtual) reg.VecVirtual {
-		v := YMM()
-		VMOVD(r, v.AsX())
-		VPBROADCASTB(v.AsX(), v)
-		return v
-	}
-	los, spans := broadcast(lo), broadcast(span)
+	los, spans := broadcastAVX2(lo), broadcastAVX2(span)
 	return func(text, marks Mem) {
 		for half := range 2 {
 			v, clamped, mask := YMM(), YMM(), GP32()
@@ -137,11 +134,10 @@ func listerAVX512(base reg.Register) lister {
 	for i := 0; i < 64; i += 8 {
 		DATA(i, U64(0x0706050403020100+0x0101010101010101*uint64(i)))
 	}
-	offsets, bases, stride, packed, scratch := ZMM(), ZMM(), ZMM(), ZMM(), GP32()
+	offsets, bases, stride, packed := ZMM(), ZMM(), ZMM(), ZMM()
 	VMOVDQU8(table, offsets)
 	VPBROADCASTD(base, bases)
-	MOVL(U32(64), scratch)
-	VPBROADCASTD(scratch, stride)
+	VPBROADCASTD(constant(64), stride)
 	return lister{
 		width: 16,
 		begin: func(word reg.GPVirtual) {
@@ -170,4 +166,24 @@ func eachWord(body func(marks Mem)) {
 	ADDQ(Imm(8), marks)
 	DECQ(left)
 	JNZ(LabelRef("word"))
+}
+
+// prefetch asks for text that will soon be wanted. Input is a mapped file, and
+// the processor's own prefetcher stops at every page.
+func prefetch(text reg.Register) {
+	const ahead = 4096
+	PREFETCHT0(Mem{Base: text, Disp: ahead})
+}
+
+func broadcastAVX2(r reg.Register) reg.VecVirtual {
+	v := YMM()
+	VMOVD(r, v.AsX())
+	VPBROADCASTB(v.AsX(), v)
+	return v
+}
+
+func constant(value uint32) reg.GPVirtual {
+	r := GP32()
+	MOVL(U32(value), r)
+	return r
 }

@@ -20,10 +20,13 @@ func Mark(k kernel.Kernel, dst []uint64, text []byte, lo, hi byte) []uint64 {
 	dst = slices.Grow(dst[:0], words)[:words]
 	if words > 0 {
 		mark(k, dst, &text[0], lo, hi)
-		dst[words-1] &= ^uint64(0) >> (-len(text) & 63)
+		dst[words-1] &= lastWord(text)
 	}
 	return dst
 }
+
+// lastWord has the bits of a bitmap's last word that lie within text.
+func lastWord(text []byte) uint64 { return ^uint64(0) >> (-len(text) & 63) }
 
 // Positions lists the set bits of marks in order, reusing dst. The result has
 // room for 64 more.

@@ -2,18 +2,18 @@
 
 package scan
 
-import "github.com/rowfold/rowfold/reader/split/kernel"
+import (
+	"unsafe"
 
-// ahead is how far past the bytes being marked the kernels prefetch. Input is
-// a mapped file, and the processor's own prefetcher stops at every page.
-var Ahead = 4096
+	"github.com/rowfold/rowfold/reader/split/kernel"
+)
 
 func mark(k kernel.Kernel, marks []uint64, text *byte, lo, hi byte) {
 	switch k {
 	case kernel.AVX512:
-		markAVX512(marks, text, uint32(lo), uint32(hi-lo), Ahead)
+		markAVX512(marks, text, uint32(lo), uint32(hi-lo))
 	case kernel.AVX2:
-		markAVX2(marks, text, uint32(lo), uint32(hi-lo), Ahead)
+		markAVX2(marks, text, uint32(lo), uint32(hi-lo))
 	default:
 		markPortable(marks, text, lo, hi)
 	}
@@ -28,4 +28,25 @@ func positions(k kernel.Kernel, out *uint32, marks []uint64, base uint32, burst 
 	default:
 		return positionsPortable(out, marks, base, burst)
 	}
+}
+
+func (t *Table) mark(k kernel.Kernel, text []byte, delimiter byte) Edges {
+	markTable := markTableAVX2
+	switch k {
+	case kernel.AVX512:
+		markTable = markTableAVX512
+	case kernel.AVX2:
+	default:
+		return t.markPortable(text, delimiter)
+	}
+	padded, trailing, opening := markTable(t.Cuts, (*[3]uint64)(unsafe.Pointer(&t.Details[0])), &text[0], uint32(delimiter))
+	return Edges{Padded: padded != 0, Trailing: trailing != 0, Quoted: opening != 0}
+}
+
+func spans(k kernel.Kernel, starts, lens, cuts []uint32, stride int) {
+	if k < kernel.AVX2 {
+		spansPortable(starts, lens, cuts, stride)
+		return
+	}
+	spansAVX2(starts, &lens[0], &cuts[0], stride)
 }

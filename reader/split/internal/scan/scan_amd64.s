@@ -4,62 +4,60 @@
 
 #include "textflag.h"
 
-// func markAVX2(marks []uint64, text *byte, lo uint32, span uint32, ahead int)
+// func markAVX2(marks []uint64, text *byte, lo uint32, span uint32)
 // Requires: AVX, AVX2, MMX+
-TEXT ·markAVX2(SB), NOSPLIT, $0-48
+TEXT ·markAVX2(SB), NOSPLIT, $0-40
 	MOVQ         text+24(FP), AX
-	MOVQ         ahead+40(FP), CX
-	MOVL         lo+32(FP), DX
-	MOVL         span+36(FP), BX
-	VMOVD        DX, X0
+	MOVL         lo+32(FP), CX
+	MOVL         span+36(FP), DX
+	VMOVD        CX, X0
 	VPBROADCASTB X0, Y0
-	VMOVD        BX, X1
+	VMOVD        DX, X1
 	VPBROADCASTB X1, Y1
-	MOVQ         marks_base+0(FP), DX
-	MOVQ         marks_len+8(FP), BX
+	MOVQ         marks_base+0(FP), CX
+	MOVQ         marks_len+8(FP), DX
 
 word:
-	PREFETCHT0 (AX)(CX*1)
+	PREFETCHT0 4096(AX)
 	VMOVDQU    (AX), Y2
 	VPSUBB     Y0, Y2, Y2
 	VPMINUB    Y1, Y2, Y3
 	VPCMPEQB   Y3, Y2, Y2
-	VPMOVMSKB  Y2, SI
-	MOVL       SI, (DX)
+	VPMOVMSKB  Y2, BX
+	MOVL       BX, (CX)
 	VMOVDQU    32(AX), Y2
 	VPSUBB     Y0, Y2, Y2
 	VPMINUB    Y1, Y2, Y3
 	VPCMPEQB   Y3, Y2, Y2
-	VPMOVMSKB  Y2, SI
-	MOVL       SI, 4(DX)
+	VPMOVMSKB  Y2, BX
+	MOVL       BX, 4(CX)
 	ADDQ       $0x40, AX
-	ADDQ       $0x08, DX
-	DECQ       BX
+	ADDQ       $0x08, CX
+	DECQ       DX
 	JNZ        word
 	VZEROUPPER
 	RET
 
-// func markAVX512(marks []uint64, text *byte, lo uint32, span uint32, ahead int)
+// func markAVX512(marks []uint64, text *byte, lo uint32, span uint32)
 // Requires: AVX, AVX512BW, MMX+
-TEXT ·markAVX512(SB), NOSPLIT, $0-48
+TEXT ·markAVX512(SB), NOSPLIT, $0-40
 	MOVQ         text+24(FP), AX
-	MOVQ         ahead+40(FP), CX
-	MOVL         lo+32(FP), DX
-	MOVL         span+36(FP), BX
-	VPBROADCASTB DX, Z0
-	VPBROADCASTB BX, Z1
-	MOVQ         marks_base+0(FP), DX
-	MOVQ         marks_len+8(FP), BX
+	MOVL         lo+32(FP), CX
+	MOVL         span+36(FP), DX
+	VPBROADCASTB CX, Z0
+	VPBROADCASTB DX, Z1
+	MOVQ         marks_base+0(FP), CX
+	MOVQ         marks_len+8(FP), DX
 
 word:
-	PREFETCHT0 (AX)(CX*1)
+	PREFETCHT0 4096(AX)
 	VMOVDQU8   (AX), Z2
 	VPSUBB     Z0, Z2, Z2
 	VPCMPUB    $0x02, Z1, Z2, K1
-	KMOVQ      K1, (DX)
+	KMOVQ      K1, (CX)
 	ADDQ       $0x40, AX
-	ADDQ       $0x08, DX
-	DECQ       BX
+	ADDQ       $0x08, CX
+	DECQ       DX
 	JNZ        word
 	VZEROUPPER
 	RET
@@ -162,3 +160,194 @@ DATA offsets<>+40(SB)/8, $0x2f2e2d2c2b2a2928
 DATA offsets<>+48(SB)/8, $0x3736353433323130
 DATA offsets<>+56(SB)/8, $0x3f3e3d3c3b3a3938
 GLOBL offsets<>(SB), RODATA|NOPTR, $64
+
+// func markTableAVX2(marks []uint64, details *[3]uint64, text *byte, delimiter uint32) (padded uint64, trailing uint64, opening uint64)
+// Requires: AVX, AVX2, BMI, MMX+
+TEXT ·markTableAVX2(SB), NOSPLIT, $8-72
+	MOVL           delimiter+40(FP), AX
+	VMOVD          AX, X0
+	VPBROADCASTB   X0, Y0
+	MOVL           $0x0000000a, AX
+	VMOVD          AX, X1
+	VPBROADCASTB   X1, Y1
+	MOVL           $0x00000022, AX
+	VMOVD          AX, X2
+	VPBROADCASTB   X2, Y2
+	VBROADCASTI128 spaces<>+0(SB), Y3
+	MOVQ           text+32(FP), AX
+	MOVQ           details+24(FP), CX
+	MOVL           $0x00000000, DX
+	MOVL           $0x00000000, BX
+	MOVL           $0x00000000, SI
+	MOVL           $0x00000000, DI
+	MOVL           $0x00000001, R8
+	MOVQ           marks_base+0(FP), R9
+	MOVQ           marks_len+8(FP), R10
+
+word:
+	PREFETCHT0 4096(AX)
+	VMOVDQU    (AX), Y4
+	VPSHUFB    Y4, Y3, Y6
+	VMOVDQU    32(AX), Y5
+	VPSHUFB    Y5, Y3, Y7
+	VPCMPEQB   Y0, Y4, Y8
+	VPMOVMSKB  Y8, R11
+	VPCMPEQB   Y0, Y5, Y8
+	VPMOVMSKB  Y8, R12
+	SHLQ       $0x20, R12
+	ORQ        R12, R11
+	VPCMPEQB   Y1, Y4, Y8
+	VPMOVMSKB  Y8, R12
+	VPCMPEQB   Y1, Y5, Y8
+	VPMOVMSKB  Y8, R13
+	SHLQ       $0x20, R13
+	ORQ        R13, R12
+	VPCMPEQB   Y2, Y4, Y8
+	VPMOVMSKB  Y8, R13
+	VPCMPEQB   Y2, Y5, Y8
+	VPMOVMSKB  Y8, R14
+	SHLQ       $0x20, R14
+	ORQ        R14, R13
+	VPCMPEQB   Y6, Y4, Y4
+	VPMOVMSKB  Y4, R14
+	VPCMPEQB   Y7, Y5, Y4
+	VPMOVMSKB  Y4, R15
+	SHLQ       $0x20, R15
+	ORQ        R15, R14
+	ANDNQ      R14, R11, R14
+	MOVQ       R12, (CX)
+	MOVQ       R13, 8(CX)
+	MOVQ       R14, 16(CX)
+	LEAQ       (DI)(R14*2), R15
+	MOVQ       R14, DI
+	SHRQ       $0x3f, DI
+	LEAQ       (R11)(R12*1), BP
+	MOVQ       BP, (R9)
+	ANDQ       R15, R12
+	ORQ        R12, BX
+	ANDQ       R15, R11
+	ORQ        R11, DX
+	LEAQ       (R8)(BP*2), R11
+	MOVQ       BP, R8
+	SHRQ       $0x3f, R8
+	ANDQ       R11, R14
+	ORQ        R14, DX
+	ORQ        R15, R11
+	ANDQ       R11, R13
+	ORQ        R13, SI
+	ADDQ       $0x40, AX
+	ADDQ       $0x18, CX
+	ADDQ       $0x08, R9
+	DECQ       R10
+	JNZ        word
+	MOVQ       DX, padded+48(FP)
+	MOVQ       BX, trailing+56(FP)
+	MOVQ       SI, opening+64(FP)
+	VZEROUPPER
+	RET
+
+DATA spaces<>+0(SB)/8, $0x0000000000000020
+DATA spaces<>+8(SB)/8, $0x00000d0000000900
+GLOBL spaces<>(SB), RODATA|NOPTR, $16
+
+// func markTableAVX512(marks []uint64, details *[3]uint64, text *byte, delimiter uint32) (padded uint64, trailing uint64, opening uint64)
+// Requires: AVX, AVX512BW, AVX512F, BMI, MMX+
+TEXT ·markTableAVX512(SB), NOSPLIT, $8-72
+	MOVL            delimiter+40(FP), AX
+	VPBROADCASTB    AX, Z0
+	MOVL            $0x0000000a, AX
+	VPBROADCASTB    AX, Z1
+	MOVL            $0x00000022, AX
+	VPBROADCASTB    AX, Z2
+	VBROADCASTI32X4 spaces<>+0(SB), Z3
+	MOVQ            text+32(FP), AX
+	MOVQ            details+24(FP), CX
+	MOVL            $0x00000000, DX
+	MOVL            $0x00000000, BX
+	MOVL            $0x00000000, SI
+	MOVL            $0x00000000, DI
+	MOVL            $0x00000001, R8
+	MOVQ            marks_base+0(FP), R9
+	MOVQ            marks_len+8(FP), R10
+
+word:
+	PREFETCHT0 4096(AX)
+	VMOVDQU8   (AX), Z4
+	VPSHUFB    Z4, Z3, Z5
+	VPCMPEQB   Z0, Z4, K1
+	KMOVQ      K1, R11
+	VPCMPEQB   Z1, Z4, K1
+	KMOVQ      K1, R12
+	VPCMPEQB   Z2, Z4, K1
+	KMOVQ      K1, R13
+	VPCMPEQB   Z5, Z4, K1
+	KMOVQ      K1, R14
+	ANDNQ      R14, R11, R14
+	MOVQ       R12, (CX)
+	MOVQ       R13, 8(CX)
+	MOVQ       R14, 16(CX)
+	LEAQ       (DI)(R14*2), R15
+	MOVQ       R14, DI
+	SHRQ       $0x3f, DI
+	LEAQ       (R11)(R12*1), BP
+	MOVQ       BP, (R9)
+	ANDQ       R15, R12
+	ORQ        R12, BX
+	ANDQ       R15, R11
+	ORQ        R11, DX
+	LEAQ       (R8)(BP*2), R11
+	MOVQ       BP, R8
+	SHRQ       $0x3f, R8
+	ANDQ       R11, R14
+	ORQ        R14, DX
+	ORQ        R15, R11
+	ANDQ       R11, R13
+	ORQ        R13, SI
+	ADDQ       $0x40, AX
+	ADDQ       $0x18, CX
+	ADDQ       $0x08, R9
+	DECQ       R10
+	JNZ        word
+	MOVQ       DX, padded+48(FP)
+	MOVQ       BX, trailing+56(FP)
+	MOVQ       SI, opening+64(FP)
+	VZEROUPPER
+	RET
+
+// func spansAVX2(starts []uint32, lens *uint32, cuts *uint32, stride int)
+// Requires: AVX, AVX2
+TEXT ·spansAVX2(SB), NOSPLIT, $0-48
+	MOVQ     starts_base+0(FP), AX
+	MOVQ     starts_len+8(FP), CX
+	MOVQ     lens+24(FP), DX
+	MOVQ     cuts+32(FP), BX
+	MOVQ     stride+40(FP), SI
+	VPCMPEQD Y0, Y0, Y0
+
+rows:
+	VMOVQ       (BX), X1
+	VMOVHPS     (BX)(SI*4), X1, X1
+	LEAQ        (BX)(SI*8), BX
+	VMOVQ       (BX), X2
+	VMOVHPS     (BX)(SI*4), X2, X2
+	LEAQ        (BX)(SI*8), BX
+	VMOVQ       (BX), X3
+	VMOVHPS     (BX)(SI*4), X3, X3
+	LEAQ        (BX)(SI*8), BX
+	VMOVQ       (BX), X4
+	VMOVHPS     (BX)(SI*4), X4, X4
+	LEAQ        (BX)(SI*8), BX
+	VINSERTI128 $0x01, X3, Y1, Y1
+	VINSERTI128 $0x01, X4, Y2, Y2
+	VSHUFPS     $0x88, Y2, Y1, Y3
+	VSHUFPS     $0xdd, Y2, Y1, Y4
+	VPSUBD      Y0, Y3, Y3
+	VPSUBD      Y3, Y4, Y4
+	VMOVDQU     Y3, (AX)
+	VMOVDQU     Y4, (DX)
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, DX
+	SUBQ        $0x08, CX
+	JG          rows
+	VZEROUPPER
+	RET

@@ -11,3 +11,11 @@ func mark(_ kernel.Kernel, marks []uint64, text *byte, lo, hi byte) {
 func positions(_ kernel.Kernel, out *uint32, marks []uint64, base uint32, burst int) int {
 	return positionsPortable(out, marks, base, burst)
 }
+
+func (t *Table) mark(_ kernel.Kernel, text []byte, delimiter byte) Edges {
+	return t.markPortable(text, delimiter)
+}
+
+func spans(_ kernel.Kernel, starts, lens, cuts []uint32, stride int) {
+	spansPortable(starts, lens, cuts, stride)
+}

@@ -5,13 +5,22 @@
 package scan
 
 //go:noescape
-func markAVX2(marks []uint64, text *byte, lo uint32, span uint32, ahead int)
+func markAVX2(marks []uint64, text *byte, lo uint32, span uint32)
 
 //go:noescape
-func markAVX512(marks []uint64, text *byte, lo uint32, span uint32, ahead int)
+func markAVX512(marks []uint64, text *byte, lo uint32, span uint32)
 
 //go:noescape
 func positionsAVX2(out *uint32, marks []uint64, base uint32, burst int) int
 
 //go:noescape
 func positionsAVX512(out *uint32, marks []uint64, base uint32, burst int) int
+
+//go:noescape
+func markTableAVX2(marks []uint64, details *[3]uint64, text *byte, delimiter uint32) (padded uint64, trailing uint64, opening uint64)
+
+//go:noescape
+func markTableAVX512(marks []uint64, details *[3]uint64, text *byte, delimiter uint32) (padded uint64, trailing uint64, opening uint64)
+
+//go:noescape
+func spansAVX2(starts []uint32, lens *uint32, cuts *uint32, stride int)
