@@ -178,8 +178,8 @@ func (in *Input) halfWritten() bool {
 // and the line was not finished at the start. It is known once the input is cut.
 func (in *Input) HalfWritten() bool { return in.leftOut.Load() }
 
-// Verify, called when all ranges have been read, returns [ErrChanged] unless they
-// came from one state of the file.
+// Verify returns [ErrChanged] unless the ranges read so far came from one state of
+// the file. Call it after the last.
 func (in *Input) Verify() error {
 	if in.disk == nil {
 		return nil

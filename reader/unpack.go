@@ -76,7 +76,7 @@ func (d *gzipDecoder) start(packed *bufio.Reader) error {
 
 func (d *gzipDecoder) Read(p []byte) (int, error) {
 	n, err := d.member.Read(p)
-	if err != io.EOF {
+	if !errors.Is(err, io.EOF) {
 		return n, err
 	}
 	for {
@@ -135,7 +135,7 @@ func (u *unpacker) Read(p []byte) (n int, err error) {
 }
 
 func (u *unpacker) explain(err error) error {
-	if err == nil || err == io.EOF {
+	if err == nil || errors.Is(err, io.EOF) {
 		return err
 	}
 	_, unreadable := errors.AsType[*fs.PathError](err)

@@ -59,7 +59,7 @@ func (f *feed) stop() error {
 // copyRange is the portable way to send part of a file.
 func copyRange(pipe, from *os.File, offset, length int64) error {
 	_, err := io.CopyN(pipe, io.NewSectionReader(from, offset, length), length)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return reader.ErrChanged
 	}
 	return err
