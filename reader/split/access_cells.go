@@ -1,0 +1,88 @@
+package split
+
+import (
+	"bytes"
+
+	"github.com/rowfold/rowfold/reader/split/internal/logformat"
+	"github.com/rowfold/rowfold/reader/split/internal/logtext"
+)
+
+// refine turns a column of whole variables, as the server wrote them, into cells.
+func (s *accessSplitter) refine(c *Column, part logformat.Part) {
+	if part >= logformat.Method {
+		s.cutRequests(c, part)
+	}
+	if part == logformat.Path || part == logformat.URLPath {
+		s.cutQueries(c)
+	}
+	text, lens := c.Text, c.Lens[:len(c.Starts)]
+	for row, start := range c.Starts {
+		if text[start] == '-' && lens[row] == 1 {
+			lens[row] = 0
+		}
+	}
+	switch {
+	case part == logformat.Sum && s.hasSpace(c):
+		c.Rewrite(func(dst []byte, row int) []byte { return logformat.AppendSum(dst, c.Cell(row)) })
+	case s.format.Escaped && s.hasBackslash(c):
+		c.Rewrite(func(dst []byte, row int) []byte { return logtext.Unescape(dst, c.Cell(row)) })
+	}
+}
+
+// cutRequests narrows request lines to one part. The URL runs from the method to
+// the protocol, spaces and all. Junk, such as a TLS handshake, has no parts.
+func (s *accessSplitter) cutRequests(c *Column, part logformat.Part) {
+	text, spaces, lens := c.Text, *s.stops[' '], c.Lens[:len(c.Starts)]
+	for row, start := range c.Starts {
+		end := start + lens[row]
+		methodEnd := spaces.Next(start)
+		urlEnd := end - uint32(len(" HTTP/1.1"))
+		if methodEnd >= end || lens[row] < uint32(len(" HTTP/1.1")) || !isUsualProtocol(logtext.Word(text, urlEnd)) || text[end-1] == ' ' {
+			if urlEnd = start + uint32(protocolAt(text[start:end])); methodEnd >= end || urlEnd == end && text[start]-'A' > 'Z'-'A' {
+				lens[row] = 0
+				continue
+			}
+		}
+		switch part {
+		case logformat.Method:
+			end = methodEnd
+		case logformat.Protocol:
+			start = min(urlEnd+1, end)
+		default:
+			start, end = min(methodEnd+1, urlEnd), urlEnd
+		}
+		c.Starts[row], lens[row] = start, end-start
+	}
+}
+
+// isUsualProtocol compares eight bytes with " HTTP/1." or the like for 0, 2 and 3.
+func isUsualProtocol(word uint64) bool {
+	const usual = ' ' | 'H'<<8 | 'T'<<16 | 'T'<<24 | 'P'<<32 | '/'<<40 | '0'<<48 | '.'<<56
+	return word&^(3<<48) == usual
+}
+
+// protocolAt returns the space before a request line's protocol, or its length if it has none.
+func protocolAt(request []byte) int {
+	if i := bytes.LastIndexByte(request, ' '); i >= 0 && bytes.HasPrefix(request[i+1:], []byte("HTTP/")) {
+		return i
+	}
+	return len(request)
+}
+
+func (s *accessSplitter) cutQueries(c *Column) {
+	s.spare.Mark(s.kernel, c.Text, '?', '?')
+	queries, lens := s.spare, c.Lens[:len(c.Starts)]
+	for row, start := range c.Starts {
+		lens[row] = queries.NextBefore(start, start+lens[row]) - start
+	}
+}
+
+func (s *accessSplitter) hasSpace(c *Column) bool {
+	spaces := *s.stops[' ']
+	for row, start := range c.Starts {
+		if spaces.Next(start) < start+c.Lens[row] {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,109 @@
+// Package logtext holds the small parts that the log splitters share: bitmaps
+// to search, literals to compare a word at a time, and backslash escapes.
+package logtext
+
+import (
+	"iter"
+	"math/bits"
+	"unsafe"
+
+	"github.com/rowfold/rowfold/reader/split/internal/scan"
+	"github.com/rowfold/rowfold/reader/split/kernel"
+)
+
+// A Bitmap has a bit for each byte of a text, and then a spare word, so that a
+// whole word can be loaded from any position.
+type Bitmap []uint64
+
+// Mark sets b to the bytes of text from lo to hi.
+func (b *Bitmap) Mark(k kernel.Kernel, text []byte, lo, hi byte) {
+	*b = append(scan.Mark(k, *b, text, lo, hi), 0)
+}
+
+// Add sets the bits that other, a bitmap of the same text, has.
+func (b Bitmap) Add(other Bitmap) {
+	for i, word := range other[:len(b)] {
+		b[i] |= word
+	}
+}
+
+// Invert flips every bit.
+func (b Bitmap) Invert() {
+	for i, word := range b {
+		b[i] = ^word
+	}
+}
+
+// Empty says whether no bit is set.
+func (b Bitmap) Empty() bool {
+	var all uint64
+	for _, word := range b {
+		all |= word
+	}
+	return all == 0
+}
+
+// Set sets one bit.
+func (b Bitmap) Set(at uint32) { b[at/64] |= 1 << (at % 64) }
+
+// Clear clears one bit.
+func (b Bitmap) Clear(at uint32) { b[at/64] &^= 1 << (at % 64) }
+
+// reach is how many bits a load from any position is sure to hold.
+const reach = 56
+
+// from returns the bits from a position in the text on. An unaligned load
+// spares the branch on crossing a word, which no processor could predict.
+func (b Bitmap) from(at uint32) uint64 {
+	return *(*uint64)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), at/8)) >> (at % 8)
+}
+
+// Next returns the first set bit at or after a position. It checks no bounds:
+// there must be such a bit, as there is when the text's newlines are set.
+func (b Bitmap) Next(at uint32) uint32 {
+	for {
+		if word := b.from(at); word != 0 {
+			return at + uint32(bits.TrailingZeros64(word))
+		}
+		at += reach
+	}
+}
+
+// NextBefore returns the first set bit from at up to end, or else end. Both
+// must lie in the text.
+func (b Bitmap) NextBefore(at, end uint32) uint32 {
+	for ; at < end; at += reach {
+		if word := b.from(at); word != 0 {
+			return min(at+uint32(bits.TrailingZeros64(word)), end)
+		}
+	}
+	return end
+}
+
+// Escapes yields each backslash of b that is not itself escaped.
+func (b Bitmap) Escapes() iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		var free uint32
+		for i, word := range b {
+			for ; word != 0; word &= word - 1 {
+				if at := uint32(64*i + bits.TrailingZeros64(word)); at >= free {
+					if !yield(at) {
+						return
+					}
+					free = at + 2
+				}
+			}
+		}
+	}
+}
+
+// Parity returns, at each bit, whether an odd number of bits are set up to and
+// including it. For quotes, that is which bytes are inside them.
+func Parity(word uint64) uint64 {
+	word ^= word << 1
+	word ^= word << 2
+	word ^= word << 4
+	word ^= word << 8
+	word ^= word << 16
+	return word ^ word<<32
+}

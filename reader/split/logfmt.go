@@ -1,0 +1,210 @@
+package split
+
+import (
+	"math/bits"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/rowfold/rowfold/reader/split/internal/logtext"
+	"github.com/rowfold/rowfold/reader/split/internal/scan"
+	"github.com/rowfold/rowfold/reader/split/kernel"
+)
+
+// logfmtSplitter cuts logfmt. Mask arithmetic finds where all keys start and
+// end. Then each wanted key is compared only with those of its length and first
+// letter, so that neither the other keys nor their order cost anything.
+type logfmtSplitter struct {
+	logLines
+	keys    []logfmtKey
+	record  logfmtRecord
+	anyBare bool // whether some cell of the batch is a bare key
+
+	gaps               logtext.Bitmap // white space outside quotes
+	keyStarts, keyEnds logtext.Bitmap
+	odd                logtext.Bitmap // some byte of each line that needs the general parser
+	quotes, equals     logtext.Bitmap
+	spare              logtext.Bitmap
+	rowsBefore         []uint32 // for each word of the bitmaps
+	positions          []uint32
+}
+
+type logfmtKey struct {
+	logtext.Literal
+	anyCase bool
+}
+
+func newLogfmt(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) { //nolint:unparam // as every splitter is made
+	s := &logfmtSplitter{logLines: logLines{kernel: k}}
+	for _, f := range fields {
+		key := columnName(f.Path)
+		exact := slices.Contains(layout.Names, spellLogPath(logfmtPath(key)))
+		s.keys = append(s.keys, logfmtKey{Literal: logtext.NewLiteral(key), anyCase: !exact})
+	}
+	return s, nil
+}
+
+func (s *logfmtSplitter) split(b *Batch) int {
+	s.begin(b)
+	s.markWords(b.Text)
+	for i := range s.keys {
+		if key := &s.keys[i]; key.Text != "" {
+			s.fillColumn(&b.Columns[i], key)
+		}
+	}
+	s.anyBare = false
+	s.positions = scan.Positions(s.kernel, s.positions, s.odd)
+	last := -1
+	for _, at := range s.positions {
+		if row := s.rowAt(at); row > last {
+			s.redo(b, row, s)
+			last = row
+		}
+	}
+	s.finish(b)
+	for i := range b.Columns {
+		if c := &b.Columns[i]; s.anyBare || s.hasBackslash(c) {
+			c.Rewrite(func(dst []byte, row int) []byte { return appendLogfmtCell(dst, c, row) })
+		}
+	}
+	return len(b.Text)
+}
+
+// markWords finds the gaps and keys of all lines whose quotes are regular: each
+// opens straight after a key's equals sign, and closes before a gap.
+func (s *logfmtSplitter) markWords(text []byte) {
+	s.gaps.Mark(s.kernel, text, ' ', ' ')
+	s.spare.Mark(s.kernel, text, '\t', '\r')
+	s.gaps.Add(s.spare)
+	s.equals.Mark(s.kernel, text, '=', '=')
+	s.odd.Mark(s.kernel, text, 0, 0)
+	s.markQuotes(&s.quotes, text)
+	s.maskQuoted()
+
+	n := len(s.gaps)
+	s.keyStarts, s.keyEnds = Sized(s.keyStarts, n), Sized(s.keyEnds, n)
+	keyStarts, keyEnds := s.keyStarts[:n], s.keyEnds[:n]
+	equals, opens, odd := s.equals[:n], s.quotes[:n], s.odd[:n]
+	lastGaps, lastAssigns, carry := uint64(1<<63), uint64(0), uint64(0)
+	for i, gaps := range s.gaps {
+		starts := ^gaps & (gaps<<1 | lastGaps>>63)
+		// Adding one at the start of a key carries to the byte after it.
+		inKey := ^(gaps | equals[i])
+		var sum uint64
+		sum, carry = bits.Add64(inKey, starts, carry)
+		ends := sum &^ inKey
+		assigns := ends &^ gaps
+		odd[i] |= opens[i] &^ (assigns<<1 | lastAssigns>>63)
+		keyStarts[i], keyEnds[i] = starts, ends
+		lastGaps, lastAssigns = gaps, assigns
+	}
+}
+
+// maskQuoted drops the gaps that are inside quotes and leaves only the opening
+// quotes marked. It also counts rows, and marks as odd the lines that may be
+// blank and those whose quotes close badly.
+func (s *logfmtSplitter) maskQuoted() {
+	n := len(s.newlines)
+	s.rowsBefore = Sized(s.rowsBefore, n)
+	gaps, quotes, odd, rowsBefore := s.gaps[:n], s.quotes[:n], s.odd[:n], s.rowsBefore[:n]
+	var open, lastCloses uint64
+	lastNewlines, rows := uint64(1<<63), 0
+	for i, newlines := range s.newlines {
+		quoted := logtext.Parity(quotes[i]) ^ open
+		for left := quoted & newlines; left != 0; left = quoted & newlines {
+			// A quote left open ends with its line, and spoils no other.
+			odd[i] |= left & -left
+			quoted ^= left | -left
+		}
+		closes, spaces := quotes[i]&^quoted, gaps[i]
+		odd[i] |= (closes<<1|lastCloses>>63)&^spaces | (newlines<<1|lastNewlines>>63)&spaces
+		gaps[i], quotes[i] = spaces&^quoted, quotes[i]&quoted
+		rowsBefore[i] = uint32(rows)
+		rows += bits.OnesCount64(newlines)
+		open, lastCloses, lastNewlines = uint64(int64(quoted)>>63), closes, newlines
+	}
+}
+
+func (s *logfmtSplitter) rowAt(at uint32) int {
+	return int(s.rowsBefore[at/64]) + bits.OnesCount64(s.newlines[at/64]&(1<<(at%64)-1))
+}
+
+// candidates lists the keys of the batch that may be the wanted one.
+func (s *logfmtSplitter) candidates(text []byte, key *logfmtKey) []uint32 {
+	if first := key.Text[0]; key.anyCase || first >= utf8.RuneSelf {
+		s.spare.Mark(s.kernel, text, '\n', '\n')
+		s.spare.Invert()
+	} else {
+		s.spare.Mark(s.kernel, text, first, first)
+	}
+	n := (len(text) + 63) / 64
+	marks, starts, ends := s.spare[:n], s.keyStarts[:n], s.keyEnds[:n+1]
+	if size := uint(len(key.Text)); size < 64 {
+		for i := range marks {
+			marks[i] &= starts[i] & (ends[i]>>(size%64) | ends[i+1]<<(-size%64))
+		}
+	} else {
+		for i := range marks {
+			marks[i] &= starts[i]
+		}
+	}
+	s.positions = scan.Positions(s.kernel, s.positions, marks)
+	return s.positions
+}
+
+func (s *logfmtSplitter) fillColumn(c *Column, key *logfmtKey) {
+	text, size, lastExact := c.Text, uint32(len(key.Text)), -1
+	for _, at := range s.candidates(text, key) {
+		keyEnd := s.keyEnds.Next(at)
+		if keyEnd-at != size {
+			continue
+		}
+		row := s.rowAt(at)
+		if key.HeadAt(text, at) && key.TailAt(text, at) {
+			lastExact = row
+		} else if !key.anyCase || row == lastExact || !equalButForCase(text[at:keyEnd], key.Text) {
+			continue
+		}
+		if text[keyEnd] != '=' {
+			s.odd.Set(at) // a bare key, or a word of prose
+			continue
+		}
+		var quote uint32
+		if text[keyEnd+1] == '"' {
+			quote = 1
+		}
+		c.setSpan(row, keyEnd+1+quote, s.gaps.Next(keyEnd)-quote)
+	}
+}
+
+func (s *logfmtSplitter) parseLine(b *Batch, row int, line []byte) error {
+	if err := s.record.parse(line); err != nil || s.record.isProse() {
+		return err
+	}
+	for i := range s.keys {
+		if pair, ok := s.keys[i].find(line, s.record.pairs); ok {
+			b.Columns[i].setSpan(row, b.Starts[row]+pair.start, b.Starts[row]+pair.end)
+			s.anyBare = s.anyBare || pair.isBare()
+		}
+	}
+	return nil
+}
+
+// find returns the last pair with exactly this key, or else the last in another case.
+func (k *logfmtKey) find(line []byte, pairs []logfmtPair) (found logfmtPair, ok bool) {
+	for _, pair := range slices.Backward(pairs) {
+		switch name := line[pair.keyStart:pair.keyEnd]; {
+		case string(name) == k.Text:
+			return pair, true
+		case !ok && k.anyCase && equalButForCase(name, k.Text):
+			found, ok = pair, true
+		}
+	}
+	return found, ok
+}
+
+func appendLogfmtCell(dst []byte, c *Column, row int) []byte {
+	if start := c.Starts[row]; c.Lens[row] > 0 && (start == 0 || isLogSpace(c.Text[start-1])) {
+		return append(dst, "true"...) // the cell is a bare key
+	}
+	return appendLogCell(dst, c, row)
+}
