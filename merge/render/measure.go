@@ -147,15 +147,29 @@ func (e *extent) widthWithin(limit int) int {
 
 // wholeWidth returns the width of a number up to its point.
 func wholeWidth(number []byte) int {
-	whole, _, _ := bytes.Cut(number, []byte("."))
-	return displayWidth(whole)
+	if point := bytes.IndexByte(number, '.'); point >= 0 {
+		number = number[:point]
+	}
+	return displayWidth(number)
 }
 
 // displayWidth returns how many terminal columns escaped text takes.
 func displayWidth(text []byte) int {
-	if !slices.ContainsFunc(text, func(c byte) bool { return c >= utf8.RuneSelf }) {
-		return len(text)
+	// The characters before the combining marks, U+0300, each take one column.
+	const firstByteOfMarks = 0xcc
+	total := 0
+	for _, c := range text {
+		if c >= firstByteOfMarks {
+			return clustersWidth(text)
+		}
+		if utf8.RuneStart(c) {
+			total++
+		}
 	}
+	return total
+}
+
+func clustersWidth(text []byte) int {
 	total := 0
 	for state := -1; len(text) > 0; {
 		var width int

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -106,9 +107,8 @@ func tickLabel(value, largest float64, power int) string {
 	}
 	thousands := 0
 	if largest >= 1e4 {
-		thousands = min(int(math.Log10(largest)), power+2) / 3
+		thousands = max(min(int(math.Log10(largest)), power+2)/3, 0)
 	}
-	thousands = max(thousands, 0)
 	text := strconv.FormatFloat(value/math.Pow10(3*thousands), 'f', max(0, 3*thousands-power), 64)
 	return text + [...]string{"", "k", "M", "B", "T"}[thousands]
 }
@@ -145,7 +145,8 @@ func timeTicks(first, last time.Time) []tick {
 	y, m, d := first.Date()
 	zone, layout := first.Location(), "Jan 2"
 	var nth func(n int) time.Time
-	if step := stepOf(1, 1, 2, 5, 10, 15, 30, minute, 2*minute, 5*minute, 10*minute, 15*minute, 30*minute, hour, 2*hour, 3*hour, 6*hour, 12*hour); step > 0 {
+	clockStep := cmp.Or(stepOf(1, 1, 2, 5, 10, 15, 30), minute*stepOf(minute, 1, 2, 5, 10, 15, 30), hour*stepOf(hour, 1, 2, 3, 6, 12))
+	if step := clockStep; step > 0 {
 		start := (first.Hour()*hour + first.Minute()*minute + first.Second()) / step
 		nth = func(n int) time.Time { return time.Date(y, m, d, 0, 0, (start+n)*step, 0, zone) }
 		if layout = "15:04"; step < minute {

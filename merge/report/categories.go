@@ -68,7 +68,7 @@ func (p page) bars(r result, rows []int, column int) {
 		if end < zero {
 			class = "bar negative"
 		}
-		p.put(`<rect class="?" x="?%" width="?%" y="20%" height="60%" rx="2"/>`, class, min(zero, end), math.Abs(end-zero))
+		p.put(`<rect class="?" x="?%" width="?%" y="50%" height="14" rx="2"/>`, class, min(zero, end), math.Abs(end-zero))
 	})
 }
 

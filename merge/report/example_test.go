@@ -31,10 +31,10 @@ func ExampleWriteTrace() {
 	}
 	// Output:
 	// {"name":"process_name","ph":"M","ts":0,"pid":1,"tid":0,"args":{"name":"rowfold m.txt"}}
+	// {"name":"thread_name","ph":"M","ts":0,"pid":1,"tid":1,"args":{"name":"parent"}}
+	// {"name":"sort","cat":"parent","ph":"X","ts":9000,"dur":0,"pid":1,"tid":1}
 	// {"name":"thread_name","ph":"M","ts":0,"pid":1,"tid":2,"args":{"name":"worker 0"}}
 	// {"name":"m.txt","cat":"death","ph":"X","ts":1000,"dur":2000,"pid":1,"tid":2,"args":{"pid":41,"attempt":1,"death":"killed"}}
 	// {"name":"died","cat":"death","ph":"i","ts":3000,"pid":1,"tid":2,"args":{"pid":41,"attempt":1,"death":"killed"}}
 	// {"name":"m.txt","cat":"retry","ph":"X","ts":4000,"dur":5000,"pid":1,"tid":2,"args":{"pid":42,"attempt":2}}
-	// {"name":"thread_name","ph":"M","ts":0,"pid":1,"tid":1,"args":{"name":"parent"}}
-	// {"name":"sort","cat":"parent","ph":"X","ts":9000,"dur":0,"pid":1,"tid":1}
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"time"
 )
 
@@ -63,11 +64,13 @@ func (p page) lineChart(r result, h history, column int, lines [][]point) {
 	for _, t := range ticks {
 		p.put(`<line class="grid" x2="100%" y1="?%" y2="?%"/>`, 100-t.at, 100-t.at)
 	}
+	times := timeTicks(h.first, h.last)
+	p.gridLines(times)
 	// A path cannot be given in percentages, so it is stretched instead.
 	p.put(`<svg viewBox="0 0 100 100" preserveAspectRatio="none">` + "\n")
-	for i := len(lines) - 1; i >= 0; i-- { // The greatest goes on top.
+	for i, line := range slices.Backward(lines) { // The greatest goes on top.
 		p.put(`<path class="s?" d="`, i)
-		for _, point := range lines[i] {
+		for _, point := range line {
 			if point.joined {
 				p.put("L?,?", h.x.at(point.at), 100-y.at(point.value))
 			} else { // With round caps, a stroke of no length shows a lone point.
@@ -81,12 +84,12 @@ func (p page) lineChart(r result, h history, column int, lines [][]point) {
 		for i, line := range lines {
 			for _, point := range line {
 				p.put(`<circle class="point s?" cx="?%" cy="?%" r="2"><title>?: ?</title></circle>`+"\n",
-					i, h.x.at(point.at), 100-y.at(point.value), r.label(point.row, r.keys...), r.text(point.row, column))
+					i, h.x.at(point.at), 100-y.at(point.value), r.label(point.row, r.keys...), r.label(point.row, column))
 			}
 		}
 	}
 	p.put("</svg>\n")
-	p.axis(timeTicks(h.first, h.last))
+	p.axis(times)
 	p.put("</div></figure>\n")
 }
 

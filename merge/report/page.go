@@ -1,7 +1,7 @@
 package report
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
 	"html"
 	"strconv"
@@ -17,8 +17,8 @@ import (
 // run and every worker.
 type markup string
 
-// A page is an HTML document being written. Flush reports any error.
-type page struct{ *bufio.Writer }
+// A page is an HTML document being written.
+type page struct{ *bytes.Buffer }
 
 // put writes format with each ? replaced by the next argument. Markup goes in
 // as it is, a float64 as a coordinate, and all else as text that is safe in an
@@ -46,8 +46,9 @@ func (p page) note(format markup, args ...any) {
 	p.put(`<p class="note">`+format+"</p>\n", args...)
 }
 
-// The most characters shown of a key, and of a title, warning or death.
+// The most characters shown of a number in a chart, of a key, and of a title, warning or death.
 const (
+	maxFigureLength  = 24
 	maxKeyLength     = 160
 	maxMessageLength = 2000
 )
@@ -62,13 +63,17 @@ func clip(text string, limit int) string {
 	return text
 }
 
-// grouped returns n, which is not negative, as 1,234,567.
-func grouped(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
+// withCommas groups the digits of the number that text starts with: -1,234,567.8901.
+func withCommas(text string) string {
+	digits := strings.TrimPrefix(text, "-")
+	start, end := len(text)-len(digits), len(text)-len(strings.TrimLeft(digits, "0123456789"))
+	for at := end - 3; at > start; at -= 3 {
+		text = text[:at] + "," + text[at:]
 	}
-	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
+	return text
 }
+
+func grouped(n int) string { return withCommas(strconv.Itoa(n)) }
 
 // counted returns "1 group" or "2,000 groups".
 func counted(n int, noun string) string {

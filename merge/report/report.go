@@ -1,7 +1,7 @@
 package report
 
 import (
-	"bufio"
+	"bytes"
 	_ "embed"
 	"io"
 
@@ -14,7 +14,7 @@ var style markup
 // policy lets the page use its one style sheet and nothing else: no script, no
 // network. A test keeps the hash in step with style.css.
 const policy markup = "default-src 'none'; base-uri 'none'; form-action 'none'; " +
-	"style-src 'sha256-CJ9SYHtDWviSceFYVt1a4QQN4fHhVNeTp7LfNVc6m9Q='"
+	"style-src 'sha256-dMhNxpr7TyH5e+67G5unJGwSPdU5HhrwmNUtY0+l1zA='"
 
 const (
 	maxWarnings   = 20
@@ -26,7 +26,7 @@ const (
 // result, the table, and the run's timeline. The page stays small whatever
 // the size of the result or the run, and says what it leaves out.
 func WriteHTML(w io.Writer, t render.Table, run Run) error {
-	p, r := page{bufio.NewWriter(w)}, newResult(t)
+	p, r := page{new(bytes.Buffer)}, newResult(t)
 	p.put(`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -41,7 +41,8 @@ func WriteHTML(w io.Writer, t render.Table, run Run) error {
 	p.table(r)
 	p.timeline(run.Spans)
 	p.put("</main>\n</html>\n")
-	return p.Flush()
+	_, err := p.WriteTo(w)
+	return err
 }
 
 func (p page) header(r result, run Run) {

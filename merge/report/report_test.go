@@ -1,13 +1,16 @@
 package report
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -31,7 +34,7 @@ func pageOf(t interface{ Fatal(...any) }, table render.Table, run Run) string {
 
 func TestPolicyAdmitsTheStyleSheet(t *testing.T) {
 	sum := sha256.Sum256([]byte(style))
-	if want := "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"; !strings.Contains(string(policy), want) {
+	if want := "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"; !slices.Contains(strings.Fields(string(policy)), want) {
 		t.Errorf("style.css has changed: put %s in policy", want)
 	}
 }
@@ -141,7 +144,7 @@ func TestLargePagesStaySmallAndSaySo(t *testing.T) {
 		want  []string
 	}{
 		{million{tt.Header("k", "count", 0), func(row, _ int) aggregate.Value { return tt.Scaled(row, 0) }}, Run{},
-			[]string{"The 30 of 1,000,000 groups", "777777: 5000", "The first 1,000 of 1,000,000 rows"}},
+			[]string{"The 30 of 1,000,000 groups", "777777: 5,000", "The first 1,000 of 1,000,000 rows"}},
 		{million{tt.Header("t,k", "count", 0), func(row, column int) aggregate.Value {
 			return tt.Row{tt.Time(march.Add(time.Duration(row/100) * time.Minute)), tt.Scaled(row%100, 0)}[column]
 		}}, Run{}, []string{"The 8 of 100 lines", `s0">77<`, ">5000<", "slices of time"}},
@@ -195,5 +198,52 @@ func TestTimeTicks(t *testing.T) {
 		if got := labels(timeTicks(first, last)); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+}
+
+func TestWithCommas(t *testing.T) {
+	for _, want := range []string{"0", "-123", "1,000", "-123,456,789.01234", "3.3e-41"} {
+		if got := withCommas(strings.ReplaceAll(want, ",", "")); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestTraceKeepsEverySpanAndCrossesNone(t *testing.T) {
+	span := rapid.Custom(func(t *rapid.T) Span {
+		start := time.Duration(rapid.IntRange(0, 50).Draw(t, "start")) * time.Millisecond
+		length := time.Duration(rapid.IntRange(0, 20).Draw(t, "length")) * time.Millisecond
+		lane := rapid.IntRange(Parent, 2).Draw(t, "lane")
+		return Span{Lane: lane, Name: laneName(lane), Start: start, End: start + length}
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		spans := rapid.SliceOf(span).Draw(t, "spans")
+		var out bytes.Buffer
+		var trace struct{ TraceEvents []event }
+		if err := errors.Join(WriteTrace(&out, Run{Spans: spans}), json.Unmarshal(out.Bytes(), &trace)); err != nil {
+			t.Fatal(err)
+		}
+		names, ends, found := map[int]string{}, map[int]float64{}, 0
+		for _, e := range trace.TraceEvents {
+			if e.Phase == metadata {
+				names[e.Thread] = e.Args.Name
+				continue
+			}
+			if e.Time < ends[e.Thread] || e.Name != names[e.Thread] {
+				t.Fatalf("%+v is misplaced in %s", e, &out)
+			}
+			ends[e.Thread] = e.Time + *e.Duration
+			found++
+		}
+		if found != len(spans) {
+			t.Fatalf("%d of %d spans", found, len(spans))
+		}
+	})
+}
+
+func TestLongNumbersTakeAnExponent(t *testing.T) {
+	table := tt.Table{Header: tt.Header("", "sum(v)", 0), Rows: []tt.Row{{tt.Number("-1.25e400")}}}
+	if got := strings.Count(pageOf(t, table, Run{}), ">-1.25e+400<"); got != 2 {
+		t.Errorf("the number is shown %d times, not as a figure and in the table", got)
 	}
 }

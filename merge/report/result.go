@@ -2,6 +2,7 @@ package report
 
 import (
 	"math"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -64,15 +65,29 @@ func (r result) number(row, column int) float64 {
 }
 
 // text returns a cell as the table shows it.
-func (r result) text(row, column int) string {
-	return clip(string(r.rules[column].Append(nil, r.Cell(row, column))), maxKeyLength)
+func (r result) text(row, column int) string { return r.within(row, column, maxKeyLength) }
+
+// within returns a cell in about limit characters. A number that is too long
+// takes an exponent, since cutting it would change its size.
+func (r result) within(row, column, limit int) string {
+	v := r.Cell(row, column)
+	text := string(r.rules[column].Append(nil, v))
+	if len(text) > limit && places.IsNumeric(v) {
+		if n, ok := new(big.Float).SetString(text); ok {
+			return n.Text('g', 6)
+		}
+	}
+	return clip(text, limit)
 }
 
 // label returns the cells of some columns as a chart shows them, where a blank would puzzle.
 func (r result) label(row int, columns ...int) string {
 	return joined(columns, " · ", func(column int) string {
-		if r.Cell(row, column).Kind == aggregate.Missing {
+		switch v := r.Cell(row, column); {
+		case v.Kind == aggregate.Missing:
 			return "(missing)"
+		case places.IsNumeric(v) && !r.Columns()[column].Key:
+			return withCommas(r.within(row, column, maxFigureLength))
 		}
 		return r.text(row, column)
 	})

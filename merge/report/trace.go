@@ -1,8 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/rowfold/rowfold/merge/render"
@@ -40,17 +42,30 @@ const (
 func WriteTrace(w io.Writer, run Run) error {
 	const process = 1
 	events := []event{{Name: "process_name", Phase: metadata, Process: process, Args: eventArgs{Name: render.Escape(run.Title)}}}
-	named := map[int]bool{}
-	for _, s := range run.Spans {
-		thread := process + s.Lane - Parent // The parent is the main thread.
-		if !named[s.Lane] {
-			named[s.Lane] = true
-			events = append(events, event{Name: "thread_name", Phase: metadata, Process: process, Thread: thread, Args: eventArgs{Name: laneName(s.Lane)}})
+	spans := slices.SortedStableFunc(slices.Values(run.Spans), func(a, b Span) int {
+		return cmp.Or(cmp.Compare(a.Lane, b.Lane), cmp.Compare(a.Start, b.Start))
+	})
+	firstThread := process        // of the current lane
+	var busyUntil []time.Duration // for each of its threads
+	for i, s := range spans {
+		if i > 0 && s.Lane != spans[i-1].Lane {
+			firstThread, busyUntil = firstThread+len(busyUntil), nil
 		}
+		// The format forbids a thread's spans to cross, so an overlap takes another thread.
+		free := slices.IndexFunc(busyUntil, func(end time.Duration) bool { return end <= s.Start })
+		if free < 0 {
+			free, busyUntil = len(busyUntil), append(busyUntil, 0)
+			events = append(events, event{
+				Name: "thread_name", Phase: metadata, Process: process, Thread: firstThread + free,
+				Args: eventArgs{Name: laneName(s.Lane)},
+			})
+		}
+		busyUntil[free] = s.End
+
 		e := event{
 			Name: render.Escape(s.Name), Category: s.outcome().String(), Phase: complete,
 			Time: microseconds(s.Start), Duration: new(microseconds(max(s.End-s.Start, 0))),
-			Process: process, Thread: thread,
+			Process: process, Thread: firstThread + free,
 			Args: eventArgs{PID: s.PID, Attempt: s.Attempt, Death: render.Escape(s.Death)},
 		}
 		events = append(events, e)
