@@ -53,7 +53,7 @@ func (r *run[T]) attempt(t task[T], number int, req Request) Attempt[T] {
 	}
 	var o outcome
 	if r.job.Handler == "" {
-		o = r.runCommand(req, started)
+		o = r.runCommand(req, doomed, started)
 	} else if o.err = r.staff(t.lane); o.err == nil {
 		w := t.lane.worker
 		started(w.process)
@@ -75,7 +75,7 @@ func (r *run[T]) attempt(t task[T], number int, req Request) Attempt[T] {
 	}
 	switch {
 	case doomed && (a.Err == nil || isDeath(a.Err)):
-		a.Err = ErrChaos // even for a command that outran the signal
+		a.Err = ErrChaos // even for a silent command that outran the signal
 	case a.Err == nil:
 		r.lastDuration.Store(int64(a.End.Sub(a.Start)))
 	case a.Signal == syscall.SIGINT || a.Signal == syscall.SIGTERM || a.Signal == syscall.SIGHUP:
@@ -111,7 +111,7 @@ func (r *run[T]) doom(p *process) {
 	// Timers are too coarse for a short task. A handler then dies as it replies, and a command at once.
 	if r.job.Handler == "" && fuse < time.Millisecond {
 		p.abort(ErrChaos)
-		p.kill()
+		p.signal()
 		return
 	}
 	time.AfterFunc(fuse, func() { p.abort(ErrChaos) })

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -16,8 +17,8 @@ import (
 // enough to stay in the cache and within the kernel's allowance per user.
 const pipeSize = 256 << 10
 
-// drainTimeout is how long the output of a failed command may stay open.
-const drainTimeout = 100 * time.Millisecond
+// drainTimeout is how long a daemon that a failed command left may hold its output open.
+const drainTimeout = 2 * time.Second
 
 // A command is one attempt at a task that has a process to itself.
 type command struct {
@@ -30,12 +31,12 @@ type command struct {
 }
 
 // runCommand calls started once the process exists.
-func (l *launcher) runCommand(req Request, started func(*process)) outcome {
+func (l *launcher) runCommand(req Request, doomed bool, started func(*process)) outcome {
 	// Pdeathsig fires when the thread that started the child ends.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 
-	c, err := l.startCommand(req)
+	c, err := l.startCommand(req, doomed)
 	if err != nil {
 		return outcome{err: err}
 	}
@@ -50,14 +51,14 @@ func (l *launcher) runCommand(req Request, started func(*process)) outcome {
 	if req.Stdout == nil {
 		req.Stdout = &reply
 	}
-	if c.stdout != nil {
+	if c.stdout != nil && !doomed {
 		collecting.Go(func() { c.collect(req.Stdout) })
 	}
 
 	c.wait(0)
 	succeeded := c.status.Exited() && (c.status.ExitStatus() == 0 || slices.Contains(req.OKExit, c.status.ExitStatus()))
 	if !succeeded {
-		// What it printed is only for the record, and not worth waiting on its children for.
+		c.signal() // for its children
 		defer time.AfterFunc(drainTimeout, c.kill).Stop()
 	}
 	// As in a shell's pipeline, the output ends when the last of the command's children closes it.
@@ -74,7 +75,7 @@ func (l *launcher) runCommand(req Request, started func(*process)) outcome {
 	return o
 }
 
-func (l *launcher) startCommand(req Request) (c *command, err error) {
+func (l *launcher) startCommand(req Request, doomed bool) (c *command, err error) {
 	c = new(command)
 	spec := launch{path: req.Args[0], args: req.Args, session: true}
 	spec.stdin, _ = req.Stdin.(*os.File)
@@ -92,11 +93,26 @@ func (l *launcher) startCommand(req Request) (c *command, err error) {
 			return nil, &StartError{Program: spec.path, Err: err}
 		}
 		defer spec.stdout.Close()
-		widenPipe(spec.stdout)
+		if doomed {
+			plug(spec.stdout)
+		} else {
+			widenPipe(spec.stdout)
+		}
 	}
 	spec.ends = []*os.File{c.stdin, c.stdout}
 	c.process, err = l.start(spec)
 	return c, err
+}
+
+// plug fills a new pipe. A command that writes to it blocks, and so cannot
+// finish before chaos kills it, however short its task.
+func plug(pipe *os.File) {
+	raw, _ := pipe.SyscallConn() // fails only for a nil file
+	_ = raw.Control(func(fd uintptr) {
+		for filler, err := make([]byte, 4096), error(nil); err == nil; {
+			_, err = syscall.Write(int(fd), filler)
+		}
+	})
 }
 
 // feed copies the command's input. The command need not read it all, but must

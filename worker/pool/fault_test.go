@@ -3,12 +3,15 @@ package pool
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func TestFaults(t *testing.T) {
@@ -208,11 +211,36 @@ func TestChaosChangesNothing(t *testing.T) {
 					killed++
 				}
 			}
-			if killed == 0 || name == "handler" && killed != r.Retries {
+			if killed == 0 || killed != r.Retries {
 				t.Errorf("%d killed, %d retries", killed, r.Retries)
 			}
 		})
 	}
+}
+
+func TestKillsFromOutsideChangeNothing(t *testing.T) {
+	t.Parallel()
+	var tasks []string
+	for i := range 60 {
+		tasks = append(tasks, strings.Repeat(fmt.Sprintf("%03d", i), 100_000))
+	}
+	job := script(tasks...)
+	job.Handler, job.Name = "echo", nil
+	var killers sync.WaitGroup
+	job.OnStart = func(a Attempt[string]) {
+		if rand.N(3) == 0 {
+			victim, _ := os.FindProcess(a.PID) // never fails on Unix
+			killers.Go(func() {
+				time.Sleep(rand.N(time.Millisecond))
+				_ = victim.Kill()
+				_ = victim.Release()
+			})
+		}
+	}
+	r := observe(t.Context(), t, Settings{Max: 3, Retries: 100}, job)
+	killers.Wait()
+	slices.Sort(r.replies)
+	r.wantReplies(t, tasks...)
 }
 
 func TestChaosDoesNotHideRealDeaths(t *testing.T) {
@@ -227,7 +255,7 @@ func TestChaosDoesNotHideRealDeaths(t *testing.T) {
 func TestExcerpt(t *testing.T) {
 	const intro = "\n  standard error:\n    "
 	for stderr, want := range map[string]string{
-		" \n":                     "",
+		"\n\n":                    "",
 		"a\r\nb\r\n":              intro + "a\n    b",
 		"\x1b[2Jgone\xff":         intro + "\ufffd[2Jgone\ufffd",
 		strings.Repeat("x", 1000): intro + strings.Repeat("x", 150) + "..." + strings.Repeat("x", 150),

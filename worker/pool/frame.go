@@ -67,8 +67,9 @@ func (w *frameWriter) write(f frame) error {
 	}
 	b = binary.LittleEndian.AppendUint32(b, crc32.ChecksumIEEE(b))
 	inline := min(len(f.payload), smallFrame-headerSize)
-	w.scratch = append(b, f.payload[:inline]...)
-	_, err := w.to.Write(w.scratch)
+	b = append(b, f.payload[:inline]...)
+	w.scratch = b
+	_, err := w.to.Write(b)
 	if err == nil && inline < len(f.payload) {
 		_, err = w.to.Write(f.payload[inline:])
 	}

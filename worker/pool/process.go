@@ -46,7 +46,7 @@ type process struct {
 	reaped bool
 
 	mu     sync.Mutex
-	target int // what kill signals: the pid, its group, or 0 once the number may be another's
+	target int // what to signal: the pid, its group, or 0 once the number may be another's
 }
 
 // start goes straight to ForkExec: os/exec would spend a process on probing for
@@ -114,13 +114,18 @@ func explainStart(err error) error {
 	return err
 }
 
+// kill also wakes whatever is blocked on the process's pipes.
 func (p *process) kill() {
+	p.signal()
+	closeAll(p.ends...)
+}
+
+func (p *process) signal() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.target != 0 {
 		_ = syscall.Kill(p.target, syscall.SIGKILL) // fails only if it is already gone
 		p.target = 0
-		closeAll(p.ends...)
 	}
 }
 
