@@ -20,6 +20,8 @@ type jsonSplitter struct {
 	shapes jsonShapes
 	tape   jsontape.Tape
 
+	claimed uint64 // by the links of the line so far
+
 	stringEnds logtext.Bitmap // quotes, and whatever else may not be in a string
 	nonDigits  logtext.Bitmap
 }
@@ -70,49 +72,94 @@ func (s *jsonSplitter) markValueEnds(text []byte) {
 // followShape walks the known shapes along a row's line, filling in its cells,
 // and says whether it got to the newline.
 func (s *jsonSplitter) followShape(b *Batch, row int) bool {
-	text, at := b.Text, b.Starts[row]
-	last := &s.shapes.entry
-	link, tried := last.likely, 0
-	var claimed uint64
+	last, at := &s.shapes.entry, b.Starts[row]
+	s.claimed = 0
 	for {
-		start, end, ok := at+uint32(len(link.literal.Text)), uint32(0), false
-		if link.literal.HeadAt(text, at) && link.literal.TailAt(text, at) {
-			switch link.then {
-			case thenString:
-				end, ok = s.stringEnds.Next(start), true
-			case thenScalar:
-				end, ok = s.scalarEnd(text, start)
-			case thenNewline:
-				ok = true
-			}
-		}
-		if !ok {
-			if tried == len(last.fork.links) {
-				return false
-			}
-			link = last.fork.links[tried]
-			last.likely = link
-			tried++
-			continue
-		}
-		if link.takes != nil {
-			if claimed&link.claims != 0 {
-				return false
-			}
-			claimed |= link.claims
-			link.take(b, row, at, end)
-		}
-		if link.then == thenNewline {
+		if last, at = s.followLikely(b, row, last, at); last.then == thenNewline {
 			return true
 		}
-		last, link, tried, at = link, link.likely, 0, end
+		link, end := s.chooseLink(b.Text, last, at)
+		if link == nil || s.claimed&link.claims != 0 {
+			return false
+		}
+		s.claimed |= link.claims
+		link.take(b, row, at, end)
+		if last.likely = link; link.then == thenNewline {
+			return true
+		}
+		last, at = link, end
 	}
 }
 
-// scalarEnd is [jsontape.ScalarEnd] with a short cut for plain numbers.
-func (s *jsonSplitter) scalarEnd(text []byte, start uint32) (uint32, bool) {
-	end, ok := jsontape.ScalarEnd(text, int(start))
-	return uint32(end), ok
+// followLikely goes on from a link for as long as the line goes as the one
+// before did, with plain values. It makes no calls, so as to stay in registers.
+func (s *jsonSplitter) followLikely(b *Batch, row int, last *shapeLink, at uint32) (*shapeLink, uint32) {
+	text := b.Text
+	for {
+		link := last.likely
+		if !link.literal.HeadAt(text, at) || !link.literal.TailAt(text, at) {
+			return last, at
+		}
+		start := at + uint32(len(link.literal.Text))
+		var end uint32
+		switch link.then {
+		case thenString:
+			end = s.stringEnds.Next(start)
+		case thenScalar:
+			first := logtext.Word(text, start)
+			if end = s.nonDigits.Next(start); end == start {
+				size := jsontape.WordSize(first)
+				if end += size; size == 0 {
+					return last, at
+				}
+			} else if byte(first) == '0' && end > start+1 {
+				return last, at
+			} else if byte(logtext.Word(text, end)) == '.' {
+				point := end
+				if end = s.nonDigits.Next(point + 1); end == point+1 {
+					return last, at
+				}
+			}
+			if byte(logtext.Word(text, end))|0x20 == 'e' {
+				return last, at
+			}
+		default:
+			if link.duty != noDuty {
+				return last, at
+			}
+			return link, start
+		}
+		if link.duty != noDuty {
+			if link.duty == anyDuty || s.claimed&link.claims != 0 {
+				return last, at
+			}
+			s.claimed |= link.claims
+			if link.duty == oneValue {
+				b.Columns[link.column].setJSONSpan(row, start, end)
+			}
+		}
+		last, at = link, end
+	}
+}
+
+// chooseLink finds which link after last fits at a position, and where its value ends.
+func (s *jsonSplitter) chooseLink(text []byte, last *shapeLink, at uint32) (_ *shapeLink, end uint32) {
+	for _, link := range last.fork.links {
+		if !link.literal.HeadAt(text, at) || !link.literal.TailAt(text, at) {
+			continue
+		}
+		switch start := at + uint32(len(link.literal.Text)); link.then {
+		case thenString:
+			return link, s.stringEnds.Next(start)
+		case thenScalar:
+			if end, ok := jsontape.ScalarEnd(text, int(start)); ok {
+				return link, uint32(end)
+			}
+		case thenNewline:
+			return link, start
+		}
+	}
+	return nil, 0
 }
 
 func (s *jsonSplitter) parseLine(b *Batch, row int, line []byte) error {
@@ -152,8 +199,7 @@ func firstVisible(text []byte) byte {
 
 // setJSONSpan sets a cell to a value, or to missing if that is null.
 func (c *Column) setJSONSpan(row int, start, end uint32) {
-	const null = 'n' | 'u'<<8 | 'l'<<16 | 'l'<<24
-	if uint32(logtext.Word(c.Text, start)) == null && c.Text[start-1] != '"' {
+	if around := logtext.Word(c.Text, start-1); uint32(around>>8) == jsontape.Null && byte(around) != '"' {
 		end = start
 	}
 	c.setSpan(row, start, end)

@@ -41,6 +41,8 @@ type shapeFork struct{ links []*shapeLink }
 type shapeLink struct {
 	literal logtext.Literal
 	then    shapeSequel
+	duty    shapeDuty
+	column  uint32     // of oneValue
 	likely  *shapeLink // what came next last time
 	takes   []shapeTake
 
@@ -56,6 +58,16 @@ const (
 	thenString shapeSequel = iota
 	thenScalar
 	thenNewline
+)
+
+// A shapeDuty sums up a link's claims and takes.
+type shapeDuty uint8
+
+const (
+	noDuty shapeDuty = iota
+	onlyClaims
+	oneValue // its value goes to one column
+	anyDuty
 )
 
 // A shapeTake sets a column's cell to a link's value, or to an object or array
@@ -103,8 +115,8 @@ type shapePlace struct {
 // A shapeTrail is a wanted path, of which some steps are behind.
 type shapeTrail struct{ column, step, firstClaim int }
 
-// noShape is what is likely after a link until something has been seen there. It never matches.
-var noShape = shapeLink{then: thenNewline + 1}
+// noShape is what is likely after a link until something has been seen there. Its duty sends the walk to look further.
+var noShape = shapeLink{then: thenNewline, duty: anyDuty}
 
 func (s *jsonShapes) forget(paths []jsonPath) {
 	s.entry, s.root, s.parts = shapeLink{likely: &noShape, fork: new(shapeFork)}, new(shapePlace), 0
@@ -231,8 +243,13 @@ func (l *shapeLesson) link(end uint32, then shapeSequel, to *shapeFork) bool {
 		return true
 	}
 	link := &shapeLink{literal: logtext.NewLiteral(string(literal)), then: then, likely: &noShape, claims: l.claims, fork: to}
-	if len(l.takes) > 0 || l.claims != 0 {
-		link.takes = append([]shapeTake{}, l.takes...)
+	switch link.takes = slices.Clone(l.takes); {
+	case len(l.takes) == 1 && l.takes[0].part == wholeValue:
+		link.duty, link.column = oneValue, l.takes[0].column
+	case len(l.takes) > 0:
+		link.duty = anyDuty
+	case l.claims != 0:
+		link.duty = onlyClaims
 	}
 	if len(links) == maxShapeForks {
 		links = slices.Delete(links, 0, 1)

@@ -110,7 +110,7 @@ func spellLogPath(path []Step) string {
 // isBareLogName says whether a query can have the name without quotes.
 func isBareLogName(name string) bool {
 	for i, r := range name {
-		if r != '_' && !unicode.IsLetter(r) && (i == 0 || !unicode.IsDigit(r)) {
+		if r != '_' && r != '@' && !unicode.IsLetter(r) && (i == 0 || !unicode.IsDigit(r)) {
 			return false
 		}
 	}

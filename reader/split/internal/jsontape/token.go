@@ -43,6 +43,20 @@ func ScalarEnd(text []byte, at int) (end int, ok bool) {
 	return at, ok
 }
 
+// Null is the bytes of null, the first lowest.
+const Null = 'n' | 'u'<<8 | 'l'<<16 | 'l'<<24
+
+// WordSize returns the size of the true, false or null that eight bytes start with, or 0.
+func WordSize(bytes uint64) uint32 {
+	switch {
+	case uint32(bytes) == Null, uint32(bytes) == 't'|'r'<<8|'u'<<16|'e'<<24:
+		return 4
+	case bytes&(1<<40-1) == 'f'|'a'<<8|'l'<<16|'s'<<24|'e'<<32:
+		return 5
+	}
+	return 0
+}
+
 func wordEnd(text []byte, at int, word string) (end int, ok bool) {
 	for i := range len(word) {
 		if byteAt(text, at+i) != word[i] {
