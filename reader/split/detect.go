@@ -18,6 +18,9 @@ func Detect(head []byte, whole bool, hints Hints) (Layout, error) {
 	if err != nil {
 		return Layout{}, err
 	}
+	if !whole && len(layout.Names) == 0 && !layout.SelfNamed() {
+		return Layout{}, fmt.Errorf("the first %d bytes hold no whole row to find the format from: remove any long run of comments or blank lines", len(head))
+	}
 	layout.Start += len(head) - len(text)
 	if hints.Mark != UnknownMark {
 		layout.Mark = hints.Mark
@@ -26,30 +29,28 @@ func Detect(head []byte, whole bool, hints Hints) (Layout, error) {
 }
 
 func detectText(text []byte, whole bool, hints Hints) (Layout, error) {
-	// The keys of pairs may hold any bytes, and so look like any other format.
 	lines := text
 	if !whole {
 		lines = text[:bytes.LastIndexByte(text, '\n')+1]
 	}
-	pairs := hints.Format == Pairs || hints.Format == Auto && !hints.wantLog() &&
-		(hints.Delimiter == 0 || hints.Delimiter == ';') && looksLikePairs(lines)
-	if !pairs || hints.Format == Pairs {
+	// Pairs come first: their keys may hold any bytes, and so look like anything.
+	mayBePairs := hints.Format == Pairs || hints.Format == Auto && !hints.wantLog() && (hints.Delimiter == 0 || hints.Delimiter == ';')
+	if mayBePairs && looksLikePairs(lines) {
+		return detectPairs(lines, hints), nil
+	}
+	// A log that was truncated while being written starts with a hole, which detectLog knows.
+	if hole := bytes.HasPrefix(text, make([]byte, 8)); !hole || hints.wantTable() {
 		if err := checkText(text, hints.Delimiter); err != nil {
 			return Layout{}, err
 		}
 	}
-	if !whole && len(lines) == 0 && len(text) >= MaxRecord {
+	if layout, ok, err := detectLog(text, whole, hints); ok || err != nil {
+		return layout, err
+	}
+	switch {
+	case len(lines) == 0 && len(text) >= MaxRecord:
 		return Layout{}, &TooLongError{}
-	}
-	if !pairs && !hints.wantTable() {
-		if layout, ok, err := detectLog(text, whole, hints); ok || err != nil {
-			return layout, err
-		}
-	}
-	if len(lines) == 0 && !whole {
-		return Layout{}, fmt.Errorf("no line ends within the first %d bytes", len(text))
-	}
-	if pairs {
+	case hints.Format == Pairs:
 		return detectPairs(lines, hints), nil
 	}
 	return detectTable(lines, !whole, hints), nil

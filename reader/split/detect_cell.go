@@ -3,6 +3,7 @@ package split
 import (
 	"bytes"
 	"strconv"
+	"unicode"
 )
 
 // A cellKind is what a cell looks like, for the purpose of guessing a layout.
@@ -24,22 +25,39 @@ func kindOfCell(cell []byte) cellKind {
 	if point, comma := readings(cell); point || comma {
 		return numberCell
 	}
+	if isFigure(cell) || isFailedNumber(cell) {
+		return figureCell
+	}
+	return textCell
+}
+
+// isFigure says whether a cell has a digit before any letter, and no more
+// letters than digits.
+func isFigure(cell []byte) bool {
 	digits, letters := 0, 0
-	for _, c := range bytes.TrimLeft(cell, "€£¥") {
+	for _, r := range string(cell) {
 		switch {
-		case isDecimalDigit(c):
+		case unicode.IsDigit(r):
 			digits++
-		case c >= 0x80 || 'a' <= c|0x20 && c|0x20 <= 'z':
+		case unicode.IsLetter(r):
 			if digits == 0 {
-				return textCell
+				return false
 			}
 			letters++
 		}
 	}
-	if digits == 0 || letters > digits {
-		return textCell
+	return digits > 0 && letters <= digits
+}
+
+// isFailedNumber knows what programs and people write where a number should be.
+func isFailedNumber(cell []byte) bool {
+	switch string(unsigned(cell)) {
+	case "inf", "Inf", "INF", "Infinity", "nan", "n/a", "NULL", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "?":
+		return true
 	}
-	return figureCell
+	lastWord := cell[bytes.LastIndexByte(cell, ' ')+1:] // as in "about 1.5"
+	point, _ := readings(lastWord)
+	return point && bytes.IndexByte(lastWord, '.') >= 0
 }
 
 func isDecimalDigit(c byte) bool { return c-'0' < 10 }

@@ -67,7 +67,10 @@ func (s *tableSample) consultQuery(top tableTop, fields []Field) tableTop {
 			break
 		}
 		asked := askedNames(row, fields)
-		if asked > most && !slices.Contains(row.kinds, numberCell) && (!s.fits(row) && (i < top.row || !top.header) || s.fits(row) && s.judge(i) == surelyHeader) {
+		if asked <= most || slices.Contains(row.kinds, numberCell) {
+			continue
+		}
+		if s.fits(row) && s.judge(i) == surelyHeader || !s.fits(row) && (i < top.row || !top.header) {
 			top, most = tableTop{row: i, header: true}, asked
 		}
 	}
@@ -76,28 +79,25 @@ func (s *tableSample) consultQuery(top tableTop, fields []Field) tableTop {
 
 // headerCandidates lists the rows that could be the header, likeliest first.
 func (s *tableSample) headerCandidates() (candidates []int) {
-	first, most := -1, 0
+	var fitting []int
+	most := 0
 	for i := range s.rows {
 		if s.fits(&s.rows[i]) {
-			most = max(most, s.rows[i].filled())
-			if first < 0 {
-				first = i
-			}
+			fitting, most = append(fitting, i), max(most, s.rows[i].filled())
 		}
 	}
-	if first < 0 {
+	if len(fitting) == 0 {
 		return nil
 	}
-
-	// A spreadsheet pads its titles with empty cells, and a comment may happen
-	// to hold the right number of delimiters.
-	if s.quoting != noQuotes {
-		solid := slices.IndexFunc(s.rows, func(row sampleRow) bool {
-			return s.fits(&row) && !row.hashed && (row.filled() == most || len(row.cells[s.width-1]) > 0 && row.filled() >= min(2, s.width-1))
-		})
-		if solid > first {
-			candidates = append(candidates, solid)
+	first := fitting[0]
+	for n, i := range fitting {
+		if n+2 < len(fitting) && s.standsApart(i, fitting[n+1], fitting[n+2]) || s.isPaddedTitle(i, most) {
+			continue
 		}
+		if i > first {
+			candidates = append(candidates, i)
+		}
+		break
 	}
 	candidates = append(candidates, first)
 
@@ -106,6 +106,27 @@ func (s *tableSample) headerCandidates() (candidates []int) {
 		candidates = append(candidates, first-1)
 	}
 	return candidates
+}
+
+// isPaddedTitle says whether a row may owe its width to a spreadsheet's padding,
+// or is a comment that happens to have it. The fullest row has most cells filled.
+func (s *tableSample) isPaddedTitle(index, most int) bool {
+	row := &s.rows[index]
+	if row.hashed {
+		return !slices.Contains(row.kinds, numberCell)
+	}
+	return row.filled() < most && (len(row.cells[s.width-1]) == 0 || row.filled() < min(2, s.width-1))
+}
+
+// standsApart says whether a row is a title that happens to be as wide as the
+// table: a header follows it, and unlike that it has a gap below or reads as prose.
+func (s *tableSample) standsApart(title, header, row int) bool {
+	gap := func(above, below int) bool { return s.rows[above].end+1 < s.rows[below].start }
+	prose := func(i int) bool {
+		return bytes.Contains(s.text[s.rows[i].start:s.rows[i].end], []byte{s.delimiter, ' '})
+	}
+	return (gap(title, header) && !gap(header, row) || prose(title) && !prose(header)) &&
+		s.isHeading(&s.rows[header]) && s.judge(header) == surelyHeader
 }
 
 // titlesAbove says whether the lines above a row could be neither rows nor names.

@@ -11,6 +11,8 @@ type markEvidence struct {
 	points, commas  int // numbers that can be read with only that mark
 }
 
+func (e *markEvidence) numeric() bool { return e.numbers >= e.others }
+
 func (e *markEvidence) add(cell []byte) {
 	point, comma := readings(cell)
 	if !point && !comma || comma && !point && isAddress(cell) {
@@ -37,8 +39,11 @@ func isAddress(cell []byte) bool {
 	return err == nil
 }
 
+// markReach is how much of the head may be searched for a decimal mark.
+const markReach = 64 << 10
+
 // findMark returns the decimal mark on which the columns of numbers agree. If the
-// sample has no sign of one, it reads on wherever a cell could hold a comma.
+// sample has no sign of one, it reads on, provided that some number has a comma.
 func (s *tableSample) findMark(data []sampleRow) DecimalMark {
 	columns := make([]markEvidence, s.width)
 	for i := range data {
@@ -48,22 +53,12 @@ func (s *tableSample) findMark(data []sampleRow) DecimalMark {
 			}
 		}
 	}
-	sign := byte(',')
-	if s.delimiter == ',' {
-		sign = '"'
+	points, commas := tallyMarks(columns)
+	if head := s.text[:min(len(s.text), markReach)]; points+commas == 0 && s.end < len(head) && s.hasCommaInNumber(head) {
+		s.addEvidence(columns, head)
+		points, commas = tallyMarks(columns)
 	}
-	var r tableRecord
-	if points, commas := tallyMarks(columns); points+commas == 0 && s.end < len(s.text) && bytes.IndexByte(s.text, sign) >= 0 {
-		for at := s.end; at < min(len(s.text), markReach) && s.parse(&r, s.text, at, true); at = r.end + 1 {
-			for i := 0; i < s.width && r.width() == s.width && r.fault == ""; i++ {
-				if columns[i].numbers >= columns[i].others {
-					cell, _ := bareCell(r.cell(s.text, i))
-					columns[i].add(cell)
-				}
-			}
-		}
-	}
-	switch points, commas := tallyMarks(columns); {
+	switch {
 	case points > 0 && commas == 0:
 		return Point
 	case commas > 0 && points == 0:
@@ -72,13 +67,64 @@ func (s *tableSample) findMark(data []sampleRow) DecimalMark {
 	return UnknownMark
 }
 
-const markReach = 64 << 10
+// hasCommaInNumber looks for a comma between digits that is not a delimiter.
+func (s *tableSample) hasCommaInNumber(text []byte) bool {
+	if s.delimiter == ',' && bytes.IndexByte(text, '"') < 0 {
+		return false
+	}
+	for at := 1; at+1 < len(text); at++ {
+		if text[at] == ',' && isDecimalDigit(text[at-1]) && isDecimalDigit(text[at+1]) &&
+			(s.delimiter != ',' || bytes.HasSuffix(bytes.TrimRight(text[:at], "0123456789.+- "), []byte{'"'})) {
+			return true
+		}
+	}
+	return false
+}
+
+// addEvidence counts the records of head that follow the sample.
+func (s *tableSample) addEvidence(columns []markEvidence, head []byte) {
+	var r tableRecord
+	for at := s.end; at < len(head) && s.parse(&r, head, at, true) && r.end < len(head); at = r.end + 1 {
+		if r.width() != s.width || r.fault != "" {
+			continue
+		}
+		for i := range columns {
+			if columns[i].numeric() {
+				cell, _ := bareCell(r.cell(head, i))
+				columns[i].add(cell)
+			}
+		}
+	}
+}
 
 func tallyMarks(columns []markEvidence) (points, commas int) {
 	for _, column := range columns {
-		if column.numbers >= column.others {
+		if column.numeric() {
 			points, commas = points+column.points, commas+column.commas
 		}
 	}
 	return points, commas
+}
+
+// doubtfulPoint returns a number such as 1.234 from a column that also has whole
+// numbers, where the point may well group thousands.
+func (s *tableSample) doubtfulPoint(data []sampleRow) []byte {
+	for column := range s.width {
+		var number []byte
+		whole := false
+		for i := range data {
+			if row := &data[i]; s.fits(row) && row.kinds[column] == numberCell {
+				cell := row.cells[column]
+				if point, comma := readings(cell); point && comma && bytes.IndexByte(cell, '.') >= 0 {
+					number = cell
+				} else {
+					whole = true
+				}
+			}
+		}
+		if whole && number != nil {
+			return number
+		}
+	}
+	return nil
 }

@@ -18,7 +18,7 @@ func detectPairs(text []byte, hints Hints) Layout {
 // looksLikePairs says whether most of the first lines are key;number, with
 // nothing to unquote or trim.
 func looksLikePairs(text []byte) bool {
-	if bytes.IndexByte(text, ';') < 0 {
+	if declared, _ := declaredDelimiter(text); declared != 0 || bytes.IndexByte(text, ';') < 0 {
 		return false
 	}
 	s := samplePairs(text)
@@ -54,7 +54,7 @@ func looksLikePairs(text []byte) bool {
 	}
 
 	// The first line is a title, a bad row, or the header of some other table.
-	if declared, _ := declaredDelimiter(text); declared != 0 || pairs == others && len(rows[0].cells) > 2 {
+	if pairs == others && len(rows[0].cells) > 2 {
 		return false
 	}
 	return !slices.ContainsFunc([]byte(tableDelimiters), func(delimiter byte) bool {

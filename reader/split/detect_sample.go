@@ -69,7 +69,7 @@ func (s *tableSample) isComment(row *sampleRow) bool {
 		return !row.isPair()
 	}
 	line := s.text[row.start:row.end]
-	return len(row.cells) == 1 && len(line) == 1 || bytes.HasPrefix(line, []byte("# ")) || bytes.HasPrefix(line, []byte("##"))
+	return len(trimCell(line)) == 1 || bytes.HasPrefix(line, []byte("# ")) || bytes.HasPrefix(line, []byte("##"))
 }
 
 func (r *sampleRow) isPair() bool { return len(r.cells) == 2 && r.kinds[1] == numberCell }
@@ -98,7 +98,11 @@ func (s *tableSample) usualWidth() int {
 	}
 	rows := s.uncommented()
 	first := slices.IndexFunc(rows, func(row sampleRow) bool { return len(row.cells) == width })
-	if first < 0 || 2*counts[width] < len(rows)-first && counts[width] <= lone(rows[first:]) || counts[width] == 1 && first > 0 && lone(rows) > 1 {
+	if first < 0 {
+		return 1
+	}
+	outnumbered := 2*counts[width] < len(rows)-first && counts[width] <= lone(rows[first:])
+	if fluke := counts[width] == 1 && first > 0 && lone(rows) > 1; fluke || outnumbered {
 		return 1
 	}
 	return width

@@ -143,7 +143,14 @@ func (s *tableSample) describe(layout Layout, hints Hints) Layout {
 		layout.Start = min(first.end+1, len(s.text))
 	}
 	layout.KeyValue = layout.Format == Pairs || s.width == 2 && s.shape(data, 1).numeric()
-	layout.Mark = s.findMark(data)
+	if layout.Mark = hints.Mark; layout.Mark == UnknownMark {
+		layout.Mark = s.findMark(data)
+	}
+	if layout.Mark == UnknownMark {
+		if number := s.doubtfulPoint(data); number != nil {
+			layout.Notes = append(layout.Notes, fmt.Sprintf("read the point in %s as a decimal point; pass --decimal-comma if it groups thousands", number))
+		}
+	}
 
 	switch {
 	case top.header && layout.KeyValue:

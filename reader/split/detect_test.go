@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/rowfold/rowfold/reader/split/kernel"
 )
 
@@ -80,6 +82,9 @@ func TestDetectTable(t *testing.T) {
 		{name: "pairs with a word first", input: "Oslo;abc\nOslo;1.5\n", want: "1brc ; [key value] 1"},
 		{name: "pairs with a word second", input: "Oslo;1.5\nLima;abc\n", want: "1brc ; [key value] 1"},
 		{name: "pairs with a long row first", input: "Oslo;1.5;2\nLima;1\nRome;2\n", want: "1brc ; [key value] 1"},
+		{name: "pairs with a failed formula first", input: "Oslo;#DIV/0!\nLima;1.5\n", want: "1brc ; [key value] 1"},
+		{name: "pairs with a remark first", input: "Oslo;about 1.5\nLima;1.5\n", want: "1brc ; [key value] 1"},
+		{name: "pairs, declared", input: "sep=;\nOslo;1.5\n", want: "csv ; [key value] 2"},
 		{name: "pairs, quoted", input: "\"Oslo\";1.5\nLima;2\n", want: "csv ; [key value] 1"},
 		{name: "pairs, spaced", input: "Oslo ; 1.5\n", want: "csv ; [key value] 1"},
 	} {
@@ -96,9 +101,53 @@ func TestDetectTable(t *testing.T) {
 	}
 }
 
+func TestDetectKeepsADamagedRow(t *testing.T) {
+	kinds := []*rapid.Generator[string]{
+		rapid.StringMatching(`[A-Z][a-z]{3,6}( [a-z]{3})?`),
+		rapid.StringMatching(`-?[1-9][0-9]?\.[0-9]`),
+		rapid.StringMatching(`[1-9][0-9]{0,2}`),
+		rapid.StringMatching(`2026-03-1[0-9] 08:00:0[0-9]`),
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		delimiter := string(rapid.SampledFrom([]byte(tableDelimiters)).Draw(t, "delimiter"))
+		columns := append(rapid.SliceOfN(rapid.SampledFrom(kinds), 1, 4).Draw(t, "columns"), kinds[1])
+		decimalComma := delimiter != "," && rapid.Bool().Draw(t, "decimalComma")
+		lines := make([]string, rapid.IntRange(4, 60).Draw(t, "rows"))
+		for i := range lines {
+			for _, column := range columns {
+				lines[i] += delimiter + column.Draw(t, "cell")
+			}
+			if lines[i] = lines[i][1:]; decimalComma {
+				lines[i] = strings.ReplaceAll(lines[i], ".", ",")
+			}
+		}
+		at := rapid.IntRange(0, 2).Draw(t, "damaged")
+		line, cut := lines[at], strings.LastIndex(lines[at], delimiter)
+		lines[at] = rapid.SampledFrom([]string{
+			line[:cut], line[:cut+1], line + delimiter + "7", line + "x", `"` + line, "garbage",
+			strings.Replace(line, delimiter, " ", 1), strings.Replace(line, delimiter, delimiter+delimiter, 1),
+		}).Draw(t, "damage")
+
+		top := ""
+		if rapid.Bool().Draw(t, "header") {
+			top = rapid.SampledFrom([]string{"", "Report\n\n", "Sales, final\nby Ada\n", "# a; b, c\n", "Report" + strings.Repeat(delimiter, len(columns)-1) + "\n"}).Draw(t, "title")
+			top += strings.Join([]string{"a", "b", "c", "d", "e"}[:len(columns)], delimiter) + "\n"
+		}
+		input := top + strings.Join(lines, "\n")
+		l, err := Detect([]byte(input), true, Hints{})
+		if err != nil || l.Start != len(top) || string(l.Delimiter) != delimiter || len(l.Names) != len(columns) {
+			t.Fatalf("%q: got %+v, %v", input, l, err)
+		}
+	})
+}
+
 func TestDetectNotes(t *testing.T) {
 	l, err := Detect([]byte("Report\nk,v\na,1\n"), true, Hints{})
 	if err != nil || !l.KeyValue || !strings.Contains(l.HeaderNote, `"k,v"`) || len(l.Notes) != 1 || !strings.Contains(l.Notes[0], `"Report"`) {
+		t.Errorf("got %+v, %v", l, err)
+	}
+	l, err = Detect([]byte("a;950\nb;1.234\n"), true, Hints{})
+	if err != nil || len(l.Notes) != 1 || !strings.Contains(l.Notes[0], "--decimal-comma") {
 		t.Errorf("got %+v, %v", l, err)
 	}
 }
@@ -133,6 +182,9 @@ func TestDetectRefuses(t *testing.T) {
 		if _, err := Detect([]byte(input), true, Hints{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", input, err, want)
 		}
+	}
+	if l, err := Detect([]byte("# a\n\n# b\nk,"), false, Hints{}); err == nil {
+		t.Errorf("a head with no row passes for an empty input: %+v", l)
 	}
 	for _, hints := range []Hints{{Format: "xml"}, {Delimiter: '"'}, {Format: JSONL, Delimiter: ','}, {Format: CSV, LogFormat: "%h"}, {Mark: 'x'}} {
 		if hints.Validate() == nil {

@@ -3,6 +3,7 @@ package scan
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -30,6 +31,35 @@ func TestMarkedPositionsAreThoseInRange(t *testing.T) {
 			got := Positions(k, nil, Mark(k, nil, padded[:len(text)], lo, hi))
 			if !slices.Equal(got, want) || cap(got) < len(got)+64 {
 				t.Fatalf("%s: got %v with capacity %d, want %v", k, got, cap(got), want)
+			}
+		}
+	})
+}
+
+func TestTableMarksAgreeWithBytes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		delimiter := rapid.SampledFrom([]byte(",\t")).Draw(t, "delimiter")
+		filler := strings.Repeat("a", rapid.IntRange(0, 130).Draw(t, "filler"))
+		text := filler + rapid.StringOfN(rapid.SampledFrom([]rune("a,\n\" \t\r\x00é")), 1, 6, -1).Draw(t, "text") + filler
+		padded := splittest.Guarded(t, []byte(text+strings.Repeat("a", 63)), true)[:len(text)]
+
+		isCut := func(i int) bool { return i < 0 || text[i] == delimiter || text[i] == '\n' }
+		isSpace := func(i int) bool { return !isCut(i) && strings.Contains(" \t\r", text[i:i+1]) }
+		for _, k := range kernel.Available() {
+			var table Table
+			edges := table.Mark(k, padded, delimiter)
+			for i, c := range []byte(text) {
+				detail := table.Details[i/64]
+				has := func(word uint64) bool { return word>>(i%64)&1 != 0 }
+				switch {
+				case has(table.Cuts[i/64]) != isCut(i), has(detail.Newlines) != (c == '\n'),
+					edges.Quoted && (has(detail.Quotes) != (c == '"') || has(detail.Spaces) != isSpace(i)):
+					t.Fatalf("%s: byte %d is marked wrongly", k, i)
+				case !edges.Quoted && c == '"' && (isCut(i-1) || isSpace(i-1)),
+					!edges.Padded && (isSpace(i) && isCut(i-1) || c == delimiter && isSpace(i-1)),
+					!edges.Trailing && c == '\n' && isSpace(i-1):
+					t.Fatalf("%s: %+v misses byte %d", k, edges, i)
+				}
 			}
 		}
 	})
