@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -76,6 +77,7 @@ func (t track) race(ctx context.Context, w workload) (result, error) {
 		}
 	}
 
+	debug.FreeOSMemory() // now, and not in the background of a timed run
 	rounds := t.rounds
 	if !slices.ContainsFunc(field, func(e *entrant) bool { return e.record.WarmUp > briefRun }) {
 		rounds *= briefRounds
