@@ -81,14 +81,15 @@ func (c *Column) Resize(rows int) {
 // write appends for that row. It may read the row's old cell, unless that came
 // from an earlier Rewrite of this column.
 func (c *Column) Rewrite(write func(dst []byte, row int) []byte) {
-	text := append(c.copied[:0], padding[:]...)
+	text := c.copied[:0]
+	text = append(text, padding[:]...)
 	for row := range c.Lens {
 		start := len(text)
 		text = write(text, row)
 		c.Starts[row], c.Lens[row] = uint32(start-Pad), uint32(len(text)-start)
 	}
-	c.copied = append(text, padding[:]...)
-	c.Text = c.copied[Pad:len(text)]
+	text = append(text, padding[:]...)
+	c.copied, c.Text = text, text[Pad:len(text)-Pad]
 }
 
 var padding [Pad]byte

@@ -69,23 +69,29 @@ func (m *tableMarks) pairQuotes(start, size int) (doubt int, ok bool) {
 	all[0] &^= 1<<(start%64) - 1
 	details[0].Quotes &^= 1<<(start%64) - 1
 
-	loose := m.quoting == looseQuotes
+	loose, spaced := m.quoting == looseQuotes, m.edges.Padded || m.edges.Trailing
 	var inside, closed, doubled, wanting uint64
 	cellStarts := uint64(1) << (start % 64)
 	for w := range marks {
-		quotes, spaces := details[w].Quotes, details[w].Spaces
+		quotes := details[w].Quotes
 		inside = runningParity(quotes) ^ uint64(int64(inside)>>63)
 		cuts, closing := all[w]&^inside, quotes&^inside
 		marks[w] |= cuts
 
-		// Adding a bit to a run of spaces carries it to the byte after the run.
 		justClosed := closing<<1 | closed
-		firstBytes, startCarry := bits.Add64(spaces, cuts<<1|cellStarts, 0)
-		nextBytes, endCarry := bits.Add64(spaces, justClosed&^quotes|wanting, 0)
-		cellStarts, closed, wanting = cuts>>63|startCarry, closing>>63, endCarry
+		firstBytes, nextBytes := cuts<<1|cellStarts, justClosed&^quotes
+		cellStarts, closed = cuts>>63, closing>>63
+		if spaced {
+			// Adding a bit to a run of spaces carries it to the byte after the run.
+			spaces := details[w].Spaces
+			var carry uint64
+			firstBytes, carry = bits.Add64(spaces, firstBytes, 0)
+			nextBytes, wanting = bits.Add64(spaces, nextBytes|wanting, 0)
+			cellStarts, nextBytes = cellStarts|carry, nextBytes&^spaces
+		}
 
 		doubled |= justClosed & quotes
-		doubts := quotes&inside&^(firstBytes|justClosed) | nextBytes&^(spaces|cuts)
+		doubts := quotes&inside&^(firstBytes|justClosed) | nextBytes&^cuts
 		if loose {
 			doubts |= all[w] & inside
 		}

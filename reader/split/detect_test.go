@@ -160,11 +160,11 @@ func TestDetectMark(t *testing.T) {
 		"192.168.100.200": UnknownMark, "a b 1,5": UnknownMark,
 		strings.Repeat("7 ", 200) + "1,5": Comma,
 	} {
-		input := "k,v\n"
+		input := []byte("k,v\n")
 		for cell := range strings.FieldsSeq(cells) {
-			input += fmt.Sprintf("a,%q\n", cell)
+			input = fmt.Appendf(input, "a,%q\n", cell)
 		}
-		if l, err := Detect([]byte(input), true, Hints{}); err != nil || l.Mark != want {
+		if l, err := Detect(input, true, Hints{}); err != nil || l.Mark != want {
 			t.Errorf("%s: got %q, %v, want %q", cells, l.Mark, err, want)
 		}
 	}

@@ -8,7 +8,8 @@ import (
 // MaxRecord is the size of the longest record, with its newline.
 const MaxRecord = 64 << 20
 
-// defaultWindow keeps a batch and its columns in the nearest caches.
+// defaultWindow keeps a batch and its columns in the nearest caches. Package
+// scan's kernels prefetch this far ahead.
 const defaultWindow = 16 << 10
 
 // A TooLongError reports a record over MaxRecord.

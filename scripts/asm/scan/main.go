@@ -168,10 +168,11 @@ func eachWord(body func(marks Mem)) {
 	JNZ(LabelRef("word"))
 }
 
-// prefetch asks for text that will soon be wanted. Input is a mapped file, and
-// the processor's own prefetcher stops at every page.
+// prefetch asks for the next batch's text, and a little more, since that batch
+// is begun by looking for a newline at its end. Input is a mapped file, and the
+// processor's own prefetcher stops at every page.
 func prefetch(text reg.Register) {
-	const ahead = 4096
+	const ahead = 17 << 10
 	PREFETCHT0(Mem{Base: text, Disp: ahead})
 }
 

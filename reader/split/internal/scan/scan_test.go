@@ -44,7 +44,7 @@ func TestTableMarksAgreeWithBytes(t *testing.T) {
 		padded := splittest.Guarded(t, []byte(text+strings.Repeat("a", 63)), true)[:len(text)]
 
 		isCut := func(i int) bool { return i < 0 || text[i] == delimiter || text[i] == '\n' }
-		isSpace := func(i int) bool { return !isCut(i) && strings.Contains(" \t\r", text[i:i+1]) }
+		isSpace := func(i int) bool { return !isCut(i) && strings.IndexByte(" \t\r", text[i]) >= 0 }
 		for _, k := range kernel.Available() {
 			var table Table
 			edges := table.Mark(k, padded, delimiter)
