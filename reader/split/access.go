@@ -1,7 +1,10 @@
 package split
 
 import (
+	"cmp"
 	"fmt"
+	"math"
+	"unicode/utf8"
 
 	"github.com/rowfold/rowfold/reader/split/internal/logformat"
 	"github.com/rowfold/rowfold/reader/split/internal/logtext"
@@ -30,7 +33,8 @@ type accessSplitter struct {
 // An accessStep reads a literal and the variable after it.
 type accessStep struct {
 	lead     logtext.Literal
-	variable *logformat.Variable
+	stops    *logtext.Bitmap // where it may end; nil if that takes more than a search
+	isNumber bool
 }
 
 type accessState uint8
@@ -73,10 +77,12 @@ func newAccess(layout Layout, fields []Field, k kernel.Kernel) (splitter, error)
 	}
 	for i := range needed {
 		v := &format.Variables[i]
-		s.steps = append(s.steps, accessStep{lead: logtext.NewLiteral(v.Lead), variable: v})
-		if s.hasBitmap(v) {
-			s.stops[v.Stop] = new(logtext.Bitmap)
+		step := accessStep{lead: logtext.NewLiteral(v.Lead), isNumber: v.Kind == logformat.Number}
+		if v.Plain && v.Stop < utf8.RuneSelf {
+			step.stops = cmp.Or(s.stops[v.Stop], new(logtext.Bitmap))
+			s.stops[v.Stop] = step.stops
 		}
+		s.steps = append(s.steps, step)
 	}
 	if !format.Lenient || needed > format.Required {
 		s.tail = logtext.NewLiteral(format.Literal(needed))
@@ -84,19 +90,19 @@ func newAccess(layout Layout, fields []Field, k kernel.Kernel) (splitter, error)
 	return s, nil
 }
 
-func (s *accessSplitter) hasBitmap(v *logformat.Variable) bool { return v.Plain && v.Stop < 0x80 }
-
 func (s *accessSplitter) split(b *Batch) int {
 	s.begin(b)
-	s.markStops(b)
 	s.starts, s.at, s.states = Sized(s.starts, b.Rows()), Sized(s.at, b.Rows()), Sized(s.states, b.Rows())
 	copy(s.at, b.Starts)
 	clear(s.states)
-	s.flagOddLines(b)
+	s.markLineEnds(b)
+	s.markStops(b)
 	for i := range s.steps {
 		s.step(b, i)
 	}
-	s.passLiteral(b.Text, len(s.steps), &s.tail)
+	if s.tail.Text != "" {
+		s.advance(b.Text, len(s.steps), &s.tail, *s.stops[' '])
+	}
 	for row, state := range s.states {
 		if state == accessOdd {
 			s.redo(b, row, s)
@@ -111,13 +117,25 @@ func (s *accessSplitter) split(b *Batch) int {
 	return len(b.Text)
 }
 
-func (s *accessSplitter) markStops(b *Batch) {
+// markLineEnds also starts every row, as odd if it may be blank or has a NUL:
+// either could fit a format.
+func (s *accessSplitter) markLineEnds(b *Batch) {
 	s.lineEnds = append(s.lineEnds[:0], s.newlines...)
-	for _, end := range b.Ends {
-		for ; end > 0 && b.Text[end-1] == '\r'; end-- {
+	s.spare.Mark(s.kernel, b.Text, 0, 0)
+	anyNUL := !s.spare.Empty()
+	text, ends := b.Text, b.Ends[:len(b.Starts)]
+	for row, start := range b.Starts {
+		end := ends[row]
+		if text[start] <= ' ' || anyNUL && s.spare.NextBefore(start, end) < end {
+			s.states[row] = accessOdd
+		}
+		for ; end > start && text[end-1] == '\r'; end-- {
 			s.lineEnds.Set(end - 1)
 		}
 	}
+}
+
+func (s *accessSplitter) markStops(b *Batch) {
 	for stop, marks := range s.stops {
 		if stop == '"' && s.format.Escaped {
 			s.markQuotes(marks, b.Text)
@@ -130,34 +148,19 @@ func (s *accessSplitter) markStops(b *Batch) {
 	s.nonNumber.Invert()
 }
 
-// flagOddLines finds the lines that may be blank and those with a NUL, either of which could fit a format.
-func (s *accessSplitter) flagOddLines(b *Batch) {
-	s.spare.Mark(s.kernel, b.Text, 0, 0)
-	anyNUL := !s.spare.Empty()
-	for row, start := range b.Starts {
-		if end := b.Ends[row]; b.Text[start] <= ' ' || anyNUL && s.spare.NextBefore(start, end) < end {
-			s.states[row] = accessOdd
-		}
-	}
-}
-
 // step moves every row past one variable, and gives it to the columns that want it.
 func (s *accessSplitter) step(b *Batch, i int) {
-	v := s.steps[i].variable
-	s.passLiteral(b.Text, i, &s.steps[i].lead)
-	if s.hasBitmap(v) {
-		stops, at := *s.stops[v.Stop], s.at[:len(s.starts)]
-		for row, start := range s.starts {
-			at[row] = stops.Next(start)
-		}
+	step := &s.steps[i]
+	if step.stops != nil {
+		s.advance(b.Text, i, &step.lead, *step.stops)
 	} else {
+		s.advance(b.Text, i, &step.lead, s.lineEnds)
 		for row, start := range s.starts {
 			first := b.Starts[row]
-			line := b.Text[first:s.lineEnds.Next(first)]
-			s.at[row] = first + uint32(s.format.End(i, line, int(start-first)))
+			s.at[row] = first + uint32(s.format.End(i, b.Text[first:s.at[row]], int(start-first)))
 		}
 	}
-	if v.Kind == logformat.Number {
+	if step.isNumber {
 		s.checkNumbers()
 	}
 	for column, field := range s.fields {
@@ -167,23 +170,41 @@ func (s *accessSplitter) step(b *Batch, i int) {
 	}
 }
 
-// passLiteral starts variable i of each row after its literal. A row without
-// the literal stays where it is, and what later steps make of it is not used.
-func (s *accessSplitter) passLiteral(text []byte, i int, literal *logtext.Literal) {
-	starts, size := s.starts[:len(s.at)], uint32(len(literal.Text))
-	for row, at := range s.at {
-		if literal.HeadAt(text, at) && literal.TailAt(text, at) {
-			starts[row] = at + size
+// advance takes each row past the literal before variable i, and on to the next
+// stop. A row without the literal stays where it is.
+func (s *accessSplitter) advance(text []byte, i int, lead *logtext.Literal, stops logtext.Bitmap) {
+	if advanceAll(text, lead, stops, s.starts, s.at) {
+		return
+	}
+	mayEnd := i == s.format.Required && s.steps[i-1].isNumber
+	for row, start := range s.starts {
+		if start != lostRow {
 			continue
 		}
-		starts[row] = at
-		if s.states[row] == accessFits {
+		at := s.at[row]
+		if s.starts[row] = at; s.states[row] == accessFits {
 			s.states[row] = accessOdd
-			if i == s.format.Required && s.lineEnds.Next(at) == at && s.format.Variables[i-1].Kind == logformat.Number {
+			if mayEnd && s.lineEnds.Next(at) == at {
 				s.states[row] = accessEnded
 			}
 		}
 	}
+}
+
+const lostRow = math.MaxUint32
+
+// advanceAll is the hot loop of advance. It says whether no row was lost.
+func advanceAll(text []byte, lead *logtext.Literal, stops logtext.Bitmap, starts, ends []uint32) bool {
+	all, size := true, uint32(len(lead.Text))
+	starts = starts[:len(ends)]
+	for row, at := range ends {
+		if lead.HeadAt(text, at) && lead.TailAt(text, at) {
+			starts[row], ends[row] = at+size, stops.Next(at+size)
+		} else {
+			starts[row], all = lostRow, false
+		}
+	}
+	return all
 }
 
 func (s *accessSplitter) checkNumbers() {

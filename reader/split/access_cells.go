@@ -37,8 +37,9 @@ func (s *accessSplitter) cutRequests(c *Column, part logformat.Part) {
 		end := start + lens[row]
 		methodEnd := spaces.Next(start)
 		urlEnd := end - uint32(len(" HTTP/1.1"))
-		if methodEnd >= end || lens[row] < uint32(len(" HTTP/1.1")) || !isUsualProtocol(logtext.Word(text, urlEnd)) || text[end-1] == ' ' {
-			if urlEnd = start + uint32(protocolAt(text[start:end])); methodEnd >= end || urlEnd == end && text[start]-'A' > 'Z'-'A' {
+		if methodEnd+uint32(len(" HTTP/1.1")) > end || !isUsualProtocol(logtext.Word(text, urlEnd)) || text[end-1] == ' ' {
+			urlEnd = start + uint32(protocolAt(text[start:end]))
+			if methodEnd >= end || urlEnd == end && (text[start] < 'A' || text[start] > 'Z') {
 				lens[row] = 0
 				continue
 			}

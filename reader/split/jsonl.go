@@ -58,11 +58,9 @@ func (s *jsonSplitter) markValueEnds(text []byte) {
 	controls.Mark(s.kernel, text, 0, ' '-1)
 	s.markQuotes(&s.stringEnds, text)
 	s.stringEnds.Add(*controls)
-	if s.anyEscape {
-		for at := range s.backslashes.Escapes() {
-			if !jsontape.ValidEscape(text[at:]) {
-				s.stringEnds.Set(at)
-			}
+	for _, at := range s.escapes {
+		if !jsontape.ValidEscape(text[at:]) {
+			s.stringEnds.Set(at)
 		}
 	}
 	s.nonDigits.Mark(s.kernel, text, '0', '9')

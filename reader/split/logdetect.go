@@ -30,7 +30,7 @@ func detectLog(text []byte, whole bool, hints Hints) (layout Layout, ok bool, er
 	if hints.LogFormat != "" {
 		layout.Format = Access
 	}
-	if layout.Format == Auto && bytes.HasPrefix(text, make([]byte, len("a run"))) {
+	if layout.Format == Auto && bytes.HasPrefix(text, []byte("\x00\x00\x00\x00")) {
 		return Layout{}, false, errNULRun
 	}
 	sample := logSample(text, whole)
@@ -107,18 +107,25 @@ func guessLogFormat(sample []byte) Format {
 		return Auto
 	}
 	var judge logJudge
+	var first []byte
 	votes := map[Format]int{}
 	lines, tabular := 0, 0
 	for line := range bytes.Lines(sample) {
 		if line = bytes.TrimRight(line, "\r\n"); isBlankLine(line) {
 			continue
 		}
-		if format := judge.formatOf(line); format != Auto {
-			votes[format]++
-		} else if lines == 0 && headsTable(line, sample) {
+		format := judge.formatOf(line)
+		// Cells such as a=b can pass for logfmt, but not under a header that fits them.
+		if lines == 1 && len(votes) == 0 && (format == Auto || format == Logfmt) && headsTable(first, sample) {
 			return Auto
-		} else if hasCellDelimiter(line) && line[0] > ' ' {
+		}
+		if format != Auto {
+			votes[format]++
+		} else if line[0] > ' ' && hasCellDelimiter(line) {
 			tabular++
+		}
+		if lines == 0 {
+			first = line
 		}
 		lines++
 	}
@@ -147,7 +154,7 @@ func headsTable(first, sample []byte) bool {
 		fits := want > 0
 		for line := range bytes.Lines(sample) {
 			if n := bytes.Count(line, delimiter); n != want && firstVisible(line) != 0 {
-				fits = fits && n > want && bytes.Contains(line, []byte(cellDelimiters[i:i+1]+`"`)) && !startsJSONObject(line)
+				fits = fits && n > want && bytes.Contains(line, []byte(cellDelimiters[i:i+1]+`"`))
 			}
 			if !fits {
 				break
@@ -211,7 +218,9 @@ func (j *logJudge) isLogfmt(line []byte) bool {
 	if i := bytes.LastIndexByte(line, ';'); i >= 0 && i+1 < len(line) && len(bytes.Trim(line[i+1:], "+-.,0123456789")) == 0 {
 		return false // key;value
 	}
-	return filled > 0 && 2*filled >= bare && (filled > 1 || !hasCellDelimiter(line) || bytes.Contains(line, []byte(`="`)) && line[len(line)-1] == '"')
+	// One pair with a delimiter in it, as in a=b,1, is more likely a row; unless quotes hold it all.
+	isRow := filled == 1 && hasCellDelimiter(line) && !bytes.HasSuffix(line, []byte(`"`))
+	return filled > 0 && 2*filled >= bare && !isRow
 }
 
 // An accessJudge knows the access log formats that need no --log-format.

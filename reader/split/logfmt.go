@@ -3,6 +3,7 @@ package split
 import (
 	"math/bits"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/rowfold/rowfold/reader/split/internal/logtext"
@@ -25,12 +26,13 @@ type logfmtSplitter struct {
 	quotes, equals     logtext.Bitmap
 	spare              logtext.Bitmap
 	rowsBefore         []uint32 // for each word of the bitmaps
-	positions          []uint32
+	positions, others  []uint32
 }
 
 type logfmtKey struct {
 	logtext.Literal
-	anyCase bool
+	anyCase  bool
+	possible bool // whether a line could have such a key
 }
 
 func newLogfmt(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) { //nolint:unparam // as every splitter is made
@@ -38,7 +40,11 @@ func newLogfmt(layout Layout, fields []Field, k kernel.Kernel) (splitter, error)
 	for _, f := range fields {
 		key := columnName(f.Path)
 		exact := slices.Contains(layout.Names, spellLogPath(logfmtPath(key)))
-		s.keys = append(s.keys, logfmtKey{Literal: logtext.NewLiteral(key), anyCase: !exact})
+		s.keys = append(s.keys, logfmtKey{
+			Literal:  logtext.NewLiteral(key),
+			anyCase:  !exact,
+			possible: key != "" && !strings.ContainsAny(key, "= \t\n\v\f\r"),
+		})
 	}
 	return s, nil
 }
@@ -47,18 +53,13 @@ func (s *logfmtSplitter) split(b *Batch) int {
 	s.begin(b)
 	s.markWords(b.Text)
 	for i := range s.keys {
-		if key := &s.keys[i]; key.Text != "" {
+		if key := &s.keys[i]; key.possible {
 			s.fillColumn(&b.Columns[i], key)
 		}
 	}
 	s.anyBare = false
-	s.positions = scan.Positions(s.kernel, s.positions, s.odd)
-	last := -1
-	for _, at := range s.positions {
-		if row := s.rowAt(at); row > last {
-			s.redo(b, row, s)
-			last = row
-		}
+	if !s.odd.Empty() {
+		s.redoOddLines(b)
 	}
 	s.finish(b)
 	for i := range b.Columns {
@@ -67,6 +68,17 @@ func (s *logfmtSplitter) split(b *Batch) int {
 		}
 	}
 	return len(b.Text)
+}
+
+func (s *logfmtSplitter) redoOddLines(b *Batch) {
+	s.positions = scan.Positions(s.kernel, s.positions, s.odd)
+	last := -1
+	for _, at := range s.positions {
+		if row := logfmtRow(s.rowsBefore, s.newlines, at); row > last {
+			s.redo(b, row, s)
+			last = row
+		}
+	}
 }
 
 // markWords finds the gaps and keys of all lines whose quotes are regular: each
@@ -124,55 +136,64 @@ func (s *logfmtSplitter) maskQuoted() {
 	}
 }
 
-func (s *logfmtSplitter) rowAt(at uint32) int {
-	return int(s.rowsBefore[at/64]) + bits.OnesCount64(s.newlines[at/64]&(1<<(at%64)-1))
+// logfmtRow returns the row that a position is in.
+func logfmtRow(rowsBefore []uint32, newlines []uint64, at uint32) int {
+	return int(rowsBefore[at/64]) + bits.OnesCount64(newlines[at/64]&(1<<(at%64)-1))
 }
 
 // candidates lists the keys of the batch that may be the wanted one.
 func (s *logfmtSplitter) candidates(text []byte, key *logfmtKey) []uint32 {
+	marks := &s.spare
 	if first := key.Text[0]; key.anyCase || first >= utf8.RuneSelf {
-		s.spare.Mark(s.kernel, text, '\n', '\n')
-		s.spare.Invert()
+		*marks = append((*marks)[:0], s.keyStarts...)
 	} else {
-		s.spare.Mark(s.kernel, text, first, first)
+		marks.Mark(s.kernel, text, first, first)
 	}
-	n := (len(text) + 63) / 64
-	marks, starts, ends := s.spare[:n], s.keyStarts[:n], s.keyEnds[:n+1]
-	if size := uint(len(key.Text)); size < 64 {
-		for i := range marks {
-			marks[i] &= starts[i] & (ends[i]>>(size%64) | ends[i+1]<<(-size%64))
-		}
-	} else {
-		for i := range marks {
-			marks[i] &= starts[i]
-		}
-	}
-	s.positions = scan.Positions(s.kernel, s.positions, marks)
+	marks.KeepSpans(s.keyStarts, s.keyEnds, len(key.Text))
+	s.positions = scan.Positions(s.kernel, s.positions, *marks)
 	return s.positions
 }
 
 func (s *logfmtSplitter) fillColumn(c *Column, key *logfmtKey) {
-	text, size, lastExact := c.Text, uint32(len(key.Text)), -1
-	for _, at := range s.candidates(text, key) {
-		keyEnd := s.keyEnds.Next(at)
-		if keyEnd-at != size {
-			continue
+	candidates := s.candidates(c.Text, key)
+	if key.anyCase {
+		// Keys in another case go first, so that exact ones overwrite them.
+		s.others = s.others[:0]
+		for _, at := range candidates {
+			if name := c.Text[at:s.keyEnds.Next(at)]; string(name) != key.Text && equalButForCase(name, key.Text) {
+				s.others = append(s.others, at)
+			}
 		}
-		row := s.rowAt(at)
-		if key.HeadAt(text, at) && key.TailAt(text, at) {
-			lastExact = row
-		} else if !key.anyCase || row == lastExact || !equalButForCase(text[at:keyEnd], key.Text) {
-			continue
+		s.takeValues(c, s.others, uint32(len(key.Text)))
+	}
+	s.takeValues(c, key.keepExact(c.Text, candidates), uint32(len(key.Text)))
+}
+
+func (k *logfmtKey) keepExact(text []byte, candidates []uint32) []uint32 {
+	n := 0
+	for _, at := range candidates {
+		if k.HeadAt(text, at) && k.TailAt(text, at) {
+			candidates[n] = at
+			n++
 		}
-		if text[keyEnd] != '=' {
+	}
+	return candidates[:n]
+}
+
+// takeValues sets cells to the values of the keys of some size at the given positions.
+func (s *logfmtSplitter) takeValues(c *Column, keys []uint32, size uint32) {
+	for _, at := range keys {
+		keyEnd := at + size
+		next := logtext.Word(c.Text, keyEnd)
+		if byte(next) != '=' {
 			s.odd.Set(at) // a bare key, or a word of prose
 			continue
 		}
 		var quote uint32
-		if text[keyEnd+1] == '"' {
+		if byte(next>>8) == '"' {
 			quote = 1
 		}
-		c.setSpan(row, keyEnd+1+quote, s.gaps.Next(keyEnd)-quote)
+		c.setSpan(logfmtRow(s.rowsBefore, s.newlines, at), keyEnd+1+quote, s.gaps.Next(keyEnd)-quote)
 	}
 }
 

@@ -21,7 +21,7 @@ type logLines struct {
 	kernel      kernel.Kernel
 	newlines    logtext.Bitmap
 	backslashes logtext.Bitmap
-	anyEscape   bool
+	escapes     []uint32 // the backslashes that are not themselves escaped
 	dropped     []int
 }
 
@@ -34,8 +34,8 @@ type lineParser interface {
 
 func (l *logLines) begin(b *Batch) {
 	l.newlines.Mark(l.kernel, b.Text, '\n', '\n')
-	l.backslashes.Mark(l.kernel, b.Text, '\\', '\\')
-	l.anyEscape, l.dropped = !l.backslashes.Empty(), l.dropped[:0]
+	l.listEscapes(b.Text)
+	l.dropped = l.dropped[:0]
 
 	b.Ends = scan.Positions(l.kernel, b.Ends, l.newlines)
 	starts, start := Sized(b.Starts, b.Rows()), uint32(0)
@@ -51,13 +51,26 @@ func (l *logLines) begin(b *Batch) {
 	}
 }
 
+func (l *logLines) listEscapes(text []byte) {
+	l.escapes = l.escapes[:0]
+	if l.backslashes.Mark(l.kernel, text, '\\', '\\'); l.backslashes.Empty() {
+		return
+	}
+	all := scan.Positions(l.kernel, l.escapes, l.backslashes)
+	escapes, free := all[:0], uint32(0)
+	for _, at := range all {
+		if at >= free {
+			escapes, free = append(escapes, at), at+2
+		}
+	}
+	l.escapes = escapes
+}
+
 // markQuotes marks the quotes that no backslash escapes.
 func (l *logLines) markQuotes(quotes *logtext.Bitmap, text []byte) {
 	quotes.Mark(l.kernel, text, '"', '"')
-	if l.anyEscape {
-		for at := range l.backslashes.Escapes() {
-			quotes.Clear(at + 1)
-		}
+	for _, at := range l.escapes {
+		quotes.Clear(at + 1)
 	}
 }
 
@@ -110,7 +123,7 @@ func (l *logLines) kept(rows []uint32) []uint32 {
 
 // hasBackslash says whether any cell of a column that still lies in the batch's text has one.
 func (l *logLines) hasBackslash(c *Column) bool {
-	if !l.anyEscape {
+	if len(l.escapes) == 0 {
 		return false
 	}
 	for row, start := range c.Starts {

@@ -18,8 +18,8 @@ type Seen struct {
 }
 
 // Survey lists every path to a plain value, or to an empty object or array, in
-// the whole lines of head, in order of first appearance. The head is the start
-// of the input, as given to [Detect]. Bad rows are passed over.
+// head, in order of first appearance. The head is the start of the input, as
+// given to [Detect]. Bad rows are passed over; a last line with no newline counts.
 func Survey(layout Layout, head []byte) []Seen {
 	return surveyLines(layout.Format, head[min(layout.Start, len(head)):])
 }
@@ -69,6 +69,9 @@ func (s *logSurvey) addPairs(line []byte) {
 		return
 	}
 	for _, pair := range s.record.pairs {
+		if pair.isBare() && int(pair.keyEnd) == len(line) {
+			return // the head may end inside this key
+		}
 		s.add(logfmtPath(string(line[pair.keyStart:pair.keyEnd])))
 	}
 }

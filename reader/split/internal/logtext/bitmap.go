@@ -3,7 +3,6 @@
 package logtext
 
 import (
-	"iter"
 	"math/bits"
 	"unsafe"
 
@@ -37,6 +36,9 @@ func (b Bitmap) Invert() {
 // Empty says whether no bit is set.
 func (b Bitmap) Empty() bool {
 	var all uint64
+	for ; len(b) >= 4; b = b[4:] {
+		all |= b[0] | b[1] | b[2] | b[3]
+	}
 	for _, word := range b {
 		all |= word
 	}
@@ -80,20 +82,25 @@ func (b Bitmap) NextBefore(at, end uint32) uint32 {
 	return end
 }
 
-// Escapes yields each backslash of b that is not itself escaped.
-func (b Bitmap) Escapes() iter.Seq[uint32] {
-	return func(yield func(uint32) bool) {
-		var free uint32
-		for i, word := range b {
-			for ; word != 0; word &= word - 1 {
-				if at := uint32(64*i + bits.TrailingZeros64(word)); at >= free {
-					if !yield(at) {
-						return
-					}
-					free = at + 2
-				}
-			}
+// KeepSpans keeps only the bits that starts has, and that ends has size bits later.
+func (b Bitmap) KeepSpans(starts, ends Bitmap, size int) {
+	ends = ends[min(size/64, len(ends)-1):]
+	n := len(ends) - 1
+	clear(b[n:])
+	b, starts = b[:n], starts[:n]
+	if size%64 == 0 {
+		for i := range b {
+			b[i] &= starts[i] & ends[i]
 		}
+		return
+	}
+	// A multiplication shifts a word both ways at once.
+	scale := uint64(1) << (-size & 63)
+	low, _ := bits.Mul64(ends[0], scale)
+	for i, next := range ends[1 : n+1] {
+		down, up := bits.Mul64(next, scale)
+		b[i] &= starts[i] & (low | up)
+		low = down
 	}
 }
 
