@@ -1,49 +1,37 @@
-// Package cell holds what the readers of numbers, times and durations share.
+// Package cell folds whole numbers into a sum, count, minimum and maximum.
 package cell
 
-import (
-	"strconv"
-	"unicode/utf8"
-)
+import "math"
 
-// Quote returns text as an error message shows it: quoted, escaped and clipped.
-func Quote(text []byte) string {
-	const limit = 48
-	if len(text) <= limit {
-		return strconv.Quote(string(text))
-	}
-	end := limit
-	for end > limit-utf8.UTFMax && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return strconv.Quote(string(text[:end])) + "..."
+// A Cell fills one 256-bit vector. It keeps the minimum inverted, so that a row
+// costs one add on the lower half and one max on the upper.
+type Cell struct{ Sum, Count, Max, NotMin int64 }
+
+// Empty is the cell of no numbers.
+var Empty = Cell{Max: math.MinInt64, NotMin: math.MinInt64}
+
+// Of returns the cell of one number.
+func Of(v int64) Cell { return Cell{v, 1, v, ^v} }
+
+// Min is the least number.
+func (c *Cell) Min() int64 { return ^c.NotMin }
+
+// Overflows says whether adding sum to the cell's would overflow.
+func (c *Cell) Overflows(sum int64) bool {
+	total := c.Sum + sum
+	return (total^c.Sum)&(total^sum) < 0
 }
 
-// IsDigit says whether c is an ASCII digit.
-func IsDigit(c byte) bool { return c-'0' <= 9 }
+// Add unites o with c. The sums must not overflow.
+func (c *Cell) Add(o Cell) {
+	c.Sum += o.Sum
+	c.Count += o.Count
+	c.Max = max(c.Max, o.Max)
+	c.NotMin = max(c.NotMin, o.NotMin)
+}
 
-// LeadingDigits returns how many digits text starts with.
-func LeadingDigits(text []byte) int {
-	n := 0
-	for n < len(text) && IsDigit(text[n]) {
-		n++
+func foldPortable(cells []Cell, ids []uint32, values []int64) {
+	for row, v := range values[:len(ids)] {
+		cells[ids[row]].Add(Of(v))
 	}
-	return n
-}
-
-// Zeros is eight '0' bytes. A word of digits xor Zeros holds their values.
-const Zeros = 0x3030303030303030
-
-// NonDigits sets the top bit of the lowest byte of values that is over 9, and
-// perhaps of higher ones. It is zero if there is none.
-func NonDigits(values uint64) uint64 {
-	return (values + 0x7676767676767676 | values) & 0x8080808080808080
-}
-
-// Number returns the number whose eight digits are the bytes of values, lowest
-// byte first. It joins neighbours into pairs, fours and then the whole.
-func Number(values uint64) uint64 {
-	values = values * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
-	values = values * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
-	return values * (10000<<32 + 1) >> 32
 }

@@ -1,0 +1,13 @@
+package column
+
+import (
+	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/split/kernel"
+)
+
+// Decode starts a batch with the cells that are short plain numbers, and lists
+// the rows that it leaves to the general parser, reusing odd.
+func (n *Numbers) Decode(_ kernel.Kernel, cells *split.Column, mark byte, odd []uint32) []uint32 {
+	n.Start(len(cells.Lens))
+	return n.decodePortable(cells, mark, odd[:0])
+}

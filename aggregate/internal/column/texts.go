@@ -1,0 +1,59 @@
+package column
+
+import (
+	"unsafe"
+
+	"github.com/rowfold/rowfold/aggregate/internal/grow"
+	"github.com/rowfold/rowfold/reader/split"
+)
+
+// Texts builds a padded column of text, cell by cell.
+type Texts struct {
+	// Buffer is where the open cell is appended.
+	Buffer []byte
+
+	column split.Column
+	start  int // of the open cell
+	row    int
+}
+
+// MergeRows is a good size for a batch that does not come from a splitter.
+const MergeRows = 1024
+
+// Start begins a column of up to so many cells.
+func (t *Texts) Start(rows int) {
+	t.column.Resize(rows)
+	t.Buffer = grow.Zeroed(t.Buffer[:0], split.Pad)
+	t.start, t.row = split.Pad, 0
+}
+
+// Copy adds a row of a padded column to the open cell. Most cells are short,
+// and one fixed move of those beats a call.
+func (t *Texts) Copy(from *split.Column, row int) {
+	const short = 32
+	n, end := int(from.Lens[row]), len(t.Buffer)
+	if n > short || cap(t.Buffer)-end < short {
+		t.Buffer = append(t.Buffer, from.Cell(row)...)
+		return
+	}
+	source := unsafe.Add(unsafe.Pointer(unsafe.SliceData(from.Text)), from.Starts[row])
+	*(*[short]byte)(t.Buffer[end : end+short]) = *(*[short]byte)(source)
+	t.Buffer = t.Buffer[:end+n]
+}
+
+// EndCell closes the open cell and opens the next.
+func (t *Texts) EndCell() {
+	t.column.Starts[t.row], t.column.Lens[t.row] = uint32(t.start-split.Pad), uint32(len(t.Buffer)-t.start)
+	t.start, t.row = len(t.Buffer), t.row+1
+}
+
+// Full says whether the column has all its cells, or as much text as a batch should.
+func (t *Texts) Full() bool { return t.row == len(t.column.Lens) || len(t.Buffer) > split.MaxRecord }
+
+// Column returns the finished column, which is valid until the next Start.
+func (t *Texts) Column() *split.Column {
+	t.Buffer = grow.Room(t.Buffer, split.Pad)
+	t.column.Text = t.Buffer[split.Pad:]
+	t.column.Resize(t.row)
+	return &t.column
+}

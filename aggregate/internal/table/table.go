@@ -1,0 +1,177 @@
+// Package table gives each distinct key a small number, a batch at a time.
+//
+// Keys are stored densely in order of arrival, and a sparse index of 32-bit
+// entries points at them. The index is kept so empty that nearly every key sits
+// in its first slot, which lets the vector kernels check a whole batch without
+// a branch. Only the rows that they miss are probed one by one.
+package table
+
+import (
+	"bytes"
+	"math/bits"
+	"unsafe"
+
+	"github.com/rowfold/rowfold/aggregate/internal/grow"
+	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/split/kernel"
+)
+
+// A Table numbers keys from 1. Whole keys are always compared.
+type Table struct {
+	// An entry holds an id in the bits that mask covers, and the rest of the
+	// key's hash above them, so that probing seldom loads the wrong key.
+	index []uint32
+	mask  uint32
+	limit int // how many records the index takes before it grows
+
+	records []record // by id; the first matches no key
+	hashes  []uint32 // by id
+	arena   []byte   // long keys, end to end
+
+	roomySlots int
+	kernel     kernel.Kernel
+	seed       seed
+	batch      batchState
+}
+
+// A Density trades the index's memory for speed.
+type Density int
+
+// The densities, as the number of slots up to which the index stays 1/16 full.
+// Past that it fills up to a half.
+const (
+	Roomy   Density = 128 << 10 // for a table that sees every row
+	Compact Density = 1 << 10   // for one of many partitions
+)
+
+// New returns an empty table. Tables with the same seed agree on hashes.
+func New(k kernel.Kernel, seed uint64, density Density) *Table {
+	t := &Table{
+		records:    []record{{high: 0xfe << 56}},
+		hashes:     []uint32{0},
+		arena:      make([]byte, blockSize), // a mismatch is compared with these
+		roomySlots: int(density),
+		kernel:     k,
+		seed:       newSeed(seed),
+	}
+	t.reindex(0)
+	return t
+}
+
+// Len is the number of keys, and so the highest id.
+func (t *Table) Len() int { return len(t.records) - 1 }
+
+// Size is the memory that the table holds, in bytes.
+func (t *Table) Size() int {
+	return grow.Size(t.index) + grow.Size(t.records) + grow.Size(t.hashes) + grow.Size(t.arena)
+}
+
+// Reset forgets every key, and expects about as many again.
+func (t *Table) Reset() {
+	keys := t.Len()
+	t.records, t.hashes, t.arena = t.records[:1], t.hashes[:1], t.arena[:blockSize]
+	t.reindex(keys)
+}
+
+// Key returns the key with this id. It must not be changed.
+func (t *Table) Key(id uint32) []byte {
+	r := &t.records[id]
+	if r.high >= longMark {
+		return t.arena[r.low:][:r.high-longMark]
+	}
+	return (*[16]byte)(unsafe.Pointer(r))[:r.high>>56]
+}
+
+// Hashes returns the keys' hashes, by id.
+func (t *Table) Hashes() []uint32 { return t.hashes }
+
+// Hash returns the hash of any key.
+func (t *Table) Hash(key []byte) uint32 {
+	if len(key) > maxShort {
+		return t.seed.long(key)
+	}
+	var padded [16]byte
+	copy(padded[:], key)
+	return t.seed.short(shortRecord(unsafe.Pointer(&padded), uint32(len(key))))
+}
+
+// Lookup returns the id of each cell of keys, reusing ids, and adds the new ones.
+func (t *Table) Lookup(keys *split.Column, ids []uint32) []uint32 {
+	ids = split.Sized(ids[:0], len(keys.Lens))
+	if len(ids) > 0 {
+		t.lookup(keys, ids)
+	}
+	return ids
+}
+
+func (t *Table) lookupPortable(keys *split.Column, ids []uint32) {
+	text := unsafe.Pointer(unsafe.SliceData(keys.Text))
+	starts, lens := keys.Starts[:len(ids)], keys.Lens[:len(ids)]
+	for row, n := range lens {
+		if n > maxShort {
+			key := keys.Cell(row)
+			ids[row] = t.findLong(key, t.seed.long(key))
+			continue
+		}
+		key := shortRecord(unsafe.Add(text, starts[row]), n)
+		hash := t.seed.short(key)
+		id := t.index[hash&t.mask] & t.mask
+		if t.records[id] != key {
+			id = t.findShort(key, hash)
+		}
+		ids[row] = id
+	}
+}
+
+func (t *Table) findShort(key record, hash uint32) uint32 {
+	for slot := hash & t.mask; ; slot = (slot + 1) & t.mask {
+		entry := t.index[slot]
+		if entry == 0 {
+			return t.insert(slot, key, hash)
+		}
+		if id := entry & t.mask; entry^hash <= t.mask && t.records[id] == key {
+			return id
+		}
+	}
+}
+
+func (t *Table) findLong(key []byte, hash uint32) uint32 {
+	for slot := hash & t.mask; ; slot = (slot + 1) & t.mask {
+		entry := t.index[slot]
+		if entry == 0 {
+			place := len(t.arena)
+			t.arena = append(grow.Room(t.arena, len(key)), key...)
+			return t.insert(slot, record{uint64(place), longMark + uint64(len(key))}, hash)
+		}
+		if id := entry & t.mask; entry^hash <= t.mask && bytes.Equal(t.Key(id), key) {
+			return id
+		}
+	}
+}
+
+func (t *Table) insert(slot uint32, key record, hash uint32) uint32 {
+	id := uint32(len(t.records))
+	t.records = append(grow.Room(t.records, 1), key)
+	t.hashes = append(grow.Room(t.hashes, 1), hash)
+	t.index[slot] = hash&^t.mask | id
+	if t.Len() > t.limit {
+		t.reindex(t.Len())
+	}
+	return id
+}
+
+// reindex rebuilds the index with room for so many keys.
+func (t *Table) reindex(keys int) {
+	slots := 1 << bits.Len(uint(max(2*keys, min(16*keys, t.roomySlots-1), 63)))
+	t.index, t.mask, t.limit = grow.Zeroed(t.index[:0], slots), uint32(slots-1), slots/2
+	if slots < t.roomySlots {
+		t.limit = slots / 16
+	}
+	for id := 1; id < len(t.hashes); id++ {
+		slot := t.hashes[id] & t.mask
+		for t.index[slot] != 0 {
+			slot = (slot + 1) & t.mask
+		}
+		t.index[slot] = t.hashes[id]&^t.mask | uint32(id)
+	}
+}

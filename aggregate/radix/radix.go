@@ -1,0 +1,73 @@
+// Package radix sorts pairs of words by the first, in linear time. It orders
+// both the values behind a percentile and the rows of a result.
+package radix
+
+import "math/bits"
+
+// A Pair is a sort key and what travels with it.
+type Pair struct{ Key, Value uint64 }
+
+const (
+	maxDigit = 11 // bits: the counts stay in the first-level cache
+	few      = 32 // pairs: insertion beats counting
+)
+
+// Sort sorts pairs by Key. It overwrites scratch, which must be as long.
+func Sort(pairs, scratch []Pair) {
+	if len(pairs) <= few {
+		insertionSort(pairs)
+		return
+	}
+	Spread(pairs, scratch, Sort)
+}
+
+// Spread is one pass of [Sort]: it orders pairs by the highest bits in which
+// their keys differ, and calls finish on each run that is still out of order,
+// with scratch space of that run's own. Runs may be finished concurrently.
+func Spread(pairs, scratch []Pair, finish func(run, scratch []Pair)) {
+	least, greatest, sorted := ^uint64(0), uint64(0), true
+	for _, p := range pairs {
+		sorted = sorted && p.Key >= greatest
+		least, greatest = min(least, p.Key), max(greatest, p.Key)
+	}
+	if sorted {
+		return
+	}
+	shift := uint(max(bits.Len64(greatest-least)-min(bits.Len(uint(len(pairs))), maxDigit), 0))
+
+	var counts [1 << maxDigit]int
+	ends := counts[:(greatest-least)>>shift+1]
+	for _, p := range pairs {
+		ends[(p.Key-least)>>shift]++
+	}
+	start := 0
+	for digit, count := range ends {
+		ends[digit], start = start, start+count
+	}
+	copy(scratch, pairs)
+	for _, p := range scratch[:len(pairs)] {
+		end := &ends[(p.Key-least)>>shift]
+		pairs[*end] = p
+		*end++
+	}
+	if shift == 0 {
+		return
+	}
+	start = 0
+	for _, end := range ends {
+		if end-start > 1 {
+			finish(pairs[start:end], scratch[start:end])
+		}
+		start = end
+	}
+}
+
+func insertionSort(pairs []Pair) {
+	for i := 1; i < len(pairs); i++ {
+		p, j := pairs[i], i
+		for ; j > 0 && pairs[j-1].Key > p.Key; j-- {
+			pairs[j] = pairs[j-1]
+		}
+		pairs[j] = p
+	}
+}

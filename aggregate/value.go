@@ -1,0 +1,70 @@
+package aggregate
+
+import (
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/rowfold/rowfold/aggregate/decimal"
+)
+
+// A Kind says which fields of a Value hold it.
+type Kind uint8
+
+// The kinds of value.
+const (
+	Missing Kind = iota // no value: not zero, and not empty text
+	Text                // Text, as it was in the input, so not always UTF-8
+	Number              // Number, exactly
+	Ratio               // Number / Count, exactly; it prints as the nearest float64
+	Root                // a square root, of which Number is the nearest float64
+	Time                // Time, in the query's zone
+)
+
+// A Value is one cell of a result.
+type Value struct {
+	Kind   Kind
+	Text   string
+	Number decimal.Decimal
+	Count  int64
+	Time   time.Time
+}
+
+// Float64 returns the float64 nearest to a numeric value, and NaN for any other.
+func (v Value) Float64() float64 {
+	switch v.Kind {
+	case Number, Root:
+		return v.Number.Float64()
+	case Ratio:
+		return decimal.Ratio(v.Number, v.Count)
+	}
+	return math.NaN()
+}
+
+// Append appends the value at full precision: numbers in plain decimal, times
+// as RFC 3339, and nothing for a missing one.
+func (v Value) Append(dst []byte) []byte {
+	switch v.Kind {
+	case Text:
+		return append(dst, v.Text...)
+	case Number, Root:
+		return v.Number.Append(dst)
+	case Ratio:
+		return strconv.AppendFloat(dst, v.Float64(), 'f', -1, 64)
+	case Time:
+		return v.Time.AppendFormat(dst, time.RFC3339Nano)
+	}
+	return dst
+}
+
+func (v Value) String() string { return string(v.Append(nil)) }
+
+// A Column describes one column of a result. Keys come before statistics.
+type Column struct {
+	Name string // as it was typed, or as `as` named it
+	Key  bool
+	Func string // the outermost function, such as "bucket", "mean" or "p99"; empty if none
+
+	// Decimals is the most decimal places in any number that a statistic read.
+	Decimals int
+}
