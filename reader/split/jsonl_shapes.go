@@ -238,8 +238,7 @@ func (l *shapeLesson) link(end uint32, then shapeSequel, to *shapeFork) bool {
 	if len(literal) > maxShapeLiteral {
 		return false
 	}
-	links := l.fork.links
-	if slices.ContainsFunc(links, func(known *shapeLink) bool { return known.literal.Text == string(literal) }) {
+	if slices.ContainsFunc(l.fork.links, func(known *shapeLink) bool { return known.literal.Text == string(literal) }) {
 		return true
 	}
 	link := &shapeLink{literal: logtext.NewLiteral(string(literal)), then: then, likely: &noShape, claims: l.claims, fork: to}
@@ -251,10 +250,10 @@ func (l *shapeLesson) link(end uint32, then shapeSequel, to *shapeFork) bool {
 	case l.claims != 0:
 		link.duty = onlyClaims
 	}
-	if len(links) == maxShapeForks {
-		links = slices.Delete(links, 0, 1)
+	if len(l.fork.links) == maxShapeForks {
+		l.fork.links = slices.Delete(l.fork.links, 0, 1)
 	}
-	l.fork.links = append(links, link)
+	l.fork.links = append(l.fork.links, link)
 	l.shapes.parts++
 	return true
 }

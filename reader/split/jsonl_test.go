@@ -157,11 +157,11 @@ func TestJSONLinesThatAreNeverAlike(t *testing.T) {
 	s := logScanner(t, jsonTestLayout, logFields("b"), kernel.Auto)
 	shapes := &s.splitter.(*jsonSplitter).shapes
 	for i := range 3000 {
-		line := "{"
+		line := []byte("{")
 		for j := range 20 {
-			line += fmt.Sprintf(`"k%d.%d":0,`, i, j)
+			line = fmt.Appendf(line, `"k%d.%d":0,`, i, j)
 		}
-		got, _ := scanLog(t, s, fmt.Appendf(nil, `%s"b":%d}`, line, i))
+		got, _ := scanLog(t, s, fmt.Appendf(line, `"b":%d}`, i))
 		if len(got.Rows) != 1 || got.Rows[0][0] != fmt.Sprint(i) {
 			t.Fatalf("line %d gave %q", i, got.Rows)
 		}

@@ -17,7 +17,7 @@ const (
 
 var (
 	errJSONArray  = errors.New("this is one JSON array, not JSON lines: convert it with jq -c '.[]'")
-	errJSONPretty = errors.New("this JSON is pretty-printed, and each object must be on one line: convert it with jq -c .")
+	errJSONPretty = errors.New("this JSON is pretty-printed, and each object must be on one line: convert it with jq -c '.'")
 )
 
 // detectLog finds the layout of a log from its head, which is the whole input

@@ -52,7 +52,7 @@ func plainLogfmt(line string) ([]*string, bool) {
 		case m[2] == "":
 			p.value = "true"
 		case m[3] != "":
-			if m[5] == "" || line != "" && !strings.Contains(" \t\v\f\r", line[:1]) {
+			if m[5] == "" || line != "" && !strings.ContainsAny(line[:1], " \t\v\f\r") {
 				return nil, false
 			}
 			p.value = string(logtext.Unescape(nil, []byte(m[4])))
@@ -94,13 +94,17 @@ func FuzzLogfmt(f *testing.F) {
 }
 
 func BenchmarkLogfmt(b *testing.B) {
-	r := rand.New(rand.NewPCG(1, 2))
-	var input []byte
-	for range 10000 {
-		input = fmt.Appendf(input, "time=2026-03-01T08:%02d:%02d.%03dZ level=info service=%s host=web-%d method=GET path=/api/items/%d status=%d took=%.2fms bytes=%d msg=%s\n",
-			r.IntN(60), r.IntN(60), r.IntN(1000), "checkout-api"[:3+r.IntN(9)], r.IntN(1000), r.IntN(5000), 200+r.IntN(300),
-			100*r.ExpFloat64(), r.IntN(20000), []string{`"request served"`, "served", `"no \"row\" found"`}[r.IntN(3)])
+	messages := []string{`"request served"`, "served", `"no \"row\" found"`}
+	for name, messages := range map[string][]string{"plain": messages[:2], "escapes": messages} {
+		r := rand.New(rand.NewPCG(1, 2))
+		var input []byte
+		for range 10000 {
+			input = fmt.Appendf(input, "time=2026-03-01T08:%02d:%02d.%03dZ level=info service=%s host=web-%d method=GET "+
+				"path=/api/items/%d status=%d took=%.2fms bytes=%d msg=%s\n",
+				r.IntN(60), r.IntN(60), r.IntN(1000), "checkout-api"[:3+r.IntN(9)], r.IntN(1000), r.IntN(5000), 200+r.IntN(300),
+				100*r.ExpFloat64(), r.IntN(20000), messages[r.IntN(len(messages))])
+		}
+		names := []string{"service", "status", "took"}
+		b.Run(name, func(b *testing.B) { benchmarkLog(b, Layout{Format: Logfmt, Names: names}, logFields(names...), input) })
 	}
-	names := []string{"service", "status", "took"}
-	benchmarkLog(b, Layout{Format: Logfmt, Names: names}, logFields(names...), input)
 }

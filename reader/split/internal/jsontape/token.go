@@ -67,7 +67,9 @@ func wordEnd(text []byte, at int, word string) (end int, ok bool) {
 }
 
 func digitsEnd(text []byte, at int) (end int, ok bool) {
-	for end = at; byteAt(text, end)-'0' <= 9; end++ {
+	end = at
+	for byteAt(text, end)-'0' <= 9 {
+		end++
 	}
 	return end, end > at
 }

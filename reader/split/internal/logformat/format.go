@@ -188,7 +188,7 @@ func (b *builder) setEnd(i int) error {
 	case Request:
 		v.Plain = v.Stop != ' '
 	case List, Times:
-		v.Plain = !strings.Contains(", :", string(v.Stop))
+		v.Plain = v.Stop != ',' && v.Stop != ' ' && v.Stop != ':'
 	case Address:
 		v.Plain = v.Stop != ':'
 	default:
