@@ -17,7 +17,7 @@ const (
 	Text                // Text, as it was in the input, so not always UTF-8
 	Number              // Number, exactly
 	Ratio               // Number / Count, exactly; it prints as the nearest float64
-	Root                // a square root, of which Number is the nearest float64
+	Float               // Number is the float64 nearest to a root or quotient
 	Time                // Time, in the query's zone
 )
 
@@ -33,7 +33,7 @@ type Value struct {
 // Float64 returns the float64 nearest to a numeric value, and NaN for any other.
 func (v Value) Float64() float64 {
 	switch v.Kind {
-	case Number, Root:
+	case Number, Float:
 		return v.Number.Float64()
 	case Ratio:
 		return decimal.Ratio(v.Number, v.Count)
@@ -47,7 +47,7 @@ func (v Value) Append(dst []byte) []byte {
 	switch v.Kind {
 	case Text:
 		return append(dst, v.Text...)
-	case Number, Root:
+	case Number, Float:
 		return v.Number.Append(dst)
 	case Ratio:
 		return strconv.AppendFloat(dst, v.Float64(), 'f', -1, 64)

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -51,6 +52,9 @@ func Stat(names []string) ([]*Source, error) {
 	}
 	return sources, nil
 }
+
+// ModTime is when a file was last changed before the run. It is only known where Size is.
+func (s *Source) ModTime() time.Time { return s.info.ModTime() }
 
 func (s *Source) note(hold bool) (err error) {
 	if s.Name == "-" {

@@ -140,7 +140,7 @@ func (p *pairSplitter) cut(b *Batch, row uint32) {
 	at := bytes.IndexByte(line, delimiter)
 	var cause string
 	switch {
-	case isBlankPair(line, delimiter), string(line) == p.layout.HeaderLine:
+	case isBlankPair(line, delimiter), p.layout.Header && string(headerLine(line)) == p.layout.HeaderLine:
 	case at < 0:
 		cause = fmt.Sprintf("no %q between key and value", delimiter)
 	case bytes.IndexByte(line[at+1:], delimiter) >= 0:

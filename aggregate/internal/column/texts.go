@@ -1,6 +1,7 @@
 package column
 
 import (
+	"encoding/binary"
 	"unsafe"
 
 	"github.com/rowfold/rowfold/aggregate/internal/grow"
@@ -56,4 +57,20 @@ func (t *Texts) Column() *split.Column {
 	t.column.Text = t.Buffer[split.Pad:]
 	t.column.Resize(t.row)
 	return &t.column
+}
+
+// Join returns a column whose every cell is the cells of that row in the given
+// columns, each but the last after its length as a varint.
+func (t *Texts) Join(columns []*split.Column) *split.Column {
+	last := columns[len(columns)-1]
+	t.Start(len(last.Lens))
+	for row := range last.Lens {
+		for _, c := range columns[:len(columns)-1] {
+			t.Buffer = binary.AppendUvarint(t.Buffer, uint64(c.Lens[row]))
+			t.Copy(c, row)
+		}
+		t.Copy(last, row)
+		t.EndCell()
+	}
+	return t.Column()
 }

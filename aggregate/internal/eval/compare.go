@@ -51,8 +51,11 @@ func comparedAs(a, b *syntax.Expr) way {
 
 func (p *Program) comparison(e *syntax.Expr) Numbers {
 	a, b, v := e.Args[0], e.Args[1], verdictOf(e.Op)
-	for _, side := range e.Args {
+	for i, side := range e.Args {
 		if side.Op == syntax.Text && side.Text == "" {
+			if e.Op == syntax.Ne {
+				return p.compareCells(e.Args[1-i], e.Args[1-i], func(int, []byte, []byte) int64 { return 1 })
+			}
 			p.Fail(side, "an empty cell is missing, and equal to nothing: write \"is null\" or \"is not null\"")
 		}
 	}

@@ -47,7 +47,10 @@ func (p *Program) Seems(e *syntax.Expr) Type {
 }
 
 // A Census guesses what a field holds from some of its cells.
-type Census struct{ votes [Time + 1]int }
+type Census struct {
+	votes     [Time + 1]int
+	durations int // among the texts
+}
 
 // Add counts a cell.
 func (c *Census) Add(cell []byte, mark split.DecimalMark) {
@@ -60,6 +63,9 @@ func (c *Census) Add(cell []byte, mark split.DecimalMark) {
 		c.votes[Time]++
 	} else {
 		c.votes[Text]++
+		if _, err := times.Milliseconds(cell); err == nil {
+			c.durations++
+		}
 	}
 }
 
@@ -71,6 +77,15 @@ func (c *Census) Type() (commonest Type, ok bool) {
 		}
 	}
 	return commonest, c.votes[commonest] > 0
+}
+
+// String names the commonest type, and tells durations from other text.
+func (c *Census) String() string {
+	t, _ := c.Type()
+	if t == Text && c.durations > c.votes[Text]/2 {
+		return "duration"
+	}
+	return t.String()
 }
 
 // literal returns the text of a quoted string, or of a bare true or false.

@@ -8,6 +8,7 @@ package table
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/bits"
 	"unsafe"
 
@@ -174,4 +175,23 @@ func (t *Table) reindex(keys int) {
 		}
 		t.index[slot] = t.hashes[id]&^t.mask | uint32(id)
 	}
+}
+
+// AppendKeys appends the lengths of these keys as varints, and then their text.
+func (t *Table) AppendKeys(dst []byte, ids []uint32) []byte {
+	size := 0
+	for _, id := range ids {
+		length := len(t.Key(id))
+		dst, size = binary.AppendUvarint(dst, uint64(length)), size+length
+	}
+	dst = grow.Room(dst, size+16)
+	for _, id := range ids {
+		if r, end := &t.records[id], len(dst); r.high < longMark {
+			*(*record)(unsafe.Pointer(&dst[:end+16][end])) = *r // quicker than a copy of its true length
+			dst = dst[:end+int(r.high>>56)]
+		} else {
+			dst = append(dst, t.Key(id)...)
+		}
+	}
+	return dst
 }

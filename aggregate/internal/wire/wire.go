@@ -74,6 +74,14 @@ func (r *Reader) UpTo(limit int) int {
 // Count reads a number of rows.
 func (r *Reader) Count() int64 { return int64(r.UpTo(1 << 56)) }
 
+// Fixed reads a length that was written in eight bytes, to be filled in later.
+func (r *Reader) Fixed() int {
+	if size := r.Take(8); size != nil {
+		return int(min(binary.LittleEndian.Uint64(size), uint64(r.Len())+1))
+	}
+	return 0
+}
+
 // Take reads the next n bytes.
 func (r *Reader) Take(n int) []byte {
 	if n > r.Len() {

@@ -106,7 +106,7 @@ func TestBuiltInNames(t *testing.T) {
 func TestWriteRefuses(t *testing.T) {
 	for want, opts := range map[string]Options{
 		"-1 rows":         {Rows: -1},
-		"-2 keys":         {Keys: -2},
+		"-2 is negative":  {Keys: -2},
 		"the limit":       {Keys: MaxKeys + 1},
 		"only 1 distinct": {Keys: 2, Stations: []Station{{"a", 1}}},
 		"semicolon":       {Stations: []Station{{"a;b", 1}}},

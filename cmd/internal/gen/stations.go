@@ -85,13 +85,16 @@ func parseStation(line string) (Station, error) {
 func chooseStations(given []Station, keys int) (iter.Seq[Station], error) {
 	switch {
 	case keys < 0:
-		return nil, fmt.Errorf("cannot use %d keys: the count is negative", keys)
+		return nil, fmt.Errorf("%w: %d is negative", ErrKeys, keys)
 	case len(given) == 0 && keys > MaxKeys:
-		return nil, fmt.Errorf("cannot use %d keys: the limit for built-in names is %d", keys, MaxKeys)
+		return nil, fmt.Errorf("%w: %d is over the limit of %d built-in names", ErrKeys, keys, MaxKeys)
 	case len(given) == 0:
 		return builtIn(cmp.Or(keys, DefaultKeys)), nil
 	case keys > len(given):
-		return nil, fmt.Errorf("cannot use %d keys: only %d distinct stations were given", keys, len(given))
+		return nil, fmt.Errorf("%w: %d were asked for, and only %d distinct stations were given", ErrKeys, keys, len(given))
 	}
 	return slices.Values(given[:cmp.Or(keys, len(given))]), nil
 }
+
+// ErrKeys reports a number of keys that the stations cannot supply.
+var ErrKeys = errors.New("wrong number of keys")

@@ -85,7 +85,7 @@ func placesFor(size float64, digits int) int {
 
 // IsNumeric says whether a value is a number of any kind.
 func IsNumeric(v aggregate.Value) bool {
-	return v.Kind == aggregate.Number || v.Kind == aggregate.Ratio || v.Kind == aggregate.Root
+	return v.Kind == aggregate.Number || v.Kind == aggregate.Ratio || v.Kind == aggregate.Float
 }
 
 // Append appends a value of any kind. Text is not escaped.

@@ -1,0 +1,181 @@
+package aggregate
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+
+	"github.com/rowfold/rowfold/aggregate/internal/eval"
+	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/split/kernel"
+)
+
+// Options say how to fold and merge. None of them changes a result.
+type Options struct {
+	Kernel kernel.Kernel
+
+	// Seed keys the hash of the groups. Zero picks one at random.
+	Seed uint64
+
+	// Partitions is how many parts a Partial has, so that several goroutines can
+	// merge into it at once: zero, or a power of two up to MaxPartitions. Folders
+	// must have the same Seed and Partitions as the Partial that they encode for.
+	Partitions int
+
+	// Memory is the most bytes that the groups may take. Zero is no limit.
+	Memory int64
+}
+
+// MaxPartitions is the most that Options.Partitions can be.
+const MaxPartitions = 256
+
+func (o Options) resolve() (_ Options, err error) {
+	if o.Partitions = max(o.Partitions, 1); o.Partitions > MaxPartitions || o.Partitions&(o.Partitions-1) != 0 {
+		return o, fmt.Errorf("%d partitions: want a power of two up to %d", o.Partitions, MaxPartitions)
+	}
+	if o.Seed == 0 {
+		o.Seed = rand.Uint64()
+	}
+	o.Kernel, err = o.Kernel.Resolve()
+	return o, err
+}
+
+// ErrMemory reports groups that have outgrown Options.Memory.
+var ErrMemory = errors.New("the groups need more memory than they may take")
+
+// A BadRow is a row that the format or the query cannot read.
+type BadRow struct {
+	Offset int    // of its first byte, in the text that was folded
+	Text   []byte // without its newline
+	Cause  error
+}
+
+// A RowError is a bad row that ended a run, or was skipped in one.
+type RowError struct {
+	File  string `json:"file"`
+	Line  int64  `json:"line"`
+	Cause string `json:"cause"`
+	Row   string `json:"row"` // as it is in the input; a long one is cut short
+}
+
+// MaxRowText is the most bytes of a row that a RowError keeps.
+const MaxRowText = 400
+
+func (e *RowError) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Cause) }
+
+// A Folder folds text into a Partial of its own. It is not safe for concurrent use.
+type Folder struct {
+	// Progress is called after each batch. It starts as a function that does nothing.
+	Progress func()
+
+	// Skip, if set, is given each bad row in order, and may end the fold with an
+	// error. The row's text is valid only during the call. If it is nil, the
+	// first bad row ends the fold with a *RowError.
+	Skip func(BadRow) error
+
+	partial    *Partial
+	partitions int
+
+	source  Source // what the next two were made for, less its name
+	pipe    *pipeline
+	scanner *split.Scanner
+}
+
+// NewFolder returns a Folder with nothing folded yet.
+func (p *Plan) NewFolder(o Options) (*Folder, error) {
+	o, err := o.resolve()
+	if err != nil {
+		return nil, err
+	}
+	partitions := o.Partitions
+	o.Partitions = 1
+	return &Folder{Progress: func() {}, partial: p.newPartial(o), partitions: partitions}, nil
+}
+
+// Fold folds the records of text that start before stop, and returns where the
+// last one ends, which is past stop if that falls inside a quoted cell. Text
+// must start at a record, and stop must follow a newline or be its end. After
+// an error, the Partial holds some unknown part of the text.
+func (f *Folder) Fold(source Source, text []byte, stop int) (end int, err error) {
+	if err := f.prepare(source); err != nil {
+		return 0, err
+	}
+	const batchesPerCheck = 16
+	batches := 0
+	end, err = f.scanner.Scan(text, stop, func(b *split.Batch) error {
+		for _, row := range f.pipe.fold(b) {
+			if f.Skip == nil {
+				line := 1 + bytes.Count(text[:row.Offset], []byte("\n"))
+				return &RowError{source.Name, int64(line), row.Cause.Error(), string(row.Text[:min(len(row.Text), MaxRowText)])}
+			}
+			if err := f.Skip(row); err != nil {
+				return err
+			}
+		}
+		f.Progress()
+		if batches++; batches%batchesPerCheck == 0 {
+			return f.partial.measure(f.pipe.into)
+		}
+		return nil
+	})
+	return end, err
+}
+
+// prepare compiles the plan for a source, unless the last one was like it.
+func (f *Folder) prepare(source Source) (err error) {
+	name := source.Name
+	source.Name, source.Layout.Start, source.Layout.Notes = "", 0, nil
+	if f.scanner == nil || !reflect.DeepEqual(source, f.source) {
+		o := f.partial.options
+		f.scanner = nil
+		settings := eval.Settings{Kernel: o.Kernel, Seed: o.Seed, Mark: source.Layout.Mark, Holds: source.holds()}
+		if f.pipe, err = f.partial.plan.newPipeline(settings, f.partial.parts[0]); err != nil {
+			return err
+		}
+		if f.scanner, err = split.New(source.Layout, f.pipe.Fields, o.Kernel); err != nil {
+			return err
+		}
+		f.source = source
+	}
+	f.pipe.File = name
+	f.pipe.Forget()
+	return nil
+}
+
+// Partial returns what has been folded. It changes as the Folder goes on.
+func (f *Folder) Partial() *Partial { return f.partial }
+
+// Encode appends what has been folded, for Partial.Merge to read.
+func (f *Folder) Encode(dst []byte) []byte { return f.partial.encode(dst, f.partitions, f.Progress) }
+
+// Reset forgets what has been folded, and keeps the memory for the next range.
+func (f *Folder) Reset() { f.partial.reset() }
+
+// Fold runs a query on one whole text, whose format it finds. The name is for
+// messages and for the field _file.
+func Fold(q Query, name string, text []byte) (*Partial, error) {
+	const headSize = 64 << 10
+	head := text
+	if end := bytes.IndexByte(text[min(headSize, len(text)):], '\n'); end >= 0 {
+		head = text[:headSize+end+1]
+	}
+	plan, source, err := Prepare(q, name, head, len(head) == len(text), split.Hints{})
+	if err != nil {
+		return nil, err
+	}
+	f, err := plan.NewFolder(Options{})
+	if err != nil {
+		return nil, err
+	}
+	f.partial.Note(source)
+	rows := text[source.Layout.Start:]
+	if _, err = f.Fold(source, rows, len(rows)); err != nil {
+		if bad, ok := errors.AsType[*RowError](err); ok {
+			bad.Line += int64(bytes.Count(text[:source.Layout.Start], []byte("\n")))
+		}
+		return nil, err
+	}
+	return f.partial, f.partial.CheckFields()
+}

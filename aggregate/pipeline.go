@@ -1,0 +1,158 @@
+package aggregate
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/rowfold/rowfold/aggregate/internal/eval"
+	"github.com/rowfold/rowfold/aggregate/internal/syntax"
+	"github.com/rowfold/rowfold/reader/split"
+)
+
+// A pipeline is a plan compiled for one kind of input and one part to fold into.
+type pipeline struct {
+	eval.Program
+	into *part
+
+	where eval.Numbers // nil without a filter
+	key   eval.Texts   // nil without keys
+	feeds []feed
+
+	// For the current batch.
+	kept   []uint32 // the rows that passed the filter
+	folds  []func(groups []uint32)
+	groups []uint32
+	bad    []BadRow
+}
+
+func (p *Plan) newPipeline(settings eval.Settings, into *part) (*pipeline, error) {
+	settings.Zone, settings.Nulls = p.zone, p.recipe.Nulls
+	pipe := &pipeline{Program: eval.Program{Settings: settings}, into: into}
+	var mistake error
+	blame := func(source string) {
+		if mistake == nil && pipe.Err != nil {
+			mistake = &syntax.Error{Source: source, Pos: pipe.Err.Pos, Msg: pipe.Err.Msg}
+		}
+	}
+
+	var cells []eval.Texts
+	for _, key := range p.keys {
+		cells = append(cells, compileKey(&pipe.Program, key.Expr))
+		blame(key.source)
+	}
+	if len(cells) > 0 {
+		pipe.key = joinKeys(cells)
+	}
+	for i, n := range p.tallies {
+		pipe.feeds = append(pipe.feeds, n.compile(&pipe.Program, into.tallies[i], &into.notes.read[i]))
+		blame(n.source)
+	}
+	if p.where.Expr != nil {
+		pipe.where = pipe.Condition(p.where.Expr)
+		blame(p.where.source)
+		for i := range pipe.Fields {
+			pipe.Fields[i].Numeric = false // decoding waits for the filter
+		}
+	}
+	return pipe, mistake
+}
+
+// fold takes a batch through the stages after split, and returns its bad rows in order.
+func (p *pipeline) fold(b *split.Batch) []BadRow {
+	p.bad = p.bad[:0]
+	for _, row := range b.Bad {
+		p.reject(b, row.Start, row.End, errors.New(row.Cause))
+	}
+	notes := p.into.notes
+	for i := range b.Columns {
+		notes.found[i] = notes.found[i] || b.Columns[i].Found
+	}
+	notes.Read += int64(b.Rows() + len(b.Bad))
+
+	if rows := b.Rows(); rows > 0 {
+		p.Load(b)
+		if p.where != nil {
+			rows = p.filter(b)
+		}
+		if rows > 0 {
+			notes.Used += int64(p.aggregate(b, rows))
+		}
+	}
+	notes.Skipped += int64(len(p.bad))
+	slices.SortFunc(p.bad, func(a, b BadRow) int { return cmp.Compare(a.Offset, b.Offset) })
+	return p.bad
+}
+
+// filter narrows the batch to the rows that pass, and returns how many they are.
+func (p *pipeline) filter(b *split.Batch) int {
+	truths := p.where().Ints
+	kept, n := split.Sized(p.kept, len(truths)), 0
+	for row, truth := range truths {
+		kept[n] = uint32(row)
+		n += int(truth & 1)
+	}
+	for _, fault := range p.faults() {
+		p.reject(b, b.Starts[fault.Row], b.Ends[fault.Row], fault.Err)
+		if at, found := slices.BinarySearch(kept[:n], uint32(fault.Row)); found {
+			n = len(slices.Delete(kept[:n], at, at+1))
+		}
+	}
+	p.into.notes.Filtered += int64(len(truths) - n - len(p.Faults))
+	p.kept = kept[:n]
+	p.Keep(p.kept)
+	return n
+}
+
+// aggregate decodes, groups and folds the rows, and returns how many were good.
+func (p *pipeline) aggregate(b *split.Batch, rows int) int {
+	var keys *split.Column
+	if p.key != nil {
+		keys = p.key()
+	}
+	p.folds = p.folds[:0]
+	for _, feed := range p.feeds {
+		p.folds = append(p.folds, feed())
+	}
+
+	faults, good := p.faults(), 0
+	for _, fault := range faults {
+		row := uint32(fault.Row)
+		if p.where != nil {
+			row = p.kept[row]
+		}
+		p.reject(b, b.Starts[row], b.Ends[row], fault.Err)
+		if fault.Row == good {
+			good++
+		}
+	}
+	if good == rows {
+		return 0
+	}
+	// A bad row must start no group, so it borrows a good row's key. It is then
+	// folded into group 0, which nobody reads.
+	if keys != nil {
+		for _, fault := range faults {
+			keys.Starts[fault.Row], keys.Lens[fault.Row] = keys.Starts[good], keys.Lens[good]
+		}
+	}
+	p.groups = p.into.group(keys, rows, p.groups)
+	for _, fault := range faults {
+		p.groups[fault.Row] = 0
+	}
+	for _, fold := range p.folds {
+		fold(p.groups)
+	}
+	return rows - len(faults)
+}
+
+// faults returns the first fault of each row that has any, in order.
+func (p *pipeline) faults() []eval.Fault {
+	slices.SortStableFunc(p.Faults, func(a, b eval.Fault) int { return cmp.Compare(a.Row, b.Row) })
+	p.Faults = slices.CompactFunc(p.Faults, func(a, b eval.Fault) bool { return a.Row == b.Row })
+	return p.Faults
+}
+
+func (p *pipeline) reject(b *split.Batch, start, end uint32, cause error) {
+	p.bad = append(p.bad, BadRow{Offset: b.Offset + int(start), Text: b.Text[start:end], Cause: cause})
+}

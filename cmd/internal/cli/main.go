@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+// A Command is a program or one of its subcommands.
+type Command struct {
+	Name     string // empty for the program itself
+	Summary  string
+	Examples string // they lead its help
+
+	// New returns the command's flags, as kong reads them.
+	New func() Runner
+}
+
+// A Runner is a command's flags, which embed a Voice.
+type Runner interface {
+	Run(ctx context.Context, files *Files) error
+	voice() *Voice
+}
+
+func (v *Voice) voice() *Voice { return v }
+
+// A Program is a list of commands, of which the first has no name.
+type Program struct {
+	Name     string
+	Commands []Command
+
+	// Grace is how long a command has to end by itself after a signal.
+	Grace time.Duration
+}
+
+// Main runs the command that the arguments name, and returns its exit status.
+// Only that command's flags are built, which a short run would feel.
+func (p Program) Main(args []string) int {
+	command := p.Commands[0]
+	for _, c := range p.Commands[1:] {
+		if len(args) > 0 && args[0] == c.Name {
+			command = c
+		}
+	}
+	if command.Name != "" {
+		args = args[1:]
+	}
+	runner := command.New()
+	parser := p.Parser(command, runner)
+	if len(args) == 0 && command.Name == "" && IsTerminal(os.Stdin) {
+		args = []string{"--help"}
+	}
+	if _, err := parser.Parse(args); err != nil {
+		return runner.voice().status(Usagef("%w\n`%s --help` lists the flags.", err, parser.Model.Name))
+	}
+	return p.run(runner)
+}
+
+// Parser returns the parser of a command's flags.
+func (p Program) Parser(command Command, runner Runner) *kong.Kong {
+	return kong.Must(runner,
+		kong.Name(strings.TrimSpace(p.Name+" "+command.Name)),
+		kong.WithHyphenPrefixedParameters(true),
+		kong.Vars{"version": p.Name + " " + Version()},
+		kong.ConfigureHelp(kong.HelpOptions{NoAppSummary: true, WrapUpperBound: 110}),
+		kong.Help(func(options kong.HelpOptions, ctx *kong.Context) error {
+			if _, err := fmt.Fprint(ctx.Stdout, p.introduction(command, ctx.Model)); err != nil {
+				return err
+			}
+			return kong.DefaultHelpPrinter(options, ctx)
+		}))
+}
+
+func (p Program) introduction(command Command, model *kong.Application) string {
+	text := fmt.Sprintf("%s\n\nExamples:\n%s\n\nUsage: %s%s\n", command.Summary, strings.Trim(command.Examples, "\n"), model.Name, model.Summary())
+	if command.Name == "" {
+		text += "\nCommands, each with its own --help:\n"
+		for _, c := range p.Commands[1:] {
+			text += fmt.Sprintf("  %-12s%s\n", c.Name, c.Summary)
+		}
+	}
+	return text
+}
+
+// run runs a command until it ends, or a signal ends it.
+func (p Program) run(runner Runner) int {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+
+	var files Files
+	defer files.Discard()
+	ended := make(chan error, 1)
+	go func() { ended <- runner.Run(ctx, &files) }()
+
+	select {
+	case err := <-ended:
+		runner.voice().EndProgress()
+		return runner.voice().status(err)
+	case s := <-signals:
+		cancel()
+		select { // sorting and printing heed no context, and are simply left
+		case <-ended:
+		case <-signals:
+		case <-time.After(p.Grace):
+		}
+		runner.voice().EndProgress()
+		return exitSignalled + int(s.(syscall.Signal))
+	}
+}
+
+// version is set by the linker in a release archive.
+var version string
+
+// Version returns the release that this program was built from.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}

@@ -1,0 +1,206 @@
+package cli
+
+import (
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/term"
+
+	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/merge/render"
+	"github.com/rowfold/rowfold/merge/report"
+	"github.com/rowfold/rowfold/worker"
+)
+
+// OrderFlags say which rows to print, and in what order.
+type OrderFlags struct {
+	Sort        string `placeholder:"COLUMN" help:"Sort by this column of the result. The default is by key."`
+	Desc        bool   `help:"Sort from greatest to least."`
+	Top         *int   `placeholder:"N" help:"Print only the first N rows."`
+	Fill        bool   `help:"Print the time buckets that have no rows too."`
+	AllowAbsent bool   `help:"Read a field that no record has as missing, and not as a mistake."`
+}
+
+// Order returns the options that the flags spell, or a usage error.
+func (f *OrderFlags) Order() (merge.Options, error) {
+	o := merge.Options{Sort: f.Sort, Desc: f.Desc, Fill: f.Fill, AllowAbsent: f.AllowAbsent}
+	if f.Top != nil {
+		if o.Top = *f.Top; o.Top < 1 {
+			return o, Usagef("--top must be at least 1")
+		}
+	}
+	return o, nil
+}
+
+// FormatFlags say how to write a table.
+type FormatFlags struct {
+	Output string `short:"o" enum:",table,csv,tsv,json,jsonl,markdown,1brc" default:"" placeholder:"FORMAT" help:"Output format: table (the default on a terminal), csv (the default otherwise), tsv, json, jsonl, markdown or 1brc."`
+	Raw    bool   `help:"In CSV and TSV, write text as it is, even if a spreadsheet would run it."`
+}
+
+// RenderOptions returns how to write to standard output. The format is the one
+// asked for, or else the usual one for where it goes.
+func (f *FormatFlags) RenderOptions() render.Options {
+	o := render.Options{Format: render.CSV, Raw: f.Raw, Terminal: IsTerminal(os.Stdout)}
+	if o.Terminal {
+		o.Format, o.Color = render.Aligned, os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+		o.Width, _, _ = term.GetSize(int(os.Stdout.Fd())) // unknown, it is no limit
+	}
+	if f.Output != "" {
+		o.Format = render.Format(f.Output)
+	}
+	return o
+}
+
+// IsTerminal says whether f is a terminal.
+func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// OutputFlags say where a result goes.
+type OutputFlags struct {
+	FormatFlags
+	Precision *int   `placeholder:"N" help:"Round statistics to N decimals."`
+	Bars      bool   `help:"Print a table with a bar for the first statistic."`
+	Save      string `placeholder:"FILE" help:"Also save the result, to combine with others by rowfold merge."`
+	Report    string `placeholder:"FILE" help:"Also write an HTML page with a chart, the table and a timeline of the run."`
+	Trace     string `placeholder:"FILE" help:"Also write the timeline in the Chrome trace format, for Perfetto."`
+}
+
+// An Output is where a result is about to go.
+type Output struct {
+	flags               *OutputFlags
+	files               *Files
+	save, report, trace io.Writer
+	voice               *Voice
+}
+
+// Open checks the flags and creates the files among others, so that no long run
+// fails at its end for a mistake in them.
+func (f *OutputFlags) Open(files *Files, voice *Voice) (*Output, error) {
+	switch {
+	case f.Precision != nil && (*f.Precision < 0 || *f.Precision > render.MaxPrecision):
+		return nil, Usagef("--precision must be from 0 to %d", render.MaxPrecision)
+	case f.Bars && f.Output != "" && f.Output != string(render.Aligned):
+		return nil, Usagef("--bars is for a table, not --output %s", f.Output)
+	}
+	o := &Output{flags: f, files: files, voice: voice}
+	var err error
+	if o.save, err = files.Create("--save", f.Save); err != nil {
+		return nil, err
+	}
+	if o.report, err = files.Create("--report", f.Report); err != nil {
+		return nil, err
+	}
+	o.trace, err = files.Create("--trace", f.Trace)
+	return o, err
+}
+
+// WantsSpans says whether the run must be traced.
+func (o *Output) WantsSpans() bool { return o.report != nil || o.trace != nil }
+
+// Write saves, sorts and prints a result. It returns ErrIncomplete if ranges are missing.
+func (o *Output) Write(saved *merge.Saved, order merge.Options, summary *worker.Summary) error {
+	if err := o.Save(saved, summary); err != nil {
+		return err
+	}
+	options := o.flags.RenderOptions()
+	options.Precision, options.Bars = o.flags.Precision, o.flags.Bars
+	if o.flags.Bars {
+		options.Format = render.Aligned
+	} else if o.flags.Output == "" && saved.Partial.Plan().Recipe().IsChallenge() {
+		options.Format = render.Challenge
+	}
+	order.Challenge = options.Format == render.Challenge
+	order.AllowAbsent = order.AllowAbsent || len(summary.Missing) > 0
+	result, err := summary.Finish(saved.Partial, order)
+	if err != nil {
+		return err
+	}
+	if o.report != nil {
+		if err := report.WriteHTML(o.report, result, describe(summary)); err != nil {
+			return err
+		}
+	}
+	if err := o.Close(summary); err != nil {
+		return err
+	}
+	notes, err := render.Write(os.Stdout, result, options)
+	if err != nil {
+		return err
+	}
+	if notes.NotUTF8 {
+		o.voice.Note(`some text is not UTF-8, and is shown as \xNN; --encoding reads it as what it is, such as latin1`)
+	}
+	return o.voice.Summarise(summary)
+}
+
+// Save writes the file of --save, if there is one.
+func (o *Output) Save(saved *merge.Saved, summary *worker.Summary) error {
+	if o.save == nil {
+		return nil
+	}
+	if len(summary.Missing) > 0 {
+		o.voice.Warn("%s is not written: a later merge could not tell that it is incomplete", o.flags.Save)
+		o.files.Drop(o.save)
+		return nil
+	}
+	file, err := saved.MarshalBinary()
+	if err == nil {
+		_, err = o.save.Write(file)
+	}
+	return err
+}
+
+// Close writes the trace, and makes all the files appear.
+func (o *Output) Close(summary *worker.Summary) error {
+	if o.trace != nil {
+		if err := report.WriteTrace(o.trace, describe(summary)); err != nil {
+			return err
+		}
+	}
+	return o.files.Commit()
+}
+
+func describe(s *worker.Summary) report.Run {
+	run := report.Run{Title: ShellWords(CommandLine()), Spans: s.Spans, Warnings: warnings(s)}
+	run.Facts = []report.Fact{{Name: "Rows", Value: humanize.Comma(s.Rows.Read)}, {Name: "Time", Value: roughly(s.Elapsed)}}
+	if s.Pool.Tasks > 0 {
+		run.Facts = append(run.Facts,
+			report.Fact{Name: "Input", Value: humanize.Bytes(uint64(s.Bytes))},
+			report.Fact{Name: "Workers", Value: humanize.Comma(int64(s.Pool.Workers))},
+			report.Fact{Name: "Retries", Value: humanize.Comma(int64(s.Pool.Retries))},
+			report.Fact{Name: "Kernel", Value: s.Kernel.String()})
+	}
+	return run
+}
+
+func roughly(d time.Duration) string {
+	if d < 100*time.Millisecond {
+		return d.Round(100 * time.Microsecond).String()
+	}
+	return d.Round(time.Millisecond).String()
+}
+
+// CommandLine returns the running command, without the directory of its program.
+func CommandLine() []string {
+	program := os.Args[0][strings.LastIndexByte(os.Args[0], '/')+1:]
+	return append([]string{program}, os.Args[1:]...)
+}
+
+// ShellWords joins words so that a shell reads them back as they are.
+func ShellWords(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		switch {
+		case word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%") == "":
+			quoted[i] = word
+		case strings.ContainsRune(word, '\'') && !strings.ContainsAny(word, "\"$`\\!"):
+			quoted[i] = `"` + word + `"`
+		default:
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

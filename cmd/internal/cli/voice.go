@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/rowfold/rowfold/merge/render"
+	"github.com/rowfold/rowfold/worker"
+)
+
+// A Voice is all that a command says on standard error.
+type Voice struct {
+	Verbose bool `short:"v" xor:"voice" help:"Report the kernel, workers, ranges, retries, rows and speed."`
+	Quiet   bool `short:"q" xor:"voice" help:"Print no progress bar, notes or retries. Errors and skipped rows are still reported."`
+
+	mutex sync.Mutex
+	bar   *progressBar
+}
+
+// Write prints to standard error, above any progress bar.
+func (v *Voice) Write(p []byte) (int, error) {
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	if v.bar != nil {
+		return v.bar.display.Write(p)
+	}
+	return os.Stderr.Write(p)
+}
+
+// Warn says something even under --quiet. Text in it cannot drive the terminal.
+func (v *Voice) Warn(format string, args ...any) {
+	lines := strings.Split(fmt.Sprintf(format, args...), "\n")
+	for i, line := range lines {
+		lines[i] = render.Escape(line)
+	}
+	_, _ = fmt.Fprintf(v, "%s: %s\n", CommandLine()[0], strings.Join(lines, "\n"))
+}
+
+// Note says something unless under --quiet.
+func (v *Voice) Note(format string, args ...any) {
+	if !v.Quiet {
+		v.Warn(format, args...)
+	}
+}
+
+// Logger returns the logger for a pool, which tells of each retry.
+func (v *Voice) Logger() *slog.Logger {
+	if v.Quiet {
+		return nil
+	}
+	return slog.New(slog.NewTextHandler(v, &slog.HandlerOptions{
+		Level: slog.LevelWarn,
+		ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
+			if a.Key == slog.TimeKey {
+				return slog.Attr{}
+			}
+			return a
+		},
+	}))
+}
+
+// ErrIncomplete ends a run that gave up some ranges, after they have been listed.
+var ErrIncomplete = errors.New("the result is incomplete")
+
+// Summarise says what there is to say after a run. It returns ErrIncomplete if
+// ranges are missing.
+func (v *Voice) Summarise(s *worker.Summary) error {
+	for _, note := range s.Notes {
+		v.Note("%s", note)
+	}
+	for _, warning := range warnings(s) {
+		v.Warn("%s", warning)
+	}
+	if v.Verbose {
+		v.Warn("%s", statistics(s))
+	}
+	if len(s.Missing) > 0 {
+		return ErrIncomplete
+	}
+	return nil
+}
+
+func warnings(s *worker.Summary) (warnings []string) {
+	if skipped := s.Rows.Skipped; skipped > 0 {
+		text := "skipped " + Count(skipped, "bad row")
+		if len(s.Skipped) > 0 && int64(len(s.Skipped)) < skipped {
+			text += fmt.Sprintf("; the first %d", len(s.Skipped))
+		}
+		for _, row := range s.Skipped {
+			text += "\n  " + render.Escape(row.Error())
+		}
+		warnings = append(warnings, text)
+	}
+	for _, missing := range s.Missing {
+		warnings = append(warnings, "missing "+missing.Err.Error())
+	}
+	return warnings
+}
+
+func statistics(s *worker.Summary) string {
+	rows := fmt.Sprintf("%s (%d used, %d filtered, %d skipped)", Count(s.Rows.Read, "row"), s.Rows.Used, s.Rows.Filtered, s.Rows.Skipped)
+	if s.Bytes == 0 && s.Pool.Started == 0 {
+		return rows + " in " + roughly(s.Elapsed)
+	}
+	ranges := Count(s.Pool.Tasks-s.Redone, "range")
+	if s.Redone > 0 {
+		ranges += fmt.Sprintf(" (%d redone from a true record start)", s.Redone)
+	}
+	return fmt.Sprintf("kernel %s, %s, %s, %s, %s, %s in %s, %.2f GB/s",
+		s.Kernel, Count(s.Pool.Workers, "worker"), ranges, Count(s.Pool.Retries, "retry"),
+		rows, humanize.Bytes(uint64(s.Bytes)), roughly(s.Elapsed), float64(s.Bytes)/float64(s.Elapsed.Nanoseconds()))
+}
+
+// Count writes a number and its noun.
+func Count[N int | int64](n N, noun string) string { return english.Plural(int(n), noun, "") }

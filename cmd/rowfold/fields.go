@@ -1,0 +1,168 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/cmd/internal/cli"
+	"github.com/rowfold/rowfold/merge/render"
+	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/reader/split"
+)
+
+var fieldsCommand = cli.Command{
+	Name:    "fields",
+	Summary: "Show a file's format, fields, types and sample values, and suggest a query.",
+	Examples: `
+  rowfold fields app.jsonl
+  rowfold fields -o json metrics.csv.gz`,
+	New: func() cli.Runner { return new(fieldsFlags) },
+}
+
+type fieldsFlags struct {
+	Files []string `arg:"" optional:"" name:"file" help:"Files to look at the start of. With none, or -, standard input."`
+
+	cli.InputFlags  `group:"Input"`
+	cli.FormatFlags `group:"Output"`
+	cli.Voice
+}
+
+func (f *fieldsFlags) Run(context.Context, *cli.Files) error {
+	read, hints, err := f.Options()
+	if err != nil {
+		return err
+	}
+	if len(f.Files) == 0 {
+		f.Files = []string{"-"}
+	}
+	sources, err := reader.Stat(f.Files)
+	if err != nil {
+		return err
+	}
+	var described []describedFile
+	for _, source := range sources {
+		defer source.Close()
+		file, err := describe(source, read, hints)
+		if err != nil {
+			return err
+		}
+		described = append(described, file)
+	}
+	for i, file := range described {
+		for _, note := range file.Layout.Notes {
+			f.Note("%s: %s", file.name, note)
+		}
+		if err := f.print(file, i > 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A describedFile is a table with a row for each field.
+type describedFile struct {
+	aggregate.Description
+	name  string
+	whole bool
+}
+
+func describe(source *reader.Source, read reader.Options, hints split.Hints) (describedFile, error) {
+	in, err := source.Open(read)
+	if err != nil {
+		return describedFile{}, err
+	}
+	defer in.Close()
+	head, whole := in.Head()
+	layout, err := split.Detect(head, whole, hints)
+	if err != nil {
+		return describedFile{}, fmt.Errorf("%s: %w", in.Name, err)
+	}
+	return describedFile{aggregate.Describe(layout, head, whole), in.Name, whole}, nil
+}
+
+func (f *fieldsFlags) print(file describedFile, spaced bool) error {
+	options := f.RenderOptions()
+	var before, after string
+	if f.Output == "" || options.Format == render.Aligned {
+		options.Format, before = render.Aligned, render.Escape(file.heading())+"\n\n"
+		if spaced {
+			before = "\n" + before
+		}
+		if len(file.Fields) > 0 {
+			after = "\nTry:\n  " + render.Escape(cli.SuggestedCommand(file.Description, file.name, f.Words()...)) + "\n"
+		}
+	}
+	if _, err := fmt.Print(before); err != nil {
+		return err
+	}
+	if _, err := render.Write(os.Stdout, file, options); err != nil {
+		return err
+	}
+	_, err := fmt.Print(after)
+	return err
+}
+
+func (d describedFile) heading() string {
+	l := d.Layout
+	facts := []string{string(l.Format)}
+	if len(d.Fields) == 0 && d.Rows == 0 {
+		return d.name + ": no rows"
+	}
+	if l.Format == split.CSV {
+		facts = append(facts, fmt.Sprintf("delimiter %q", l.Delimiter))
+	}
+	if (l.Format == split.CSV || l.Format == split.TSV) && !l.Header {
+		facts = append(facts, "no header")
+	}
+	if l.Mark == split.Comma {
+		facts = append(facts, "decimal commas")
+	}
+	rows := cli.Count(d.Rows, "row")
+	if !d.whole {
+		rows = "judged on the first " + rows
+	}
+	return d.name + ": " + strings.Join(append(facts, rows), ", ")
+}
+
+func (d describedFile) Columns() []aggregate.Column {
+	return []aggregate.Column{{Name: "field", Key: true}, {Name: "type", Key: true}, {Name: "present", Key: true}, {Name: "distinct", Key: true}, {Name: "samples", Key: true}}
+}
+
+func (d describedFile) Len() int { return len(d.Fields) }
+
+func (d describedFile) Cell(row, column int) aggregate.Value {
+	const sampleWidth = 60
+	field := d.Fields[row]
+	var text string
+	switch column {
+	case 0:
+		text = field.Name
+	case 1:
+		text = field.Type
+	case 2:
+		text = share(field.Present, d.Rows)
+	case 3:
+		return aggregate.Value{Kind: aggregate.Number, Number: decimal.New(int64(field.Distinct), 0)}
+	default:
+		text = strings.Join(field.Samples, " | ")
+		if short := fmt.Sprintf("%.*s", sampleWidth, text); short != text {
+			text = short + "…"
+		}
+	}
+	if text == "" {
+		return aggregate.Value{}
+	}
+	return aggregate.Value{Kind: aggregate.Text, Text: text}
+}
+
+// share says 0% only of none, and 100% only of all.
+func share(part, whole int) string {
+	if part > 0 && 100*part < whole {
+		return "<1%"
+	}
+	return fmt.Sprint(100*part/max(whole, 1), "%")
+}

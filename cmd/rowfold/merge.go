@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"time"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/cmd/internal/cli"
+	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/merge/report"
+	"github.com/rowfold/rowfold/worker"
+)
+
+var mergeCommand = cli.Command{
+	Name:    "merge",
+	Summary: "Combine results that were saved with --save, exactly as if their inputs were read together.",
+	Examples: `
+  rowfold merge mon.rf tue.rf
+  rowfold merge --save march.rf --sort count --desc --top 10 2026-03-*.rf`,
+	New: func() cli.Runner { return new(mergeFlags) },
+}
+
+type mergeFlags struct {
+	Files []string `arg:"" name:"file" help:"Saved results of the same query, or all the shards of one run."`
+
+	cli.OrderFlags  `group:"Rows"`
+	cli.OutputFlags `group:"Output"`
+	Memory          cli.Size `placeholder:"SIZE" help:"Most memory to use. The default is three quarters of what the machine or its cgroup allows."`
+	cli.Voice
+}
+
+func (f *mergeFlags) Run(_ context.Context, files *cli.Files) error {
+	order, err := f.Order()
+	if err != nil {
+		return err
+	}
+	files.Protect(f.Files...)
+	output, err := f.Open(files, &f.Voice)
+	if err != nil {
+		return err
+	}
+	budget := worker.Budget(limitMemory(f.Memory))
+	merger, summary := merge.Merger{Memory: budget.Groups()}, worker.Summary{Start: time.Now()}
+	for _, name := range f.Files {
+		start := time.Since(summary.Start)
+		file, err := readSaved(name)
+		if err == nil {
+			err = merger.Add(name, file)
+		}
+		if errors.Is(err, aggregate.ErrMemory) {
+			return &worker.MemoryError{Budget: budget}
+		} else if err != nil {
+			return err
+		}
+		summary.Spans = append(summary.Spans, report.Span{Lane: report.Parent, Name: "merge " + name, Start: start, End: time.Since(summary.Start)})
+	}
+	saved := merger.Saved()
+	if err := merge.CheckShards(saved.Shards); err != nil {
+		return err
+	}
+	summary.Rows = saved.Partial.Rows()
+	return output.Write(saved, order, &summary)
+}
+
+// readSaved stops after a few bytes of what is no saved result, which may be huge.
+func readSaved(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, 64))
+	if err != nil || !merge.IsSaved(start) {
+		return start, err
+	}
+	rest, err := io.ReadAll(file)
+	return append(start, rest...), err
+}

@@ -1,0 +1,141 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/rowfold/rowfold/cmd/internal/cli"
+	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/worker"
+)
+
+var queryCommand = cli.Command{
+	Summary: "Aggregate huge text files: the billion-row challenge, CSV, JSON lines, logfmt and access logs.",
+	Examples: `
+  rowfold measurements.txt
+  rowfold --by host --stat 'count,mean(ms),p99(ms)' metrics.csv
+  rowfold --by "bucket(time,'5m')" --stat 'count,mean(status >= 500) as errors' access.log*
+  rowfold --where "level = 'error'" --by http.path --sort count --desc --top 10 app.jsonl.gz`,
+	New: func() cli.Runner { return new(queryFlags) },
+}
+
+type queryFlags struct {
+	Files []string `arg:"" optional:"" name:"file" help:"Files to read, plain or compressed. With none, or -, standard input."`
+
+	cli.JobFlags
+	Rejects    string `group:"Input" placeholder:"FILE" help:"Skip bad rows, and save them all in this file."`
+	Shard      shard  `group:"Run" placeholder:"I/N" help:"Do only the I-th of N shares of the input, to --save and merge."`
+	ShardStart int64  `group:"Run" placeholder:"BYTE" help:"Where the shard's first record truly starts, as rowfold merge says."`
+
+	cli.OutputFlags `group:"Output"`
+	cli.Voice
+	Version kong.VersionFlag `help:"Print the version."`
+}
+
+func (f *queryFlags) Run(ctx context.Context, files *cli.Files) error {
+	job, err := f.job()
+	if err != nil {
+		return err
+	}
+	files.Protect(job.Inputs...)
+	output, err := f.Open(files, &f.Voice)
+	if err != nil {
+		return err
+	}
+	if job.Rejects, err = files.Create("--rejects", f.Rejects); err != nil {
+		return err
+	}
+	job.Trace, job.Progress = output.WantsSpans(), f.Progress()
+	job.Memory = limitMemory(f.Memory)
+
+	saved, summary, err := worker.Collect(ctx, job)
+	f.EndProgress()
+	switch {
+	case err != nil:
+		return f.explain(err)
+	case len(saved.Shards) > 0 && f.Save != "":
+		return f.saveShard(saved, &summary, output)
+	case len(saved.Shards) > 0 && saved.Shards[0].Held != nil:
+		return saved.Shards[0].Held
+	}
+	job.Order.AllowAbsent = job.Order.AllowAbsent || len(saved.Shards) > 0
+	return output.Write(saved, job.Order, &summary)
+}
+
+func (f *queryFlags) job() (worker.Job, error) {
+	if len(f.Files) == 0 {
+		f.Files = []string{"-"}
+	}
+	job, err := f.Job(f.Files, &f.Voice)
+	job.SkipBad = job.SkipBad || f.Rejects != ""
+	job.Shard = worker.Shard{Index: f.Shard.index, Count: f.Shard.count, Start: f.ShardStart}
+	switch {
+	case err != nil:
+	case f.ShardStart != 0 && f.Shard.count == 0:
+		err = cli.Usagef("--shard-start needs --shard")
+	case f.Shard.count > 0 && f.Save != "" && f.Report != "":
+		err = cli.Usagef("a saved shard is only part of an answer: give --report to rowfold merge")
+	}
+	return job, err
+}
+
+// limitMemory returns the run's budget, and holds this process's garbage to it.
+func limitMemory(asked cli.Size) int64 {
+	budget := worker.Budget(asked)
+	if budget == 0 {
+		budget = worker.Budget(worker.DefaultMemory())
+	}
+	debug.SetMemoryLimit(budget.ParentHeap())
+	return int64(budget)
+}
+
+// saveShard prints no result, since a share of the input has no answer to give.
+func (f *queryFlags) saveShard(saved *merge.Saved, summary *worker.Summary, output *cli.Output) error {
+	record := &saved.Shards[0]
+	for i, line := 0, cli.CommandLine(); i < len(line); i++ {
+		if line[i] == "--shard-start" {
+			i++
+		} else if !strings.HasPrefix(line[i], "--shard-start=") {
+			record.Command = append(record.Command, line[i])
+		}
+	}
+	if record.Held != nil {
+		f.Warn("%v\nThis shard may have started inside a quoted cell, so rowfold merge will say whether that row is truly bad.", record.Held)
+	}
+	if err := errors.Join(output.Save(saved, summary), output.Close(summary)); err != nil {
+		return err
+	}
+	return f.Summarise(summary)
+}
+
+// explain improves on the error of a command's name that was taken for a file's.
+func (f *queryFlags) explain(err error) error {
+	name := f.Files[0]
+	if _, statErr := os.Stat(name); errors.Is(statErr, fs.ErrNotExist) &&
+		slices.ContainsFunc(program().Commands[1:], func(c cli.Command) bool { return c.Name == name }) {
+		return cli.Usagef("the command %s must come before any flag", name)
+	}
+	return err
+}
+
+type shard struct{ index, count int }
+
+func (s *shard) UnmarshalText(text []byte) error {
+	index, count, _ := strings.Cut(string(text), "/")
+	var errIndex, errCount error
+	s.index, errIndex = strconv.Atoi(index)
+	s.count, errCount = strconv.Atoi(count)
+	if errIndex != nil || errCount != nil || s.index < 1 || s.index > s.count {
+		return fmt.Errorf("%q is not I/N with I from 1 to N, such as 3/16", text)
+	}
+	return nil
+}

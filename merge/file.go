@@ -1,0 +1,68 @@
+package merge
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+
+	"github.com/rowfold/rowfold/aggregate"
+)
+
+// A saved file is laid out as docs/saved-results.md says. Every later release
+// must read each version that has been released.
+const (
+	magic   = "\x89rowfold"
+	version = 1
+
+	versionAt = len(magic)
+	lengthAt  = versionAt + 4
+	headerAt  = lengthAt + 4
+	checksum  = 4 // bytes, at the end
+)
+
+type header struct {
+	Recipe aggregate.Recipe `json:"query"`
+	Origin
+}
+
+// ErrDamaged reports a saved file that is not as it was written.
+var ErrDamaged = errors.New("the saved result is damaged or cut short: its checksum does not match")
+
+// MarshalBinary returns the bytes of a saved file, for [Merger.Add] to read.
+func (s *Saved) MarshalBinary() ([]byte, error) {
+	h, err := json.Marshal(header{s.Partial.Plan().Recipe(), s.Origin})
+	if err != nil {
+		return nil, err
+	}
+	file := binary.LittleEndian.AppendUint32([]byte(magic), version)
+	file = append(binary.LittleEndian.AppendUint32(file, uint32(len(h))), h...)
+	file = s.Partial.Encode(file)
+	return binary.LittleEndian.AppendUint32(file, crc32.ChecksumIEEE(file)), nil
+}
+
+// IsSaved says whether a file that starts so is a saved result.
+func IsSaved(start []byte) bool { return bytes.HasPrefix(start, []byte(magic)) }
+
+func parseFile(file []byte) (h header, groups []byte, err error) {
+	if !IsSaved(file) {
+		return h, nil, errors.New("not a saved result: those are written by --save")
+	}
+	if len(file) < headerAt+checksum {
+		return h, nil, ErrDamaged
+	}
+	if v := binary.LittleEndian.Uint32(file[versionAt:]); v != version {
+		return h, nil, fmt.Errorf("saved in format version %d, and this rowfold reads version %d: it is damaged, or needs a newer rowfold", v, version)
+	}
+	body, sum := file[:len(file)-checksum], binary.LittleEndian.Uint32(file[len(file)-checksum:])
+	headerEnd := headerAt + int(binary.LittleEndian.Uint32(file[lengthAt:]))
+	if crc32.ChecksumIEEE(body) != sum || headerEnd > len(body) {
+		return h, nil, ErrDamaged
+	}
+	if err := json.Unmarshal(body[headerAt:headerEnd], &h); err != nil {
+		return h, nil, fmt.Errorf("the saved result's header is damaged: %w", err)
+	}
+	return h, body[headerEnd:], nil
+}

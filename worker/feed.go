@@ -1,0 +1,173 @@
+package worker
+
+import (
+	"reflect"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/reader/split"
+)
+
+// A feeder opens the inputs in order, and turns them into tasks.
+type feeder struct {
+	*run
+	streams chan struct{} // bounds the streams that are unpacked at once
+
+	lastSource aggregate.Source
+	lastSetup  []byte
+
+	mayFindMore bool // an input so far has records that name their own fields
+}
+
+func (r *run) feed() {
+	f := &feeder{run: r, streams: make(chan struct{}, r.workers)}
+	for place := range r.sources {
+		if r.abandoned(place) {
+			return
+		}
+		in, err := f.open(place)
+		if !r.admit(in) {
+			return
+		}
+		switch {
+		case err != nil:
+			r.fail(place, err)
+		case in.empty:
+			r.endOfCuts(in, nil)
+		case !in.Streamed || r.Rejects != nil: // rejects of later inputs would pile up
+			r.cut(in)
+		default:
+			f.cutAside(in)
+		}
+	}
+}
+
+// cutAside unpacks a stream on a goroutine of its own.
+func (f *feeder) cutAside(in *input) {
+	f.streams <- struct{}{}
+	go func() {
+		f.cut(in)
+		<-f.streams
+	}()
+}
+
+// open returns an input even with an error, so that it can be closed.
+func (f *feeder) open(place int) (in *input, err error) {
+	in = &input{place: place, empty: true}
+	if place > 0 && !f.share.touches(place) { // every shard makes its plan from the first
+		return in, nil
+	}
+	source := f.sources[place]
+	if in.Input, err = source.Open(f.Read); err != nil {
+		return in, err
+	}
+	if err := f.inspect(in); err != nil || !f.share.touches(place) {
+		return in, err
+	}
+	in.start, in.stop, in.empty = int64(in.source.Layout.Start), in.Size, false
+	if err := f.share.narrow(in); err != nil {
+		return in, err
+	}
+	in.proved = in.start
+	if in.record, err = f.share.identify(in, source); err != nil {
+		return in, err
+	}
+	in.setup, err = f.setupFor(in.source)
+	return in, err
+}
+
+// inspect finds how to read an input. The first one settles the plan.
+func (f *feeder) inspect(in *input) (err error) {
+	head, whole := in.Head()
+	if f.plan != nil {
+		in.source, err = f.plan.Source(in.Name, head, whole, f.Hints)
+	} else {
+		var plan *aggregate.Plan
+		if plan, in.source, err = aggregate.Prepare(f.Query, in.Name, head, whole, f.Hints); err == nil {
+			err = f.start(plan, whole && len(f.sources) == 1)
+		}
+	}
+	if err != nil {
+		return explainUnreadable(head, in.Name, err)
+	}
+	f.partial.Note(in.source)
+
+	// With every header seen, a mistyped field need not wait for the whole run.
+	f.mayFindMore = f.mayFindMore || in.source.Layout.SelfNamed()
+	if in.place == len(f.sources)-1 && !f.mayFindMore && f.Shard.Count == 0 && !f.Order.AllowAbsent {
+		return f.partial.CheckFields()
+	}
+	return nil
+}
+
+func (f *feeder) setupFor(source aggregate.Source) (_ []byte, err error) {
+	source.Name, source.Layout.Start, source.Layout.Notes = "", 0, nil
+	if f.lastSetup == nil || !reflect.DeepEqual(source, f.lastSource) {
+		f.lastSource = source
+		f.lastSetup, err = appendGob(nil, setup{f.plan.Recipe(), f.options, source, f.SkipBad, f.Rejects != nil})
+	}
+	return f.lastSetup, err
+}
+
+// cut makes a task of each of an input's ranges.
+func (r *run) cut(in *input) {
+	cut := reader.Cut{Start: in.start, Size: r.rangeSize(in), Guess: in.guess()}
+	if !in.Streamed {
+		cut.Stop = in.stop
+	} else if in.source.Layout.Quoted() {
+		scanner, err := split.New(in.source.Layout, nil, r.Kernel)
+		if err != nil {
+			r.fail(in.place, err)
+			return
+		}
+		cut.Whole = scanner.Whole
+	}
+	for piece, err := range in.Ranges(cut) {
+		if err != nil {
+			r.endOfCuts(in, err)
+			return
+		}
+		t := &task{Range: piece, input: in}
+		select {
+		case r.tickets <- struct{}{}:
+		case <-r.ctx.Done():
+			piece.Release()
+			return
+		}
+		if !r.enqueue(t) {
+			return
+		}
+	}
+	r.endOfCuts(in, nil)
+}
+
+// Each range costs a reply with all its groups, so ranges start large. They
+// shrink towards the end, so that the workers finish together.
+const (
+	leastRange  = 1 << 20
+	streamRange = 4 << 20
+	usualRange  = 32 << 20
+	pairsRange  = 128 << 20 // these rows go several times faster
+)
+
+func (r *run) rangeSize(in *input) func(remaining int64) int64 {
+	if r.RangeSize > 0 {
+		return func(int64) int64 { return r.RangeSize }
+	}
+	most := int64(usualRange)
+	if in.Streamed {
+		most = streamRange
+	} else if in.source.Layout.Format == split.Pairs {
+		most = pairsRange
+	}
+	workers := int64(r.workers)
+	most = min(most, r.budget.largestRange(r.workers))
+	least := min(max((r.share.to-r.share.from)/(64*workers), leastRange), most/8)
+	later := max(r.share.to-r.share.bases[in.place+1], 0)
+	return func(remaining int64) int64 {
+		if remaining < 0 {
+			return most
+		}
+		return min(max((remaining+later)/(2*workers), least), most)
+	}
+}

@@ -1,0 +1,136 @@
+// Package worker runs a query over files on a pool of crash-isolated processes.
+//
+// The workers are copies of the running program, which must call [Main] first
+// thing. [Run] is the parent's side: it cuts the inputs into ranges, hands them
+// out, runs again any whose worker dies, and merges the replies.
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/merge/report"
+	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/split/kernel"
+	"github.com/rowfold/rowfold/worker/pool"
+)
+
+// A Job is a query and its inputs. Only Inputs is required.
+type Job struct {
+	Inputs []string        // file names; "-" is standard input
+	Query  aggregate.Query // the zero Query is the challenge
+	Order  merge.Options
+
+	Read  reader.Options
+	Hints split.Hints
+
+	// SkipBad counts bad rows in the Summary, where otherwise the first ends the
+	// run with an *aggregate.RowError. Rejects, if set, is given them all, in order.
+	SkipBad bool
+	Rejects io.Writer
+
+	Pool      *pool.Settings // nil is DefaultPool
+	Kernel    kernel.Kernel
+	RangeSize int64 // zero suits the input and the workers
+	Memory    int64 // for all the processes together; zero is DefaultMemory
+	Shard     Shard // zero is all of the input
+
+	// Progress, if set, is told how many of the inputs' bytes are done, as they are
+	// stored. The total is -1 if it is unknown. No two calls overlap.
+	Progress func(done, total int64)
+
+	// Trace fills in Summary.Spans.
+	Trace bool
+}
+
+// DefaultPool has a worker for each usable processor, and gives a range three attempts.
+func DefaultPool() *pool.Settings {
+	return &pool.Settings{Retries: 2, StallTimeout: time.Minute}
+}
+
+// ErrJob matches the error of a Job that cannot be run as it is set.
+var ErrJob = pool.ErrSettings
+
+// Validate returns an error that matches ErrJob if a setting is wrong.
+func (j *Job) Validate() error {
+	if err := cmp.Or(j.Pool, DefaultPool()).Validate(); err != nil {
+		return err
+	}
+	_, err := j.Kernel.Resolve()
+	switch {
+	case len(j.Inputs) == 0:
+		err = errors.New("no inputs")
+	case j.RangeSize < 0 || j.Memory < 0:
+		err = errors.New("a size is below zero")
+	case j.Rejects != nil && !j.SkipBad:
+		err = errors.New("only skipped rows can be saved as rejects")
+	}
+	if err = cmp.Or(err, j.Shard.validate(), j.Read.Validate(), j.Hints.Validate()); err != nil {
+		return fmt.Errorf("%w: %w", ErrJob, err)
+	}
+	return nil
+}
+
+// A Summary tells how a run went.
+type Summary struct {
+	Rows    aggregate.Rows
+	Bytes   int64 // of text, after any unpacking
+	Kernel  kernel.Kernel
+	Pool    pool.Summary // each task is a range
+	Redone  int          // ranges that had guessed their first record wrongly
+	Start   time.Time
+	Elapsed time.Duration
+
+	Notes   []string              // on guesses that the user should know of
+	Skipped []*aggregate.RowError // the first few
+
+	// Missing lists the ranges given up under pool.KeepGoing. Unless it is empty,
+	// the result is incomplete.
+	Missing []MissingRange
+
+	Spans []report.Span // each attempt and each merge
+}
+
+// A MissingRange is a part of an input that no worker survived.
+type MissingRange struct {
+	File       string
+	Start, End int64
+	Err        error
+}
+
+// Run runs a job, and returns its rows in order.
+//
+// An error is the first in the input if the input is at fault: an
+// *aggregate.RowError, or one that matches reader.ErrChanged. One that matches
+// aggregate.ErrQuery, aggregate.ErrMemory or ErrJob is the job's fault. The pool
+// and ctx give the rest.
+func Run(ctx context.Context, job Job) (*merge.Result, Summary, error) {
+	saved, summary, err := Collect(ctx, job)
+	if err != nil {
+		return nil, summary, err
+	}
+	if len(saved.Shards) > 0 && saved.Shards[0].Held != nil {
+		return nil, summary, saved.Shards[0].Held
+	}
+	job.Order.AllowAbsent = job.Order.AllowAbsent || len(saved.Shards) > 0 || len(summary.Missing) > 0
+	result, err := summary.Finish(saved.Partial, job.Order)
+	return result, summary, err
+}
+
+// Finish is merge.Finish, with its time added to the summary.
+func (s *Summary) Finish(p *aggregate.Partial, o merge.Options) (*merge.Result, error) {
+	start := time.Since(s.Start)
+	result, err := merge.Finish(p, o)
+	s.Elapsed = time.Since(s.Start)
+	if s.Spans != nil {
+		s.Spans = append(s.Spans, report.Span{Lane: report.Parent, Name: "sort", Start: start, End: s.Elapsed})
+	}
+	return result, err
+}

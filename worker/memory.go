@@ -1,0 +1,62 @@
+package worker
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/dustin/go-humanize"
+
+	"github.com/rowfold/rowfold/aggregate"
+)
+
+// DefaultMemory is three quarters of what the machine, or this process's cgroup, allows.
+func DefaultMemory() int64 {
+	allowed := uint64(math.MaxInt64)
+	for _, limit := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
+		if bytes, err := limit(); err == nil { // an error means that there is no such limit
+			allowed = min(allowed, bytes)
+		}
+	}
+	return int64(allowed / 4 * 3)
+}
+
+// A Budget is the memory for a whole run, in bytes. Half is for the merged groups,
+// and a quarter for the workers' own. The rest is for replies on their way,
+// tables as they grow, and sorting.
+type Budget int64
+
+// Groups is what the merged groups may take.
+func (b Budget) Groups() int64 { return max(int64(b)/2, 1) }
+
+// ParentHeap is a value for debug.SetMemoryLimit that keeps the parent's
+// garbage within the budget too.
+func (b Budget) ParentHeap() int64 { return int64(b)/3*2 + leastPerProcess }
+
+// leastPerProcess is enough for a batch and its columns.
+const leastPerProcess = 8 << 20
+
+func (b Budget) perWorker(workers int) int64 { return max(int64(b)/4/int64(workers), leastPerProcess) }
+
+// largestRange is a size whose groups fit a worker even if every row starts one.
+func (b Budget) largestRange(workers int) int64 { return b.perWorker(workers) / 32 }
+
+func (b Budget) workerEnv(workers int) []string {
+	return []string{"GOMAXPROCS=1", fmt.Sprint("GOMEMLIMIT=", b.perWorker(workers)/4*5+leastPerProcess)}
+}
+
+// A MemoryError reports a query that has outgrown its budget. It matches aggregate.ErrMemory.
+type MemoryError struct {
+	Budget   Budget
+	InWorker bool // one range was too much, and not the whole result
+}
+
+func (e *MemoryError) Error() string {
+	advice := "group by fewer or coarser keys, filter with --where, or drop percentiles and distinct, which keep every distinct value"
+	if e.InWorker {
+		advice = "use a smaller --range-size or fewer --workers"
+	}
+	return fmt.Sprintf("the query needs more than the memory limit of %s: raise --memory, or %s", humanize.IBytes(uint64(e.Budget)), advice)
+}
+
+func (e *MemoryError) Unwrap() error { return aggregate.ErrMemory }

@@ -1,0 +1,139 @@
+package worker
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rowfold/rowfold/merge"
+)
+
+// Inputs overlap in time, but all that the user sees of them comes in their
+// order: the error, the notes, the skipped rows and the rejects.
+
+// admit records an opened input, unless the run is over.
+func (r *run) admit(in *input) bool {
+	r.mutex.Lock()
+	over := r.over
+	if !over {
+		r.inputs[in.place] = in
+	}
+	r.mutex.Unlock()
+	if over {
+		in.discard()
+	}
+	return !over
+}
+
+// abandoned says whether an input's result can no longer matter.
+func (r *run) abandoned(place int) bool {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.over || place >= r.failedAt
+}
+
+// fail ends the run with an input's error, once those before it have ended well.
+func (r *run) fail(place int, err error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if place < r.failedAt {
+		r.failedAt, r.failure = place, err
+	}
+	if r.next == r.failedAt {
+		r.cancel(r.failure)
+	}
+}
+
+// account adds an input that ended well to the summary, with any after it that
+// were waiting their turn.
+func (r *run) account(ended *input) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.over {
+		return
+	}
+	ended.ended = true
+	for r.next < r.failedAt && r.inputs[r.next] != nil && r.inputs[r.next].ended {
+		in := r.inputs[r.next]
+		if err := r.writeRejects(in); err != nil {
+			r.cancel(err)
+			return
+		}
+		r.summarise(in)
+		r.inputs[r.next] = nil
+		r.next++
+	}
+	if r.next == len(r.inputs) {
+		close(r.allDone)
+	} else if r.next == r.failedAt {
+		r.cancel(r.failure)
+	}
+}
+
+const notesShown = 10
+
+func (r *run) summarise(in *input) {
+	if in.record == (merge.Input{}) {
+		return
+	}
+	s, notes := &r.summary, in.source.Layout.Notes
+	r.origin.Inputs = append(r.origin.Inputs, in.record)
+	if in.HalfWritten() {
+		notes = append(slices.Clip(notes), "its last line was still being written, and is left out")
+	}
+	for _, note := range notes {
+		if len(s.Notes) < notesShown {
+			s.Notes = append(s.Notes, in.Name+": "+note)
+		} else if len(s.Notes) == notesShown {
+			s.Notes = append(s.Notes, "later inputs have more notes")
+		}
+	}
+	s.Skipped = append(s.Skipped, in.findings.skipped...)
+	s.Skipped = s.Skipped[:min(len(s.Skipped), skippedShown)]
+	s.Missing = append(s.Missing, in.findings.missing...)
+	s.Redone += in.findings.redone
+	s.Bytes += in.proved - in.start
+	r.share.noteEnd(in)
+}
+
+// reject passes on an input's bad rows, or keeps them until its turn.
+func (r *run) reject(in *input, rows []byte) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if in.rejects = append(in.rejects, rows...); in.place == r.next {
+		return r.writeRejects(in)
+	}
+	return nil
+}
+
+func (r *run) writeRejects(in *input) error {
+	if len(in.rejects) > 0 {
+		if _, err := r.Rejects.Write(in.rejects); err != nil {
+			return fmt.Errorf("saving the rejects: %w", err)
+		}
+	}
+	in.rejects = in.rejects[:0]
+	return nil
+}
+
+func (r *run) progress(stored int64) {
+	if r.Progress == nil {
+		return
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.stored += stored
+	if !r.over {
+		r.Progress(r.stored, r.share.total())
+	}
+}
+
+// explainUnreadable improves on the error of an input that is a saved result.
+func explainUnreadable(head []byte, name string, err error) error {
+	if merge.IsSaved(head) {
+		return fmt.Errorf("%s is a saved result, which `rowfold merge` reads", name)
+	}
+	return err
+}

@@ -1,0 +1,222 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/bits"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/merge/report"
+	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/worker/pool"
+)
+
+// A run is a Job under way. One goroutine opens the inputs and cuts them (feed.go),
+// the pool's goroutines take in replies (settle.go), and the inputs are closed in
+// order, which is what makes the first error the one reported (order.go).
+type run struct {
+	Job
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+
+	sources []*reader.Source
+	share   *share
+	budget  Budget
+	workers int
+
+	// Set from the first input, before there is any task.
+	plan    *aggregate.Plan
+	options aggregate.Options
+	partial *aggregate.Partial
+
+	tasks   chan *task    // never full: each task holds a ticket
+	tickets chan struct{} // bounds the ranges that are cut but not yet merged
+	allDone chan struct{}
+
+	mutex    sync.Mutex // guards all below
+	inputs   []*input   // by place; nil until it is opened, and after it is accounted for
+	next     int        // the first input that is not accounted for
+	failedAt int        // the first input known to fail, or len(inputs)
+	failure  error
+	over     bool
+	stored   int64 // bytes done, for Progress
+	origin   merge.Origin
+	summary  Summary
+}
+
+// Collect is Run, short of sorting: it returns a result that can be saved and
+// merged. A shard's fields are not checked, since other shards may have them.
+func Collect(ctx context.Context, job Job) (*merge.Saved, Summary, error) {
+	r := &run{Job: job, summary: Summary{Start: time.Now()}}
+	r.ctx, r.cancel = context.WithCancelCause(ctx)
+	defer r.cancel(nil)
+	err := r.prepare()
+	defer func() {
+		for _, source := range r.sources {
+			source.Close()
+		}
+	}()
+	if err != nil {
+		return nil, r.summary, err
+	}
+
+	go r.feed()
+	poolSummary, err := pool.Run(r.ctx, r.poolSettings(), r.poolJob())
+	err = r.end(err)
+	r.summary.Pool, r.summary.Elapsed = poolSummary, time.Since(r.summary.Start)
+	if err != nil {
+		return nil, r.summary, err
+	}
+	r.summary.Rows = r.partial.Rows()
+	saved, err := r.saved()
+	return saved, r.summary, err
+}
+
+func (r *run) saved() (s *merge.Saved, err error) {
+	s = &merge.Saved{Partial: r.partial, Origin: r.origin}
+	switch {
+	case r.Shard.Count > 0:
+		if s.Shards = []merge.Shard{r.share.record}; r.share.record.Held != nil {
+			s.Partial, err = r.plan.NewPartial(aggregate.Options{})
+		}
+	case !r.Order.AllowAbsent && len(r.summary.Missing) == 0:
+		err = r.partial.CheckFields()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (r *run) prepare() (err error) {
+	if err := r.Validate(); err != nil {
+		return err
+	}
+	r.Pool = cmp.Or(r.Pool, DefaultPool())
+	r.Kernel, _ = r.Kernel.Resolve() // it has been checked
+	r.summary.Kernel = r.Kernel
+	r.workers = cmp.Or(r.Pool.Max, max(runtime.GOMAXPROCS(0), r.Pool.Min))
+	if r.budget = Budget(r.Memory); r.budget == 0 {
+		r.budget = Budget(DefaultMemory())
+	}
+	if r.sources, err = reader.Stat(r.Inputs); err != nil {
+		return err
+	}
+	r.inputs, r.failedAt = make([]*input, len(r.sources)), len(r.sources)
+	window := 3*r.workers + 2
+	r.tasks, r.tickets, r.allDone = make(chan *task, window), make(chan struct{}, window), make(chan struct{})
+	r.share, err = newShare(r.Shard, r.sources)
+	return err
+}
+
+// start readies the run for a plan.
+func (r *run) start(plan *aggregate.Plan, small bool) (err error) {
+	if err := r.Order.Check(plan); err != nil {
+		return err
+	}
+	// Partitions let replies merge side by side, and keep each table's growth small.
+	r.options = aggregate.Options{Kernel: r.Kernel, Seed: rand.Uint64() | 1, Memory: r.budget.Groups()}
+	if !small {
+		r.options.Partitions = min(8<<bits.Len(uint(r.workers-1)), aggregate.MaxPartitions)
+	}
+	r.plan = plan
+	r.partial, err = plan.NewPartial(r.options)
+	r.options.Memory = r.budget.perWorker(r.workers)
+	return err
+}
+
+func (r *run) poolSettings() pool.Settings {
+	settings := *r.Pool
+	settings.Max = r.workers
+	settings.Min = max(settings.Min, int(min(int64(r.workers), (r.share.to-r.share.from)/leastRange+1)))
+	settings.Env = slices.Concat(r.budget.workerEnv(r.workers), settings.Env)
+	return settings
+}
+
+func (r *run) poolJob() pool.Job[*task] {
+	job := pool.Job[*task]{
+		Handler: handlerName,
+		Tasks:   r.eachTask,
+		Name:    (*task).String,
+		Request: func(t *task, _ int) (pool.Request, error) {
+			return pool.Request{File: t.File, Payload: request{t.Window, []byte(t.input.source.Name), t.input.setup}.encode()}, nil
+		},
+		Done: func(t *task, message []byte) error {
+			reply, err := decodeReply(message)
+			if err != nil {
+				return err
+			}
+			return r.settle(t.input, func() { t.reply = reply })
+		},
+		Lost: func(t *task, err *pool.TaskError[*task]) error {
+			return r.settle(t.input, func() { t.lost = err })
+		},
+	}
+	if r.Trace {
+		r.summary.Spans = []report.Span{}
+		job.OnFinish = func(a pool.Attempt[*task]) {
+			span := report.Span{Lane: a.Worker, Name: a.Task.String(), PID: a.PID, Attempt: a.Number}
+			if a.Err != nil {
+				span.Death = a.Err.Error()
+			}
+			r.trace(span, a.Start, a.End)
+		}
+	}
+	return job
+}
+
+func (r *run) eachTask(yield func(*task) bool) {
+	for {
+		select {
+		case t := <-r.tasks:
+			if !yield(t) {
+				return
+			}
+		case <-r.allDone:
+			return
+		case <-r.ctx.Done():
+			return
+		}
+	}
+}
+
+func (r *run) trace(span report.Span, start, end time.Time) {
+	span.Start, span.End = start.Sub(r.summary.Start), end.Sub(r.summary.Start)
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.summary.Spans = append(r.summary.Spans, span)
+}
+
+// end closes what is still open once the pool has stopped, and returns the run's error.
+func (r *run) end(err error) error {
+	err = cmp.Or(err, context.Cause(r.ctx))
+	if crash, ok := errors.AsType[*pool.TaskError[*task]](err); ok {
+		err = cmp.Or(crash.Task.input.Verify(), err) // a file that changed may be why
+	}
+	r.cancel(err)
+
+	r.mutex.Lock()
+	r.over = true
+	open := slices.Clone(r.inputs)
+	if err == nil && r.next < len(r.inputs) {
+		err = fmt.Errorf("%s was not read to its end", r.Inputs[r.next])
+	}
+	r.mutex.Unlock()
+	for _, in := range open {
+		if in != nil {
+			in.discard()
+		}
+	}
+	if errors.Is(err, errHeld) {
+		return nil
+	}
+	return err
+}
