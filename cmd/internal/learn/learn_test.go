@@ -114,8 +114,11 @@ func everyStepMatchesOracle(t *testing.T, rows string) error {
 	path, want := writeInput(t, rows), oracle(rows)
 	for i, step := range ladder.Steps() {
 		var got strings.Builder
-		if err := step.Solve(t.Context(), &got, path); err != nil || got.String() != want {
-			return fmt.Errorf("step %d gave %.200q, %w; want %.200q", i+1, got.String(), err, want)
+		if err := step.Solve(t.Context(), &got, path); err != nil {
+			return fmt.Errorf("step %d: %w", i+1, err)
+		}
+		if got.String() != want {
+			return fmt.Errorf("step %d gave %.200q, want %.200q", i+1, got.String(), want)
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
 	"github.com/rowfold/rowfold/reader/split/kernel"
 	"github.com/rowfold/rowfold/worker"
@@ -20,7 +21,8 @@ func useWorkers(ctx context.Context, w io.Writer, path string) error {
 }
 
 func runEngine(ctx context.Context, w io.Writer, path string, k kernel.Kernel) error {
-	result, _, err := worker.Run(ctx, worker.Job{Inputs: []string{path}, Kernel: k})
+	job := worker.Job{Inputs: []string{path}, Kernel: k, Order: merge.Options{Challenge: true}}
+	result, _, err := worker.Run(ctx, job)
 	if err != nil {
 		return err
 	}
