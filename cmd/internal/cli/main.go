@@ -2,10 +2,10 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -44,7 +44,7 @@ type Program struct {
 // Only that command's flags are built, which a short run would feel.
 func (p Program) Main(args []string) int {
 	command := p.Commands[0]
-	for _, c := range p.Commands[1:] {
+	for _, c := range p.subcommands() {
 		if len(args) > 0 && args[0] == c.Name {
 			command = c
 		}
@@ -69,25 +69,24 @@ func (p Program) Parser(command Command, runner Runner) *kong.Kong {
 		kong.Name(strings.TrimSpace(p.Name+" "+command.Name)),
 		kong.WithHyphenPrefixedParameters(true),
 		kong.Vars{"version": p.Name + " " + Version()},
-		kong.ConfigureHelp(kong.HelpOptions{NoAppSummary: true, WrapUpperBound: 110}),
-		kong.Help(func(options kong.HelpOptions, ctx *kong.Context) error {
-			if _, err := fmt.Fprint(ctx.Stdout, p.introduction(command, ctx.Model)); err != nil {
-				return err
-			}
-			return kong.DefaultHelpPrinter(options, ctx)
-		}))
+		kong.PostBuild(func(k *kong.Kong) error {
+			k.Model.HelpFlag.Help = "Print this help."
+			return nil
+		}),
+		kong.Help(func(_ kong.HelpOptions, ctx *kong.Context) error { return p.writeHelp(ctx.Stdout, command, ctx.Model) }))
 }
 
-func (p Program) introduction(command Command, model *kong.Application) string {
-	text := fmt.Sprintf("%s\n\nExamples:\n%s\n\nUsage: %s%s\n", command.Summary, strings.Trim(command.Examples, "\n"), model.Name, model.Summary())
-	if command.Name == "" {
-		text += "\nCommands, each with its own --help:\n"
-		for _, c := range p.Commands[1:] {
-			text += fmt.Sprintf("  %-12s%s\n", c.Name, c.Summary)
-		}
-	}
-	return text
+// model returns the description of a command's flags.
+func (p Program) model(command Command) *kong.Application {
+	return p.Parser(command, command.New()).Model
 }
+
+// all returns the program's commands, and those that every program has.
+func (p Program) all() []Command {
+	return append(slices.Clone(p.Commands), p.completionCommand(), p.manCommand())
+}
+
+func (p Program) subcommands() []Command { return p.all()[1:] }
 
 // run runs a command until it ends, or a signal ends it.
 func (p Program) run(runner Runner) int {
