@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
@@ -67,6 +68,8 @@ func (j *Job) Validate() error {
 	switch {
 	case len(j.Inputs) == 0:
 		err = errors.New("no inputs")
+	case slices.Contains(j.Inputs[slices.Index(j.Inputs, "-")+1:], "-"):
+		err = errors.New("standard input can be read only once")
 	case j.RangeSize < 0 || j.Memory < 0:
 		err = errors.New("a size is below zero")
 	case j.Rejects != nil && !j.SkipBad:

@@ -90,16 +90,17 @@ func (r *run) endOfCuts(in *input, err error) {
 
 // settle applies news of an input, and merges the replies that are now proved.
 // Merging holds no lock of ours, so that several replies can merge at once.
-func (r *run) settle(in *input, news func()) error {
+func (r *run) settle(in *input, news func()) (err error) {
 	for _, t := range r.advance(in, news) {
-		err := r.merge(t)
-		r.release(t)
-		if err != nil {
-			return err
+		if err == nil {
+			err = r.merge(t)
 		}
-		r.advance(in, func() { in.merging-- })
+		r.release(t) // even after an error: it has left the queue, so nothing else would
+		if err == nil {
+			r.advance(in, func() { in.merging-- })
+		}
 	}
-	return nil
+	return err
 }
 
 func (r *run) merge(t *task) error {
