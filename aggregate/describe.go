@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/rowfold/rowfold/aggregate/internal/eval"
-	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/reader/split"
 	"github.com/rowfold/rowfold/reader/split/kernel"
 )
@@ -36,7 +35,7 @@ func Describe(layout split.Layout, head []byte, whole bool) Description {
 	d := Description{Layout: layout, Fields: make([]FieldInfo, len(fields))}
 	censuses, seen := make([]eval.Census, len(fields)), make([]map[string]bool, len(fields))
 	for i, field := range fields {
-		d.Fields[i].Name, seen[i] = syntax.FieldName(field), map[string]bool{}
+		d.Fields[i].Name, seen[i] = field.String(), map[string]bool{}
 	}
 	d.Rows = sample(layout, fields, head, whole, len(head), func(i int, cell []byte) {
 		info := &d.Fields[i]

@@ -115,7 +115,7 @@ func (p *Partial) CheckFields() error {
 	defer p.mutex.Unlock()
 	n := &p.notes
 	if i := slices.Index(n.found, false); i >= 0 && (n.Read > n.Skipped || len(n.names) > 0) {
-		return queryError{&FieldError{syntax.FieldName(p.plan.fields[i]), slices.Sorted(slices.Values(n.names))}}
+		return queryError{&FieldError{p.plan.fields[i].String(), slices.Sorted(slices.Values(n.names))}}
 	}
 	return nil
 }

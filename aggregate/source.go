@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/rowfold/rowfold/aggregate/internal/eval"
-	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/reader/split"
 )
 
@@ -81,7 +80,7 @@ func (p *Plan) takeCensus(s *Source, head []byte, whole bool) {
 	const sampleRows = 100
 	var fields []split.Field
 	for _, field := range p.fields {
-		if field.Numeric = false; slices.Contains(p.doubtful, syntax.FieldName(field)) {
+		if field.Numeric = false; slices.Contains(p.doubtful, field.String()) {
 			fields = append(fields, field)
 		}
 	}
@@ -95,7 +94,7 @@ func (p *Plan) takeCensus(s *Source, head []byte, whole bool) {
 		}
 	})
 	for i, census := range censuses {
-		name := syntax.FieldName(fields[i])
+		name := fields[i].String()
 		switch holds, known := census.Type(); {
 		case holds == eval.Time:
 			s.Times = append(s.Times, name)

@@ -3,7 +3,9 @@ package split
 import (
 	"bytes"
 	"strconv"
+	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A cellKind is what a cell looks like, for the purpose of guessing a layout.
@@ -74,9 +76,13 @@ func readings(cell []byte) (point, comma bool) {
 func readsAsNumber(cell []byte, mark, grouping byte) bool {
 	digits, rest := leadingDigits(cell)
 	if 0 < digits && digits <= 3 && cell[0] != '0' {
-		for len(rest) > 3 && (rest[0] == grouping || rest[0] == ' ' || rest[0] == '\'') {
+		for len(rest) > 3 {
+			r, size := utf8.DecodeRune(rest)
+			if r != rune(grouping) && !strings.ContainsRune(" \u00a0\u2009\u202f'\u2019", r) {
+				break
+			}
 			var group int
-			if group, rest = leadingDigits(rest[1:]); group != 3 {
+			if group, rest = leadingDigits(rest[size:]); group != 3 {
 				return false
 			}
 		}
@@ -99,7 +105,7 @@ func unsigned(cell []byte) []byte {
 	if len(cell) > 0 && (cell[0] == '-' || cell[0] == '+') {
 		return cell[1:]
 	}
-	return cell
+	return bytes.TrimPrefix(cell, []byte("\u2212"))
 }
 
 func leadingDigits(text []byte) (n int, rest []byte) {

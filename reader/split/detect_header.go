@@ -24,8 +24,8 @@ const (
 	surelyHeader
 )
 
-// findTop passes over titles only where a header follows them. Without one, any
-// line but a comment may be a damaged row, and is left to be reported.
+// findTop passes over titles only where a header or key;value rows follow them.
+// Elsewhere, any line but a comment may be a damaged row, and is left to be reported.
 func (s *tableSample) findTop(hints Hints) tableTop {
 	firstRow := slices.IndexFunc(s.rows, func(row sampleRow) bool { return !row.comment && (!row.hashed || s.fits(&row)) })
 	if firstRow < 0 {
@@ -42,6 +42,10 @@ func (s *tableSample) findTop(hints Hints) tableTop {
 			top = tableTop{row: i, header: true, unsure: verdict != surelyHeader && !asked && i+1 < len(s.rows)}
 			break
 		}
+	}
+
+	for !top.header && s.isTitleOverPairs(top.row) {
+		top.row++
 	}
 
 	if s.quoting == noQuotes {
@@ -180,6 +184,8 @@ func (s *tableSample) judge(index int) headerVerdict {
 		}
 	}
 	switch {
+	case s.isDamagedPair(index):
+		return likelyData
 	case names > values && (names > 1 || !s.repeatsKey(row, below)), labels > 1 && values == 0 && echoes == 0:
 		return surelyHeader
 	case names == 0 && values > 0 && !countsUp(row.cells[1:]):

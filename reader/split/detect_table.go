@@ -142,7 +142,7 @@ func (s *tableSample) describe(layout Layout, hints Hints) Layout {
 		layout.HeaderLine = string(headerLine(s.text[first.start:first.end]))
 		layout.Start = min(first.end+1, len(s.text))
 	}
-	layout.KeyValue = layout.Format == Pairs || s.width == 2 && s.shape(data, 1).numeric()
+	layout.KeyValue = layout.Format == Pairs || s.hasTwoColumns(data) && s.shape(data, 1).numeric()
 	if layout.Mark = hints.Mark; layout.Mark == UnknownMark {
 		layout.Mark = s.findMark(data)
 	}
@@ -159,7 +159,7 @@ func (s *tableSample) describe(layout Layout, hints Hints) Layout {
 		layout.Notes = append(layout.Notes, fmt.Sprintf("took the line %.60q as a header, though it is much like the rows; pass --no-header if it is one", layout.HeaderLine))
 	case top.header:
 	case layout.KeyValue:
-		layout.Names = []string{"key", "value"}
+		layout.Names = []string{"key", "value", "$3"}[:s.width]
 	default:
 		for i := range s.width {
 			layout.Names = append(layout.Names, fmt.Sprintf("$%d", i+1))
@@ -171,6 +171,13 @@ func (s *tableSample) describe(layout Layout, hints Hints) Layout {
 			counted(top.row, "line"), trimCell(s.text[title.start:title.end])))
 	}
 	return layout
+}
+
+// hasTwoColumns allows for a delimiter at the end of every line.
+func (s *tableSample) hasTwoColumns(data []sampleRow) bool {
+	return s.width == 2 || s.width == 3 && !slices.ContainsFunc(s.rows[max(0, len(s.rows)-len(data)-1):], func(row sampleRow) bool {
+		return s.fits(&row) && len(row.cells[2]) > 0
+	})
 }
 
 func (s *tableSample) names(header *sampleRow) []string {

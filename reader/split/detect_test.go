@@ -84,6 +84,19 @@ func TestDetectTable(t *testing.T) {
 		{name: "pairs with a long row first", input: "Oslo;1.5;2\nLima;1\nRome;2\n", want: "1brc ; [key value] 1"},
 		{name: "pairs with a failed formula first", input: "Oslo;#DIV/0!\nLima;1.5\n", want: "1brc ; [key value] 1"},
 		{name: "pairs with a remark first", input: "Oslo;about 1.5\nLima;1.5\n", want: "1brc ; [key value] 1"},
+		{name: "pairs with a word first, and its key only once", input: "Oslo;abc\nLima;1.5\n", want: "1brc ; [key value] 1"},
+		{name: "pairs with a word first, and its key far below", input: "oslo;abc\n" + strings.Repeat("lima;1.5\n", 99) + "oslo;1\n", want: "1brc ; [key value] 1"},
+		{name: "pairs with a letter after the first value", input: "Oslo;1.5x\nLima;1.5\n", want: "1brc ; [key value] 1"},
+		{name: "pairs with a unit after the first value", input: "oslo;1.5degrees\nlima;1.5\n", want: "1brc ; [key value] 1"},
+		{name: "pairs with a header in mixed case", input: "City;degrees\nLima;1.5\n", want: "1brc ; [City degrees] 2"},
+		{name: "pairs with a header in German", input: "Ort;Wert\nLima;1.5\nOrt;Wert\nOslo;1\n", want: "1brc ; [Ort Wert] 2"},
+		{name: "pairs with a header that is asked for", input: "Ort;wert\nLima;1.5\n", hints: Hints{Fields: byName("ort")}, want: "1brc ; [Ort wert] 2"},
+		{name: "pairs under a padded title", input: "Title;\nOslo;1.5\nLima;2\n", want: "1brc ; [key value] 2"},
+		{name: "pairs under padded titles and a gap", input: "Wetter;\nvon Ada;\n;\nOslo;1.5\nLima;2\n", want: "1brc ; [key value] 4"},
+		{name: "pairs that recur under a padded title", input: "Wetter;\n" + strings.Repeat("Oslo;1.5\nOslo;2\n", 5), want: "1brc ; [key value] 2"},
+		{name: "pairs with no value first, then a gap", input: "Oslo;\n\nLima;2\nOslo;1.5\n", want: "1brc ; [key value] 1"},
+		{name: "pairs with a trailing delimiter", input: "Oslo;1.5;\nLima;2;\n", want: "csv ; [key value $3] 1"},
+		{name: "spaced thousands", input: "a;1\u00a0234,5\nb;\u22122\u202f000\n", want: "1brc ; [key value] 1"},
 		{name: "pairs, declared", input: "sep=;\nOslo;1.5\n", want: "csv ; [key value] 2"},
 		{name: "pairs, quoted", input: "\"Oslo\";1.5\nLima;2\n", want: "csv ; [key value] 1"},
 		{name: "pairs, spaced", input: "Oslo ; 1.5\n", want: "csv ; [key value] 1"},
@@ -129,7 +142,8 @@ func TestDetectKeepsADamagedRow(t *testing.T) {
 		}).Draw(t, "damage")
 
 		top := ""
-		if rapid.Bool().Draw(t, "header") {
+		mayBeTitle := at == 0 && len(columns) == 2 && lines[0] == line[:cut+1]
+		if mayBeTitle || rapid.Bool().Draw(t, "header") {
 			top = rapid.SampledFrom([]string{"", "Report\n\n", "Sales, final\nby Ada\n", "# a; b, c\n", "Report" + strings.Repeat(delimiter, len(columns)-1) + "\n"}).Draw(t, "title")
 			top += strings.Join([]string{"a", "b", "c", "d", "e"}[:len(columns)], delimiter) + "\n"
 		}
@@ -166,6 +180,14 @@ func TestDetectMark(t *testing.T) {
 		}
 		if l, err := Detect(input, true, Hints{}); err != nil || l.Mark != want {
 			t.Errorf("%s: got %q, %v, want %q", cells, l.Mark, err, want)
+		}
+	}
+}
+
+func TestDetectMarkAmongSpacedThousands(t *testing.T) {
+	for _, cell := range []string{"1 234,5", "1\u00a0234,5", "1\u202f234,5", "1\u2019234,5", "\u22121,5"} {
+		if l, err := Detect([]byte("k;w;v\na;b;"+cell+"\n"), true, Hints{}); err != nil || l.Mark != Comma {
+			t.Errorf("%q: got %q, %v", cell, l.Mark, err)
 		}
 	}
 }

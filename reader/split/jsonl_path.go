@@ -18,7 +18,7 @@ func newJSONPath(layout Layout, f Field) jsonPath {
 	p := jsonPath{
 		steps:   f.Path,
 		names:   make([][]string, len(f.Path)),
-		anyCase: !slices.Contains(layout.Names, spellLogPath(f.Path)),
+		anyCase: !slices.Contains(layout.Names, f.String()),
 	}
 	for i, step := range slices.Backward(f.Path) {
 		if step.IsIndex {

@@ -42,7 +42,7 @@ func TestJSONLines(t *testing.T) {
 		{line: `{"k":1,}`, cause: "a name in double quotes"},
 		{line: `{"k":[1}}`, cause: "a comma or ]"},
 		{line: `{"k":"C:\Users"}`, cause: "an escape"},
-		{line: `{"k":NaN}`, cause: "a value"},
+		{line: `{"k":NaN}`, cause: "write null"},
 		{line: `[{"k":1}]`, cause: "not a JSON object"},
 		{line: "\x00\x00\x00\x00" + `{"k":1}`, cause: "copytruncate"},
 	})
@@ -62,7 +62,7 @@ func plainJSON(fields []Field) logOracle {
 		cells := make([]*string, len(fields))
 		for i, f := range fields {
 			raw := plainJSONFind([]byte(line), f.Path, false)
-			if raw == nil && spellLogPath(f.Path) != jsonTestLayout.Names[0] {
+			if raw == nil && f.String() != jsonTestLayout.Names[0] {
 				raw = plainJSONFind([]byte(line), f.Path, true)
 			}
 			if raw == nil {

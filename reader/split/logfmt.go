@@ -39,7 +39,7 @@ func newLogfmt(layout Layout, fields []Field, k kernel.Kernel) (splitter, error)
 	s := &logfmtSplitter{logLines: logLines{kernel: k}}
 	for _, f := range fields {
 		key := columnName(f.Path)
-		exact := slices.Contains(layout.Names, spellLogPath(logfmtPath(key)))
+		exact := slices.Contains(layout.Names, Field{Path: logfmtPath(key)}.String())
 		s.keys = append(s.keys, logfmtKey{
 			Literal:  logtext.NewLiteral(key),
 			anyCase:  !exact,

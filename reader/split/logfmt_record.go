@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rowfold/rowfold/reader/split/bare"
 	"github.com/rowfold/rowfold/reader/split/internal/logtext"
 )
 
@@ -69,7 +70,7 @@ func isLogSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
 func logfmtPath(key string) []Step {
 	var path []Step
 	for name := range strings.SplitSeq(key, ".") {
-		if !isBareLogName(name) {
+		if name == "" || bare.NameLength(name) < len(name) {
 			return []Step{{Name: key}}
 		}
 		path = append(path, Step{Name: name})

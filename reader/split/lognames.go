@@ -3,9 +3,6 @@ package split
 import (
 	"bytes"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/rowfold/rowfold/reader/split/internal/jsontape"
 )
@@ -77,7 +74,7 @@ func (s *logSurvey) addPairs(line []byte) {
 }
 
 func (s *logSurvey) add(path []Step) {
-	name := spellLogPath(path)
+	name := Field{Path: path}.String()
 	i, known := s.index[name]
 	if !known {
 		i = len(s.seen)
@@ -89,39 +86,6 @@ func (s *logSurvey) add(path []Step) {
 		s.lastLine[i] = s.line
 		s.seen[i].Records++
 	}
-}
-
-// spellLogPath writes a path as a query would.
-func spellLogPath(path []Step) string {
-	var name strings.Builder
-	for i, step := range path {
-		if i > 0 && !step.IsIndex {
-			name.WriteByte('.')
-		}
-		switch {
-		case step.IsIndex:
-			name.WriteString("[" + strconv.Itoa(step.Index) + "]")
-		case isBareLogName(step.Name):
-			name.WriteString(step.Name)
-		default:
-			name.WriteString(`"` + strings.ReplaceAll(step.Name, `"`, `""`) + `"`)
-		}
-	}
-	return name.String()
-}
-
-// isBareLogName says whether a query can have the name without quotes.
-func isBareLogName(name string) bool {
-	for i, r := range name {
-		if r != '_' && r != '@' && !unicode.IsLetter(r) && (i == 0 || !unicode.IsDigit(r)) {
-			return false
-		}
-	}
-	switch strings.ToLower(name) {
-	case "", "and", "or", "not", "in", "is", "null", "as":
-		return false
-	}
-	return true
 }
 
 // equalButForCase is [strings.EqualFold] for names of one size in bytes, which

@@ -65,22 +65,6 @@ type Layout struct {
 // outside Names may still turn up.
 func (l Layout) SelfNamed() bool { return l.Format == JSONL || l.Format == Logfmt }
 
-// A Field is a query's way of naming a cell.
-type Field struct {
-	Path     []Step // by name, or
-	Position int    // by column, from 1
-
-	// Numeric promises that the cells will only be read as numbers.
-	Numeric bool
-}
-
-// A Step is one part of a path: a name or, if IsIndex, an array index from 0.
-type Step struct {
-	Name    string
-	Index   int
-	IsIndex bool
-}
-
 // A splitter cuts records of one format.
 type splitter interface {
 	// split fills b from b.Text, and returns how many bytes it used: all of

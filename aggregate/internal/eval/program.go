@@ -142,7 +142,7 @@ type fieldError struct {
 }
 
 func (e *fieldError) Error() string {
-	return fmt.Sprintf("%v (field %s)", e.err, syntax.FieldName(e.field))
+	return fmt.Sprintf("%v (field %s)", e.err, e.field.String())
 }
 
 // field compiles a field's cells, which are to be read as numbers or not.
@@ -150,7 +150,7 @@ func (p *Program) field(e *syntax.Expr, numeric bool) Texts {
 	if isFile(e) {
 		return p.repeat(func() string { return p.File })
 	}
-	name := syntax.FieldName(e.Field)
+	name := e.Field.String()
 	i := slices.Index(p.names, name)
 	if i < 0 {
 		i, p.names, p.Fields = len(p.names), append(p.names, name), append(p.Fields, e.Field)

@@ -41,7 +41,7 @@ func (p *Program) Seems(e *syntax.Expr) Type {
 	if e.Op != syntax.Field {
 		return TypeOf(e)
 	}
-	name := syntax.FieldName(e.Field)
+	name := e.Field.String()
 	p.Doubtful = append(p.Doubtful, name)
 	return p.Holds[name]
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/reader/split/bare"
 )
 
 // A token's value is its text as typed, quotes and all, but a keyword's is in lower case.
@@ -111,10 +112,10 @@ func scanToken(s string) (kind lexer.TokenType, size int, _ *flaw) {
 	case isDigit(r) || r == '.' && digitsAt(s, 1) > 0:
 		size, flaw := scanNumber(s)
 		return numberToken, size, flaw
-	case r == '"' || r == '[' || startsName(r):
+	case r == '"' || r == '[' || bare.StartsName(r):
 		_, size, flaw := scanField(s)
 		switch {
-		case isKeyword(s[:size]):
+		case bare.IsKeyword(s[:size]):
 			return keywordToken, size, flaw
 		case unicode.IsLetter(r) && strings.HasPrefix(strings.TrimLeftFunc(s[size:], unicode.IsSpace), "("):
 			return functionToken, size, flaw
@@ -145,7 +146,7 @@ func scanNumber(s string) (size int, _ *flaw) {
 			size = exponent + digits
 		}
 	}
-	if tail := nameLength(s[size:]); tail > 0 {
+	if tail := bare.NameLength(s[size:]); tail > 0 {
 		return 0, &flaw{0, fmt.Sprintf(`%s is not a number: write a field's name in "double quotes" and text in 'single quotes'`, clip(s[:size+tail]))}
 	}
 	if _, err := decimal.Parse([]byte(s[:size]), '.'); err != nil {
@@ -170,14 +171,6 @@ func unquote(s string) (text string, size int, _ *flaw) {
 
 func quote(text, mark string) string {
 	return mark + strings.ReplaceAll(text, mark, mark+mark) + mark
-}
-
-func isKeyword(word string) bool {
-	switch strings.ToLower(word) {
-	case "and", "or", "not", "in", "is", "null", "as":
-		return true
-	}
-	return false
 }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }

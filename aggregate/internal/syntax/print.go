@@ -65,7 +65,7 @@ func (e *Expr) write(b *strings.Builder, needed int) {
 	}
 	switch e.Op {
 	case Field:
-		b.WriteString(FieldName(e.Field))
+		b.WriteString(e.Field.String())
 	case Number:
 		b.WriteString(e.Text)
 	case Text:

@@ -37,6 +37,10 @@ func refuse(text []byte, s *stamp, v verdict) error {
 	case noYear:
 		return fmt.Errorf("%s has no year: %s reads it as in 1900", quoted, suggest(text, "%d"))
 	}
+	if isSerial(bare) {
+		return fmt.Errorf("%s is not a time: if it is a spreadsheet's count of days, format the column as dates and export it again; "+
+			"if it is seconds since 1970, read it with time(x, '%%s')", quoted)
+	}
 	if n := len(bare); n > 0 && token.LeadingDigits(bare) == n {
 		fix := "time(x, '%s')"
 		if n == 8 || n == 12 || n == 14 {
@@ -45,6 +49,17 @@ func refuse(text []byte, s *stamp, v verdict) error {
 		return fmt.Errorf("%s is not a time, as an epoch has 9, 10, 13, 16 or 19 digits: give its format, such as %s", quoted, fix)
 	}
 	return fmt.Errorf("%s is not a time; if it is meant as one, give its format with time(x, FORMAT)", quoted)
+}
+
+// isSerial says whether text is five digits and perhaps a fraction, as a
+// spreadsheet numbers the days from 1927 to 2173.
+func isSerial(text []byte) bool {
+	const digits = 5
+	if token.LeadingDigits(text) != digits {
+		return false
+	}
+	rest := text[digits:]
+	return len(rest) == 0 || (rest[0] == '.' || rest[0] == ',') && token.LeadingDigits(rest[1:]) == len(rest)-1
 }
 
 func refuseImpossible(text []byte) error {
