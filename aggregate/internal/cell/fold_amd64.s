@@ -144,58 +144,66 @@ loop:
 	SHLQ         $0x05, DI
 	VPBROADCASTQ (DX)(SI*8), Y2
 	VPTERNLOGQ   $0x6a, Y1, Y0, Y2
-	VPADDQ       (AX)(DI*1), Y2, Y3
-	VPMAXSQ      (AX)(DI*1), Y2, K1, Y3
-	VMOVDQU      Y3, (AX)(DI*1)
+	VMOVDQU      (AX)(DI*1), Y3
+	VPADDQ       Y3, Y2, Y4
+	VPMAXSQ      Y3, Y2, K1, Y4
+	VMOVDQU      Y4, (AX)(DI*1)
 	MOVL         4(CX)(SI*4), DI
 	SHLQ         $0x05, DI
 	VPBROADCASTQ 8(DX)(SI*8), Y2
 	VPTERNLOGQ   $0x6a, Y1, Y0, Y2
-	VPADDQ       (AX)(DI*1), Y2, Y3
-	VPMAXSQ      (AX)(DI*1), Y2, K1, Y3
-	VMOVDQU      Y3, (AX)(DI*1)
+	VMOVDQU      (AX)(DI*1), Y3
+	VPADDQ       Y3, Y2, Y4
+	VPMAXSQ      Y3, Y2, K1, Y4
+	VMOVDQU      Y4, (AX)(DI*1)
 	MOVL         8(CX)(SI*4), DI
 	SHLQ         $0x05, DI
 	VPBROADCASTQ 16(DX)(SI*8), Y2
 	VPTERNLOGQ   $0x6a, Y1, Y0, Y2
-	VPADDQ       (AX)(DI*1), Y2, Y3
-	VPMAXSQ      (AX)(DI*1), Y2, K1, Y3
-	VMOVDQU      Y3, (AX)(DI*1)
+	VMOVDQU      (AX)(DI*1), Y3
+	VPADDQ       Y3, Y2, Y4
+	VPMAXSQ      Y3, Y2, K1, Y4
+	VMOVDQU      Y4, (AX)(DI*1)
 	MOVL         12(CX)(SI*4), DI
 	SHLQ         $0x05, DI
 	VPBROADCASTQ 24(DX)(SI*8), Y2
 	VPTERNLOGQ   $0x6a, Y1, Y0, Y2
-	VPADDQ       (AX)(DI*1), Y2, Y3
-	VPMAXSQ      (AX)(DI*1), Y2, K1, Y3
-	VMOVDQU      Y3, (AX)(DI*1)
+	VMOVDQU      (AX)(DI*1), Y3
+	VPADDQ       Y3, Y2, Y4
+	VPMAXSQ      Y3, Y2, K1, Y4
+	VMOVDQU      Y4, (AX)(DI*1)
 	MOVL         16(CX)(SI*4), DI
 	SHLQ         $0x05, DI
 	VPBROADCASTQ 32(DX)(SI*8), Y2
 	VPTERNLOGQ   $0x6a, Y1, Y0, Y2
-	VPADDQ       (AX)(DI*1), Y2, Y3
-	VPMAXSQ      (AX)(DI*1), Y2, K1, Y3
-	VMOVDQU      Y3, (AX)(DI*1)
+	VMOVDQU      (AX)(DI*1), Y3
+	VPADDQ       Y3, Y2, Y4
+	VPMAXSQ      Y3, Y2, K1, Y4
+	VMOVDQU      Y4, (AX)(DI*1)
 	MOVL         20(CX)(SI*4), DI
 	SHLQ         $0x05, DI
 	VPBROADCASTQ 40(DX)(SI*8), Y2
 	VPTERNLOGQ   $0x6a, Y1, Y0, Y2
-	VPADDQ       (AX)(DI*1), Y2, Y3
-	VPMAXSQ      (AX)(DI*1), Y2, K1, Y3
-	VMOVDQU      Y3, (AX)(DI*1)
+	VMOVDQU      (AX)(DI*1), Y3
+	VPADDQ       Y3, Y2, Y4
+	VPMAXSQ      Y3, Y2, K1, Y4
+	VMOVDQU      Y4, (AX)(DI*1)
 	MOVL         24(CX)(SI*4), DI
 	SHLQ         $0x05, DI
 	VPBROADCASTQ 48(DX)(SI*8), Y2
 	VPTERNLOGQ   $0x6a, Y1, Y0, Y2
-	VPADDQ       (AX)(DI*1), Y2, Y3
-	VPMAXSQ      (AX)(DI*1), Y2, K1, Y3
-	VMOVDQU      Y3, (AX)(DI*1)
+	VMOVDQU      (AX)(DI*1), Y3
+	VPADDQ       Y3, Y2, Y4
+	VPMAXSQ      Y3, Y2, K1, Y4
+	VMOVDQU      Y4, (AX)(DI*1)
 	MOVL         28(CX)(SI*4), DI
 	SHLQ         $0x05, DI
 	VPBROADCASTQ 56(DX)(SI*8), Y2
 	VPTERNLOGQ   $0x6a, Y1, Y0, Y2
-	VPADDQ       (AX)(DI*1), Y2, Y3
-	VPMAXSQ      (AX)(DI*1), Y2, K1, Y3
-	VMOVDQU      Y3, (AX)(DI*1)
+	VMOVDQU      (AX)(DI*1), Y3
+	VPADDQ       Y3, Y2, Y4
+	VPMAXSQ      Y3, Y2, K1, Y4
+	VMOVDQU      Y4, (AX)(DI*1)
 	ADDQ         $0x08, SI
 
 test:

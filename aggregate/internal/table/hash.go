@@ -46,9 +46,10 @@ func (s *seed) short(r record) uint32 {
 	return finish(product(r.low, s.words[0]) + product(r.high, s.words[1]))
 }
 
-// long hashes a key as blocks padded with zeros, as masked loads would see it.
+// long hashes a key as blocks padded with zeros, as masked loads see it. So keys
+// that differ only in trailing zeros collide, but at most 128 of them.
 func (s *seed) long(key []byte) uint32 {
-	sum := uint64(len(key))
+	var sum uint64
 	last := binary.LittleEndian.Uint64(key[len(key)-8:])
 	for ; len(key) > blockSize; key = key[blockSize:] {
 		sum = (sum + s.wholeWords(key[:blockSize])) * (s.blank[0] | 1)
@@ -73,7 +74,7 @@ type record struct{ low, high uint64 }
 
 const (
 	maxShort = 15
-	longMark = 0xff << 56
+	longMark = 1 << 63
 )
 
 // keep[n] masks the first n bytes of a record.

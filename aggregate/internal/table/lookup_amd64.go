@@ -38,22 +38,31 @@ func (t *Table) lookup(keys *split.Column, ids []uint32) {
 	long := b.long[:pack(text, starts, lens, rows, &t.seed.words[0], &b.records[0].low, &b.hashes[0], &b.long[0])]
 	missed := b.missed[:match(&b.records[0].low, &b.hashes[0], lens, rows, &t.index[0], t.mask, records, &ids[0], &b.missed[0])]
 
-	hashed := uint32(0) // long keys up to this length have their hash already
-	if t.kernel == kernel.AVX512 && len(long) > 0 {
-		long = long[:matchLongAVX512(text, starts, lens, long, &t.seed.words[0], &b.hashes[0], &t.index[0], t.mask, records, &t.arena[0], &ids[0])]
-		hashed = blockSize
-	}
 	for _, row := range missed {
 		if int(row) < rows {
 			key := shortRecord(unsafe.Add(unsafe.Pointer(text), keys.Starts[row]), keys.Lens[row])
 			ids[row] = t.findShort(key, b.hashes[row])
 		}
 	}
-	for _, row := range long {
-		key, hash := keys.Cell(int(row)), b.hashes[row]
-		if keys.Lens[row] > hashed {
-			hash = t.seed.long(key)
+	if len(long) > 0 {
+		t.lookupLong(keys, long, ids)
+	}
+}
+
+func (t *Table) lookupLong(keys *split.Column, rows, ids []uint32) {
+	hashes, vectored := t.batch.hashes, t.kernel == kernel.AVX512
+	if vectored {
+		text, starts, lens := unsafe.SliceData(keys.Text), &keys.Starts[0], &keys.Lens[0]
+		clear(rows[len(rows) : len(rows)+4]) // the last four are filled out with row 0
+		hashLongAVX512(text, starts, lens, rows, &t.seed.words[0], &hashes[0])
+		matchLongAVX512(text, starts, lens, rows, &hashes[0], &t.index[0], t.mask, &t.records[0].low, &t.arena[0], &ids[0])
+	}
+	for i, row := range rows {
+		if !vectored || keys.Lens[row] > blockSize {
+			key := keys.Cell(int(row))
+			ids[row] = t.findLong(key, t.seed.long(key))
+		} else if ids[row] == 0 {
+			ids[row] = t.findLong(keys.Cell(int(row)), hashes[i])
 		}
-		ids[row] = t.findLong(key, hash)
 	}
 }

@@ -23,90 +23,89 @@ TEXT ·packAVX2(SB), NOSPLIT, $0-72
 	VPBROADCASTQ   word1000000010<>+0(SB), Y4
 	VMOVDQU        places<>+0(SB), Y5
 	VMOVDQU        lastByte<>+0(SB), Y6
-	MOVQ           rows+24(FP), R10
-	XORQ           R11, R11
+	XORQ           R10, R10
 	JMP            test
 
 loop:
-	VPMINUD     (DX)(R11*4), Y4, Y7
-	VPCMPGTD    Y3, Y7, Y8
-	VMOVMSKPS   Y8, R12
-	VPMOVZXBD   (R9)(R12*8), Y8
-	VPADDD      Y1, Y8, Y8
-	VMOVDQU     Y8, (R8)(DI*4)
-	POPCNTQ     R12, R12
-	ADDQ        R12, DI
-	VPADDD      Y0, Y1, Y1
-	MOVL        (CX)(R11*4), R12
-	VMOVDQU     (AX)(R12*1), X9
-	MOVL        16(CX)(R11*4), R12
-	VINSERTI128 $0x01, (AX)(R12*1), Y9, Y9
-	VPSHUFB     lengthOfRow0<>+0(SB), Y7, Y8
-	VPAND       Y8, Y6, Y13
-	VPCMPGTB    Y5, Y8, Y8
-	VPAND       Y8, Y9, Y8
-	VPOR        Y8, Y13, Y13
-	VMOVDQU     Y13, (BX)
-	VPADDD      Y2, Y13, Y8
-	VPSRLQ      $0x20, Y8, Y13
-	VPMULUDQ    Y13, Y8, Y8
-	MOVL        4(CX)(R11*4), R12
-	VMOVDQU     (AX)(R12*1), X10
-	MOVL        20(CX)(R11*4), R12
-	VINSERTI128 $0x01, (AX)(R12*1), Y10, Y10
-	VPSHUFB     lengthOfRow1<>+0(SB), Y7, Y13
-	VPAND       Y13, Y6, Y14
-	VPCMPGTB    Y5, Y13, Y13
-	VPAND       Y13, Y10, Y13
-	VPOR        Y13, Y14, Y14
-	VMOVDQU     Y14, 32(BX)
-	VPADDD      Y2, Y14, Y13
-	VPSRLQ      $0x20, Y13, Y14
-	VPMULUDQ    Y14, Y13, Y13
-	VPUNPCKLQDQ Y13, Y8, Y14
-	VPUNPCKHQDQ Y13, Y8, Y8
-	VPADDQ      Y14, Y8, Y8
-	MOVL        8(CX)(R11*4), R12
-	VMOVDQU     (AX)(R12*1), X11
-	MOVL        24(CX)(R11*4), R12
-	VINSERTI128 $0x01, (AX)(R12*1), Y11, Y11
-	VPSHUFB     lengthOfRow2<>+0(SB), Y7, Y13
-	VPAND       Y13, Y6, Y14
-	VPCMPGTB    Y5, Y13, Y13
-	VPAND       Y13, Y11, Y13
-	VPOR        Y13, Y14, Y14
-	VMOVDQU     Y14, 64(BX)
-	VPADDD      Y2, Y14, Y13
-	VPSRLQ      $0x20, Y13, Y14
-	VPMULUDQ    Y14, Y13, Y13
-	MOVL        12(CX)(R11*4), R12
-	VMOVDQU     (AX)(R12*1), X12
-	MOVL        28(CX)(R11*4), R12
-	VINSERTI128 $0x01, (AX)(R12*1), Y12, Y12
-	VPSHUFB     lengthOfRow3<>+0(SB), Y7, Y7
-	VPAND       Y7, Y6, Y14
-	VPCMPGTB    Y5, Y7, Y7
-	VPAND       Y7, Y12, Y7
-	VPOR        Y7, Y14, Y14
-	VMOVDQU     Y14, 96(BX)
-	VPADDD      Y2, Y14, Y7
-	VPSRLQ      $0x20, Y7, Y14
-	VPMULUDQ    Y14, Y7, Y7
-	VPUNPCKLQDQ Y7, Y13, Y14
-	VPUNPCKHQDQ Y7, Y13, Y7
-	VPADDQ      Y14, Y7, Y7
-	VSHUFPS     $0x88, Y7, Y8, Y13
-	VSHUFPS     $0xdd, Y7, Y8, Y7
-	VPXOR       Y13, Y7, Y7
-	VPMULLD     scramble<>+0(SB), Y7, Y7
-	VPSRLD      $0x10, Y7, Y8
-	VPXOR       Y8, Y7, Y7
-	VMOVDQU     Y7, (SI)(R11*4)
-	ADDQ        $0x00000080, BX
-	ADDQ        $0x08, R11
+	VPMINUD        (DX)(R10*4), Y4, Y7
+	VPCMPGTD       Y3, Y7, Y8
+	VMOVMSKPS      Y8, R11
+	VPMOVZXBD      (R9)(R11*8), Y8
+	VPADDD         Y1, Y8, Y8
+	VMOVDQU        Y8, (R8)(DI*4)
+	POPCNTQ        R11, R11
+	ADDQ           R11, DI
+	VPADDD         Y0, Y1, Y1
+	MOVL           (CX)(R10*4), R11
+	MOVL           4(CX)(R10*4), R12
+	VBROADCASTI128 (AX)(R11*1), Y8
+	VBROADCASTI128 (AX)(R12*1), Y11
+	MOVL           16(CX)(R10*4), R11
+	MOVL           20(CX)(R10*4), R12
+	VINSERTI128    $0x01, (AX)(R11*1), Y8, Y8
+	VINSERTI128    $0x01, (AX)(R12*1), Y11, Y11
+	VPSHUFB        lengthOfRow0<>+0(SB), Y7, Y9
+	VPSHUFB        lengthOfRow1<>+0(SB), Y7, Y12
+	VPAND          Y9, Y6, Y10
+	VPAND          Y12, Y6, Y13
+	VPCMPGTB       Y5, Y9, Y9
+	VPCMPGTB       Y5, Y12, Y12
+	VPAND          Y9, Y8, Y8
+	VPAND          Y12, Y11, Y9
+	VPOR           Y8, Y10, Y10
+	VPOR           Y9, Y13, Y13
+	VMOVDQU        Y10, (BX)
+	VMOVDQU        Y13, 32(BX)
+	VPADDD         Y2, Y10, Y8
+	VPADDD         Y2, Y13, Y10
+	VPSRLQ         $0x20, Y8, Y9
+	VPSRLQ         $0x20, Y10, Y11
+	VPMULUDQ       Y9, Y8, Y8
+	VPMULUDQ       Y11, Y10, Y9
+	MOVL           8(CX)(R10*4), R11
+	MOVL           12(CX)(R10*4), R12
+	VBROADCASTI128 (AX)(R11*1), Y10
+	VBROADCASTI128 (AX)(R12*1), Y12
+	MOVL           24(CX)(R10*4), R11
+	MOVL           28(CX)(R10*4), R12
+	VINSERTI128    $0x01, (AX)(R11*1), Y10, Y10
+	VINSERTI128    $0x01, (AX)(R12*1), Y12, Y12
+	VPSHUFB        lengthOfRow2<>+0(SB), Y7, Y11
+	VPSHUFB        lengthOfRow3<>+0(SB), Y7, Y13
+	VPAND          Y11, Y6, Y7
+	VPAND          Y13, Y6, Y14
+	VPCMPGTB       Y5, Y11, Y11
+	VPCMPGTB       Y5, Y13, Y13
+	VPAND          Y11, Y10, Y10
+	VPAND          Y13, Y12, Y11
+	VPOR           Y10, Y7, Y7
+	VPOR           Y11, Y14, Y14
+	VMOVDQU        Y7, 64(BX)
+	VMOVDQU        Y14, 96(BX)
+	VPADDD         Y2, Y7, Y7
+	VPADDD         Y2, Y14, Y11
+	VPSRLQ         $0x20, Y7, Y10
+	VPSRLQ         $0x20, Y11, Y12
+	VPMULUDQ       Y10, Y7, Y7
+	VPMULUDQ       Y12, Y11, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y11
+	VPUNPCKHQDQ    Y9, Y8, Y8
+	VPADDQ         Y11, Y8, Y8
+	VPUNPCKLQDQ    Y10, Y7, Y9
+	VPUNPCKHQDQ    Y10, Y7, Y7
+	VPADDQ         Y9, Y7, Y7
+	VSHUFPS        $0x88, Y7, Y8, Y9
+	VSHUFPS        $0xdd, Y7, Y8, Y7
+	VPXOR          Y9, Y7, Y7
+	VPMULLD        scramble<>+0(SB), Y7, Y7
+	VPSRLD         $0x10, Y7, Y8
+	VPXOR          Y8, Y7, Y7
+	VMOVDQU        Y7, (SI)(R10*4)
+	ADDQ           $0x00000080, BX
+	ADDQ           $0x08, R10
 
 test:
-	CMPQ R11, R10
+	CMPQ R10, rows+24(FP)
 	JLT  loop
 	MOVQ DI, ret+64(FP)
 	VZEROUPPER
@@ -457,93 +456,92 @@ GLOBL scramble<>(SB), RODATA|NOPTR, $64
 TEXT ·matchAVX2(SB), NOSPLIT, $0-80
 	MOVQ         records+0(FP), AX
 	MOVQ         hashes+8(FP), CX
-	MOVQ         lens+16(FP), DX
-	MOVQ         stored+48(FP), BX
-	MOVQ         ids+56(FP), SI
-	XORQ         DI, DI
-	MOVQ         missed+64(FP), R8
+	MOVQ         stored+48(FP), DX
+	MOVQ         ids+56(FP), BX
+	XORQ         SI, SI
+	MOVQ         missed+64(FP), DI
 	VPBROADCASTQ word800000008<>+0(SB), Y0
 	VPBROADCASTQ word0<>+0(SB), Y1
-	LEAQ         setBits<>+0(SB), R9
-	MOVQ         index+32(FP), R10
-	MOVL         mask+40(FP), R11
-	NOTL         R11
+	LEAQ         setBits<>+0(SB), R8
+	MOVQ         index+32(FP), R9
+	MOVL         mask+40(FP), R10
+	NOTL         R10
 	VPBROADCASTQ word1000000010<>+0(SB), Y2
-	MOVQ         rows+24(FP), R12
-	XORQ         R13, R13
+	XORQ         R11, R11
 	JMP          test
 
 loop:
-	ANDNL       (CX)(R13*4), R11, R14
-	ANDNL       (R10)(R14*4), R11, R14
-	MOVL        R14, (SI)(R13*4)
-	ADDQ        R14, R14
-	VMOVDQU     (BX)(R14*8), X3
-	ANDNL       16(CX)(R13*4), R11, R14
-	ANDNL       (R10)(R14*4), R11, R14
-	MOVL        R14, 16(SI)(R13*4)
-	ADDQ        R14, R14
-	VINSERTI128 $0x01, (BX)(R14*8), Y3, Y3
-	VPXOR       (AX), Y3, Y4
-	ANDNL       4(CX)(R13*4), R11, R14
-	ANDNL       (R10)(R14*4), R11, R14
-	MOVL        R14, 4(SI)(R13*4)
-	ADDQ        R14, R14
-	VMOVDQU     (BX)(R14*8), X5
-	ANDNL       20(CX)(R13*4), R11, R14
-	ANDNL       (R10)(R14*4), R11, R14
-	MOVL        R14, 20(SI)(R13*4)
-	ADDQ        R14, R14
-	VINSERTI128 $0x01, (BX)(R14*8), Y5, Y5
-	VPXOR       32(AX), Y5, Y6
-	VPUNPCKLQDQ Y6, Y4, Y7
-	VPUNPCKHQDQ Y6, Y4, Y4
-	VPOR        Y7, Y4, Y4
-	ANDNL       8(CX)(R13*4), R11, R14
-	ANDNL       (R10)(R14*4), R11, R14
-	MOVL        R14, 8(SI)(R13*4)
-	ADDQ        R14, R14
-	VMOVDQU     (BX)(R14*8), X8
-	ANDNL       24(CX)(R13*4), R11, R14
-	ANDNL       (R10)(R14*4), R11, R14
-	MOVL        R14, 24(SI)(R13*4)
-	ADDQ        R14, R14
-	VINSERTI128 $0x01, (BX)(R14*8), Y8, Y8
-	VPXOR       64(AX), Y8, Y6
-	ANDNL       12(CX)(R13*4), R11, R14
-	ANDNL       (R10)(R14*4), R11, R14
-	MOVL        R14, 12(SI)(R13*4)
-	ADDQ        R14, R14
-	VMOVDQU     (BX)(R14*8), X9
-	ANDNL       28(CX)(R13*4), R11, R14
-	ANDNL       (R10)(R14*4), R11, R14
-	MOVL        R14, 28(SI)(R13*4)
-	ADDQ        R14, R14
-	VINSERTI128 $0x01, (BX)(R14*8), Y9, Y9
-	VPXOR       96(AX), Y9, Y7
-	VPUNPCKLQDQ Y7, Y6, Y10
-	VPUNPCKHQDQ Y7, Y6, Y6
-	VPOR        Y10, Y6, Y6
-	VSHUFPS     $0x88, Y6, Y4, Y7
-	VSHUFPS     $0xdd, Y6, Y4, Y4
-	VPOR        Y7, Y4, Y4
-	VPCMPEQD    lengthOfRow0<>+0(SB), Y4, Y4
-	VPCMPGTD    (DX)(R13*4), Y2, Y6
-	VPANDN      Y6, Y4, Y4
-	VMOVMSKPS   Y4, R14
-	VPMOVZXBD   (R9)(R14*8), Y4
-	VPADDD      Y1, Y4, Y4
-	VMOVDQU     Y4, (R8)(DI*4)
-	POPCNTQ     R14, R14
-	ADDQ        R14, DI
-	VPADDD      Y0, Y1, Y1
-	ADDQ        $0x00000080, AX
-	ADDQ        $0x08, R13
+	ANDNL          (CX)(R11*4), R10, R12
+	ANDNL          4(CX)(R11*4), R10, R13
+	ANDNL          (R9)(R12*4), R10, R12
+	ANDNL          (R9)(R13*4), R10, R13
+	MOVL           R12, (BX)(R11*4)
+	MOVL           R13, 4(BX)(R11*4)
+	ADDQ           R12, R12
+	ADDQ           R13, R13
+	VBROADCASTI128 (DX)(R12*8), Y3
+	VBROADCASTI128 (DX)(R13*8), Y4
+	ANDNL          16(CX)(R11*4), R10, R12
+	ANDNL          20(CX)(R11*4), R10, R13
+	ANDNL          (R9)(R12*4), R10, R12
+	ANDNL          (R9)(R13*4), R10, R13
+	MOVL           R12, 16(BX)(R11*4)
+	MOVL           R13, 20(BX)(R11*4)
+	ADDQ           R12, R12
+	ADDQ           R13, R13
+	VINSERTI128    $0x01, (DX)(R12*8), Y3, Y3
+	VINSERTI128    $0x01, (DX)(R13*8), Y4, Y4
+	VPXOR          (AX), Y3, Y3
+	VPXOR          32(AX), Y4, Y4
+	ANDNL          8(CX)(R11*4), R10, R12
+	ANDNL          12(CX)(R11*4), R10, R13
+	ANDNL          (R9)(R12*4), R10, R12
+	ANDNL          (R9)(R13*4), R10, R13
+	MOVL           R12, 8(BX)(R11*4)
+	MOVL           R13, 12(BX)(R11*4)
+	ADDQ           R12, R12
+	ADDQ           R13, R13
+	VBROADCASTI128 (DX)(R12*8), Y5
+	VBROADCASTI128 (DX)(R13*8), Y6
+	ANDNL          24(CX)(R11*4), R10, R12
+	ANDNL          28(CX)(R11*4), R10, R13
+	ANDNL          (R9)(R12*4), R10, R12
+	ANDNL          (R9)(R13*4), R10, R13
+	MOVL           R12, 24(BX)(R11*4)
+	MOVL           R13, 28(BX)(R11*4)
+	ADDQ           R12, R12
+	ADDQ           R13, R13
+	VINSERTI128    $0x01, (DX)(R12*8), Y5, Y5
+	VINSERTI128    $0x01, (DX)(R13*8), Y6, Y6
+	VPXOR          64(AX), Y5, Y5
+	VPXOR          96(AX), Y6, Y6
+	VPUNPCKLQDQ    Y4, Y3, Y7
+	VPUNPCKHQDQ    Y4, Y3, Y3
+	VPOR           Y7, Y3, Y3
+	VPUNPCKLQDQ    Y6, Y5, Y4
+	VPUNPCKHQDQ    Y6, Y5, Y5
+	VPOR           Y4, Y5, Y4
+	VSHUFPS        $0x88, Y4, Y3, Y5
+	VSHUFPS        $0xdd, Y4, Y3, Y3
+	VPOR           Y5, Y3, Y3
+	MOVQ           lens+16(FP), R12
+	VPCMPEQD       lengthOfRow0<>+0(SB), Y3, Y3
+	VPCMPGTD       (R12)(R11*4), Y2, Y4
+	VPANDN         Y4, Y3, Y3
+	VMOVMSKPS      Y3, R12
+	VPMOVZXBD      (R8)(R12*8), Y3
+	VPADDD         Y1, Y3, Y3
+	VMOVDQU        Y3, (DI)(SI*4)
+	POPCNTQ        R12, R12
+	ADDQ           R12, SI
+	VPADDD         Y0, Y1, Y1
+	ADDQ           $0x00000080, AX
+	ADDQ           $0x08, R11
 
 test:
-	CMPQ R13, R12
+	CMPQ R11, rows+24(FP)
 	JLT  loop
-	MOVQ DI, ret+72(FP)
+	MOVQ SI, ret+72(FP)
 	VZEROUPPER
 	RET
 
@@ -565,102 +563,101 @@ TEXT ·packAVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTQ    word1000000010<>+0(SB), Z4
 	VMOVDQU64       places<>+0(SB), Z5
 	VMOVDQU64       lastByte<>+0(SB), Z6
-	MOVQ            rows+24(FP), R9
-	XORQ            R10, R10
+	XORQ            R9, R9
 	JMP             test
 
 loop:
-	VPMINUD      (DX)(R10*4), Z4, Z7
-	VPCMPGTD     Z3, Z7, K1
-	VMOVDQA32    Z1, Z8
-	VPCOMPRESSD  Z1, K1, Z8
-	KMOVW        K1, R11
-	VMOVDQU64    Z8, (R8)(DI*4)
-	POPCNTQ      R11, R11
-	ADDQ         R11, DI
-	VPADDD       Z0, Z1, Z1
-	MOVL         (CX)(R10*4), R11
-	VMOVDQU      (AX)(R11*1), X9
-	MOVL         16(CX)(R10*4), R11
-	VINSERTI32X4 $0x01, (AX)(R11*1), Z9, Z9
-	MOVL         32(CX)(R10*4), R11
-	VINSERTI32X4 $0x02, (AX)(R11*1), Z9, Z9
-	MOVL         48(CX)(R10*4), R11
-	VINSERTI32X4 $0x03, (AX)(R11*1), Z9, Z9
-	VPSHUFB      lengthOfRow0<>+0(SB), Z7, Z8
-	VPANDD       Z8, Z6, Z13
-	VPCMPGTB     Z5, Z8, K1
-	VMOVDQU8     Z9, K1, Z13
-	VMOVDQU64    Z13, (BX)
-	VPADDD       Z2, Z13, Z8
-	VPSRLQ       $0x20, Z8, Z13
-	VPMULUDQ     Z13, Z8, Z8
-	MOVL         4(CX)(R10*4), R11
-	VMOVDQU      (AX)(R11*1), X10
-	MOVL         20(CX)(R10*4), R11
-	VINSERTI32X4 $0x01, (AX)(R11*1), Z10, Z10
-	MOVL         36(CX)(R10*4), R11
-	VINSERTI32X4 $0x02, (AX)(R11*1), Z10, Z10
-	MOVL         52(CX)(R10*4), R11
-	VINSERTI32X4 $0x03, (AX)(R11*1), Z10, Z10
-	VPSHUFB      lengthOfRow1<>+0(SB), Z7, Z13
-	VPANDD       Z13, Z6, Z14
-	VPCMPGTB     Z5, Z13, K1
-	VMOVDQU8     Z10, K1, Z14
-	VMOVDQU64    Z14, 64(BX)
-	VPADDD       Z2, Z14, Z13
-	VPSRLQ       $0x20, Z13, Z14
-	VPMULUDQ     Z14, Z13, Z13
-	VPUNPCKLQDQ  Z13, Z8, Z14
-	VPUNPCKHQDQ  Z13, Z8, Z8
-	VPADDQ       Z14, Z8, Z8
-	MOVL         8(CX)(R10*4), R11
-	VMOVDQU      (AX)(R11*1), X11
-	MOVL         24(CX)(R10*4), R11
-	VINSERTI32X4 $0x01, (AX)(R11*1), Z11, Z11
-	MOVL         40(CX)(R10*4), R11
-	VINSERTI32X4 $0x02, (AX)(R11*1), Z11, Z11
-	MOVL         56(CX)(R10*4), R11
-	VINSERTI32X4 $0x03, (AX)(R11*1), Z11, Z11
-	VPSHUFB      lengthOfRow2<>+0(SB), Z7, Z13
-	VPANDD       Z13, Z6, Z14
-	VPCMPGTB     Z5, Z13, K1
-	VMOVDQU8     Z11, K1, Z14
-	VMOVDQU64    Z14, 128(BX)
-	VPADDD       Z2, Z14, Z13
-	VPSRLQ       $0x20, Z13, Z14
-	VPMULUDQ     Z14, Z13, Z13
-	MOVL         12(CX)(R10*4), R11
-	VMOVDQU      (AX)(R11*1), X12
-	MOVL         28(CX)(R10*4), R11
-	VINSERTI32X4 $0x01, (AX)(R11*1), Z12, Z12
-	MOVL         44(CX)(R10*4), R11
-	VINSERTI32X4 $0x02, (AX)(R11*1), Z12, Z12
-	MOVL         60(CX)(R10*4), R11
-	VINSERTI32X4 $0x03, (AX)(R11*1), Z12, Z12
-	VPSHUFB      lengthOfRow3<>+0(SB), Z7, Z7
-	VPANDD       Z7, Z6, Z14
-	VPCMPGTB     Z5, Z7, K1
-	VMOVDQU8     Z12, K1, Z14
-	VMOVDQU64    Z14, 192(BX)
-	VPADDD       Z2, Z14, Z7
-	VPSRLQ       $0x20, Z7, Z14
-	VPMULUDQ     Z14, Z7, Z7
-	VPUNPCKLQDQ  Z7, Z13, Z14
-	VPUNPCKHQDQ  Z7, Z13, Z7
-	VPADDQ       Z14, Z7, Z7
-	VSHUFPS      $0x88, Z7, Z8, Z13
-	VSHUFPS      $0xdd, Z7, Z8, Z7
-	VPXORD       Z13, Z7, Z7
-	VPMULLD      scramble<>+0(SB), Z7, Z7
-	VPSRLD       $0x10, Z7, Z8
-	VPXORD       Z8, Z7, Z7
-	VMOVDQU64    Z7, (SI)(R10*4)
-	ADDQ         $0x00000100, BX
-	ADDQ         $0x10, R10
+	VPMINUD         (DX)(R9*4), Z4, Z7
+	VPCMPGTD        Z3, Z7, K1
+	VMOVDQA32       Z1, Z8
+	VPCOMPRESSD     Z1, K1, Z8
+	KMOVW           K1, R10
+	VMOVDQU64       Z8, (R8)(DI*4)
+	POPCNTQ         R10, R10
+	ADDQ            R10, DI
+	VPADDD          Z0, Z1, Z1
+	MOVL            (CX)(R9*4), R10
+	MOVL            4(CX)(R9*4), R11
+	MOVL            8(CX)(R9*4), R12
+	MOVL            12(CX)(R9*4), R13
+	VBROADCASTI32X4 (AX)(R10*1), Z8
+	VBROADCASTI32X4 (AX)(R11*1), Z10
+	VBROADCASTI32X4 (AX)(R12*1), Z12
+	VBROADCASTI32X4 (AX)(R13*1), Z14
+	MOVL            16(CX)(R9*4), R10
+	MOVL            20(CX)(R9*4), R11
+	MOVL            24(CX)(R9*4), R12
+	MOVL            28(CX)(R9*4), R13
+	VINSERTI32X4    $0x01, (AX)(R10*1), Z8, Z8
+	VINSERTI32X4    $0x01, (AX)(R11*1), Z10, Z10
+	VINSERTI32X4    $0x01, (AX)(R12*1), Z12, Z12
+	VINSERTI32X4    $0x01, (AX)(R13*1), Z14, Z14
+	MOVL            32(CX)(R9*4), R10
+	MOVL            36(CX)(R9*4), R11
+	MOVL            40(CX)(R9*4), R12
+	MOVL            44(CX)(R9*4), R13
+	VINSERTI32X4    $0x02, (AX)(R10*1), Z8, Z8
+	VINSERTI32X4    $0x02, (AX)(R11*1), Z10, Z10
+	VINSERTI32X4    $0x02, (AX)(R12*1), Z12, Z12
+	VINSERTI32X4    $0x02, (AX)(R13*1), Z14, Z14
+	MOVL            48(CX)(R9*4), R10
+	MOVL            52(CX)(R9*4), R11
+	MOVL            56(CX)(R9*4), R12
+	MOVL            60(CX)(R9*4), R13
+	VINSERTI32X4    $0x03, (AX)(R10*1), Z8, Z8
+	VINSERTI32X4    $0x03, (AX)(R11*1), Z10, Z10
+	VINSERTI32X4    $0x03, (AX)(R12*1), Z12, Z12
+	VINSERTI32X4    $0x03, (AX)(R13*1), Z14, Z14
+	VPSHUFB         lengthOfRow0<>+0(SB), Z7, Z9
+	VPSHUFB         lengthOfRow1<>+0(SB), Z7, Z11
+	VPSHUFB         lengthOfRow2<>+0(SB), Z7, Z13
+	VPSHUFB         lengthOfRow3<>+0(SB), Z7, Z17
+	VPANDD          Z9, Z6, Z7
+	VPANDD          Z11, Z6, Z15
+	VPANDD          Z13, Z6, Z16
+	VPANDD          Z17, Z6, Z18
+	VPCMPGTB        Z5, Z9, K1
+	VPCMPGTB        Z5, Z11, K2
+	VPCMPGTB        Z5, Z13, K3
+	VPCMPGTB        Z5, Z17, K4
+	VMOVDQU8        Z8, K1, Z7
+	VMOVDQU8        Z10, K2, Z15
+	VMOVDQU8        Z12, K3, Z16
+	VMOVDQU8        Z14, K4, Z18
+	VMOVDQU64       Z7, (BX)
+	VMOVDQU64       Z15, 64(BX)
+	VMOVDQU64       Z16, 128(BX)
+	VMOVDQU64       Z18, 192(BX)
+	VPADDD          Z2, Z7, Z7
+	VPADDD          Z2, Z15, Z8
+	VPADDD          Z2, Z16, Z9
+	VPADDD          Z2, Z18, Z13
+	VPSRLQ          $0x20, Z7, Z10
+	VPSRLQ          $0x20, Z8, Z11
+	VPSRLQ          $0x20, Z9, Z12
+	VPSRLQ          $0x20, Z13, Z14
+	VPMULUDQ        Z10, Z7, Z7
+	VPMULUDQ        Z11, Z8, Z8
+	VPMULUDQ        Z12, Z9, Z9
+	VPMULUDQ        Z14, Z13, Z10
+	VPUNPCKLQDQ     Z8, Z7, Z11
+	VPUNPCKHQDQ     Z8, Z7, Z7
+	VPADDQ          Z11, Z7, Z7
+	VPUNPCKLQDQ     Z10, Z9, Z8
+	VPUNPCKHQDQ     Z10, Z9, Z9
+	VPADDQ          Z8, Z9, Z8
+	VSHUFPS         $0x88, Z8, Z7, Z9
+	VSHUFPS         $0xdd, Z8, Z7, Z7
+	VPXORD          Z9, Z7, Z7
+	VPMULLD         scramble<>+0(SB), Z7, Z7
+	VPSRLD          $0x10, Z7, Z8
+	VPXORD          Z8, Z7, Z7
+	VMOVDQU64       Z7, (SI)(R9*4)
+	ADDQ            $0x00000100, BX
+	ADDQ            $0x10, R9
 
 test:
-	CMPQ R10, R9
+	CMPQ R9, rows+24(FP)
 	JLT  loop
 	MOVQ DI, ret+64(FP)
 	VZEROUPPER
@@ -681,215 +678,229 @@ GLOBL rowNumbers<>(SB), RODATA|NOPTR, $64
 TEXT ·matchAVX512(SB), NOSPLIT, $0-80
 	MOVQ         records+0(FP), AX
 	MOVQ         hashes+8(FP), CX
-	MOVQ         lens+16(FP), DX
-	MOVQ         stored+48(FP), BX
-	MOVQ         ids+56(FP), SI
-	XORQ         DI, DI
-	MOVQ         missed+64(FP), R8
+	MOVQ         stored+48(FP), DX
+	MOVQ         ids+56(FP), BX
+	XORQ         SI, SI
+	MOVQ         missed+64(FP), DI
 	VPBROADCASTQ word1000000010<>+0(SB), Z0
 	VMOVDQU64    rowNumbers<>+0(SB), Z1
-	MOVQ         index+32(FP), R9
-	MOVL         mask+40(FP), R10
-	NOTL         R10
+	MOVQ         index+32(FP), R8
+	MOVL         mask+40(FP), R9
+	NOTL         R9
 	VPBROADCASTQ word1000000010<>+0(SB), Z2
-	MOVQ         rows+24(FP), R11
-	XORQ         R12, R12
+	XORQ         R10, R10
 	JMP          test
 
 loop:
-	ANDNL        (CX)(R12*4), R10, R13
-	ANDNL        (R9)(R13*4), R10, R13
-	MOVL         R13, (SI)(R12*4)
-	ADDQ         R13, R13
-	VMOVDQU      (BX)(R13*8), X3
-	ANDNL        16(CX)(R12*4), R10, R13
-	ANDNL        (R9)(R13*4), R10, R13
-	MOVL         R13, 16(SI)(R12*4)
-	ADDQ         R13, R13
-	VINSERTI32X4 $0x01, (BX)(R13*8), Z3, Z3
-	ANDNL        32(CX)(R12*4), R10, R13
-	ANDNL        (R9)(R13*4), R10, R13
-	MOVL         R13, 32(SI)(R12*4)
-	ADDQ         R13, R13
-	VINSERTI32X4 $0x02, (BX)(R13*8), Z3, Z3
-	ANDNL        48(CX)(R12*4), R10, R13
-	ANDNL        (R9)(R13*4), R10, R13
-	MOVL         R13, 48(SI)(R12*4)
-	ADDQ         R13, R13
-	VINSERTI32X4 $0x03, (BX)(R13*8), Z3, Z3
-	VPXORD       (AX), Z3, Z4
-	ANDNL        4(CX)(R12*4), R10, R13
-	ANDNL        (R9)(R13*4), R10, R13
-	MOVL         R13, 4(SI)(R12*4)
-	ADDQ         R13, R13
-	VMOVDQU      (BX)(R13*8), X5
-	ANDNL        20(CX)(R12*4), R10, R13
-	ANDNL        (R9)(R13*4), R10, R13
-	MOVL         R13, 20(SI)(R12*4)
-	ADDQ         R13, R13
-	VINSERTI32X4 $0x01, (BX)(R13*8), Z5, Z5
-	ANDNL        36(CX)(R12*4), R10, R13
-	ANDNL        (R9)(R13*4), R10, R13
-	MOVL         R13, 36(SI)(R12*4)
-	ADDQ         R13, R13
-	VINSERTI32X4 $0x02, (BX)(R13*8), Z5, Z5
-	ANDNL        52(CX)(R12*4), R10, R13
-	ANDNL        (R9)(R13*4), R10, R13
-	MOVL         R13, 52(SI)(R12*4)
-	ADDQ         R13, R13
-	VINSERTI32X4 $0x03, (BX)(R13*8), Z5, Z5
-	VPXORD       64(AX), Z5, Z6
-	VPUNPCKLQDQ  Z6, Z4, Z7
-	VPUNPCKHQDQ  Z6, Z4, Z4
-	VPORD        Z7, Z4, Z4
-	ANDNL        8(CX)(R12*4), R10, R13
-	ANDNL        (R9)(R13*4), R10, R13
-	MOVL         R13, 8(SI)(R12*4)
-	ADDQ         R13, R13
-	VMOVDQU      (BX)(R13*8), X8
-	ANDNL        24(CX)(R12*4), R10, R13
-	ANDNL        (R9)(R13*4), R10, R13
-	MOVL         R13, 24(SI)(R12*4)
-	ADDQ         R13, R13
-	VINSERTI32X4 $0x01, (BX)(R13*8), Z8, Z8
-	ANDNL        40(CX)(R12*4), R10, R13
-	ANDNL        (R9)(R13*4), R10, R13
-	MOVL         R13, 40(SI)(R12*4)
-	ADDQ         R13, R13
-	VINSERTI32X4 $0x02, (BX)(R13*8), Z8, Z8
-	ANDNL        56(CX)(R12*4), R10, R13
-	ANDNL        (R9)(R13*4), R10, R13
-	MOVL         R13, 56(SI)(R12*4)
-	ADDQ         R13, R13
-	VINSERTI32X4 $0x03, (BX)(R13*8), Z8, Z8
-	VPXORD       128(AX), Z8, Z6
-	ANDNL        12(CX)(R12*4), R10, R13
-	ANDNL        (R9)(R13*4), R10, R13
-	MOVL         R13, 12(SI)(R12*4)
-	ADDQ         R13, R13
-	VMOVDQU      (BX)(R13*8), X9
-	ANDNL        28(CX)(R12*4), R10, R13
-	ANDNL        (R9)(R13*4), R10, R13
-	MOVL         R13, 28(SI)(R12*4)
-	ADDQ         R13, R13
-	VINSERTI32X4 $0x01, (BX)(R13*8), Z9, Z9
-	ANDNL        44(CX)(R12*4), R10, R13
-	ANDNL        (R9)(R13*4), R10, R13
-	MOVL         R13, 44(SI)(R12*4)
-	ADDQ         R13, R13
-	VINSERTI32X4 $0x02, (BX)(R13*8), Z9, Z9
-	ANDNL        60(CX)(R12*4), R10, R13
-	ANDNL        (R9)(R13*4), R10, R13
-	MOVL         R13, 60(SI)(R12*4)
-	ADDQ         R13, R13
-	VINSERTI32X4 $0x03, (BX)(R13*8), Z9, Z9
-	VPXORD       192(AX), Z9, Z7
-	VPUNPCKLQDQ  Z7, Z6, Z10
-	VPUNPCKHQDQ  Z7, Z6, Z6
-	VPORD        Z10, Z6, Z6
-	VSHUFPS      $0x88, Z6, Z4, Z7
-	VSHUFPS      $0xdd, Z6, Z4, Z4
-	VPORD        Z7, Z4, Z4
-	VPCMPGTD     (DX)(R12*4), Z2, K1
-	VPTESTMD     Z4, Z4, K1, K1
-	VMOVDQA32    Z1, Z4
-	VPCOMPRESSD  Z1, K1, Z4
-	KMOVW        K1, R13
-	VMOVDQU64    Z4, (R8)(DI*4)
-	POPCNTQ      R13, R13
-	ADDQ         R13, DI
-	VPADDD       Z0, Z1, Z1
-	ADDQ         $0x00000100, AX
-	ADDQ         $0x10, R12
+	ANDNL           (CX)(R10*4), R9, R11
+	ANDNL           4(CX)(R10*4), R9, R12
+	ANDNL           8(CX)(R10*4), R9, R13
+	ANDNL           12(CX)(R10*4), R9, R14
+	ANDNL           (R8)(R11*4), R9, R11
+	ANDNL           (R8)(R12*4), R9, R12
+	ANDNL           (R8)(R13*4), R9, R13
+	ANDNL           (R8)(R14*4), R9, R14
+	MOVL            R11, (BX)(R10*4)
+	MOVL            R12, 4(BX)(R10*4)
+	MOVL            R13, 8(BX)(R10*4)
+	MOVL            R14, 12(BX)(R10*4)
+	ADDQ            R11, R11
+	ADDQ            R12, R12
+	ADDQ            R13, R13
+	ADDQ            R14, R14
+	VBROADCASTI32X4 (DX)(R11*8), Z3
+	VBROADCASTI32X4 (DX)(R12*8), Z4
+	VBROADCASTI32X4 (DX)(R13*8), Z5
+	VBROADCASTI32X4 (DX)(R14*8), Z6
+	ANDNL           16(CX)(R10*4), R9, R11
+	ANDNL           20(CX)(R10*4), R9, R12
+	ANDNL           24(CX)(R10*4), R9, R13
+	ANDNL           28(CX)(R10*4), R9, R14
+	ANDNL           (R8)(R11*4), R9, R11
+	ANDNL           (R8)(R12*4), R9, R12
+	ANDNL           (R8)(R13*4), R9, R13
+	ANDNL           (R8)(R14*4), R9, R14
+	MOVL            R11, 16(BX)(R10*4)
+	MOVL            R12, 20(BX)(R10*4)
+	MOVL            R13, 24(BX)(R10*4)
+	MOVL            R14, 28(BX)(R10*4)
+	ADDQ            R11, R11
+	ADDQ            R12, R12
+	ADDQ            R13, R13
+	ADDQ            R14, R14
+	VINSERTI32X4    $0x01, (DX)(R11*8), Z3, Z3
+	VINSERTI32X4    $0x01, (DX)(R12*8), Z4, Z4
+	VINSERTI32X4    $0x01, (DX)(R13*8), Z5, Z5
+	VINSERTI32X4    $0x01, (DX)(R14*8), Z6, Z6
+	ANDNL           32(CX)(R10*4), R9, R11
+	ANDNL           36(CX)(R10*4), R9, R12
+	ANDNL           40(CX)(R10*4), R9, R13
+	ANDNL           44(CX)(R10*4), R9, R14
+	ANDNL           (R8)(R11*4), R9, R11
+	ANDNL           (R8)(R12*4), R9, R12
+	ANDNL           (R8)(R13*4), R9, R13
+	ANDNL           (R8)(R14*4), R9, R14
+	MOVL            R11, 32(BX)(R10*4)
+	MOVL            R12, 36(BX)(R10*4)
+	MOVL            R13, 40(BX)(R10*4)
+	MOVL            R14, 44(BX)(R10*4)
+	ADDQ            R11, R11
+	ADDQ            R12, R12
+	ADDQ            R13, R13
+	ADDQ            R14, R14
+	VINSERTI32X4    $0x02, (DX)(R11*8), Z3, Z3
+	VINSERTI32X4    $0x02, (DX)(R12*8), Z4, Z4
+	VINSERTI32X4    $0x02, (DX)(R13*8), Z5, Z5
+	VINSERTI32X4    $0x02, (DX)(R14*8), Z6, Z6
+	ANDNL           48(CX)(R10*4), R9, R11
+	ANDNL           52(CX)(R10*4), R9, R12
+	ANDNL           56(CX)(R10*4), R9, R13
+	ANDNL           60(CX)(R10*4), R9, R14
+	ANDNL           (R8)(R11*4), R9, R11
+	ANDNL           (R8)(R12*4), R9, R12
+	ANDNL           (R8)(R13*4), R9, R13
+	ANDNL           (R8)(R14*4), R9, R14
+	MOVL            R11, 48(BX)(R10*4)
+	MOVL            R12, 52(BX)(R10*4)
+	MOVL            R13, 56(BX)(R10*4)
+	MOVL            R14, 60(BX)(R10*4)
+	ADDQ            R11, R11
+	ADDQ            R12, R12
+	ADDQ            R13, R13
+	ADDQ            R14, R14
+	VINSERTI32X4    $0x03, (DX)(R11*8), Z3, Z3
+	VINSERTI32X4    $0x03, (DX)(R12*8), Z4, Z4
+	VINSERTI32X4    $0x03, (DX)(R13*8), Z5, Z5
+	VINSERTI32X4    $0x03, (DX)(R14*8), Z6, Z6
+	VPXORD          (AX), Z3, Z3
+	VPXORD          64(AX), Z4, Z4
+	VPXORD          128(AX), Z5, Z5
+	VPXORD          192(AX), Z6, Z6
+	VPUNPCKLQDQ     Z4, Z3, Z7
+	VPUNPCKHQDQ     Z4, Z3, Z3
+	VPORD           Z7, Z3, Z3
+	VPUNPCKLQDQ     Z6, Z5, Z4
+	VPUNPCKHQDQ     Z6, Z5, Z5
+	VPORD           Z4, Z5, Z4
+	VSHUFPS         $0x88, Z4, Z3, Z5
+	VSHUFPS         $0xdd, Z4, Z3, Z3
+	VPORD           Z5, Z3, Z3
+	MOVQ            lens+16(FP), R11
+	VPCMPGTD        (R11)(R10*4), Z2, K1
+	VPTESTMD        Z3, Z3, K1, K1
+	VMOVDQA32       Z1, Z3
+	VPCOMPRESSD     Z1, K1, Z3
+	KMOVW           K1, R11
+	VMOVDQU64       Z3, (DI)(SI*4)
+	POPCNTQ         R11, R11
+	ADDQ            R11, SI
+	VPADDD          Z0, Z1, Z1
+	ADDQ            $0x00000100, AX
+	ADDQ            $0x10, R10
 
 test:
-	CMPQ R12, R11
+	CMPQ R10, rows+24(FP)
 	JLT  loop
-	MOVQ DI, ret+72(FP)
+	MOVQ SI, ret+72(FP)
 	VZEROUPPER
 	RET
 
-// func matchLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, seed *uint64, hashes *uint32, index *uint32, mask uint32, stored *uint64, arena *byte, ids *uint32) int
-// Requires: AVX, AVX2, AVX512BW, AVX512F, BMI, BMI2, CMOV
-TEXT ·matchLongAVX512(SB), NOSPLIT, $0-112
+// func hashLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, seed *uint64, hashes *uint32)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·hashLongAVX512(SB), NOSPLIT, $0-64
 	MOVQ      seed+48(FP), AX
 	VMOVDQU64 (AX), Z0
 	VMOVDQU64 64(AX), Z1
 	MOVQ      rows_base+24(FP), AX
-	MOVQ      index+64(FP), CX
-	MOVL      mask+72(FP), DX
-	NOTL      DX
-	XORQ      BX, BX
-	LEAQ      prefixMasks<>+0(SB), SI
-	XORQ      DI, DI
+	MOVQ      hashes+56(FP), CX
+	MOVQ      text+0(FP), DX
+	MOVQ      starts+8(FP), BX
+	MOVQ      lens+16(FP), SI
+	LEAQ      prefixMasks<>+0(SB), DI
+	VMOVDQU64 firstOfLanes<>+0(SB), Z2
+	XORQ      R8, R8
 	JMP       test
 
 loop:
-	MOVL          (AX)(DI*4), R8
-	MOVL          R8, (AX)(BX*4)
-	MOVQ          starts+8(FP), R9
-	MOVL          (R9)(R8*4), R10
-	MOVQ          text+0(FP), R9
-	ADDQ          R9, R10
-	MOVQ          lens+16(FP), R9
-	XORQ          R11, R11
-	MOVL          (R9)(R8*4), R9
-	CMPQ          R9, $0x00000080
-	CMOVQHI       R11, R9
-	KMOVQ         512(SI)(R9*8), K1
-	VMOVDQU8.Z    (R10), K1, Z2
-	KMOVQ         (SI)(R9*8), K2
-	VMOVDQU8.Z    64(R10), K2, Z3
-	VPADDD        Z0, Z2, Z4
-	VPSRLQ        $0x20, Z4, Z5
-	VPMULUDQ      Z5, Z4, Z4
-	VPADDD        Z1, Z3, Z5
-	VPSRLQ        $0x20, Z5, Z6
-	VPMULUDQ      Z6, Z5, Z5
-	VPADDQ        Z4, Z5, Z4
-	VEXTRACTI64X4 $0x01, Z4, Y5
-	VPADDQ        Y5, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDQ        X5, X4, X4
-	VPUNPCKHQDQ   X4, X4, X5
-	VPADDQ        X5, X4, X4
-	VMOVQ         X4, R10
-	ADDQ          R9, R10
-	RORXQ         $0x20, R10, R11
-	XORL          R11, R10
-	IMUL3L        $0x9e3779b1, R10, R10
-	MOVL          R10, R11
-	SHRL          $0x10, R11
-	XORL          R11, R10
-	MOVQ          hashes+56(FP), R11
-	MOVL          R10, (R11)(R8*4)
-	ANDNL         R10, DX, R10
-	ANDNL         (CX)(R10*4), DX, R10
-	MOVQ          ids+96(FP), R11
-	MOVL          R10, (R11)(R8*4)
-	XORQ          R8, R8
-	SHLQ          $0x04, R10
-	MOVQ          stored+80(FP), R11
-	ADDQ          R11, R10
-	MOVQ          $0xff00000000000000, R11
-	ADDQ          R9, R11
-	XORQ          8(R10), R11
-	CMOVQEQ       (R10), R8
-	MOVQ          arena+88(FP), R9
-	ADDQ          R9, R8
-	VPCMPB        $0x04, (R8), Z2, K1, K1
-	VPCMPB        $0x04, 64(R8), Z3, K2, K2
-	KORQ          K1, K2, K1
-	KMOVQ         K1, R8
-	ORQ           R8, R11
-	NEGQ          R11
-	ADCQ          $0x00, BX
-	ADDQ          $0x01, DI
+	MOVL        (AX)(R8*4), R9
+	MOVL        4(AX)(R8*4), R11
+	MOVL        (BX)(R9*4), R10
+	MOVL        (BX)(R11*4), R12
+	MOVBLZX     (SI)(R9*4), R9
+	MOVBLZX     (SI)(R11*4), R11
+	KMOVQ       512(DI)(R9*8), K1
+	KMOVQ       512(DI)(R11*8), K2
+	VMOVDQU8.Z  (DX)(R10*1), K1, Z3
+	VMOVDQU8.Z  (DX)(R12*1), K2, Z5
+	KMOVQ       (DI)(R9*8), K1
+	KMOVQ       (DI)(R11*8), K2
+	VMOVDQU8.Z  64(DX)(R10*1), K1, Z4
+	VMOVDQU8.Z  64(DX)(R12*1), K2, Z6
+	VPADDD      Z0, Z3, Z3
+	VPADDD      Z0, Z5, Z7
+	VPSRLQ      $0x20, Z3, Z5
+	VPSRLQ      $0x20, Z7, Z8
+	VPMULUDQ    Z5, Z3, Z3
+	VPMULUDQ    Z8, Z7, Z5
+	VPADDD      Z1, Z4, Z4
+	VPADDD      Z1, Z6, Z7
+	VPSRLQ      $0x20, Z4, Z6
+	VPSRLQ      $0x20, Z7, Z8
+	VPMULUDQ    Z6, Z4, Z4
+	VPMULUDQ    Z8, Z7, Z6
+	VPADDQ      Z3, Z4, Z3
+	VPADDQ      Z5, Z6, Z4
+	MOVL        8(AX)(R8*4), R9
+	MOVL        12(AX)(R8*4), R11
+	MOVL        (BX)(R9*4), R10
+	MOVL        (BX)(R11*4), R12
+	MOVBLZX     (SI)(R9*4), R9
+	MOVBLZX     (SI)(R11*4), R11
+	KMOVQ       512(DI)(R9*8), K1
+	KMOVQ       512(DI)(R11*8), K2
+	VMOVDQU8.Z  (DX)(R10*1), K1, Z5
+	VMOVDQU8.Z  (DX)(R12*1), K2, Z7
+	KMOVQ       (DI)(R9*8), K1
+	KMOVQ       (DI)(R11*8), K2
+	VMOVDQU8.Z  64(DX)(R10*1), K1, Z6
+	VMOVDQU8.Z  64(DX)(R12*1), K2, Z8
+	VPADDD      Z0, Z5, Z5
+	VPADDD      Z0, Z7, Z9
+	VPSRLQ      $0x20, Z5, Z7
+	VPSRLQ      $0x20, Z9, Z10
+	VPMULUDQ    Z7, Z5, Z5
+	VPMULUDQ    Z10, Z9, Z7
+	VPADDD      Z1, Z6, Z6
+	VPADDD      Z1, Z8, Z9
+	VPSRLQ      $0x20, Z6, Z8
+	VPSRLQ      $0x20, Z9, Z10
+	VPMULUDQ    Z8, Z6, Z6
+	VPMULUDQ    Z10, Z9, Z8
+	VPADDQ      Z5, Z6, Z5
+	VPADDQ      Z7, Z8, Z6
+	VSHUFI64X2  $0x88, Z4, Z3, Z7
+	VSHUFI64X2  $0xdd, Z4, Z3, Z3
+	VPADDQ      Z7, Z3, Z3
+	VSHUFI64X2  $0x88, Z6, Z5, Z4
+	VSHUFI64X2  $0xdd, Z6, Z5, Z5
+	VPADDQ      Z4, Z5, Z4
+	VSHUFI64X2  $0x88, Z4, Z3, Z5
+	VSHUFI64X2  $0xdd, Z4, Z3, Z3
+	VPADDQ      Z5, Z3, Z3
+	VPUNPCKHQDQ Z3, Z3, Z4
+	VPADDQ      Z4, Z3, Z3
+	VPSRLQ      $0x20, Z3, Z4
+	VPXORD      Z4, Z3, Z3
+	VPMULLD     scramble<>+0(SB), Z3, Z3
+	VPSRLD      $0x10, Z3, Z4
+	VPXORD      Z4, Z3, Z3
+	VPERMD      Z3, Z2, Z3
+	VMOVDQU     X3, (CX)(R8*4)
+	ADDQ        $0x04, R8
 
 test:
-	CMPQ DI, rows_len+32(FP)
+	CMPQ R8, rows_len+32(FP)
 	JLT  loop
-	MOVQ BX, ret+104(FP)
 	VZEROUPPER
 	RET
 
@@ -1086,4 +1097,191 @@ DATA prefixMasks<>+1512(SB)/8, $0xffffffffffffffff
 DATA prefixMasks<>+1520(SB)/8, $0xffffffffffffffff
 DATA prefixMasks<>+1528(SB)/8, $0xffffffffffffffff
 DATA prefixMasks<>+1536(SB)/8, $0xffffffffffffffff
-GLOBL prefixMasks<>(SB), RODATA|NOPTR, $1544
+DATA prefixMasks<>+1544(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1552(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1560(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1568(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1576(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1584(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1592(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1600(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1608(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1616(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1624(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1632(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1640(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1648(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1656(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1664(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1672(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1680(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1688(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1696(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1704(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1712(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1720(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1728(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1736(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1744(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1752(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1760(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1768(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1776(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1784(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1792(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1800(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1808(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1816(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1824(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1832(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1840(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1848(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1856(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1864(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1872(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1880(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1888(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1896(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1904(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1912(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1920(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1928(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1936(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1944(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1952(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1960(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1968(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1976(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1984(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+1992(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2000(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2008(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2016(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2024(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2032(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2040(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2048(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2056(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2064(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2072(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2080(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2088(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2096(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2104(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2112(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2120(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2128(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2136(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2144(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2152(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2160(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2168(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2176(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2184(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2192(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2200(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2208(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2216(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2224(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2232(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2240(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2248(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2256(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2264(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2272(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2280(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2288(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2296(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2304(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2312(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2320(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2328(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2336(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2344(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2352(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2360(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2368(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2376(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2384(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2392(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2400(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2408(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2416(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2424(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2432(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2440(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2448(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2456(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2464(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2472(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2480(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2488(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2496(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2504(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2512(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2520(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2528(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2536(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2544(SB)/8, $0xffffffffffffffff
+DATA prefixMasks<>+2552(SB)/8, $0xffffffffffffffff
+GLOBL prefixMasks<>(SB), RODATA|NOPTR, $2560
+
+DATA firstOfLanes<>+0(SB)/8, $0x0000000400000000
+DATA firstOfLanes<>+8(SB)/8, $0x0000000c00000008
+DATA firstOfLanes<>+16(SB)/8, $0x0000001400000010
+DATA firstOfLanes<>+24(SB)/8, $0x0000001c00000018
+DATA firstOfLanes<>+32(SB)/8, $0x0000002400000020
+DATA firstOfLanes<>+40(SB)/8, $0x0000002c00000028
+DATA firstOfLanes<>+48(SB)/8, $0x0000003400000030
+DATA firstOfLanes<>+56(SB)/8, $0x0000003c00000038
+GLOBL firstOfLanes<>(SB), RODATA|NOPTR, $64
+
+// func matchLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, hashes *uint32, index *uint32, mask uint32, stored *uint64, arena *byte, ids *uint32)
+// Requires: AVX, AVX512BW, BMI, CMOV
+TEXT ·matchLongAVX512(SB), NOSPLIT, $0-96
+	MOVQ rows_base+24(FP), AX
+	MOVQ index+56(FP), CX
+	MOVL mask+64(FP), DX
+	NOTL DX
+	MOVQ text+0(FP), BX
+	MOVQ starts+8(FP), SI
+	MOVQ lens+16(FP), DI
+	LEAQ prefixMasks<>+0(SB), R8
+	XORQ R9, R9
+	JMP  test
+
+loop:
+	MOVL       (AX)(R9*4), R10
+	MOVL       (SI)(R10*4), R12
+	MOVBLZX    (DI)(R10*4), R11
+	KMOVQ      512(R8)(R11*8), K1
+	VMOVDQU8.Z (BX)(R12*1), K1, Z0
+	KMOVQ      (R8)(R11*8), K2
+	VMOVDQU8.Z 64(BX)(R12*1), K2, Z1
+	MOVQ       hashes+48(FP), R11
+	ANDNL      (R11)(R9*4), DX, R11
+	ANDNL      (CX)(R11*4), DX, R11
+	MOVQ       lens+16(FP), R12
+	MOVL       (R12)(R10*4), R13
+	BTSQ       $0x3f, R13
+	IMUL3Q     $0x10, R11, R12
+	ADDQ       stored+72(FP), R12
+	XORQ       R14, R14
+	CMPQ       R13, 8(R12)
+	CMOVLNE    R14, R11
+	CMOVQEQ    (R12), R14
+	ADDQ       arena+80(FP), R14
+	VPCMPB     $0x04, (R14), Z0, K1, K1
+	VPCMPB     $0x04, 64(R14), Z1, K2, K2
+	XORQ       R12, R12
+	KORTESTQ   K1, K2
+	CMOVLNE    R12, R11
+	MOVQ       ids+88(FP), R12
+	MOVL       R11, (R12)(R10*4)
+	ADDQ       $0x01, R9
+
+test:
+	CMPQ R9, rows_len+32(FP)
+	JLT  loop
+	VZEROUPPER
+	RET

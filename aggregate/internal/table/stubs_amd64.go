@@ -24,8 +24,12 @@ func packAVX512(text *byte, starts *uint32, lens *uint32, rows int, seed *uint64
 //go:noescape
 func matchAVX512(records *uint64, hashes *uint32, lens *uint32, rows int, index *uint32, mask uint32, stored *uint64, ids *uint32, missed *uint32) int
 
-// Does the work of pack and match for the listed rows, and shortens the list to those that it misses.
-// A key over 128 bytes is always missed, and gets no true hash.
+// Hashes the listed rows' keys, four at a time. A key over 128 bytes gets no true hash.
 //
 //go:noescape
-func matchLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, seed *uint64, hashes *uint32, index *uint32, mask uint32, stored *uint64, arena *byte, ids *uint32) int
+func hashLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, seed *uint64, hashes *uint32)
+
+// Gives each listed row the id in its first slot if the key there is the same, and else zero.
+//
+//go:noescape
+func matchLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, hashes *uint32, index *uint32, mask uint32, stored *uint64, arena *byte, ids *uint32)

@@ -48,7 +48,7 @@ const (
 // New returns an empty table. Tables with the same seed agree on hashes.
 func New(k kernel.Kernel, seed uint64, density Density) *Table {
 	t := &Table{
-		records:    []record{{high: 0xfe << 56}},
+		records:    []record{{high: 0x7f << 56}},
 		hashes:     []uint32{0},
 		arena:      make([]byte, blockSize), // a mismatch is compared with these
 		roomySlots: int(density),

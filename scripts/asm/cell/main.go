@@ -52,8 +52,9 @@ func adderAVX512(keep, flip reg.VecVirtual) func(reg.VecVirtual, Mem) {
 	KMOVW(bits, extremes)
 	return func(v reg.VecVirtual, cell Mem) {
 		VPTERNLOGQ(Imm(andThenXor), flip, keep, v)
-		updated := simd.AVX2.Do(VPADDQ, cell, v)
-		VPMAXSQ(cell, v, extremes, updated)
+		old := simd.AVX2.Load(cell)
+		updated := simd.AVX2.Do(VPADDQ, old, v)
+		VPMAXSQ(old, v, extremes, updated)
 		VMOVDQU(updated, cell)
 	}
 }

@@ -77,7 +77,7 @@ func decoderAVX512(load shape, g *weigher) func(reg.GPVirtual) (reg.VecVirtual, 
 	return func(row reg.GPVirtual) (reg.VecVirtual, reg.Register) {
 		var sizes [2]reg.VecVirtual // of the values, in bits
 		var faulty [2]reg.OpmaskVirtual
-		for half := range 2 {
+		simd.Interleave(2, func(half int) {
 			tail, marks := w.Load(simd.At(tails, row, 8).Offset(64*half)), w.New()
 			VPMOVM2B(equal(tail, delimiter), marks)
 			sizes[half] = w.New()
@@ -100,7 +100,7 @@ func decoderAVX512(load shape, g *weigher) func(reg.GPVirtual) (reg.VecVirtual, 
 			values := g.weigh(digits)
 			VPSUBQ(values, zero, negative, values)
 			g.store(values, row, half)
-		}
+		})
 		odd, undelimited := K(), K()
 		VPERMT2D(sizes[1], evens, sizes[0])
 		VPCMPEQD(wholeWord, sizes[0], undelimited)
@@ -128,13 +128,13 @@ func decoderAVX2(load shape, g *weigher) func(reg.GPVirtual) (reg.VecVirtual, re
 
 	return func(row reg.GPVirtual) (reg.VecVirtual, reg.Register) {
 		var results [2]reg.VecVirtual // a length, with the sign bit set for a good row
-		for half := range 2 {
+		simd.Interleave(2, func(half int) {
 			tail := w.New()
 			for i := range 4 {
 				end := GP64()
 				MOVL(simd.At(ends, row, 4).Offset(16*half+4*i), end.As32())
 				if at := simd.At(text, end, 1).Offset(-8); i == 0 {
-					VMOVQ(at, tail.AsX())
+					VPBROADCASTQ(at, tail)
 				} else {
 					VPBLENDD(Imm(0b11<<(2*i)), w.Broadcast(at), tail, tail)
 				}
@@ -155,7 +155,7 @@ func decoderAVX2(load shape, g *weigher) func(reg.GPVirtual) (reg.VecVirtual, re
 			length := w.New()
 			VPSADBW(zero, w.Do(andNot, units, key), length)
 			results[half] = w.Do(w.Or, w.Do(VPSLLQ, Imm(31), w.Do(VPCMPEQQ, zero, faults)), length)
-		}
+		})
 		lengths := w.New()
 		VSHUFPS(Imm(evens), results[1], results[0], lengths)
 		VPERMQ(Imm(inRowOrder), lengths, lengths)

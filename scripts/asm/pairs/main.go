@@ -75,7 +75,7 @@ func findAVX512() {
 
 	JMP(LabelRef("test"))
 	Label("loop")
-	PREFETCHT0(Mem{Base: text, Disp: 2048})
+	PREFETCHT0(Mem{Base: text, Disp: 17408})
 	block := w.Load(Mem{Base: text})
 	each("block", block)
 	w.Move(block, previous)

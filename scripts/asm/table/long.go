@@ -8,110 +8,120 @@ import (
 	"github.com/rowfold/rowfold/scripts/asm/internal/simd"
 )
 
-const blockSize = 128
+// These two do for long keys what pack and match do for short ones. They have no
+// AVX2 twins: without masked loads a key's length decides branches, and Go does
+// that as well as assembly.
 
-// matchLong has no AVX2 twin: without masked loads, a key's length decides
-// branches, and Go does that as well as assembly.
-func matchLong() {
-	const w = simd.AVX512
-	TEXT("matchLongAVX512", NOSPLIT, "func(text *byte, starts, lens *uint32, rows []uint32, seed *uint64, hashes, index *uint32, mask uint32, stored *uint64, arena *byte, ids *uint32) int")
-	Doc("Does the work of pack and match for the listed rows, and shortens the list to those that it misses.",
-		"A key over 128 bytes is always missed, and gets no true hash.")
-	Pragma("noescape")
-	seed := simd.Pointer("seed")
-	secrets := [2]reg.VecVirtual{w.Load(Mem{Base: seed}), w.Load(Mem{Base: seed, Disp: 64})}
-	rows, firstSlot, missed := Load(Param("rows").Base(), GP64()), newProbe(), simd.Zero()
-	count, err := Param("rows").Len().Resolve()
-	if err != nil {
-		panic(err)
-	}
-	prefixes := GP64()
-	LEAQ(prefixMasks(), prefixes)
+const (
+	wide      = simd.AVX512
+	blockSize = 128
+)
 
-	simd.Loop(count.Addr, 1, func(i reg.GPVirtual) {
-		row, length, key := GP64(), GP64(), GP64()
-		MOVL(simd.At(rows, i, 4), row.As32())
-		MOVL(row.As32(), simd.At(rows, missed, 4))
-		MOVL(simd.At(simd.Pointer("starts"), row, 4), key.As32())
-		ADDQ(simd.Pointer("text"), key)
-		clampedLength(simd.At(simd.Pointer("lens"), row, 4), length)
-
-		var inKey [2]reg.OpmaskVirtual
-		var halves [2]reg.VecVirtual
-		for h := range halves {
-			inKey[h], halves[h] = K(), w.New()
-			KMOVQ(simd.At(prefixes, length, 8).Offset(8*64*(1-h)), inKey[h])
-			VMOVDQU8_Z(Mem{Base: key, Disp: 64 * h}, inKey[h], halves[h])
-		}
-		hash := finish(length, w.Do(VPADDQ, products(w, halves[0], secrets[0]), products(w, halves[1], secrets[1])))
-		MOVL(hash, simd.At(simd.Pointer("hashes"), row, 4))
-		id := firstSlot(hash)
-		MOVL(id.As32(), simd.At(simd.Pointer("ids"), row, 4))
-
-		candidate, wrong := storedKey(id, length)
-		differs := [2]reg.OpmaskVirtual{K(), K()}
-		for h := range halves {
-			const notEqual = 4
-			VPCMPB(Imm(notEqual), Mem{Base: candidate, Disp: 64 * h}, halves[h], inKey[h], differs[h])
-		}
-		KORQ(differs[0], differs[1], differs[0])
-		KMOVQ(differs[0], candidate)
-		ORQ(candidate, wrong)
-		NEGQ(wrong) // sets the carry unless all was equal
-		ADCQ(Imm(0), missed)
-	})
-	simd.Finish(missed)
+// A block is a key of up to 128 bytes, padded with zeros.
+type block struct {
+	halves [2]reg.VecVirtual
+	inKey  [2]reg.OpmaskVirtual
+	length reg.GPVirtual // at most blockSize
 }
 
-// prefixMasks declares masks of n-64 bits, kept within 0 and 64, for n up to 192.
+// newLoader returns the code that loads a row's key, or the start of a longer one.
+func newLoader() func(row reg.Register) block {
+	text, starts, lens, masks := simd.Pointer("text"), simd.Pointer("starts"), simd.Pointer("lens"), GP64()
+	LEAQ(prefixMasks(), masks)
+	return func(row reg.Register) block {
+		b, start := block{length: GP64()}, GP64()
+		MOVL(simd.At(starts, row, 4), start.As32())
+		MOVBLZX(simd.At(lens, row, 4), b.length.As32())
+		for h := range b.halves {
+			b.inKey[h], b.halves[h] = K(), wide.New()
+			KMOVQ(simd.At(masks, b.length, 8).Offset(8*64*(1-h)), b.inKey[h])
+			VMOVDQU8_Z(simd.At(text, start, 1).Offset(64*h), b.inKey[h], b.halves[h])
+		}
+		return b
+	}
+}
+
+// prefixMasks declares masks of n-64 bits, kept within 0 and 64.
 func prefixMasks() Mem {
-	masks := make([]uint64, 64+blockSize+1)
+	masks := make([]uint64, 64+256)
 	for n := range masks {
 		masks[n] = 1<<max(n-64, 0) - 1
 	}
 	return simd.Words("prefixMasks", masks)
 }
 
-// clampedLength makes an overlong key's length 0, which no long record has.
-func clampedLength(from Mem, length reg.GPVirtual) {
-	zero := simd.Zero()
-	MOVL(from, length.As32())
-	CMPQ(length, U32(blockSize))
-	CMOVQHI(zero, length)
+func hashLong() {
+	const together = 4 // keys, whose sums fill the lanes of one vector
+	TEXT("hashLongAVX512", NOSPLIT, "func(text *byte, starts, lens *uint32, rows []uint32, seed *uint64, hashes *uint32)")
+	Doc("Hashes the listed rows' keys, four at a time. A key over 128 bytes gets no true hash.")
+	Pragma("noescape")
+	seed := simd.Pointer("seed")
+	secrets := [2]reg.VecVirtual{wide.Load(Mem{Base: seed}), wide.Load(Mem{Base: seed, Disp: 64})}
+	rows, hashes, load := Load(Param("rows").Base(), GP64()), simd.Pointer("hashes"), newLoader()
+	firsts := wide.Load(simd.Dwords("firstOfLanes", func(i int) int { return 4 * i }))
+
+	simd.Loop(simd.InPlace(Param("rows").Len()), together, func(i reg.GPVirtual) {
+		var sums [together]reg.VecVirtual
+		for pair := 0; pair < together; pair += 2 { // there are too few mask registers for all
+			simd.Interleave(2, func(j int) {
+				row := GP64()
+				MOVL(simd.At(rows, i, 4).Offset(4*(pair+j)), row.As32())
+				b := load(row)
+				sums[pair+j] = wide.Do(VPADDQ, products(wide, b.halves[0], secrets[0]), products(wide, b.halves[1], secrets[1]))
+			})
+		}
+		sum := addLanes(addLanes(sums[0], sums[1]), addLanes(sums[2], sums[3]))
+		sum = wide.Do(VPADDQ, wide.Do(VPUNPCKHQDQ, sum, sum), sum)
+		hash := finish(wide, wide.Do(wide.Xor, wide.Do(VPSRLQ, Imm(32), sum), sum))
+		VMOVDQU(wide.Do(VPERMD, hash, firsts).AsX(), simd.At(hashes, i, 4))
+	})
+	simd.Finish()
 }
 
-// finish adds up the products and mixes the total: see finish in hash.go.
-func finish(length reg.GPVirtual, sums reg.VecVirtual) reg.Register {
-	upper := YMM()
-	VEXTRACTI64X4(Imm(1), sums, upper)
-	VPADDQ(upper, sums.AsY(), sums.AsY())
-	VEXTRACTI128(Imm(1), sums.AsY(), upper.AsX())
-	VPADDQ(upper.AsX(), sums.AsX(), sums.AsX())
-	VPUNPCKHQDQ(sums.AsX(), sums.AsX(), upper.AsX())
-	VPADDQ(upper.AsX(), sums.AsX(), sums.AsX())
+// addLanes adds neighbouring lanes: those of a into the lower half, and of b into the upper.
+func addLanes(a, b reg.VecVirtual) reg.VecVirtual {
+	even, odd := wide.New(), wide.New()
+	VSHUFI64X2(Imm(evens), b, a, even)
+	VSHUFI64X2(Imm(odds), b, a, odd)
+	return wide.Do(VPADDQ, even, odd)
+}
 
-	hash, shifted := GP64(), GP64()
-	VMOVQ(sums.AsX(), hash)
-	ADDQ(length, hash)
-	RORXQ(Imm(32), hash, shifted)
-	XORL(shifted.As32(), hash.As32())
-	IMUL3L(U32(scramble), hash.As32(), hash.As32())
-	MOVL(hash.As32(), shifted.As32())
-	SHRL(Imm(16), shifted.As32())
-	XORL(shifted.As32(), hash.As32())
-	return hash.As32()
+func matchLong() {
+	TEXT("matchLongAVX512", NOSPLIT, "func(text *byte, starts, lens *uint32, rows []uint32, hashes, index *uint32, mask uint32, stored *uint64, arena *byte, ids *uint32)")
+	Doc("Gives each listed row the id in its first slot if the key there is the same, and else zero.")
+	Pragma("noescape")
+	rows, firstSlot, load := Load(Param("rows").Base(), GP64()), newProbe(), newLoader()
+
+	simd.Loop(simd.InPlace(Param("rows").Len()), 1, func(i reg.GPVirtual) {
+		row := GP64()
+		MOVL(simd.At(rows, i, 4), row.As32())
+		b := load(row)
+		id := firstSlot(simd.At(simd.Pointer("hashes"), i, 4))
+		candidate := storedKey(id, simd.At(simd.Pointer("lens"), row, 4))
+		for h := range b.halves {
+			const notEqual = 4
+			VPCMPB(Imm(notEqual), Mem{Base: candidate, Disp: 64 * h}, b.halves[h], b.inKey[h], b.inKey[h])
+		}
+		zero := simd.Zero()
+		KORTESTQ(b.inKey[0], b.inKey[1])
+		CMOVLNE(zero.As32(), id.As32())
+		MOVL(id.As32(), simd.At(simd.Pointer("ids"), row, 4))
+	})
+	simd.Finish()
 }
 
 // storedKey returns the address of the key with this id. If that is no long key
-// of this length, wrong is not zero and the address is the arena's padding.
-func storedKey(id, length reg.GPVirtual) (address, wrong reg.GPVirtual) {
-	address, wrong = simd.Zero(), GP64()
-	SHLQ(Imm(4), id)
-	ADDQ(simd.Pointer("stored"), id)
-	MOVQ(U64(0xff<<56), wrong)
-	ADDQ(length, wrong)
-	XORQ(Mem{Base: id, Disp: 8}, wrong)
-	CMOVQEQ(Mem{Base: id}, address)
-	ADDQ(simd.Pointer("arena"), address)
-	return address, wrong
+// of this length, it clears id and returns the address of the arena's padding.
+func storedKey(id reg.GPVirtual, length Mem) reg.GPVirtual {
+	record, wanted := GP64(), GP64()
+	MOVL(length, wanted.As32())
+	BTSQ(Imm(63), wanted)
+	IMUL3Q(Imm(16), id, record)
+	ADDQ(simd.InPlace(Param("stored")), record)
+	address := simd.Zero()
+	CMPQ(wanted, Mem{Base: record, Disp: 8})
+	CMOVLNE(address.As32(), id.As32())
+	CMOVQEQ(Mem{Base: record}, address)
+	ADDQ(simd.InPlace(Param("arena")), address)
+	return address
 }

@@ -20,6 +20,8 @@ import (
 const (
 	maxShort = 15
 	scramble = 0x9e3779b1
+
+	evens, odds = 0b10_00_10_00, 0b11_01_11_01 // as shuffles choose them
 )
 
 func main() {
@@ -28,6 +30,7 @@ func main() {
 		pack(w)
 		match(w)
 	}
+	hashLong()
 	matchLong()
 	Generate()
 }
@@ -38,15 +41,10 @@ func pack(w simd.Width) {
 	Pragma("noescape")
 	text, starts, lens := simd.Pointer("text"), simd.Pointer("starts"), simd.Pointer("lens")
 	records, hashes, long := simd.Pointer("records"), simd.Pointer("hashes"), w.NewRowList("long")
-	secret := w.New()
-	if w == simd.AVX512 {
-		VBROADCASTI32X4(Mem{Base: simd.Pointer("seed")}, secret)
-	} else {
-		VBROADCASTI128(Mem{Base: simd.Pointer("seed")}, secret)
-	}
+	secret := w.BroadcastLane(Mem{Base: simd.Pointer("seed")})
 	longest, tooLong, trim := w.Splat32(maxShort), w.Splat32(maxShort+1), newTrimmer(w)
 
-	simd.Loop(simd.Pointer("rows"), w.Rows(), func(row reg.GPVirtual) {
+	simd.Loop(simd.InPlace(Param("rows")), w.Rows(), func(row reg.GPVirtual) {
 		lengths := w.Do(VPMINUD, simd.At(lens, row, 4), tooLong)
 		long.Add(greater(w, lengths, longest))
 		sums := reduce(w, VPADDQ, w.Xor, func(j int) reg.VecVirtual {
@@ -59,8 +57,7 @@ func pack(w simd.Width) {
 			w.Move(record, Mem{Base: records, Disp: j * int(w)})
 			return products(w, record, secret)
 		})
-		VPMULLD(simd.Dwords("scramble", func(int) int { return scramble }), sums, sums)
-		w.Move(w.Do(w.Xor, w.Do(VPSRLD, Imm(16), sums), sums), simd.At(hashes, row, 4))
+		w.Move(finish(w, sums), simd.At(hashes, row, 4))
 		ADDQ(U32(4*w), records)
 	})
 	simd.Finish(long.Count)
@@ -93,11 +90,11 @@ func match(w simd.Width) {
 	TEXT("match"+w.String(), NOSPLIT, "func(records *uint64, hashes, lens *uint32, rows int, index *uint32, mask uint32, stored *uint64, ids, missed *uint32) int")
 	Doc("Gives each row the id in its first slot, and lists the short keys that differ from the one stored there.")
 	Pragma("noescape")
-	records, hashes, lens := simd.Pointer("records"), simd.Pointer("hashes"), simd.Pointer("lens")
+	records, hashes := simd.Pointer("records"), simd.Pointer("hashes")
 	stored, ids, missed := simd.Pointer("stored"), simd.Pointer("ids"), w.NewRowList("missed")
 	firstSlot, tooLong := newProbe(), w.Splat32(maxShort+1)
 
-	simd.Loop(simd.Pointer("rows"), w.Rows(), func(row reg.GPVirtual) {
+	simd.Loop(simd.InPlace(Param("rows")), w.Rows(), func(row reg.GPVirtual) {
 		differences := reduce(w, w.Or, w.Or, func(j int) reg.VecVirtual {
 			candidates := gather(w, j, func(i int) Mem {
 				id := firstSlot(simd.At(hashes, row, 4).Offset(4 * i))
@@ -107,6 +104,7 @@ func match(w simd.Width) {
 			})
 			return w.Do(w.Xor, Mem{Base: records, Disp: j * int(w)}, candidates)
 		})
+		lens := simd.Pointer("lens")
 		if w == simd.AVX512 {
 			short, wrong := greater(w, tooLong, simd.At(lens, row, 4)), K()
 			VPTESTMD(differences, differences, short, wrong)
@@ -135,8 +133,7 @@ func newProbe() func(hash Op) reg.GPVirtual {
 
 // gather loads vector j of a group, given where each row's 16 bytes are.
 func gather(w simd.Width, j int, address func(row int) Mem) reg.VecVirtual {
-	v := w.New()
-	VMOVDQU(address(j), v.AsX())
+	v := w.BroadcastLane(address(j))
 	for lane := 1; lane < w.Lanes(); lane++ {
 		if w == simd.AVX512 {
 			VINSERTI32X4(Imm(uint64(lane)), address(4*lane+j), v, v)
@@ -150,10 +147,13 @@ func gather(w simd.Width, j int, address func(row int) Mem) reg.VecVirtual {
 // reduce makes one 32-bit value of each lane of a group's vectors: it joins the
 // lane's two words, and then the halves of the result.
 func reduce(w simd.Width, joinWords, joinHalves func(...Op), vector func(j int) reg.VecVirtual) reg.VecVirtual {
-	const evens, odds = 0b10_00_10_00, 0b11_01_11_01
+	var vectors [4]reg.VecVirtual
+	for first := 0; first < len(vectors); first += w.Lanes() { // AVX2 has registers for two at once
+		simd.Interleave(w.Lanes(), func(j int) { vectors[first+j] = vector(first + j) })
+	}
 	var pairs [2]reg.VecVirtual
 	for i := range pairs {
-		a, b := vector(2*i), vector(2*i+1)
+		a, b := vectors[2*i], vectors[2*i+1]
 		pairs[i] = w.Do(joinWords, w.Do(VPUNPCKLQDQ, b, a), w.Do(VPUNPCKHQDQ, b, a))
 	}
 	low, high := w.New(), w.New()
@@ -166,6 +166,12 @@ func reduce(w simd.Width, joinWords, joinHalves func(...Op), vector func(j int) 
 func products(w simd.Width, words, secret reg.VecVirtual) reg.VecVirtual {
 	offset := w.Do(VPADDD, secret, words)
 	return w.Do(VPMULUDQ, w.Do(VPSRLQ, Imm(32), offset), offset)
+}
+
+// finish mixes folded sums into hashes: see finish in hash.go.
+func finish(w simd.Width, folded reg.VecVirtual) reg.VecVirtual {
+	mixed := w.Do(VPMULLD, simd.Dwords("scramble", func(int) int { return scramble }), folded)
+	return w.Do(w.Xor, w.Do(VPSRLD, Imm(16), mixed), mixed)
 }
 
 // greater marks the rows where a > b, in the form that a RowList takes.

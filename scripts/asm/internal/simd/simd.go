@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -117,8 +118,28 @@ func (w Width) Broadcast(from Mem) reg.VecVirtual {
 	return v
 }
 
+// BroadcastLane returns a register with the 16 bytes at from in every lane.
+func (w Width) BroadcastLane(from Mem) reg.VecVirtual {
+	v := w.New()
+	if w == AVX512 {
+		VBROADCASTI32X4(from, v)
+	} else {
+		VBROADCASTI128(from, v)
+	}
+	return v
+}
+
 // Pointer loads a pointer or integer parameter.
 func Pointer(name string) reg.Register { return Load(Param(name), GP64()) }
+
+// InPlace addresses a parameter where it is, to spare a register.
+func InPlace(param gotypes.Component) Mem {
+	basic, err := param.Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return basic.Addr
+}
 
 // Zero returns a cleared general register.
 func Zero() reg.GPVirtual {
