@@ -45,7 +45,7 @@ func (in *Input) start(pipe io.Reader, o Options) (err error) {
 		pipe = in.disk.file
 	default:
 		expect = in.disk.size()
-		pipe = io.NewSectionReader(in.disk.file, in.disk.base, expect)
+		pipe = io.NewSectionReader(in.disk.bytes(), in.disk.base, expect)
 	}
 	in.stream.raw.Reader = pipe
 	if in.text, err = look(&in.stream.raw, expect); err != nil {
@@ -61,7 +61,7 @@ func (in *Input) start(pipe io.Reader, o Options) (err error) {
 		return &LongLineError{Name: in.Name, Line: 1}
 	}
 
-	if in.Streamed || in.disk == nil || in.disk.virtual || !mappable(in.disk.file, expect) {
+	if in.Streamed || in.disk == nil || in.disk.virtual || in.disk.remote == nil && !mappable(in.disk.file, expect) {
 		in.Streamed, in.Size = true, -1
 	} else {
 		in.Size = expect
@@ -210,7 +210,7 @@ func (in *Input) Close() (err error) {
 			in.stream.finish()
 		}
 		in.blocks.leave()
-		if in.disk != nil {
+		if in.disk != nil && in.disk.remote == nil {
 			err = in.disk.file.Close()
 		} else if in.fifo != nil {
 			err = in.fifo.Close()

@@ -16,7 +16,7 @@ type Range struct {
 
 	in *Input
 
-	// The rest is for ranges of streams.
+	// The rest is for ranges of streams, and mu and block for fetched ones too.
 	mu            sync.Mutex
 	block         *block // nil once released
 	previous      *Range // nil once counted
@@ -58,10 +58,9 @@ func (r *Range) count() int64 {
 // Release says that no worker will read the range again. Any goroutine may call
 // it, in any order, and more than once.
 func (r *Range) Release() {
-	if !r.in.Streamed {
-		return
+	if r.in.Streamed {
+		r.count()
 	}
-	r.count()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.block != nil {

@@ -23,6 +23,9 @@ type snapshot struct {
 
 	// virtual marks files like those in /proc, whose size means nothing.
 	virtual bool
+
+	grown  int64             // bytes added between Pin and opening, which are not input
+	remote *io.SectionReader // stands for file and info, for a remote pinned input
 }
 
 // reopen opens the file that info describes, if name still leads to it.
@@ -100,11 +103,23 @@ func (s *snapshot) clone() (*snapshot, error) {
 }
 
 // size is how much input there was at the start.
-func (s *snapshot) size() int64 { return max(0, s.info.Size()-s.base) }
+func (s *snapshot) size() int64 {
+	if s.remote != nil {
+		return s.remote.Size()
+	}
+	return max(0, s.info.Size()-s.base-s.grown)
+}
+
+func (s *snapshot) bytes() io.ReaderAt {
+	if s.remote != nil {
+		return s.remote
+	}
+	return s.file
+}
 
 // read fills p from an offset in the input.
 func (s *snapshot) read(p []byte, offset int64) error {
-	return readAt(s.file, p, s.base+offset)
+	return readAt(s.bytes(), p, s.base+offset)
 }
 
 func (s *snapshot) sumEnds() (uint32, error) {
@@ -125,7 +140,7 @@ func (s *snapshot) untouched(now fs.FileInfo) bool {
 
 // verify returns ErrChanged unless the file is as it was, or has only grown.
 func (s *snapshot) verify() error {
-	if s.virtual {
+	if s.virtual || s.remote != nil {
 		return nil
 	}
 	now, err := s.file.Stat()
@@ -154,7 +169,7 @@ func (s *snapshot) grewMidLine() bool {
 }
 
 // readAt fills p from a part of f that is known to have existed.
-func readAt(f *os.File, p []byte, offset int64) error {
+func readAt(f io.ReaderAt, p []byte, offset int64) error {
 	_, err := f.ReadAt(p, offset)
 	if err == io.EOF {
 		return ErrChanged

@@ -20,6 +20,7 @@ type Source struct {
 	Size int64  // on disk, or -1 if unknown
 
 	info   fs.FileInfo
+	pinned *Pinned // stands for info
 	blocks *blockPool
 
 	mu     sync.Mutex
@@ -53,7 +54,8 @@ func Stat(names []string) ([]*Source, error) {
 	return sources, nil
 }
 
-// ModTime is when a file was last changed before the run. It is only known where Size is.
+// ModTime is when a file was last changed before the run. It is only known where Size
+// is, and only from Stat.
 func (s *Source) ModTime() time.Time { return s.info.ModTime() }
 
 func (s *Source) note(hold bool) (err error) {
@@ -126,6 +128,9 @@ func (s *Source) attach(in *Input, stdin io.Reader) (pipe io.Reader, err error) 
 
 	switch {
 	case held != nil:
+		return nil, err
+	case s.pinned != nil:
+		in.disk, err = s.pinned.open()
 		return nil, err
 	case s.Name == "-":
 		in.Name = "<stdin>"

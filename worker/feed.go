@@ -69,7 +69,7 @@ func (f *feeder) open(place int) (in *input, err error) {
 		return in, err
 	}
 	in.proved = in.start
-	if in.record, err = f.share.identify(in, source); err != nil {
+	if in.record, err = f.share.identify(in, source, f.Pinned); err != nil {
 		return in, err
 	}
 	in.setup, err = f.setupFor(in.source)
@@ -141,11 +141,28 @@ func (r *run) cut(in *input) {
 	r.endOfCuts(in, nil)
 }
 
+// fetch brings a range of a remote input to where a worker can map it.
+func (r *run) fetch(t *task) error {
+	switch layout := t.input.source.Layout; {
+	case !t.input.Remote():
+		return nil
+	case !layout.Quoted():
+		return t.Fetch(nil)
+	default:
+		scanner, err := split.New(layout, nil, r.Kernel)
+		if err != nil {
+			return err
+		}
+		return t.Fetch(scanner.Whole)
+	}
+}
+
 // Each range costs a reply with all its groups, so ranges start large. They
 // shrink towards the end, so that the workers finish together.
 const (
 	leastRange  = 1 << 20
 	streamRange = 4 << 20
+	remoteRange = 16 << 20
 	usualRange  = 32 << 20
 	pairsRange  = 128 << 20 // these rows go several times faster
 )
@@ -157,6 +174,8 @@ func (r *run) rangeSize(in *input) func(remaining int64) int64 {
 	most := int64(usualRange)
 	if in.Streamed {
 		most = streamRange
+	} else if in.Remote() {
+		most = remoteRange
 	} else if in.source.Layout.Format == split.Pairs {
 		most = pairsRange
 	}

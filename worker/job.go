@@ -47,6 +47,13 @@ type Job struct {
 	// stored. The total is -1 if it is unknown. No two calls overlap.
 	Progress func(done, total int64)
 
+	// Pinned, if set, are read in place of Inputs.
+	Pinned []reader.Pinned
+
+	// Uncounted spares a shard from reading all that comes before a bad row. Unless
+	// its input is a stream, the row's Line is then the complement (^) of its offset.
+	Uncounted bool
+
 	// Trace fills in Summary.Spans.
 	Trace bool
 }
@@ -66,7 +73,7 @@ func (j *Job) Validate() error {
 	}
 	_, err := j.Kernel.Resolve()
 	switch {
-	case len(j.Inputs) == 0:
+	case len(j.Inputs) == 0 && len(j.Pinned) == 0:
 		err = errors.New("no inputs")
 	case slices.Contains(j.Inputs[slices.Index(j.Inputs, "-")+1:], "-"):
 		err = errors.New("standard input can be read only once")
@@ -88,6 +95,7 @@ type Summary struct {
 	Kernel  kernel.Kernel
 	Pool    pool.Summary // each task is a range
 	Redone  int          // ranges that had guessed their first record wrongly
+	First   int64        // where a shard that its input made fail took its first record to be
 	Start   time.Time
 	Elapsed time.Duration
 

@@ -107,7 +107,9 @@ func (r *run) prepare() (err error) {
 	if r.budget = Budget(r.Memory); r.budget == 0 {
 		r.budget = Budget(DefaultMemory())
 	}
-	if r.sources, err = reader.Stat(r.Inputs); err != nil {
+	if len(r.Pinned) > 0 {
+		r.sources = reader.Sources(r.Pinned)
+	} else if r.sources, err = reader.Stat(r.Inputs); err != nil {
 		return err
 	}
 	r.inputs, r.failedAt = make([]*input, len(r.sources)), len(r.sources)
@@ -147,6 +149,9 @@ func (r *run) poolJob() pool.Job[*task] {
 		Tasks:   r.eachTask,
 		Name:    (*task).String,
 		Request: func(t *task, _ int) (pool.Request, error) {
+			if err := r.fetch(t); err != nil {
+				return pool.Request{}, err
+			}
 			return pool.Request{File: t.File, Payload: request{t.Window, []byte(t.input.source.Name), t.input.setup}.encode()}, nil
 		},
 		Done: func(t *task, message []byte) error {
@@ -207,7 +212,10 @@ func (r *run) end(err error) error {
 	r.over = true
 	open := slices.Clone(r.inputs)
 	if err == nil && r.next < len(r.inputs) {
-		err = fmt.Errorf("%s was not read to its end", r.Inputs[r.next])
+		err = fmt.Errorf("%s was not read to its end", r.sources[r.next].Name)
+	}
+	if r.failure != nil {
+		r.summary.First = r.share.record.Start
 	}
 	r.mutex.Unlock()
 	for _, in := range open {

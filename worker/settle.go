@@ -171,7 +171,7 @@ func (r *run) accept(t *task) error {
 	case stoppedByMemory:
 		return &MemoryError{Budget: r.budget, InWorker: true}
 	case stoppedByRow:
-		bad, err := t.locate(trouble.Rows[0])
+		bad, err := r.locate(t, trouble.Rows[0])
 		if err := cmp.Or(in.Verify(), err); err != nil {
 			return err
 		}
@@ -182,7 +182,7 @@ func (r *run) accept(t *task) error {
 		return bad
 	}
 	for _, row := range trouble.Rows[:min(len(trouble.Rows), skippedShown-len(in.findings.skipped))] {
-		bad, err := t.locate(row)
+		bad, err := r.locate(t, row)
 		if err != nil {
 			return err
 		}
@@ -195,8 +195,11 @@ func (r *run) accept(t *task) error {
 // errHeld ends a shard early, but well: merging will tell if its bad row is real.
 var errHeld = errors.New("a bad row is held until the shard's start is proved")
 
-func (t *task) locate(row badRow) (*aggregate.RowError, error) {
-	line, err := t.Line(t.Start + row.Offset)
+func (r *run) locate(t *task, row badRow) (_ *aggregate.RowError, err error) {
+	line := ^(t.Start + row.Offset)
+	if !r.Uncounted || t.input.Streamed {
+		line, err = t.Line(t.Start + row.Offset)
+	}
 	return &aggregate.RowError{File: t.input.Name, Line: line, Cause: row.Cause, Row: row.Text}, err
 }
 

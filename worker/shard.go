@@ -130,6 +130,9 @@ func (s *share) mayStartInQuotes(in *input) bool {
 	if !s.cutsInto(in.place) || s.Start > 0 || !in.source.Layout.Quoted() {
 		return false
 	}
+	if in.Remote() { // too far away to look
+		return true
+	}
 	before := in.Range(max(in.start-split.MaxRecord, int64(in.source.Layout.Start)), in.start)
 	quoted := true
 	_ = before.Window.Map(before.File, func(text []byte) error { // unread, it stays a guess
@@ -140,9 +143,13 @@ func (s *share) mayStartInQuotes(in *input) bool {
 }
 
 // identify returns what a saved result records of an input.
-func (s *share) identify(in *input, source *reader.Source) (record merge.Input, err error) {
+func (s *share) identify(in *input, source *reader.Source, pinned []reader.Pinned) (record merge.Input, err error) {
 	record.Name = in.Name
 	switch head, _ := in.Head(); {
+	case len(pinned) > 0 && s.Count > 0:
+		record.Place, record.Digest = in.place, pinned[in.place].Version
+	case len(pinned) > 0:
+		record.ID = digest(fmt.Appendf(nil, "%q %d %q", filepath.Base(in.Name), source.Size, pinned[in.place].Version))
 	case s.Count > 0:
 		record.Place = in.place
 		record.Digest, err = sampleDigest(in, head)
