@@ -25,7 +25,27 @@ func Detect(head []byte, whole bool, hints Hints) (Layout, error) {
 	if hints.Mark != UnknownMark {
 		layout.Mark = hints.Mark
 	}
+	if whole && layout.Delimiter != 0 {
+		if row := totalRow(head[layout.Start:], layout.Delimiter); row != nil {
+			layout.Notes = append(layout.Notes, fmt.Sprintf("counted the last line, %.60q, as a row; if it adds up the others, remove it or leave it out with --where", row))
+		}
+	}
 	return layout, nil
+}
+
+// totalRow returns the last of several rows, if it is labelled as a spreadsheet's total is.
+func totalRow(rows []byte, delimiter byte) []byte {
+	padding := " \t\r\n" + string(delimiter)
+	rows = bytes.TrimRight(rows, padding)
+	start := bytes.LastIndexByte(rows, '\n') + 1
+	label, _, _ := bytes.Cut(bytes.TrimLeft(rows[start:], padding), []byte{delimiter})
+	switch string(bytes.ToLower(bytes.Trim(label, `": `))) {
+	case "total", "totals", "grand total", "sum":
+		if start > 0 {
+			return rows[start:]
+		}
+	}
+	return nil
 }
 
 func detectText(text []byte, whole bool, hints Hints) (Layout, error) {

@@ -166,6 +166,15 @@ func TestDetectNotes(t *testing.T) {
 	}
 }
 
+func TestDetectNotesATotalRow(t *testing.T) {
+	for last, noted := range map[string]bool{"Total,,3": true, ",\"GRAND TOTAL:\",3\r\n,,\r\n": true, "Totality,x,3\n": false, "c,total,3\n": false} {
+		l, err := Detect([]byte("k,w,v\na,x,1\nb,y,2\n"+last), true, Hints{})
+		if err != nil || noted != strings.Contains(strings.Join(l.Notes, ""), "adds up") {
+			t.Errorf("%q: got %q, %v", last, l.Notes, err)
+		}
+	}
+}
+
 func TestDetectMark(t *testing.T) {
 	for cells, want := range map[string]DecimalMark{
 		"1,5": Comma, "1.234,5": Comma, "1.234 1.234.567": Comma, "1.234 12,5": Comma, "0,125": Comma,
