@@ -5,6 +5,9 @@ linters:
   exclusions:
     generated: strict
     presets: [std-error-handling]
+    rules:
+      - path: scripts/asm/ # avo is made to be imported with a dot
+        text: dot-imports
 formatters:
   enable: [gofmt]
 issues:

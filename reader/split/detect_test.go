@@ -257,7 +257,7 @@ func FuzzDetect(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if l.Start < 0 || l.Start > len(head) || l.KeyValue && len(l.Names) != 2 {
+		if l.Start < 0 || l.Start > len(head) || l.KeyValue && len(l.Names) < 2 {
 			t.Fatalf("got %+v", l)
 		}
 		if l.Quoted() {

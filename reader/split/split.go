@@ -55,7 +55,7 @@ type Layout struct {
 	// HeaderLine is the header as it was written. Further down, it is not a row.
 	HeaderLine string
 
-	// KeyValue says that there are two columns, and the second holds numbers.
+	// KeyValue says that there are two columns, but for an empty last one, and the second holds numbers.
 	// If such a table's first line was taken as a header, HeaderNote says so.
 	KeyValue   bool
 	HeaderNote string
