@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/merge"
 )
 
@@ -81,18 +82,40 @@ func (r *run) summarise(in *input) {
 		notes = append(slices.Clip(notes), "its last line was still being written, and is left out")
 	}
 	for _, note := range notes {
-		if len(s.Notes) < notesShown {
-			s.Notes = append(s.Notes, in.Name+": "+note)
-		} else if len(s.Notes) == notesShown {
-			s.Notes = append(s.Notes, "later inputs have more notes")
-		}
+		s.addNote(in.Name + ": " + note)
 	}
-	s.Skipped = append(s.Skipped, in.findings.skipped...)
-	s.Skipped = s.Skipped[:min(len(s.Skipped), skippedShown)]
+	s.addSkipped(in.findings.skipped)
 	s.Missing = append(s.Missing, in.findings.missing...)
 	s.Redone += in.findings.redone
 	s.Bytes += in.proved - in.start
 	r.share.noteEnd(in)
+}
+
+func (s *Summary) addNote(note string) {
+	if len(s.Notes) < notesShown {
+		s.Notes = append(s.Notes, note)
+	} else if len(s.Notes) == notesShown {
+		s.Notes = append(s.Notes, "later inputs have more notes")
+	}
+}
+
+func (s *Summary) addSkipped(rows []*aggregate.RowError) {
+	s.Skipped = append(s.Skipped, rows[:min(len(rows), skippedShown-len(s.Skipped))]...)
+}
+
+// AddShard adds the bytes, ranges, notes and skipped rows of the next shard.
+func (s *Summary) AddShard(next *Summary) {
+	s.Bytes, s.Kernel, s.Redone = s.Bytes+next.Bytes, next.Kernel, s.Redone+next.Redone
+	s.Pool.Tasks += next.Pool.Tasks
+	s.Pool.Retries += next.Pool.Retries
+	s.Pool.Started += next.Pool.Started
+	s.Pool.Workers = max(s.Pool.Workers, next.Pool.Workers)
+	for _, note := range next.Notes {
+		if !slices.Contains(s.Notes, note) { // each shard of a file has the file's notes
+			s.addNote(note)
+		}
+	}
+	s.addSkipped(next.Skipped)
 }
 
 // reject passes on an input's bad rows, or keeps them until its turn.
