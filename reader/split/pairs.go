@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/rowfold/rowfold/reader/split/internal/pairs"
 	"github.com/rowfold/rowfold/reader/split/internal/scan"
@@ -37,8 +38,9 @@ func newPairs(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) 
 		if err != nil {
 			return nil, err
 		}
+		// Decoded values are rescaled in place, so two fields cannot share them.
+		p.numeric = p.numeric && (column != valueColumn || f.Numeric && !slices.Contains(p.columns, valueColumn))
 		p.columns = append(p.columns, column)
-		p.numeric = p.numeric && (column != valueColumn || f.Numeric)
 	}
 	p.learnShape([]byte("0.0"))
 	return p, nil

@@ -1,0 +1,70 @@
+package split_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/split/kernel"
+)
+
+// Package aggregate tests key;value rows against an oracle, once they are decoded.
+
+func scanPairs(t *testing.T, layout split.Layout, numeric bool, k kernel.Kernel, text string, use func(*split.Batch)) {
+	t.Helper()
+	layout.Format, layout.Names = split.Pairs, []string{"key", "value"}
+	scanner, err := split.New(layout, []split.Field{{Position: 1}, {Position: 2, Numeric: numeric}}, k)
+	if err == nil {
+		_, err = scanner.Scan([]byte(text), len(text), func(b *split.Batch) error { use(b); return nil })
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestPairsAsText(t *testing.T) {
+	const text = "a;1\r\n\n ; \n;2\nb;\ncity;m2\nc;x y\r\r\nlone\nd;1;2\n\"e\";3"
+	want := []string{"a=1", "=2", "b=", "c=x y", `"e"=3`}
+	wantBad := []string{"lone: no ';' between key and value", "d;1;2: more than one ';'"}
+	for _, k := range kernel.Available() {
+		var rows, bad []string
+		scanPairs(t, split.Layout{Delimiter: ';', Header: true, HeaderLine: "city;m2"}, false, k, text, func(b *split.Batch) {
+			for row := range b.Rows() {
+				rows = append(rows, fmt.Sprintf("%s=%s", b.Columns[0].Cell(row), b.Columns[1].Cell(row)))
+			}
+			for _, row := range b.Bad {
+				bad = append(bad, fmt.Sprintf("%s: %s", b.Text[row.Start:row.End], row.Cause))
+			}
+		})
+		if !slices.Equal(rows, want) || !slices.Equal(bad, wantBad) {
+			t.Errorf("%s: rows %q and bad rows %q", k, rows, bad)
+		}
+	}
+}
+
+func TestPairsLearnTheShapeOfAFile(t *testing.T) {
+	for _, c := range []struct {
+		value string
+		mark  split.DecimalMark
+		want  int64
+		scale int
+	}{
+		{"-12.3", 0, -123, 1}, {"7", 0, 7, 0}, {"1234567", 0, 1234567, 0}, {"-45\r", 0, -45, 0}, {"-99.9\r", 0, -999, 1},
+		{"1234.56", 0, 123456, 2}, {"-1.234\r", 0, -1234, 3}, {"12.3456", 0, 123456, 4}, {"-3,25", split.Comma, -325, 2},
+	} {
+		for _, k := range kernel.Available() {
+			var last []int64
+			scanPairs(t, split.Layout{Delimiter: ';', Mark: c.mark}, true, k, strings.Repeat("key;"+c.value+"\n", 4000), func(b *split.Batch) {
+				last = nil
+				if d := b.Columns[1].Decoded; d != nil && len(d.Odd) == 0 && d.Scale == c.scale {
+					last = slices.Compact(slices.Clone(d.Values))
+				}
+			})
+			if !slices.Equal(last, []int64{c.want}) {
+				t.Errorf("%s: the last batch of %q was decoded as %v", k, c.value, last)
+			}
+		}
+	}
+}
