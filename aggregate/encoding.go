@@ -33,6 +33,9 @@ func (p *Partial) encode(dst []byte, partitions int, progress func()) []byte {
 	// The groups are dealt out in one pass, so a block's are still in the cache.
 	blocks := make([][]uint32, partitions)
 	for _, in := range p.parts {
+		if in.keys.Len() == 0 { // its tallies may still have noted the decimals of skipped rows
+			dst = in.encodeBlock(dst, 0, nil)
+		}
 		for id, hash := range in.keys.Hashes()[1:] {
 			i := partitionOf(hash, partitions)
 			if blocks[i] = append(blocks[i], uint32(id+1)); len(blocks[i]) == blockGroups {

@@ -120,6 +120,9 @@ func (f *Folder) Fold(source Source, text []byte, stop int) (end int, err error)
 		}
 		return nil
 	})
+	if err == nil {
+		err = f.partial.measure(f.pipe.into)
+	}
 	return end, err
 }
 

@@ -108,10 +108,14 @@ func (in *part) group(keys *split.Column, rows int, ids []uint32) []uint32 {
 		return ids
 	}
 	ids = in.keys.Lookup(keys, ids)
+	in.growTallies()
+	return ids
+}
+
+func (in *part) growTallies() {
 	for _, t := range in.tallies {
 		t.Grow(in.keys.Len() + 1)
 	}
-	return ids
 }
 
 // add returns the group of one key.

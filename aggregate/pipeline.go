@@ -49,6 +49,7 @@ func (p *Plan) newPipeline(settings eval.Settings, into *part) (*pipeline, error
 		blame(n.source)
 	}
 	if p.where.Expr != nil {
+		pipe.Unshare() // or the decimals of filtered rows would count
 		pipe.where = pipe.Condition(p.where.Expr)
 		blame(p.where.source)
 		for i := range pipe.Fields {
@@ -126,17 +127,20 @@ func (p *pipeline) aggregate(b *split.Batch, rows int) int {
 			good++
 		}
 	}
-	if good == rows {
-		return 0
-	}
 	// A bad row must start no group, so it borrows a good row's key. It is then
-	// folded into group 0, which nobody reads.
-	if keys != nil {
-		for _, fault := range faults {
-			keys.Starts[fault.Row], keys.Lens[fault.Row] = keys.Starts[good], keys.Lens[good]
+	// folded into group 0, which nobody reads. That is done even if all rows are
+	// bad, so that the decimals which tallies note do not depend on the cuts.
+	if good == rows {
+		p.groups = split.Sized(p.groups, rows)
+		p.into.growTallies()
+	} else {
+		if keys != nil {
+			for _, fault := range faults {
+				keys.Starts[fault.Row], keys.Lens[fault.Row] = keys.Starts[good], keys.Lens[good]
+			}
 		}
+		p.groups = p.into.group(keys, rows, p.groups)
 	}
-	p.groups = p.into.group(keys, rows, p.groups)
 	for _, fault := range faults {
 		p.groups[fault.Row] = 0
 	}
@@ -148,8 +152,7 @@ func (p *pipeline) aggregate(b *split.Batch, rows int) int {
 
 // faults returns the first fault of each row that has any, in order.
 func (p *pipeline) faults() []eval.Fault {
-	slices.SortStableFunc(p.Faults, func(a, b eval.Fault) int { return cmp.Compare(a.Row, b.Row) })
-	p.Faults = slices.CompactFunc(p.Faults, func(a, b eval.Fault) bool { return a.Row == b.Row })
+	p.Faults = eval.FirstFaults(p.Faults)
 	return p.Faults
 }
 

@@ -76,6 +76,9 @@ func (p *Program) flagOrLiteral(e *syntax.Expr) Numbers {
 	if word, ok := literal(e); ok {
 		return p.flag(&syntax.Expr{Op: syntax.Text, Text: word})
 	}
+	if TypeOf(e) == Condition {
+		return p.Numbers(e) // which "in" then computes once for all its items
+	}
 	return p.Condition(e)
 }
 

@@ -32,11 +32,15 @@ func (p *Program) Numbers(e *syntax.Expr) Numbers {
 		}
 		earlier := len(p.Faults)
 		serial, result = p.serial, compute()
-		faults = append(faults[:0], p.Faults[earlier:]...)
+		faults = FirstFaults(append(faults[:0], p.Faults[earlier:]...))
+		p.Faults = append(p.Faults[:earlier], faults...)
 		return result
 	}
 	return p.shared[name]
 }
+
+// Unshare keeps what is compiled from now on apart from what was compiled before.
+func (p *Program) Unshare() { p.shared = nil }
 
 func (p *Program) numbersOnce(e *syntax.Expr) Numbers {
 	switch t := TypeOf(e); {

@@ -43,6 +43,12 @@ type Fault struct {
 	Err error
 }
 
+// FirstFaults keeps the first fault of each row that has any, in order.
+func FirstFaults(faults []Fault) []Fault {
+	slices.SortStableFunc(faults, func(a, b Fault) int { return a.Row - b.Row })
+	return slices.CompactFunc(faults, func(a, b Fault) bool { return a.Row == b.Row })
+}
+
 // An Error is a mistake in an expression.
 type Error struct {
 	Pos int

@@ -23,7 +23,7 @@ func (p *Program) Texts(e *syntax.Expr) Texts {
 			return n.At(row).Append(dst)
 		})
 	case Condition:
-		return rewrite(p, p.Condition(e), func(dst []byte, n *column.Numbers, row int) []byte {
+		return rewrite(p, p.Numbers(e), func(dst []byte, n *column.Numbers, row int) []byte {
 			if n.Ints[row] == column.Missing {
 				return dst
 			}
