@@ -103,7 +103,7 @@ func byNumber(desc bool, value func(aggregate.Group) aggregate.Value) ranking {
 		},
 		exact: func(a, b aggregate.Group) int {
 			x, y := value(a), value(b)
-			if x.Kind == aggregate.Ratio || y.Kind == aggregate.Ratio { // they print alike, so they tie
+			if x.Kind == aggregate.Ratio && y.Kind == aggregate.Ratio { // they print alike, so they tie
 				return 0
 			}
 			return sign * (x.Number.Cmp(y.Number) + x.Time.Compare(y.Time))

@@ -79,6 +79,16 @@ func sortBy(pairs, scratch []radix.Pair, by ranking, depth int, rest []criterion
 	if by.rank == nil {
 		return
 	}
+	// A prefix that all share is passed in a loop: it may be too long for the stack.
+	rankAll(pairs, by, depth)
+	for by.hasMore != nil && by.hasMore(pairs[0].Key) && endOfRun(pairs, 0) == len(pairs) {
+		depth++
+		rankAll(pairs, by, depth)
+	}
+	sortRanked(pairs, scratch, by, depth, rest)
+}
+
+func rankAll(pairs []radix.Pair, by ranking, depth int) {
 	rank := func(pairs []radix.Pair) {
 		for i, p := range pairs {
 			pairs[i].Key = by.rank(aggregate.Group(p.Value), depth)
@@ -89,7 +99,6 @@ func sortBy(pairs, scratch []radix.Pair, by ranking, depth int, rest []criterion
 	} else {
 		inChunks(len(pairs), func(from, to int) { rank(pairs[from:to]) })
 	}
-	sortRanked(pairs, scratch, by, depth, rest)
 }
 
 func sortRanked(pairs, scratch []radix.Pair, by ranking, depth int, rest []criterion) {
