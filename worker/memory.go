@@ -1,8 +1,10 @@
 package worker
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
@@ -11,20 +13,28 @@ import (
 )
 
 // DefaultMemory is three quarters of what the machine, or this process's cgroup, allows.
-func DefaultMemory() int64 {
+func DefaultMemory() int64 { return allowedMemory() / 4 * 3 }
+
+var allowedMemory = sync.OnceValue(func() int64 {
 	allowed := uint64(math.MaxInt64)
 	for _, limit := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
 		if bytes, err := limit(); err == nil { // an error means that there is no such limit
 			allowed = min(allowed, bytes)
 		}
 	}
-	return int64(allowed / 4 * 3)
-}
+	return int64(allowed)
+})
 
 // A Budget is the memory for a whole run, in bytes. Half is for the merged groups,
 // and a quarter for the workers' own. The rest is for replies on their way,
 // tables as they grow, and sorting.
 type Budget int64
+
+// NewBudget returns the budget that was asked for, or DefaultMemory for zero. It is
+// never more than the machine or the cgroup allows: there, the kernel would kill the run.
+func NewBudget(asked int64) Budget {
+	return Budget(min(cmp.Or(asked, DefaultMemory()), allowedMemory()))
+}
 
 // Groups is what the merged groups may take.
 func (b Budget) Groups() int64 { return max(int64(b)/2, 1) }
@@ -35,6 +45,9 @@ func (b Budget) ParentHeap() int64 { return int64(b)/3*2 + leastPerProcess }
 
 // leastPerProcess is enough for a batch and its columns.
 const leastPerProcess = 8 << 20
+
+// mostWorkers matters in a container that has little memory and sees many cores.
+func (b Budget) mostWorkers() int { return int(max(b/4/leastPerProcess, 1)) }
 
 func (b Budget) perWorker(workers int) int64 { return max(int64(b)/4/int64(workers), leastPerProcess) }
 
@@ -56,7 +69,11 @@ func (e *MemoryError) Error() string {
 	if e.InWorker {
 		advice = "use a smaller --range-size or fewer --workers"
 	}
-	return fmt.Sprintf("the query needs more than the memory limit of %s: raise --memory, or %s", humanize.IBytes(uint64(e.Budget)), advice)
+	remedy := ": raise --memory, or "
+	if int64(e.Budget) >= allowedMemory() {
+		remedy = ", which is all that the machine or its cgroup allows: "
+	}
+	return "the query needs more than the memory limit of " + humanize.IBytes(uint64(e.Budget)) + remedy + advice
 }
 
 func (e *MemoryError) Unwrap() error { return aggregate.ErrMemory }

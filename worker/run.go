@@ -103,10 +103,9 @@ func (r *run) prepare() (err error) {
 	r.Pool = cmp.Or(r.Pool, DefaultPool())
 	r.Kernel, _ = r.Kernel.Resolve() // it has been checked
 	r.summary.Kernel = r.Kernel
-	r.workers = cmp.Or(r.Pool.Max, max(runtime.GOMAXPROCS(0), r.Pool.Min))
-	if r.budget = Budget(r.Memory); r.budget == 0 {
-		r.budget = Budget(DefaultMemory())
-	}
+	r.budget = NewBudget(r.Memory)
+	r.workers = cmp.Or(r.Pool.Max, runtime.GOMAXPROCS(0))
+	r.workers = max(min(r.workers, r.budget.mostWorkers()), r.Pool.Min)
 	if len(r.Pinned) > 0 {
 		r.sources = reader.Sources(r.Pinned)
 	} else if r.sources, err = reader.Stat(r.Inputs); err != nil {

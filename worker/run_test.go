@@ -116,16 +116,28 @@ func TestThousandsOfFilesWithFewDescriptors(t *testing.T) {
 func TestMemoryBudget(t *testing.T) {
 	eachSource(t, header+rows(0, 60_000), func(t *testing.T, newJob func() Job) {
 		job := newJob()
-		job.Query.By, job.Memory, job.Pool.Max = []string{"n"}, 1<<20, 4
+		job.Query.By, job.Memory = []string{"n"}, 1<<20
 		_, s, err := try(t, job)
 		if tooBig, ok := errors.AsType[*MemoryError](err); !ok || tooBig.InWorker || !errors.Is(err, aggregate.ErrMemory) || s.Pool.Retries > 0 {
 			t.Errorf("got %v after %d retries", err, s.Pool.Retries)
 		}
 
 		job = newJob()
-		job.Memory, job.RangeSize = 1<<20, 0
-		expect(t, job, answer(60_000))
+		job.Memory = 1 << 20
+		if s := expect(t, job, answer(60_000)); s.Pool.Workers != 1 {
+			t.Errorf("%d workers do not fit the budget", s.Pool.Workers)
+		}
 	})
+}
+
+// Replies that wait behind the one that is too much must be let go of too.
+func TestMemoryRunsOutWithRepliesWaiting(t *testing.T) {
+	job := newJob("-")
+	job.Query.By, job.Memory, job.Read.Stdin = []string{"n"}, 1<<20, strings.NewReader(header+rows(0, 60_000))
+	job.Pool.Min, job.Pool.Max = 6, 6
+	if _, _, err := try(t, job); !errors.Is(err, aggregate.ErrMemory) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestRangeTooBigForAWorker(t *testing.T) {

@@ -90,10 +90,7 @@ func (f *queryFlags) job() (worker.Job, error) {
 
 // limitMemory returns the run's budget, and holds this process's garbage to it.
 func limitMemory(asked cli.Size) int64 {
-	budget := worker.Budget(asked)
-	if budget == 0 {
-		budget = worker.Budget(worker.DefaultMemory())
-	}
+	budget := worker.NewBudget(int64(asked))
 	debug.SetMemoryLimit(budget.ParentHeap())
 	return int64(budget)
 }
