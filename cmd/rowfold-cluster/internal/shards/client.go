@@ -1,0 +1,192 @@
+package shards
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/cmd/internal/cli"
+	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/flow"
+	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
+	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/worker"
+)
+
+// A Run is a client's view of a run's directory.
+type Run struct {
+	Dir
+	manifest *manifest
+}
+
+// usualShard takes a machine long enough to hide the cost of an activity.
+const usualShard = 1 << 30
+
+// Create pins a job's inputs, and makes a directory for its run under scratch.
+// A count of zero suits the inputs.
+func Create(ctx context.Context, job worker.Job, scratch string, count int) (*Run, error) {
+	roots, err := store.Anywhere()
+	if err != nil {
+		return nil, err
+	}
+	inputs, err := find(ctx, roots, job.Inputs)
+	if err != nil {
+		return nil, err
+	}
+	if scratch, err = store.Absolute(scratch); err != nil {
+		return nil, err
+	}
+	r := &Run{Dir{roots, store.Join(scratch, dirPrefix+rand.Text())}, newManifest(job, inputs)}
+	size := r.manifest.size()
+	r.manifest.Shards = int(min(cmp.Or(int64(count), size/usualShard+1), flow.MaxShards, max(size, 1)))
+	if err := r.checkQuery(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.store().MakeDir(ctx, r.Location); err != nil {
+		return nil, err
+	}
+	return r, write(ctx, r.Dir, manifestName, r.manifest)
+}
+
+// Open returns a run that was created earlier.
+func Open(ctx context.Context, location string) (*Run, error) {
+	roots, err := store.Anywhere()
+	if err != nil {
+		return nil, err
+	}
+	r := &Run{Dir: Dir{roots, location}}
+	r.manifest, err = read[manifest](ctx, r.Dir, manifestName)
+	return r, err
+}
+
+func find(ctx context.Context, roots *store.Roots, names []string) ([]store.Input, error) {
+	found, errs := make([][]store.Input, len(names)), make([]error, len(names))
+	var finding errgroup.Group
+	finding.SetLimit(32)
+	for i, name := range names {
+		finding.Go(func() (err error) {
+			if found[i], err = roots.For(name).Find(ctx, name); err != nil {
+				errs[i] = fmt.Errorf("%s: %w", name, err)
+			}
+			return err
+		})
+	}
+	if finding.Wait() != nil {
+		return nil, cmp.Or(errs...)
+	}
+	return slices.Concat(found...), nil
+}
+
+// Shards is how many the run has.
+func (r *Run) Shards() int { return r.manifest.Shards }
+
+// Inputs returns the locations of the run's inputs.
+func (r *Run) Inputs() (locations []string) {
+	for _, in := range r.manifest.Inputs {
+		locations = append(locations, in.Location)
+	}
+	return locations
+}
+
+// Order says how the result is to be sorted.
+func (r *Run) Order() merge.Options { return r.manifest.Order }
+
+func (r *Run) openInput(ctx context.Context, place int) (*reader.Input, error) {
+	source := reader.Sources(r.Roots.Pinned(ctx, r.manifest.Inputs[place:place+1]))[0]
+	defer source.Close()
+	return source.Open(reader.Options{Encoding: r.manifest.Encoding})
+}
+
+// checkQuery finds what mistakes the first input's head can show, before any
+// machine is troubled.
+func (r *Run) checkQuery(ctx context.Context) error {
+	m := r.manifest
+	in, err := r.openInput(ctx, 0)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	head, whole := in.Head()
+	plan, source, err := aggregate.Prepare(m.Query, in.Name, head, whole, m.Hints)
+	if err != nil {
+		return err
+	}
+	if err := m.Order.Check(plan); err != nil || len(m.Inputs) > 1 || source.Layout.SelfNamed() || m.Order.AllowAbsent {
+		return err
+	}
+	partial, err := plan.NewPartial(aggregate.Options{})
+	if err != nil {
+		return err
+	}
+	partial.Note(source)
+	return partial.CheckFields()
+}
+
+// Progress returns about how many of the inputs' bytes are done. It counts the
+// shards' files, since an event for each would not fit in one history.
+func (r *Run) Progress(ctx context.Context) (done, total int64, err error) {
+	names, err := r.store().List(ctx, r.Location)
+	folded := map[string]bool{}
+	for _, name := range names {
+		if numbers := strings.Split(name, "-"); len(numbers) == 3 && numbers[0] == numbers[1] {
+			folded[numbers[0]] = true
+		}
+	}
+	total = r.manifest.size()
+	return total / int64(r.Shards()) * int64(len(folded)), total, err
+}
+
+// Result reads the part that a run ended with. Its error may be the run's fault.
+func (r *Run) Result(ctx context.Context, name flow.Part) (*merge.Saved, *worker.Summary, error) {
+	p, err := read[part](ctx, r.Dir, name.Name())
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case p.BadRow != nil:
+		return nil, nil, cmp.Or[error](r.countLines(ctx, p.BadRow), p.BadRow)
+	case p.Usage:
+		return nil, nil, cli.Usage(errors.New(p.Fault))
+	case p.Saved == nil:
+		return nil, nil, errors.New(p.Fault)
+	}
+	var merger merge.Merger
+	if err := merger.Add(r.Location, p.Saved); err != nil {
+		return nil, nil, err
+	}
+	saved, s := merger.Saved(), p.Summary
+	if err := merge.CheckShards(saved.Shards); err != nil {
+		return nil, nil, err
+	}
+	s.Rows, s.Start = saved.Partial.Rows(), r.manifest.Start
+	return saved, &s, r.countLines(ctx, s.Skipped...)
+}
+
+// countLines gives their lines to the few rows that the user will see. Shards
+// leave them uncounted, since each would have to read all that is before it.
+func (r *Run) countLines(ctx context.Context, rows ...*aggregate.RowError) error {
+	inputs := map[string]*reader.Input{}
+	for _, row := range rows {
+		if row.Line > 0 {
+			continue
+		}
+		var err error
+		if inputs[row.File] == nil {
+			place := slices.IndexFunc(r.manifest.Inputs, func(in store.Input) bool { return in.Name == row.File })
+			if inputs[row.File], err = r.openInput(ctx, place); err != nil {
+				return err
+			}
+			defer inputs[row.File].Close()
+		}
+		if row.Line, err = inputs[row.File].Range(0, 0).Line(^row.Line); err != nil {
+			return err
+		}
+	}
+	return nil
+}

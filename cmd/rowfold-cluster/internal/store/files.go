@@ -1,0 +1,137 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/rowfold/rowfold/reader"
+)
+
+// files are reached through an os.Root, so that a link made at the last moment
+// cannot lead out either.
+type files struct{ roots []*os.Root }
+
+func (s *files) add(dir string) error {
+	dir, err := Absolute(dir)
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(followLinks(dir))
+	s.roots = append(s.roots, root)
+	return err
+}
+
+// Absolute returns the location of a name, which means the same on every machine.
+func Absolute(name string) (string, error) {
+	if isObject(name) || filepath.IsAbs(name) {
+		return name, nil
+	}
+	dir, err := os.Getwd()
+	return Join(dir, name), err // not cleaned: link/.. is not .
+}
+
+// followLinks resolves as much of an absolute path as exists.
+func followLinks(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	dir, name := filepath.Split(strings.TrimRight(path, "/"))
+	return filepath.Join(followLinks(cmp.Or(dir, "/")), name)
+}
+
+func (s *files) resolve(location string) (*os.Root, string, error) {
+	if filepath.IsAbs(location) {
+		path := followLinks(location)
+		for _, root := range s.roots {
+			if name, err := filepath.Rel(root.Name(), path); err == nil && filepath.IsLocal(name) {
+				return root, name, nil
+			}
+		}
+	}
+	return nil, "", ErrOutside
+}
+
+func (s *files) open(location string) (*os.File, error) {
+	root, name, err := s.resolve(location)
+	if err != nil {
+		return nil, err
+	}
+	return root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a FIFO must not hang us
+}
+
+func (s *files) Find(_ context.Context, name string) ([]Input, error) {
+	location, err := Absolute(name)
+	if err != nil {
+		return nil, err
+	}
+	f, err := s.open(location)
+	if path, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, path.Err
+	} else if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	pinned, err := reader.Pin(name, f)
+	return []Input{{name, location, pinned.Size, pinned.Version}}, err
+}
+
+func (s *files) Open(_ context.Context, in Input) (io.ReaderAt, error) { return s.open(in.Location) }
+
+func (s *files) Read(_ context.Context, location string) ([]byte, error) {
+	root, name, err := s.resolve(location)
+	if err != nil {
+		return nil, err
+	}
+	return root.ReadFile(name)
+}
+
+func (s *files) Write(_ context.Context, location string, data []byte) error {
+	root, name, err := s.resolve(location)
+	if err != nil {
+		return err
+	}
+	draft := fmt.Sprintf("%s/.%s", filepath.Dir(name), rand.Text())
+	f, err := root.Create(draft)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	if err := cmp.Or(err, f.Sync(), f.Close()); err != nil {
+		return err // the draft goes with its directory
+	}
+	return root.Rename(draft, name)
+}
+
+func (s *files) MakeDir(_ context.Context, dir string) error {
+	root, name, err := s.resolve(dir)
+	if err != nil {
+		return err
+	}
+	return root.MkdirAll(name, 0o777)
+}
+
+func (s *files) List(_ context.Context, dir string) ([]string, error) {
+	f, err := s.open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return f.Readdirnames(0)
+}
+
+func (s *files) RemoveDir(_ context.Context, dir string) error {
+	root, name, err := s.resolve(dir)
+	if err != nil {
+		return err
+	}
+	return root.RemoveAll(name)
+}
