@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 
 	"github.com/rowfold/rowfold/cmd/internal/cli"
@@ -32,20 +33,25 @@ type learnFlags struct {
 }
 
 func (f *learnFlags) Run(ctx context.Context, _ *cli.Files) error {
+	step, errStep := stepNumber(f.Step)
+	show, errShow := stepNumber(f.Show)
 	options := learn.Options{
-		File: f.File, Rows: int64(f.Rows), Step: stepNumber(f.Step), Show: stepNumber(f.Show),
+		File: f.File, Rows: int64(f.Rows), Step: step, Show: show,
 		CPUProfile: f.CPUProfile, Against: f.Against, Stdout: os.Stdout, Stderr: os.Stderr,
 	}
-	if err := options.Validate(); err != nil {
+	if err := cmp.Or(errStep, errShow, options.Validate()); err != nil {
 		return cli.Usage(err)
 	}
 	return learn.Run(ctx, options)
 }
 
-// stepNumber keeps a step 0 that was asked for, which there is not, apart from none.
-func stepNumber(flag *int) int {
-	if flag == nil {
-		return 0
+// stepNumber returns 0 for no step, and so refuses a step 0 that was asked for.
+func stepNumber(flag *int) (int, error) {
+	switch {
+	case flag == nil:
+		return 0, nil
+	case *flag == 0:
+		return 0, errors.New("there is no step 0: the steps start at 1")
 	}
-	return cmp.Or(*flag, -1)
+	return *flag, nil
 }

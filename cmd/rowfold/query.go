@@ -108,7 +108,10 @@ func (f *queryFlags) saveShard(saved *merge.Saved, summary *worker.Summary, outp
 	if record.Held != nil {
 		f.Warn("%v\nThis shard may have started inside a quoted cell, so rowfold merge will say whether that row is truly bad.", record.Held)
 	}
-	if err := errors.Join(output.Save(saved, summary), output.Close(summary)); err != nil {
+	if err := output.Save(saved, summary); err != nil {
+		return err
+	}
+	if err := output.Close(summary); err != nil {
 		return err
 	}
 	return f.Summarise(summary)

@@ -62,6 +62,12 @@ func (f *Files) open(flag, name string) (*outputFile, error) {
 		if f.isInput(existing) {
 			return nil, Usagef("%s %s would replace an input", flag, name)
 		}
+		for _, stream := range []*os.File{os.Stdout, os.Stderr} { // as in --rejects /dev/stderr 2>>log
+			if info, err := stream.Stat(); err == nil && os.SameFile(info, existing) {
+				keepOpen := func() error { return nil }
+				return &outputFile{stream, flag, "", keepOpen, keepOpen}, nil
+			}
+		}
 		if path, err = filepath.EvalSymlinks(name); err != nil {
 			return nil, err
 		}
