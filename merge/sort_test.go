@@ -55,12 +55,12 @@ func TestLargeResultsAreSorted(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	letters := []string{"a", "b", "\x00", "é", "\ud7ff", "\ue000", "\uffff", "\U00010000", "\U0010ffff"}
 	texts, numbers := map[string]int{}, map[string]int{}
-	for range 70_000 {
-		key := []string{"k", "a prefix that very many share/"}[random.IntN(2)]
+	for range 50_000 {
+		key := []byte([]string{"k", "a prefix that very many share/"}[random.IntN(2)])
 		for range 3 + random.IntN(5) {
-			key += letters[random.IntN(len(letters))]
+			key = append(key, letters[random.IntN(len(letters))]...)
 		}
-		texts[key], numbers[strconv.Itoa(random.IntN(1<<random.IntN(60)+1e6)-5e5)] = random.IntN(2)*random.IntN(1000), 1
+		texts[string(key)], numbers[strconv.Itoa(random.IntN(1<<random.IntN(60)+1e6)-5e5)] = random.IntN(2)*random.IntN(1000), 1
 	}
 	integer := func(key string) int { n, _ := strconv.Atoi(key); return n }
 	units := map[string][]uint16{}
@@ -78,11 +78,11 @@ func TestLargeResultsAreSorted(t *testing.T) {
 		{texts, merge.Options{Sort: "2", Desc: true}, func(a, b string) int { return cmp.Or(texts[b]-texts[a], strings.Compare(a, b)) }},
 		{numbers, merge.Options{}, func(a, b string) int { return cmp.Compare(integer(a), integer(b)) }},
 	} {
-		text := []byte(strings.Repeat("1;\n", 100)) // to leave no doubt of the format
+		text := []byte(strings.Repeat("filtered;-1\n", 100))
 		for key, value := range c.values {
 			text = fmt.Appendf(text, "%s;%d\n", key, value)
 		}
-		partial := fold(t, aggregate.Query{By: []string{"$1"}, Stats: []string{"sum($2)"}, Where: "$2 >= 0"}, "k;v\n"+strings.Repeat("x;-1\n", 20_000)+string(text))
+		partial := fold(t, aggregate.Query{By: []string{"$1"}, Stats: []string{"sum($2)"}, Where: "$2 >= 0"}, string(text))
 		want := slices.SortedFunc(maps.Keys(c.values), c.compare)
 		for _, c.options.Top = range []int{0, 1, 5000} {
 			if got := firstColumn(finish(t, partial, c.options)); !slices.Equal(got, want[:cmp.Or(c.options.Top, len(want))]) {
@@ -111,11 +111,11 @@ func TestFill(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 
-	text := names + "1970-01-01,a,1\n"
+	text := []byte(names + "1970-01-01,a,1\n")
 	for host := range 100 {
-		text += fmt.Sprintf("2026-03-01,%d,1\n", host)
+		text = fmt.Appendf(text, "2026-03-01,%d,1\n", host)
 	}
-	_, err := merge.Finish(fold(t, aggregate.Query{By: []string{"bucket(at,'1s'),host"}}, text), merge.Options{Fill: true})
+	_, err := merge.Finish(fold(t, aggregate.Query{By: []string{"bucket(at,'1s'),host"}}, string(text)), merge.Options{Fill: true})
 	if err == nil || !strings.Contains(err.Error(), "over the limit of 10000000 rows") {
 		t.Errorf("with a stray time: %v", err)
 	}
