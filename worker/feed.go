@@ -172,11 +172,12 @@ func (r *run) rangeSize(in *input) func(remaining int64) int64 {
 		return func(int64) int64 { return r.RangeSize }
 	}
 	most := int64(usualRange)
-	if in.Streamed {
+	switch {
+	case in.Streamed:
 		most = streamRange
-	} else if in.Remote() {
+	case in.Remote():
 		most = remoteRange
-	} else if in.source.Layout.Format == split.Pairs {
+	case in.source.Layout.Format == split.Pairs:
 		most = pairsRange
 	}
 	workers := int64(r.workers)

@@ -93,10 +93,11 @@ func warnings(s *worker.Summary) (warnings []string) {
 		if len(s.Skipped) > 0 && int64(len(s.Skipped)) < skipped {
 			text += fmt.Sprintf("; the first %d", len(s.Skipped))
 		}
+		lines := []string{text}
 		for _, row := range s.Skipped {
-			text += "\n  " + render.Escape(row.Error())
+			lines = append(lines, render.Escape(row.Error()))
 		}
-		warnings = append(warnings, text)
+		warnings = append(warnings, strings.Join(lines, "\n  "))
 	}
 	for _, missing := range s.Missing {
 		warnings = append(warnings, "missing "+missing.Err.Error())
