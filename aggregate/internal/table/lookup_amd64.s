@@ -14,13 +14,13 @@ TEXT ·packAVX2(SB), NOSPLIT, $0-72
 	MOVQ           hashes+48(FP), SI
 	XORQ           DI, DI
 	MOVQ           long+56(FP), R8
-	VPBROADCASTQ   word800000008<>+0(SB), Y0
-	VPBROADCASTQ   word0<>+0(SB), Y1
+	VMOVDQU        word800000008<>+0(SB), Y0
+	VMOVDQU        word0<>+0(SB), Y1
 	LEAQ           setBits<>+0(SB), R9
 	MOVQ           seed+32(FP), R10
 	VBROADCASTI128 (R10), Y2
-	VPBROADCASTQ   wordf0000000f<>+0(SB), Y3
-	VPBROADCASTQ   word1000000010<>+0(SB), Y4
+	VMOVDQU        wordf0000000f<>+0(SB), Y3
+	VMOVDQU        word1000000010<>+0(SB), Y4
 	VMOVDQU        places<>+0(SB), Y5
 	VMOVDQU        lastByte<>+0(SB), Y6
 	XORQ           R10, R10
@@ -44,7 +44,7 @@ loop:
 	MOVL           20(CX)(R10*4), R12
 	VINSERTI128    $0x01, (AX)(R11*1), Y8, Y8
 	VINSERTI128    $0x01, (AX)(R12*1), Y11, Y11
-	VPSHUFB        lengthOfRow0<>+0(SB), Y7, Y9
+	VPSHUFB        word0<>+0(SB), Y7, Y9
 	VPSHUFB        lengthOfRow1<>+0(SB), Y7, Y12
 	VPAND          Y9, Y6, Y10
 	VPAND          Y12, Y6, Y13
@@ -112,10 +112,24 @@ test:
 	RET
 
 DATA word800000008<>+0(SB)/8, $0x0000000800000008
-GLOBL word800000008<>(SB), RODATA|NOPTR, $8
+DATA word800000008<>+8(SB)/8, $0x0000000800000008
+DATA word800000008<>+16(SB)/8, $0x0000000800000008
+DATA word800000008<>+24(SB)/8, $0x0000000800000008
+DATA word800000008<>+32(SB)/8, $0x0000000800000008
+DATA word800000008<>+40(SB)/8, $0x0000000800000008
+DATA word800000008<>+48(SB)/8, $0x0000000800000008
+DATA word800000008<>+56(SB)/8, $0x0000000800000008
+GLOBL word800000008<>(SB), RODATA|NOPTR, $64
 
 DATA word0<>+0(SB)/8, $0x0000000000000000
-GLOBL word0<>(SB), RODATA|NOPTR, $8
+DATA word0<>+8(SB)/8, $0x0000000000000000
+DATA word0<>+16(SB)/8, $0x0000000000000000
+DATA word0<>+24(SB)/8, $0x0000000000000000
+DATA word0<>+32(SB)/8, $0x0000000000000000
+DATA word0<>+40(SB)/8, $0x0000000000000000
+DATA word0<>+48(SB)/8, $0x0000000000000000
+DATA word0<>+56(SB)/8, $0x0000000000000000
+GLOBL word0<>(SB), RODATA|NOPTR, $64
 
 DATA setBits<>+0(SB)/8, $0x0000000000000000
 DATA setBits<>+8(SB)/8, $0x0000000000000000
@@ -376,10 +390,24 @@ DATA setBits<>+2040(SB)/8, $0x0706050403020100
 GLOBL setBits<>(SB), RODATA|NOPTR, $2048
 
 DATA wordf0000000f<>+0(SB)/8, $0x0000000f0000000f
-GLOBL wordf0000000f<>(SB), RODATA|NOPTR, $8
+DATA wordf0000000f<>+8(SB)/8, $0x0000000f0000000f
+DATA wordf0000000f<>+16(SB)/8, $0x0000000f0000000f
+DATA wordf0000000f<>+24(SB)/8, $0x0000000f0000000f
+DATA wordf0000000f<>+32(SB)/8, $0x0000000f0000000f
+DATA wordf0000000f<>+40(SB)/8, $0x0000000f0000000f
+DATA wordf0000000f<>+48(SB)/8, $0x0000000f0000000f
+DATA wordf0000000f<>+56(SB)/8, $0x0000000f0000000f
+GLOBL wordf0000000f<>(SB), RODATA|NOPTR, $64
 
 DATA word1000000010<>+0(SB)/8, $0x0000001000000010
-GLOBL word1000000010<>(SB), RODATA|NOPTR, $8
+DATA word1000000010<>+8(SB)/8, $0x0000001000000010
+DATA word1000000010<>+16(SB)/8, $0x0000001000000010
+DATA word1000000010<>+24(SB)/8, $0x0000001000000010
+DATA word1000000010<>+32(SB)/8, $0x0000001000000010
+DATA word1000000010<>+40(SB)/8, $0x0000001000000010
+DATA word1000000010<>+48(SB)/8, $0x0000001000000010
+DATA word1000000010<>+56(SB)/8, $0x0000001000000010
+GLOBL word1000000010<>(SB), RODATA|NOPTR, $64
 
 DATA places<>+0(SB)/8, $0x0706050403020100
 DATA places<>+8(SB)/8, $0x730e0d0c0b0a0908
@@ -400,16 +428,6 @@ DATA lastByte<>+40(SB)/8, $0xff00000000000000
 DATA lastByte<>+48(SB)/8, $0x0000000000000000
 DATA lastByte<>+56(SB)/8, $0xff00000000000000
 GLOBL lastByte<>(SB), RODATA|NOPTR, $64
-
-DATA lengthOfRow0<>+0(SB)/8, $0x0000000000000000
-DATA lengthOfRow0<>+8(SB)/8, $0x0000000000000000
-DATA lengthOfRow0<>+16(SB)/8, $0x0000000000000000
-DATA lengthOfRow0<>+24(SB)/8, $0x0000000000000000
-DATA lengthOfRow0<>+32(SB)/8, $0x0000000000000000
-DATA lengthOfRow0<>+40(SB)/8, $0x0000000000000000
-DATA lengthOfRow0<>+48(SB)/8, $0x0000000000000000
-DATA lengthOfRow0<>+56(SB)/8, $0x0000000000000000
-GLOBL lengthOfRow0<>(SB), RODATA|NOPTR, $64
 
 DATA lengthOfRow1<>+0(SB)/8, $0x0404040404040404
 DATA lengthOfRow1<>+8(SB)/8, $0x0404040404040404
@@ -454,21 +472,21 @@ GLOBL scramble<>(SB), RODATA|NOPTR, $64
 // func matchAVX2(records *uint64, hashes *uint32, lens *uint32, rows int, index *uint32, mask uint32, stored *uint64, ids *uint32, missed *uint32) int
 // Requires: AVX, AVX2, BMI, POPCNT
 TEXT ·matchAVX2(SB), NOSPLIT, $0-80
-	MOVQ         records+0(FP), AX
-	MOVQ         hashes+8(FP), CX
-	MOVQ         stored+48(FP), DX
-	MOVQ         ids+56(FP), BX
-	XORQ         SI, SI
-	MOVQ         missed+64(FP), DI
-	VPBROADCASTQ word800000008<>+0(SB), Y0
-	VPBROADCASTQ word0<>+0(SB), Y1
-	LEAQ         setBits<>+0(SB), R8
-	MOVQ         index+32(FP), R9
-	MOVL         mask+40(FP), R10
-	NOTL         R10
-	VPBROADCASTQ word1000000010<>+0(SB), Y2
-	XORQ         R11, R11
-	JMP          test
+	MOVQ    records+0(FP), AX
+	MOVQ    hashes+8(FP), CX
+	MOVQ    stored+48(FP), DX
+	MOVQ    ids+56(FP), BX
+	XORQ    SI, SI
+	MOVQ    missed+64(FP), DI
+	VMOVDQU word800000008<>+0(SB), Y0
+	VMOVDQU word0<>+0(SB), Y1
+	LEAQ    setBits<>+0(SB), R8
+	MOVQ    index+32(FP), R9
+	MOVL    mask+40(FP), R10
+	NOTL    R10
+	VMOVDQU word1000000010<>+0(SB), Y2
+	XORQ    R11, R11
+	JMP     test
 
 loop:
 	ANDNL          (CX)(R11*4), R10, R12
@@ -525,7 +543,7 @@ loop:
 	VSHUFPS        $0xdd, Y4, Y3, Y3
 	VPOR           Y5, Y3, Y3
 	MOVQ           lens+16(FP), R12
-	VPCMPEQD       lengthOfRow0<>+0(SB), Y3, Y3
+	VPCMPEQD       word0<>+0(SB), Y3, Y3
 	VPCMPGTD       (R12)(R11*4), Y2, Y4
 	VPANDN         Y4, Y3, Y3
 	VMOVMSKPS      Y3, R12
@@ -555,12 +573,12 @@ TEXT ·packAVX512(SB), NOSPLIT, $0-72
 	MOVQ            hashes+48(FP), SI
 	XORQ            DI, DI
 	MOVQ            long+56(FP), R8
-	VPBROADCASTQ    word1000000010<>+0(SB), Z0
+	VMOVDQU64       word1000000010<>+0(SB), Z0
 	VMOVDQU64       rowNumbers<>+0(SB), Z1
 	MOVQ            seed+32(FP), R9
 	VBROADCASTI32X4 (R9), Z2
-	VPBROADCASTQ    wordf0000000f<>+0(SB), Z3
-	VPBROADCASTQ    word1000000010<>+0(SB), Z4
+	VMOVDQU64       wordf0000000f<>+0(SB), Z3
+	VMOVDQU64       word1000000010<>+0(SB), Z4
 	VMOVDQU64       places<>+0(SB), Z5
 	VMOVDQU64       lastByte<>+0(SB), Z6
 	XORQ            R9, R9
@@ -608,7 +626,7 @@ loop:
 	VINSERTI32X4    $0x03, (AX)(R11*1), Z10, Z10
 	VINSERTI32X4    $0x03, (AX)(R12*1), Z12, Z12
 	VINSERTI32X4    $0x03, (AX)(R13*1), Z14, Z14
-	VPSHUFB         lengthOfRow0<>+0(SB), Z7, Z9
+	VPSHUFB         word0<>+0(SB), Z7, Z9
 	VPSHUFB         lengthOfRow1<>+0(SB), Z7, Z11
 	VPSHUFB         lengthOfRow2<>+0(SB), Z7, Z13
 	VPSHUFB         lengthOfRow3<>+0(SB), Z7, Z17
@@ -676,20 +694,20 @@ GLOBL rowNumbers<>(SB), RODATA|NOPTR, $64
 // func matchAVX512(records *uint64, hashes *uint32, lens *uint32, rows int, index *uint32, mask uint32, stored *uint64, ids *uint32, missed *uint32) int
 // Requires: AVX, AVX512F, BMI, POPCNT
 TEXT ·matchAVX512(SB), NOSPLIT, $0-80
-	MOVQ         records+0(FP), AX
-	MOVQ         hashes+8(FP), CX
-	MOVQ         stored+48(FP), DX
-	MOVQ         ids+56(FP), BX
-	XORQ         SI, SI
-	MOVQ         missed+64(FP), DI
-	VPBROADCASTQ word1000000010<>+0(SB), Z0
-	VMOVDQU64    rowNumbers<>+0(SB), Z1
-	MOVQ         index+32(FP), R8
-	MOVL         mask+40(FP), R9
-	NOTL         R9
-	VPBROADCASTQ word1000000010<>+0(SB), Z2
-	XORQ         R10, R10
-	JMP          test
+	MOVQ      records+0(FP), AX
+	MOVQ      hashes+8(FP), CX
+	MOVQ      stored+48(FP), DX
+	MOVQ      ids+56(FP), BX
+	XORQ      SI, SI
+	MOVQ      missed+64(FP), DI
+	VMOVDQU64 word1000000010<>+0(SB), Z0
+	VMOVDQU64 rowNumbers<>+0(SB), Z1
+	MOVQ      index+32(FP), R8
+	MOVL      mask+40(FP), R9
+	NOTL      R9
+	VMOVDQU64 word1000000010<>+0(SB), Z2
+	XORQ      R10, R10
+	JMP       test
 
 loop:
 	ANDNL           (CX)(R10*4), R9, R11

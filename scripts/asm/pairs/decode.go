@@ -122,9 +122,7 @@ func decoderAVX2(load shape, g *weigher) func(reg.GPVirtual) (reg.VecVirtual, re
 		return slot
 	}
 	pattern, limit, required := spill(load(patternWord)), spill(load(limitWord)), spill(load(requiredWord))
-	splat := func(name string, word uint64) Mem { return simd.Words(name, []uint64{word, word, word, word}) }
-	minuses, units, lowByte, zero := splat("minuses", '-'*everyByte), splat("units", everyByte), splat("lowByte", 0xff), splat("zero", 0)
-	andNot := func(ops ...Op) { VPANDN(ops[0], ops[1], ops[2]) }
+	minuses, units, lowByte, zero := simd.Repeat('-'*simd.EveryByte), simd.Repeat(simd.EveryByte), simd.Repeat(0xff), simd.Repeat(0)
 
 	return func(row reg.GPVirtual) (reg.VecVirtual, reg.Register) {
 		var results [2]reg.VecVirtual // a length, with the sign bit set for a good row
@@ -143,17 +141,17 @@ func decoderAVX2(load shape, g *weigher) func(reg.GPVirtual) (reg.VecVirtual, re
 			for shift := uint64(8); shift < 64; shift *= 2 {
 				VPOR(w.Do(VPSRLQ, Imm(shift), key), key, key)
 			}
-			sign := w.Do(w.And, w.Do(VPCMPEQB, minuses, tail), w.Do(andNot, w.Do(VPSLLQ, Imm(8), key), key))
+			sign := w.Do(w.And, w.Do(VPCMPEQB, minuses, tail), w.Do(w.AndNot, w.Do(VPSLLQ, Imm(8), key), key))
 			before := w.Do(w.Or, sign, key)
-			digits := w.Do(andNot, w.Do(w.Xor, pattern, tail), before)
+			digits := w.Do(w.AndNot, w.Do(w.Xor, pattern, tail), before)
 			faults := w.Do(w.Or, w.Do(VPSUBUSB, limit, digits), w.Do(w.And, required, before))
-			VPOR(w.Do(andNot, lowByte, key), faults, faults)
+			VPOR(w.Do(w.AndNot, lowByte, key), faults, faults)
 
 			positive := w.Do(VPCMPEQQ, zero, sign)
 			g.store(w.Do(VPSUBQ, w.Do(w.Xor, positive, g.weigh(digits)), positive), row, half)
 
 			length := w.New()
-			VPSADBW(zero, w.Do(andNot, units, key), length)
+			VPSADBW(zero, w.Do(w.AndNot, units, key), length)
 			results[half] = w.Do(w.Or, w.Do(VPSLLQ, Imm(31), w.Do(VPCMPEQQ, zero, faults)), length)
 		})
 		lengths := w.New()

@@ -11,8 +11,6 @@ import (
 	"github.com/rowfold/rowfold/scripts/asm/internal/simd"
 )
 
-const everyByte = 0x0101010101010101
-
 func main() {
 	ConstraintExpr("!purego")
 	findAVX512()
@@ -30,7 +28,7 @@ func findAVX512() {
 	Pragma("noescape")
 	text, left := Load(Param("text").Base(), GP64()), Load(Param("text").Len(), GP64())
 	ends, tails, rows, delimiters := simd.Pointer("ends"), simd.Pointer("tails"), simd.Zero(), simd.Zero()
-	newline, delimiter := w.Splat('\n'*everyByte), w.New()
+	newline, delimiter := w.Splat('\n'*simd.EveryByte), w.New()
 	VPBROADCASTQ(simd.Pointer("delimiter"), delimiter)
 	places := w.Load(simd.Bytes("places", func(i int) int { return i }))
 	spread := w.Load(simd.Bytes("spread", func(i int) int { return i / 8 }))

@@ -48,7 +48,8 @@ func pack(w simd.Width) {
 		lengths := w.Do(VPMINUD, simd.At(lens, row, 4), tooLong)
 		long.Add(greater(w, lengths, longest))
 		sums := reduce(w, VPADDQ, w.Xor, func(j int) reg.VecVirtual {
-			keys := gather(w, j, func(i int) Mem {
+			keys := w.Gather(func(lane int) Mem {
+				i := 4*lane + j
 				start := GP64()
 				MOVL(simd.At(starts, row, 4).Offset(4*i), start.As32())
 				return simd.At(text, start, 1)
@@ -96,7 +97,8 @@ func match(w simd.Width) {
 
 	simd.Loop(simd.InPlace(Param("rows")), w.Rows(), func(row reg.GPVirtual) {
 		differences := reduce(w, w.Or, w.Or, func(j int) reg.VecVirtual {
-			candidates := gather(w, j, func(i int) Mem {
+			candidates := w.Gather(func(lane int) Mem {
+				i := 4*lane + j
 				id := firstSlot(simd.At(hashes, row, 4).Offset(4 * i))
 				MOVL(id.As32(), simd.At(ids, row, 4).Offset(4*i))
 				ADDQ(id, id)
@@ -129,19 +131,6 @@ func newProbe() func(hash Op) reg.GPVirtual {
 		ANDNL(simd.At(index, id, 4), notMask, id.As32())
 		return id
 	}
-}
-
-// gather loads vector j of a group, given where each row's 16 bytes are.
-func gather(w simd.Width, j int, address func(row int) Mem) reg.VecVirtual {
-	v := w.BroadcastLane(address(j))
-	for lane := 1; lane < w.Lanes(); lane++ {
-		if w == simd.AVX512 {
-			VINSERTI32X4(Imm(uint64(lane)), address(4*lane+j), v, v)
-		} else {
-			VINSERTI128(Imm(uint64(lane)), address(4*lane+j), v, v)
-		}
-	}
-	return v
 }
 
 // reduce makes one 32-bit value of each lane of a group's vectors: it joins the

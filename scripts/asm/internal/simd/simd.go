@@ -3,12 +3,16 @@ package simd
 
 import (
 	"fmt"
+	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
+
+// EveryByte times a byte is a word full of it.
+const EveryByte = 0x0101010101010101
 
 // A Width is the size of a vector, in bytes.
 type Width int
@@ -67,6 +71,9 @@ func (w Width) Or(ops ...Op) { w.either(VPOR, VPORD, ops) }
 // Xor is like And.
 func (w Width) Xor(ops ...Op) { w.either(VPXOR, VPXORD, ops) }
 
+// AndNot is like And, and inverts its second operand.
+func (w Width) AndNot(ops ...Op) { w.either(VPANDN, VPANDND, ops) }
+
 func (w Width) either(narrow func(a, b, c Op), wide func(...Op), ops []Op) {
 	if w == AVX512 {
 		wide(ops...)
@@ -103,9 +110,14 @@ func Dwords(name string, at func(i int) int) Mem {
 	return Bytes(name, func(i int) int { return at(i/4) >> (i % 4 * 8) })
 }
 
+// Repeat declares a vector with word in every 64-bit element.
+func Repeat(word uint64) Mem {
+	return Words(fmt.Sprintf("word%x", word), slices.Repeat([]uint64{word}, 8))
+}
+
 // Splat returns a register with word in every 64-bit element.
 func (w Width) Splat(word uint64) reg.VecVirtual {
-	return w.Broadcast(Words(fmt.Sprintf("word%x", word), []uint64{word}))
+	return w.Load(Repeat(word))
 }
 
 // Splat32 returns a register with n in every 32-bit element.
@@ -126,6 +138,31 @@ func (w Width) BroadcastLane(from Mem) reg.VecVirtual {
 	} else {
 		VBROADCASTI128(from, v)
 	}
+	return v
+}
+
+// Gather returns a register with 16 bytes from elsewhere in each lane. The gather
+// instructions are no faster, and on many processors much slower.
+func (w Width) Gather(address func(lane int) Mem) reg.VecVirtual {
+	v := w.BroadcastLane(address(0))
+	for lane := 1; lane < w.Lanes(); lane++ {
+		if w == AVX512 {
+			VINSERTI32X4(Imm(uint64(lane)), address(lane), v, v)
+		} else {
+			VINSERTI128(Imm(uint64(lane)), address(lane), v, v)
+		}
+	}
+	return v
+}
+
+// CompareBytes returns 0xff in each byte where a comparison holds, as AVX2 does.
+func (w Width) CompareBytes(op func(...Op), a, b Op) reg.VecVirtual {
+	if w == AVX2 {
+		return w.Do(op, a, b)
+	}
+	marks, v := K(), w.New()
+	op(a, b, marks)
+	VPMOVM2B(marks, v)
 	return v
 }
 
