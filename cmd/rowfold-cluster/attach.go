@@ -36,11 +36,11 @@ func (f *attachFlags) Run(ctx context.Context, files *cli.Files) error {
 		return err
 	}
 	defer c.Close()
-	about, err := c.DescribeWorkflowExecution(ctx, f.ID, "")
+	about, err := c.DescribeWorkflow(ctx, f.ID, "")
 	if err != nil {
 		return fmt.Errorf("run %s: %w", f.ID, err)
 	}
-	info := about.GetWorkflowExecutionInfo()
+	info := about.RawResponse.GetWorkflowExecutionInfo()
 	if info.GetStatus() != enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
 		return fmt.Errorf("run %s is over (%s), and its result is gone", f.ID, info.GetStatus())
 	}

@@ -77,8 +77,25 @@ func TestTree(t *testing.T) {
 	r.worker()
 	r.worker()
 	args := with(byHost, r.put("in/a.csv", table(20_000)))
-	client, _ := r.run(70, args...)
+	client, id := r.run(70, args...)
 	r.wantLocal(client, 0, args...)
+
+	// A workflow with all the children it can have, against what docs/cluster.md says.
+	about, err := r.temporal.DescribeWorkflow(r.Context(), id+"/1-64-0", "")
+	r.must(err)
+	info := about.RawResponse.GetWorkflowExecutionInfo()
+	t.Logf("%d events, %d bytes", info.GetHistoryLength(), info.GetHistorySizeBytes())
+	if info.GetHistoryLength() > 1100 || info.GetHistorySizeBytes() > 1<<20 {
+		t.Error("the history is larger than the arithmetic allows")
+	}
+
+	// The second subtree starts in a quoted cell, and a fault cuts the first short.
+	rows, cell := strings.Repeat("h1,4,z\n", 100_000), "h0,1,\""+strings.Repeat("h1,no,x\n", 12_000)+"\"\n"
+	for status, text := range []string{rows + cell + "h2,3,y\n", "h1,bad,z\n" + rows} {
+		args := with(byHost, r.put("in/b.csv", []byte("host,ms,note\n"+text)))
+		client, _ := r.run(70, args...)
+		r.wantLocal(client, status, args...)
+	}
 }
 
 func TestFirstBadRowIsNotRetried(t *testing.T) {
@@ -153,9 +170,9 @@ func TestInterrupt(t *testing.T) {
 		if got := r.finish(client); got.status != 130 || got.stdout != "" {
 			r.Errorf("got %v", got)
 		}
-		about, err := r.temporal.DescribeWorkflowExecution(r.Context(), id, "")
+		about, err := r.temporal.DescribeWorkflow(r.Context(), id, "")
 		r.must(err)
-		if status := about.GetWorkflowExecutionInfo().GetStatus(); status != enums.WORKFLOW_EXECUTION_STATUS_CANCELED {
+		if status := about.RawResponse.GetWorkflowExecutionInfo().GetStatus(); status != enums.WORKFLOW_EXECUTION_STATUS_CANCELED {
 			r.Errorf("the run is %s", status)
 		}
 		r.wantClean()

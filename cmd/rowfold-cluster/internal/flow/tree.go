@@ -125,6 +125,6 @@ func forActivity(ctx workflow.Context, span Span) workflow.Context {
 		StartToCloseTimeout: 24 * time.Hour, // it is heartbeats that find a lost machine
 		HeartbeatTimeout:    span.LostAfter,
 		WaitForCancellation: true,
-		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: maxAttempts},
+		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: maxAttempts, MaximumInterval: 10 * time.Second},
 	})
 }

@@ -52,7 +52,11 @@ func Create(ctx context.Context, job worker.Job, scratch string, count int) (*Ru
 	if err := r.store().MakeDir(ctx, r.Location); err != nil {
 		return nil, err
 	}
-	return r, write(ctx, r.Dir, manifestName, r.manifest)
+	if err := write(ctx, r.Dir, manifestName, r.manifest); err != nil {
+		_ = r.Remove(ctx) // there is already a worse error to report
+		return nil, err
+	}
+	return r, nil
 }
 
 // Open returns a run that was created earlier.

@@ -25,7 +25,7 @@ import (
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
-// A Machine's methods are the activities that package flow names.
+// A Machine does the activities that package flow names.
 type Machine struct {
 	Inputs  *store.Roots // may be read
 	Scratch *store.Roots // may be read and written
@@ -127,7 +127,9 @@ func (m *Machine) manifestIn(ctx context.Context, dir Dir) (*manifest, error) {
 	defer m.mutex.Unlock()
 	if m.lastDir != dir.Location {
 		run, err := read[manifest](ctx, dir, manifestName)
-		if err != nil {
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("a worker cannot see the run's directory, so --scratch may not be shared: %w", err)
+		} else if err != nil {
 			return nil, err
 		}
 		m.lastDir, m.manifest = dir.Location, run
