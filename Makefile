@@ -44,8 +44,8 @@ bench: build
 soak: build
 	go run ./scripts/soak -rowfold $(BIN)/rowfold $(SOAK)
 
-cluster-demo: build cluster
-	scripts/cluster-demo $(BIN)
+cluster-demo:
+	scripts/cluster-demo
 
 dist:
 	go run ./scripts/dist -dir $(DIST) $(if $(VERSION),-version $(VERSION))
