@@ -8,6 +8,7 @@ import (
 	"reflect"
 
 	"github.com/rowfold/rowfold/aggregate/internal/eval"
+	"github.com/rowfold/rowfold/aggregate/internal/wire"
 	"github.com/rowfold/rowfold/reader/split"
 	"github.com/rowfold/rowfold/reader/split/kernel"
 )
@@ -75,8 +76,10 @@ type Folder struct {
 	// first bad row ends the fold with a *RowError.
 	Skip func(BadRow) error
 
-	partial    *Partial
-	partitions int
+	partial *Partial
+	encoder encoder
+	spilled []byte // blocks of groups that have left the Partial
+	spiltAt int64  // how many rows had been used by then
 
 	source  Source // what the next two were made for, less its name
 	pipe    *pipeline
@@ -91,7 +94,9 @@ func (p *Plan) NewFolder(o Options) (*Folder, error) {
 	}
 	partitions := o.Partitions
 	o.Partitions = 1
-	return &Folder{Progress: func() {}, partial: p.newPartial(o), partitions: partitions}, nil
+	f := &Folder{Progress: func() {}, partial: p.newPartial(o)}
+	f.encoder = encoder{blocks: make([][]uint32, partitions), progress: func() { f.Progress() }}
+	return f, nil
 }
 
 // Fold folds the records of text that start before stop, and returns where the
@@ -115,6 +120,7 @@ func (f *Folder) Fold(source Source, text []byte, stop int) (end int, err error)
 			}
 		}
 		f.Progress()
+		f.spillIfFutile(int64(b.Rows()) * int64(stop) / int64(len(b.Text)))
 		if batches++; batches%batchesPerCheck == 0 {
 			return f.partial.measure(f.pipe.into)
 		}
@@ -124,6 +130,21 @@ func (f *Folder) Fold(source Source, text []byte, stop int) (end int, err error)
 		err = f.partial.measure(f.pipe.into)
 	}
 	return end, err
+}
+
+// spillIfFutile empties a table that is about to outgrow the cache, if so few of
+// its keys have come twice that even all the text's rows would hardly share them.
+// The groups are then united only once, by the Partial that merges them.
+func (f *Folder) spillIfFutile(textRows int64) {
+	const cachedGroups = 16 << 10
+	in, used := f.pipe.into, f.partial.notes.Used
+	groups, rows := int64(in.keys.Len()), used-f.spiltAt
+	// Among n rows of k even keys, about n*n/2k are repeats.
+	if groups < cachedGroups || len(f.encoder.blocks) == 1 || (rows-groups)*textRows*3/2 > rows*rows {
+		return
+	}
+	f.spilled, f.spiltAt = f.encoder.appendGroups(f.spilled, in), used
+	in.reset()
 }
 
 // prepare compiles the plan for a source, unless the last one was like it.
@@ -147,14 +168,27 @@ func (f *Folder) prepare(source Source) (err error) {
 	return nil
 }
 
-// Partial returns what has been folded. It changes as the Folder goes on.
-func (f *Folder) Partial() *Partial { return f.partial }
+// Partial returns what has been folded, until the Folder is next used.
+func (f *Folder) Partial() *Partial {
+	in := f.partial.parts[0]
+	for r := wire.NewReader(f.spilled); r.Len() > 0; f.spilled = nil {
+		_, block, _ := nextBlock(r)
+		in.pending = append(in.pending, block)
+	}
+	return f.partial
+}
 
 // Encode appends what has been folded, for Partial.Merge to read.
-func (f *Folder) Encode(dst []byte) []byte { return f.partial.encode(dst, f.partitions, f.Progress) }
+func (f *Folder) Encode(dst []byte) []byte {
+	dst = append(f.encoder.appendNotes(dst, f.partial), f.spilled...)
+	return f.encoder.appendPart(dst, f.partial.parts[0])
+}
 
 // Reset forgets what has been folded, and keeps the memory for the next range.
-func (f *Folder) Reset() { f.partial.reset() }
+func (f *Folder) Reset() {
+	f.partial.reset()
+	f.spilled, f.spiltAt = f.spilled[:0], 0
+}
 
 // Fold runs a query on one whole text, whose format it finds. The name is for
 // messages and for the field _file.

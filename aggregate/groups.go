@@ -3,8 +3,8 @@ package aggregate
 import (
 	"fmt"
 	"iter"
+	"math"
 	"slices"
-	"sync"
 
 	"github.com/rowfold/rowfold/aggregate/internal/eval"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
@@ -29,6 +29,9 @@ func (p *Partial) Finish() (*Groups, error) {
 			return nil, fmt.Errorf("%[1]s holds times in some inputs and numbers in others; time(%[1]s) reads all as times", p.plan.tallies[i].arg)
 		}
 	}
+	if err := p.Settle(); err != nil {
+		return nil, err
+	}
 	g := &Groups{partial: p}
 	for _, key := range p.plan.keys {
 		g.keyTypes = append(g.keyTypes, eval.TypeOf(key.Expr))
@@ -36,16 +39,14 @@ func (p *Partial) Finish() (*Groups, error) {
 	if len(g.keyTypes) == 0 {
 		p.add(nil)
 	}
-	var sorting sync.WaitGroup
-	for _, in := range p.parts {
+	return g, p.eachPart(func(in *part) error {
 		for _, t := range in.tallies {
 			if bags, ok := t.(*tally.Bags); ok {
-				sorting.Go(bags.Seal)
+				bags.Seal()
 			}
 		}
-	}
-	sorting.Wait()
-	return g, nil
+		return nil
+	})
 }
 
 // add makes sure that there is a group with this key, and returns its part.
@@ -96,6 +97,21 @@ func (g *Groups) Value(group Group, column int) Value {
 	return plan.values[column-len(g.keyTypes)](g.partial.parts[group>>32], uint32(group))
 }
 
+// Float64 returns a statistic as a float64 that is in the same order among the
+// groups, but for ties, or NaN if it is missing.
+func (g *Groups) Float64(group Group, column int) float64 {
+	if quick := g.partial.plan.floats[column-len(g.keyTypes)]; quick != nil {
+		if f := quick(g.partial.parts[group>>32], uint32(group)); !math.IsNaN(f) {
+			return f
+		}
+	}
+	v := g.Value(group, column)
+	if v.Kind == Time {
+		return float64(v.Time.Unix())
+	}
+	return v.Float64()
+}
+
 // Decimals returns the most decimals that were written in the field of which a
 // column is the sum, mean, least or greatest, and whether it is such a column.
 func (g *Groups) Decimals(column int) (most int, ok bool) {
@@ -104,7 +120,7 @@ func (g *Groups) Decimals(column int) (most int, ok bool) {
 	for i, n := range plan.tallies {
 		if n.kind == totals && n.arg.Op == syntax.Field && e.Op == syntax.Call && len(e.Args) == 1 && n.arg.String() == e.Args[0].String() {
 			for _, in := range g.partial.parts {
-				most = max(most, in.tallies[i].(*tally.Totals).Places())
+				most = max(most, in.totals(i).Places())
 			}
 			return most, slices.Contains([]string{"sum", "mean", "avg", "min", "max"}, e.Text)
 		}

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"slices"
 
+	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/aggregate/internal/column"
 	"github.com/rowfold/rowfold/aggregate/internal/eval"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
@@ -17,7 +18,9 @@ type need struct {
 	arg    *syntax.Expr // nil when all rows are counted
 	source string
 
-	mayBeTimes bool // only the least and greatest are wanted, which times have too
+	// What the statistics read from it.
+	sums, extremes bool // without sums, times will do as well as numbers
+	shares         []decimal.Decimal
 }
 
 type tallyKind int
@@ -29,17 +32,15 @@ const (
 	sets
 )
 
-// need returns the place of n among the plan's tallies.
-func (p *planner) need(n need) int {
-	n.source = p.source
+// need returns a tally's place among the plan's, and its need until the next call.
+func (p *planner) need(kind tallyKind, arg *syntax.Expr) (int, *need) {
 	i := slices.IndexFunc(p.plan.tallies, func(other need) bool {
-		return other.kind == n.kind && (other.arg == n.arg || other.arg != nil && n.arg != nil && other.arg.String() == n.arg.String())
+		return other.kind == kind && (other.arg == arg || other.arg != nil && arg != nil && other.arg.String() == arg.String())
 	})
 	if i < 0 {
-		i, p.plan.tallies = len(p.plan.tallies), append(p.plan.tallies, n)
+		i, p.plan.tallies = len(p.plan.tallies), append(p.plan.tallies, need{kind: kind, arg: arg, source: p.source})
 	}
-	p.plan.tallies[i].mayBeTimes = p.plan.tallies[i].mayBeTimes && n.mayBeTimes
-	return i
+	return i, &p.plan.tallies[i]
 }
 
 func (n need) newTally(o Options, density table.Density) tally.Tally {
@@ -47,9 +48,9 @@ func (n need) newTally(o Options, density table.Density) tally.Tally {
 	case counts:
 		return new(tally.Counts)
 	case totals:
-		return &tally.Totals{Kernel: o.Kernel}
+		return &tally.Totals{Kernel: o.Kernel, Extremes: n.extremes}
 	case bags:
-		return new(tally.Bags)
+		return &tally.Bags{Shares: n.shares}
 	default:
 		return tally.NewSets(table.New(o.Kernel, o.Seed, density))
 	}
@@ -84,7 +85,7 @@ func (n need) compile(p *eval.Program, t tally.Tally, read *reading) feed {
 		return newFeed(p.Present(n.arg), t.Add)
 	}
 	compile, kind := p.Numbers, readNumbers
-	if n.mayBeTimes && p.Seems(n.arg) == eval.Time {
+	if !n.sums && p.Seems(n.arg) == eval.Time {
 		compile, kind = p.Seconds, readTimes
 	}
 	add := t.(*tally.Totals).Add

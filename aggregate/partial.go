@@ -30,9 +30,14 @@ type part struct {
 	notes   *notes // the Partial's
 	size    int64  // when last measured
 
-	mutex   sync.Mutex // held to merge
+	mutex       sync.Mutex // held to merge
+	pending     [][]byte   // blocks that wait to be merged
+	pendingSize int
+
+	// Scratch space.
 	batch   column.Texts
 	merging split.Column
+	lengths []int64
 	ids     []uint32
 }
 
@@ -74,17 +79,22 @@ func (p *Partial) Combine(other *Partial) error {
 
 func (p *Partial) reset() {
 	for _, in := range p.parts {
-		in.keys.Reset()
-		for _, t := range in.tallies {
-			t.Reset()
-		}
+		in.reset()
+		in.pending, in.pendingSize = nil, 0
 	}
 	p.notes.reset()
 }
 
+func (in *part) reset() {
+	in.keys.Reset()
+	for _, t := range in.tallies {
+		t.Reset()
+	}
+}
+
 // measure updates p's size with a part's, and holds it to the limit.
 func (p *Partial) measure(in *part) error {
-	size := int64(in.keys.Size())
+	size := int64(in.keys.Size() + in.pendingSize)
 	for _, t := range in.tallies {
 		size += int64(t.Size())
 	}
@@ -127,4 +137,4 @@ func (in *part) add(key []byte) uint32 {
 	return in.ids[0]
 }
 
-func (in *part) total(i int, id uint32) tally.Total { return in.tallies[i].(*tally.Totals).Of(id) }
+func (in *part) totals(i int) *tally.Totals { return in.tallies[i].(*tally.Totals) }

@@ -24,6 +24,7 @@ type Plan struct {
 	keys    []item
 	stats   []item
 	values  []valueFunc // one for each of stats
+	floats  []floatFunc // likewise, or nil
 	tallies []need
 
 	fields            []split.Field
@@ -90,11 +91,12 @@ func (p *Plan) parse(names []string) (err error) {
 // once to find its mistakes and its fields.
 func (p *Plan) check() error {
 	for _, stat := range p.stats {
-		value, err := (&planner{p, stat.source}).value(stat.Expr)
+		planner := planner{plan: p, source: stat.source}
+		value, err := planner.value(stat.Expr)
 		if err != nil {
 			return err
 		}
-		p.values = append(p.values, value)
+		p.values, p.floats = append(p.values, value), append(p.floats, planner.float)
 	}
 	pipe, err := p.newPipeline(eval.Settings{Kernel: kernel.Portable}, p.newPartial(Options{Kernel: kernel.Portable}).parts[0])
 	if err != nil {

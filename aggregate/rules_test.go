@@ -228,8 +228,8 @@ func TestNestedConditionsAreComputedOnce(t *testing.T) {
 
 func TestMemoryLimit(t *testing.T) {
 	var text []byte
-	for i := range 10_000 {
-		text = fmt.Appendf(text, "%d;%[1]d\n", i)
+	for i := range 20_000 {
+		text = fmt.Appendf(text, "%d;%d\n", i, int64(i)*int64(i)*int64(i)*int64(i)) // far apart, so that they pack badly
 	}
 	for a, want := range map[ask]error{
 		{by: "key"}: aggregate.ErrMemory, {stat: "median(value)"}: aggregate.ErrMemory, {stat: "distinct(key)"}: aggregate.ErrMemory, {stat: "mean(value)"}: nil,

@@ -13,10 +13,15 @@ import (
 // A valueFunc finishes a statistic for one group of a part.
 type valueFunc func(in *part, id uint32) Value
 
+// A floatFunc is a short cut to a statistic's nearest float64, for ranking millions
+// of groups. It gives NaN to have the valueFunc asked after all.
+type floatFunc func(in *part, id uint32) float64
+
 // A planner turns statistics into valueFuncs, and notes the tallies they read.
 type planner struct {
 	plan   *Plan
 	source string
+	float  floatFunc // of the last statistic planned, if it has one
 }
 
 func (p *planner) statistic(name string) func(arg *syntax.Expr) valueFunc {
@@ -24,13 +29,13 @@ func (p *planner) statistic(name string) func(arg *syntax.Expr) valueFunc {
 	case "count":
 		return p.count
 	case "sum":
-		return p.fromTotal(func(t *tally.Total) Value { return Value{Kind: Number, Number: t.Sum} })
+		return p.sum
 	case "mean", "avg":
-		return p.fromTotal(func(t *tally.Total) Value { return ratio(t.Sum, t.Count) })
+		return p.mean
 	case "min":
-		return p.extreme(func(t *tally.Total) decimal.Decimal { return t.Min })
+		return p.extreme(func(t tally.Total) decimal.Decimal { return t.Min })
 	case "max":
-		return p.extreme(func(t *tally.Total) decimal.Decimal { return t.Max })
+		return p.extreme(func(t tally.Total) decimal.Decimal { return t.Max })
 	case "stddev":
 		return p.stddev
 	case "distinct":
@@ -84,49 +89,66 @@ func (p *planner) count(arg *syntax.Expr) valueFunc {
 	if arg != nil && eval.TypeOf(arg) != eval.Condition {
 		arg = &syntax.Expr{Op: syntax.Not, Args: []*syntax.Expr{{Op: syntax.IsNull, Args: []*syntax.Expr{arg}}}}
 	}
-	i := p.need(need{kind: counts, arg: arg})
+	i, _ := p.need(counts, arg)
+	p.float = func(in *part, id uint32) float64 { return float64(in.tallies[i].(*tally.Counts).Of(id)) }
 	return func(in *part, id uint32) Value { return whole(in.tallies[i].(*tally.Counts).Of(id)) }
 }
 
 func (p *planner) distinct(arg *syntax.Expr) valueFunc {
-	i := p.need(need{kind: sets, arg: arg})
+	i, _ := p.need(sets, arg)
 	return func(in *part, id uint32) Value { return whole(in.tallies[i].(*tally.Sets).Of(id)) }
 }
 
-func (p *planner) fromTotal(finish func(*tally.Total) Value) func(*syntax.Expr) valueFunc {
-	return func(arg *syntax.Expr) valueFunc {
-		i := p.need(need{kind: totals, arg: arg})
-		return func(in *part, id uint32) Value {
-			if total := in.total(i, id); total.Count > 0 {
-				return finish(&total)
-			}
-			return Value{}
+func (p *planner) sums(arg *syntax.Expr) int {
+	i, n := p.need(totals, arg)
+	n.sums = true
+	return i
+}
+
+func (p *planner) sum(arg *syntax.Expr) valueFunc {
+	i := p.sums(arg)
+	p.float = func(in *part, id uint32) float64 { return in.totals(i).FloatSum(id) }
+	return func(in *part, id uint32) Value {
+		if count, sum := in.totals(i).Sum(id); count > 0 {
+			return Value{Kind: Number, Number: sum}
 		}
+		return Value{}
 	}
 }
 
-func (p *planner) extreme(pick func(*tally.Total) decimal.Decimal) func(*syntax.Expr) valueFunc {
+func (p *planner) mean(arg *syntax.Expr) valueFunc {
+	i := p.sums(arg)
+	return func(in *part, id uint32) Value {
+		if count, sum := in.totals(i).Sum(id); count > 0 {
+			return ratio(sum, count)
+		}
+		return Value{}
+	}
+}
+
+func (p *planner) extreme(pick func(tally.Total) decimal.Decimal) func(*syntax.Expr) valueFunc {
 	return func(arg *syntax.Expr) valueFunc {
-		i, zone := p.need(need{kind: totals, arg: arg, mayBeTimes: true}), p.plan.zone
+		i, n := p.need(totals, arg)
+		n.extremes = true
 		return func(in *part, id uint32) Value {
-			switch total := in.total(i, id); {
+			switch total := in.totals(i).Of(id); {
 			case total.Count <= 0:
 				return Value{}
 			case in.notes.read[i] == readTimes:
-				return timeValue(pick(&total), zone)
+				return timeValue(pick(total), p.plan.zone)
 			default:
-				return Value{Kind: Number, Number: pick(&total)}
+				return Value{Kind: Number, Number: pick(total)}
 			}
 		}
 	}
 }
 
 func (p *planner) stddev(arg *syntax.Expr) valueFunc {
-	sums := p.need(need{kind: totals, arg: arg})
-	squares := p.need(need{kind: totals, arg: &syntax.Expr{Op: syntax.Mul, Args: []*syntax.Expr{arg, arg}}})
+	i, j := p.sums(arg), p.sums(&syntax.Expr{Op: syntax.Mul, Args: []*syntax.Expr{arg, arg}})
 	return func(in *part, id uint32) Value {
-		if total := in.total(sums, id); total.Count > 1 {
-			return Value{Kind: Float, Number: decimal.SampleStddev(total.Count, total.Sum, in.total(squares, id).Sum)}
+		if count, sum := in.totals(i).Sum(id); count > 1 {
+			_, squares := in.totals(j).Sum(id)
+			return Value{Kind: Float, Number: decimal.SampleStddev(count, sum, squares)}
 		}
 		return Value{}
 	}
@@ -134,9 +156,11 @@ func (p *planner) stddev(arg *syntax.Expr) valueFunc {
 
 func (p *planner) percentile(share decimal.Decimal) func(*syntax.Expr) valueFunc {
 	return func(arg *syntax.Expr) valueFunc {
-		i := p.need(need{kind: bags, arg: arg})
+		i, n := p.need(bags, arg)
+		j := len(n.shares)
+		n.shares = append(n.shares, share)
 		return func(in *part, id uint32) Value {
-			if d, ok := in.tallies[i].(*tally.Bags).Percentile(id, share); ok {
+			if d, ok := in.tallies[i].(*tally.Bags).Percentile(id, j); ok {
 				return Value{Kind: Number, Number: d}
 			}
 			return Value{}

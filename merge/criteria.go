@@ -32,7 +32,9 @@ func (r *Result) criteria(plan *aggregate.Plan, o Options) (criteria []criterion
 	byColumn := func(column int, desc bool) {
 		if !r.columns[column].Key {
 			criteria = append(criteria, func() ranking {
-				return byNumber(desc, func(g aggregate.Group) aggregate.Value { return r.groups.Value(g, column) })
+				return byNumber(desc,
+					func(g aggregate.Group) float64 { return r.groups.Float64(g, column) },
+					func(g aggregate.Group) aggregate.Value { return r.groups.Value(g, column) })
 			})
 			return
 		}
@@ -79,24 +81,19 @@ func (r *Result) byNumericKey(column int, desc bool) ranking {
 	if hasText.Load() {
 		return ranking{}
 	}
-	return byNumber(desc, value)
+	return byNumber(desc, func(g aggregate.Group) float64 { return value(g).Float64() }, value)
 }
 
-func byNumber(desc bool, value func(aggregate.Group) aggregate.Value) ranking {
+func byNumber(desc bool, float func(aggregate.Group) float64, value func(aggregate.Group) aggregate.Value) ranking {
 	sign := 1
 	if desc {
 		sign = -1
 	}
 	return ranking{
 		rank: func(g aggregate.Group, _ int) uint64 {
-			var f float64
-			switch v := value(g); v.Kind {
-			case aggregate.Missing:
+			f := float(g)
+			if math.IsNaN(f) {
 				return missingRank
-			case aggregate.Time:
-				f = float64(v.Time.Unix())
-			default:
-				f = v.Float64()
 			}
 			bits := math.Float64bits(float64(f*float64(sign)) + 0) // adding zero makes -0 into 0
 			return bits ^ (uint64(int64(bits)>>63) | 1<<63)

@@ -71,6 +71,9 @@ func Collect(ctx context.Context, job Job) (*merge.Saved, Summary, error) {
 	go r.feed()
 	poolSummary, err := pool.Run(r.ctx, r.poolSettings(), r.poolJob())
 	err = r.end(err)
+	if err == nil && r.share.record.Held == nil {
+		err = r.mergeStep("merge", r.partial.Settle)
+	}
 	r.summary.Pool, r.summary.Elapsed = poolSummary, time.Since(r.summary.Start)
 	if err != nil {
 		return nil, r.summary, err
@@ -123,10 +126,11 @@ func (r *run) start(plan *aggregate.Plan, small bool) (err error) {
 	if err := r.Order.Check(plan); err != nil {
 		return err
 	}
-	// Partitions let replies merge side by side, and keep each table's growth small.
+	// Partitions let replies merge side by side, and each fits a cache when all do not.
+	const leastPartitions = 64
 	r.options = aggregate.Options{Kernel: r.Kernel, Seed: rand.Uint64() | 1, Memory: r.budget.Groups()}
 	if !small {
-		r.options.Partitions = min(8<<bits.Len(uint(r.workers-1)), aggregate.MaxPartitions)
+		r.options.Partitions = min(max(8<<bits.Len(uint(r.workers-1)), leastPartitions), aggregate.MaxPartitions)
 	}
 	r.plan = plan
 	r.partial, err = plan.NewPartial(r.options)

@@ -93,8 +93,9 @@ func (r *run) endOfCuts(in *input, err error) {
 func (r *run) settle(in *input, news func()) (err error) {
 	for _, t := range r.advance(in, news) {
 		if err == nil {
-			err = r.merge(t)
+			err = r.mergeStep("merge "+t.String(), func() error { return r.partial.Merge(t.reply.partial) })
 		}
+		t.reply = nil
 		r.release(t) // even after an error: it has left the queue, so nothing else would
 		if err == nil {
 			r.advance(in, func() { in.merging-- })
@@ -103,12 +104,11 @@ func (r *run) settle(in *input, news func()) (err error) {
 	return err
 }
 
-func (r *run) merge(t *task) error {
+func (r *run) mergeStep(name string, merge func() error) error {
 	start := time.Now()
-	err := r.partial.Merge(t.reply.partial)
-	t.reply = nil
+	err := merge()
 	if r.Trace {
-		r.trace(report.Span{Lane: report.Parent, Name: "merge " + t.String()}, start, time.Now())
+		r.trace(report.Span{Lane: report.Parent, Name: name}, start, time.Now())
 	}
 	if errors.Is(err, aggregate.ErrMemory) {
 		return &MemoryError{Budget: r.budget}

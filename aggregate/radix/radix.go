@@ -1,8 +1,11 @@
-// Package radix sorts pairs of words by the first, in linear time. It orders
+// Package radix sorts words, or pairs of them, in linear time. It orders
 // both the values behind a percentile and the rows of a result.
 package radix
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // A Pair is a sort key and what travels with it.
 type Pair struct{ Key, Value uint64 }
@@ -69,5 +72,42 @@ func insertionSort(pairs []Pair) {
 			pairs[j] = pairs[j-1]
 		}
 		pairs[j] = p
+	}
+}
+
+// SortInts sorts values. It overwrites scratch, which must be as long. Going
+// from the lowest digit up, it takes only as many passes as their span needs.
+func SortInts(values, scratch []int64) {
+	if len(values) <= 2*few {
+		slices.Sort(values)
+		return
+	}
+	least, greatest := values[0], values[0]
+	for _, v := range values {
+		least, greatest = min(least, v), max(greatest, v)
+	}
+	span, widest := bits.Len64(uint64(greatest-least)), min(bits.Len(uint(len(values))), maxDigit)
+	passes := (span + widest - 1) / widest
+	from, to := values, scratch[:len(values)]
+	for pass := range passes {
+		width := (span + passes - 1) / passes
+		shift, mask := uint(pass*width)&63, uint64(1<<width-1)&(1<<maxDigit-1)
+		var places [1 << maxDigit]uint32
+		for _, v := range from {
+			places[uint64(v-least)>>shift&mask]++
+		}
+		var start uint32
+		for digit, count := range places[:mask+1] {
+			places[digit], start = start, start+count
+		}
+		for _, v := range from {
+			place := &places[uint64(v-least)>>shift&mask]
+			to[*place] = v
+			*place++
+		}
+		from, to = to, from
+	}
+	if passes%2 == 1 {
+		copy(values, from)
 	}
 }

@@ -30,6 +30,17 @@ func (c *Cell) Add(o Cell) {
 	c.NotMin = max(c.NotMin, o.NotMin)
 }
 
+// Touch brings cells into the cache. A loop this short has many misses under way
+// at once, where one that also does the work has few.
+//
+//go:noinline
+func Touch(cells []Cell, ids []uint32) (unused int64) {
+	for _, id := range ids {
+		unused += cells[id].Count
+	}
+	return unused
+}
+
 func foldPortable(cells []Cell, ids []uint32, values []int64) {
 	for row, v := range values[:len(ids)] {
 		cells[ids[row]].Add(Of(v))

@@ -28,10 +28,12 @@ func (t *Texts) Start(rows int) {
 	t.start, t.row = split.Pad, 0
 }
 
+// short is the size of a fixed move.
+const short = 32
+
 // Copy adds a row of a padded column to the open cell. Most cells are short,
 // and one fixed move of those beats a call.
 func (t *Texts) Copy(from *split.Column, row int) {
-	const short = 32
 	n, end := int(from.Lens[row]), len(t.Buffer)
 	if n > short || cap(t.Buffer)-end < short {
 		t.Buffer = append(t.Buffer, from.Cell(row)...)
@@ -64,6 +66,15 @@ func (t *Texts) Column() *split.Column {
 func (t *Texts) Join(columns []*split.Column) *split.Column {
 	last := columns[len(columns)-1]
 	t.Start(len(last.Lens))
+	room, union := uint32(short), uint32(0)
+	for _, c := range columns {
+		bound := lengthBound(c.Lens)
+		room, union = room+1+bound, union|bound
+	}
+	if union < 2*short && len(last.Lens) > 0 {
+		t.joinShort(columns, room)
+		return t.Column()
+	}
 	for row := range last.Lens {
 		for _, c := range columns[:len(columns)-1] {
 			t.Buffer = binary.AppendUvarint(t.Buffer, uint64(c.Lens[row]))
@@ -73,4 +84,41 @@ func (t *Texts) Join(columns []*split.Column) *split.Column {
 		t.EndCell()
 	}
 	return t.Column()
+}
+
+// joinShort is Join for cells that fixed moves cover. It gives every row the same
+// room, so that it can go column by column and no move overwrites another row.
+func (t *Texts) joinShort(columns []*split.Column, stride uint32) {
+	lens := t.column.Lens
+	t.Buffer = grow.Room(t.Buffer, int(stride)*len(lens))[:split.Pad+int(stride)*len(lens)]
+	target := unsafe.Pointer(&t.Buffer[split.Pad])
+	clear(lens)
+	for i, c := range columns {
+		source, prefix := unsafe.Pointer(unsafe.SliceData(c.Text)), uint32(min(len(columns)-1-i, 1))
+		starts := c.Starts[:len(lens)]
+		for row, n := range c.Lens[:len(lens)] {
+			from, to := unsafe.Add(source, starts[row]), unsafe.Add(target, uint32(row)*stride+lens[row])
+			*(*byte)(to) = byte(n)
+			to = unsafe.Add(to, prefix)
+			cell := *(*[short]byte)(from)
+			*(*[short]byte)(to) = cell
+			if n > short {
+				cell = *(*[short]byte)(unsafe.Add(from, short))
+				*(*[short]byte)(unsafe.Add(to, short)) = cell
+			}
+			lens[row] += prefix + n
+		}
+	}
+	for row := range lens {
+		t.column.Starts[row] = uint32(row) * stride
+	}
+	t.row = len(lens)
+}
+
+// lengthBound returns a length that is at least that of every cell, and under twice the longest.
+func lengthBound(lens []uint32) (union uint32) {
+	for _, n := range lens {
+		union |= n
+	}
+	return union
 }

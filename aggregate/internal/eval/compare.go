@@ -93,6 +93,10 @@ func (p *Program) compareNumbers(left, right Numbers, v *verdict) Numbers {
 	return p.truths(func(truths []int64) {
 		a, b := left(), right()
 		_, toA, toB, _, fits := commonScale(a, b)
+		if fits && a.Regular && b.Regular {
+			compareIntegers(truths, a.Ints, b.Ints, toA, toB, v)
+			return
+		}
 		for row, x := range a.Ints {
 			switch y := b.Ints[row]; {
 			case fits && min(x, y) > column.Wide:
@@ -105,6 +109,15 @@ func (p *Program) compareNumbers(left, right Numbers, v *verdict) Numbers {
 			}
 		}
 	})
+}
+
+func compareIntegers(truths, a, b []int64, toA, toB int64, v *verdict) {
+	less, equal, greater := v[0], v[1], v[2]
+	a, b = a[:len(truths)], b[:len(truths)]
+	for row := range truths {
+		difference := a[row]*toA - b[row]*toB
+		truths[row] = equal ^ (equal^less)&(difference>>63) ^ (equal^greater)&(-difference>>63)
+	}
 }
 
 func compareInstants(a, b times.Instant) int {

@@ -49,8 +49,14 @@ func (p *Program) readTimes(e *syntax.Expr, parse func([]byte) (times.Instant, e
 	return func() []times.Instant {
 		cells := source()
 		out = split.Sized(out, p.rows)
+		var last []byte // that was read well; in a busy log, many rows running have the same time
 		for row := range out {
 			cell := cells.Cell(row)
+			if last != nil && string(cell) == string(last) {
+				out[row] = out[row-1]
+				continue
+			}
+			last = nil
 			if len(cell) <= len("null") && decimal.IsMissing(cell) {
 				out[row] = NoTime
 				continue
@@ -59,6 +65,8 @@ func (p *Program) readTimes(e *syntax.Expr, parse func([]byte) (times.Instant, e
 			if out[row], err = parse(cell); err != nil {
 				out[row] = NoTime
 				p.fault(row, e, err)
+			} else {
+				last = cell
 			}
 		}
 		return out

@@ -13,7 +13,7 @@ func Room[T any](s []T, n int) []T {
 }
 
 func moved[T any](s []T, n int) []T {
-	larger := make([]T, len(s), max(len(s)+n, 2*cap(s)))
+	larger := make([]T, len(s), max(len(s)+n+n/8, 2*cap(s)))
 	adviseHugePages(unsafe.Pointer(unsafe.SliceData(larger)), Size(larger))
 	copy(larger, s)
 	return larger

@@ -77,6 +77,13 @@ const (
 	longMark = 1 << 63
 )
 
+func (r *record) length() int {
+	if r.high >= longMark {
+		return int(r.high - longMark)
+	}
+	return int(r.high >> 56)
+}
+
 // keep[n] masks the first n bytes of a record.
 var keep = func() (masks [maxShort + 1]record) {
 	for n := range masks {

@@ -8,11 +8,11 @@ package table
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math/bits"
 	"unsafe"
 
 	"github.com/rowfold/rowfold/aggregate/internal/grow"
+	"github.com/rowfold/rowfold/aggregate/internal/wire"
 	"github.com/rowfold/rowfold/reader/split"
 	"github.com/rowfold/rowfold/reader/split/kernel"
 )
@@ -33,6 +33,7 @@ type Table struct {
 	kernel     kernel.Kernel
 	seed       seed
 	batch      batchState
+	lengths    []int64 // scratch
 }
 
 // A Density trades the index's memory for speed.
@@ -55,7 +56,7 @@ func New(k kernel.Kernel, seed uint64, density Density) *Table {
 		kernel:     k,
 		seed:       newSeed(seed),
 	}
-	t.reindex(0)
+	t.reindex(0, 0)
 	return t
 }
 
@@ -71,16 +72,16 @@ func (t *Table) Size() int {
 func (t *Table) Reset() {
 	keys := t.Len()
 	t.records, t.hashes, t.arena = t.records[:1], t.hashes[:1], t.arena[:blockSize]
-	t.reindex(keys)
+	t.reindex(keys, 0)
 }
 
 // Key returns the key with this id. It must not be changed.
 func (t *Table) Key(id uint32) []byte {
 	r := &t.records[id]
 	if r.high >= longMark {
-		return t.arena[r.low:][:r.high-longMark]
+		return t.arena[r.low:][:r.length()]
 	}
-	return (*[16]byte)(unsafe.Pointer(r))[:r.high>>56]
+	return (*[16]byte)(unsafe.Pointer(r))[:r.length()]
 }
 
 // Hashes returns the keys' hashes, by id.
@@ -100,6 +101,7 @@ func (t *Table) Hash(key []byte) uint32 {
 func (t *Table) Lookup(keys *split.Column, ids []uint32) []uint32 {
 	ids = split.Sized(ids[:0], len(keys.Lens))
 	if len(ids) > 0 {
+		t.makeRoom(len(ids))
 		t.lookup(keys, ids)
 	}
 	return ids
@@ -152,18 +154,22 @@ func (t *Table) findLong(key []byte, hash uint32) uint32 {
 
 func (t *Table) insert(slot uint32, key record, hash uint32) uint32 {
 	id := uint32(len(t.records))
-	t.records = append(grow.Room(t.records, 1), key)
-	t.hashes = append(grow.Room(t.hashes, 1), hash)
+	t.records, t.hashes = append(t.records, key), append(t.hashes, hash)
 	t.index[slot] = hash&^t.mask | id
-	if t.Len() > t.limit {
-		t.reindex(t.Len())
-	}
 	return id
 }
 
-// reindex rebuilds the index with room for so many keys.
-func (t *Table) reindex(keys int) {
-	slots := 1 << bits.Len(uint(max(2*keys, min(16*keys, t.roomySlots-1), 63)))
+// makeRoom sees to it that n more keys can be inserted.
+func (t *Table) makeRoom(n int) {
+	t.records, t.hashes = grow.Room(t.records, n), grow.Room(t.hashes, n)
+	if keys := t.Len(); keys > t.limit || keys+n > len(t.index)/4*3 {
+		t.reindex(keys, n)
+	}
+}
+
+// reindex rebuilds the index to suit so many keys, and to take so many more.
+func (t *Table) reindex(keys, more int) {
+	slots := 1 << bits.Len(uint(max(2*keys, (keys+more)/3*4+4, min(16*keys, t.roomySlots-1))))
 	t.index, t.mask, t.limit = grow.Zeroed(t.index[:0], slots), uint32(slots-1), slots/2
 	if slots < t.roomySlots {
 		t.limit = slots / 16
@@ -177,18 +183,19 @@ func (t *Table) reindex(keys int) {
 	}
 }
 
-// AppendKeys appends the lengths of these keys as varints, and then their text.
+// AppendKeys appends a column of these keys' lengths, and then their text.
 func (t *Table) AppendKeys(dst []byte, ids []uint32) []byte {
 	size := 0
+	t.lengths = t.lengths[:0]
 	for _, id := range ids {
-		length := len(t.Key(id))
-		dst, size = binary.AppendUvarint(dst, uint64(length)), size+length
+		length := t.records[id].length()
+		t.lengths, size = append(t.lengths, int64(length)), size+length
 	}
-	dst = grow.Room(dst, size+16)
+	dst = grow.Room(wire.AppendInts(dst, t.lengths), size+16)
 	for _, id := range ids {
 		if r, end := &t.records[id], len(dst); r.high < longMark {
 			*(*record)(unsafe.Pointer(&dst[:end+16][end])) = *r // quicker than a copy of its true length
-			dst = dst[:end+int(r.high>>56)]
+			dst = dst[:end+r.length()]
 		} else {
 			dst = append(dst, t.Key(id)...)
 		}

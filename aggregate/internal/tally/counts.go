@@ -7,7 +7,10 @@ import (
 )
 
 // Counts counts rows.
-type Counts struct{ counts []int64 }
+type Counts struct {
+	counts []int64
+	block  []int64 // scratch
+}
 
 // Add counts every row.
 func (c *Counts) Add(groups []uint32) {
@@ -39,15 +42,17 @@ func (c *Counts) Size() int { return grow.Size(c.counts) }
 
 // Encode is part of Tally.
 func (c *Counts) Encode(dst []byte, groups []uint32) []byte {
+	c.block = c.block[:0]
 	for _, group := range groups {
-		dst = wire.AppendUint(dst, c.counts[group])
+		c.block = append(c.block, c.counts[group])
 	}
-	return dst
+	return wire.AppendInts(dst, c.block)
 }
 
 // Merge is part of Tally.
 func (c *Counts) Merge(r *wire.Reader, groups []uint32) {
-	for _, group := range groups {
-		c.counts[group] += r.Count()
+	c.block = r.Counts(c.block, len(groups))
+	for i, group := range groups {
+		c.counts[group] += c.block[i]
 	}
 }

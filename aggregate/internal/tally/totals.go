@@ -1,7 +1,6 @@
 package tally
 
 import (
-	"encoding/binary"
 	"math"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
@@ -40,14 +39,15 @@ func widen(c cell.Cell, scale int) *Total {
 // Totals keeps a Total for each group, in two parts: a cell of integers at one
 // scale, and a wide Total for whatever would not fit in it.
 type Totals struct {
-	Kernel kernel.Kernel
+	Kernel   kernel.Kernel
+	Extremes bool // the least and greatest are wanted; otherwise merging garbles them
 
-	cells   []cell.Cell
-	scale   int
-	reach   int64 // no cell's sum is further from zero
-	wide    sparse[Total]
-	places  int
-	decoded []cell.Cell
+	cells  []cell.Cell
+	scale  int
+	reach  int64 // no cell's sum is further from zero
+	wide   sparse[Total]
+	places int
+	block  columns
 }
 
 // Add folds a batch in.
@@ -124,6 +124,26 @@ func (t *Totals) Of(group uint32) (total Total) {
 	return total
 }
 
+// Sum returns a group's count and sum. It is quicker than Of.
+func (t *Totals) Sum(group uint32) (count int64, sum decimal.Decimal) {
+	c := &t.cells[group]
+	count, sum = c.Count, decimal.New(c.Sum, t.scale)
+	if wide := t.wide.find(group); wide != nil {
+		return count + wide.Count, sum.Add(wide.Sum)
+	}
+	return count, sum
+}
+
+// FloatSum returns the float64 nearest to a group's sum, or NaN where one division
+// would not give that.
+func (t *Totals) FloatSum(group uint32) float64 {
+	const exact = 1 << 53
+	if c := &t.cells[group]; c.Count > 0 && -exact < c.Sum && c.Sum < exact && t.wide.find(group) == nil {
+		return float64(c.Sum) / float64(column.Pow10[t.scale])
+	}
+	return math.NaN()
+}
+
 // Places is the most decimals that any number had.
 func (t *Totals) Places() int { return t.places }
 
@@ -148,15 +168,19 @@ func (t *Totals) Size() int { return grow.Size(t.cells) + t.wide.size() }
 // Encode is part of Tally.
 func (t *Totals) Encode(dst []byte, groups []uint32) []byte {
 	dst = wire.AppendUint(wire.AppendUint(dst, t.scale), t.places)
-	for _, group := range groups {
+	counts, sums, least, greatest := t.block.sized(len(groups))
+	for i, group := range groups {
 		c := &t.cells[group]
-		dst = wire.AppendUint(dst, c.Count)
-		if c.Count > 0 {
-			dst = binary.AppendVarint(dst, c.Sum)
+		counts[i], sums[i] = c.Count, c.Sum
+	}
+	dst = wire.AppendInts(wire.AppendInts(dst, counts), sums)
+	if t.Extremes {
+		for i, group := range groups { // from the sum, they are zero for a group of one row
+			if least[i], greatest[i] = 0, 0; counts[i] > 0 {
+				least[i], greatest[i] = sums[i]-t.cells[group].Min(), sums[i]-t.cells[group].Max
+			}
 		}
-		if c.Count > 1 {
-			dst = binary.AppendVarint(binary.AppendVarint(dst, c.Min()), c.Max)
-		}
+		dst = wire.AppendInts(wire.AppendInts(dst, least), greatest)
 	}
 	return t.wide.encode(dst, groups, func(dst []byte, w *Total) []byte {
 		return w.Max.Encode(w.Min.Encode(w.Sum.Encode(wire.AppendUint(dst, w.Count))))
@@ -170,26 +194,35 @@ func (t *Totals) Merge(r *wire.Reader, groups []uint32) {
 	t.places, t.reach = max(t.places, r.UpTo(maxPlaces)), math.MaxInt64
 	aligned := t.align(scale) == 1
 
-	// Decoding comes first, so that its branches do not hold up the cache misses.
-	t.decoded = t.decoded[:0]
-	for range groups {
-		c := cell.Empty
-		if count := r.Count(); count > 0 {
-			c = cell.Of(r.Int())
-			if c.Count = count; count > 1 {
-				c.NotMin, c.Max = ^r.Int(), r.Int()
-			}
-		}
-		t.decoded = append(t.decoded, c)
+	counts, sums, least, greatest := t.block.sized(len(groups))
+	r.Counts(counts, len(groups))
+	r.Ints(sums, len(groups))
+	if t.Extremes {
+		r.Ints(least, len(groups))
+		r.Ints(greatest, len(groups))
 	}
-	for i, c := range t.decoded {
-		if target := &t.cells[groups[i]]; aligned && !target.Overflows(c.Sum) {
+	cells := t.cells
+	cell.Touch(cells, groups)
+	for i, group := range groups {
+		c := cell.Cell{Sum: sums[i], Count: counts[i], Max: sums[i] - greatest[i], NotMin: ^(sums[i] - least[i])}
+		switch target := &cells[group]; {
+		case c.Count == 0:
+		case aligned && !target.Overflows(c.Sum):
 			target.Add(c)
-		} else if c.Count > 0 {
-			t.addCell(groups[i], c, scale)
+		default:
+			t.addCell(group, c, scale)
 		}
 	}
 	eachListed(r, groups, func(group uint32) {
 		t.wide.need(group).add(&Total{r.Count(), r.Decimal(), r.Decimal(), r.Decimal()})
 	})
+}
+
+// columns is scratch space for the cells of a block, taken apart.
+type columns []int64
+
+func (c *columns) sized(n int) (counts, sums, least, greatest []int64) {
+	all := grow.Zeroed((*c)[:0], 4*n)
+	*c = all
+	return all[:n], all[n : 2*n], all[2*n : 3*n], all[3*n:]
 }

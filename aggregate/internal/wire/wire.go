@@ -72,7 +72,12 @@ func (r *Reader) UpTo(limit int) int {
 }
 
 // Count reads a number of rows.
-func (r *Reader) Count() int64 { return int64(r.UpTo(1 << 56)) }
+func (r *Reader) Count() int64 { return int64(r.UpTo(maxCount - 1)) }
+
+const maxCount = 1 << 56
+
+// Rest returns what has not been read.
+func (r *Reader) Rest() []byte { return r.data[r.at:] }
 
 // Fixed reads a length that was written in eight bytes, to be filled in later.
 func (r *Reader) Fixed() int {
