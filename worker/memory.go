@@ -52,7 +52,7 @@ func (b Budget) mostWorkers() int { return int(max(b/4/leastPerProcess, 1)) }
 func (b Budget) perWorker(workers int) int64 { return max(int64(b)/4/int64(workers), leastPerProcess) }
 
 // largestRange is a size whose groups fit a worker even if every row starts one.
-func (b Budget) largestRange(workers int) int64 { return b.perWorker(workers) / 32 }
+func (b Budget) largestRange(workers int) int64 { return b.perWorker(workers) / 16 }
 
 func (b Budget) workerEnv(workers int) []string {
 	return []string{"GOMAXPROCS=1", fmt.Sprint("GOMEMLIMIT=", b.perWorker(workers)/4*5+leastPerProcess)}

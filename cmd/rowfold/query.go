@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,13 +85,6 @@ func (f *queryFlags) job() (worker.Job, error) {
 		err = cli.Usagef("a saved shard is only part of an answer: give --report to rowfold merge")
 	}
 	return job, err
-}
-
-// limitMemory returns the run's budget, and holds this process's garbage to it.
-func limitMemory(asked cli.Size) int64 {
-	budget := worker.NewBudget(int64(asked))
-	debug.SetMemoryLimit(budget.ParentHeap())
-	return int64(budget)
 }
 
 // saveShard prints no result, since a share of the input has no answer to give.

@@ -36,7 +36,16 @@ func (t *Table) lookup(keys *split.Column, ids []uint32) {
 	text, starts, lens := unsafe.SliceData(keys.Text), &keys.Starts[0], &keys.Lens[0]
 	records := &t.records[0].low
 	long := b.long[:pack(text, starts, lens, rows, &t.seed.words[0], &b.records[0].low, &b.hashes[0], &b.long[0])]
+	vectored := t.kernel == kernel.AVX512 && len(long) > 0
+	if vectored {
+		*(*[3]uint32)(long[len(long) : len(long)+3]) = [3]uint32{long[0], long[0], long[0]} // to fill out the last four
+		hashLongAVX512(text, starts, lens, long, &t.seed.words[0], &b.hashes[0])
+	}
 	missed := b.missed[:match(&b.records[0].low, &b.hashes[0], lens, rows, &t.index[0], t.mask, records, &ids[0], &b.missed[0])]
+	if vectored {
+		matchLongAVX512(text, starts, lens, long, records, &t.arena[0], &ids[0])
+		long = unmatched(long, keys.Lens, ids)
+	}
 
 	for _, row := range missed {
 		if int(row) < rows {
@@ -44,25 +53,21 @@ func (t *Table) lookup(keys *split.Column, ids []uint32) {
 			ids[row] = t.findShort(key, b.hashes[row])
 		}
 	}
-	if len(long) > 0 {
-		t.lookupLong(keys, long, ids)
+	for _, row := range long {
+		key, hash := keys.Cell(int(row)), b.hashes[row]
+		if !vectored || len(key) > blockSize {
+			hash = t.seed.long(key)
+		}
+		ids[row] = t.findLong(key, hash)
 	}
 }
 
-func (t *Table) lookupLong(keys *split.Column, rows, ids []uint32) {
-	hashes, vectored := t.batch.hashes, t.kernel == kernel.AVX512
-	if vectored {
-		text, starts, lens := unsafe.SliceData(keys.Text), &keys.Starts[0], &keys.Lens[0]
-		clear(rows[len(rows) : len(rows)+4]) // the last four are filled out with row 0
-		hashLongAVX512(text, starts, lens, rows, &t.seed.words[0], &hashes[0])
-		matchLongAVX512(text, starts, lens, rows, &hashes[0], &t.index[0], t.mask, &t.records[0].low, &t.arena[0], &ids[0])
+// unmatched shortens a list to the rows that matchLongAVX512 has not settled.
+func unmatched(rows, lens, ids []uint32) []uint32 {
+	n := 0
+	for _, row := range rows {
+		rows[n] = row
+		n += int((uint64(ids[row]) - 1 | (blockSize - uint64(lens[row]))) >> 63)
 	}
-	for i, row := range rows {
-		if !vectored || keys.Lens[row] > blockSize {
-			key := keys.Cell(int(row))
-			ids[row] = t.findLong(key, t.seed.long(key))
-		} else if ids[row] == 0 {
-			ids[row] = t.findLong(keys.Cell(int(row)), hashes[i])
-		}
-	}
+	return rows[:n]
 }

@@ -913,7 +913,14 @@ loop:
 	VPSRLD      $0x10, Z3, Z4
 	VPXORD      Z4, Z3, Z3
 	VPERMD      Z3, Z2, Z3
-	VMOVDQU     X3, (CX)(R8*4)
+	MOVL        (AX)(R8*4), R9
+	VPEXTRD     $0x00, X3, (CX)(R9*4)
+	MOVL        4(AX)(R8*4), R9
+	VPEXTRD     $0x01, X3, (CX)(R9*4)
+	MOVL        8(AX)(R8*4), R9
+	VPEXTRD     $0x02, X3, (CX)(R9*4)
+	MOVL        12(AX)(R8*4), R9
+	VPEXTRD     $0x03, X3, (CX)(R9*4)
 	ADDQ        $0x04, R8
 
 test:
@@ -1254,52 +1261,47 @@ DATA firstOfLanes<>+48(SB)/8, $0x0000003400000030
 DATA firstOfLanes<>+56(SB)/8, $0x0000003c00000038
 GLOBL firstOfLanes<>(SB), RODATA|NOPTR, $64
 
-// func matchLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, hashes *uint32, index *uint32, mask uint32, stored *uint64, arena *byte, ids *uint32)
-// Requires: AVX, AVX512BW, BMI, CMOV
-TEXT ·matchLongAVX512(SB), NOSPLIT, $0-96
+// func matchLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, stored *uint64, arena *byte, ids *uint32)
+// Requires: AVX, AVX512BW, CMOV
+TEXT ·matchLongAVX512(SB), NOSPLIT, $0-72
 	MOVQ rows_base+24(FP), AX
-	MOVQ index+56(FP), CX
-	MOVL mask+64(FP), DX
-	NOTL DX
-	MOVQ text+0(FP), BX
-	MOVQ starts+8(FP), SI
+	MOVQ text+0(FP), CX
+	MOVQ starts+8(FP), DX
+	MOVQ lens+16(FP), BX
+	LEAQ prefixMasks<>+0(SB), SI
 	MOVQ lens+16(FP), DI
-	LEAQ prefixMasks<>+0(SB), R8
+	MOVQ ids+64(FP), R8
 	XORQ R9, R9
+	XORQ R10, R10
 	JMP  test
 
 loop:
-	MOVL       (AX)(R9*4), R10
-	MOVL       (SI)(R10*4), R12
-	MOVBLZX    (DI)(R10*4), R11
-	KMOVQ      512(R8)(R11*8), K1
-	VMOVDQU8.Z (BX)(R12*1), K1, Z0
-	KMOVQ      (R8)(R11*8), K2
-	VMOVDQU8.Z 64(BX)(R12*1), K2, Z1
-	MOVQ       hashes+48(FP), R11
-	ANDNL      (R11)(R9*4), DX, R11
-	ANDNL      (CX)(R11*4), DX, R11
-	MOVQ       lens+16(FP), R12
-	MOVL       (R12)(R10*4), R13
-	BTSQ       $0x3f, R13
-	IMUL3Q     $0x10, R11, R12
-	ADDQ       stored+72(FP), R12
-	XORQ       R14, R14
-	CMPQ       R13, 8(R12)
-	CMOVLNE    R14, R11
-	CMOVQEQ    (R12), R14
-	ADDQ       arena+80(FP), R14
-	VPCMPB     $0x04, (R14), Z0, K1, K1
-	VPCMPB     $0x04, 64(R14), Z1, K2, K2
-	XORQ       R12, R12
+	MOVL       (AX)(R10*4), R11
+	MOVL       (R8)(R11*4), R12
+	MOVL       (DI)(R11*4), R14
+	BTSQ       $0x3f, R14
+	IMUL3Q     $0x10, R12, R13
+	ADDQ       stored+48(FP), R13
+	XORQ       R15, R15
+	CMPQ       R14, 8(R13)
+	CMOVLNE    R15, R12
+	CMOVQEQ    (R13), R15
+	ADDQ       arena+56(FP), R15
+	MOVL       (DX)(R11*4), R14
+	MOVBLZX    (BX)(R11*4), R13
+	KMOVQ      512(SI)(R13*8), K1
+	VMOVDQU8.Z (CX)(R14*1), K1, Z0
+	KMOVQ      (SI)(R13*8), K2
+	VMOVDQU8.Z 64(CX)(R14*1), K2, Z1
+	VPCMPB     $0x04, (R15), Z0, K1, K1
+	VPCMPB     $0x04, 64(R15), Z1, K2, K2
 	KORTESTQ   K1, K2
-	CMOVLNE    R12, R11
-	MOVQ       ids+88(FP), R12
-	MOVL       R11, (R12)(R10*4)
-	ADDQ       $0x01, R9
+	CMOVLNE    R9, R12
+	MOVL       R12, (R8)(R11*4)
+	ADDQ       $0x01, R10
 
 test:
-	CMPQ R9, rows_len+32(FP)
+	CMPQ R10, rows_len+32(FP)
 	JLT  loop
 	VZEROUPPER
 	RET

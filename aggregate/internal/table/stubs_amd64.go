@@ -29,7 +29,7 @@ func matchAVX512(records *uint64, hashes *uint32, lens *uint32, rows int, index 
 //go:noescape
 func hashLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, seed *uint64, hashes *uint32)
 
-// Gives each listed row the id in its first slot if the key there is the same, and else zero.
+// Compares each listed row's key with the one whose id match gave it, and clears the id if they differ.
 //
 //go:noescape
-func matchLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, hashes *uint32, index *uint32, mask uint32, stored *uint64, arena *byte, ids *uint32)
+func matchLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, stored *uint64, arena *byte, ids *uint32)

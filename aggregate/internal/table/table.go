@@ -42,7 +42,7 @@ type Density int
 // The densities, as the number of slots up to which the index stays 1/16 full.
 // Past that it fills up to a half.
 const (
-	Roomy   Density = 128 << 10 // for a table that sees every row
+	Roomy   Density = 256 << 10 // for a table that sees every row
 	Compact Density = 1 << 10   // for one of many partitions
 )
 
@@ -169,10 +169,10 @@ func (t *Table) makeRoom(n int) {
 
 // reindex rebuilds the index to suit so many keys, and to take so many more.
 func (t *Table) reindex(keys, more int) {
-	slots := 1 << bits.Len(uint(max(2*keys, (keys+more)/3*4+4, min(16*keys, t.roomySlots-1))))
+	slots := 1 << bits.Len(uint(max(2*keys, (keys+more)/3*4+4, min(32*keys, t.roomySlots-1))))
 	t.index, t.mask, t.limit = grow.Zeroed(t.index[:0], slots), uint32(slots-1), slots/2
 	if slots < t.roomySlots {
-		t.limit = slots / 16
+		t.limit = slots / 32
 	}
 	for id := 1; id < len(t.hashes); id++ {
 		slot := t.hashes[id] & t.mask

@@ -73,7 +73,12 @@ func hashLong() {
 		sum := addLanes(addLanes(sums[0], sums[1]), addLanes(sums[2], sums[3]))
 		sum = wide.Do(VPADDQ, wide.Do(VPUNPCKHQDQ, sum, sum), sum)
 		hash := finish(wide, wide.Do(wide.Xor, wide.Do(VPSRLQ, Imm(32), sum), sum))
-		VMOVDQU(wide.Do(VPERMD, hash, firsts).AsX(), simd.At(hashes, i, 4))
+		hash = wide.Do(VPERMD, hash, firsts)
+		for j := range together {
+			row := GP64()
+			MOVL(simd.At(rows, i, 4).Offset(4*j), row.As32())
+			VPEXTRD(Imm(uint64(j)), hash.AsX(), simd.At(hashes, row, 4))
+		}
 	})
 	simd.Finish()
 }
@@ -87,25 +92,25 @@ func addLanes(a, b reg.VecVirtual) reg.VecVirtual {
 }
 
 func matchLong() {
-	TEXT("matchLongAVX512", NOSPLIT, "func(text *byte, starts, lens *uint32, rows []uint32, hashes, index *uint32, mask uint32, stored *uint64, arena *byte, ids *uint32)")
-	Doc("Gives each listed row the id in its first slot if the key there is the same, and else zero.")
+	TEXT("matchLongAVX512", NOSPLIT, "func(text *byte, starts, lens *uint32, rows []uint32, stored *uint64, arena *byte, ids *uint32)")
+	Doc("Compares each listed row's key with the one whose id match gave it, and clears the id if they differ.")
 	Pragma("noescape")
-	rows, firstSlot, load := Load(Param("rows").Base(), GP64()), newProbe(), newLoader()
+	rows, load := Load(Param("rows").Base(), GP64()), newLoader()
+	lens, ids, zero := simd.Pointer("lens"), simd.Pointer("ids"), simd.Zero()
 
 	simd.Loop(simd.InPlace(Param("rows").Len()), 1, func(i reg.GPVirtual) {
-		row := GP64()
+		row, id := GP64(), GP64()
 		MOVL(simd.At(rows, i, 4), row.As32())
+		MOVL(simd.At(ids, row, 4), id.As32())
+		candidate := storedKey(id, simd.At(lens, row, 4))
 		b := load(row)
-		id := firstSlot(simd.At(simd.Pointer("hashes"), i, 4))
-		candidate := storedKey(id, simd.At(simd.Pointer("lens"), row, 4))
 		for h := range b.halves {
 			const notEqual = 4
 			VPCMPB(Imm(notEqual), Mem{Base: candidate, Disp: 64 * h}, b.halves[h], b.inKey[h], b.inKey[h])
 		}
-		zero := simd.Zero()
 		KORTESTQ(b.inKey[0], b.inKey[1])
 		CMOVLNE(zero.As32(), id.As32())
-		MOVL(id.As32(), simd.At(simd.Pointer("ids"), row, 4))
+		MOVL(id.As32(), simd.At(ids, row, 4))
 	})
 	simd.Finish()
 }

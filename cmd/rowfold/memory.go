@@ -1,0 +1,26 @@
+package main
+
+import (
+	"runtime/debug"
+	"time"
+
+	"github.com/rowfold/rowfold/cmd/internal/cli"
+	"github.com/rowfold/rowfold/worker"
+)
+
+// A heap of flat tables is nearly free to collect, so garbage is held to a fifth
+// of it. The ballast, whose pages are never touched, keeps a small heap from being
+// collected all the time.
+const gcPercent, ballastSize = 20, 32 << 20
+
+var ballast []byte
+
+// limitMemory returns the run's budget, and holds this process's garbage to it.
+func limitMemory(asked cli.Size) int64 {
+	budget := worker.NewBudget(int64(asked))
+	debug.SetGCPercent(-1) // or the ballast itself would start a collection
+	ballast = make([]byte, ballastSize)
+	debug.SetMemoryLimit(budget.ParentHeap() + int64(len(ballast)))
+	time.AfterFunc(20*time.Millisecond, func() { debug.SetGCPercent(gcPercent) }) // a tiny run is over by then
+	return int64(budget)
+}
