@@ -27,3 +27,5 @@ func bornAfter(f *os.File, info fs.FileInfo) bool {
 	now, err := f.Stat()
 	return err == nil && now.Sys().(*syscall.Stat_t).Birthtimespec.Nano() > info.Sys().(*syscall.Stat_t).Ctimespec.Nano()
 }
+
+func adviseHugePages([]byte) {}

@@ -33,3 +33,9 @@ func bornAfter(f *os.File, info fs.FileInfo) bool {
 	return err == nil && now.Mask&unix.STATX_BTIME != 0 &&
 		time.Unix(now.Btime.Sec, int64(now.Btime.Nsec)).After(time.Unix(info.Sys().(*syscall.Stat_t).Ctim.Unix()))
 }
+
+// adviseHugePages has a cold file read in pieces of 2 MiB, which is quicker, and
+// which then take one page fault each for as long as they stay in the cache.
+func adviseHugePages(pages []byte) {
+	_ = unix.Madvise(pages, unix.MADV_HUGEPAGE) // only advice
+}

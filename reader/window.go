@@ -45,6 +45,7 @@ func (w Window) Map(f *os.File, use func(text []byte) error) error {
 		return fmt.Errorf("mapping %d bytes: %w", w.Reach, err)
 	}
 	defer pages.Unmap() //nolint:errcheck // fails only for an address that is not mapped
+	adviseHugePages(pages)
 	if faults(pages, func() { err = use(pages[lead:]) }) {
 		return ErrChanged
 	}

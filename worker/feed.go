@@ -163,7 +163,7 @@ const (
 	leastRange  = 1 << 20
 	streamRange = 4 << 20
 	remoteRange = 16 << 20
-	usualRange  = 32 << 20
+	usualRange  = 64 << 20
 	pairsRange  = 128 << 20 // these rows go several times faster
 )
 

@@ -8,9 +8,9 @@ import (
 // MaxRecord is the size of the longest record, with its newline.
 const MaxRecord = 64 << 20
 
-// defaultWindow keeps a batch and its columns in the nearest caches. Package
-// scan's kernels prefetch this far ahead.
-const defaultWindow = 16 << 10
+// defaultWindow keeps a batch and its columns in the nearest caches. The
+// kernels prefetch this far ahead.
+const defaultWindow = 32 << 10
 
 // A TooLongError reports a record over MaxRecord.
 type TooLongError struct {

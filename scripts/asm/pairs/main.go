@@ -73,7 +73,7 @@ func findAVX512() {
 
 	JMP(LabelRef("test"))
 	Label("loop")
-	PREFETCHT0(Mem{Base: text, Disp: 17408})
+	simd.Prefetch(text)
 	block := w.Load(Mem{Base: text})
 	each("block", block)
 	w.Move(block, previous)

@@ -7,6 +7,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/rowfold/rowfold/scripts/asm/internal/simd"
 )
 
 func main() {
@@ -35,7 +37,7 @@ func mark(name string, setUp marker) {
 	emit := setUp(lo, span)
 
 	eachWord(func(marks Mem) {
-		prefetch(text)
+		simd.Prefetch(text)
 		emit(Mem{Base: text}, marks)
 		ADDQ(Imm(64), text)
 	})
@@ -166,14 +168,6 @@ func eachWord(body func(marks Mem)) {
 	ADDQ(Imm(8), marks)
 	DECQ(left)
 	JNZ(LabelRef("word"))
-}
-
-// prefetch asks for the next batch's text, and a little more, since that batch
-// is begun by looking for a newline at its end. Input is a mapped file, and the
-// processor's own prefetcher stops at every page.
-func prefetch(text reg.Register) {
-	const ahead = 17 << 10
-	PREFETCHT0(Mem{Base: text, Disp: ahead})
 }
 
 func broadcastAVX2(r reg.Register) reg.VecVirtual {

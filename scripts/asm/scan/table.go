@@ -7,6 +7,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/rowfold/rowfold/scripts/asm/internal/simd"
 )
 
 // classes are the bitmaps of 64 bytes of a table.
@@ -24,7 +26,7 @@ func markTable(name string, setUp classifier) {
 	padded, trailing, opening, lastSpace, lastCut := zero(), zero(), zero(), zero(), constant(1).As64()
 
 	eachWord(func(marks Mem) {
-		prefetch(text)
+		simd.Prefetch(text)
 		c := classify(Mem{Base: text})
 		ANDNQ(c.spaces, c.delimiters, c.spaces)
 		for i, word := range []reg.GPVirtual{c.newlines, c.quotes, c.spaces} {

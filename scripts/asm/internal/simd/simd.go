@@ -200,6 +200,14 @@ func Loop(rows Op, step int, body func(row reg.GPVirtual)) {
 	JLT(LabelRef("loop"))
 }
 
+// Prefetch asks for the next batch's text, and a little more, since that batch
+// is begun by looking for a newline at its end. Input is a mapped file, and the
+// processor's own prefetcher stops at every page.
+func Prefetch(text reg.Register) {
+	const ahead = 33 << 10
+	PREFETCHT0(Mem{Base: text, Disp: ahead})
+}
+
 // Finish ends a function, with its one result if it has any.
 func Finish(results ...reg.Register) {
 	for i, r := range results {
