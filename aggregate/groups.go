@@ -9,6 +9,7 @@ import (
 	"github.com/rowfold/rowfold/aggregate/internal/eval"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/aggregate/internal/tally"
+	"github.com/rowfold/rowfold/aggregate/radix"
 )
 
 // Groups is a finished Partial, in no order. It is safe for concurrent use, and
@@ -83,6 +84,24 @@ func (g *Groups) Span(from, to int) iter.Seq[Group] {
 // Those of text and of times sort in their order. They must not be changed.
 func (g *Groups) Key(group Group, column int) []byte {
 	return keyCell(g.partial.parts[group>>32].keys.Key(uint32(group)), column, len(g.keyTypes))
+}
+
+// Prefetch brings the keys of the groups that are the pairs' values into the cache and, if asked, their statistics.
+// Sorted groups are scattered in memory; a tight loop over a few dozen waits for
+// them all at once, where formatting them would wait for each in turn.
+//
+//go:noinline
+func (g *Groups) Prefetch(groups []radix.Pair, statistics bool) (unused int64) {
+	parts := g.partial.parts
+	for _, p := range groups {
+		unused += parts[p.Value>>32].keys.Touch(uint32(p.Value))
+	}
+	for i := 0; statistics && i < len(parts[0].tallies); i++ {
+		for _, p := range groups {
+			unused += parts[p.Value>>32].tallies[i].Touch(uint32(p.Value))
+		}
+	}
+	return unused
 }
 
 // IsTime says whether a key column holds times.

@@ -1,13 +1,13 @@
 package merge
 
 import (
-	"encoding/binary"
 	"math"
 	"sync"
 	"sync/atomic"
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/aggregate/radix"
 )
 
 // A criterion is one of the things that rows are ordered by. It is asked for
@@ -18,6 +18,8 @@ type criterion func() ranking
 type ranking struct {
 	// rank may be nil, if the criterion turns out not to apply.
 	rank func(g aggregate.Group, depth int) uint64
+
+	prefetch func([]radix.Pair)
 
 	// hasMore, for text, says whether groups of this rank may differ at the next depth.
 	hasMore func(rank uint64) bool
@@ -32,7 +34,7 @@ func (r *Result) criteria(plan *aggregate.Plan, o Options) (criteria []criterion
 	byColumn := func(column int, desc bool) {
 		if !r.columns[column].Key {
 			criteria = append(criteria, func() ranking {
-				return byNumber(desc,
+				return r.byNumber(desc,
 					func(g aggregate.Group) float64 { return r.groups.Float64(g, column) },
 					func(g aggregate.Group) aggregate.Value { return r.groups.Value(g, column) })
 			})
@@ -42,7 +44,7 @@ func (r *Result) criteria(plan *aggregate.Plan, o Options) (criteria []criterion
 		if !isTime && !o.Challenge {
 			criteria = append(criteria, sync.OnceValue(func() ranking { return r.byNumericKey(column, desc) }))
 		}
-		text := byText(desc, o.Challenge && !isTime, func(g aggregate.Group) []byte { return r.groups.Key(g, column) })
+		text := r.byText(desc, o.Challenge && !isTime, func(g aggregate.Group) []byte { return r.groups.Key(g, column) })
 		criteria = append(criteria, func() ranking { return text })
 	}
 	if o.Sort != "" {
@@ -81,15 +83,16 @@ func (r *Result) byNumericKey(column int, desc bool) ranking {
 	if hasText.Load() {
 		return ranking{}
 	}
-	return byNumber(desc, func(g aggregate.Group) float64 { return value(g).Float64() }, value)
+	return r.byNumber(desc, func(g aggregate.Group) float64 { return value(g).Float64() }, value)
 }
 
-func byNumber(desc bool, float func(aggregate.Group) float64, value func(aggregate.Group) aggregate.Value) ranking {
+func (r *Result) byNumber(desc bool, float func(aggregate.Group) float64, value func(aggregate.Group) aggregate.Value) ranking {
 	sign := 1
 	if desc {
 		sign = -1
 	}
 	return ranking{
+		prefetch: func(pairs []radix.Pair) { r.groups.Prefetch(pairs, true) },
 		rank: func(g aggregate.Group, _ int) uint64 {
 			f := float(g)
 			if math.IsNaN(f) {
@@ -109,27 +112,27 @@ func byNumber(desc bool, float func(aggregate.Group) float64, value func(aggrega
 }
 
 // byText ranks seven bytes at each depth, and then how many are left, up to eight.
-func byText(desc, utf16 bool, text func(aggregate.Group) []byte) ranking {
+func (r *Result) byText(desc, utf16 bool, text func(aggregate.Group) []byte) ranking {
 	const step = 7
 	var flip uint64
 	if desc {
 		flip = math.MaxUint64
 	}
 	return ranking{
+		prefetch: func(pairs []radix.Pair) { r.groups.Prefetch(pairs, false) },
 		rank: func(g aggregate.Group, depth int) uint64 {
 			rest := text(g)[step*depth:]
 			if len(rest) == 0 {
 				return missingRank
 			}
-			var word [8]byte
-			copy(word[:], rest)
-			if utf16 {
-				for i, c := range word {
-					word[i] = inUTF16Order(c)
+			rank := uint64(min(len(rest), step+1))
+			for i, c := range rest[:min(len(rest), step)] {
+				if utf16 {
+					c = inUTF16Order(c)
 				}
+				rank |= uint64(c) << (8 * (step - i))
 			}
-			word[step] = byte(min(len(rest), step+1))
-			return binary.BigEndian.Uint64(word[:]) ^ flip
+			return rank ^ flip
 		},
 		hasMore: func(rank uint64) bool { return byte(rank^flip) == step+1 },
 	}

@@ -96,8 +96,14 @@ func (r *Result) Columns() []aggregate.Column { return r.columns }
 // Len is the number of rows.
 func (r *Result) Len() int { return len(r.order) }
 
+// prefetched is how many groups are brought into the cache at a time.
+const prefetched = 128
+
 // Cell returns one value.
 func (r *Result) Cell(row, column int) aggregate.Value {
+	if column == 0 && row%prefetched == 0 {
+		r.groups.Prefetch(r.order[row:min(row+prefetched, len(r.order))], true)
+	}
 	return r.groups.Value(aggregate.Group(r.order[row].Value), column)
 }
 

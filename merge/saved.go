@@ -15,6 +15,19 @@ type Saved struct {
 	Origin
 }
 
+// Complete returns the error of [CheckShards], or else makes any shards into one
+// whole result, which can be merged with those of other inputs.
+func (s *Saved) Complete() error {
+	if err := CheckShards(s.Shards); err != nil {
+		return err
+	}
+	s.Shards = nil
+	for i, in := range s.Inputs {
+		s.Inputs[i] = Input{Name: in.Name, ID: in.ID}
+	}
+	return nil
+}
+
 // An Origin tells what a result was made from.
 type Origin struct {
 	Inputs []Input `json:"inputs"`
@@ -25,9 +38,8 @@ type Origin struct {
 type Input struct {
 	Name string `json:"name"`
 
-	// ID is the same when the same file is read again unchanged. An input that
-	// was read in shards has none.
-	ID string `json:"id,omitempty"`
+	// ID is the same when the same file is read again unchanged.
+	ID string `json:"id"`
 
 	// Place, from 0, and Digest are of an input that was read in shards. They are
 	// the same for a copy of the file on another machine.
@@ -44,9 +56,15 @@ type Merger struct {
 	Memory int64
 
 	merged  Saved
-	ids     map[string]string // the result that each input came in
-	digests map[int]string    // of the shards' inputs, by place
-	shards  map[int]string    // the result that each shard came in
+	ids     map[string]use // by input
+	digests map[int]string // of the shards' inputs, by place
+	shards  map[int]string // the result that each shard came in
+}
+
+// A use tells which result an input came in.
+type use struct {
+	result   string
+	inShards bool
 }
 
 // Add merges the bytes of a saved file. The name is for messages. After an
@@ -68,7 +86,7 @@ func (m *Merger) add(name string, file []byte) error {
 		return fmt.Errorf("its query cannot be run here: %s", err.Error()) // the file is at fault, not a query
 	}
 	if m.merged.Partial == nil {
-		m.ids, m.digests, m.shards = map[string]string{}, map[int]string{}, map[int]string{}
+		m.ids, m.digests, m.shards = map[string]use{}, map[int]string{}, map[int]string{}
 		if m.merged.Partial, err = plan.NewPartial(aggregate.Options{Memory: m.Memory}); err != nil {
 			return err
 		}
@@ -87,19 +105,20 @@ func (m *Merger) add(name string, file []byte) error {
 
 func (m *Merger) addInputs(name string, inputs []Input) error {
 	for _, in := range inputs {
-		if earlier, seen := m.ids[in.ID]; seen {
-			return fmt.Errorf("%s is already in %s, and %w", in.Name, earlier, ErrTwice)
+		// Only shards may share an input.
+		if earlier, seen := m.ids[in.ID]; seen && (in.Digest == "" || !earlier.inShards) {
+			return fmt.Errorf("%s is already in %s, and %w", in.Name, earlier.result, ErrTwice)
 		}
 	}
 	for _, in := range inputs {
-		if in.ID != "" {
-			m.ids[in.ID] = name
-		} else if digest, seen := m.digests[in.Place]; !seen {
-			m.digests[in.Place] = in.Digest
-		} else if digest == in.Digest {
-			continue
-		} else {
-			return fmt.Errorf("%w: its %s has other contents than the other shards read", ErrOtherInputs, in.Name)
+		m.ids[in.ID] = use{name, in.Digest != ""}
+		if in.Digest != "" {
+			digest, seen := m.digests[in.Place]
+			if seen && digest != in.Digest {
+				return fmt.Errorf("%w: its %s has other contents than the other shards read", ErrOtherInputs, in.Name)
+			} else if m.digests[in.Place] = in.Digest; seen {
+				continue
+			}
 		}
 		m.merged.Inputs = append(m.merged.Inputs, in)
 	}
@@ -123,7 +142,7 @@ func (m *Merger) addShards(name string, shards []Shard) error {
 }
 
 // Saved returns all that was added, which must be something. Whether any shards
-// among it are complete is for [CheckShards] to say.
+// among it are complete is for [Saved.Complete] to say.
 func (m *Merger) Saved() *Saved {
 	slices.SortFunc(m.merged.Shards, func(a, b Shard) int { return a.Index - b.Index })
 	return &m.merged

@@ -90,8 +90,11 @@ func sortBy(pairs, scratch []radix.Pair, by ranking, depth int, rest []criterion
 
 func rankAll(pairs []radix.Pair, by ranking, depth int) {
 	rank := func(pairs []radix.Pair) {
-		for i, p := range pairs {
-			pairs[i].Key = by.rank(aggregate.Group(p.Value), depth)
+		for some := range slices.Chunk(pairs, prefetched) {
+			by.prefetch(some)
+			for i, p := range some {
+				some[i].Key = by.rank(aggregate.Group(p.Value), depth)
+			}
 		}
 	}
 	if len(pairs) < parallelSize {

@@ -21,7 +21,7 @@ type child struct {
 	setup        setup
 	folder       *aggregate.Folder
 
-	reply   reply
+	replies []reply
 	message []byte
 }
 
@@ -31,22 +31,48 @@ const skippedShown = 5
 var errBadRow = errors.New("bad row")
 
 func (c *child) fold(call *pool.Call) (_ []byte, err error) {
-	request := decodeRequest(call.Payload)
-	if err := c.prepare(request.setup); err != nil {
-		return nil, err
+	if c.folder != nil {
+		c.folder.Reset()
 	}
-	c.setup.Source.Name, c.folder.Progress = string(request.name), call.Progress
-	c.reply = reply{partial: c.message[:0]}
-	trouble := &c.reply.trouble
+	c.replies = c.replies[:0]
+	partial := c.message[:0]
+	for payload := message(call.Payload); ; {
+		c.replies = append(c.replies, reply{})
+		if err := c.foldRange(call, payload.request()); err != nil {
+			return nil, err
+		}
+		if c.reply().trouble.Stop != finished {
+			break
+		}
+		if len(payload) == 0 {
+			partial = c.folder.Encode(partial)
+			break
+		}
+	}
+	c.message, err = appendReplies(partial, c.replies)
+	return c.message, err
+}
 
-	err = request.window.Map(call.File, func(text []byte) error {
-		end, err := c.folder.Fold(c.setup.Source, text, int(request.window.Length))
-		c.reply.end = int64(end)
+func (c *child) reply() *reply { return &c.replies[len(c.replies)-1] }
+
+func (c *child) foldRange(call *pool.Call, r request) (err error) {
+	if err := c.prepare(r.setup); err != nil {
 		return err
-	})
+	}
+	c.setup.Source.Name, c.folder.Progress = string(r.name), call.Progress
+	fold := func(text []byte) error {
+		end, err := c.folder.Fold(c.setup.Source, text, int(r.window.Length))
+		c.reply().end = int64(end)
+		return err
+	}
+	if len(r.text) > 0 {
+		err = fold(r.text)
+	} else {
+		err = r.window.Map(call.File, fold)
+	}
+
+	trouble := &c.reply().trouble
 	switch tooLong, isTooLong := errors.AsType[*split.TooLongError](err); {
-	case err == nil:
-		c.reply.partial = c.folder.Encode(c.reply.partial)
 	case isTooLong:
 		trouble.Stop, trouble.Rows = stoppedByRow, []badRow{{Offset: int64(tooLong.Offset), Cause: tooLong.Error()}}
 	case errors.Is(err, errBadRow):
@@ -56,21 +82,19 @@ func (c *child) fold(call *pool.Call) (_ []byte, err error) {
 	case errors.Is(err, aggregate.ErrMemory):
 		trouble.Stop = stoppedByMemory
 	default:
-		return nil, err
+		return err
 	}
-	c.message, err = c.reply.encode()
-	return c.message, err
+	return nil
 }
 
 func (c *child) prepare(encodedSetup []byte) error {
-	if !bytes.Equal(encodedSetup, c.encodedSetup) {
+	if len(encodedSetup) > 0 && !bytes.Equal(encodedSetup, c.encodedSetup) {
 		c.encodedSetup, c.setup = bytes.Clone(encodedSetup), setup{}
 		if err := decodeGob(encodedSetup, &c.setup); err != nil {
 			return err
 		}
 	}
 	if c.folder != nil { // within a run, only the source changes
-		c.folder.Reset()
 		return nil
 	}
 	plan, err := aggregate.Compile(c.setup.Recipe.Query, c.setup.Recipe.Names)
@@ -84,7 +108,7 @@ func (c *child) prepare(encodedSetup []byte) error {
 }
 
 func (c *child) noteBadRow(row aggregate.BadRow) error {
-	trouble := &c.reply.trouble
+	trouble := &c.reply().trouble
 	if len(trouble.Rows) < skippedShown {
 		text := row.Text[:min(len(row.Text), aggregate.MaxRowText)]
 		trouble.Rows = append(trouble.Rows, badRow{int64(row.Offset), row.Cause.Error(), string(text)})

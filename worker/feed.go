@@ -13,32 +13,44 @@ type feeder struct {
 	*run
 	streams chan struct{} // bounds the streams that are unpacked at once
 
-	lastSource aggregate.Source
-	lastSetup  []byte
+	lastSource  aggregate.Source
+	lastSetup   []byte
+	bundled     []*task
+	mostBundled int
 
 	mayFindMore bool // an input so far has records that name their own fields
 }
 
 func (r *run) feed() {
-	f := &feeder{run: r, streams: make(chan struct{}, r.workers)}
-	for place := range r.sources {
-		if r.abandoned(place) {
-			return
+	f := &feeder{run: r, streams: make(chan struct{}, r.workers), mostBundled: mostBundled(cap(r.tickets))}
+	for place := 0; place < len(r.sources) && !r.abandoned(place); {
+		for _, in := range f.openSome(place) {
+			f.dispatch(in.input, in.err)
+			place++
 		}
-		in, err := f.open(place)
-		if !r.admit(in) {
-			return
-		}
-		switch {
-		case err != nil:
-			r.fail(place, err)
-		case in.empty:
-			r.endOfCuts(in, nil)
-		case !in.Streamed || r.Rejects != nil: // rejects of later inputs would pile up
-			r.cut(in)
-		default:
-			f.cutAside(in)
-		}
+		f.sendBundle()
+	}
+}
+
+func (f *feeder) dispatch(in *input, err error) {
+	if !f.admit(in) {
+		return
+	}
+	if err == nil && in.Input != nil {
+		err = f.introduce(in)
+	}
+	switch {
+	case err != nil:
+		f.fail(in.place, err)
+	case in.empty:
+		f.endOfCuts(in, nil)
+	case f.bundle(in):
+	case !in.Streamed || f.Rejects != nil: // rejects of later inputs would pile up
+		f.sendBundle()
+		f.cut(in)
+	default:
+		f.sendBundle()
+		f.cutAside(in)
 	}
 }
 
@@ -51,7 +63,8 @@ func (f *feeder) cutAside(in *input) {
 	}()
 }
 
-// open returns an input even with an error, so that it can be closed.
+// open returns an input even with an error, so that it can be closed. Once
+// there is a plan, several goroutines may call it.
 func (f *feeder) open(place int) (in *input, err error) {
 	in = &input{place: place, empty: true}
 	if place > 0 && !f.share.touches(place) { // every shard makes its plan from the first
@@ -69,10 +82,7 @@ func (f *feeder) open(place int) (in *input, err error) {
 		return in, err
 	}
 	in.proved = in.start
-	if in.record, err = f.share.identify(in, source, f.Pinned); err != nil {
-		return in, err
-	}
-	in.setup, err = f.setupFor(in.source)
+	in.record, err = f.share.identify(in, source, f.Pinned)
 	return in, err
 }
 
@@ -90,8 +100,15 @@ func (f *feeder) inspect(in *input) (err error) {
 	if err != nil {
 		return explainUnreadable(head, in.Name, err)
 	}
-	f.partial.Note(in.source)
+	return nil
+}
 
+// introduce does what must be done for the inputs one by one, in order.
+func (f *feeder) introduce(in *input) (err error) {
+	f.partial.Note(in.source)
+	if in.setup, err = f.setupFor(in.source); err != nil {
+		return err
+	}
 	// With every header seen, a mistyped field need not wait for the whole run.
 	f.mayFindMore = f.mayFindMore || in.source.Layout.SelfNamed()
 	if in.place == len(f.sources)-1 && !f.mayFindMore && f.Shard.Count == 0 && !f.Order.AllowAbsent {
@@ -104,7 +121,7 @@ func (f *feeder) setupFor(source aggregate.Source) (_ []byte, err error) {
 	source.Name, source.Layout.Start, source.Layout.Notes = "", 0, nil
 	if f.lastSetup == nil || !reflect.DeepEqual(source, f.lastSource) {
 		f.lastSource = source
-		f.lastSetup, err = appendGob(nil, setup{f.plan.Recipe(), f.options, source, f.SkipBad, f.Rejects != nil})
+		f.lastSetup, err = encodeGob(setup{f.plan.Recipe(), f.options, source, f.SkipBad, f.Rejects != nil})
 	}
 	return f.lastSetup, err
 }
@@ -128,9 +145,7 @@ func (r *run) cut(in *input) {
 			return
 		}
 		t := &task{Range: piece, input: in}
-		select {
-		case r.tickets <- struct{}{}:
-		case <-r.ctx.Done():
+		if !r.takeTicket() {
 			piece.Release()
 			return
 		}

@@ -61,7 +61,8 @@ func (f fault) env() []string {
 func (f fault) serve() {
 	c := new(child)
 	pool.Serve(handlerName, func(call *pool.Call) ([]byte, error) {
-		must(c.prepare(decodeRequest(call.Payload).setup))
+		payload := message(call.Payload)
+		must(c.prepare(payload.request().setup))
 		c.folder.Skip = func(row aggregate.BadRow) error {
 			if call.Attempt > f.Attempts {
 				return c.noteBadRow(row)

@@ -24,30 +24,27 @@ type setup struct {
 	SkipBad, KeepRejects bool
 }
 
-// A request asks for one range to be folded.
+// A request asks for one range to be folded. A payload holds one or more.
 type request struct {
-	window reader.Window
+	window reader.Window // on the file that comes with the payload, unless there is text
+	text   []byte
 	name   []byte
-	setup  []byte // decoded only when it differs from the last
+	setup  []byte // decoded only when it differs from the last; empty if it is the one before it
 }
 
-func (r request) encode() (payload []byte) {
-	for _, n := range []int64{r.window.Offset, r.window.Length, r.window.Reach, int64(len(r.name))} {
-		payload = binary.LittleEndian.AppendUint64(payload, uint64(n))
-	}
-	return append(append(payload, r.name...), r.setup...)
+func (r request) append(payload []byte) []byte {
+	payload = appendWords(payload, r.window.Offset, r.window.Length, r.window.Reach)
+	return appendBytes(appendBytes(appendBytes(payload, r.text), r.name), r.setup)
 }
 
-func decodeRequest(payload []byte) request {
-	word := func(i int) int64 { return int64(binary.LittleEndian.Uint64(payload[8*i:])) }
-	rest := payload[8*4:]
-	return request{reader.Window{Offset: word(0), Length: word(1), Reach: word(2)}, rest[:word(3)], rest[word(3):]}
+func (m *message) request() request {
+	return request{reader.Window{Offset: m.word(), Length: m.word(), Reach: m.word()}, m.bytes(), m.bytes(), m.bytes()}
 }
 
 // A reply is what became of a range. Its offsets count from the range's start.
 type reply struct {
-	partial []byte
-	end     int64 // of the last record
+	partial []byte // of all the requests together, in the reply to the first
+	end     int64  // of the last record
 	trouble trouble
 }
 
@@ -74,36 +71,67 @@ type badRow struct {
 	Cause, Text string
 }
 
-// encode appends the rest of the reply to its partial.
-func (r *reply) encode() (message []byte, err error) {
-	message = r.partial
-	if r.trouble.Stop != finished || len(r.trouble.Rows) > 0 {
-		if message, err = appendGob(message, r.trouble); err != nil {
-			return nil, err
+// appendReplies makes a message of the replies and the partial before them,
+// which may be too large to copy.
+func appendReplies(partial []byte, replies []reply) (_ []byte, err error) {
+	out := partial
+	for _, r := range replies {
+		var trouble []byte
+		if r.trouble.Stop != finished || len(r.trouble.Rows) > 0 {
+			if trouble, err = encodeGob(r.trouble); err != nil {
+				return nil, err
+			}
 		}
+		out = appendBytes(appendWords(out, r.end), trouble)
 	}
-	message = binary.LittleEndian.AppendUint64(message, uint64(len(r.partial)))
-	return binary.LittleEndian.AppendUint64(message, uint64(r.end)), nil
+	return appendWords(out, int64(len(partial))), nil
 }
 
-func decodeReply(message []byte) (*reply, error) {
-	trailer := len(message) - 16
-	if trailer < 0 || binary.LittleEndian.Uint64(message[trailer:]) > uint64(trailer) {
+// decodeReplies returns so many replies. Those that follow one that stopped are empty.
+func decodeReplies(data []byte, count int) ([]reply, error) {
+	trailer := len(data) - wordSize
+	if trailer < 0 || binary.LittleEndian.Uint64(data[trailer:]) > uint64(trailer) {
 		return nil, errors.New("a worker's reply makes no sense")
 	}
-	r := &reply{
-		partial: message[:binary.LittleEndian.Uint64(message[trailer:])],
-		end:     int64(binary.LittleEndian.Uint64(message[trailer+8:])),
+	size := binary.LittleEndian.Uint64(data[trailer:])
+	replies, rest := make([]reply, count), message(data[size:trailer])
+	replies[0].partial = data[:size]
+	for i := 0; len(rest) > 0; i++ {
+		replies[i].end = rest.word()
+		if trouble := rest.bytes(); len(trouble) > 0 {
+			if err := decodeGob(trouble, &replies[i].trouble); err != nil {
+				return nil, err
+			}
+		}
 	}
-	if rest := message[len(r.partial):trailer]; len(rest) > 0 {
-		return r, decodeGob(rest, &r.trouble)
-	}
-	return r, nil
+	return replies, nil
 }
 
-func appendGob[T setup | trouble](dst []byte, value T) ([]byte, error) {
-	buffer := bytes.NewBuffer(dst)
-	err := gob.NewEncoder(buffer).Encode(value)
+// A message is read from its front. The pool has checked that it is as it was sent.
+type message []byte
+
+const wordSize = 8
+
+func (m *message) take(n int64) (taken []byte) {
+	taken, *m = (*m)[:n], (*m)[n:]
+	return taken
+}
+
+func (m *message) word() int64   { return int64(binary.LittleEndian.Uint64(m.take(wordSize))) }
+func (m *message) bytes() []byte { return m.take(m.word()) }
+
+func appendWords(dst []byte, words ...int64) []byte {
+	for _, word := range words {
+		dst = binary.LittleEndian.AppendUint64(dst, uint64(word))
+	}
+	return dst
+}
+
+func appendBytes(dst, text []byte) []byte { return append(appendWords(dst, int64(len(text))), text...) }
+
+func encodeGob[T setup | trouble](value T) ([]byte, error) {
+	var buffer bytes.Buffer
+	err := gob.NewEncoder(&buffer).Encode(value)
 	return buffer.Bytes(), err
 }
 

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -151,21 +152,16 @@ func (r *run) poolJob() pool.Job[*task] {
 		Handler: handlerName,
 		Tasks:   r.eachTask,
 		Name:    (*task).String,
-		Request: func(t *task, _ int) (pool.Request, error) {
-			if err := r.fetch(t); err != nil {
-				return pool.Request{}, err
-			}
-			return pool.Request{File: t.File, Payload: request{t.Window, []byte(t.input.source.Name), t.input.setup}.encode()}, nil
-		},
+		Request: r.request,
 		Done: func(t *task, message []byte) error {
-			reply, err := decodeReply(message)
+			replies, err := decodeReplies(message, 1+len(t.riders))
 			if err != nil {
 				return err
 			}
-			return r.settle(t.input, func() { t.reply = reply })
+			return r.settleAll(t, func(i int, t *task) { t.reply = &replies[i] })
 		},
 		Lost: func(t *task, err *pool.TaskError[*task]) error {
-			return r.settle(t.input, func() { t.lost = err })
+			return r.settleAll(t, func(_ int, t *task) { t.lost = err })
 		},
 	}
 	if r.Trace {
@@ -179,6 +175,27 @@ func (r *run) poolJob() pool.Job[*task] {
 		}
 	}
 	return job
+}
+
+func (r *run) request(t *task, _ int) (req pool.Request, err error) {
+	if t.text == nil {
+		err = r.fetch(t)
+		req.File = t.File
+	}
+	size := 0
+	for _, t := range t.withRiders() {
+		size += len(t.text) + len(t.input.Name) + 6*wordSize
+	}
+	req.Payload = make([]byte, 0, size+len(t.input.setup))
+	var last []byte
+	for _, t := range t.withRiders() {
+		one := request{t.Window, t.text, []byte(t.input.source.Name), t.input.setup}
+		if bytes.Equal(one.setup, last) {
+			one.setup = nil
+		}
+		req.Payload, last = one.append(req.Payload), t.input.setup
+	}
+	return req, err
 }
 
 func (r *run) eachTask(yield func(*task) bool) {

@@ -52,9 +52,22 @@ type task struct {
 	input *input
 	reply *reply
 	lost  error
+
+	// Of a small file: see bundle.go.
+	text   []byte
+	rides  bool // with another task, and on its ticket
+	riders []*task
 }
 
-func (t *task) String() string { return fmt.Sprintf("%s bytes %d-%d", t.input.Name, t.Start, t.End) }
+func (t *task) withRiders() []*task { return append([]*task{t}, t.riders...) }
+
+func (t *task) String() string {
+	name := fmt.Sprintf("%s bytes %d-%d", t.input.Name, t.Start, t.End)
+	if len(t.riders) > 0 {
+		name += ", with the small files up to " + t.riders[len(t.riders)-1].input.Name
+	}
+	return name
+}
 
 func (in *input) guess() func([]byte) int {
 	if in.source.Layout.Quoted() {
@@ -73,13 +86,26 @@ func (r *run) enqueue(t *task) bool {
 		return false
 	}
 	in.queue = append(in.queue, t)
-	r.tasks <- t
+	if !t.rides {
+		r.tasks <- t
+	}
 	return true
 }
 
+// takeTicket waits for a ticket, and says whether the run is still on.
+func (r *run) takeTicket() bool {
+	select {
+	case r.tickets <- struct{}{}:
+		return true
+	case <-r.ctx.Done():
+		return false
+	}
+}
+
 func (r *run) release(t *task) {
-	t.Release()
-	<-r.tickets
+	if t.Release(); !t.rides {
+		<-r.tickets
+	}
 }
 
 func (r *run) endOfCuts(in *input, err error) {
@@ -88,11 +114,21 @@ func (r *run) endOfCuts(in *input, err error) {
 	}
 }
 
+// settleAll applies news of a task and its riders, in order.
+func (r *run) settleAll(leader *task, news func(i int, t *task)) error {
+	for i, t := range leader.withRiders() {
+		if err := r.settle(t.input, func() { news(i, t) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // settle applies news of an input, and merges the replies that are now proved.
 // Merging holds no lock of ours, so that several replies can merge at once.
 func (r *run) settle(in *input, news func()) (err error) {
 	for _, t := range r.advance(in, news) {
-		if err == nil {
+		if err == nil && len(t.reply.partial) > 0 {
 			err = r.mergeStep("merge "+t.String(), func() error { return r.partial.Merge(t.reply.partial) })
 		}
 		t.reply = nil

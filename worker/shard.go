@@ -144,19 +144,21 @@ func (s *share) mayStartInQuotes(in *input) bool {
 
 // identify returns what a saved result records of an input.
 func (s *share) identify(in *input, source *reader.Source, pinned []reader.Pinned) (record merge.Input, err error) {
-	record.Name = in.Name
-	switch head, _ := in.Head(); {
-	case len(pinned) > 0 && s.Count > 0:
-		record.Place, record.Digest = in.place, pinned[in.place].Version
+	head, _ := in.Head()
+	var version string
+	switch {
 	case len(pinned) > 0:
-		record.ID = digest(fmt.Appendf(nil, "%q %d %q", filepath.Base(in.Name), source.Size, pinned[in.place].Version))
-	case s.Count > 0:
-		record.Place = in.place
-		record.Digest, err = sampleDigest(in, head)
+		version = pinned[in.place].Version
 	case source.Size < 0:
-		record.ID = fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Uint64())
+		version = fmt.Sprint(rand.Uint64(), rand.Uint64())
 	default:
-		record.ID = digest(fmt.Appendf(nil, "%q %d %d %d", filepath.Base(in.Name), source.Size, source.ModTime().UnixNano(), crc32.ChecksumIEEE(head)))
+		version = fmt.Sprint(source.ModTime().UnixNano(), crc32.ChecksumIEEE(head))
+	}
+	record = merge.Input{Name: in.Name, ID: digest(fmt.Appendf(nil, "%q %d %q", filepath.Base(in.Name), source.Size, version))}
+	if s.Count > 0 {
+		if record.Place, record.Digest = in.place, version; len(pinned) == 0 {
+			record.Digest, err = sampleDigest(in, head)
+		}
 	}
 	return record, err
 }

@@ -11,7 +11,7 @@ import (
 // A heap of flat tables is nearly free to collect, so garbage is held to a fifth
 // of it. The ballast, whose pages are never touched, keeps a small heap from being
 // collected all the time.
-const gcPercent, ballastSize = 20, 32 << 20
+const gcPercent, ballastSize = 20, 96 << 20
 
 var ballast []byte
 

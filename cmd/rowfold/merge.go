@@ -58,7 +58,7 @@ func (f *mergeFlags) Run(_ context.Context, files *cli.Files) error {
 		summary.Spans = append(summary.Spans, report.Span{Lane: report.Parent, Name: "merge " + name, Start: start, End: time.Since(summary.Start)})
 	}
 	saved := merger.Saved()
-	if err := merge.CheckShards(saved.Shards); err != nil {
+	if err := saved.Complete(); err != nil {
 		return err
 	}
 	summary.Rows = saved.Partial.Rows()

@@ -57,6 +57,9 @@ func isFailedNumber(cell []byte) bool {
 	case "inf", "Inf", "INF", "Infinity", "nan", "n/a", "NULL", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "?":
 		return true
 	}
+	if bytes.IndexByte(cell, '.') < 0 {
+		return false
+	}
 	lastWord := cell[bytes.LastIndexByte(cell, ' ')+1:] // as in "about 1.5"
 	point, _ := readings(lastWord)
 	return point && bytes.IndexByte(lastWord, '.') >= 0
@@ -69,6 +72,9 @@ func readings(cell []byte) (point, comma bool) {
 	cell = unsigned(cell)
 	if len(cell) == 0 || !isDecimalDigit(cell[0]) && cell[0] != '.' && cell[0] != ',' {
 		return false, false
+	}
+	if _, rest := leadingDigits(cell); len(rest) == 0 || rest[0] == '-' { // a whole number, or a date
+		return len(rest) == 0, len(rest) == 0
 	}
 	return readsAsNumber(cell, '.', ','), readsAsNumber(cell, ',', '.')
 }

@@ -13,20 +13,26 @@ type markEvidence struct {
 
 func (e *markEvidence) numeric() bool { return e.numbers >= e.others }
 
-func (e *markEvidence) add(cell []byte) {
-	point, comma := readings(cell)
-	if !point && !comma || comma && !point && isAddress(cell) {
-		if kindOfCell(cell) != missingCell {
+func (e *markEvidence) add(cell []byte, kind cellKind) {
+	if kind != numberCell {
+		if kind != missingCell {
 			e.others++
 		}
 		return
 	}
-	e.numbers++
-	switch {
+	if digits, _ := leadingDigits(cell); digits == len(cell) {
+		e.numbers++
+		return
+	}
+	switch point, comma := readings(cell); {
+	case !point && isAddress(cell):
+		e.others++
 	case !comma:
-		e.points++
+		e.numbers, e.points = e.numbers+1, e.points+1
 	case !point:
-		e.commas++
+		e.numbers, e.commas = e.numbers+1, e.commas+1
+	default:
+		e.numbers++
 	}
 }
 
@@ -49,7 +55,7 @@ func (s *tableSample) findMark(data []sampleRow) DecimalMark {
 	for i := range data {
 		if s.fits(&data[i]) {
 			for column, cell := range data[i].cells {
-				columns[column].add(cell)
+				columns[column].add(cell, data[i].kinds[column])
 			}
 		}
 	}
@@ -91,7 +97,7 @@ func (s *tableSample) addEvidence(columns []markEvidence, head []byte) {
 		for i := range columns {
 			if columns[i].numeric() {
 				cell, _ := bareCell(r.cell(head, i))
-				columns[i].add(cell)
+				columns[i].add(cell, kindOfCell(cell))
 			}
 		}
 	}

@@ -31,7 +31,8 @@ type sampleRow struct {
 func sampleTable(d dialect, text []byte, start int, more bool) *tableSample {
 	s := &tableSample{dialect: d, text: text, rows: make([]sampleRow, 0, sampleRows), end: start}
 	var r tableRecord
-	cells, kinds := make([][]byte, 0, 4*sampleRows), make([]cellKind, 0, 4*sampleRows)
+	room := min(sampleRows*(1+bytes.Count(text[start:endOfLine(text, start)], []byte{d.delimiter})), 2*sampleCells)
+	cells, kinds := make([][]byte, 0, room), make([]cellKind, 0, room)
 	hashed := true
 	for rows, size := 0, 0; s.end < len(text) && rows < sampleRows && (size < sampleCells || rows < sampleRows/4); s.end = r.end + 1 {
 		reach := text

@@ -21,6 +21,7 @@ type pairSplitter struct {
 	rows                   pairs.Rows
 	shape                  pairs.Shape
 	valueStarts, valueLens []uint32
+	failures, rest         int      // batches running that had no shape, and to go before the next try
 	dropped                []uint32 // blank and bad rows
 	decoded                Decoded
 
@@ -83,12 +84,20 @@ func (p *pairSplitter) split(b *Batch) int {
 
 // decode tries the fast path, and says whether it served.
 func (p *pairSplitter) decode(b *Batch) bool {
-	r := &p.rows
-	r.Decode(b.Text, &p.shape)
-	if len(r.Odd) > len(r.Ends)/2 {
-		p.learnShape(p.row(b, r.Odd[len(r.Odd)/2]))
+	if p.rest > 0 {
+		p.rest--
 		return false
 	}
+	r := &p.rows
+	r.Decode(b.Text, &p.shape)
+	if len(r.Odd) > len(r.Ends)/8 {
+		// If the values have no one shape, trying for it only wastes time.
+		const mostRest = 64
+		p.learnShape(p.row(b, r.Odd[len(r.Odd)/2]))
+		p.rest, p.failures = min(p.failures, mostRest), p.failures+1
+		return false
+	}
+	p.failures = 0
 	// Each decoded row has a delimiter. If the counts agree, none has two.
 	delimiters := len(r.Ends) - len(r.Odd)
 	for _, row := range r.Odd {

@@ -56,7 +56,7 @@ func TestPairsLearnTheShapeOfAFile(t *testing.T) {
 	} {
 		for _, k := range kernel.Available() {
 			var last []int64
-			scanPairs(t, split.Layout{Delimiter: ';', Mark: c.mark}, true, k, strings.Repeat("key;"+c.value+"\n", 4000), func(b *split.Batch) {
+			scanPairs(t, split.Layout{Delimiter: ';', Mark: c.mark}, true, k, strings.Repeat("key;"+c.value+"\n", 20_000), func(b *split.Batch) {
 				last = nil
 				if d := b.Columns[1].Decoded; d != nil && len(d.Odd) == 0 && d.Scale == c.scale {
 					last = slices.Compact(slices.Clone(d.Values))

@@ -21,9 +21,8 @@ func moved[T any](s []T, n int) []T {
 
 // Zeroed returns s lengthened to n with zero values.
 func Zeroed[T any](s []T, n int) []T {
-	if n > cap(s) {
-		return moved(s, n-len(s))[:n]
-	}
+	// Fresh memory is cleared too: a page that is read before it is written faults twice.
+	s = Room(s, n-len(s))
 	clear(s[len(s):n])
 	return s[:n]
 }

@@ -171,6 +171,14 @@ func (b *Bags) Reset() {
 	b.wide.reset()
 }
 
+// Touch is part of Tally.
+func (b *Bags) Touch(group uint32) int64 {
+	if _, known := b.Percentile(group, 0); known {
+		return 1
+	}
+	return 0
+}
+
 // Size is part of Tally.
 func (b *Bags) Size() int {
 	return grow.Size(b.bags) + b.held + b.wide.size() + 2*grow.Size(b.pairs) + 2*grow.Size(b.runs.values)

@@ -19,6 +19,8 @@ type Tally interface {
 	Encode(dst []byte, groups []uint32) []byte
 	// Merge reads what Encode wrote of as many groups, and adds it to these.
 	Merge(r *wire.Reader, groups []uint32)
+	// Touch reads something of a group, to bring it into the cache.
+	Touch(group uint32) (unused int64)
 	// Size is the memory held, in bytes.
 	Size() int
 }

@@ -162,6 +162,9 @@ func (t *Totals) Reset() {
 	t.wide.reset()
 }
 
+// Touch is part of Tally.
+func (t *Totals) Touch(group uint32) int64 { return t.cells[group].Count }
+
 // Size is part of Tally.
 func (t *Totals) Size() int { return grow.Size(t.cells) + t.wide.size() }
 

@@ -165,7 +165,7 @@ func (r *Run) Result(ctx context.Context, name flow.Part) (*merge.Saved, *worker
 		return nil, nil, err
 	}
 	saved, s := merger.Saved(), p.Summary
-	if err := merge.CheckShards(saved.Shards); err != nil {
+	if err := saved.Complete(); err != nil {
 		return nil, nil, err
 	}
 	s.Rows, s.Start = saved.Partial.Rows(), r.manifest.Start

@@ -71,7 +71,7 @@ func mayPass(err error) bool {
 // Merge unites consecutive parts.
 func (m *Machine) Merge(ctx context.Context, span flow.Span, names []flow.Part) (flow.Outcome, error) {
 	return m.make(ctx, span, func(dir Dir, run *manifest) (_ *part, err error) {
-		budget := worker.Budget(cmp.Or(run.Memory, worker.DefaultMemory()))
+		budget := worker.NewBudget(run.Memory)
 		merger, whole := merge.Merger{Memory: budget.Groups()}, new(part)
 		for i, name := range names {
 			p, err := read[part](ctx, dir, name.Name())
