@@ -13,14 +13,16 @@ import (
 // collected all the time.
 const gcPercent, ballastSize = 20, 96 << 20
 
-var ballast []byte
+var ballast []byte //nolint:unused // it only has to stay alive
 
 // limitMemory returns the run's budget, and holds this process's garbage to it.
 func limitMemory(asked cli.Size) int64 {
 	budget := worker.NewBudget(int64(asked))
-	debug.SetGCPercent(-1) // or the ballast itself would start a collection
-	ballast = make([]byte, ballastSize)
-	debug.SetMemoryLimit(budget.ParentHeap() + int64(len(ballast)))
-	time.AfterFunc(20*time.Millisecond, func() { debug.SetGCPercent(gcPercent) }) // a tiny run is over by then
+	debug.SetMemoryLimit(budget.ParentHeap() + ballastSize)
+	debug.SetGCPercent(-1)
+	time.AfterFunc(10*time.Millisecond, func() { // a tiny run is over by then, with no collection at all
+		ballast = make([]byte, ballastSize)
+		debug.SetGCPercent(gcPercent)
+	})
 	return int64(budget)
 }

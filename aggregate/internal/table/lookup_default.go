@@ -4,6 +4,7 @@ package table
 
 import "github.com/rowfold/rowfold/reader/split"
 
-type batchState struct{}
-
-func (t *Table) lookup(keys *split.Column, ids []uint32) { t.lookupPortable(keys, ids) }
+func (t *Table) tryFirstSlots(keys *split.Column, ids []uint32) {
+	t.pack(keys)
+	t.match(keys.Lens, ids)
+}

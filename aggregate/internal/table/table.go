@@ -13,7 +13,6 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate/internal/grow"
 	"github.com/rowfold/rowfold/aggregate/internal/wire"
-	"github.com/rowfold/rowfold/reader/split"
 	"github.com/rowfold/rowfold/reader/split/kernel"
 )
 
@@ -98,35 +97,6 @@ func (t *Table) Hash(key []byte) uint32 {
 	var padded [16]byte
 	copy(padded[:], key)
 	return t.seed.short(shortRecord(unsafe.Pointer(&padded), uint32(len(key))))
-}
-
-// Lookup returns the id of each cell of keys, reusing ids, and adds the new ones.
-func (t *Table) Lookup(keys *split.Column, ids []uint32) []uint32 {
-	ids = split.Sized(ids[:0], len(keys.Lens))
-	if len(ids) > 0 {
-		t.makeRoom(len(ids))
-		t.lookup(keys, ids)
-	}
-	return ids
-}
-
-func (t *Table) lookupPortable(keys *split.Column, ids []uint32) {
-	text := unsafe.Pointer(unsafe.SliceData(keys.Text))
-	starts, lens := keys.Starts[:len(ids)], keys.Lens[:len(ids)]
-	for row, n := range lens {
-		if n > maxShort {
-			key := keys.Cell(row)
-			ids[row] = t.findLong(key, t.seed.long(key))
-			continue
-		}
-		key := shortRecord(unsafe.Add(text, starts[row]), n)
-		hash := t.seed.short(key)
-		id := t.index[hash&t.mask] & t.mask
-		if t.records[id] != key {
-			id = t.findShort(key, hash)
-		}
-		ids[row] = id
-	}
 }
 
 func (t *Table) findShort(key record, hash uint32) uint32 {

@@ -26,16 +26,15 @@ type shape func(word int) reg.VecVirtual
 // code gives each value's length in bytes, and marks the rows that are odd.
 type decoder func(shape, *weigher) func(row reg.GPVirtual) (lengths reg.VecVirtual, odd reg.Register)
 
-func decode(w simd.Width, newDecoder decoder) {
-	source := map[simd.Width]string{simd.AVX2: "text *byte", simd.AVX512: "tails *uint64"}[w]
-	TEXT("decode"+w.String(), NOSPLIT, "func("+source+", ends *uint32, rows int, shape *uint64, starts, keyLens *uint32, values *int64, odd *uint32) int")
+func decode(name string, w simd.Width, newDecoder decoder) {
+	TEXT(name+w.String(), NOSPLIT, "func(tails *uint64, ends *uint32, rows int, shape *uint64, starts, keyLens *uint32, values *int64, odd *uint32) int")
 	Doc("Does the work of decodePortable, and returns how many rows are odd. It reads ends[-1].")
 	Pragma("noescape")
 	words := simd.Pointer("shape")
 	load := func(word int) reg.VecVirtual { return w.Broadcast(Mem{Base: words, Disp: 8 * word}) }
 	ends, starts, keyLens := simd.Pointer("ends"), simd.Pointer("starts"), simd.Pointer("keyLens")
 	odd, one := w.NewRowList("odd"), simd.Dwords("ones", func(int) int { return 1 })
-	read := newDecoder(load, &weigher{w, load(byteWeightWord), load(pairWeightWord), load(halfWeightWord), simd.Pointer("values")})
+	read := newDecoder(load, &weigher{w, load(byteWeightWord), load(pairWeightWord), load(halfWeightWord), simd.Pointer("tails"), simd.Pointer("values")})
 
 	simd.Loop(simd.Pointer("rows"), w.Rows(), func(row reg.GPVirtual) {
 		lengths, isOdd := read(row)
@@ -52,7 +51,7 @@ func decode(w simd.Width, newDecoder decoder) {
 type weigher struct {
 	width                simd.Width
 	bytes, pairs, halves reg.VecVirtual
-	values               reg.Register
+	tails, values        reg.Register
 }
 
 func (g *weigher) weigh(digits reg.VecVirtual) reg.VecVirtual {
@@ -68,7 +67,6 @@ func (g *weigher) store(values reg.VecVirtual, row reg.Register, half int) {
 func decoderAVX512(load shape, g *weigher) func(reg.GPVirtual) (reg.VecVirtual, reg.Register) {
 	const w = simd.AVX512
 	const xorThenClear, orWithBoth = 0x06, 0xf8
-	tails := simd.Pointer("tails")
 	delimiter, pattern, limit, required := load(delimiterWord), load(patternWord), load(limitWord), load(requiredWord)
 	ones, zero, eight, minus, lowByte := w.Splat(^uint64(0)), w.Splat(0), w.Splat(8), w.Splat('-'), w.Splat(0xff)
 	evens := w.Load(simd.Dwords("evens", func(i int) int { return 2 * i }))
@@ -78,7 +76,7 @@ func decoderAVX512(load shape, g *weigher) func(reg.GPVirtual) (reg.VecVirtual, 
 		var sizes [2]reg.VecVirtual // of the values, in bits
 		var faulty [2]reg.OpmaskVirtual
 		simd.Interleave(2, func(half int) {
-			tail, marks := w.Load(simd.At(tails, row, 8).Offset(64*half)), w.New()
+			tail, marks := w.Load(simd.At(g.tails, row, 8).Offset(64*half)), w.New()
 			VPMOVM2B(equal(tail, delimiter), marks)
 			sizes[half] = w.New()
 			VPLZCNTQ(marks, sizes[half])
@@ -113,7 +111,6 @@ func decoderAVX512(load shape, g *weigher) func(reg.GPVirtual) (reg.VecVirtual, 
 func decoderAVX2(load shape, g *weigher) func(reg.GPVirtual) (reg.VecVirtual, reg.Register) {
 	const w = simd.AVX2
 	const evens, inRowOrder = 0b10_00_10_00, 0b11_01_10_00
-	text, ends := simd.Pointer("text"), simd.Pointer("ends")
 	delimiter := load(delimiterWord)
 	// There are too few registers for the rest.
 	spill := func(v reg.VecVirtual) Mem {
@@ -127,16 +124,7 @@ func decoderAVX2(load shape, g *weigher) func(reg.GPVirtual) (reg.VecVirtual, re
 	return func(row reg.GPVirtual) (reg.VecVirtual, reg.Register) {
 		var results [2]reg.VecVirtual // a length, with the sign bit set for a good row
 		simd.Interleave(2, func(half int) {
-			tail := w.New()
-			for i := range 4 {
-				end := GP64()
-				MOVL(simd.At(ends, row, 4).Offset(16*half+4*i), end.As32())
-				if at := simd.At(text, end, 1).Offset(-8); i == 0 {
-					VPBROADCASTQ(at, tail)
-				} else {
-					VPBLENDD(Imm(0b11<<(2*i)), w.Broadcast(at), tail, tail)
-				}
-			}
+			tail := w.Load(simd.At(g.tails, row, 8).Offset(32 * half))
 			key := w.Do(VPCMPEQB, delimiter, tail) // smeared down, to cover all before the value
 			for shift := uint64(8); shift < 64; shift *= 2 {
 				VPOR(w.Do(VPSRLQ, Imm(shift), key), key, key)

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"unsafe"
 
 	"github.com/rowfold/rowfold/reader/split/internal/scan"
@@ -52,23 +53,77 @@ func (r *Rows) Find(text []byte, delimiter byte) {
 // endsStart keeps Ends on a cache line.
 const endsStart = 16
 
-func (r *Rows) findByMarks(text []byte, delimiter byte) {
+func (r *Rows) findPortable(text []byte, delimiter byte) {
 	r.marks = scan.Mark(r.Kernel, r.marks, text, '\n', '\n')
 	r.Ends = scan.Positions(r.Kernel, r.ends[endsStart:], r.marks)
 	r.Delimiters = bytes.Count(text, []byte{delimiter})
 }
 
-func (r *Rows) decodePortable(text []byte, shape *Shape) {
-	base := unsafe.Add(unsafe.Pointer(unsafe.SliceData(text)), -8)
+// Decode reads the rows that Find found.
+func (r *Rows) Decode(text []byte, shape *Shape) {
+	if shape.tenths {
+		r.decodeTenths(text, shape)
+		if shape.tenths = len(r.Odd) <= len(r.Ends)/64; shape.tenths {
+			return
+		}
+	}
+	r.decode(text, shape)
+}
+
+func tailAt(text []byte, end uint32) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(text)), int(end)-8))[:])
+}
+
+// decodeTenthsPortable reads the challenge's own values, from -99.9 to 99.9, with
+// no branch but the one for an odd row.
+func (r *Rows) decodeTenthsPortable(text []byte, s *Shape) {
 	starts, keyLens, values := r.Starts[:len(r.Ends)], r.KeyLens[:len(r.Ends)], r.Values[:len(r.Ends)]
 	r.Odd = r.Odd[:0]
-	start := uint32(0)
+	start, pattern, delimiter := uint32(0), s.pattern>>32, s.delimiter&0xff
 	for row, end := range r.Ends {
-		value, length, ok := shape.read(binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(base, end))[:]))
-		if !ok {
+		tail := tailAt(text, end)
+		digits, around, length := tail>>32^pattern, tail>>16, uint32(5) // "00.0", and the two bytes before it
+		if digits&0xff > 9 {
+			digits, around, length = digits&^0xff, tail>>24, 4
+		}
+		// One multiplication adds up a hundred, ten and one times the digits.
+		value, before := int64(digits*0x640a0001>>24&0x3ff), around>>8&0xff
+		if before == '-' {
+			value, before, length = -value, around&0xff, length+1
+		}
+		starts[row], keyLens[row], values[row] = start, end-start-length, value
+		start = end + 1
+		if (digits+0x767f7676|digits)&0x80808080|(before^delimiter) != 0 {
 			r.Odd = append(r.Odd, uint32(row))
 		}
-		starts[row], keyLens[row], values[row] = start, end-start-length-1, value
+	}
+}
+
+// decodePortable is like decodeTenthsPortable, for any value that fits in a tail.
+func (r *Rows) decodePortable(text []byte, s *Shape) {
+	const low7, high = 0x7f * everyByte, 0x80 * everyByte
+	starts, keyLens, values := r.Starts[:len(r.Ends)], r.KeyLens[:len(r.Ends)], r.Values[:len(r.Ends)]
+	r.Odd = r.Odd[:0]
+	start, headroom := uint32(0), low7-s.limit
+	for row, end := range r.Ends {
+		tail := tailAt(text, end)
+
+		// Backwards, the first zero byte is the last delimiter. With none, size is 64.
+		x := bits.ReverseBytes64(tail ^ s.delimiter)
+		size := uint(bits.TrailingZeros64((x-everyByte)&^x&high)) &^ 7
+		negative := (uint64(byte(bits.RotateLeft64(tail, int(size)))^'-') - 1) >> 63
+		before := ^uint64(0) >> ((size - 8*uint(negative)) & 63)
+		starts[row], keyLens[row] = start, end-start-uint32(size/8)-1
 		start = end + 1
+
+		digits := (tail ^ s.pattern) &^ before
+		if ((digits+headroom)|digits)&high|before&s.required|uint64(size&64) != 0 {
+			r.Odd = append(r.Odd, uint32(row))
+		}
+		digits <<= s.shift & 63
+		digits = digits&s.fraction | digits&^s.fraction<<8
+		digits = (digits * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
+		digits = (digits * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
+		values[row] = int64(digits*(10000<<32+1)>>32^-negative) + int64(negative)
 	}
 }

@@ -4,119 +4,130 @@
 
 #include "textflag.h"
 
-// func findAVX512(text []byte, delimiter uint64, ends *uint32, tails *uint64) (rows int, delimiters int)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI, AVX512VBMI2, BMI2, MMX+, POPCNT
-TEXT ·findAVX512(SB), NOSPLIT, $0-64
-	MOVQ         text_base+0(FP), AX
-	MOVQ         text_len+8(FP), CX
-	MOVQ         ends+32(FP), DX
-	MOVQ         tails+40(FP), BX
-	XORQ         SI, SI
-	XORQ         DI, DI
-	VMOVDQU64    worda0a0a0a0a0a0a0a<>+0(SB), Z0
-	MOVQ         delimiter+24(FP), R8
-	VPBROADCASTQ R8, Z1
-	VMOVDQU64    places<>+0(SB), Z2
-	VMOVDQU64    spread<>+0(SB), Z3
-	VMOVDQU64    lookBack<>+0(SB), Z4
-	VMOVDQU64    word0<>+0(SB), Z5
-	VMOVDQU      word0<>+0(SB), Y6
-	VMOVDQU      word4000000040<>+0(SB), Y7
-	JMP          test
+// func findAVX2(text *byte, size int, delimiter uint64, ends *uint32, tails *uint64) (rows int, delimiters int)
+// Requires: AVX, AVX2, BMI, MMX+, POPCNT
+TEXT ·findAVX2(SB), NOSPLIT, $0-56
+	MOVQ         text+0(FP), AX
+	MOVQ         size+8(FP), CX
+	XORQ         DX, DX
+	XORQ         BX, BX
+	VMOVDQU      worda0a0a0a0a0a0a0a<>+0(SB), Y0
+	VPBROADCASTQ delimiter+16(FP), Y1
+	MOVQ         ends+24(FP), SI
+	MOVQ         tails+32(FP), DI
+	XORQ         R9, R9
 
-loop:
-	PREFETCHT0  33792(AX)
-	VMOVDQU64   (AX), Z8
-	VPCMPEQB    Z8, Z0, K1
-	VMOVDQU64   Z8, Z9
-	VPCOMPRESSB Z2, K1, Z9
-	VPMOVZXBD   X9, Y10
-	VPADDD      Y6, Y10, Y10
-	VMOVDQU     Y10, (DX)(SI*4)
-	VPERMB      Z9, Z3, Z10
-	VPADDB      Z4, Z10, Z10
-	VPERMI2B    Z8, Z5, Z10
-	VMOVDQU64   Z10, (BX)(SI*8)
-	KMOVQ       K1, R8
-	POPCNTQ     R8, R8
-	ADDQ        R8, SI
-	CMPQ        R8, $0x08
-	JHI         blockCrowded
+block:
+	PREFETCHT0 33792(AX)
+	VMOVDQU    (AX), Y2
+	VMOVDQU    32(AX), Y3
+	VPCMPEQB   Y2, Y0, Y4
+	VPMOVMSKB  Y4, R8
+	VPCMPEQB   Y3, Y0, Y4
+	VPMOVMSKB  Y4, R10
+	SHLQ       $0x20, R10
+	ORQ        R10, R8
+	POPCNTQ    R8, R10
+	VPCMPEQB   Y2, Y1, Y2
+	VPMOVMSKB  Y2, R11
+	VPCMPEQB   Y3, Y1, Y2
+	VPMOVMSKB  Y2, R12
+	SHLQ       $0x20, R12
+	ORQ        R12, R11
+	POPCNTQ    R11, R12
+	ADDQ       R12, BX
+	TZCNTQ     R8, R11
+	BLSRQ      R8, R8
+	MOVQ       -8(AX)(R11*1), R12
+	MOVQ       R12, (DI)(DX*8)
+	ADDL       R9, R11
+	MOVL       R11, (SI)(DX*4)
+	TZCNTQ     R8, R11
+	BLSRQ      R8, R8
+	MOVQ       -8(AX)(R11*1), R12
+	MOVQ       R12, 8(DI)(DX*8)
+	ADDL       R9, R11
+	MOVL       R11, 4(SI)(DX*4)
+	TZCNTQ     R8, R11
+	BLSRQ      R8, R8
+	MOVQ       -8(AX)(R11*1), R12
+	MOVQ       R12, 16(DI)(DX*8)
+	ADDL       R9, R11
+	MOVL       R11, 8(SI)(DX*4)
+	TZCNTQ     R8, R11
+	BLSRQ      R8, R8
+	MOVQ       -8(AX)(R11*1), R12
+	MOVQ       R12, 24(DI)(DX*8)
+	ADDL       R9, R11
+	MOVL       R11, 12(SI)(DX*4)
+	TZCNTQ     R8, R11
+	BLSRQ      R8, R8
+	MOVQ       -8(AX)(R11*1), R12
+	MOVQ       R12, 32(DI)(DX*8)
+	ADDL       R9, R11
+	MOVL       R11, 16(SI)(DX*4)
+	TZCNTQ     R8, R11
+	BLSRQ      R8, R8
+	MOVQ       -8(AX)(R11*1), R12
+	MOVQ       R12, 40(DI)(DX*8)
+	ADDL       R9, R11
+	MOVL       R11, 20(SI)(DX*4)
+	ADDQ       R10, DX
+	SUBQ       $0x06, R10
+	JGT        crowded
 
-blockDone:
-	VPCMPEQB  Z8, Z1, K1
-	KMOVQ     K1, R8
-	POPCNTQ   R8, R8
-	ADDQ      R8, DI
-	VMOVDQU64 Z8, Z5
-	VPADDD    Y7, Y6, Y6
-	ADDQ      $0x40, AX
-
-test:
-	SUBQ        $0x40, CX
-	JGE         loop
-	ADDQ        $0x40, CX
-	MOVQ        $-1, R8
-	BZHIQ       CX, R8, R8
-	KMOVQ       R8, K1
-	VMOVDQU8.Z  (AX), K1, Z7
-	VPCMPEQB    Z7, Z0, K1
-	VMOVDQU64   Z7, Z0
-	VPCOMPRESSB Z2, K1, Z0
-	VPMOVZXBD   X0, Y2
-	VPADDD      Y6, Y2, Y2
-	VMOVDQU     Y2, (DX)(SI*4)
-	VPERMB      Z0, Z3, Z2
-	VPADDB      Z4, Z2, Z2
-	VPERMI2B    Z7, Z5, Z2
-	VMOVDQU64   Z2, (BX)(SI*8)
-	KMOVQ       K1, AX
-	POPCNTQ     AX, AX
-	ADDQ        AX, SI
-	CMPQ        AX, $0x08
-	JHI         lastCrowded
-
-lastDone:
-	VPCMPEQB Z7, Z1, K1
-	KMOVQ    K1, AX
-	POPCNTQ  AX, AX
-	ADDQ     AX, DI
-	MOVQ     SI, rows+48(FP)
-	MOVQ     DI, delimiters+56(FP)
+next:
+	ADDQ $0x40, R9
+	ADDQ $0x40, AX
+	SUBQ $0x40, CX
+	JGT  block
+	MOVQ DX, rows+40(FP)
+	MOVQ BX, delimiters+48(FP)
 	VZEROUPPER
 	RET
 
-blockCrowded:
-	VALIGNQ   $0x01, Z9, Z9, Z9
-	SUBQ      $0x08, R8
-	MOVQ      SI, R9
-	SUBQ      R8, R9
-	VPMOVZXBD X9, Y10
-	VPADDD    Y6, Y10, Y10
-	VMOVDQU   Y10, (DX)(R9*4)
-	VPERMB    Z9, Z3, Z10
-	VPADDB    Z4, Z10, Z10
-	VPERMI2B  Z8, Z5, Z10
-	VMOVDQU64 Z10, (BX)(R9*8)
-	CMPQ      R8, $0x08
-	JHI       blockCrowded
-	JMP       blockDone
-
-lastCrowded:
-	VALIGNQ   $0x01, Z0, Z0, Z0
-	SUBQ      $0x08, AX
-	MOVQ      SI, CX
-	SUBQ      AX, CX
-	VPMOVZXBD X0, Y2
-	VPADDD    Y6, Y2, Y2
-	VMOVDQU   Y2, (DX)(CX*4)
-	VPERMB    Z0, Z3, Z2
-	VPADDB    Z4, Z2, Z2
-	VPERMI2B  Z7, Z5, Z2
-	VMOVDQU64 Z2, (BX)(CX*8)
-	CMPQ      AX, $0x08
-	JHI       lastCrowded
-	JMP       lastDone
+crowded:
+	MOVQ   DX, R11
+	SUBQ   R10, R11
+	TZCNTQ R8, R12
+	BLSRQ  R8, R8
+	MOVQ   -8(AX)(R12*1), R13
+	MOVQ   R13, (DI)(R11*8)
+	ADDL   R9, R12
+	MOVL   R12, (SI)(R11*4)
+	TZCNTQ R8, R12
+	BLSRQ  R8, R8
+	MOVQ   -8(AX)(R12*1), R13
+	MOVQ   R13, 8(DI)(R11*8)
+	ADDL   R9, R12
+	MOVL   R12, 4(SI)(R11*4)
+	TZCNTQ R8, R12
+	BLSRQ  R8, R8
+	MOVQ   -8(AX)(R12*1), R13
+	MOVQ   R13, 16(DI)(R11*8)
+	ADDL   R9, R12
+	MOVL   R12, 8(SI)(R11*4)
+	TZCNTQ R8, R12
+	BLSRQ  R8, R8
+	MOVQ   -8(AX)(R12*1), R13
+	MOVQ   R13, 24(DI)(R11*8)
+	ADDL   R9, R12
+	MOVL   R12, 12(SI)(R11*4)
+	TZCNTQ R8, R12
+	BLSRQ  R8, R8
+	MOVQ   -8(AX)(R12*1), R13
+	MOVQ   R13, 32(DI)(R11*8)
+	ADDL   R9, R12
+	MOVL   R12, 16(SI)(R11*4)
+	TZCNTQ R8, R12
+	BLSRQ  R8, R8
+	MOVQ   -8(AX)(R12*1), R13
+	MOVQ   R13, 40(DI)(R11*8)
+	ADDL   R9, R12
+	MOVL   R12, 20(SI)(R11*4)
+	SUBQ   $0x06, R10
+	JGT    crowded
+	JMP    next
 
 DATA worda0a0a0a0a0a0a0a<>+0(SB)/8, $0x0a0a0a0a0a0a0a0a
 DATA worda0a0a0a0a0a0a0a<>+8(SB)/8, $0x0a0a0a0a0a0a0a0a
@@ -127,6 +138,73 @@ DATA worda0a0a0a0a0a0a0a<>+40(SB)/8, $0x0a0a0a0a0a0a0a0a
 DATA worda0a0a0a0a0a0a0a<>+48(SB)/8, $0x0a0a0a0a0a0a0a0a
 DATA worda0a0a0a0a0a0a0a<>+56(SB)/8, $0x0a0a0a0a0a0a0a0a
 GLOBL worda0a0a0a0a0a0a0a<>(SB), RODATA|NOPTR, $64
+
+// func findAVX512(text *byte, size int, delimiter uint64, ends *uint32, tails *uint64) (rows int, delimiters int)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI, AVX512VBMI2, MMX+, POPCNT
+TEXT ·findAVX512(SB), NOSPLIT, $0-56
+	MOVQ         text+0(FP), AX
+	MOVQ         size+8(FP), CX
+	XORQ         DX, DX
+	XORQ         BX, BX
+	VMOVDQU64    worda0a0a0a0a0a0a0a<>+0(SB), Z0
+	VPBROADCASTQ delimiter+16(FP), Z1
+	MOVQ         ends+24(FP), SI
+	MOVQ         tails+32(FP), DI
+	VMOVDQU64    places<>+0(SB), Z2
+	VMOVDQU64    spread<>+0(SB), Z3
+	VMOVDQU64    lookBack<>+0(SB), Z4
+	VMOVDQU64    word0<>+0(SB), Z6
+	VMOVDQU      word0<>+0(SB), Y8
+	VMOVDQU      word4000000040<>+0(SB), Y9
+
+block:
+	PREFETCHT0  33792(AX)
+	VMOVDQU64   (AX), Z5
+	VPCMPEQB    Z5, Z0, K1
+	VMOVDQU64   Z5, Z7
+	VPCOMPRESSB Z2, K1, Z7
+	KMOVQ       K1, R8
+	POPCNTQ     R8, R8
+	VPCMPEQB    Z5, Z1, K1
+	KMOVQ       K1, R9
+	POPCNTQ     R9, R9
+	ADDQ        R9, BX
+	VPMOVZXBD   X7, Y10
+	VPADDD      Y8, Y10, Y10
+	VMOVDQU     Y10, (SI)(DX*4)
+	VPERMB      Z7, Z3, Z10
+	VPADDB      Z4, Z10, Z10
+	VPERMI2B    Z5, Z6, Z10
+	VMOVDQU64   Z10, (DI)(DX*8)
+	ADDQ        R8, DX
+	SUBQ        $0x08, R8
+	JGT         crowded
+
+next:
+	VMOVDQU64 Z5, Z6
+	VPADDD    Y9, Y8, Y8
+	ADDQ      $0x40, AX
+	SUBQ      $0x40, CX
+	JGT       block
+	MOVQ      DX, rows+40(FP)
+	MOVQ      BX, delimiters+48(FP)
+	VZEROUPPER
+	RET
+
+crowded:
+	MOVQ      DX, R9
+	SUBQ      R8, R9
+	VALIGNQ   $0x01, Z7, Z7, Z7
+	VPMOVZXBD X7, Y10
+	VPADDD    Y8, Y10, Y10
+	VMOVDQU   Y10, (SI)(R9*4)
+	VPERMB    Z7, Z3, Z10
+	VPADDB    Z4, Z10, Z10
+	VPERMI2B  Z5, Z6, Z10
+	VMOVDQU64 Z10, (DI)(R9*8)
+	SUBQ      $0x08, R8
+	JGT       crowded
+	JMP       next
 
 DATA places<>+0(SB)/8, $0x0706050403020100
 DATA places<>+8(SB)/8, $0x0f0e0d0c0b0a0908
@@ -178,7 +256,7 @@ DATA word4000000040<>+48(SB)/8, $0x0000004000000040
 DATA word4000000040<>+56(SB)/8, $0x0000004000000040
 GLOBL word4000000040<>(SB), RODATA|NOPTR, $64
 
-// func decodeAVX2(text *byte, ends *uint32, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) int
+// func decodeAVX2(tails *uint64, ends *uint32, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) int
 // Requires: AVX, AVX2, POPCNT
 TEXT ·decodeAVX2(SB), NOSPLIT, $96-72
 	MOVQ         shape+24(FP), AX
@@ -193,9 +271,8 @@ TEXT ·decodeAVX2(SB), NOSPLIT, $96-72
 	VPBROADCASTQ 32(AX), Y2
 	VPBROADCASTQ 40(AX), Y3
 	VPBROADCASTQ 48(AX), Y4
-	MOVQ         values+48(FP), R9
-	MOVQ         text+0(FP), R10
-	MOVQ         ends+8(FP), R11
+	MOVQ         tails+0(FP), R9
+	MOVQ         values+48(FP), R10
 	VPBROADCASTQ (AX), Y5
 	VPBROADCASTQ 8(AX), Y6
 	VMOVDQU      Y6, (SP)
@@ -204,121 +281,101 @@ TEXT ·decodeAVX2(SB), NOSPLIT, $96-72
 	VPBROADCASTQ 24(AX), Y6
 	VMOVDQU      Y6, 64(SP)
 	MOVQ         rows+16(FP), AX
-	XORQ         R12, R12
+	XORQ         R11, R11
 	JMP          test
 
 loop:
-	MOVL         (R11)(R12*4), R13
-	MOVL         16(R11)(R12*4), R14
-	VPBROADCASTQ -8(R10)(R13*1), Y6
-	VPBROADCASTQ -8(R10)(R14*1), Y8
-	MOVL         4(R11)(R12*4), R13
-	MOVL         20(R11)(R12*4), R14
-	VPBROADCASTQ -8(R10)(R13*1), Y7
-	VPBROADCASTQ -8(R10)(R14*1), Y9
-	VPBLENDD     $0x0c, Y7, Y6, Y6
-	VPBLENDD     $0x0c, Y9, Y8, Y8
-	MOVL         8(R11)(R12*4), R13
-	MOVL         24(R11)(R12*4), R14
-	VPBROADCASTQ -8(R10)(R13*1), Y7
-	VPBROADCASTQ -8(R10)(R14*1), Y9
-	VPBLENDD     $0x30, Y7, Y6, Y6
-	VPBLENDD     $0x30, Y9, Y8, Y8
-	MOVL         12(R11)(R12*4), R13
-	MOVL         28(R11)(R12*4), R14
-	VPBROADCASTQ -8(R10)(R13*1), Y7
-	VPBROADCASTQ -8(R10)(R14*1), Y9
-	VPBLENDD     $0xc0, Y7, Y6, Y6
-	VPBLENDD     $0xc0, Y9, Y8, Y8
-	VPCMPEQB     Y5, Y6, Y7
-	VPCMPEQB     Y5, Y8, Y10
-	VPSRLQ       $0x08, Y7, Y9
-	VPSRLQ       $0x08, Y10, Y11
-	VPOR         Y9, Y7, Y7
-	VPOR         Y11, Y10, Y10
-	VPSRLQ       $0x10, Y7, Y9
-	VPSRLQ       $0x10, Y10, Y11
-	VPOR         Y9, Y7, Y7
-	VPOR         Y11, Y10, Y10
-	VPSRLQ       $0x20, Y7, Y9
-	VPSRLQ       $0x20, Y10, Y11
-	VPOR         Y9, Y7, Y7
-	VPOR         Y11, Y10, Y10
-	VPCMPEQB     word2d2d2d2d2d2d2d2d<>+0(SB), Y6, Y9
-	VPCMPEQB     word2d2d2d2d2d2d2d2d<>+0(SB), Y8, Y12
-	VPSLLQ       $0x08, Y7, Y11
-	VPSLLQ       $0x08, Y10, Y13
-	VPANDN       Y11, Y7, Y11
-	VPANDN       Y13, Y10, Y13
-	VPAND        Y9, Y11, Y9
-	VPAND        Y12, Y13, Y12
-	VPOR         Y9, Y7, Y11
-	VPOR         Y12, Y10, Y13
-	VPXOR        (SP), Y6, Y6
-	VPXOR        (SP), Y8, Y8
-	VPANDN       Y6, Y11, Y6
-	VPANDN       Y8, Y13, Y14
-	VPSUBUSB     32(SP), Y6, Y8
-	VPSUBUSB     32(SP), Y14, Y15
-	VPAND        64(SP), Y11, Y11
-	VPAND        64(SP), Y13, Y13
-	VPOR         Y8, Y11, Y8
-	VPOR         Y15, Y13, Y13
-	VPANDN       wordff<>+0(SB), Y7, Y11
-	VPANDN       wordff<>+0(SB), Y10, Y15
-	VPOR         Y11, Y8, Y8
-	VPOR         Y15, Y13, Y13
-	VPCMPEQQ     word0<>+0(SB), Y9, Y9
-	VPCMPEQQ     word0<>+0(SB), Y12, Y11
-	VPMADDUBSW   Y2, Y6, Y6
-	VPMADDUBSW   Y2, Y14, Y12
-	VPMADDWD     Y3, Y6, Y6
-	VPMADDWD     Y3, Y12, Y14
-	VPMULUDQ     Y4, Y6, Y12
-	VPMULUDQ     Y4, Y14, Y15
-	VPSRLQ       $0x20, Y6, Y6
-	VPSRLQ       $0x20, Y14, Y14
-	VPADDQ       Y12, Y6, Y6
-	VPADDQ       Y15, Y14, Y12
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y11, Y12, Y12
-	VPSUBQ       Y6, Y9, Y6
-	VPSUBQ       Y12, Y11, Y9
-	VMOVDQU      Y6, (R9)(R12*8)
-	VMOVDQU      Y9, 32(R9)(R12*8)
-	VPANDN       word101010101010101<>+0(SB), Y7, Y6
-	VPANDN       word101010101010101<>+0(SB), Y10, Y7
-	VPSADBW      word0<>+0(SB), Y6, Y6
-	VPSADBW      word0<>+0(SB), Y7, Y7
-	VPCMPEQQ     word0<>+0(SB), Y8, Y8
-	VPCMPEQQ     word0<>+0(SB), Y13, Y9
-	VPSLLQ       $0x1f, Y8, Y8
-	VPSLLQ       $0x1f, Y9, Y9
-	VPOR         Y8, Y6, Y6
-	VPOR         Y9, Y7, Y7
-	VSHUFPS      $0x88, Y7, Y6, Y6
-	VPERMQ       $0xd8, Y6, Y6
-	VMOVMSKPS    Y6, R13
-	XORQ         $0x000000ff, R13
-	VPAND        lengthBits<>+0(SB), Y6, Y6
-	VPMOVZXBD    (R8)(R13*8), Y7
-	VPADDD       Y1, Y7, Y7
-	VMOVDQU      Y7, (DI)(SI*4)
-	POPCNTQ      R13, R13
-	ADDQ         R13, SI
-	VPADDD       Y0, Y1, Y1
-	VMOVDQU      -4(CX)(R12*4), Y7
-	VPADDD       ones<>+0(SB), Y7, Y7
-	VMOVDQU      Y7, (DX)(R12*4)
-	VPADDD       Y7, Y6, Y6
-	VPADDD       ones<>+0(SB), Y6, Y6
-	VMOVDQU      (CX)(R12*4), Y7
-	VPSUBD       Y6, Y7, Y6
-	VMOVDQU      Y6, (BX)(R12*4)
-	ADDQ         $0x08, R12
+	VMOVDQU    (R9)(R11*8), Y6
+	VMOVDQU    32(R9)(R11*8), Y9
+	VPCMPEQB   Y5, Y6, Y7
+	VPCMPEQB   Y5, Y9, Y10
+	VPSRLQ     $0x08, Y7, Y8
+	VPSRLQ     $0x08, Y10, Y11
+	VPOR       Y8, Y7, Y7
+	VPOR       Y11, Y10, Y10
+	VPSRLQ     $0x10, Y7, Y8
+	VPSRLQ     $0x10, Y10, Y11
+	VPOR       Y8, Y7, Y7
+	VPOR       Y11, Y10, Y10
+	VPSRLQ     $0x20, Y7, Y8
+	VPSRLQ     $0x20, Y10, Y11
+	VPOR       Y8, Y7, Y7
+	VPOR       Y11, Y10, Y10
+	VPCMPEQB   word2d2d2d2d2d2d2d2d<>+0(SB), Y6, Y8
+	VPCMPEQB   word2d2d2d2d2d2d2d2d<>+0(SB), Y9, Y12
+	VPSLLQ     $0x08, Y7, Y11
+	VPSLLQ     $0x08, Y10, Y13
+	VPANDN     Y11, Y7, Y11
+	VPANDN     Y13, Y10, Y13
+	VPAND      Y8, Y11, Y8
+	VPAND      Y12, Y13, Y12
+	VPOR       Y8, Y7, Y11
+	VPOR       Y12, Y10, Y13
+	VPXOR      (SP), Y6, Y6
+	VPXOR      (SP), Y9, Y9
+	VPANDN     Y6, Y11, Y6
+	VPANDN     Y9, Y13, Y14
+	VPSUBUSB   32(SP), Y6, Y9
+	VPSUBUSB   32(SP), Y14, Y15
+	VPAND      64(SP), Y11, Y11
+	VPAND      64(SP), Y13, Y13
+	VPOR       Y9, Y11, Y9
+	VPOR       Y15, Y13, Y13
+	VPANDN     wordff<>+0(SB), Y7, Y11
+	VPANDN     wordff<>+0(SB), Y10, Y15
+	VPOR       Y11, Y9, Y9
+	VPOR       Y15, Y13, Y13
+	VPCMPEQQ   word0<>+0(SB), Y8, Y8
+	VPCMPEQQ   word0<>+0(SB), Y12, Y11
+	VPMADDUBSW Y2, Y6, Y6
+	VPMADDUBSW Y2, Y14, Y12
+	VPMADDWD   Y3, Y6, Y6
+	VPMADDWD   Y3, Y12, Y14
+	VPMULUDQ   Y4, Y6, Y12
+	VPMULUDQ   Y4, Y14, Y15
+	VPSRLQ     $0x20, Y6, Y6
+	VPSRLQ     $0x20, Y14, Y14
+	VPADDQ     Y12, Y6, Y6
+	VPADDQ     Y15, Y14, Y12
+	VPXOR      Y8, Y6, Y6
+	VPXOR      Y11, Y12, Y12
+	VPSUBQ     Y6, Y8, Y6
+	VPSUBQ     Y12, Y11, Y8
+	VMOVDQU    Y6, (R10)(R11*8)
+	VMOVDQU    Y8, 32(R10)(R11*8)
+	VPANDN     word101010101010101<>+0(SB), Y7, Y6
+	VPANDN     word101010101010101<>+0(SB), Y10, Y7
+	VPSADBW    word0<>+0(SB), Y6, Y6
+	VPSADBW    word0<>+0(SB), Y7, Y7
+	VPCMPEQQ   word0<>+0(SB), Y9, Y8
+	VPCMPEQQ   word0<>+0(SB), Y13, Y9
+	VPSLLQ     $0x1f, Y8, Y8
+	VPSLLQ     $0x1f, Y9, Y9
+	VPOR       Y8, Y6, Y6
+	VPOR       Y9, Y7, Y7
+	VSHUFPS    $0x88, Y7, Y6, Y6
+	VPERMQ     $0xd8, Y6, Y6
+	VMOVMSKPS  Y6, R12
+	XORQ       $0x000000ff, R12
+	VPAND      lengthBits<>+0(SB), Y6, Y6
+	VPMOVZXBD  (R8)(R12*8), Y7
+	VPADDD     Y1, Y7, Y7
+	VMOVDQU    Y7, (DI)(SI*4)
+	POPCNTQ    R12, R12
+	ADDQ       R12, SI
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    -4(CX)(R11*4), Y7
+	VPADDD     ones<>+0(SB), Y7, Y7
+	VMOVDQU    Y7, (DX)(R11*4)
+	VPADDD     Y7, Y6, Y6
+	VPADDD     ones<>+0(SB), Y6, Y6
+	VMOVDQU    (CX)(R11*4), Y7
+	VPSUBD     Y6, Y7, Y6
+	VMOVDQU    Y6, (BX)(R11*4)
+	ADDQ       $0x08, R11
 
 test:
-	CMPQ R12, AX
+	CMPQ R11, AX
 	JLT  loop
 	MOVQ SI, ret+64(FP)
 	VZEROUPPER
@@ -656,8 +713,8 @@ TEXT ·decodeAVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTQ 32(AX), Z2
 	VPBROADCASTQ 40(AX), Z3
 	VPBROADCASTQ 48(AX), Z4
-	MOVQ         values+48(FP), R8
-	MOVQ         tails+0(FP), R9
+	MOVQ         tails+0(FP), R8
+	MOVQ         values+48(FP), R9
 	VPBROADCASTQ (AX), Z5
 	VPBROADCASTQ 8(AX), Z6
 	VPBROADCASTQ 16(AX), Z7
@@ -674,8 +731,8 @@ TEXT ·decodeAVX512(SB), NOSPLIT, $0-72
 	JMP          test
 
 loop:
-	VMOVDQU64   (R9)(R10*8), Z16
-	VMOVDQU64   64(R9)(R10*8), Z18
+	VMOVDQU64   (R8)(R10*8), Z16
+	VMOVDQU64   64(R8)(R10*8), Z18
 	VPCMPEQB    Z16, Z5, K1
 	VPCMPEQB    Z18, Z5, K2
 	VPMOVM2B    K1, Z17
@@ -716,8 +773,8 @@ loop:
 	VPADDQ      Z21, Z19, Z18
 	VPSUBQ      Z16, Z10, K1, Z16
 	VPSUBQ      Z18, Z10, K3, Z18
-	VMOVDQU64   Z16, (R8)(R10*8)
-	VMOVDQU64   Z18, 64(R8)(R10*8)
+	VMOVDQU64   Z16, (R9)(R10*8)
+	VMOVDQU64   Z18, 64(R9)(R10*8)
 	VPERMT2D    Z20, Z14, Z17
 	VPCMPEQD    Z15, Z17, K1
 	KUNPCKBW    K2, K4, K2
@@ -806,3 +863,265 @@ DATA evens<>+40(SB)/8, $0x0000001600000014
 DATA evens<>+48(SB)/8, $0x0000001a00000018
 DATA evens<>+56(SB)/8, $0x0000001e0000001c
 GLOBL evens<>(SB), RODATA|NOPTR, $64
+
+// func decodeTenthsAVX2(tails *uint64, ends *uint32, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) int
+// Requires: AVX, AVX2, POPCNT
+TEXT ·decodeTenthsAVX2(SB), NOSPLIT, $0-72
+	MOVQ         shape+24(FP), AX
+	MOVQ         ends+8(FP), CX
+	MOVQ         starts+32(FP), DX
+	MOVQ         keyLens+40(FP), BX
+	XORQ         SI, SI
+	MOVQ         odd+56(FP), DI
+	VMOVDQU      word800000008<>+0(SB), Y0
+	VMOVDQU      word0<>+0(SB), Y1
+	LEAQ         setBits<>+0(SB), R8
+	VPBROADCASTQ 32(AX), Y2
+	VPBROADCASTQ 40(AX), Y2
+	VPBROADCASTQ 48(AX), Y2
+	MOVQ         tails+0(FP), R9
+	MOVQ         values+48(FP), R10
+	VPBROADCASTQ 8(AX), Y2
+	VPSHUFD      $0x55, Y2, Y2
+	VPBROADCASTQ (AX), Y3
+	VPAND        lengthBits<>+0(SB), Y3, Y3
+	VMOVDQU      word900000009<>+0(SB), Y4
+	VMOVDQU      word0<>+0(SB), Y5
+	MOVQ         rows+16(FP), AX
+	XORQ         R11, R11
+	JMP          test
+
+loop:
+	VMOVDQU      (R9)(R11*8), Y6
+	VMOVDQU      32(R9)(R11*8), Y7
+	VSHUFPS      $0x88, Y7, Y6, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VPXOR        Y2, Y6, Y7
+	VPAND        lengthBits<>+0(SB), Y7, Y9
+	VPSUBD       Y9, Y4, Y9
+	VPSRAD       $0x1f, Y9, Y9
+	VPSRLD       $0x18, Y9, Y10
+	VPANDN       Y7, Y10, Y7
+	VPSRLD       $0x10, Y8, Y8
+	VPSLLD       $0x10, Y6, Y6
+	VPOR         Y8, Y6, Y6
+	VPAND        word800000008<>+0(SB), Y9, Y8
+	VPSRLVD      Y8, Y6, Y6
+	VPXOR        word2d0000002d00<>+0(SB), Y6, Y8
+	VPAND        wordff000000ff00<>+0(SB), Y8, Y8
+	VPSUBD       Y8, Y5, Y8
+	VPSRAD       $0x1f, Y8, Y8
+	VPAND        word800000008<>+0(SB), Y8, Y10
+	VPSRLVD      Y10, Y6, Y6
+	VPAND        lengthBits<>+0(SB), Y6, Y6
+	VPXOR        Y3, Y6, Y6
+	VPSUBUSB     word900090909000909<>+0(SB), Y7, Y10
+	VPOR         Y6, Y10, Y6
+	VPMADDUBSW   word100010a0100010a<>+0(SB), Y7, Y7
+	VPMADDWD     word1000a0001000a<>+0(SB), Y7, Y7
+	VPXOR        Y8, Y7, Y7
+	VPSUBD       Y7, Y8, Y7
+	VEXTRACTI128 $0x01, Y7, X10
+	VPMOVSXDQ    X7, Y7
+	VPMOVSXDQ    X10, Y10
+	VMOVDQU      Y7, (R10)(R11*8)
+	VMOVDQU      Y10, 32(R10)(R11*8)
+	VPADDD       Y9, Y8, Y7
+	VPADDD       word500000005<>+0(SB), Y7, Y7
+	VPCMPEQD     word0<>+0(SB), Y6, Y6
+	VMOVMSKPS    Y6, R12
+	XORQ         $0x000000ff, R12
+	VPMOVZXBD    (R8)(R12*8), Y6
+	VPADDD       Y1, Y6, Y6
+	VMOVDQU      Y6, (DI)(SI*4)
+	POPCNTQ      R12, R12
+	ADDQ         R12, SI
+	VPADDD       Y0, Y1, Y1
+	VMOVDQU      -4(CX)(R11*4), Y6
+	VPADDD       ones<>+0(SB), Y6, Y6
+	VMOVDQU      Y6, (DX)(R11*4)
+	VPADDD       Y6, Y7, Y6
+	VPADDD       ones<>+0(SB), Y6, Y6
+	VMOVDQU      (CX)(R11*4), Y7
+	VPSUBD       Y6, Y7, Y6
+	VMOVDQU      Y6, (BX)(R11*4)
+	ADDQ         $0x08, R11
+
+test:
+	CMPQ R11, AX
+	JLT  loop
+	MOVQ SI, ret+64(FP)
+	VZEROUPPER
+	RET
+
+DATA word900000009<>+0(SB)/8, $0x0000000900000009
+DATA word900000009<>+8(SB)/8, $0x0000000900000009
+DATA word900000009<>+16(SB)/8, $0x0000000900000009
+DATA word900000009<>+24(SB)/8, $0x0000000900000009
+DATA word900000009<>+32(SB)/8, $0x0000000900000009
+DATA word900000009<>+40(SB)/8, $0x0000000900000009
+DATA word900000009<>+48(SB)/8, $0x0000000900000009
+DATA word900000009<>+56(SB)/8, $0x0000000900000009
+GLOBL word900000009<>(SB), RODATA|NOPTR, $64
+
+DATA wordff000000ff00<>+0(SB)/8, $0x0000ff000000ff00
+DATA wordff000000ff00<>+8(SB)/8, $0x0000ff000000ff00
+DATA wordff000000ff00<>+16(SB)/8, $0x0000ff000000ff00
+DATA wordff000000ff00<>+24(SB)/8, $0x0000ff000000ff00
+DATA wordff000000ff00<>+32(SB)/8, $0x0000ff000000ff00
+DATA wordff000000ff00<>+40(SB)/8, $0x0000ff000000ff00
+DATA wordff000000ff00<>+48(SB)/8, $0x0000ff000000ff00
+DATA wordff000000ff00<>+56(SB)/8, $0x0000ff000000ff00
+GLOBL wordff000000ff00<>(SB), RODATA|NOPTR, $64
+
+DATA word2d0000002d00<>+0(SB)/8, $0x00002d0000002d00
+DATA word2d0000002d00<>+8(SB)/8, $0x00002d0000002d00
+DATA word2d0000002d00<>+16(SB)/8, $0x00002d0000002d00
+DATA word2d0000002d00<>+24(SB)/8, $0x00002d0000002d00
+DATA word2d0000002d00<>+32(SB)/8, $0x00002d0000002d00
+DATA word2d0000002d00<>+40(SB)/8, $0x00002d0000002d00
+DATA word2d0000002d00<>+48(SB)/8, $0x00002d0000002d00
+DATA word2d0000002d00<>+56(SB)/8, $0x00002d0000002d00
+GLOBL word2d0000002d00<>(SB), RODATA|NOPTR, $64
+
+DATA word900090909000909<>+0(SB)/8, $0x0900090909000909
+DATA word900090909000909<>+8(SB)/8, $0x0900090909000909
+DATA word900090909000909<>+16(SB)/8, $0x0900090909000909
+DATA word900090909000909<>+24(SB)/8, $0x0900090909000909
+DATA word900090909000909<>+32(SB)/8, $0x0900090909000909
+DATA word900090909000909<>+40(SB)/8, $0x0900090909000909
+DATA word900090909000909<>+48(SB)/8, $0x0900090909000909
+DATA word900090909000909<>+56(SB)/8, $0x0900090909000909
+GLOBL word900090909000909<>(SB), RODATA|NOPTR, $64
+
+DATA word1000a0001000a<>+0(SB)/8, $0x0001000a0001000a
+DATA word1000a0001000a<>+8(SB)/8, $0x0001000a0001000a
+DATA word1000a0001000a<>+16(SB)/8, $0x0001000a0001000a
+DATA word1000a0001000a<>+24(SB)/8, $0x0001000a0001000a
+DATA word1000a0001000a<>+32(SB)/8, $0x0001000a0001000a
+DATA word1000a0001000a<>+40(SB)/8, $0x0001000a0001000a
+DATA word1000a0001000a<>+48(SB)/8, $0x0001000a0001000a
+DATA word1000a0001000a<>+56(SB)/8, $0x0001000a0001000a
+GLOBL word1000a0001000a<>(SB), RODATA|NOPTR, $64
+
+DATA word100010a0100010a<>+0(SB)/8, $0x0100010a0100010a
+DATA word100010a0100010a<>+8(SB)/8, $0x0100010a0100010a
+DATA word100010a0100010a<>+16(SB)/8, $0x0100010a0100010a
+DATA word100010a0100010a<>+24(SB)/8, $0x0100010a0100010a
+DATA word100010a0100010a<>+32(SB)/8, $0x0100010a0100010a
+DATA word100010a0100010a<>+40(SB)/8, $0x0100010a0100010a
+DATA word100010a0100010a<>+48(SB)/8, $0x0100010a0100010a
+DATA word100010a0100010a<>+56(SB)/8, $0x0100010a0100010a
+GLOBL word100010a0100010a<>(SB), RODATA|NOPTR, $64
+
+DATA word500000005<>+0(SB)/8, $0x0000000500000005
+DATA word500000005<>+8(SB)/8, $0x0000000500000005
+DATA word500000005<>+16(SB)/8, $0x0000000500000005
+DATA word500000005<>+24(SB)/8, $0x0000000500000005
+DATA word500000005<>+32(SB)/8, $0x0000000500000005
+DATA word500000005<>+40(SB)/8, $0x0000000500000005
+DATA word500000005<>+48(SB)/8, $0x0000000500000005
+DATA word500000005<>+56(SB)/8, $0x0000000500000005
+GLOBL word500000005<>(SB), RODATA|NOPTR, $64
+
+// func decodeTenthsAVX512(tails *uint64, ends *uint32, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) int
+// Requires: AVX, AVX512BW, AVX512F, POPCNT
+TEXT ·decodeTenthsAVX512(SB), NOSPLIT, $0-72
+	MOVQ         shape+24(FP), AX
+	MOVQ         ends+8(FP), CX
+	MOVQ         starts+32(FP), DX
+	MOVQ         keyLens+40(FP), BX
+	XORQ         SI, SI
+	MOVQ         odd+56(FP), DI
+	VMOVDQU64    word1000000010<>+0(SB), Z0
+	VMOVDQU64    rowNumbers<>+0(SB), Z1
+	VPBROADCASTQ 32(AX), Z2
+	VPBROADCASTQ 40(AX), Z2
+	VPBROADCASTQ 48(AX), Z2
+	MOVQ         tails+0(FP), R8
+	MOVQ         values+48(FP), R9
+	VPBROADCASTQ 8(AX), Z2
+	VPSHUFD      $0x55, Z2, Z2
+	VPBROADCASTQ (AX), Z3
+	VPANDD       lengthBits<>+0(SB), Z3, Z3
+	VMOVDQU64    word900000009<>+0(SB), Z4
+	VMOVDQU64    word0<>+0(SB), Z5
+	MOVQ         rows+16(FP), AX
+	XORQ         R10, R10
+	JMP          test
+
+loop:
+	VMOVDQU64     (R8)(R10*8), Z6
+	VMOVDQU64     64(R8)(R10*8), Z7
+	VMOVDQU64     evens<>+0(SB), Z8
+	VPERMI2D      Z7, Z6, Z8
+	VMOVDQU64     everyOther1<>+0(SB), Z9
+	VPERMI2D      Z7, Z6, Z9
+	VPXORD        Z2, Z9, Z6
+	VPANDD        lengthBits<>+0(SB), Z6, Z7
+	VPSUBD        Z7, Z4, Z7
+	VPSRAD        $0x1f, Z7, Z7
+	VPSRLD        $0x18, Z7, Z10
+	VPANDND       Z6, Z10, Z6
+	VPSRLD        $0x10, Z8, Z8
+	VPSLLD        $0x10, Z9, Z9
+	VPORD         Z8, Z9, Z8
+	VPANDD        word800000008<>+0(SB), Z7, Z9
+	VPSRLVD       Z9, Z8, Z8
+	VPXORD        word2d0000002d00<>+0(SB), Z8, Z9
+	VPANDD        wordff000000ff00<>+0(SB), Z9, Z9
+	VPSUBD        Z9, Z5, Z9
+	VPSRAD        $0x1f, Z9, Z9
+	VPANDD        word800000008<>+0(SB), Z9, Z10
+	VPSRLVD       Z10, Z8, Z8
+	VPANDD        lengthBits<>+0(SB), Z8, Z8
+	VPXORD        Z3, Z8, Z8
+	VPSUBUSB      word900090909000909<>+0(SB), Z6, Z10
+	VPORD         Z8, Z10, Z8
+	VPMADDUBSW    word100010a0100010a<>+0(SB), Z6, Z6
+	VPMADDWD      word1000a0001000a<>+0(SB), Z6, Z6
+	VPXORD        Z9, Z6, Z6
+	VPSUBD        Z6, Z9, Z6
+	VEXTRACTI64X4 $0x01, Z6, Y10
+	VPMOVSXDQ     Y6, Z6
+	VPMOVSXDQ     Y10, Z10
+	VMOVDQU64     Z6, (R9)(R10*8)
+	VMOVDQU64     Z10, 64(R9)(R10*8)
+	VPADDD        Z7, Z9, Z6
+	VPADDD        word500000005<>+0(SB), Z6, Z6
+	VPTESTMD      Z8, Z8, K1
+	VMOVDQA32     Z1, Z7
+	VPCOMPRESSD   Z1, K1, Z7
+	KMOVW         K1, R11
+	VMOVDQU64     Z7, (DI)(SI*4)
+	POPCNTQ       R11, R11
+	ADDQ          R11, SI
+	VPADDD        Z0, Z1, Z1
+	VMOVDQU64     -4(CX)(R10*4), Z7
+	VPADDD        ones<>+0(SB), Z7, Z7
+	VMOVDQU64     Z7, (DX)(R10*4)
+	VPADDD        Z7, Z6, Z6
+	VPADDD        ones<>+0(SB), Z6, Z6
+	VMOVDQU64     (CX)(R10*4), Z7
+	VPSUBD        Z6, Z7, Z6
+	VMOVDQU64     Z6, (BX)(R10*4)
+	ADDQ          $0x10, R10
+
+test:
+	CMPQ R10, AX
+	JLT  loop
+	MOVQ SI, ret+64(FP)
+	VZEROUPPER
+	RET
+
+DATA everyOther1<>+0(SB)/8, $0x0000000300000001
+DATA everyOther1<>+8(SB)/8, $0x0000000700000005
+DATA everyOther1<>+16(SB)/8, $0x0000000b00000009
+DATA everyOther1<>+24(SB)/8, $0x0000000f0000000d
+DATA everyOther1<>+32(SB)/8, $0x0000001300000011
+DATA everyOther1<>+40(SB)/8, $0x0000001700000015
+DATA everyOther1<>+48(SB)/8, $0x0000001b00000019
+DATA everyOther1<>+56(SB)/8, $0x0000001f0000001d
+GLOBL everyOther1<>(SB), RODATA|NOPTR, $64

@@ -2,7 +2,8 @@
 
 package pairs
 
-func (r *Rows) find(text []byte, delimiter byte) { r.findByMarks(text, delimiter) }
+func (r *Rows) find(text []byte, delimiter byte) { r.findPortable(text, delimiter) }
 
-// Decode reads the rows that Find found.
-func (r *Rows) Decode(text []byte, shape *Shape) { r.decodePortable(text, shape) }
+func (r *Rows) decodeTenths(text []byte, shape *Shape) { r.decodeTenthsPortable(text, shape) }
+
+func (r *Rows) decode(text []byte, shape *Shape) { r.decodePortable(text, shape) }

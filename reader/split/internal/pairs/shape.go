@@ -2,7 +2,7 @@ package pairs
 
 import (
 	"bytes"
-	"math/bits"
+	"slices"
 )
 
 // Bound is beyond any value that fits in a tail.
@@ -27,6 +27,8 @@ type Shape struct {
 	fraction uint64 // the bytes after the mark, once any carriage return is shifted out
 	shift    uint64
 
+	tenths bool // the values may be the challenge's, for which there is a quicker kernel
+
 	Scale int
 }
 
@@ -45,6 +47,7 @@ func ShapeOf(row []byte, delimiter, mark byte) Shape {
 	if crlf {
 		ending, s.shift = append(ending, '\r'), 8
 	}
+	s.tenths = s.Scale == 1 && !crlf
 	s.required = ^uint64(0) << (64 - 8*len(ending))
 
 	var weights [8]uint64 // of each byte: a power of ten, or zero if it is no digit
@@ -68,9 +71,12 @@ func ShapeOf(row []byte, delimiter, mark byte) Shape {
 // narrow enough for a vector instruction.
 func (s *Shape) factor(weights [8]uint64) {
 	unit := func(from, to int) uint64 { // the least weight among some bytes
-		for to--; weights[to] == 0 && to > from; to-- {
+		for _, weight := range slices.Backward(weights[from:to]) {
+			if weight > 0 {
+				return weight
+			}
 		}
-		return max(weights[to], 1)
+		return 1
 	}
 	for i, weight := range weights {
 		s.byteWeights |= weight / unit(i&^1, i&^1+2) << (8 * i)
@@ -79,24 +85,4 @@ func (s *Shape) factor(weights [8]uint64) {
 		s.pairWeights |= unit(i, i+2) / unit(i&^3, i&^3+4) << (8 * i)
 	}
 	s.halfWeight = unit(0, 4)
-}
-
-// read checks and parses the value at the end of a tail, without a branch. It
-// returns the value's length with any carriage return.
-func (s *Shape) read(tail uint64) (value int64, length uint32, ok bool) {
-	const low7, high = 0x7f * everyByte, 0x80 * everyByte
-	x := tail ^ s.delimiter
-	size := uint(bits.LeadingZeros64(^((x&low7 + low7) | x) & high))
-	negative := (uint64(byte(bits.RotateLeft64(tail, int(size)))^'-') - 1) >> 63
-	before := ^uint64(0) >> ((size - 8*uint(negative)) & 63)
-
-	digits := (tail ^ s.pattern) &^ before
-	faults := ((digits+(low7-s.limit))|digits)&high | before&s.required | uint64(size>>6)
-
-	digits <<= s.shift & 63
-	digits = digits&s.fraction | digits&^s.fraction<<8
-	digits = (digits * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
-	digits = (digits * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
-	digits = digits * (10000<<32 + 1) >> 32
-	return int64(digits^-negative) + int64(negative), uint32(size / 8), faults == 0
 }

@@ -4,17 +4,32 @@
 
 package pairs
 
-// Lists where each row ends and the eight bytes before that, and counts the delimiters.
+// Lists where each row ends and the eight bytes before that, and counts the delimiters, in whole blocks of 64 bytes.
 //
 //go:noescape
-func findAVX512(text []byte, delimiter uint64, ends *uint32, tails *uint64) (rows int, delimiters int)
+func findAVX2(text *byte, size int, delimiter uint64, ends *uint32, tails *uint64) (rows int, delimiters int)
+
+// Lists where each row ends and the eight bytes before that, and counts the delimiters, in whole blocks of 64 bytes.
+//
+//go:noescape
+func findAVX512(text *byte, size int, delimiter uint64, ends *uint32, tails *uint64) (rows int, delimiters int)
 
 // Does the work of decodePortable, and returns how many rows are odd. It reads ends[-1].
 //
 //go:noescape
-func decodeAVX2(text *byte, ends *uint32, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) int
+func decodeAVX2(tails *uint64, ends *uint32, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) int
 
 // Does the work of decodePortable, and returns how many rows are odd. It reads ends[-1].
 //
 //go:noescape
 func decodeAVX512(tails *uint64, ends *uint32, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) int
+
+// Does the work of decodePortable, and returns how many rows are odd. It reads ends[-1].
+//
+//go:noescape
+func decodeTenthsAVX2(tails *uint64, ends *uint32, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) int
+
+// Does the work of decodePortable, and returns how many rows are odd. It reads ends[-1].
+//
+//go:noescape
+func decodeTenthsAVX512(tails *uint64, ends *uint32, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) int

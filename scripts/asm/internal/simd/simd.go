@@ -166,6 +166,52 @@ func (w Width) CompareBytes(op func(...Op), a, b Op) reg.VecVirtual {
 	return v
 }
 
+// SplitWords loads two vectors of words, and returns their lower and upper halves.
+func (w Width) SplitWords(from Mem) (low, high reg.VecVirtual) {
+	first, second := w.Load(from), w.Load(from.Offset(int(w)))
+	var halves [2]reg.VecVirtual
+	for h := range halves {
+		if w == AVX512 {
+			halves[h] = w.Load(Dwords(fmt.Sprint("everyOther", h), func(i int) int { return 2*i + h }))
+			VPERMI2D(second, first, halves[h])
+		} else {
+			halves[h] = w.New()
+			VSHUFPS(Imm(0b10_00_10_00+0b01_01_01_01*uint64(h)), second, first, halves[h])
+			VPERMQ(Imm(0b11_01_10_00), halves[h], halves[h])
+		}
+	}
+	return halves[0], halves[1]
+}
+
+// Widen returns 32-bit integers as two vectors of words.
+func (w Width) Widen(v reg.VecVirtual) [2]reg.VecVirtual {
+	wide := [2]reg.VecVirtual{w.New(), w.New()}
+	if w == AVX512 {
+		upper := YMM()
+		VEXTRACTI64X4(Imm(1), v, upper)
+		VPMOVSXDQ(v.AsY(), wide[0])
+		VPMOVSXDQ(upper, wide[1])
+	} else {
+		upper := XMM()
+		VEXTRACTI128(Imm(1), v, upper)
+		VPMOVSXDQ(v.AsX(), wide[0])
+		VPMOVSXDQ(upper, wide[1])
+	}
+	return wide
+}
+
+// NonZero marks the 32-bit elements that are not zero, in the form that a RowList takes.
+func (w Width) NonZero(v reg.VecVirtual) reg.Register {
+	if w == AVX512 {
+		marks := K()
+		VPTESTMD(v, v, marks)
+		return marks
+	}
+	marks := SignBits(w.Do(VPCMPEQD, Repeat(0), v))
+	XORQ(U32(0xff), marks)
+	return marks
+}
+
 // Pointer loads a pointer or integer parameter.
 func Pointer(name string) reg.Register { return Load(Param(name), GP64()) }
 
