@@ -385,6 +385,16 @@ GLOBL leastLengths<>(SB), RODATA|NOPTR, $64
 // func decodeAVX512(text *byte, starts *uint32, lens *uint32, rows int, marks uint64, scales uint64, ints *int64, union *[8]int64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·decodeAVX512(SB), NOSPLIT, $0-64
+	VMOVDQU64    word0<>+0(SB), Z7
+	VMOVDQU64    bytesAfter<>+0(SB), Z9
+	VMOVDQU64    bytesFrom<>+0(SB), Z10
+	VMOVDQU64    word2d2d2d2d2d2d2d2d<>+0(SB), Z11
+	VMOVDQU64    word3030303030303030<>+0(SB), Z12
+	VMOVDQU64    word7676767676767676<>+0(SB), Z13
+	VMOVDQU64    word8080808080808080<>+0(SB), Z14
+	VMOVDQU64    word2020202020202020<>+0(SB), Z15
+	VMOVDQU64    markWeights<>+0(SB), Z16
+	VMOVDQU64    word1f1f1f1f1f1f1f1f<>+0(SB), Z17
 	MOVQ         text+0(FP), AX
 	MOVQ         starts+8(FP), CX
 	MOVQ         lens+16(FP), DX
@@ -410,9 +420,9 @@ loop:
 	ADDL            32(DX)(DI*4), R10
 	ADDL            36(DX)(DI*4), R11
 	VBROADCASTI32X4 -16(AX)(R8*1), Z5
-	VBROADCASTI32X4 -16(AX)(R9*1), Z8
-	VBROADCASTI32X4 -16(AX)(R10*1), Z11
-	VBROADCASTI32X4 -16(AX)(R11*1), Z14
+	VBROADCASTI32X4 -16(AX)(R9*1), Z18
+	VBROADCASTI32X4 -16(AX)(R10*1), Z21
+	VBROADCASTI32X4 -16(AX)(R11*1), Z24
 	MOVL            8(CX)(DI*4), R8
 	MOVL            12(CX)(DI*4), R9
 	MOVL            40(CX)(DI*4), R10
@@ -422,9 +432,9 @@ loop:
 	ADDL            40(DX)(DI*4), R10
 	ADDL            44(DX)(DI*4), R11
 	VINSERTI32X4    $0x01, -16(AX)(R8*1), Z5, Z5
-	VINSERTI32X4    $0x01, -16(AX)(R9*1), Z8, Z8
-	VINSERTI32X4    $0x01, -16(AX)(R10*1), Z11, Z11
-	VINSERTI32X4    $0x01, -16(AX)(R11*1), Z14, Z14
+	VINSERTI32X4    $0x01, -16(AX)(R9*1), Z18, Z18
+	VINSERTI32X4    $0x01, -16(AX)(R10*1), Z21, Z21
+	VINSERTI32X4    $0x01, -16(AX)(R11*1), Z24, Z24
 	MOVL            16(CX)(DI*4), R8
 	MOVL            20(CX)(DI*4), R9
 	MOVL            48(CX)(DI*4), R10
@@ -434,9 +444,9 @@ loop:
 	ADDL            48(DX)(DI*4), R10
 	ADDL            52(DX)(DI*4), R11
 	VINSERTI32X4    $0x02, -16(AX)(R8*1), Z5, Z5
-	VINSERTI32X4    $0x02, -16(AX)(R9*1), Z8, Z8
-	VINSERTI32X4    $0x02, -16(AX)(R10*1), Z11, Z11
-	VINSERTI32X4    $0x02, -16(AX)(R11*1), Z14, Z14
+	VINSERTI32X4    $0x02, -16(AX)(R9*1), Z18, Z18
+	VINSERTI32X4    $0x02, -16(AX)(R10*1), Z21, Z21
+	VINSERTI32X4    $0x02, -16(AX)(R11*1), Z24, Z24
 	MOVL            24(CX)(DI*4), R8
 	MOVL            28(CX)(DI*4), R9
 	MOVL            56(CX)(DI*4), R10
@@ -446,217 +456,217 @@ loop:
 	ADDL            56(DX)(DI*4), R10
 	ADDL            60(DX)(DI*4), R11
 	VINSERTI32X4    $0x03, -16(AX)(R8*1), Z5, Z5
-	VINSERTI32X4    $0x03, -16(AX)(R9*1), Z8, Z8
-	VINSERTI32X4    $0x03, -16(AX)(R10*1), Z11, Z11
-	VINSERTI32X4    $0x03, -16(AX)(R11*1), Z14, Z14
-	VPSHUFB         word0<>+0(SB), Z3, Z6
-	VPSHUFB         word808080808080808<>+0(SB), Z3, Z9
-	VPSHUFB         word0<>+0(SB), Z4, Z12
-	VPSHUFB         word808080808080808<>+0(SB), Z4, Z15
-	VPCMPGTB        bytesAfter<>+0(SB), Z6, K1
-	VPCMPGTB        bytesAfter<>+0(SB), Z9, K2
-	VPCMPGTB        bytesAfter<>+0(SB), Z12, K3
-	VPCMPGTB        bytesAfter<>+0(SB), Z15, K4
-	VPMOVM2B        K1, Z7
-	VPMOVM2B        K2, Z10
-	VPMOVM2B        K3, Z13
-	VPMOVM2B        K4, Z16
-	VPCMPEQB        bytesFrom<>+0(SB), Z6, K1
-	VPCMPEQB        bytesFrom<>+0(SB), Z9, K2
-	VPCMPEQB        bytesFrom<>+0(SB), Z12, K3
-	VPCMPEQB        bytesFrom<>+0(SB), Z15, K4
+	VINSERTI32X4    $0x03, -16(AX)(R9*1), Z18, Z18
+	VINSERTI32X4    $0x03, -16(AX)(R10*1), Z21, Z21
+	VINSERTI32X4    $0x03, -16(AX)(R11*1), Z24, Z24
+	VPSHUFB         Z7, Z3, Z6
+	VPSHUFB         word808080808080808<>+0(SB), Z3, Z19
+	VPSHUFB         Z7, Z4, Z22
+	VPSHUFB         word808080808080808<>+0(SB), Z4, Z25
+	VPCMPGTB        Z9, Z6, K1
+	VPCMPGTB        Z9, Z19, K2
+	VPCMPGTB        Z9, Z22, K3
+	VPCMPGTB        Z9, Z25, K4
+	VPMOVM2B        K1, Z8
+	VPMOVM2B        K2, Z20
+	VPMOVM2B        K3, Z23
+	VPMOVM2B        K4, Z26
+	VPCMPEQB        Z10, Z6, K1
+	VPCMPEQB        Z10, Z19, K2
+	VPCMPEQB        Z10, Z22, K3
+	VPCMPEQB        Z10, Z25, K4
 	VPMOVM2B        K1, Z6
-	VPMOVM2B        K2, Z9
-	VPMOVM2B        K3, Z12
-	VPMOVM2B        K4, Z15
+	VPMOVM2B        K2, Z19
+	VPMOVM2B        K3, Z22
+	VPMOVM2B        K4, Z25
 	VPANDD          Z6, Z5, Z6
-	VPANDD          Z9, Z8, Z9
-	VPANDD          Z12, Z11, Z12
-	VPANDD          Z15, Z14, Z15
-	VPCMPEQB        word2d2d2d2d2d2d2d2d<>+0(SB), Z6, K1
-	VPCMPEQB        word2d2d2d2d2d2d2d2d<>+0(SB), Z9, K2
-	VPCMPEQB        word2d2d2d2d2d2d2d2d<>+0(SB), Z12, K3
-	VPCMPEQB        word2d2d2d2d2d2d2d2d<>+0(SB), Z15, K4
+	VPANDD          Z19, Z18, Z19
+	VPANDD          Z22, Z21, Z22
+	VPANDD          Z25, Z24, Z25
+	VPCMPEQB        Z11, Z6, K1
+	VPCMPEQB        Z11, Z19, K2
+	VPCMPEQB        Z11, Z22, K3
+	VPCMPEQB        Z11, Z25, K4
 	VPMOVM2B        K1, Z6
-	VPMOVM2B        K2, Z9
-	VPMOVM2B        K3, Z12
-	VPMOVM2B        K4, Z15
-	VPXORD          word3030303030303030<>+0(SB), Z5, Z5
-	VPXORD          word3030303030303030<>+0(SB), Z8, Z8
-	VPXORD          word3030303030303030<>+0(SB), Z11, Z11
-	VPXORD          word3030303030303030<>+0(SB), Z14, Z14
-	VPANDD          Z7, Z5, Z5
-	VPANDD          Z10, Z8, Z7
-	VPANDD          Z13, Z11, Z8
-	VPANDD          Z16, Z14, Z18
+	VPMOVM2B        K2, Z19
+	VPMOVM2B        K3, Z22
+	VPMOVM2B        K4, Z25
+	VPXORD          Z12, Z5, Z5
+	VPXORD          Z12, Z18, Z18
+	VPXORD          Z12, Z21, Z21
+	VPXORD          Z12, Z24, Z24
+	VPANDD          Z8, Z5, Z5
+	VPANDD          Z20, Z18, Z8
+	VPANDD          Z23, Z21, Z18
+	VPANDD          Z26, Z24, Z28
 	VPCMPEQB        Z0, Z5, K1
-	VPCMPEQB        Z0, Z7, K2
-	VPCMPEQB        Z0, Z8, K3
-	VPCMPEQB        Z0, Z18, K4
-	VPMOVM2B        K1, Z10
-	VPMOVM2B        K2, Z13
-	VPMOVM2B        K3, Z16
-	VPMOVM2B        K4, Z19
-	VPORD           Z6, Z10, Z11
-	VPORD           Z9, Z13, Z14
-	VPORD           Z12, Z16, Z17
-	VPORD           Z15, Z19, Z20
-	VPANDND         Z5, Z11, Z5
-	VPANDND         Z7, Z14, Z7
-	VPANDND         Z8, Z17, Z8
-	VPANDND         Z18, Z20, Z18
-	VPADDUSB        word7676767676767676<>+0(SB), Z5, Z11
-	VPADDUSB        word7676767676767676<>+0(SB), Z7, Z14
-	VPADDUSB        word7676767676767676<>+0(SB), Z8, Z17
-	VPADDUSB        word7676767676767676<>+0(SB), Z18, Z20
-	VPANDD          word8080808080808080<>+0(SB), Z11, Z11
-	VPANDD          word8080808080808080<>+0(SB), Z14, Z14
-	VPANDD          word8080808080808080<>+0(SB), Z17, Z17
-	VPANDD          word8080808080808080<>+0(SB), Z20, Z20
-	VPANDD          word2020202020202020<>+0(SB), Z6, Z6
-	VPANDD          word2020202020202020<>+0(SB), Z9, Z9
-	VPANDD          word2020202020202020<>+0(SB), Z12, Z12
-	VPANDD          word2020202020202020<>+0(SB), Z15, Z15
-	VPORD           Z6, Z11, Z11
-	VPORD           Z9, Z14, Z14
-	VPORD           Z12, Z17, Z17
-	VPORD           Z15, Z20, Z20
-	VPANDD          markWeights<>+0(SB), Z10, Z6
-	VPANDD          markWeights<>+0(SB), Z13, Z9
-	VPANDD          markWeights<>+0(SB), Z16, Z10
-	VPANDD          markWeights<>+0(SB), Z19, Z12
-	VPORD           Z6, Z11, Z11
-	VPORD           Z9, Z14, Z14
-	VPORD           Z10, Z17, Z17
-	VPORD           Z12, Z20, Z20
-	VPSADBW         word0<>+0(SB), Z11, Z6
-	VPSADBW         word0<>+0(SB), Z14, Z9
-	VPSADBW         word0<>+0(SB), Z17, Z10
-	VPSADBW         word0<>+0(SB), Z20, Z14
-	VPSHUFD         $0x4e, Z6, Z11
-	VPSHUFD         $0x4e, Z9, Z12
-	VPSHUFD         $0x4e, Z10, Z13
-	VPSHUFD         $0x4e, Z14, Z15
-	VPADDD          Z11, Z6, Z6
-	VPADDD          Z12, Z9, Z9
-	VPADDD          Z13, Z10, Z10
-	VPADDD          Z15, Z14, Z14
-	VPANDD          word1f1f1f1f1f1f1f1f<>+0(SB), Z6, Z11
-	VPANDD          word1f1f1f1f1f1f1f1f<>+0(SB), Z9, Z12
-	VPANDD          word1f1f1f1f1f1f1f1f<>+0(SB), Z10, Z13
-	VPANDD          word1f1f1f1f1f1f1f1f<>+0(SB), Z14, Z15
-	VPSHUFB         word0<>+0(SB), Z11, Z11
-	VPSHUFB         word0<>+0(SB), Z12, Z12
-	VPSHUFB         word0<>+0(SB), Z13, Z13
-	VPSHUFB         word0<>+0(SB), Z15, Z19
-	VMOVDQU64       decimalsAfter<>+0(SB), Z15
-	VMOVDQU64       decimalsAfter<>+0(SB), Z16
-	VMOVDQU64       decimalsAfter<>+0(SB), Z17
-	VMOVDQU64       decimalsAfter<>+0(SB), Z20
-	VPSHUFB         Z11, Z15, Z15
-	VPSHUFB         Z12, Z16, Z16
-	VPSHUFB         Z13, Z17, Z17
-	VPSHUFB         Z19, Z20, Z20
-	VPSUBB          Z15, Z1, Z15
-	VPSUBB          Z16, Z1, Z16
-	VPSUBB          Z17, Z1, Z17
-	VPSUBB          Z20, Z1, Z20
-	VPADDB          placesInLane<>+0(SB), Z15, Z15
-	VPADDB          placesInLane<>+0(SB), Z16, Z16
-	VPADDB          placesInLane<>+0(SB), Z17, Z17
-	VPADDB          placesInLane<>+0(SB), Z20, Z20
-	VPCMPGTB        Z15, Z11, K1
-	VPCMPGTB        Z16, Z12, K2
-	VPCMPGTB        Z17, Z13, K3
-	VPCMPGTB        Z20, Z19, K4
-	VPMOVM2B        K1, Z11
-	VPMOVM2B        K2, Z12
-	VPMOVM2B        K3, Z13
-	VPMOVM2B        K4, Z19
-	VPADDB          Z11, Z15, Z15
-	VPADDB          Z12, Z16, Z16
-	VPADDB          Z13, Z17, Z17
-	VPADDB          Z19, Z20, Z20
-	VPADDUSB        word7070707070707070<>+0(SB), Z15, Z15
-	VPADDUSB        word7070707070707070<>+0(SB), Z16, Z16
-	VPADDUSB        word7070707070707070<>+0(SB), Z17, Z17
-	VPADDUSB        word7070707070707070<>+0(SB), Z20, Z20
-	VPSHUFB         Z15, Z5, Z5
-	VPSHUFB         Z16, Z7, Z7
-	VPSHUFB         Z17, Z8, Z8
-	VPSHUFB         Z20, Z18, Z11
+	VPCMPEQB        Z0, Z8, K2
+	VPCMPEQB        Z0, Z18, K3
+	VPCMPEQB        Z0, Z28, K4
+	VPMOVM2B        K1, Z20
+	VPMOVM2B        K2, Z23
+	VPMOVM2B        K3, Z26
+	VPMOVM2B        K4, Z29
+	VPORD           Z6, Z20, Z21
+	VPORD           Z19, Z23, Z24
+	VPORD           Z22, Z26, Z27
+	VPORD           Z25, Z29, Z30
+	VPANDND         Z5, Z21, Z5
+	VPANDND         Z8, Z24, Z8
+	VPANDND         Z18, Z27, Z18
+	VPANDND         Z28, Z30, Z28
+	VPADDUSB        Z13, Z5, Z21
+	VPADDUSB        Z13, Z8, Z24
+	VPADDUSB        Z13, Z18, Z27
+	VPADDUSB        Z13, Z28, Z30
+	VPANDD          Z14, Z21, Z21
+	VPANDD          Z14, Z24, Z24
+	VPANDD          Z14, Z27, Z27
+	VPANDD          Z14, Z30, Z30
+	VPANDD          Z15, Z6, Z6
+	VPANDD          Z15, Z19, Z19
+	VPANDD          Z15, Z22, Z22
+	VPANDD          Z15, Z25, Z25
+	VPORD           Z6, Z21, Z21
+	VPORD           Z19, Z24, Z24
+	VPORD           Z22, Z27, Z27
+	VPORD           Z25, Z30, Z30
+	VPANDD          Z16, Z20, Z6
+	VPANDD          Z16, Z23, Z19
+	VPANDD          Z16, Z26, Z20
+	VPANDD          Z16, Z29, Z22
+	VPORD           Z6, Z21, Z21
+	VPORD           Z19, Z24, Z24
+	VPORD           Z20, Z27, Z27
+	VPORD           Z22, Z30, Z30
+	VPSADBW         word0<>+0(SB), Z21, Z6
+	VPSADBW         word0<>+0(SB), Z24, Z19
+	VPSADBW         word0<>+0(SB), Z27, Z20
+	VPSADBW         word0<>+0(SB), Z30, Z24
+	VPSHUFD         $0x4e, Z6, Z21
+	VPSHUFD         $0x4e, Z19, Z22
+	VPSHUFD         $0x4e, Z20, Z23
+	VPSHUFD         $0x4e, Z24, Z25
+	VPADDD          Z21, Z6, Z6
+	VPADDD          Z22, Z19, Z19
+	VPADDD          Z23, Z20, Z20
+	VPADDD          Z25, Z24, Z24
+	VPANDD          Z17, Z6, Z21
+	VPANDD          Z17, Z19, Z22
+	VPANDD          Z17, Z20, Z23
+	VPANDD          Z17, Z24, Z25
+	VPSHUFB         Z7, Z21, Z21
+	VPSHUFB         Z7, Z22, Z22
+	VPSHUFB         Z7, Z23, Z23
+	VPSHUFB         Z7, Z25, Z29
+	VMOVDQU64       decimalsAfter<>+0(SB), Z25
+	VMOVDQU64       decimalsAfter<>+0(SB), Z26
+	VMOVDQU64       decimalsAfter<>+0(SB), Z27
+	VMOVDQU64       decimalsAfter<>+0(SB), Z30
+	VPSHUFB         Z21, Z25, Z25
+	VPSHUFB         Z22, Z26, Z26
+	VPSHUFB         Z23, Z27, Z27
+	VPSHUFB         Z29, Z30, Z30
+	VPSUBB          Z25, Z1, Z25
+	VPSUBB          Z26, Z1, Z26
+	VPSUBB          Z27, Z1, Z27
+	VPSUBB          Z30, Z1, Z30
+	VPADDB          placesInLane<>+0(SB), Z25, Z25
+	VPADDB          placesInLane<>+0(SB), Z26, Z26
+	VPADDB          placesInLane<>+0(SB), Z27, Z27
+	VPADDB          placesInLane<>+0(SB), Z30, Z30
+	VPCMPGTB        Z25, Z21, K1
+	VPCMPGTB        Z26, Z22, K2
+	VPCMPGTB        Z27, Z23, K3
+	VPCMPGTB        Z30, Z29, K4
+	VPMOVM2B        K1, Z21
+	VPMOVM2B        K2, Z22
+	VPMOVM2B        K3, Z23
+	VPMOVM2B        K4, Z29
+	VPADDB          Z21, Z25, Z25
+	VPADDB          Z22, Z26, Z26
+	VPADDB          Z23, Z27, Z27
+	VPADDB          Z29, Z30, Z30
+	VPADDUSB        word7070707070707070<>+0(SB), Z25, Z25
+	VPADDUSB        word7070707070707070<>+0(SB), Z26, Z26
+	VPADDUSB        word7070707070707070<>+0(SB), Z27, Z27
+	VPADDUSB        word7070707070707070<>+0(SB), Z30, Z30
+	VPSHUFB         Z25, Z5, Z5
+	VPSHUFB         Z26, Z8, Z8
+	VPSHUFB         Z27, Z18, Z18
+	VPSHUFB         Z30, Z28, Z21
 	VPMADDUBSW      word10a010a010a010a<>+0(SB), Z5, Z5
-	VPMADDUBSW      word10a010a010a010a<>+0(SB), Z7, Z7
 	VPMADDUBSW      word10a010a010a010a<>+0(SB), Z8, Z8
-	VPMADDUBSW      word10a010a010a010a<>+0(SB), Z11, Z11
+	VPMADDUBSW      word10a010a010a010a<>+0(SB), Z18, Z18
+	VPMADDUBSW      word10a010a010a010a<>+0(SB), Z21, Z21
 	VPMADDWD        word1006400010064<>+0(SB), Z5, Z5
-	VPMADDWD        word1006400010064<>+0(SB), Z7, Z7
 	VPMADDWD        word1006400010064<>+0(SB), Z8, Z8
-	VPMADDWD        word1006400010064<>+0(SB), Z11, Z11
-	VPACKUSDW       Z7, Z5, Z5
-	VPACKUSDW       Z11, Z8, Z7
+	VPMADDWD        word1006400010064<>+0(SB), Z18, Z18
+	VPMADDWD        word1006400010064<>+0(SB), Z21, Z21
+	VPACKUSDW       Z8, Z5, Z5
+	VPACKUSDW       Z21, Z18, Z8
 	VPMADDWD        word1271000012710<>+0(SB), Z5, Z5
-	VPMADDWD        word1271000012710<>+0(SB), Z7, Z8
-	VPMULUDQ        word5f5e100<>+0(SB), Z5, Z7
-	VPMULUDQ        word5f5e100<>+0(SB), Z8, Z11
+	VPMADDWD        word1271000012710<>+0(SB), Z8, Z18
+	VPMULUDQ        word5f5e100<>+0(SB), Z5, Z8
+	VPMULUDQ        word5f5e100<>+0(SB), Z18, Z21
 	VPSRLQ          $0x20, Z5, Z5
-	VPSRLQ          $0x20, Z8, Z8
-	VPADDQ          Z7, Z5, Z5
-	VPADDQ          Z11, Z8, Z7
-	VPUNPCKLQDQ     Z9, Z6, Z6
-	VPUNPCKLQDQ     Z14, Z10, Z10
-	VPANDD          word1f<>+0(SB), Z6, Z8
-	VPANDD          word1f<>+0(SB), Z10, Z11
-	VMOVDQU64       decimalsAfter<>+0(SB), Z9
-	VMOVDQU64       decimalsAfter<>+0(SB), Z12
-	VPSHUFB         Z8, Z9, Z8
-	VPSHUFB         Z11, Z12, Z9
-	VPSUBB          Z8, Z1, Z8
-	VPSUBB          Z9, Z1, Z11
-	VPSLLD          $0x18, Z8, Z9
-	VPSLLD          $0x18, Z11, Z12
-	VPANDD          wordff<>+0(SB), Z8, Z8
-	VPANDD          wordff<>+0(SB), Z11, Z11
-	VPADDD          Z3, Z8, Z8
-	VPADDD          Z4, Z11, Z13
-	VMOVDQU64       word10<>+0(SB), Z11
-	VMOVDQU64       word10<>+0(SB), Z14
-	VPSUBD          Z8, Z11, Z8
-	VPSUBD          Z13, Z14, Z13
-	VMOVDQU64       word7f<>+0(SB), Z11
-	VMOVDQU64       word7f<>+0(SB), Z14
-	VPSUBD          Z6, Z11, Z11
-	VPSUBD          Z10, Z14, Z16
-	VPSRLD          $0x05, Z6, Z14
-	VPSRLD          $0x05, Z10, Z17
-	VMOVDQU64       leastLengths<>+0(SB), Z15
-	VMOVDQU64       leastLengths<>+0(SB), Z18
-	VPSHUFB         Z14, Z15, Z14
-	VPSHUFB         Z17, Z18, Z15
-	VPANDD          wordff<>+0(SB), Z14, Z14
-	VPANDD          wordff<>+0(SB), Z15, Z15
-	VPSUBD          Z14, Z3, Z3
-	VPSUBD          Z15, Z4, Z4
-	VPORD           Z9, Z8, Z8
-	VPORD           Z12, Z13, Z9
-	VPORD           Z11, Z3, Z3
-	VPORD           Z16, Z4, Z4
-	VPORD           Z8, Z3, Z3
-	VPORD           Z9, Z4, Z4
+	VPSRLQ          $0x20, Z18, Z18
+	VPADDQ          Z8, Z5, Z5
+	VPADDQ          Z21, Z18, Z8
+	VPUNPCKLQDQ     Z19, Z6, Z6
+	VPUNPCKLQDQ     Z24, Z20, Z20
+	VPANDD          word1f<>+0(SB), Z6, Z18
+	VPANDD          word1f<>+0(SB), Z20, Z21
+	VMOVDQU64       decimalsAfter<>+0(SB), Z19
+	VMOVDQU64       decimalsAfter<>+0(SB), Z22
+	VPSHUFB         Z18, Z19, Z18
+	VPSHUFB         Z21, Z22, Z19
+	VPSUBB          Z18, Z1, Z18
+	VPSUBB          Z19, Z1, Z21
+	VPSLLD          $0x18, Z18, Z19
+	VPSLLD          $0x18, Z21, Z22
+	VPANDD          wordff<>+0(SB), Z18, Z18
+	VPANDD          wordff<>+0(SB), Z21, Z21
+	VPADDD          Z3, Z18, Z18
+	VPADDD          Z4, Z21, Z23
+	VMOVDQU64       word10<>+0(SB), Z21
+	VMOVDQU64       word10<>+0(SB), Z24
+	VPSUBD          Z18, Z21, Z18
+	VPSUBD          Z23, Z24, Z23
+	VMOVDQU64       word7f<>+0(SB), Z21
+	VMOVDQU64       word7f<>+0(SB), Z24
+	VPSUBD          Z6, Z21, Z21
+	VPSUBD          Z20, Z24, Z26
+	VPSRLD          $0x05, Z6, Z24
+	VPSRLD          $0x05, Z20, Z27
+	VMOVDQU64       leastLengths<>+0(SB), Z25
+	VMOVDQU64       leastLengths<>+0(SB), Z28
+	VPSHUFB         Z24, Z25, Z24
+	VPSHUFB         Z27, Z28, Z25
+	VPANDD          wordff<>+0(SB), Z24, Z24
+	VPANDD          wordff<>+0(SB), Z25, Z25
+	VPSUBD          Z24, Z3, Z3
+	VPSUBD          Z25, Z4, Z4
+	VPORD           Z19, Z18, Z18
+	VPORD           Z22, Z23, Z19
+	VPORD           Z21, Z3, Z3
+	VPORD           Z26, Z4, Z4
+	VPORD           Z18, Z3, Z3
+	VPORD           Z19, Z4, Z4
 	VPSRAD          $0x1f, Z3, Z3
 	VPSRAD          $0x1f, Z4, Z4
 	VPSHUFD         $0xa0, Z3, Z3
 	VPSHUFD         $0xa0, Z4, Z4
 	VPANDND         Z5, Z3, Z5
-	VPANDND         Z7, Z4, Z7
+	VPANDND         Z8, Z4, Z8
 	VPSLLQ          $0x3f, Z3, Z3
 	VPSLLQ          $0x3f, Z4, Z4
 	VPORD           Z5, Z3, Z3
-	VPORD           Z7, Z4, Z4
+	VPORD           Z8, Z4, Z4
 	VPORD           Z3, Z2, Z2
 	VPORD           Z4, Z2, Z2
 	VPSLLD          $0x1a, Z6, Z5
-	VPSLLD          $0x1a, Z10, Z6
+	VPSLLD          $0x1a, Z20, Z6
 	VPSRAD          $0x1f, Z5, Z5
 	VPSRAD          $0x1f, Z6, Z6
 	VPSHUFD         $0xa0, Z5, Z5

@@ -22,8 +22,8 @@ func (t *Table) tryFirstSlots(keys *split.Column, ids []uint32) {
 
 	// The last vector is filled out with empty keys.
 	rows, b := len(ids), &t.batch
-	*(*[16]uint32)(keys.Starts[rows : rows+16]) = [16]uint32{}
-	*(*[16]uint32)(keys.Lens[rows : rows+16]) = [16]uint32{}
+	clear(keys.Starts[rows : rows+16])
+	clear(keys.Lens[rows : rows+16])
 	text, starts, lens := unsafe.SliceData(keys.Text), &keys.Starts[0], &keys.Lens[0]
 	seed, stored := &t.seed.words[0], &t.records[0].low
 

@@ -28,14 +28,6 @@ TEXT ·packAVX2(SB), NOSPLIT, $0-72
 
 loop:
 	VPMINUD        (DX)(R10*4), Y4, Y7
-	VPCMPGTD       Y3, Y7, Y8
-	VMOVMSKPS      Y8, R11
-	VPMOVZXBD      (R9)(R11*8), Y8
-	VPADDD         Y1, Y8, Y8
-	VMOVDQU        Y8, (R8)(DI*4)
-	POPCNTQ        R11, R11
-	ADDQ           R11, DI
-	VPADDD         Y0, Y1, Y1
 	MOVL           (CX)(R10*4), R11
 	MOVL           4(CX)(R10*4), R12
 	VBROADCASTI128 (AX)(R11*1), Y8
@@ -65,43 +57,51 @@ loop:
 	MOVL           8(CX)(R10*4), R11
 	MOVL           12(CX)(R10*4), R12
 	VBROADCASTI128 (AX)(R11*1), Y10
-	VBROADCASTI128 (AX)(R12*1), Y12
+	VBROADCASTI128 (AX)(R12*1), Y13
 	MOVL           24(CX)(R10*4), R11
 	MOVL           28(CX)(R10*4), R12
 	VINSERTI128    $0x01, (AX)(R11*1), Y10, Y10
-	VINSERTI128    $0x01, (AX)(R12*1), Y12, Y12
+	VINSERTI128    $0x01, (AX)(R12*1), Y13, Y13
 	VPSHUFB        lengthOfRow2<>+0(SB), Y7, Y11
-	VPSHUFB        lengthOfRow3<>+0(SB), Y7, Y13
-	VPAND          Y11, Y6, Y7
-	VPAND          Y13, Y6, Y14
+	VPSHUFB        lengthOfRow3<>+0(SB), Y7, Y14
+	VPAND          Y11, Y6, Y12
+	VPAND          Y14, Y6, Y15
 	VPCMPGTB       Y5, Y11, Y11
-	VPCMPGTB       Y5, Y13, Y13
+	VPCMPGTB       Y5, Y14, Y14
 	VPAND          Y11, Y10, Y10
-	VPAND          Y13, Y12, Y11
-	VPOR           Y10, Y7, Y7
-	VPOR           Y11, Y14, Y14
-	VMOVDQU        Y7, 64(BX)
-	VMOVDQU        Y14, 96(BX)
-	VPADDD         Y2, Y7, Y7
-	VPADDD         Y2, Y14, Y11
-	VPSRLQ         $0x20, Y7, Y10
-	VPSRLQ         $0x20, Y11, Y12
-	VPMULUDQ       Y10, Y7, Y7
-	VPMULUDQ       Y12, Y11, Y10
-	VPUNPCKLQDQ    Y9, Y8, Y11
+	VPAND          Y14, Y13, Y11
+	VPOR           Y10, Y12, Y12
+	VPOR           Y11, Y15, Y15
+	VMOVDQU        Y12, 64(BX)
+	VMOVDQU        Y15, 96(BX)
+	VPADDD         Y2, Y12, Y10
+	VPADDD         Y2, Y15, Y12
+	VPSRLQ         $0x20, Y10, Y11
+	VPSRLQ         $0x20, Y12, Y13
+	VPMULUDQ       Y11, Y10, Y10
+	VPMULUDQ       Y13, Y12, Y11
+	VPUNPCKLQDQ    Y9, Y8, Y12
 	VPUNPCKHQDQ    Y9, Y8, Y8
-	VPADDQ         Y11, Y8, Y8
-	VPUNPCKLQDQ    Y10, Y7, Y9
-	VPUNPCKHQDQ    Y10, Y7, Y7
-	VPADDQ         Y9, Y7, Y7
-	VSHUFPS        $0x88, Y7, Y8, Y9
-	VSHUFPS        $0xdd, Y7, Y8, Y7
-	VPXOR          Y9, Y7, Y7
-	VPMULLD        scramble<>+0(SB), Y7, Y7
-	VPSRLD         $0x10, Y7, Y8
-	VPXOR          Y8, Y7, Y7
-	VMOVDQU        Y7, (SI)(R10*4)
+	VPADDQ         Y12, Y8, Y8
+	VPUNPCKLQDQ    Y11, Y10, Y9
+	VPUNPCKHQDQ    Y11, Y10, Y10
+	VPADDQ         Y9, Y10, Y9
+	VSHUFPS        $0x88, Y9, Y8, Y10
+	VSHUFPS        $0xdd, Y9, Y8, Y8
+	VPXOR          Y10, Y8, Y8
+	VPMULLD        scramble<>+0(SB), Y8, Y8
+	VPSRLD         $0x10, Y8, Y9
+	VPXOR          Y9, Y8, Y8
+	VMOVDQU        Y8, (SI)(R10*4)
 	ADDQ           $0x00000080, BX
+	VPCMPGTD       Y3, Y7, Y7
+	VMOVMSKPS      Y7, R11
+	VPMOVZXBD      (R9)(R11*8), Y7
+	VPADDD         Y1, Y7, Y7
+	VMOVDQU        Y7, (R8)(DI*4)
+	POPCNTQ        R11, R11
+	ADDQ           R11, DI
+	VPADDD         Y0, Y1, Y1
 	ADDQ           $0x08, R10
 
 test:
@@ -484,7 +484,7 @@ TEXT ·matchAVX2(SB), NOSPLIT, $0-80
 	MOVQ    index+32(FP), R9
 	MOVL    mask+40(FP), R10
 	NOTL    R10
-	VMOVDQU word1000000010<>+0(SB), Y2
+	VMOVDQU wordfffffff0fffffff0<>+0(SB), Y2
 	XORQ    R11, R11
 	JMP     test
 
@@ -542,18 +542,20 @@ loop:
 	VSHUFPS        $0x88, Y4, Y3, Y5
 	VSHUFPS        $0xdd, Y4, Y3, Y3
 	VPOR           Y5, Y3, Y3
+	ADDQ           $0x00000080, AX
 	MOVQ           lens+16(FP), R12
+	VPADDD         (R12)(R11*4), Y2, Y4
+	VPSRAD         $0x1f, Y4, Y4
+	VPAND          Y4, Y3, Y3
 	VPCMPEQD       word0<>+0(SB), Y3, Y3
-	VPCMPGTD       (R12)(R11*4), Y2, Y4
-	VPANDN         Y4, Y3, Y3
 	VMOVMSKPS      Y3, R12
+	XORQ           $0x000000ff, R12
 	VPMOVZXBD      (R8)(R12*8), Y3
 	VPADDD         Y1, Y3, Y3
 	VMOVDQU        Y3, (DI)(SI*4)
 	POPCNTQ        R12, R12
 	ADDQ           R12, SI
 	VPADDD         Y0, Y1, Y1
-	ADDQ           $0x00000080, AX
 	ADDQ           $0x08, R11
 
 test:
@@ -563,9 +565,24 @@ test:
 	VZEROUPPER
 	RET
 
+DATA wordfffffff0fffffff0<>+0(SB)/8, $0xfffffff0fffffff0
+DATA wordfffffff0fffffff0<>+8(SB)/8, $0xfffffff0fffffff0
+DATA wordfffffff0fffffff0<>+16(SB)/8, $0xfffffff0fffffff0
+DATA wordfffffff0fffffff0<>+24(SB)/8, $0xfffffff0fffffff0
+DATA wordfffffff0fffffff0<>+32(SB)/8, $0xfffffff0fffffff0
+DATA wordfffffff0fffffff0<>+40(SB)/8, $0xfffffff0fffffff0
+DATA wordfffffff0fffffff0<>+48(SB)/8, $0xfffffff0fffffff0
+DATA wordfffffff0fffffff0<>+56(SB)/8, $0xfffffff0fffffff0
+GLOBL wordfffffff0fffffff0<>(SB), RODATA|NOPTR, $64
+
 // func packAVX512(text *byte, starts *uint32, lens *uint32, rows int, seed *uint64, records *uint64, hashes *uint32, long *uint32) int
 // Requires: AVX, AVX512BW, AVX512F, POPCNT
 TEXT ·packAVX512(SB), NOSPLIT, $0-72
+	VMOVDQU64       word0<>+0(SB), Z10
+	VMOVDQU64       lengthOfRow1<>+0(SB), Z14
+	VMOVDQU64       lengthOfRow2<>+0(SB), Z18
+	VMOVDQU64       lengthOfRow3<>+0(SB), Z22
+	VMOVDQU64       scramble<>+0(SB), Z24
 	MOVQ            text+0(FP), AX
 	MOVQ            starts+8(FP), CX
 	MOVQ            lens+16(FP), DX
@@ -586,92 +603,92 @@ TEXT ·packAVX512(SB), NOSPLIT, $0-72
 
 loop:
 	VPMINUD         (DX)(R9*4), Z4, Z7
-	VPCMPGTD        Z3, Z7, K1
-	VMOVDQA32       Z1, Z8
-	VPCOMPRESSD     Z1, K1, Z8
-	KMOVW           K1, R10
-	VMOVDQU64       Z8, (R8)(DI*4)
-	POPCNTQ         R10, R10
-	ADDQ            R10, DI
-	VPADDD          Z0, Z1, Z1
 	MOVL            (CX)(R9*4), R10
 	MOVL            4(CX)(R9*4), R11
 	MOVL            8(CX)(R9*4), R12
 	MOVL            12(CX)(R9*4), R13
 	VBROADCASTI32X4 (AX)(R10*1), Z8
-	VBROADCASTI32X4 (AX)(R11*1), Z10
-	VBROADCASTI32X4 (AX)(R12*1), Z12
-	VBROADCASTI32X4 (AX)(R13*1), Z14
+	VBROADCASTI32X4 (AX)(R11*1), Z12
+	VBROADCASTI32X4 (AX)(R12*1), Z16
+	VBROADCASTI32X4 (AX)(R13*1), Z20
 	MOVL            16(CX)(R9*4), R10
 	MOVL            20(CX)(R9*4), R11
 	MOVL            24(CX)(R9*4), R12
 	MOVL            28(CX)(R9*4), R13
 	VINSERTI32X4    $0x01, (AX)(R10*1), Z8, Z8
-	VINSERTI32X4    $0x01, (AX)(R11*1), Z10, Z10
-	VINSERTI32X4    $0x01, (AX)(R12*1), Z12, Z12
-	VINSERTI32X4    $0x01, (AX)(R13*1), Z14, Z14
+	VINSERTI32X4    $0x01, (AX)(R11*1), Z12, Z12
+	VINSERTI32X4    $0x01, (AX)(R12*1), Z16, Z16
+	VINSERTI32X4    $0x01, (AX)(R13*1), Z20, Z20
 	MOVL            32(CX)(R9*4), R10
 	MOVL            36(CX)(R9*4), R11
 	MOVL            40(CX)(R9*4), R12
 	MOVL            44(CX)(R9*4), R13
 	VINSERTI32X4    $0x02, (AX)(R10*1), Z8, Z8
-	VINSERTI32X4    $0x02, (AX)(R11*1), Z10, Z10
-	VINSERTI32X4    $0x02, (AX)(R12*1), Z12, Z12
-	VINSERTI32X4    $0x02, (AX)(R13*1), Z14, Z14
+	VINSERTI32X4    $0x02, (AX)(R11*1), Z12, Z12
+	VINSERTI32X4    $0x02, (AX)(R12*1), Z16, Z16
+	VINSERTI32X4    $0x02, (AX)(R13*1), Z20, Z20
 	MOVL            48(CX)(R9*4), R10
 	MOVL            52(CX)(R9*4), R11
 	MOVL            56(CX)(R9*4), R12
 	MOVL            60(CX)(R9*4), R13
 	VINSERTI32X4    $0x03, (AX)(R10*1), Z8, Z8
-	VINSERTI32X4    $0x03, (AX)(R11*1), Z10, Z10
-	VINSERTI32X4    $0x03, (AX)(R12*1), Z12, Z12
-	VINSERTI32X4    $0x03, (AX)(R13*1), Z14, Z14
-	VPSHUFB         word0<>+0(SB), Z7, Z9
-	VPSHUFB         lengthOfRow1<>+0(SB), Z7, Z11
-	VPSHUFB         lengthOfRow2<>+0(SB), Z7, Z13
-	VPSHUFB         lengthOfRow3<>+0(SB), Z7, Z17
-	VPANDD          Z9, Z6, Z7
-	VPANDD          Z11, Z6, Z15
-	VPANDD          Z13, Z6, Z16
-	VPANDD          Z17, Z6, Z18
+	VINSERTI32X4    $0x03, (AX)(R11*1), Z12, Z12
+	VINSERTI32X4    $0x03, (AX)(R12*1), Z16, Z16
+	VINSERTI32X4    $0x03, (AX)(R13*1), Z20, Z20
+	VPSHUFB         Z10, Z7, Z9
+	VPSHUFB         Z14, Z7, Z13
+	VPSHUFB         Z18, Z7, Z17
+	VPSHUFB         Z22, Z7, Z21
+	VPANDD          Z9, Z6, Z11
+	VPANDD          Z13, Z6, Z15
+	VPANDD          Z17, Z6, Z19
+	VPANDD          Z21, Z6, Z23
 	VPCMPGTB        Z5, Z9, K1
-	VPCMPGTB        Z5, Z11, K2
-	VPCMPGTB        Z5, Z13, K3
-	VPCMPGTB        Z5, Z17, K4
-	VMOVDQU8        Z8, K1, Z7
-	VMOVDQU8        Z10, K2, Z15
-	VMOVDQU8        Z12, K3, Z16
-	VMOVDQU8        Z14, K4, Z18
-	VMOVDQU64       Z7, (BX)
+	VPCMPGTB        Z5, Z13, K2
+	VPCMPGTB        Z5, Z17, K3
+	VPCMPGTB        Z5, Z21, K4
+	VMOVDQU8        Z8, K1, Z11
+	VMOVDQU8        Z12, K2, Z15
+	VMOVDQU8        Z16, K3, Z19
+	VMOVDQU8        Z20, K4, Z23
+	VMOVDQU64       Z11, (BX)
 	VMOVDQU64       Z15, 64(BX)
-	VMOVDQU64       Z16, 128(BX)
-	VMOVDQU64       Z18, 192(BX)
-	VPADDD          Z2, Z7, Z7
-	VPADDD          Z2, Z15, Z8
-	VPADDD          Z2, Z16, Z9
-	VPADDD          Z2, Z18, Z13
-	VPSRLQ          $0x20, Z7, Z10
-	VPSRLQ          $0x20, Z8, Z11
-	VPSRLQ          $0x20, Z9, Z12
-	VPSRLQ          $0x20, Z13, Z14
-	VPMULUDQ        Z10, Z7, Z7
-	VPMULUDQ        Z11, Z8, Z8
-	VPMULUDQ        Z12, Z9, Z9
-	VPMULUDQ        Z14, Z13, Z10
-	VPUNPCKLQDQ     Z8, Z7, Z11
-	VPUNPCKHQDQ     Z8, Z7, Z7
-	VPADDQ          Z11, Z7, Z7
-	VPUNPCKLQDQ     Z10, Z9, Z8
-	VPUNPCKHQDQ     Z10, Z9, Z9
-	VPADDQ          Z8, Z9, Z8
-	VSHUFPS         $0x88, Z8, Z7, Z9
-	VSHUFPS         $0xdd, Z8, Z7, Z7
-	VPXORD          Z9, Z7, Z7
-	VPMULLD         scramble<>+0(SB), Z7, Z7
-	VPSRLD          $0x10, Z7, Z8
-	VPXORD          Z8, Z7, Z7
-	VMOVDQU64       Z7, (SI)(R9*4)
+	VMOVDQU64       Z19, 128(BX)
+	VMOVDQU64       Z23, 192(BX)
+	VPADDD          Z2, Z11, Z8
+	VPADDD          Z2, Z15, Z9
+	VPADDD          Z2, Z19, Z11
+	VPADDD          Z2, Z23, Z16
+	VPSRLQ          $0x20, Z8, Z12
+	VPSRLQ          $0x20, Z9, Z13
+	VPSRLQ          $0x20, Z11, Z15
+	VPSRLQ          $0x20, Z16, Z17
+	VPMULUDQ        Z12, Z8, Z8
+	VPMULUDQ        Z13, Z9, Z9
+	VPMULUDQ        Z15, Z11, Z11
+	VPMULUDQ        Z17, Z16, Z12
+	VPUNPCKLQDQ     Z9, Z8, Z13
+	VPUNPCKHQDQ     Z9, Z8, Z8
+	VPADDQ          Z13, Z8, Z8
+	VPUNPCKLQDQ     Z12, Z11, Z9
+	VPUNPCKHQDQ     Z12, Z11, Z11
+	VPADDQ          Z9, Z11, Z9
+	VSHUFPS         $0x88, Z9, Z8, Z11
+	VSHUFPS         $0xdd, Z9, Z8, Z8
+	VPXORD          Z11, Z8, Z8
+	VPMULLD         Z24, Z8, Z8
+	VPSRLD          $0x10, Z8, Z9
+	VPXORD          Z9, Z8, Z8
+	VMOVDQU64       Z8, (SI)(R9*4)
 	ADDQ            $0x00000100, BX
+	VPCMPGTD        Z3, Z7, K1
+	VMOVDQA32       Z1, Z7
+	VPCOMPRESSD     Z1, K1, Z7
+	KMOVW           K1, R10
+	VMOVDQU64       Z7, (R8)(DI*4)
+	POPCNTQ         R10, R10
+	ADDQ            R10, DI
+	VPADDD          Z0, Z1, Z1
 	ADDQ            $0x10, R9
 
 test:
@@ -705,7 +722,7 @@ TEXT ·matchAVX512(SB), NOSPLIT, $0-80
 	MOVQ      index+32(FP), R8
 	MOVL      mask+40(FP), R9
 	NOTL      R9
-	VMOVDQU64 word1000000010<>+0(SB), Z2
+	VMOVDQU64 wordfffffff0fffffff0<>+0(SB), Z2
 	XORQ      R10, R10
 	JMP       test
 
@@ -803,9 +820,12 @@ loop:
 	VSHUFPS         $0x88, Z4, Z3, Z5
 	VSHUFPS         $0xdd, Z4, Z3, Z3
 	VPORD           Z5, Z3, Z3
+	ADDQ            $0x00000100, AX
 	MOVQ            lens+16(FP), R11
-	VPCMPGTD        (R11)(R10*4), Z2, K1
-	VPTESTMD        Z3, Z3, K1, K1
+	VPADDD          (R11)(R10*4), Z2, Z4
+	VPSRAD          $0x1f, Z4, Z4
+	VPANDD          Z4, Z3, Z3
+	VPTESTMD        Z3, Z3, K1
 	VMOVDQA32       Z1, Z3
 	VPCOMPRESSD     Z1, K1, Z3
 	KMOVW           K1, R11
@@ -813,7 +833,6 @@ loop:
 	POPCNTQ         R11, R11
 	ADDQ            R11, SI
 	VPADDD          Z0, Z1, Z1
-	ADDQ            $0x00000100, AX
 	ADDQ            $0x10, R10
 
 test:
@@ -826,6 +845,7 @@ test:
 // func hashLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, seed *uint64, hashes *uint32)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·hashLongAVX512(SB), NOSPLIT, $0-64
+	VMOVDQU64 scramble<>+0(SB), Z7
 	MOVQ      seed+48(FP), AX
 	VMOVDQU64 (AX), Z0
 	VMOVDQU64 64(AX), Z1
@@ -855,17 +875,17 @@ loop:
 	VMOVDQU8.Z  64(DX)(R10*1), K1, Z4
 	VMOVDQU8.Z  64(DX)(R12*1), K2, Z6
 	VPADDD      Z0, Z3, Z3
-	VPADDD      Z0, Z5, Z7
+	VPADDD      Z0, Z5, Z8
 	VPSRLQ      $0x20, Z3, Z5
-	VPSRLQ      $0x20, Z7, Z8
+	VPSRLQ      $0x20, Z8, Z9
 	VPMULUDQ    Z5, Z3, Z3
-	VPMULUDQ    Z8, Z7, Z5
+	VPMULUDQ    Z9, Z8, Z5
 	VPADDD      Z1, Z4, Z4
-	VPADDD      Z1, Z6, Z7
+	VPADDD      Z1, Z6, Z8
 	VPSRLQ      $0x20, Z4, Z6
-	VPSRLQ      $0x20, Z7, Z8
+	VPSRLQ      $0x20, Z8, Z9
 	VPMULUDQ    Z6, Z4, Z4
-	VPMULUDQ    Z8, Z7, Z6
+	VPMULUDQ    Z9, Z8, Z6
 	VPADDQ      Z3, Z4, Z3
 	VPADDQ      Z5, Z6, Z4
 	MOVL        8(AX)(R8*4), R9
@@ -877,28 +897,28 @@ loop:
 	KMOVQ       512(DI)(R9*8), K1
 	KMOVQ       512(DI)(R11*8), K2
 	VMOVDQU8.Z  (DX)(R10*1), K1, Z5
-	VMOVDQU8.Z  (DX)(R12*1), K2, Z7
+	VMOVDQU8.Z  (DX)(R12*1), K2, Z8
 	KMOVQ       (DI)(R9*8), K1
 	KMOVQ       (DI)(R11*8), K2
 	VMOVDQU8.Z  64(DX)(R10*1), K1, Z6
-	VMOVDQU8.Z  64(DX)(R12*1), K2, Z8
+	VMOVDQU8.Z  64(DX)(R12*1), K2, Z9
 	VPADDD      Z0, Z5, Z5
-	VPADDD      Z0, Z7, Z9
-	VPSRLQ      $0x20, Z5, Z7
-	VPSRLQ      $0x20, Z9, Z10
-	VPMULUDQ    Z7, Z5, Z5
-	VPMULUDQ    Z10, Z9, Z7
+	VPADDD      Z0, Z8, Z10
+	VPSRLQ      $0x20, Z5, Z8
+	VPSRLQ      $0x20, Z10, Z11
+	VPMULUDQ    Z8, Z5, Z5
+	VPMULUDQ    Z11, Z10, Z8
 	VPADDD      Z1, Z6, Z6
-	VPADDD      Z1, Z8, Z9
-	VPSRLQ      $0x20, Z6, Z8
-	VPSRLQ      $0x20, Z9, Z10
-	VPMULUDQ    Z8, Z6, Z6
-	VPMULUDQ    Z10, Z9, Z8
+	VPADDD      Z1, Z9, Z10
+	VPSRLQ      $0x20, Z6, Z9
+	VPSRLQ      $0x20, Z10, Z11
+	VPMULUDQ    Z9, Z6, Z6
+	VPMULUDQ    Z11, Z10, Z9
 	VPADDQ      Z5, Z6, Z5
-	VPADDQ      Z7, Z8, Z6
-	VSHUFI64X2  $0x88, Z4, Z3, Z7
+	VPADDQ      Z8, Z9, Z6
+	VSHUFI64X2  $0x88, Z4, Z3, Z8
 	VSHUFI64X2  $0xdd, Z4, Z3, Z3
-	VPADDQ      Z7, Z3, Z3
+	VPADDQ      Z8, Z3, Z3
 	VSHUFI64X2  $0x88, Z6, Z5, Z4
 	VSHUFI64X2  $0xdd, Z6, Z5, Z5
 	VPADDQ      Z4, Z5, Z4
@@ -909,7 +929,7 @@ loop:
 	VPADDQ      Z4, Z3, Z3
 	VPSRLQ      $0x20, Z3, Z4
 	VPXORD      Z4, Z3, Z3
-	VPMULLD     scramble<>+0(SB), Z3, Z3
+	VPMULLD     Z7, Z3, Z3
 	VPSRLD      $0x10, Z3, Z4
 	VPXORD      Z4, Z3, Z3
 	VPERMD      Z3, Z2, Z3

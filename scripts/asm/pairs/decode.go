@@ -24,9 +24,9 @@ type shape func(word int) reg.VecVirtual
 
 // A decoder returns the code that reads the values of one vector of rows. That
 // code gives each value's length in bytes, and marks the rows that are odd.
-type decoder func(shape, *weigher) func(row reg.GPVirtual) (lengths reg.VecVirtual, odd reg.Register)
+type decoder func(shape, *weigher) func(tails, values Mem) (lengths reg.VecVirtual, odd reg.Register)
 
-func decode(name string, w simd.Width, newDecoder decoder) {
+func decode(name string, w simd.Width, streams int, newDecoder decoder) {
 	TEXT(name+w.String(), NOSPLIT, "func(tails *uint64, ends *uint32, rows int, shape *uint64, starts, keyLens *uint32, values *int64, odd *uint32) int")
 	Doc("Does the work of decodePortable, and returns how many rows are odd. It reads ends[-1].")
 	Pragma("noescape")
@@ -34,15 +34,17 @@ func decode(name string, w simd.Width, newDecoder decoder) {
 	load := func(word int) reg.VecVirtual { return w.Broadcast(Mem{Base: words, Disp: 8 * word}) }
 	ends, starts, keyLens := simd.Pointer("ends"), simd.Pointer("starts"), simd.Pointer("keyLens")
 	odd, one := w.NewRowList("odd"), simd.Dwords("ones", func(int) int { return 1 })
-	read := newDecoder(load, &weigher{w, load(byteWeightWord), load(pairWeightWord), load(halfWeightWord), simd.Pointer("tails"), simd.Pointer("values")})
+	read := newDecoder(load, &weigher{w, load(byteWeightWord), load(pairWeightWord), load(halfWeightWord)})
+	tails, values := simd.Pointer("tails"), simd.Pointer("values")
 
-	simd.Loop(simd.Pointer("rows"), w.Rows(), func(row reg.GPVirtual) {
-		lengths, isOdd := read(row)
-		odd.Add(isOdd)
-		start := w.Do(VPADDD, one, w.Load(simd.At(ends, row, 4).Offset(-4)))
-		w.Move(start, simd.At(starts, row, 4))
+	odd.ListingLoop(simd.InPlace(Param("rows")), streams, func(row reg.GPVirtual, past int) reg.Register {
+		at := func(array reg.Register, size uint8) Mem { return simd.At(array, row, size).Offset(int(size) * past) }
+		lengths, isOdd := read(at(tails, 8), at(values, 8))
+		start := w.Do(VPADDD, one, w.Load(at(ends, 4).Offset(-4)))
+		w.Move(start, at(starts, 4))
 		rest := w.Do(VPADDD, one, w.Do(VPADDD, start, lengths))
-		w.Move(w.Do(VPSUBD, rest, w.Load(simd.At(ends, row, 4))), simd.At(keyLens, row, 4))
+		w.Move(w.Do(VPSUBD, rest, w.Load(at(ends, 4))), at(keyLens, 4))
+		return isOdd
 	})
 	simd.Finish(odd.Count)
 }
@@ -51,7 +53,6 @@ func decode(name string, w simd.Width, newDecoder decoder) {
 type weigher struct {
 	width                simd.Width
 	bytes, pairs, halves reg.VecVirtual
-	tails, values        reg.Register
 }
 
 func (g *weigher) weigh(digits reg.VecVirtual) reg.VecVirtual {
@@ -60,11 +61,7 @@ func (g *weigher) weigh(digits reg.VecVirtual) reg.VecVirtual {
 	return w.Do(VPADDQ, w.Do(VPMULUDQ, g.halves, fours), w.Do(VPSRLQ, Imm(32), fours))
 }
 
-func (g *weigher) store(values reg.VecVirtual, row reg.Register, half int) {
-	g.width.Move(values, simd.At(g.values, row, 8).Offset(half*int(g.width)))
-}
-
-func decoderAVX512(load shape, g *weigher) func(reg.GPVirtual) (reg.VecVirtual, reg.Register) {
+func decoderAVX512(load shape, g *weigher) func(tails, values Mem) (reg.VecVirtual, reg.Register) {
 	const w = simd.AVX512
 	const xorThenClear, orWithBoth = 0x06, 0xf8
 	delimiter, pattern, limit, required := load(delimiterWord), load(patternWord), load(limitWord), load(requiredWord)
@@ -72,11 +69,11 @@ func decoderAVX512(load shape, g *weigher) func(reg.GPVirtual) (reg.VecVirtual, 
 	evens := w.Load(simd.Dwords("evens", func(i int) int { return 2 * i }))
 	wholeWord := w.Splat32(64)
 
-	return func(row reg.GPVirtual) (reg.VecVirtual, reg.Register) {
+	return func(tails, out Mem) (reg.VecVirtual, reg.Register) {
 		var sizes [2]reg.VecVirtual // of the values, in bits
 		var faulty [2]reg.OpmaskVirtual
 		simd.Interleave(2, func(half int) {
-			tail, marks := w.Load(simd.At(g.tails, row, 8).Offset(64*half)), w.New()
+			tail, marks := w.Load(tails.Offset(64*half)), w.New()
 			VPMOVM2B(equal(tail, delimiter), marks)
 			sizes[half] = w.New()
 			VPLZCNTQ(marks, sizes[half])
@@ -97,7 +94,7 @@ func decoderAVX512(load shape, g *weigher) func(reg.GPVirtual) (reg.VecVirtual, 
 
 			values := g.weigh(digits)
 			VPSUBQ(values, zero, negative, values)
-			g.store(values, row, half)
+			w.Move(values, out.Offset(64*half))
 		})
 		odd, undelimited := K(), K()
 		VPERMT2D(sizes[1], evens, sizes[0])
@@ -108,7 +105,7 @@ func decoderAVX512(load shape, g *weigher) func(reg.GPVirtual) (reg.VecVirtual, 
 	}
 }
 
-func decoderAVX2(load shape, g *weigher) func(reg.GPVirtual) (reg.VecVirtual, reg.Register) {
+func decoderAVX2(load shape, g *weigher) func(tails, values Mem) (reg.VecVirtual, reg.Register) {
 	const w = simd.AVX2
 	const evens, inRowOrder = 0b10_00_10_00, 0b11_01_10_00
 	delimiter := load(delimiterWord)
@@ -121,10 +118,10 @@ func decoderAVX2(load shape, g *weigher) func(reg.GPVirtual) (reg.VecVirtual, re
 	pattern, limit, required := spill(load(patternWord)), spill(load(limitWord)), spill(load(requiredWord))
 	minuses, units, lowByte, zero := simd.Repeat('-'*simd.EveryByte), simd.Repeat(simd.EveryByte), simd.Repeat(0xff), simd.Repeat(0)
 
-	return func(row reg.GPVirtual) (reg.VecVirtual, reg.Register) {
+	return func(tails, out Mem) (reg.VecVirtual, reg.Register) {
 		var results [2]reg.VecVirtual // a length, with the sign bit set for a good row
 		simd.Interleave(2, func(half int) {
-			tail := w.Load(simd.At(g.tails, row, 8).Offset(32 * half))
+			tail := w.Load(tails.Offset(32 * half))
 			key := w.Do(VPCMPEQB, delimiter, tail) // smeared down, to cover all before the value
 			for shift := uint64(8); shift < 64; shift *= 2 {
 				VPOR(w.Do(VPSRLQ, Imm(shift), key), key, key)
@@ -136,7 +133,7 @@ func decoderAVX2(load shape, g *weigher) func(reg.GPVirtual) (reg.VecVirtual, re
 			VPOR(w.Do(w.AndNot, lowByte, key), faults, faults)
 
 			positive := w.Do(VPCMPEQQ, zero, sign)
-			g.store(w.Do(VPSUBQ, w.Do(w.Xor, positive, g.weigh(digits)), positive), row, half)
+			w.Move(w.Do(VPSUBQ, w.Do(w.Xor, positive, g.weigh(digits)), positive), out.Offset(32*half))
 
 			length := w.New()
 			VPSADBW(zero, w.Do(w.AndNot, units, key), length)

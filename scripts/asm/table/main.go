@@ -44,22 +44,23 @@ func pack(w simd.Width) {
 	secret := w.BroadcastLane(Mem{Base: simd.Pointer("seed")})
 	longest, tooLong, trim := w.Splat32(maxShort), w.Splat32(maxShort+1), newTrimmer(w)
 
-	simd.Loop(simd.InPlace(Param("rows")), w.Rows(), func(row reg.GPVirtual) {
-		lengths := w.Do(VPMINUD, simd.At(lens, row, 4), tooLong)
-		long.Add(greater(w, lengths, longest))
+	long.ListingLoop(simd.InPlace(Param("rows")), 1, func(row reg.GPVirtual, _ int) reg.Register {
+		at := func(array reg.Register, i int) Mem { return simd.At(array, row, 4).Offset(4 * i) }
+		lengths := w.Do(VPMINUD, at(lens, 0), tooLong)
 		sums := reduce(w, VPADDQ, w.Xor, func(j int) reg.VecVirtual {
 			keys := w.Gather(func(lane int) Mem {
 				i := 4*lane + j
 				start := GP64()
-				MOVL(simd.At(starts, row, 4).Offset(4*i), start.As32())
+				MOVL(at(starts, i), start.As32())
 				return simd.At(text, start, 1)
 			})
-			record := trim(keys, w.Do(VPSHUFB, lengthOfRow(j), lengths))
-			w.Move(record, Mem{Base: records, Disp: j * int(w)})
-			return products(w, record, secret)
+			keys = trim(keys, w.Do(VPSHUFB, lengthOfRow(j), lengths))
+			w.Move(keys, Mem{Base: records, Disp: j * int(w)})
+			return products(w, keys, secret)
 		})
-		w.Move(finish(w, sums), simd.At(hashes, row, 4))
+		w.Move(finish(w, sums), at(hashes, 0))
 		ADDQ(U32(4*w), records)
+		return greater(w, lengths, longest)
 	})
 	simd.Finish(long.Count)
 }
@@ -93,30 +94,22 @@ func match(w simd.Width) {
 	Pragma("noescape")
 	records, hashes := simd.Pointer("records"), simd.Pointer("hashes")
 	stored, ids, missed := simd.Pointer("stored"), simd.Pointer("ids"), w.NewRowList("missed")
-	firstSlot, tooLong := newProbe(), w.Splat32(maxShort+1)
+	firstSlot, minusTooLong := newProbe(), w.Splat32(^uint32(maxShort))
 
-	simd.Loop(simd.InPlace(Param("rows")), w.Rows(), func(row reg.GPVirtual) {
+	missed.ListingLoop(simd.InPlace(Param("rows")), 1, func(row reg.GPVirtual, _ int) reg.Register {
+		at := func(array reg.Register, i int) Mem { return simd.At(array, row, 4).Offset(4 * i) }
 		differences := reduce(w, w.Or, w.Or, func(j int) reg.VecVirtual {
 			candidates := w.Gather(func(lane int) Mem {
-				i := 4*lane + j
-				id := firstSlot(simd.At(hashes, row, 4).Offset(4 * i))
-				MOVL(id.As32(), simd.At(ids, row, 4).Offset(4*i))
+				id := firstSlot(at(hashes, 4*lane+j))
+				MOVL(id.As32(), at(ids, 4*lane+j))
 				ADDQ(id, id)
 				return simd.At(stored, id, 8)
 			})
 			return w.Do(w.Xor, Mem{Base: records, Disp: j * int(w)}, candidates)
 		})
-		lens := simd.Pointer("lens")
-		if w == simd.AVX512 {
-			short, wrong := greater(w, tooLong, simd.At(lens, row, 4)), K()
-			VPTESTMD(differences, differences, short, wrong)
-			missed.Add(wrong)
-		} else {
-			same := w.Do(VPCMPEQD, simd.Dwords("zeros", func(int) int { return 0 }), differences)
-			VPANDN(w.Do(VPCMPGTD, simd.At(lens, row, 4), tooLong), same, same)
-			missed.Add(simd.SignBits(same))
-		}
 		ADDQ(U32(4*w), records)
+		isShort := w.Do(VPSRAD, Imm(31), w.Do(VPADDD, at(simd.Pointer("lens"), 0), minusTooLong))
+		return w.NonZero(w.Do(w.And, isShort, differences))
 	})
 	simd.Finish(missed.Count)
 }

@@ -271,8 +271,6 @@ TEXT ·decodeAVX2(SB), NOSPLIT, $96-72
 	VPBROADCASTQ 32(AX), Y2
 	VPBROADCASTQ 40(AX), Y3
 	VPBROADCASTQ 48(AX), Y4
-	MOVQ         tails+0(FP), R9
-	MOVQ         values+48(FP), R10
 	VPBROADCASTQ (AX), Y5
 	VPBROADCASTQ 8(AX), Y6
 	VMOVDQU      Y6, (SP)
@@ -280,13 +278,14 @@ TEXT ·decodeAVX2(SB), NOSPLIT, $96-72
 	VMOVDQU      Y6, 32(SP)
 	VPBROADCASTQ 24(AX), Y6
 	VMOVDQU      Y6, 64(SP)
-	MOVQ         rows+16(FP), AX
-	XORQ         R11, R11
+	MOVQ         tails+0(FP), AX
+	MOVQ         values+48(FP), R9
+	XORQ         R10, R10
 	JMP          test
 
 loop:
-	VMOVDQU    (R9)(R11*8), Y6
-	VMOVDQU    32(R9)(R11*8), Y9
+	VMOVDQU    (AX)(R10*8), Y6
+	VMOVDQU    32(AX)(R10*8), Y9
 	VPCMPEQB   Y5, Y6, Y7
 	VPCMPEQB   Y5, Y9, Y10
 	VPSRLQ     $0x08, Y7, Y8
@@ -341,8 +340,8 @@ loop:
 	VPXOR      Y11, Y12, Y12
 	VPSUBQ     Y6, Y8, Y6
 	VPSUBQ     Y12, Y11, Y8
-	VMOVDQU    Y6, (R10)(R11*8)
-	VMOVDQU    Y8, 32(R10)(R11*8)
+	VMOVDQU    Y6, (R9)(R10*8)
+	VMOVDQU    Y8, 32(R9)(R10*8)
 	VPANDN     word101010101010101<>+0(SB), Y7, Y6
 	VPANDN     word101010101010101<>+0(SB), Y10, Y7
 	VPSADBW    word0<>+0(SB), Y6, Y6
@@ -355,27 +354,27 @@ loop:
 	VPOR       Y9, Y7, Y7
 	VSHUFPS    $0x88, Y7, Y6, Y6
 	VPERMQ     $0xd8, Y6, Y6
-	VMOVMSKPS  Y6, R12
-	XORQ       $0x000000ff, R12
+	VMOVMSKPS  Y6, R11
+	XORQ       $0x000000ff, R11
 	VPAND      lengthBits<>+0(SB), Y6, Y6
-	VPMOVZXBD  (R8)(R12*8), Y7
-	VPADDD     Y1, Y7, Y7
-	VMOVDQU    Y7, (DI)(SI*4)
-	POPCNTQ    R12, R12
-	ADDQ       R12, SI
-	VPADDD     Y0, Y1, Y1
-	VMOVDQU    -4(CX)(R11*4), Y7
+	VMOVDQU    -4(CX)(R10*4), Y7
 	VPADDD     ones<>+0(SB), Y7, Y7
-	VMOVDQU    Y7, (DX)(R11*4)
+	VMOVDQU    Y7, (DX)(R10*4)
 	VPADDD     Y7, Y6, Y6
 	VPADDD     ones<>+0(SB), Y6, Y6
-	VMOVDQU    (CX)(R11*4), Y7
+	VMOVDQU    (CX)(R10*4), Y7
 	VPSUBD     Y6, Y7, Y6
-	VMOVDQU    Y6, (BX)(R11*4)
-	ADDQ       $0x08, R11
+	VMOVDQU    Y6, (BX)(R10*4)
+	VPMOVZXBD  (R8)(R11*8), Y6
+	VPADDD     Y1, Y6, Y6
+	VMOVDQU    Y6, (DI)(SI*4)
+	POPCNTQ    R11, R11
+	ADDQ       R11, SI
+	VPADDD     Y0, Y1, Y1
+	ADDQ       $0x08, R10
 
 test:
-	CMPQ R11, AX
+	CMPQ R10, rows+16(FP)
 	JLT  loop
 	MOVQ SI, ret+64(FP)
 	VZEROUPPER
@@ -702,6 +701,7 @@ GLOBL lengthBits<>(SB), RODATA|NOPTR, $64
 // func decodeAVX512(tails *uint64, ends *uint32, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) int
 // Requires: AVX, AVX512BW, AVX512CD, AVX512F, POPCNT
 TEXT ·decodeAVX512(SB), NOSPLIT, $0-72
+	VMOVDQU64    ones<>+0(SB), Z20
 	MOVQ         shape+24(FP), AX
 	MOVQ         ends+8(FP), CX
 	MOVQ         starts+32(FP), DX
@@ -713,8 +713,6 @@ TEXT ·decodeAVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTQ 32(AX), Z2
 	VPBROADCASTQ 40(AX), Z3
 	VPBROADCASTQ 48(AX), Z4
-	MOVQ         tails+0(FP), R8
-	MOVQ         values+48(FP), R9
 	VPBROADCASTQ (AX), Z5
 	VPBROADCASTQ 8(AX), Z6
 	VPBROADCASTQ 16(AX), Z7
@@ -726,79 +724,80 @@ TEXT ·decodeAVX512(SB), NOSPLIT, $0-72
 	VMOVDQU64    wordff<>+0(SB), Z13
 	VMOVDQU64    evens<>+0(SB), Z14
 	VMOVDQU64    word4000000040<>+0(SB), Z15
-	MOVQ         rows+16(FP), AX
-	XORQ         R10, R10
+	MOVQ         tails+0(FP), AX
+	MOVQ         values+48(FP), R8
+	XORQ         R9, R9
 	JMP          test
 
 loop:
-	VMOVDQU64   (R8)(R10*8), Z16
-	VMOVDQU64   64(R8)(R10*8), Z18
+	VMOVDQU64   (AX)(R9*8), Z16
+	VMOVDQU64   64(AX)(R9*8), Z18
 	VPCMPEQB    Z16, Z5, K1
 	VPCMPEQB    Z18, Z5, K2
 	VPMOVM2B    K1, Z17
 	VPMOVM2B    K2, Z19
 	VPLZCNTQ    Z17, Z17
-	VPLZCNTQ    Z19, Z20
+	VPLZCNTQ    Z19, Z21
 	VPROLVQ     Z17, Z16, Z19
-	VPROLVQ     Z20, Z18, Z21
+	VPROLVQ     Z21, Z18, Z22
 	VPXORD      Z12, Z19, Z19
-	VPXORD      Z12, Z21, Z21
+	VPXORD      Z12, Z22, Z22
 	VPTESTNMQ   Z13, Z19, K1
-	VPTESTNMQ   Z13, Z21, K3
+	VPTESTNMQ   Z13, Z22, K3
 	VMOVDQU64   Z17, Z19
-	VMOVDQU64   Z20, Z21
+	VMOVDQU64   Z21, Z22
 	VPSUBQ      Z11, Z19, K1, Z19
-	VPSUBQ      Z11, Z21, K3, Z21
+	VPSUBQ      Z11, Z22, K3, Z22
 	VPSRLVQ     Z19, Z9, Z19
-	VPSRLVQ     Z21, Z9, Z22
-	VMOVDQU64   Z19, Z21
-	VMOVDQU64   Z22, Z23
-	VPTERNLOGQ  $0x06, Z6, Z16, Z21
-	VPTERNLOGQ  $0x06, Z6, Z18, Z23
-	VPSUBUSB    Z7, Z21, Z16
-	VPSUBUSB    Z7, Z23, Z18
+	VPSRLVQ     Z22, Z9, Z23
+	VMOVDQU64   Z19, Z22
+	VMOVDQU64   Z23, Z24
+	VPTERNLOGQ  $0x06, Z6, Z16, Z22
+	VPTERNLOGQ  $0x06, Z6, Z18, Z24
+	VPSUBUSB    Z7, Z22, Z16
+	VPSUBUSB    Z7, Z24, Z18
 	VPTERNLOGQ  $0xf8, Z8, Z19, Z16
-	VPTERNLOGQ  $0xf8, Z8, Z22, Z18
+	VPTERNLOGQ  $0xf8, Z8, Z23, Z18
 	VPTESTMQ    Z16, Z16, K2
 	VPTESTMQ    Z18, Z18, K4
-	VPMADDUBSW  Z2, Z21, Z16
-	VPMADDUBSW  Z2, Z23, Z18
+	VPMADDUBSW  Z2, Z22, Z16
+	VPMADDUBSW  Z2, Z24, Z18
 	VPMADDWD    Z3, Z16, Z16
 	VPMADDWD    Z3, Z18, Z19
 	VPMULUDQ    Z4, Z16, Z18
-	VPMULUDQ    Z4, Z19, Z21
+	VPMULUDQ    Z4, Z19, Z22
 	VPSRLQ      $0x20, Z16, Z16
 	VPSRLQ      $0x20, Z19, Z19
 	VPADDQ      Z18, Z16, Z16
-	VPADDQ      Z21, Z19, Z18
+	VPADDQ      Z22, Z19, Z18
 	VPSUBQ      Z16, Z10, K1, Z16
 	VPSUBQ      Z18, Z10, K3, Z18
-	VMOVDQU64   Z16, (R9)(R10*8)
-	VMOVDQU64   Z18, 64(R9)(R10*8)
-	VPERMT2D    Z20, Z14, Z17
+	VMOVDQU64   Z16, (R8)(R9*8)
+	VMOVDQU64   Z18, 64(R8)(R9*8)
+	VPERMT2D    Z21, Z14, Z17
 	VPCMPEQD    Z15, Z17, K1
 	KUNPCKBW    K2, K4, K2
 	KORW        K1, K2, K2
 	VPSRLD      $0x03, Z17, Z16
-	VMOVDQA32   Z1, Z17
-	VPCOMPRESSD Z1, K2, Z17
-	KMOVW       K2, R11
-	VMOVDQU64   Z17, (DI)(SI*4)
-	POPCNTQ     R11, R11
-	ADDQ        R11, SI
-	VPADDD      Z0, Z1, Z1
-	VMOVDQU64   -4(CX)(R10*4), Z17
-	VPADDD      ones<>+0(SB), Z17, Z17
-	VMOVDQU64   Z17, (DX)(R10*4)
+	VMOVDQU64   -4(CX)(R9*4), Z17
+	VPADDD      Z20, Z17, Z17
+	VMOVDQU64   Z17, (DX)(R9*4)
 	VPADDD      Z17, Z16, Z16
-	VPADDD      ones<>+0(SB), Z16, Z16
-	VMOVDQU64   (CX)(R10*4), Z17
+	VPADDD      Z20, Z16, Z16
+	VMOVDQU64   (CX)(R9*4), Z17
 	VPSUBD      Z16, Z17, Z16
-	VMOVDQU64   Z16, (BX)(R10*4)
-	ADDQ        $0x10, R10
+	VMOVDQU64   Z16, (BX)(R9*4)
+	VMOVDQA32   Z1, Z16
+	VPCOMPRESSD Z1, K2, Z16
+	KMOVW       K2, R10
+	VMOVDQU64   Z16, (DI)(SI*4)
+	POPCNTQ     R10, R10
+	ADDQ        R10, SI
+	VPADDD      Z0, Z1, Z1
+	ADDQ        $0x10, R9
 
 test:
-	CMPQ R10, AX
+	CMPQ R9, rows+16(FP)
 	JLT  loop
 	MOVQ SI, ret+64(FP)
 	VZEROUPPER
@@ -879,78 +878,133 @@ TEXT ·decodeTenthsAVX2(SB), NOSPLIT, $0-72
 	VPBROADCASTQ 32(AX), Y2
 	VPBROADCASTQ 40(AX), Y2
 	VPBROADCASTQ 48(AX), Y2
-	MOVQ         tails+0(FP), R9
-	MOVQ         values+48(FP), R10
 	VPBROADCASTQ 8(AX), Y2
 	VPSHUFD      $0x55, Y2, Y2
 	VPBROADCASTQ (AX), Y3
 	VPAND        lengthBits<>+0(SB), Y3, Y3
 	VMOVDQU      word900000009<>+0(SB), Y4
 	VMOVDQU      word0<>+0(SB), Y5
-	MOVQ         rows+16(FP), AX
-	XORQ         R11, R11
+	MOVQ         tails+0(FP), AX
+	MOVQ         values+48(FP), R9
+	XORQ         R10, R10
 	JMP          test
 
 loop:
-	VMOVDQU      (R9)(R11*8), Y6
-	VMOVDQU      32(R9)(R11*8), Y7
+	VMOVDQU      (AX)(R10*8), Y6
+	VMOVDQU      64(AX)(R10*8), Y9
+	VMOVDQU      32(AX)(R10*8), Y7
+	VMOVDQU      96(AX)(R10*8), Y10
 	VSHUFPS      $0x88, Y7, Y6, Y8
+	VSHUFPS      $0x88, Y10, Y9, Y11
 	VPERMQ       $0xd8, Y8, Y8
+	VPERMQ       $0xd8, Y11, Y11
 	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VSHUFPS      $0xdd, Y10, Y9, Y10
 	VPERMQ       $0xd8, Y6, Y6
+	VPERMQ       $0xd8, Y10, Y10
 	VPXOR        Y2, Y6, Y7
+	VPXOR        Y2, Y10, Y12
 	VPAND        lengthBits<>+0(SB), Y7, Y9
+	VPAND        lengthBits<>+0(SB), Y12, Y13
 	VPSUBD       Y9, Y4, Y9
+	VPSUBD       Y13, Y4, Y13
 	VPSRAD       $0x1f, Y9, Y9
-	VPSRLD       $0x18, Y9, Y10
-	VPANDN       Y7, Y10, Y7
+	VPSRAD       $0x1f, Y13, Y14
+	VPSRLD       $0x18, Y9, Y13
+	VPSRLD       $0x18, Y14, Y15
+	VPANDN       Y7, Y13, Y7
+	VPANDN       Y12, Y15, Y12
 	VPSRLD       $0x10, Y8, Y8
+	VPSRLD       $0x10, Y11, Y11
 	VPSLLD       $0x10, Y6, Y6
+	VPSLLD       $0x10, Y10, Y10
 	VPOR         Y8, Y6, Y6
+	VPOR         Y11, Y10, Y10
 	VPAND        word800000008<>+0(SB), Y9, Y8
+	VPAND        word800000008<>+0(SB), Y14, Y11
 	VPSRLVD      Y8, Y6, Y6
+	VPSRLVD      Y11, Y10, Y10
 	VPXOR        word2d0000002d00<>+0(SB), Y6, Y8
+	VPXOR        word2d0000002d00<>+0(SB), Y10, Y11
 	VPAND        wordff000000ff00<>+0(SB), Y8, Y8
+	VPAND        wordff000000ff00<>+0(SB), Y11, Y11
 	VPSUBD       Y8, Y5, Y8
+	VPSUBD       Y11, Y5, Y11
 	VPSRAD       $0x1f, Y8, Y8
-	VPAND        word800000008<>+0(SB), Y8, Y10
-	VPSRLVD      Y10, Y6, Y6
+	VPSRAD       $0x1f, Y11, Y13
+	VPAND        word800000008<>+0(SB), Y8, Y11
+	VPAND        word800000008<>+0(SB), Y13, Y15
+	VPSRLVD      Y11, Y6, Y6
+	VPSRLVD      Y15, Y10, Y10
 	VPAND        lengthBits<>+0(SB), Y6, Y6
+	VPAND        lengthBits<>+0(SB), Y10, Y10
 	VPXOR        Y3, Y6, Y6
+	VPXOR        Y3, Y10, Y11
 	VPSUBUSB     word900090909000909<>+0(SB), Y7, Y10
+	VPSUBUSB     word900090909000909<>+0(SB), Y12, Y15
 	VPOR         Y6, Y10, Y6
+	VPOR         Y11, Y15, Y10
 	VPMADDUBSW   word100010a0100010a<>+0(SB), Y7, Y7
+	VPMADDUBSW   word100010a0100010a<>+0(SB), Y12, Y11
 	VPMADDWD     word1000a0001000a<>+0(SB), Y7, Y7
+	VPMADDWD     word1000a0001000a<>+0(SB), Y11, Y11
 	VPXOR        Y8, Y7, Y7
+	VPXOR        Y13, Y11, Y11
 	VPSUBD       Y7, Y8, Y7
-	VEXTRACTI128 $0x01, Y7, X10
+	VPSUBD       Y11, Y13, Y12
+	VEXTRACTI128 $0x01, Y7, X11
+	VEXTRACTI128 $0x01, Y12, X15
 	VPMOVSXDQ    X7, Y7
-	VPMOVSXDQ    X10, Y10
-	VMOVDQU      Y7, (R10)(R11*8)
-	VMOVDQU      Y10, 32(R10)(R11*8)
+	VPMOVSXDQ    X12, Y12
+	VPMOVSXDQ    X11, Y11
+	VPMOVSXDQ    X15, Y15
+	VMOVDQU      Y7, (R9)(R10*8)
+	VMOVDQU      Y12, 64(R9)(R10*8)
+	VMOVDQU      Y11, 32(R9)(R10*8)
+	VMOVDQU      Y15, 96(R9)(R10*8)
 	VPADDD       Y9, Y8, Y7
+	VPADDD       Y14, Y13, Y8
 	VPADDD       word500000005<>+0(SB), Y7, Y7
+	VPADDD       word500000005<>+0(SB), Y8, Y8
 	VPCMPEQD     word0<>+0(SB), Y6, Y6
-	VMOVMSKPS    Y6, R12
+	VPCMPEQD     word0<>+0(SB), Y10, Y9
+	VMOVMSKPS    Y6, R11
+	VMOVMSKPS    Y9, R12
+	XORQ         $0x000000ff, R11
 	XORQ         $0x000000ff, R12
-	VPMOVZXBD    (R8)(R12*8), Y6
+	VMOVDQU      -4(CX)(R10*4), Y6
+	VMOVDQU      28(CX)(R10*4), Y9
+	VPADDD       ones<>+0(SB), Y6, Y6
+	VPADDD       ones<>+0(SB), Y9, Y9
+	VMOVDQU      Y6, (DX)(R10*4)
+	VMOVDQU      Y9, 32(DX)(R10*4)
+	VPADDD       Y6, Y7, Y6
+	VPADDD       Y9, Y8, Y7
+	VPADDD       ones<>+0(SB), Y6, Y6
+	VPADDD       ones<>+0(SB), Y7, Y8
+	VMOVDQU      (CX)(R10*4), Y7
+	VMOVDQU      32(CX)(R10*4), Y9
+	VPSUBD       Y6, Y7, Y6
+	VPSUBD       Y8, Y9, Y7
+	VMOVDQU      Y6, (BX)(R10*4)
+	VMOVDQU      Y7, 32(BX)(R10*4)
+	VPMOVZXBD    (R8)(R11*8), Y6
 	VPADDD       Y1, Y6, Y6
 	VMOVDQU      Y6, (DI)(SI*4)
-	POPCNTQ      R12, R12
-	ADDQ         R12, SI
+	POPCNTQ      R11, R11
+	ADDQ         R11, SI
 	VPADDD       Y0, Y1, Y1
-	VMOVDQU      -4(CX)(R11*4), Y6
-	VPADDD       ones<>+0(SB), Y6, Y6
-	VMOVDQU      Y6, (DX)(R11*4)
-	VPADDD       Y6, Y7, Y6
-	VPADDD       ones<>+0(SB), Y6, Y6
-	VMOVDQU      (CX)(R11*4), Y7
-	VPSUBD       Y6, Y7, Y6
-	VMOVDQU      Y6, (BX)(R11*4)
-	ADDQ         $0x08, R11
+	MOVQ         R12, R11
+	VPMOVZXBD    (R8)(R11*8), Y6
+	VPADDD       Y1, Y6, Y6
+	VMOVDQU      Y6, (DI)(SI*4)
+	POPCNTQ      R11, R11
+	ADDQ         R11, SI
+	VPADDD       Y0, Y1, Y1
+	ADDQ         $0x10, R10
 
 test:
-	CMPQ R11, AX
+	CMPQ R10, rows+16(FP)
 	JLT  loop
 	MOVQ SI, ret+64(FP)
 	VZEROUPPER
@@ -1029,6 +1083,16 @@ GLOBL word500000005<>(SB), RODATA|NOPTR, $64
 // func decodeTenthsAVX512(tails *uint64, ends *uint32, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) int
 // Requires: AVX, AVX512BW, AVX512F, POPCNT
 TEXT ·decodeTenthsAVX512(SB), NOSPLIT, $0-72
+	VMOVDQU64    lengthBits<>+0(SB), Z3
+	VMOVDQU64    evens<>+0(SB), Z4
+	VMOVDQU64    everyOther1<>+0(SB), Z5
+	VMOVDQU64    word800000008<>+0(SB), Z6
+	VMOVDQU64    word2d0000002d00<>+0(SB), Z7
+	VMOVDQU64    wordff000000ff00<>+0(SB), Z8
+	VMOVDQU64    word900090909000909<>+0(SB), Z9
+	VMOVDQU64    word100010a0100010a<>+0(SB), Z10
+	VMOVDQU64    word1000a0001000a<>+0(SB), Z11
+	VMOVDQU64    word500000005<>+0(SB), Z12
 	MOVQ         shape+24(FP), AX
 	MOVQ         ends+8(FP), CX
 	MOVQ         starts+32(FP), DX
@@ -1040,77 +1104,130 @@ TEXT ·decodeTenthsAVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTQ 32(AX), Z2
 	VPBROADCASTQ 40(AX), Z2
 	VPBROADCASTQ 48(AX), Z2
-	MOVQ         tails+0(FP), R8
-	MOVQ         values+48(FP), R9
 	VPBROADCASTQ 8(AX), Z2
 	VPSHUFD      $0x55, Z2, Z2
-	VPBROADCASTQ (AX), Z3
-	VPANDD       lengthBits<>+0(SB), Z3, Z3
-	VMOVDQU64    word900000009<>+0(SB), Z4
-	VMOVDQU64    word0<>+0(SB), Z5
-	MOVQ         rows+16(FP), AX
-	XORQ         R10, R10
+	VPBROADCASTQ (AX), Z13
+	VPANDD       Z3, Z13, Z13
+	VMOVDQU64    word900000009<>+0(SB), Z14
+	VMOVDQU64    word0<>+0(SB), Z15
+	MOVQ         tails+0(FP), AX
+	MOVQ         values+48(FP), R8
+	XORQ         R9, R9
 	JMP          test
 
 loop:
-	VMOVDQU64     (R8)(R10*8), Z6
-	VMOVDQU64     64(R8)(R10*8), Z7
-	VMOVDQU64     evens<>+0(SB), Z8
-	VPERMI2D      Z7, Z6, Z8
-	VMOVDQU64     everyOther1<>+0(SB), Z9
-	VPERMI2D      Z7, Z6, Z9
-	VPXORD        Z2, Z9, Z6
-	VPANDD        lengthBits<>+0(SB), Z6, Z7
-	VPSUBD        Z7, Z4, Z7
-	VPSRAD        $0x1f, Z7, Z7
-	VPSRLD        $0x18, Z7, Z10
-	VPANDND       Z6, Z10, Z6
-	VPSRLD        $0x10, Z8, Z8
-	VPSLLD        $0x10, Z9, Z9
-	VPORD         Z8, Z9, Z8
-	VPANDD        word800000008<>+0(SB), Z7, Z9
-	VPSRLVD       Z9, Z8, Z8
-	VPXORD        word2d0000002d00<>+0(SB), Z8, Z9
-	VPANDD        wordff000000ff00<>+0(SB), Z9, Z9
-	VPSUBD        Z9, Z5, Z9
-	VPSRAD        $0x1f, Z9, Z9
-	VPANDD        word800000008<>+0(SB), Z9, Z10
-	VPSRLVD       Z10, Z8, Z8
-	VPANDD        lengthBits<>+0(SB), Z8, Z8
-	VPXORD        Z3, Z8, Z8
-	VPSUBUSB      word900090909000909<>+0(SB), Z6, Z10
-	VPORD         Z8, Z10, Z8
-	VPMADDUBSW    word100010a0100010a<>+0(SB), Z6, Z6
-	VPMADDWD      word1000a0001000a<>+0(SB), Z6, Z6
-	VPXORD        Z9, Z6, Z6
-	VPSUBD        Z6, Z9, Z6
-	VEXTRACTI64X4 $0x01, Z6, Y10
-	VPMOVSXDQ     Y6, Z6
-	VPMOVSXDQ     Y10, Z10
-	VMOVDQU64     Z6, (R9)(R10*8)
-	VMOVDQU64     Z10, 64(R9)(R10*8)
-	VPADDD        Z7, Z9, Z6
-	VPADDD        word500000005<>+0(SB), Z6, Z6
-	VPTESTMD      Z8, Z8, K1
-	VMOVDQA32     Z1, Z7
-	VPCOMPRESSD   Z1, K1, Z7
-	KMOVW         K1, R11
-	VMOVDQU64     Z7, (DI)(SI*4)
-	POPCNTQ       R11, R11
-	ADDQ          R11, SI
+	VMOVDQU64     (AX)(R9*8), Z16
+	VMOVDQU64     128(AX)(R9*8), Z20
+	VMOVDQU64     64(AX)(R9*8), Z17
+	VMOVDQU64     192(AX)(R9*8), Z21
+	VMOVDQU64     Z4, Z18
+	VMOVDQU64     Z4, Z22
+	VPERMI2D      Z17, Z16, Z18
+	VPERMI2D      Z21, Z20, Z22
+	VMOVDQU64     Z5, Z19
+	VMOVDQU64     Z5, Z23
+	VPERMI2D      Z17, Z16, Z19
+	VPERMI2D      Z21, Z20, Z23
+	VPXORD        Z2, Z19, Z16
+	VPXORD        Z2, Z23, Z20
+	VPANDD        Z3, Z16, Z17
+	VPANDD        Z3, Z20, Z21
+	VPSUBD        Z17, Z14, Z17
+	VPSUBD        Z21, Z14, Z21
+	VPSRAD        $0x1f, Z17, Z17
+	VPSRAD        $0x1f, Z21, Z24
+	VPSRLD        $0x18, Z17, Z21
+	VPSRLD        $0x18, Z24, Z25
+	VPANDND       Z16, Z21, Z16
+	VPANDND       Z20, Z25, Z20
+	VPSRLD        $0x10, Z18, Z18
+	VPSRLD        $0x10, Z22, Z21
+	VPSLLD        $0x10, Z19, Z19
+	VPSLLD        $0x10, Z23, Z22
+	VPORD         Z18, Z19, Z18
+	VPORD         Z21, Z22, Z21
+	VPANDD        Z6, Z17, Z19
+	VPANDD        Z6, Z24, Z22
+	VPSRLVD       Z19, Z18, Z18
+	VPSRLVD       Z22, Z21, Z21
+	VPXORD        Z7, Z18, Z19
+	VPXORD        Z7, Z21, Z22
+	VPANDD        Z8, Z19, Z19
+	VPANDD        Z8, Z22, Z22
+	VPSUBD        Z19, Z15, Z19
+	VPSUBD        Z22, Z15, Z22
+	VPSRAD        $0x1f, Z19, Z19
+	VPSRAD        $0x1f, Z22, Z23
+	VPANDD        Z6, Z19, Z22
+	VPANDD        Z6, Z23, Z25
+	VPSRLVD       Z22, Z18, Z18
+	VPSRLVD       Z25, Z21, Z21
+	VPANDD        Z3, Z18, Z18
+	VPANDD        Z3, Z21, Z21
+	VPXORD        Z13, Z18, Z18
+	VPXORD        Z13, Z21, Z22
+	VPSUBUSB      Z9, Z16, Z21
+	VPSUBUSB      Z9, Z20, Z25
+	VPORD         Z18, Z21, Z18
+	VPORD         Z22, Z25, Z21
+	VPMADDUBSW    Z10, Z16, Z16
+	VPMADDUBSW    Z10, Z20, Z20
+	VPMADDWD      Z11, Z16, Z16
+	VPMADDWD      Z11, Z20, Z20
+	VPXORD        Z19, Z16, Z16
+	VPXORD        Z23, Z20, Z20
+	VPSUBD        Z16, Z19, Z16
+	VPSUBD        Z20, Z23, Z22
+	VEXTRACTI64X4 $0x01, Z16, Y20
+	VEXTRACTI64X4 $0x01, Z22, Y25
+	VPMOVSXDQ     Y16, Z16
+	VPMOVSXDQ     Y22, Z22
+	VPMOVSXDQ     Y20, Z20
+	VPMOVSXDQ     Y25, Z25
+	VMOVDQU64     Z16, (R8)(R9*8)
+	VMOVDQU64     Z22, 128(R8)(R9*8)
+	VMOVDQU64     Z20, 64(R8)(R9*8)
+	VMOVDQU64     Z25, 192(R8)(R9*8)
+	VPADDD        Z17, Z19, Z16
+	VPADDD        Z24, Z23, Z17
+	VPADDD        Z12, Z16, Z16
+	VPADDD        Z12, Z17, Z17
+	VPTESTMD      Z18, Z18, K1
+	VPTESTMD      Z21, Z21, K2
+	VMOVDQU64     -4(CX)(R9*4), Z18
+	VMOVDQU64     60(CX)(R9*4), Z19
+	VPADDD        ones<>+0(SB), Z18, Z18
+	VPADDD        ones<>+0(SB), Z19, Z19
+	VMOVDQU64     Z18, (DX)(R9*4)
+	VMOVDQU64     Z19, 64(DX)(R9*4)
+	VPADDD        Z18, Z16, Z16
+	VPADDD        Z19, Z17, Z17
+	VPADDD        ones<>+0(SB), Z16, Z16
+	VPADDD        ones<>+0(SB), Z17, Z18
+	VMOVDQU64     (CX)(R9*4), Z17
+	VMOVDQU64     64(CX)(R9*4), Z19
+	VPSUBD        Z16, Z17, Z16
+	VPSUBD        Z18, Z19, Z17
+	VMOVDQU64     Z16, (BX)(R9*4)
+	VMOVDQU64     Z17, 64(BX)(R9*4)
+	VMOVDQA32     Z1, Z16
+	VPCOMPRESSD   Z1, K1, Z16
+	KMOVW         K1, R10
+	VMOVDQU64     Z16, (DI)(SI*4)
+	POPCNTQ       R10, R10
+	ADDQ          R10, SI
 	VPADDD        Z0, Z1, Z1
-	VMOVDQU64     -4(CX)(R10*4), Z7
-	VPADDD        ones<>+0(SB), Z7, Z7
-	VMOVDQU64     Z7, (DX)(R10*4)
-	VPADDD        Z7, Z6, Z6
-	VPADDD        ones<>+0(SB), Z6, Z6
-	VMOVDQU64     (CX)(R10*4), Z7
-	VPSUBD        Z6, Z7, Z6
-	VMOVDQU64     Z6, (BX)(R10*4)
-	ADDQ          $0x10, R10
+	VMOVDQA32     Z1, Z16
+	VPCOMPRESSD   Z1, K2, Z16
+	KMOVW         K2, R10
+	VMOVDQU64     Z16, (DI)(SI*4)
+	POPCNTQ       R10, R10
+	ADDQ          R10, SI
+	VPADDD        Z0, Z1, Z1
+	ADDQ          $0x20, R9
 
 test:
-	CMPQ R10, AX
+	CMPQ R9, rows+16(FP)
 	JLT  loop
 	MOVQ SI, ret+64(FP)
 	VZEROUPPER

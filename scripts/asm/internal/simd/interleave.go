@@ -7,6 +7,7 @@ import (
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/ir"
+	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/pass"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -14,15 +15,55 @@ import (
 // Interleave emits several independent streams of code, an instruction of each
 // in turn. One long chain would fill the processor's scheduler with instructions
 // that are not ready, and halve its pace. No stream may branch or read flags.
+// Within another Interleave, the streams simply follow one another.
 func Interleave(streams int, emit func(stream int)) {
+	mark := build.Comment
+	if interleaving || streams == 1 {
+		mark = func(...string) {}
+	} else {
+		interleaving = true
+		defer func() { interleaving = false }()
+	}
 	for stream := range streams {
-		build.Comment(streamMark)
+		mark(streamMark)
 		emit(stream)
 	}
-	build.Comment(endMark)
+	mark(endMark)
 }
 
-const streamMark, endMark = "stream", "end of streams"
+var interleaving bool
+
+// ListingLoop runs body for each vector of rows, so many interleaved, and lists
+// the rows that it marks. Body is given the first row of the round, and how many
+// rows its own vector is past that.
+func (l *RowList) ListingLoop(rows operand.Op, streams int, body func(row reg.GPVirtual, past int) reg.Register) {
+	Loop(rows, streams*l.width.Rows(), func(row reg.GPVirtual) {
+		marks := make([]reg.Register, streams)
+		Interleave(streams, func(i int) { marks[i] = body(row, i*l.width.Rows()) })
+		for _, m := range marks {
+			l.add(m)
+		}
+	})
+}
+
+// Held returns a constant as an operand. AVX-512 has the registers to load it only
+// once, which matters: the linker aligns data to 32 bytes, and a load of 64 that
+// straddles two cache lines costs double.
+func (w Width) Held(constant operand.Mem) operand.Op {
+	const mostHeld = 10
+	if w == AVX2 || held[constant] == nil && len(held) == mostHeld {
+		return constant
+	}
+	if held[constant] == nil {
+		build.Comment(hoistMark)
+		held[constant] = w.Load(constant)
+	}
+	return held[constant]
+}
+
+var held = map[operand.Mem]reg.VecVirtual{} // in the function being built
+
+const streamMark, endMark, hoistMark = "stream", "end of streams", "hoist"
 
 func init() {
 	pass.Compile = pass.Concat(pass.FunctionPass(zip), pass.Compile, pass.FunctionPass(checkAVX2))
@@ -40,11 +81,15 @@ func checkAVX2(f *ir.Function) error {
 }
 
 func zip(f *ir.Function) error {
-	var zipped []ir.Node
+	var zipped, hoisted []ir.Node
 	var streams [][]ir.Node
-	for _, node := range f.Nodes {
+	for i := 0; i < len(f.Nodes); i++ {
+		node := f.Nodes[i]
 		comment, _ := node.(*ir.Comment)
 		switch {
+		case comment != nil && comment.Lines[0] == hoistMark:
+			i++
+			hoisted = append(hoisted, f.Nodes[i])
 		case comment != nil && comment.Lines[0] == streamMark:
 			streams = append(streams, nil)
 		case comment != nil && comment.Lines[0] == endMark:
@@ -60,6 +105,6 @@ func zip(f *ir.Function) error {
 			zipped = append(zipped, node)
 		}
 	}
-	f.Nodes = zipped
+	f.Nodes = append(hoisted, zipped...)
 	return nil
 }

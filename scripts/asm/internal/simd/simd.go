@@ -42,8 +42,16 @@ func (w Width) New() reg.VecVirtual {
 // Do emits a two-operand instruction into a fresh register.
 func (w Width) Do(op func(...Op), a, b Op) reg.VecVirtual {
 	result := w.New()
-	op(a, b, result)
+	op(w.operand(a), b, result)
 	return result
+}
+
+// operand holds a constant in a register, where that pays.
+func (w Width) operand(op Op) Op {
+	if m, ok := op.(Mem); ok && m.Symbol.Static {
+		return w.Held(m)
+	}
+	return op
 }
 
 // Move copies a whole vector.
@@ -161,7 +169,7 @@ func (w Width) CompareBytes(op func(...Op), a, b Op) reg.VecVirtual {
 		return w.Do(op, a, b)
 	}
 	marks, v := K(), w.New()
-	op(a, b, marks)
+	op(w.operand(a), b, marks)
 	VPMOVM2B(marks, v)
 	return v
 }
@@ -172,7 +180,8 @@ func (w Width) SplitWords(from Mem) (low, high reg.VecVirtual) {
 	var halves [2]reg.VecVirtual
 	for h := range halves {
 		if w == AVX512 {
-			halves[h] = w.Load(Dwords(fmt.Sprint("everyOther", h), func(i int) int { return 2*i + h }))
+			halves[h] = w.New()
+			w.Move(w.Held(Dwords(fmt.Sprint("everyOther", h), func(i int) int { return 2*i + h })), halves[h])
 			VPERMI2D(second, first, halves[h])
 		} else {
 			halves[h] = w.New()
@@ -259,6 +268,7 @@ func Finish(results ...reg.Register) {
 	for i, r := range results {
 		Store(r, ReturnIndex(i))
 	}
+	clear(held)
 	VZEROUPPER()
 	RET()
 }
@@ -286,9 +296,9 @@ func (w Width) NewRowList(param string) *RowList {
 	return l
 }
 
-// Add lists those of the next vector of rows that chosen marks: a mask register
+// add lists those of the next vector of rows that chosen marks: a mask register
 // under AVX-512, and a general one under AVX2.
-func (l *RowList) Add(chosen reg.Register) {
+func (l *RowList) add(chosen reg.Register) {
 	picked, bits := l.width.New(), GP64()
 	if l.width == AVX512 {
 		VMOVDQA32(l.rows, picked) // merging, as the zeroing form waits on its target on Zen
