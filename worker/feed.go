@@ -179,7 +179,7 @@ const (
 	streamRange = 4 << 20
 	remoteRange = 16 << 20
 	usualRange  = 64 << 20
-	pairsRange  = 128 << 20 // these rows go several times faster
+	pairsRange  = 256 << 20 // these rows go several times faster
 )
 
 func (r *run) rangeSize(in *input) func(remaining int64) int64 {

@@ -12,6 +12,9 @@ const MaxRecord = 64 << 20
 // kernels prefetch this far ahead.
 const defaultWindow = 32 << 10
 
+// faultAround is how much of a file Linux maps for one page fault.
+const faultAround = 64 << 10
+
 // A TooLongError reports a record over MaxRecord.
 type TooLongError struct {
 	Offset int // where the record starts
@@ -28,6 +31,7 @@ type Scanner struct {
 	window   int
 	batch    Batch
 	padded   []byte
+	touched  byte
 }
 
 // Scan calls use with batches of the records of input, which must start at a
@@ -35,7 +39,11 @@ type Scanner struct {
 // to be inside a quoted cell, Scan reads on to the end of that record.
 // It returns where it ended.
 func (s *Scanner) Scan(input []byte, stop int, use func(*Batch) error) (end int, err error) {
-	for end < stop {
+	for ahead := 0; end < stop; {
+		// A prefetch is dropped if its page is not mapped yet, so fault pages in early.
+		for ; ahead < min(end+2*s.window+faultAround, stop); ahead += faultAround {
+			s.touched += input[ahead]
+		}
 		used, err := s.next(input, end, stop, false)
 		if err != nil {
 			return end, err
