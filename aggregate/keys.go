@@ -29,11 +29,16 @@ func compileKey(p *eval.Program, e *syntax.Expr) eval.Texts {
 	return func() *split.Column {
 		instants := source()
 		out.Resize(len(instants))
-		text = split.Sized(text, split.Pad+timeKeySize*len(instants))
+		text = split.Sized(text, split.Pad+timeKeySize*(1+len(instants)))
 		out.Text = text[split.Pad:]
+		starts, lens := out.Starts[:len(instants)], out.Lens[:len(instants)]
+		last, start, size := eval.NoTime, uint32(0), uint32(0)
 		for row, t := range instants {
-			at := timeKeySize * row
-			out.Starts[row], out.Lens[row] = uint32(at), putTimeKey((*[timeKeySize]byte)(out.Text[at:]), t)
+			if t != last { // rows of one bucket share its key
+				start += timeKeySize
+				last, size = t, putTimeKey((*[timeKeySize]byte)(out.Text[start:]), t)
+			}
+			starts[row], lens[row] = start, size
 		}
 		return &out
 	}

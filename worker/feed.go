@@ -179,6 +179,7 @@ const (
 	streamRange = 4 << 20
 	remoteRange = 16 << 20
 	usualRange  = 64 << 20
+	wideRange   = 16 << 20  // until replies prove lean: large ones take memory at both ends
 	pairsRange  = 256 << 20 // these rows go several times faster
 )
 
@@ -203,6 +204,10 @@ func (r *run) rangeSize(in *input) func(remaining int64) int64 {
 		if remaining < 0 {
 			return most
 		}
-		return min(max((remaining+later)/(2*workers), least), most)
+		size := min(max((remaining+later)/(2*workers), least), most)
+		if most == usualRange && !r.lean.Load() {
+			return min(size, wideRange)
+		}
+		return size
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
@@ -41,6 +42,7 @@ type run struct {
 	tasks   chan *task    // never full: each task holds a ticket
 	tickets chan struct{} // bounds the ranges that are cut but not yet merged
 	allDone chan struct{}
+	lean    atomic.Bool // the last reply was far smaller than its range
 
 	mutex    sync.Mutex // guards all below
 	inputs   []*input   // by place; nil until it is opened, and after it is accounted for

@@ -225,6 +225,7 @@ func (r *run) accept(t *task) error {
 		in.findings.skipped = append(in.findings.skipped, bad)
 	}
 	in.proved = t.Start + t.reply.end
+	r.lean.Store(int64(len(t.reply.partial)) < t.reply.end/16)
 	return r.reject(in, trouble.Rejects)
 }
 

@@ -90,29 +90,36 @@ func (t *Texts) Join(columns []*split.Column) *split.Column {
 // room, so that it can go column by column and no move overwrites another row.
 func (t *Texts) joinShort(columns []*split.Column, stride uint32) {
 	lens := t.column.Lens
-	t.Buffer = grow.Room(t.Buffer, int(stride)*len(lens))[:split.Pad+int(stride)*len(lens)]
-	target := unsafe.Pointer(&t.Buffer[split.Pad])
-	clear(lens)
-	for i, c := range columns {
-		source, prefix := unsafe.Pointer(unsafe.SliceData(c.Text)), uint32(min(len(columns)-1-i, 1))
-		starts := c.Starts[:len(lens)]
-		for row, n := range c.Lens[:len(lens)] {
-			from, to := unsafe.Add(source, starts[row]), unsafe.Add(target, uint32(row)*stride+lens[row])
-			*(*byte)(to) = byte(n)
-			to = unsafe.Add(to, prefix)
-			cell := *(*[short]byte)(from)
-			*(*[short]byte)(to) = cell
-			if n > short {
-				cell = *(*[short]byte)(unsafe.Add(from, short))
-				*(*[short]byte)(unsafe.Add(to, short)) = cell
-			}
-			lens[row] += prefix + n
-		}
+	t.Buffer = grow.Room(t.Buffer, int(stride)*len(lens)+split.Pad)[:split.Pad+int(stride)*len(lens)]
+	target, ends := unsafe.Pointer(&t.Buffer[split.Pad]), lens
+	for row := range ends {
+		t.column.Starts[row], ends[row] = uint32(row)*stride, uint32(row)*stride
 	}
-	for row := range lens {
-		t.column.Starts[row] = uint32(row) * stride
+	for i, c := range columns {
+		appendCells(target, ends, c, uint32(min(len(columns)-1-i, 1)))
+	}
+	for row, start := range t.column.Starts {
+		lens[row] -= start
 	}
 	t.row = len(lens)
+}
+
+// appendCells copies each cell to the end of its row, after its length if prefix is 1.
+func appendCells(target unsafe.Pointer, ends []uint32, c *split.Column, prefix uint32) {
+	type piece = [short / 2]byte // the compiler moves no more than this without a check for overlap
+	source, starts, lens := unsafe.Pointer(unsafe.SliceData(c.Text)), c.Starts[:len(ends)], c.Lens[:len(ends)]
+	for row, end := range ends {
+		n := lens[row]
+		*(*byte)(unsafe.Add(target, end)) = byte(n)
+		from, to := (*[4]piece)(unsafe.Add(source, starts[row])), (*[4]piece)(unsafe.Add(target, end+prefix))
+		to[0] = from[0]
+		to[1] = from[1]
+		if n > short {
+			to[2] = from[2]
+			to[3] = from[3]
+		}
+		ends[row] = end + prefix + n
+	}
 }
 
 // lengthBound returns a length that is at least that of every cell, and under twice the longest.
@@ -121,4 +128,26 @@ func lengthBound(lens []uint32) (union uint32) {
 		union |= n
 	}
 	return union
+}
+
+// Repeats counts the cells straight after a row that are the same as its own. It
+// gives zero for a cell of under 8 or over 32 bytes.
+func Repeats(c *split.Column, row int) (repeats int) {
+	n := c.Lens[row]
+	if n < 8 || n > short {
+		return 0
+	}
+	// Four words, which may overlap, cover the cell.
+	text, last := unsafe.Pointer(unsafe.SliceData(c.Text)), n-8
+	second, third := min(8, last), min(16, last)
+	word := func(at uint32) uint64 { return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(text, at))[:]) }
+	start := c.Starts[row]
+	a, b, d, e := word(start), word(start+second), word(start+third), word(start+last)
+	lens := c.Lens[row+1:]
+	for i, start := range c.Starts[row+1:][:len(lens)] {
+		if lens[i] != n || (word(start)^a)|(word(start+second)^b)|(word(start+third)^d)|(word(start+last)^e) != 0 {
+			return i
+		}
+	}
+	return len(lens)
 }

@@ -49,24 +49,20 @@ func (p *Program) readTimes(e *syntax.Expr, parse func([]byte) (times.Instant, e
 	return func() []times.Instant {
 		cells := source()
 		out = split.Sized(out, p.rows)
-		var last []byte // that was read well; in a busy log, many rows running have the same time
-		for row := range out {
-			cell := cells.Cell(row)
-			if last != nil && string(cell) == string(last) {
-				out[row] = out[row-1]
-				continue
+		for row := 0; row < len(out); {
+			cell, t := cells.Cell(row), NoTime
+			same := 1
+			if len(cell) > len("null") || !decimal.IsMissing(cell) {
+				var err error
+				if t, err = parse(cell); err != nil {
+					t = NoTime
+					p.fault(row, e, err)
+				} else {
+					same += column.Repeats(cells, row) // in a busy log, many rows running have one time
+				}
 			}
-			last = nil
-			if len(cell) <= len("null") && decimal.IsMissing(cell) {
-				out[row] = NoTime
-				continue
-			}
-			var err error
-			if out[row], err = parse(cell); err != nil {
-				out[row] = NoTime
-				p.fault(row, e, err)
-			} else {
-				last = cell
+			for end := row + same; row < end; row++ {
+				out[row] = t
 			}
 		}
 		return out

@@ -1314,7 +1314,9 @@ loop:
 	KMOVQ      (SI)(R13*8), K2
 	VMOVDQU8.Z 64(CX)(R14*1), K2, Z1
 	VPCMPB     $0x04, (R15), Z0, K1, K1
-	VPCMPB     $0x04, 64(R15), Z1, K2, K2
+	DECL       R13
+	ANDL       $0x40, R13
+	VPCMPB     $0x04, (R15)(R13*1), Z1, K2, K2
 	KORTESTQ   K1, K2
 	CMOVLNE    R9, R12
 	MOVL       R12, (R8)(R11*4)

@@ -21,7 +21,7 @@ const (
 type block struct {
 	halves [2]reg.VecVirtual
 	inKey  [2]reg.OpmaskVirtual
-	length reg.GPVirtual // at most blockSize
+	length reg.GPVirtual // its low byte
 }
 
 // newLoader returns the code that loads a row's key, or the start of a longer one.
@@ -104,10 +104,12 @@ func matchLong() {
 		MOVL(simd.At(ids, row, 4), id.As32())
 		candidate := storedKey(id, simd.At(lens, row, 4))
 		b := load(row)
-		for h := range b.halves {
-			const notEqual = 4
-			VPCMPB(Imm(notEqual), Mem{Base: candidate, Disp: 64 * h}, b.halves[h], b.inKey[h], b.inKey[h])
-		}
+		// A masked load still fetches its lines, so an empty second half stays on the first's.
+		const notEqual = 4
+		VPCMPB(Imm(notEqual), Mem{Base: candidate}, b.halves[0], b.inKey[0], b.inKey[0])
+		DECL(b.length.As32())
+		ANDL(Imm(64), b.length.As32())
+		VPCMPB(Imm(notEqual), simd.At(candidate, b.length, 1), b.halves[1], b.inKey[1], b.inKey[1])
 		KORTESTQ(b.inKey[0], b.inKey[1])
 		CMOVLNE(zero.As32(), id.As32())
 		MOVL(id.As32(), simd.At(ids, row, 4))
