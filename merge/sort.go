@@ -156,7 +156,8 @@ func rankExactly(pairs []radix.Pair, exact func(a, b aggregate.Group) int) {
 
 // endOfRun returns the place after the last pair that ties with pairs[i].
 func endOfRun(pairs []radix.Pair, i int) int {
-	for rank := pairs[i].Key; i < len(pairs) && pairs[i].Key == rank; i++ {
+	for rank := pairs[i].Key; i < len(pairs) && pairs[i].Key == rank; {
+		i++
 	}
 	return i
 }

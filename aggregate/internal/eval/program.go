@@ -17,12 +17,14 @@ import (
 	"github.com/rowfold/rowfold/reader/split/kernel"
 )
 
-// Each compiled expression returns a column that is valid for the current batch.
-type (
-	Texts    func() *split.Column
-	Numbers  func() *column.Numbers
-	Instants func() []times.Instant
-)
+// Texts is a compiled expression. Its column is valid for the current batch.
+type Texts func() *split.Column
+
+// Numbers is like Texts, for numbers and conditions.
+type Numbers func() *column.Numbers
+
+// Instants is like Texts, for times.
+type Instants func() []times.Instant
 
 // Settings are what expressions need to know of the run and the input.
 type Settings struct {
