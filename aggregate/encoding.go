@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"encoding/binary"
-	"math/bits"
 
 	"github.com/rowfold/rowfold/aggregate/internal/column"
 	"github.com/rowfold/rowfold/aggregate/internal/wire"
@@ -15,7 +14,7 @@ import (
 const blockGroups = column.MergeRows
 
 func partitionOf(hash uint32, partitions int) int {
-	return int(uint64(hash) >> (32 - bits.TrailingZeros(uint(partitions))))
+	return int(uint64(hash) * uint64(partitions) >> 32)
 }
 
 // Encode appends p in the form that Merge reads into a Partial of one partition.
@@ -54,9 +53,11 @@ func (e *encoder) appendGroups(dst []byte, in *part) []byte {
 	if in.keys.Len() == 0 { // its tallies may still have noted the decimals of skipped rows
 		return e.appendBlock(dst, in, 0)
 	}
+	blocks := e.blocks
 	for id, hash := range in.keys.Hashes()[1:] {
-		i := partitionOf(hash, len(e.blocks))
-		if e.blocks[i] = append(e.blocks[i], uint32(id+1)); len(e.blocks[i]) == blockGroups {
+		i := partitionOf(hash, len(blocks))
+		block := &blocks[i]
+		if *block = append(*block, uint32(id+1)); len(*block) == blockGroups {
 			dst = e.appendBlock(dst, in, i)
 		}
 	}

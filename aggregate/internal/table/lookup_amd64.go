@@ -39,17 +39,6 @@ func (t *Table) tryFirstSlots(keys *split.Column, ids []uint32) {
 		b.missed = b.missed[:len(b.missed)-1]
 	}
 	if b.hashedUpTo > 0 {
-		matchLongAVX512(text, starts, lens, b.long, stored, &t.arena[0], &ids[0])
-		b.long = unmatched(b.long, keys.Lens, ids)
+		b.long = b.long[:matchLongAVX512(text, starts, lens, b.long, stored, unsafe.SliceData(t.arena), &ids[0])]
 	}
-}
-
-// unmatched shortens a list to the rows that matchLongAVX512 has not settled.
-func unmatched(rows, lens, ids []uint32) []uint32 {
-	n := 0
-	for _, row := range rows {
-		rows[n] = row
-		n += int((uint64(ids[row]) - 1 | (blockSize - uint64(lens[row]))) >> 63)
-	}
-	return rows[:n]
 }

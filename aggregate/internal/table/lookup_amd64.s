@@ -1281,49 +1281,57 @@ DATA firstOfLanes<>+48(SB)/8, $0x0000003400000030
 DATA firstOfLanes<>+56(SB)/8, $0x0000003c00000038
 GLOBL firstOfLanes<>(SB), RODATA|NOPTR, $64
 
-// func matchLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, stored *uint64, arena *byte, ids *uint32)
-// Requires: AVX, AVX512BW, CMOV
-TEXT ·matchLongAVX512(SB), NOSPLIT, $0-72
+// func matchLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, stored *uint64, arena *byte, ids *uint32) int
+// Requires: AVX, AVX512BW
+TEXT ·matchLongAVX512(SB), NOSPLIT, $0-80
 	MOVQ rows_base+24(FP), AX
 	MOVQ text+0(FP), CX
 	MOVQ starts+8(FP), DX
 	MOVQ lens+16(FP), BX
 	LEAQ prefixMasks<>+0(SB), SI
-	MOVQ lens+16(FP), DI
-	MOVQ ids+64(FP), R8
-	XORQ R9, R9
-	XORQ R10, R10
+	XORQ DI, DI
+	MOVQ lens+16(FP), R8
+	MOVQ ids+64(FP), R9
+	XORQ R11, R11
 	JMP  test
 
 loop:
-	MOVL       (AX)(R10*4), R11
-	MOVL       (R8)(R11*4), R12
-	MOVL       (DI)(R11*4), R14
-	BTSQ       $0x3f, R14
-	IMUL3Q     $0x10, R12, R13
-	ADDQ       stored+48(FP), R13
-	XORQ       R15, R15
-	CMPQ       R14, 8(R13)
-	CMOVLNE    R15, R12
-	CMOVQEQ    (R13), R15
-	ADDQ       arena+56(FP), R15
-	MOVL       (DX)(R11*4), R14
-	MOVBLZX    (BX)(R11*4), R13
+	MOVL       (AX)(R11*4), R10
+	MOVL       (R8)(R10*4), R13
+	CMPQ       R13, $0x00000080
+	JHI        missed
+	BTSQ       $0x3f, R13
+	MOVL       (R9)(R10*4), R12
+	SHLQ       $0x04, R12
+	ADDQ       stored+48(FP), R12
+	CMPQ       R13, 8(R12)
+	JNE        missed
+	MOVQ       (R12), R12
+	ADDQ       arena+56(FP), R12
+	MOVL       (DX)(R10*4), R14
+	MOVBLZX    (BX)(R10*4), R13
 	KMOVQ      512(SI)(R13*8), K1
 	VMOVDQU8.Z (CX)(R14*1), K1, Z0
 	KMOVQ      (SI)(R13*8), K2
 	VMOVDQU8.Z 64(CX)(R14*1), K2, Z1
-	VPCMPB     $0x04, (R15), Z0, K1, K1
+	VPCMPB     $0x04, (R12), Z0, K1, K1
 	DECL       R13
 	ANDL       $0x40, R13
-	VPCMPB     $0x04, (R15)(R13*1), Z1, K2, K2
+	VPCMPB     $0x04, (R12)(R13*1), Z1, K2, K2
 	KORTESTQ   K1, K2
-	CMOVLNE    R9, R12
-	MOVL       R12, (R8)(R11*4)
-	ADDQ       $0x01, R10
+	JNE        missed
+
+next:
+	ADDQ $0x01, R11
 
 test:
-	CMPQ R10, rows_len+32(FP)
+	CMPQ R11, rows_len+32(FP)
 	JLT  loop
+	MOVQ DI, ret+72(FP)
 	VZEROUPPER
 	RET
+
+missed:
+	MOVL R10, (AX)(DI*4)
+	INCQ DI
+	JMP  next

@@ -29,7 +29,8 @@ func matchAVX512(records *uint64, hashes *uint32, lens *uint32, rows int, index 
 //go:noescape
 func hashLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, seed *uint64, hashes *uint32)
 
-// Compares each listed row's key with the one whose id match gave it, and clears the id if they differ.
+// Compares each listed row's key with the one whose id match gave it, and shortens the list to
+// those that differ or are over 128 bytes. They are few, so that branch is cheap.
 //
 //go:noescape
-func matchLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, stored *uint64, arena *byte, ids *uint32)
+func matchLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, stored *uint64, arena *byte, ids *uint32) int

@@ -50,7 +50,6 @@ func New(k kernel.Kernel, seed uint64, density Density) *Table {
 	t := &Table{
 		records:    []record{{high: 0x7f << 56}},
 		hashes:     []uint32{0},
-		arena:      make([]byte, blockSize), // a mismatch is compared with these
 		roomySlots: int(density),
 		kernel:     k,
 		seed:       newSeed(seed),
@@ -70,7 +69,7 @@ func (t *Table) Size() int {
 // Reset forgets every key, and expects about as many again.
 func (t *Table) Reset() {
 	keys := t.Len()
-	t.records, t.hashes, t.arena = t.records[:1], t.hashes[:1], t.arena[:blockSize]
+	t.records, t.hashes, t.arena = t.records[:1], t.hashes[:1], t.arena[:0]
 	t.reindex(keys, 0)
 }
 
@@ -158,20 +157,21 @@ func (t *Table) reindex(keys, more int) {
 
 // AppendKeys appends a column of these keys' lengths, and then their text.
 func (t *Table) AppendKeys(dst []byte, ids []uint32) []byte {
-	size := 0
-	t.lengths = t.lengths[:0]
-	for _, id := range ids {
-		length := t.records[id].length()
-		t.lengths, size = append(t.lengths, int64(length)), size+length
+	t.lengths = grow.Room(t.lengths[:0], len(ids))[:len(ids)]
+	records, lengths, size := t.records, t.lengths, 0
+	for i, id := range ids {
+		length := records[id].length()
+		lengths[i], size = int64(length), size+length
 	}
-	dst = grow.Room(wire.AppendInts(dst, t.lengths), size+16)
-	for _, id := range ids {
-		if r, end := &t.records[id], len(dst); r.high < longMark {
-			*(*record)(unsafe.Pointer(&dst[:end+16][end])) = *r // quicker than a copy of its true length
-			dst = dst[:end+r.length()]
+	dst = grow.Room(wire.AppendInts(dst, lengths), size+16)
+	text := dst[len(dst) : len(dst)+size+16]
+	for i, id := range ids {
+		if lengths[i] <= maxShort {
+			*(*[16]byte)(text) = *(*[16]byte)(unsafe.Pointer(&records[id])) // quicker than a copy of its true length
 		} else {
-			dst = append(dst, t.Key(id)...)
+			copy(text, t.Key(id))
 		}
+		text = text[lengths[i]:]
 	}
-	return dst
+	return dst[:len(dst)+size]
 }

@@ -172,8 +172,8 @@ func (t *Totals) Size() int { return grow.Size(t.cells) + t.wide.size() }
 func (t *Totals) Encode(dst []byte, groups []uint32) []byte {
 	dst = wire.AppendUint(wire.AppendUint(dst, t.scale), t.places)
 	counts, sums, least, greatest := t.block.sized(len(groups))
-	for i, group := range groups {
-		c := &t.cells[group]
+	for i, cells := 0, t.cells; i < len(groups); i++ {
+		c := &cells[groups[i]]
 		counts[i], sums[i] = c.Count, c.Sum
 	}
 	dst = wire.AppendInts(wire.AppendInts(dst, counts), sums)

@@ -92,18 +92,18 @@ func addLanes(a, b reg.VecVirtual) reg.VecVirtual {
 }
 
 func matchLong() {
-	TEXT("matchLongAVX512", NOSPLIT, "func(text *byte, starts, lens *uint32, rows []uint32, stored *uint64, arena *byte, ids *uint32)")
-	Doc("Compares each listed row's key with the one whose id match gave it, and clears the id if they differ.")
+	TEXT("matchLongAVX512", NOSPLIT, "func(text *byte, starts, lens *uint32, rows []uint32, stored *uint64, arena *byte, ids *uint32) int")
+	Doc("Compares each listed row's key with the one whose id match gave it, and shortens the list to",
+		"those that differ or are over 128 bytes. They are few, so that branch is cheap.")
 	Pragma("noescape")
-	rows, load := Load(Param("rows").Base(), GP64()), newLoader()
-	lens, ids, zero := simd.Pointer("lens"), simd.Pointer("ids"), simd.Zero()
+	rows, load, missed := Load(Param("rows").Base(), GP64()), newLoader(), simd.Zero()
+	lens, ids, row := simd.Pointer("lens"), simd.Pointer("ids"), GP64()
 
 	simd.Loop(simd.InPlace(Param("rows").Len()), 1, func(i reg.GPVirtual) {
-		row, id := GP64(), GP64()
 		MOVL(simd.At(rows, i, 4), row.As32())
-		MOVL(simd.At(ids, row, 4), id.As32())
-		candidate := storedKey(id, simd.At(lens, row, 4))
+		candidate := storedKey(simd.At(ids, row, 4), simd.At(lens, row, 4), "missed")
 		b := load(row)
+
 		// A masked load still fetches its lines, so an empty second half stays on the first's.
 		const notEqual = 4
 		VPCMPB(Imm(notEqual), Mem{Base: candidate}, b.halves[0], b.inKey[0], b.inKey[0])
@@ -111,24 +111,31 @@ func matchLong() {
 		ANDL(Imm(64), b.length.As32())
 		VPCMPB(Imm(notEqual), simd.At(candidate, b.length, 1), b.halves[1], b.inKey[1], b.inKey[1])
 		KORTESTQ(b.inKey[0], b.inKey[1])
-		CMOVLNE(zero.As32(), id.As32())
-		MOVL(id.As32(), simd.At(ids, row, 4))
+		JNE(LabelRef("missed"))
+		Label("next")
 	})
-	simd.Finish()
+	simd.Finish(missed)
+
+	Label("missed")
+	MOVL(row.As32(), simd.At(rows, missed, 4))
+	INCQ(missed)
+	JMP(LabelRef("next"))
 }
 
-// storedKey returns the address of the key with this id. If that is no long key
-// of this length, it clears id and returns the address of the arena's padding.
-func storedKey(id reg.GPVirtual, length Mem) reg.GPVirtual {
+// storedKey returns the address of the key with this id, or jumps away if that is
+// not a key of this length that fits a block.
+func storedKey(id, length Mem, otherwise LabelRef) reg.GPVirtual {
 	record, wanted := GP64(), GP64()
 	MOVL(length, wanted.As32())
+	CMPQ(wanted, U32(blockSize))
+	JHI(otherwise)
 	BTSQ(Imm(63), wanted)
-	IMUL3Q(Imm(16), id, record)
+	MOVL(id, record.As32())
+	SHLQ(Imm(4), record)
 	ADDQ(simd.InPlace(Param("stored")), record)
-	address := simd.Zero()
 	CMPQ(wanted, Mem{Base: record, Disp: 8})
-	CMOVLNE(address.As32(), id.As32())
-	CMOVQEQ(Mem{Base: record}, address)
-	ADDQ(simd.InPlace(Param("arena")), address)
-	return address
+	JNE(otherwise)
+	MOVQ(Mem{Base: record}, record)
+	ADDQ(simd.InPlace(Param("arena")), record)
+	return record
 }

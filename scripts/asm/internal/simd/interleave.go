@@ -33,19 +33,6 @@ func Interleave(streams int, emit func(stream int)) {
 
 var interleaving bool
 
-// ListingLoop runs body for each vector of rows, so many interleaved, and lists
-// the rows that it marks. Body is given the first row of the round, and how many
-// rows its own vector is past that.
-func (l *RowList) ListingLoop(rows operand.Op, streams int, body func(row reg.GPVirtual, past int) reg.Register) {
-	Loop(rows, streams*l.width.Rows(), func(row reg.GPVirtual) {
-		marks := make([]reg.Register, streams)
-		Interleave(streams, func(i int) { marks[i] = body(row, i*l.width.Rows()) })
-		for _, m := range marks {
-			l.add(m)
-		}
-	})
-}
-
 // Held returns a constant as an operand. AVX-512 has the registers to load it only
 // once, which matters: the linker aligns data to 32 bytes, and a load of 64 that
 // straddles two cache lines costs double.
@@ -105,6 +92,6 @@ func zip(f *ir.Function) error {
 			zipped = append(zipped, node)
 		}
 	}
-	f.Nodes = append(hoisted, zipped...)
+	f.Nodes = slices.Concat(hoisted, zipped)
 	return nil
 }

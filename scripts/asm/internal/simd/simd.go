@@ -3,10 +3,8 @@ package simd
 
 import (
 	"fmt"
-	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -70,7 +68,7 @@ func (w Width) Load(from Mem) reg.VecVirtual {
 	return v
 }
 
-// And, Or and Xor have other names under AVX-512.
+// And is VPAND, which has another name under AVX-512.
 func (w Width) And(ops ...Op) { w.either(VPAND, VPANDD, ops) }
 
 // Or is like And.
@@ -88,39 +86,6 @@ func (w Width) either(narrow func(a, b, c Op), wide func(...Op), ops []Op) {
 	} else {
 		narrow(ops[0], ops[1], ops[2])
 	}
-}
-
-var constants = map[string]Mem{}
-
-// Words declares read-only words, once for each distinct value.
-func Words(name string, words []uint64) Mem {
-	key := fmt.Sprint(words)
-	if _, ok := constants[key]; !ok {
-		constants[key] = GLOBL(name, RODATA|NOPTR)
-		for i, word := range words {
-			DATA(8*i, U64(word))
-		}
-	}
-	return constants[key]
-}
-
-// Bytes declares a vector whose byte i is at(i).
-func Bytes(name string, at func(i int) int) Mem {
-	words := make([]uint64, 8)
-	for i := range 64 {
-		words[i/8] |= uint64(byte(at(i))) << (i % 8 * 8)
-	}
-	return Words(name, words)
-}
-
-// Dwords declares a vector whose 32-bit element i is at(i).
-func Dwords(name string, at func(i int) int) Mem {
-	return Bytes(name, func(i int) int { return at(i/4) >> (i % 4 * 8) })
-}
-
-// Repeat declares a vector with word in every 64-bit element.
-func Repeat(word uint64) Mem {
-	return Words(fmt.Sprintf("word%x", word), slices.Repeat([]uint64{word}, 8))
 }
 
 // Splat returns a register with word in every 64-bit element.
@@ -219,118 +184,4 @@ func (w Width) NonZero(v reg.VecVirtual) reg.Register {
 	marks := SignBits(w.Do(VPCMPEQD, Repeat(0), v))
 	XORQ(U32(0xff), marks)
 	return marks
-}
-
-// Pointer loads a pointer or integer parameter.
-func Pointer(name string) reg.Register { return Load(Param(name), GP64()) }
-
-// InPlace addresses a parameter where it is, to spare a register.
-func InPlace(param gotypes.Component) Mem {
-	basic, err := param.Resolve()
-	if err != nil {
-		panic(err)
-	}
-	return basic.Addr
-}
-
-// Zero returns a cleared general register.
-func Zero() reg.GPVirtual {
-	r := GP64()
-	XORQ(r, r)
-	return r
-}
-
-// At addresses element row of an array of size-byte elements.
-func At(array, row reg.Register, size uint8) Mem { return Mem{Base: array, Index: row, Scale: size} }
-
-// Loop emits body for row = 0, step, 2*step and so on, below rows.
-func Loop(rows Op, step int, body func(row reg.GPVirtual)) {
-	row := Zero()
-	JMP(LabelRef("test"))
-	Label("loop")
-	body(row)
-	ADDQ(Imm(uint64(step)), row)
-	Label("test")
-	CMPQ(row, rows)
-	JLT(LabelRef("loop"))
-}
-
-// Prefetch asks for the next batch's text, and a little more, since that batch
-// is begun by looking for a newline at its end. Input is a mapped file, and the
-// processor's own prefetcher stops at every page.
-func Prefetch(text reg.Register) {
-	const ahead = 33 << 10
-	PREFETCHT0(Mem{Base: text, Disp: ahead})
-}
-
-// Finish ends a function, with its one result if it has any.
-func Finish(results ...reg.Register) {
-	for i, r := range results {
-		Store(r, ReturnIndex(i))
-	}
-	clear(held)
-	VZEROUPPER()
-	RET()
-}
-
-// A RowList collects the rows that need another look, without a branch: one
-// mispredicted branch costs more than a whole row.
-type RowList struct {
-	Count reg.GPVirtual
-
-	width      Width
-	list       reg.Register
-	rows, step reg.VecVirtual
-	shuffles   reg.GPVirtual
-}
-
-// NewRowList starts a list at row 0, in the parameter so named.
-func (w Width) NewRowList(param string) *RowList {
-	l := &RowList{Count: Zero(), width: w, list: Pointer(param), step: w.Splat32(uint32(w.Rows()))}
-	if w == AVX512 {
-		l.rows = w.Load(Dwords("rowNumbers", func(i int) int { return i }))
-		return l
-	}
-	l.rows, l.shuffles = w.Splat32(0), GP64()
-	LEAQ(setBits(), l.shuffles)
-	return l
-}
-
-// add lists those of the next vector of rows that chosen marks: a mask register
-// under AVX-512, and a general one under AVX2.
-func (l *RowList) add(chosen reg.Register) {
-	picked, bits := l.width.New(), GP64()
-	if l.width == AVX512 {
-		VMOVDQA32(l.rows, picked) // merging, as the zeroing form waits on its target on Zen
-		VPCOMPRESSD(l.rows, chosen, picked)
-		KMOVW(chosen, bits.As32())
-	} else {
-		MOVQ(chosen, bits)
-		VPMOVZXBD(At(l.shuffles, bits, 8), picked)
-		VPADDD(l.rows, picked, picked)
-	}
-	l.width.Move(picked, At(l.list, l.Count, 4))
-	POPCNTQ(bits, bits)
-	ADDQ(bits, l.Count)
-	VPADDD(l.step, l.rows, l.rows)
-}
-
-// setBits declares, for each byte, the numbers of its set bits.
-func setBits() Mem {
-	words := make([]uint64, 256)
-	for mask := range words {
-		for bit := 7; bit >= 0; bit-- {
-			if mask>>bit&1 == 1 {
-				words[mask] = words[mask]<<8 | uint64(bit)
-			}
-		}
-	}
-	return Words("setBits", words)
-}
-
-// SignBits returns the top bit of each 32-bit element of an AVX2 vector.
-func SignBits(v reg.VecVirtual) reg.GPVirtual {
-	bits := GP64()
-	VMOVMSKPS(v, bits.As32())
-	return bits
 }

@@ -1,0 +1,60 @@
+package simd
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/gotypes"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// Pointer loads a pointer or integer parameter.
+func Pointer(name string) reg.Register { return Load(Param(name), GP64()) }
+
+// InPlace addresses a parameter where it is, to spare a register.
+func InPlace(param gotypes.Component) Mem {
+	basic, err := param.Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return basic.Addr
+}
+
+// Zero returns a cleared general register.
+func Zero() reg.GPVirtual {
+	r := GP64()
+	XORQ(r, r)
+	return r
+}
+
+// At addresses element row of an array of size-byte elements.
+func At(array, row reg.Register, size uint8) Mem { return Mem{Base: array, Index: row, Scale: size} }
+
+// Loop emits body for row = 0, step, 2*step and so on, below rows.
+func Loop(rows Op, step int, body func(row reg.GPVirtual)) {
+	row := Zero()
+	JMP(LabelRef("test"))
+	Label("loop")
+	body(row)
+	ADDQ(Imm(uint64(step)), row)
+	Label("test")
+	CMPQ(row, rows)
+	JLT(LabelRef("loop"))
+}
+
+// Prefetch asks for the next batch's text, and a little more, since that batch
+// is begun by looking for a newline at its end. Input is a mapped file, and the
+// processor's own prefetcher stops at every page.
+func Prefetch(text reg.Register) {
+	const ahead = 33 << 10
+	PREFETCHT0(Mem{Base: text, Disp: ahead})
+}
+
+// Finish ends a function, with its one result if it has any.
+func Finish(results ...reg.Register) {
+	for i, r := range results {
+		Store(r, ReturnIndex(i))
+	}
+	clear(held)
+	VZEROUPPER()
+	RET()
+}
