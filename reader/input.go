@@ -174,6 +174,9 @@ func (in *Input) halfWritten() bool {
 	return half
 }
 
+// HalfWrittenNote tells the user of an input that is [Input.HalfWritten].
+const HalfWrittenNote = "its last line was still being written, and is left out"
+
 // HalfWritten says whether the last line was left out, because the file has grown
 // and the line was not finished at the start. It is known once the input is cut.
 func (in *Input) HalfWritten() bool { return in.leftOut.Load() }

@@ -24,6 +24,9 @@ type Range struct {
 	before, after int64 // newlines before Start and before End
 }
 
+// String names the range in messages.
+func (r *Range) String() string { return fmt.Sprintf("%s, bytes %d to %d", r.in.Name, r.Start, r.End) }
+
 // Line returns the line, from 1, that an offset in the input is on. For a stream
 // the offset must be within the range, and the range not yet released.
 func (r *Range) Line(offset int64) (int64, error) {

@@ -3,21 +3,12 @@ package worker
 import (
 	"sync"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/rowfold/rowfold/reader"
 )
 
 // A round trip to a worker costs more than a small file does. So small files are
 // opened side by side, and go to one worker together, as text in the request.
 const smallFile = 64 << 10 // all of it is in its head
-
-// mostBundled keeps the files of so many bundles within half the limit on descriptors.
-func mostBundled(bundles int) int {
-	var limit unix.Rlimit
-	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // unknown, it allows one file
-	return int(min(limit.Cur/2/uint64(bundles+1), 64))
-}
 
 // An opened input may have come with an error.
 type opened struct {

@@ -22,7 +22,7 @@ type feeder struct {
 }
 
 func (r *run) feed() {
-	f := &feeder{run: r, streams: make(chan struct{}, r.workers), mostBundled: mostBundled(cap(r.tickets))}
+	f := &feeder{run: r, streams: make(chan struct{}, r.workers), mostBundled: descriptorLimit().mostBundled(cap(r.tickets))}
 	for place := 0; place < len(r.sources) && !r.abandoned(place); {
 		for _, in := range f.openSome(place) {
 			f.dispatch(in.input, in.err)
@@ -89,18 +89,43 @@ func (f *feeder) open(place int) (in *input, err error) {
 // inspect finds how to read an input. The first one settles the plan.
 func (f *feeder) inspect(in *input) (err error) {
 	head, whole := in.Head()
-	if f.plan != nil {
-		in.source, err = f.plan.Source(in.Name, head, whole, f.Hints)
-	} else {
-		var plan *aggregate.Plan
-		if plan, in.source, err = aggregate.Prepare(f.Query, in.Name, head, whole, f.Hints); err == nil {
-			err = f.start(plan, whole && len(f.sources) == 1)
+	plan := f.plan
+	if plan == nil {
+		if plan, err = aggregate.Compile(f.Query, f.fieldNames(in.Input)); err != nil {
+			return err
 		}
 	}
-	if err != nil {
+	if in.source, err = plan.Source(in.Name, head, whole, f.Hints); err != nil {
 		return explainUnreadable(head, in.Name, err)
 	}
+	if f.plan == nil {
+		return f.start(plan, whole && len(f.sources) == 1)
+	}
 	return nil
+}
+
+// fieldNames returns the names that a key may be without quotes, as in user-agent.
+// The first input may be empty, as a log is when it has just been rotated, and
+// then the next file is asked. What cannot be read is reported in its turn.
+func (f *feeder) fieldNames(first *reader.Input) []string {
+	namesIn := func(in *reader.Input) []string {
+		head, whole := in.Head()
+		layout, _ := split.Detect(head, whole, f.Hints)
+		return layout.Names
+	}
+	names := namesIn(first)
+	for _, source := range f.sources[1:] {
+		if len(names) > 0 {
+			break
+		}
+		if source.Size > 0 { // a pipe can be read only once
+			if in, err := source.Open(f.Read); err == nil {
+				names = namesIn(in)
+				_ = in.Close() // it was only read
+			}
+		}
+	}
+	return names
 }
 
 // introduce does what must be done for the inputs one by one, in order.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/reader"
 )
 
 // Inputs overlap in time, but all that the user sees of them comes in their
@@ -79,7 +80,7 @@ func (r *run) summarise(in *input) {
 	s, notes := &r.summary, in.source.Layout.Notes
 	r.origin.Inputs = append(r.origin.Inputs, in.record)
 	if in.HalfWritten() {
-		notes = append(slices.Clip(notes), "its last line was still being written, and is left out")
+		notes = append(slices.Clip(notes), reader.HalfWrittenNote)
 	}
 	for _, note := range notes {
 		s.addNote(in.Name + ": " + note)

@@ -111,7 +111,7 @@ func (r *run) prepare() (err error) {
 	r.summary.Kernel = r.Kernel
 	r.budget = NewBudget(r.Memory)
 	r.workers = cmp.Or(r.Pool.Max, runtime.GOMAXPROCS(0))
-	r.workers = max(min(r.workers, r.budget.mostWorkers()), r.Pool.Min)
+	r.workers = max(min(r.workers, r.budget.mostWorkers(), descriptorLimit().mostWorkers()), r.Pool.Min)
 	if len(r.Pinned) > 0 {
 		r.sources = reader.Sources(r.Pinned)
 	} else if r.sources, err = reader.Stat(r.Inputs); err != nil {

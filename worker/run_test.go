@@ -63,6 +63,12 @@ func TestMixedInputs(t *testing.T) {
 	expect(t, job, answer(6000))
 }
 
+func TestEmptyFirstInputLeavesNamesToTheNext(t *testing.T) {
+	job := newJob(files(t, "", gzipped(""), "\n", gzipped("a,b,a-b\n5,3,x\n"))...)
+	job.Query = aggregate.Query{By: []string{"a-b"}}
+	expect(t, job, "[x 1]\n")
+}
+
 func TestEmptyInput(t *testing.T) {
 	for _, text := range []string{"", "\n\n", header} {
 		eachSource(t, text, func(t *testing.T, newJob func() Job) { expect(t, newJob(), "") })
@@ -105,12 +111,15 @@ func TestThousandsOfFilesWithFewDescriptors(t *testing.T) {
 		}
 	}
 	job := newJob(files(t, texts...)...)
+	job.Pool.Max = 32
 
 	var limit syscall.Rlimit
 	must(syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit))
 	must(syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: 64, Max: limit.Max}))
 	defer func() { must(syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit)) }()
-	expect(t, job, answer(n))
+	for _, job.RangeSize = range []int64{0, 8 << 10} {
+		expect(t, job, answer(n))
+	}
 }
 
 func TestMemoryBudget(t *testing.T) {

@@ -62,7 +62,7 @@ type task struct {
 func (t *task) withRiders() []*task { return append([]*task{t}, t.riders...) }
 
 func (t *task) String() string {
-	name := fmt.Sprintf("%s bytes %d-%d", t.input.Name, t.Start, t.End)
+	name := t.Range.String()
 	if len(t.riders) > 0 {
 		name += ", with the small files up to " + t.riders[len(t.riders)-1].input.Name
 	}

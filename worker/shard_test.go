@@ -168,3 +168,30 @@ func TestShardBoundsTileAnySize(t *testing.T) {
 		}
 	}
 }
+
+func TestCompletedShardsMergeAsAWholeResult(t *testing.T) {
+	names := files(t, header+rows(0, 500), header+rows(500, 900))
+	part := func(name string, shard Shard) []byte {
+		file, err := saveShard(t, newJob(name), shard)
+		must(err)
+		return file
+	}
+	completed := func(name string) []byte {
+		var merger merge.Merger
+		must(errors.Join(merger.Add("1", part(name, Shard{Index: 1, Count: 2})), merger.Add("2", part(name, Shard{Index: 2, Count: 2}))))
+		must(merger.Saved().Complete())
+		file, err := merger.Saved().MarshalBinary()
+		must(err)
+		return file
+	}
+	first := completed(names[0])
+	if result, err := mergeShards(first, completed(names[1])); err != nil || show(result) != answer(900) {
+		t.Errorf("two completed runs: %v", err)
+	}
+	whole, shard := part(names[0], Shard{}), part(names[0], Shard{Index: 1, Count: 2})
+	for i, twice := range [][][]byte{{whole, shard}, {shard, whole}, {first, whole}, {first, shard}, {first, first}} {
+		if _, err := mergeShards(twice...); !errors.Is(err, merge.ErrTwice) {
+			t.Errorf("pair %d: got %v", i, err)
+		}
+	}
+}

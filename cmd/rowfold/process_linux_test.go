@@ -92,9 +92,9 @@ func TestPolicies(t *testing.T) {
 		stdout, stderr string
 	}{
 		{"--retries=100", 0, 1, "{Oslo=1.5/1.5/1.5}\n", `msg=retrying`},
-		{"--retries=0", 1, 0, "", `rowfold: <stdin> bytes \d+-\d+ failed`},
-		{"--fail-fast", 1, 0, "", `rowfold: <stdin> bytes \d+-\d+ failed`},
-		{"--retries=0 --keep-going", 3, 0, "{Oslo=1.5/1.5/1.5}\n", `(?s)a.rf is not written.*missing <stdin> bytes \d+-\d+.*incomplete\n$`},
+		{"--retries=0", 1, 0, "", `rowfold: <stdin>, bytes \d+ to \d+ failed`},
+		{"--fail-fast", 1, 0, "", `rowfold: <stdin>, bytes \d+ to \d+ failed`},
+		{"--retries=0 --keep-going", 3, 0, "{Oslo=1.5/1.5/1.5}\n", `(?s)a.rf is not written.*missing <stdin>, bytes \d+ to \d+.*incomplete\n$`},
 	} {
 		t.Run(c.flags, func(t *testing.T) {
 			t.Parallel()

@@ -21,7 +21,7 @@ const Parent = -1
 // A Span is a stretch of time that one process spent on one thing.
 type Span struct {
 	Lane       int           // a worker, counted from 0, or Parent
-	Name       string        // such as "m.txt bytes 0-4096", "merge" or "sort"
+	Name       string        // such as "m.txt, bytes 0 to 4096", "merge" or "sort"
 	Start, End time.Duration // since the run began
 	PID        int
 	Attempt    int    // counted from 1, so 2 is the first retry; 0 where that means nothing

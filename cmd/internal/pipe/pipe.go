@@ -170,7 +170,7 @@ func (r *run) run(outer context.Context) (Report, error) {
 
 	summary, err := pool.Run(ctx, r.Pool, pool.Job[*task]{
 		Tasks:   func(yield func(*task) bool) { r.cut(ctx, yield) },
-		Name:    r.name,
+		Name:    (*task).String,
 		Request: r.request,
 		OnStart: func(a pool.Attempt[*task]) { a.Task.feed.start() },
 		OnFinish: func(a pool.Attempt[*task]) {

@@ -44,10 +44,6 @@ func (r *run) cut(ctx context.Context, yield func(*task) bool) {
 	}
 }
 
-func (r *run) name(t *task) string {
-	return fmt.Sprintf("%s, bytes %d to %d", r.in.Name, t.Start, t.End)
-}
-
 // request drops what is left of any earlier attempt, and sets up the next.
 func (r *run) request(t *task, _ int) (_ pool.Request, err error) {
 	t.output.reset()
@@ -68,7 +64,7 @@ func (r *run) stopFeed(t *task) error {
 	err := t.feed.stop()
 	t.feed = nil
 	if err != nil {
-		err = fmt.Errorf("%s: %w", r.name(t), err)
+		err = fmt.Errorf("%s: %w", t, err)
 	}
 	return cmp.Or(r.in.Verify(), err)
 }

@@ -1,0 +1,22 @@
+package worker
+
+import "golang.org/x/sys/unix"
+
+// descriptors is the limit on open files. A low one slows a run, and does not end it.
+type descriptors int
+
+func descriptorLimit() descriptors {
+	var limit unix.Rlimit
+	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // unknown, it allows one of everything
+	return descriptors(min(limit.Cur, 1<<20))
+}
+
+// mostWorkers allows each worker its pipes, their other ends while it starts, a
+// stream, and the files of its ranges.
+func (d descriptors) mostWorkers() int {
+	const reserved, perWorker = 16, 14
+	return max(int(d-reserved)/perWorker, 1)
+}
+
+// mostBundled keeps the files of so many bundles within a quarter of the limit.
+func (d descriptors) mostBundled(bundles int) int { return min(int(d)/4/(bundles+1), 64) }
