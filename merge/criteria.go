@@ -122,7 +122,7 @@ func (r *Result) byText(desc, utf16 bool, text func(aggregate.Group) []byte) ran
 		prefetch: func(pairs []radix.Pair) { r.groups.Prefetch(pairs, false) },
 		rank: func(g aggregate.Group, depth int) uint64 {
 			rest := text(g)[step*depth:]
-			if len(rest) == 0 {
+			if len(rest) == 0 && !utf16 { // to the challenge, an empty key is text like any other
 				return missingRank
 			}
 			rank := uint64(min(len(rest), step+1))

@@ -32,6 +32,7 @@ func TestOrder(t *testing.T) {
 		want       string
 	}{
 		{table, "sum(x)", merge.Options{}, "a,b,c,d,"},
+		{table, "sum(x)", merge.Options{Challenge: true}, ",a,b,c,d"},
 		{table, "sum(x)", merge.Options{Desc: true}, "d,c,b,a,"},
 		{table, "sum(x)", merge.Options{Sort: "SUM( x )"}, "d,a,b,,c"},
 		{table, "sum(x) as s", merge.Options{Sort: "s", Desc: true}, ",a,b,d,c"},

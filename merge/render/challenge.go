@@ -2,6 +2,7 @@ package render
 
 import (
 	"math"
+	"unicode/utf8"
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/aggregate/decimal"
@@ -46,6 +47,8 @@ func challengeLayout(t Table, o Options) layout {
 				switch v := t.Cell(row, i); {
 				case v.Kind == aggregate.Text && o.Terminal:
 					b.addVisible(v.Text)
+				case v.Kind == aggregate.Text && !o.Raw && !utf8.ValidString(v.Text):
+					b.addEscaped(v.Text, `\x`, utf8.AppendRune)
 				case f.asItIs || !places.IsNumeric(v):
 					b.out = v.Append(b.out)
 				case v.Kind == aggregate.Ratio && f.inTenths:

@@ -141,7 +141,7 @@ func TestChallenge(t *testing.T) {
 		{1, aggregate.Value{}, ""},
 	} {
 		table := tt.Table{Header: tt.Header("a,b", "mean(v),count", c.decimals), Rows: []tt.Row{{tt.Text("x\xff"), tt.Text("y"), c.value, tt.Number("2")}}}
-		if got, want := written(t, table, Options{Format: Challenge}), "{x\xff;y="+c.want+"/2}\n"; got != want {
+		if got, want := written(t, table, Options{Format: Challenge}), `{x\xff;y=`+c.want+"/2}\n"; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

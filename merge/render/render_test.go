@@ -120,7 +120,7 @@ func TestNotesBytesThatAreNotUTF8(t *testing.T) {
 	for _, format := range Formats() {
 		for i, table := range []Table{counting(1), inCell, inHeader} {
 			notes, err := Write(io.Discard, table, Options{Format: format})
-			if want := i > 0 && format != Challenge; err != nil || notes.NotUTF8 != want {
+			if want := i == 1 || i == 2 && format != Challenge; err != nil || notes.NotUTF8 != want {
 				t.Errorf("%s, table %d: got %+v, %v", format, i, notes, err)
 			}
 		}

@@ -26,6 +26,6 @@ func runEngine(ctx context.Context, w io.Writer, path string, k kernel.Kernel) e
 	if err != nil {
 		return err
 	}
-	_, err = render.Write(w, result, render.Options{Format: render.Challenge})
+	_, err = render.Write(w, result, render.Options{Format: render.Challenge, Raw: true})
 	return err
 }
