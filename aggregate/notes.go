@@ -131,9 +131,17 @@ func (e *FieldError) Error() string {
 	if nearest := e.Nearest(); len(nearest) > 0 {
 		return message + "; did you mean " + listSome(nearest, 3) + "?"
 	} else if len(e.Known) > 0 {
-		return message + "; the input has " + listSome(e.Known, 20)
+		return message + "; the input has " + listSome(e.Known, 20) + delimiterHint(e.Known)
 	}
 	return message
+}
+
+// delimiterHint is for a table of one column, which may have a delimiter that is not found unasked.
+func delimiterHint(names []string) string {
+	if len(names) == 1 && (names[0] == "$1" || strings.ContainsAny(names[0], " :^~")) {
+		return "; if that is several columns, give --delimiter"
+	}
+	return ""
 }
 
 // Nearest lists the known names that the field may be a slip for, likeliest first.

@@ -44,7 +44,7 @@ func Compile(q Query, names []string) (*Plan, error) {
 	p := &Plan{recipe: Recipe{Query: q}}
 	err := p.parse(names)
 	if err == nil {
-		err = p.check()
+		err = p.check(names)
 	}
 	if err != nil {
 		return nil, queryError{err}
@@ -89,9 +89,9 @@ func (p *Plan) parse(names []string) (err error) {
 
 // check works out which tallies the statistics need, and compiles everything
 // once to find its mistakes and its fields.
-func (p *Plan) check() error {
+func (p *Plan) check(names []string) error {
 	for _, stat := range p.stats {
-		planner := planner{plan: p, source: stat.source}
+		planner := planner{plan: p, source: stat.source, names: names}
 		value, err := planner.value(stat.Expr)
 		if err != nil {
 			return err

@@ -127,6 +127,7 @@ func TestWrongQueries(t *testing.T) {
 		{}:                                 "in.csv is not key;value rows, so it needs a query",
 		{stat: "sum(ms"}:                   "sum(ms",
 		{stat: "ms"}:                       "a field needs a statistic round it, such as sum(ms)",
+		{stat: "count,p99"}:                "p99 needs a field, as in p99(x)",
 		{stat: "ms > 1"}:                   "this needs a statistic round it",
 		{stat: "total(ms)"}:                "total is not a statistic",
 		{stat: "p101(ms)"}:                 "p101 is not a statistic",
@@ -154,6 +155,23 @@ func TestWrongQueries(t *testing.T) {
 	} {
 		if _, err := a.answer(requests); !errors.Is(err, aggregate.ErrQuery) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want a wrong query with %q", a, err, want)
+		}
+	}
+}
+
+func TestSlipsAreNamedWithTheirFix(t *testing.T) {
+	for _, c := range []struct {
+		text string
+		ask
+		want string
+	}{
+		{"land,2025,2026\nPeru,5,7\n", ask{stat: "sum(2026)"}, `write "2026" for the field`},
+		{"Lima 1.5\nOslo 2.5\n", ask{}, "give --delimiter"},
+		{"city land\nLima Peru\n", ask{by: "nation"}, "give --delimiter"},
+		{requests, ask{stat: "mean(ok)"}, "x = true"},
+	} {
+		if _, err := c.answer(c.text); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%+v: got %v, want %q", c.ask, err, c.want)
 		}
 	}
 }

@@ -115,5 +115,5 @@ func (e *NoQueryError) Error() string {
 	for _, field := range e.Description.Fields {
 		names = append(names, field.Name)
 	}
-	return fmt.Sprintf("%s is not key;value rows, so it needs a query. Its fields are %s", e.File, listSome(names, 40))
+	return fmt.Sprintf("%s is not key;value rows, so it needs a query. Its fields are %s", e.File, listSome(names, 40)+delimiterHint(names))
 }

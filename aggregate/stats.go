@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
@@ -21,6 +22,7 @@ type floatFunc func(in *part, id uint32) float64
 type planner struct {
 	plan   *Plan
 	source string
+	names  []string  // of the input's fields, if they are known
 	float  floatFunc // of the last statistic planned, if it has one
 }
 
@@ -66,6 +68,8 @@ func (p *planner) value(e *syntax.Expr) (valueFunc, error) {
 	switch {
 	case isBareCount(e), e.Op == syntax.Call && e.Text == "count" && len(e.Args) == 0:
 		return p.count(nil), nil
+	case e.Op == syntax.Field && p.statistic(strings.ToLower(e.String())) != nil:
+		return p.fail(e, "%[1]s needs a field, as in %[1]s(x)", e)
 	case e.Op == syntax.Field:
 		return p.fail(e, "a field needs a statistic round it, such as sum(%[1]s) or distinct(%[1]s)", e)
 	case eval.TypeOf(e) == eval.Number && e.Op != syntax.Call:
@@ -79,6 +83,9 @@ func (p *planner) value(e *syntax.Expr) (valueFunc, error) {
 	}
 	if len(e.Args) != 1 {
 		return p.fail(e, "%s takes one argument", e.Text)
+	}
+	if arg := e.Args[0]; arg.Op == syntax.Number && e.String() != "count(1)" && slices.Contains(p.names, arg.Text) {
+		return p.fail(arg, `this is the number %[1]s: write "%[1]s" for the field of that name`, arg.Text)
 	}
 	return build(e.Args[0]), nil
 }

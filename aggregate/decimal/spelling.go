@@ -150,6 +150,8 @@ func (e *parseError) Error() string {
 		return quoted + " is not a number with a decimal point; if the mark is a comma, pass --decimal-comma"
 	case e.mark == ',' && readsWith('.'):
 		return quoted + " is not a number with a decimal comma; if the mark is a point, pass --decimal-point"
+	case bytes.EqualFold(text, []byte("true")), bytes.EqualFold(text, []byte("false")):
+		return quoted + " is not a number; the condition x = true counts as 1 or 0"
 	case looksLikeDuration(text):
 		return quoted + " is not a number; read a duration with ms(x)"
 	}
