@@ -19,7 +19,8 @@ var attachCommand = cli.Command{
 	Examples: `
   rowfold-cluster attach nightly
   rowfold-cluster attach --output json nightly`,
-	New: func() cli.Runner { return new(attachFlags) },
+	Verbose: cli.RunStatistics,
+	New:     func() cli.Runner { return new(attachFlags) },
 }
 
 type attachFlags struct {

@@ -24,7 +24,8 @@ var runCommand = cli.Command{
 	Examples: `
   rowfold-cluster run --scratch /data/scratch /data/measurements.txt
   rowfold-cluster run --scratch s3://work/rowfold --by status 's3://logs/2026/*/*.gz'`,
-	New: func() cli.Runner { return new(runFlags) },
+	Verbose: cli.RunStatistics,
+	New:     func() cli.Runner { return new(runFlags) },
 }
 
 type runFlags struct {

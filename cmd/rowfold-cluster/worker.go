@@ -19,7 +19,8 @@ var workerCommand = cli.Command{
 	Examples: `
   rowfold-cluster worker --read /data --scratch /data/scratch
   rowfold-cluster worker --address temporal.internal:7233 --read s3://logs --scratch s3://work/rowfold`,
-	New: func() cli.Runner { return new(workerFlags) },
+	Verbose: "Log all that the worker does, and not only its warnings.",
+	New:     func() cli.Runner { return new(workerFlags) },
 }
 
 type workerFlags struct {

@@ -87,7 +87,7 @@ func describe(source *reader.Source, read reader.Options, hints split.Hints) (de
 func (f *fieldsFlags) print(file describedFile, spaced bool) error {
 	options := f.RenderOptions()
 	var before, after string
-	if f.Output == "" || options.Format == render.Aligned {
+	if f.Output == nil || options.Format == render.Aligned {
 		options.Format, before = render.Aligned, render.Escape(file.heading())+"\n\n"
 		if spaced {
 			before = "\n" + before

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"os"
 
 	"github.com/rowfold/rowfold/cmd/internal/cli"
@@ -41,6 +42,9 @@ func (f *learnFlags) Run(ctx context.Context, _ *cli.Files) error {
 	}
 	if err := cmp.Or(errStep, errShow, options.Validate()); err != nil {
 		return cli.Usage(err)
+	}
+	if f.Quiet {
+		options.Stderr = io.Discard
 	}
 	return learn.Run(ctx, options)
 }

@@ -20,7 +20,8 @@ var mergeCommand = cli.Command{
 	Examples: `
   rowfold merge mon.rf tue.rf
   rowfold merge --save march.rf --sort count --desc --top 10 2026-03-*.rf`,
-	New: func() cli.Runner { return new(mergeFlags) },
+	Verbose: "Report the rows behind the result, and the time taken.",
+	New:     func() cli.Runner { return new(mergeFlags) },
 }
 
 type mergeFlags struct {

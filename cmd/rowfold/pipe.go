@@ -7,6 +7,7 @@ import (
 
 	"github.com/rowfold/rowfold/cmd/internal/cli"
 	"github.com/rowfold/rowfold/cmd/internal/pipe"
+	"github.com/rowfold/rowfold/reader"
 )
 
 var pipeCommand = cli.Command{
@@ -16,7 +17,8 @@ var pipeCommand = cli.Command{
   rowfold pipe big.txt -- ./my-filter
   rowfold pipe --ok-exit 1 app.log.gz -- grep timeout
   rowfold pipe --header --joblog jobs.jsonl big.csv -- python3 clean.py`,
-	New: func() cli.Runner { return new(pipeFlags) },
+	Verbose: "Report the workers, ranges, retries and time.",
+	New:     func() cli.Runner { return new(pipeFlags) },
 }
 
 type pipeFlags struct {
@@ -49,7 +51,7 @@ func (f *pipeFlags) Run(ctx context.Context, _ *cli.Files) error {
 		return err
 	}
 	if report.HalfWritten {
-		f.Note("%s: its last line was still being written, and is left out", f.File)
+		f.Note("%s: %s", f.File, reader.HalfWrittenNote)
 	}
 	for _, missing := range report.Missing {
 		f.Warn("missing %v", missing.Err)

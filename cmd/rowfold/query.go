@@ -24,7 +24,8 @@ var queryCommand = cli.Command{
   rowfold --by host --stat 'count,mean(ms),p99(ms)' metrics.csv
   rowfold --by "bucket(time,'5m')" --stat 'count,mean(status >= 500) as errors' access.log*
   rowfold --where "level = 'error'" --by http.path --sort count --desc --top 10 app.jsonl.gz`,
-	New: func() cli.Runner { return new(queryFlags) },
+	Verbose: cli.RunStatistics,
+	New:     func() cli.Runner { return new(queryFlags) },
 }
 
 type queryFlags struct {

@@ -18,6 +18,7 @@ func (*sampleFlags) Run(context.Context, *Files) error { return nil }
 
 var sampleProgram = Program{Name: "fold-it", Commands: []Command{{
 	Summary:  "Fold files.",
+	Verbose:  RunStatistics,
 	Examples: `  fold-it --by 'a\b' x.csv`,
 	New:      func() Runner { return new(sampleFlags) },
 }}}

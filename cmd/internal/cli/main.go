@@ -18,6 +18,7 @@ type Command struct {
 	Name     string // empty for the program itself
 	Summary  string
 	Examples string // they lead its help
+	Verbose  string // what -v adds; if nothing, the flag is not listed
 
 	// New returns the command's flags, as kong reads them.
 	New func() Runner
@@ -71,6 +72,11 @@ func (p Program) Parser(command Command, runner Runner) *kong.Kong {
 		kong.Vars{"version": p.Name + " " + Version()},
 		kong.PostBuild(func(k *kong.Kong) error {
 			k.Model.HelpFlag.Help = "Print this help."
+			for _, flag := range k.Model.Flags {
+				if flag.Name == "verbose" {
+					flag.Help, flag.Hidden = command.Verbose, command.Verbose == ""
+				}
+			}
 			return nil
 		}),
 		kong.Help(func(_ kong.HelpOptions, ctx *kong.Context) error { return p.writeHelp(ctx.Stdout, command, ctx.Model) }))

@@ -37,8 +37,8 @@ func (f *OrderFlags) Order() (merge.Options, error) {
 
 // FormatFlags say how to write a table.
 type FormatFlags struct {
-	Output string `short:"o" enum:",table,csv,tsv,json,jsonl,markdown,1brc" default:"" placeholder:"FORMAT" help:"Output format: table (the default on a terminal), csv (the default otherwise), tsv, json, jsonl, markdown or 1brc."`
-	Raw    bool   `help:"In CSV and TSV, write text as it is, even if a spreadsheet would run it."`
+	Output *render.Format `short:"o" enum:"table,csv,tsv,json,jsonl,markdown,1brc" placeholder:"FORMAT" help:"Output format: table (the default on a terminal), csv (the default otherwise), tsv, json, jsonl, markdown or 1brc."`
+	Raw    bool           `help:"In CSV, TSV and 1brc, write text as it is, even if a spreadsheet would run it."`
 }
 
 // RenderOptions returns how to write to standard output. The format is the one
@@ -49,8 +49,8 @@ func (f *FormatFlags) RenderOptions() render.Options {
 		o.Format, o.Color = render.Aligned, os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 		o.Width, _, _ = term.GetSize(int(os.Stdout.Fd())) // unknown, it is no limit
 	}
-	if f.Output != "" {
-		o.Format = render.Format(f.Output)
+	if f.Output != nil {
+		o.Format = *f.Output
 	}
 	return o
 }
@@ -82,8 +82,8 @@ func (f *OutputFlags) Open(files *Files, voice *Voice) (*Output, error) {
 	switch {
 	case f.Precision != nil && (*f.Precision < 0 || *f.Precision > render.MaxPrecision):
 		return nil, Usagef("--precision must be from 0 to %d", render.MaxPrecision)
-	case f.Bars && f.Output != "" && f.Output != string(render.Aligned):
-		return nil, Usagef("--bars is for a table, not --output %s", f.Output)
+	case f.Bars && f.Output != nil && *f.Output != render.Aligned:
+		return nil, Usagef("--bars is for a table, not --output %s", *f.Output)
 	}
 	o := &Output{flags: f, files: files, voice: voice}
 	var err error
@@ -109,7 +109,7 @@ func (o *Output) Write(saved *merge.Saved, order merge.Options, summary *worker.
 	options.Precision, options.Bars = o.flags.Precision, o.flags.Bars
 	if o.flags.Bars {
 		options.Format = render.Aligned
-	} else if o.flags.Output == "" && saved.Partial.Plan().Recipe().IsChallenge() {
+	} else if o.flags.Output == nil && saved.Partial.Plan().Recipe().IsChallenge() {
 		options.Format = render.Challenge
 	}
 	order.Challenge = options.Format == render.Challenge

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -17,7 +18,7 @@ import (
 
 // A Voice is all that a command says on standard error.
 type Voice struct {
-	Verbose bool `short:"v" xor:"voice" help:"Report the kernel, workers, ranges, retries, rows and speed."`
+	Verbose bool `short:"v" xor:"voice"` // its help is the Command's
 	Quiet   bool `short:"q" xor:"voice" help:"Print no progress bar, notes or retries. Errors and skipped rows are still reported."`
 
 	mutex sync.Mutex
@@ -102,8 +103,11 @@ func warnings(s *worker.Summary) (warnings []string) {
 	for _, missing := range s.Missing {
 		warnings = append(warnings, "missing "+missing.Err.Error())
 	}
-	return warnings
+	return slices.Compact(warnings) // the small files of one task share its error
 }
+
+// RunStatistics is the Verbose of a command that ends with [Voice.Summarise].
+const RunStatistics = "Report the kernel, workers, ranges, retries, rows and speed."
 
 func statistics(s *worker.Summary) string {
 	rows := fmt.Sprintf("%s (%d used, %d filtered, %d skipped)", Count(s.Rows.Read, "row"), s.Rows.Used, s.Rows.Filtered, s.Rows.Skipped)
