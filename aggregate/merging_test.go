@@ -2,12 +2,15 @@ package aggregate_test
 
 import (
 	"fmt"
+	"math/big"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/split/kernel"
 )
 
 // With this many keys, and so few repeats in a range, folders spill their groups
@@ -48,4 +51,31 @@ func TestManyKeysSurviveSpillsAndLateMerges(t *testing.T) {
 	check("merged", merged, allPasses)
 	check("encoded before it settled", reread, allPasses)
 	check("the folder's own", folder.Partial(), func(key int) string { return fmt.Sprintf("[%d 1 %[1]d.5 %[1]d.5 1]", key) })
+}
+
+// One group gets enough numbers to be packed and united many times, while their
+// scale rises until the largest no longer fit 64 bits.
+func TestPercentilesOfALargeGroupOfMixedScales(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	text, numbers := []byte("v\n"), []*big.Rat(nil)
+	for i := range 60_000 {
+		number := fmt.Sprint(random.Int64N(2<<random.IntN(61)) - 1000)
+		if places := random.IntN(1 + i/5000); places > 0 {
+			number += "." + digits(random, places)
+		}
+		text, numbers = append(text, number+"\n"...), append(numbers, rat(number))
+	}
+	slices.SortFunc(numbers, (*big.Rat).Cmp)
+	var stats, want []string
+	for _, percent := range []string{"0", "10", "50", "75.5", "99.9", "100"} {
+		stats, want = append(stats, "p"+percent+"(v)"), append(want, percentileOf(percent)(numbers))
+	}
+	plan, source, err := aggregate.Prepare(aggregate.Query{Stats: stats}, "in", text[:1000], false, split.Hints{})
+	j := job{plan: must(plan, err)(t), source: source, text: text}
+	for range 8 {
+		result := must(merge.Finish(j.run(t, kernel.Portable, random).partial, merge.Options{}))(t)
+		if got := fmt.Sprint(slices.Collect(result.Rows())[0]); got != fmt.Sprint(want) {
+			t.Fatalf("got %s, want %s", got, want)
+		}
+	}
 }

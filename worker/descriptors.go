@@ -14,7 +14,7 @@ func descriptorLimit() descriptors {
 // mostWorkers allows each worker its pipes, their other ends while it starts, a
 // stream, and the files of its ranges.
 func (d descriptors) mostWorkers() int {
-	const reserved, perWorker = 16, 14
+	const reserved, perWorker = 24, 16
 	return max(int(d-reserved)/perWorker, 1)
 }
 
