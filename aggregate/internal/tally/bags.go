@@ -23,6 +23,9 @@ type Bags struct {
 	wide  sparse[wideBag]
 	held  int // bytes behind the bags
 
+	floats        *Bags // of long floats, once there are any: see floating.go
+	holdsFloating bool
+
 	answers []answer // by group, then by share
 
 	// Scratch space.
@@ -36,7 +39,7 @@ type bag struct {
 	fresh  []int64
 	packed []byte // chunks, end to end
 	chunks int
-	united int // the size of packed when it last was one chunk
+	united int // the chunks are united again at twice this size
 }
 
 const (
@@ -65,13 +68,32 @@ func (b *Bags) Add(groups []uint32, n *column.Numbers) {
 }
 
 func (b *Bags) add(group uint32, n *column.Numbers, row int) {
-	v, fits := column.Times(n.Ints[row], column.Pow10[b.scale-n.Scale])
-	if !fits { // as is so of column.Wide
+	if v, fits := column.Times(n.Ints[row], column.Pow10[b.scale-n.Scale]); fits { // column.Wide does not
+		b.addFresh(group, v)
+	} else if code, fits := toFloating(n.At(row)); fits {
+		b.floatBags().addFresh(group, code)
+	} else {
 		b.addWide(group, wideRun{n.At(row), 1})
+	}
+}
+
+func (b *Bags) floatBags() *Bags {
+	if b.floats == nil {
+		b.floats = &Bags{holdsFloating: true}
+	}
+	if len(b.floats.bags) < len(b.bags) {
+		b.floats.Grow(len(b.bags))
+	}
+	return b.floats
+}
+
+func (b *Bags) addFresh(group uint32, v int64) {
+	bag := &b.bags[group]
+	if len(bag.fresh) < cap(bag.fresh) {
+		bag.fresh = append(bag.fresh, v)
 		return
 	}
-	bag := &b.bags[group]
-	if size := len(bag.fresh); size == cap(bag.fresh) && (size >= mostFresh || size >= plentyFresh && b.held > ampleSize) {
+	if size := len(bag.fresh); size >= mostFresh || size >= plentyFresh && b.held > ampleSize {
 		b.pack(group)
 	}
 	bag.fresh = append(roomIn(b, bag.fresh, 1), v)
@@ -108,8 +130,11 @@ func (b *Bags) addChunks(group uint32, packed []byte, chunks int) {
 	if bag.chunks == 1 {
 		bag.united = len(bag.packed)
 	} else if bag.chunks >= leastChunks && len(bag.packed) > 2*bag.united {
+		before := len(bag.packed)
 		scale, _ := b.unite(group)
-		b.replaceChunks(group, scale)
+		if b.replaceChunks(group, scale); bag.united > before*3/4 { // few values repeat, so wait longer
+			bag.united *= 4
+		}
 	}
 }
 
@@ -131,10 +156,12 @@ func (b *Bags) unite(group uint32) (scale int, moved bool) {
 		b.runs.read(c)
 		return c.scale, false
 	}
+	size := 0
 	for r := wire.NewReader(bag.packed); r.Len() > 0; {
-		scale = max(scale, readChunk(r).scale)
+		c := readChunk(r)
+		scale, size = max(scale, c.scale), size+c.runs
 	}
-	b.pairs = b.pairs[:0]
+	b.pairs = grow.Room(b.pairs[:0], size)
 	for r := wire.NewReader(bag.packed); r.Len() > 0; {
 		c := readChunk(r)
 		b.runs.read(c)
@@ -149,7 +176,7 @@ func (b *Bags) unite(group uint32) (scale int, moved bool) {
 	}
 	b.spare = grow.Room(b.spare[:0], len(b.pairs))
 	radix.Sort(b.pairs, b.spare[:len(b.pairs)])
-	b.runs.reset()
+	b.runs.reset(len(b.pairs))
 	for _, p := range b.pairs {
 		b.runs.add(int64(p.Key-bias), int64(p.Value))
 	}
@@ -169,6 +196,9 @@ func (b *Bags) Reset() {
 	}
 	b.bags, b.scale = b.bags[:0], 0
 	b.wide.reset()
+	if b.floats != nil {
+		b.floats.Reset()
+	}
 }
 
 // Touch is part of Tally.
@@ -181,11 +211,22 @@ func (b *Bags) Touch(group uint32) int64 {
 
 // Size is part of Tally.
 func (b *Bags) Size() int {
-	return grow.Size(b.bags) + b.held + b.wide.size() + 2*grow.Size(b.pairs) + 2*grow.Size(b.runs.values)
+	if b == nil {
+		return 0
+	}
+	return b.floats.Size() + grow.Size(b.bags) + b.held + b.wide.size() + 2*grow.Size(b.pairs) + 2*grow.Size(b.runs.values)
 }
 
 // Encode is part of Tally.
 func (b *Bags) Encode(dst []byte, groups []uint32) []byte {
+	dst = b.wide.encode(b.encodeChunks(dst, groups), groups, encodeWideBag)
+	if b.floats == nil || len(b.floats.bags) == 0 {
+		return append(dst, 0)
+	}
+	return b.floatBags().encodeChunks(append(dst, 1), groups)
+}
+
+func (b *Bags) encodeChunks(dst []byte, groups []uint32) []byte {
 	for _, group := range groups {
 		if bag := &b.bags[group]; len(bag.fresh) == 0 {
 			dst = append(wire.AppendUint(dst, bag.chunks), bag.packed...)
@@ -193,11 +234,23 @@ func (b *Bags) Encode(dst []byte, groups []uint32) []byte {
 			dst = b.freshChunk(append(wire.AppendUint(dst, bag.chunks+1), bag.packed...), bag)
 		}
 	}
-	return b.wide.encode(dst, groups, encodeWideBag)
+	return dst
 }
 
 // Merge is part of Tally.
 func (b *Bags) Merge(r *wire.Reader, groups []uint32) {
+	b.mergeChunks(r, groups)
+	eachListed(r, groups, func(group uint32) {
+		for range r.UpTo(r.Len()) {
+			b.addWide(group, wideRun{r.Decimal(), r.Count()})
+		}
+	})
+	if r.UpTo(1) == 1 {
+		b.floatBags().mergeChunks(r, groups)
+	}
+}
+
+func (b *Bags) mergeChunks(r *wire.Reader, groups []uint32) {
 	for _, group := range groups {
 		chunks, packed := r.UpTo(r.Len()), r.Rest()
 		for range chunks {
@@ -207,9 +260,4 @@ func (b *Bags) Merge(r *wire.Reader, groups []uint32) {
 			b.addChunks(group, packed[:len(packed)-r.Len()], chunks)
 		}
 	}
-	eachListed(r, groups, func(group uint32) {
-		for range r.UpTo(r.Len()) {
-			b.addWide(group, wideRun{r.Decimal(), r.Count()})
-		}
-	})
 }

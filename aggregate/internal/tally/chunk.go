@@ -14,7 +14,9 @@ type runs struct {
 	piece          []int64
 }
 
-func (r *runs) reset() { r.values, r.counts = r.values[:0], r.counts[:0] }
+func (r *runs) reset(room int) {
+	r.values, r.counts = grow.Room(r.values[:0], room), grow.Room(r.counts[:0], room)
+}
 
 // add takes integers in order.
 func (r *runs) add(v, count int64) {
@@ -27,7 +29,8 @@ func (r *runs) add(v, count int64) {
 
 // fromSorted is add for one of each, without its branch, which repeats make unpredictable.
 func (r *runs) fromSorted(sorted []int64) {
-	values, ends := grow.Room(r.values[:0], len(sorted))[:len(sorted)], grow.Room(r.counts[:0], len(sorted))[:len(sorted)]
+	r.reset(len(sorted))
+	values, ends := r.values[:len(sorted)], r.counts[:len(sorted)]
 	last, previous := 0, sorted[0]
 	for i, v := range sorted {
 		if v != previous {
@@ -81,7 +84,7 @@ func readChunk(r *wire.Reader) chunk {
 }
 
 func (r *runs) read(c chunk) {
-	r.reset()
+	r.reset(c.runs)
 	pieces, v := wire.NewReader(c.pieces), c.first
 	for left := c.runs; left > 0; left -= pieceRuns {
 		r.piece = pieces.Ints(r.piece, min(left, pieceRuns))

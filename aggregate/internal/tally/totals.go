@@ -11,33 +11,8 @@ import (
 	"github.com/rowfold/rowfold/reader/split/kernel"
 )
 
-// A Total is the count, sum, least and greatest of some numbers.
-type Total struct {
-	Count         int64
-	Sum, Min, Max decimal.Decimal
-}
-
-func (t *Total) add(o *Total) {
-	if t.Count == 0 {
-		*t = *o
-		return
-	}
-	t.Count += o.Count
-	t.Sum = t.Sum.Add(o.Sum)
-	if o.Min.Cmp(t.Min) < 0 {
-		t.Min = o.Min
-	}
-	if o.Max.Cmp(t.Max) > 0 {
-		t.Max = o.Max
-	}
-}
-
-func widen(c cell.Cell, scale int) *Total {
-	return &Total{c.Count, decimal.New(c.Sum, scale), decimal.New(c.Min(), scale), decimal.New(c.Max, scale)}
-}
-
 // Totals keeps a Total for each group, in two parts: a cell of integers at one
-// scale, and a wide Total for whatever would not fit in it.
+// scale, and a wideTotal for whatever would not fit in it.
 type Totals struct {
 	Kernel   kernel.Kernel
 	Extremes bool // the least and greatest are wanted; otherwise merging garbles them
@@ -45,7 +20,7 @@ type Totals struct {
 	cells  []cell.Cell
 	scale  int
 	reach  int64 // no cell's sum is further from zero
-	wide   sparse[Total]
+	wide   sparse[wideTotal]
 	places int
 	block  columns
 }
@@ -71,8 +46,7 @@ func (t *Totals) Add(groups []uint32, n *column.Numbers) {
 		case v > column.Wide:
 			t.addCell(groups[row], cell.Of(v), n.Scale)
 		case v == column.Wide:
-			d := n.At(row)
-			t.wide.need(groups[row]).add(&Total{1, d, d, d})
+			t.wide.need(groups[row]).addNumber(n.At(row), t.Extremes)
 		}
 	}
 }
@@ -119,7 +93,7 @@ func (t *Totals) Of(group uint32) (total Total) {
 		total = *widen(c, t.scale)
 	}
 	if wide := t.wide.find(group); wide != nil {
-		total.add(wide)
+		total.add(&Total{wide.Count, wide.sum(), wide.Min, wide.Max})
 	}
 	return total
 }
@@ -129,7 +103,7 @@ func (t *Totals) Sum(group uint32) (count int64, sum decimal.Decimal) {
 	c := &t.cells[group]
 	count, sum = c.Count, decimal.New(c.Sum, t.scale)
 	if wide := t.wide.find(group); wide != nil {
-		return count + wide.Count, sum.Add(wide.Sum)
+		return count + wide.Count, sum.Add(wide.sum())
 	}
 	return count, sum
 }
@@ -185,8 +159,8 @@ func (t *Totals) Encode(dst []byte, groups []uint32) []byte {
 		}
 		dst = wire.AppendInts(wire.AppendInts(dst, least), greatest)
 	}
-	return t.wide.encode(dst, groups, func(dst []byte, w *Total) []byte {
-		return w.Max.Encode(w.Min.Encode(w.Sum.Encode(wire.AppendUint(dst, w.Count))))
+	return t.wide.encode(dst, groups, func(dst []byte, w *wideTotal) []byte {
+		return w.Max.Encode(w.Min.Encode(w.sum().Encode(wire.AppendUint(dst, w.Count))))
 	})
 }
 
