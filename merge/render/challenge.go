@@ -47,7 +47,7 @@ func challengeLayout(t Table, o Options) layout {
 				switch v := t.Cell(row, i); {
 				case v.Kind == aggregate.Text && o.Terminal:
 					b.addVisible(v.Text)
-				case v.Kind == aggregate.Text && !o.Raw && !utf8.ValidString(v.Text):
+				case v.Kind == aggregate.Text && !o.Raw:
 					b.addEscaped(v.Text, `\x`, utf8.AppendRune)
 				case f.asItIs || !places.IsNumeric(v):
 					b.out = v.Append(b.out)

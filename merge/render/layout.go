@@ -18,6 +18,7 @@ type buffer struct {
 	out     []byte
 	scratch []byte // one cell, while it is examined
 	notUTF8 bool
+	marked  bool
 	_       [64]byte // keeps two goroutines' buffers out of one cache line
 }
 
@@ -50,7 +51,7 @@ func (l layout) write(w io.Writer, rows int) (Notes, error) {
 			b.add(l.tail)
 		}
 	}, func(b *buffer) error {
-		notes.NotUTF8 = notes.NotUTF8 || b.notUTF8
+		notes = Notes{NotUTF8: notes.NotUTF8 || b.notUTF8, Marked: notes.Marked || b.marked}
 		_, err := w.Write(b.out)
 		return err
 	})

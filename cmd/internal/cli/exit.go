@@ -55,12 +55,18 @@ func (v *Voice) status(err error) int {
 	return exitFailed
 }
 
+// joinedFiles explains a byte order mark that is not at the start of a file.
+const joinedFiles = "if files were joined, as by cat, give them to rowfold one by one"
+
 // advice returns the lines that follow an error, and say what to do about it.
 func advice(err error) string {
 	if bad, ok := errors.AsType[*aggregate.RowError](err); ok && bad.Row != "" {
 		row := render.Escape(strings.TrimRight(bad.Row, "\r"))
 		if len(bad.Row) == aggregate.MaxRowText {
 			row += "…"
+		}
+		if strings.HasPrefix(bad.Row, "\ufeff") {
+			return "\n  " + row + "\nIt starts with a byte order mark: " + joinedFiles + "."
 		}
 		return "\n  " + row + "\n--skip-bad skips and counts such rows, and --rejects FILE saves them."
 	}

@@ -123,5 +123,7 @@ func statistics(s *worker.Summary) string {
 		rows, humanize.Bytes(uint64(s.Bytes)), roughly(s.Elapsed), float64(s.Bytes)/float64(s.Elapsed.Nanoseconds()))
 }
 
-// Count writes a number and its noun.
-func Count[N int | int64](n N, noun string) string { return english.Plural(int(n), noun, "") }
+// Count writes a number, in plain digits that a script can read, and its noun.
+func Count[N int | int64](n N, noun string) string {
+	return fmt.Sprint(n, " ", english.PluralWord(int(n), noun, ""))
+}
