@@ -128,7 +128,7 @@ type FieldError struct {
 
 func (e *FieldError) Error() string {
 	message := fmt.Sprintf("no record has the field %s", e.Field)
-	if nearest := e.Nearest(); len(nearest) > 0 {
+	if nearest := e.nearest(); len(nearest) > 0 {
 		return message + "; did you mean " + listSome(nearest, 3) + "?"
 	} else if len(e.Known) > 0 {
 		return message + "; the input has " + listSome(e.Known, 20) + delimiterHint(e.Known)
@@ -144,8 +144,8 @@ func delimiterHint(names []string) string {
 	return ""
 }
 
-// Nearest lists the known names that the field may be a slip for, likeliest first.
-func (e *FieldError) Nearest() (nearest []string) {
+// nearest lists the known names that the field may be a slip for, likeliest first.
+func (e *FieldError) nearest() (nearest []string) {
 	plain := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, `"`, "")) }
 	wanted, distances := plain(e.Field), map[string]int{}
 	for _, name := range e.Known {

@@ -109,9 +109,6 @@ func (p *Plan) check(names []string) error {
 // Recipe returns what to give Compile to get this Plan.
 func (p *Plan) Recipe() Recipe { return p.recipe }
 
-// Fields lists the fields that the query names.
-func (p *Plan) Fields() []split.Field { return p.fields }
-
 // String describes what is computed. Plans that agree on it can merge their
 // results, however they were spaced and whatever they call their columns.
 func (p *Plan) String() string {

@@ -40,7 +40,7 @@ type Job struct {
 	Pool      *pool.Settings // nil is DefaultPool
 	Kernel    kernel.Kernel
 	RangeSize int64 // zero suits the input and the workers
-	Memory    int64 // for all the processes together; zero is DefaultMemory
+	Memory    int64 // for all the processes together; see NewBudget
 	Shard     Shard // zero is all of the input
 
 	// Progress, if set, is told how many of the inputs' bytes are done, as they are

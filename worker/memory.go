@@ -12,9 +12,7 @@ import (
 	"github.com/rowfold/rowfold/aggregate"
 )
 
-// DefaultMemory is three quarters of what the machine, or this process's cgroup, allows.
-func DefaultMemory() int64 { return allowedMemory() / 4 * 3 }
-
+// allowedMemory is what the machine, or this process's cgroup, allows.
 var allowedMemory = sync.OnceValue(func() int64 {
 	allowed := uint64(math.MaxInt64)
 	for _, limit := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
@@ -30,10 +28,10 @@ var allowedMemory = sync.OnceValue(func() int64 {
 // tables as they grow, and sorting.
 type Budget int64
 
-// NewBudget returns the budget that was asked for, or DefaultMemory for zero. It is
-// never more than the machine or the cgroup allows: there, the kernel would kill the run.
+// NewBudget returns the budget that was asked for, up to what the machine or the cgroup
+// allows: past that, the kernel would kill the run. Zero asks for three quarters of it.
 func NewBudget(asked int64) Budget {
-	return Budget(min(cmp.Or(asked, DefaultMemory()), allowedMemory()))
+	return Budget(min(cmp.Or(asked, allowedMemory()/4*3), allowedMemory()))
 }
 
 // Groups is what the merged groups may take.
