@@ -113,15 +113,37 @@ func (p *Program) floor(e *syntax.Expr) Numbers {
 	return p.unary(e.Args[0], func(d decimal.Decimal) decimal.Decimal { return d.Floor() })
 }
 
+// milliseconds leaves the durations that need no conversion to the kernel that
+// reads plain numbers, and parses the others one by one.
 func (p *Program) milliseconds(e *syntax.Expr) Numbers {
 	source, out := p.Texts(e.Args[0]), p.newNumbers()
+	var numbers split.Column
+	var odd []uint32
 	return func() *column.Numbers {
 		cells := source()
-		out.Start(p.rows)
-		for row := range p.rows {
-			p.readNumber(out, row, e.Args[0], cells.Cell(row), times.Milliseconds)
+		cutMilliseconds(&numbers, cells)
+		odd = out.Decode(p.Kernel, &numbers, '.', odd)
+		for _, row := range odd {
+			p.readNumber(out, int(row), e.Args[0], cells.Cell(int(row)), times.Milliseconds)
 		}
 		return out
+	}
+}
+
+// cutMilliseconds sets numbers to what comes before "ms" in each cell, or to
+// nothing if the cell ends otherwise.
+func cutMilliseconds(numbers, cells *split.Column) {
+	const unit = "ms"
+	numbers.Text = cells.Text
+	numbers.Resize(len(cells.Lens))
+	copy(numbers.Starts, cells.Starts)
+	for row := range numbers.Lens {
+		cell := cells.Cell(row)
+		size := len(cell) - len(unit)
+		if size < 0 || string(cell[size:]) != unit {
+			size = 0
+		}
+		numbers.Lens[row] = uint32(size)
 	}
 }
 

@@ -74,12 +74,10 @@ func (b Bitmap) Next(at uint32) uint32 {
 // NextBefore returns the first set bit from at up to end, or else end. Both
 // must lie in the text.
 func (b Bitmap) NextBefore(at, end uint32) uint32 {
-	for ; at < end; at += reach {
-		if word := b.from(at); word != 0 {
-			return min(at+uint32(bits.TrailingZeros64(word)), end)
-		}
+	for at+reach < end && b.from(at) == 0 { // in a short span, nothing hangs on whether a bit is found
+		at += reach
 	}
-	return end
+	return min(at+uint32(bits.TrailingZeros64(b.from(at))), end)
 }
 
 // KeepSpans keeps only the bits that starts has, and that ends has size bits later.
