@@ -57,7 +57,7 @@ func (p *pairSplitter) split(b *Batch) int {
 	p.valueStarts, p.valueLens = Sized(p.valueStarts, len(r.Ends)), Sized(p.valueLens, len(r.Ends))
 	p.dropped = p.dropped[:0]
 	decoded := p.numeric && p.decode(b)
-	if !decoded {
+	if !decoded && !p.cutShort(b) {
 		p.cutAll(b)
 	}
 	p.closeGaps()
@@ -98,6 +98,33 @@ func (p *pairSplitter) decode(b *Batch) bool {
 		return false
 	}
 	p.failures = 0
+	return p.cutOdd(b)
+}
+
+// cutShort serves numbers that fit in a tail but share no shape. The decoding
+// kernel finds their keys, and what it makes of the values is ignored.
+func (p *pairSplitter) cutShort(b *Batch) bool {
+	r, header := &p.rows, p.layout.HeaderLine
+	shape, fits := pairs.LooseShapeOf(b.Text[:r.Ends[0]], p.layout.Delimiter)
+	if !fits || header != "" && isDecimalDigit(header[len(header)-1]) {
+		return false
+	}
+	if r.Decode(b.Text, &shape); len(r.Odd) > len(r.Ends)/8 {
+		return false
+	}
+	n, ending := len(r.Ends), shape.Ending()
+	starts, keyLens, valueStarts, valueLens := r.Starts[:n], r.KeyLens[:n], p.valueStarts[:n], p.valueLens[:n]
+	for row, end := range r.Ends {
+		start := starts[row] + keyLens[row] + 1
+		valueStarts[row], valueLens[row] = start, end-ending-start
+	}
+	return p.cutOdd(b)
+}
+
+// cutOdd hands the rows that Decode left to the general parser, unless it finds
+// that the others cannot be trusted.
+func (p *pairSplitter) cutOdd(b *Batch) bool {
+	r := &p.rows
 	// Each decoded row has a delimiter. If the counts agree, none has two.
 	delimiters := len(r.Ends) - len(r.Odd)
 	for _, row := range r.Odd {

@@ -6,13 +6,15 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/rowfold/rowfold/reader/split"
 	"github.com/rowfold/rowfold/reader/split/kernel"
 )
 
 // Package aggregate tests key;value rows against an oracle, once they are decoded.
 
-func scanPairs(t *testing.T, layout split.Layout, numeric bool, k kernel.Kernel, text string, use func(*split.Batch)) {
+func scanPairs(t rapid.TB, layout split.Layout, numeric bool, k kernel.Kernel, text string, use func(*split.Batch)) {
 	t.Helper()
 	layout.Format, layout.Names = split.Pairs, []string{"key", "value"}
 	scanner, err := split.New(layout, []split.Field{{Position: 1}, {Position: 2, Numeric: numeric}}, k)
@@ -42,6 +44,28 @@ func TestPairsAsText(t *testing.T) {
 			t.Errorf("%s: rows %q and bad rows %q", k, rows, bad)
 		}
 	}
+}
+
+func TestPairsWithVaryingDecimals(t *testing.T) {
+	values := []string{"1", "-2.5", "3.25", "+4,125", "-1234.5", "12345.678", "1e3", "-", "", "5 "}
+	rapid.Check(t, func(t *rapid.T) {
+		ending := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "ending")
+		plain := rapid.SliceOfN(rapid.Map(rapid.SampledFrom(values[:5]), func(v string) string { return "k;" + v }), 40, 80)
+		other := rapid.SampledFrom([]string{"", "5", ";", ";7", "k;1;2", "k;" + rapid.SampledFrom(values).Draw(t, "value")})
+		lines := slices.Concat(plain.Draw(t, "above"), rapid.SliceOfN(other, 0, 4).Draw(t, "others"), plain.Draw(t, "below"))
+		want := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return line == ";" || strings.Count(line, ";") != 1 })
+		for _, k := range kernel.Available() {
+			var got []string
+			scanPairs(t, split.Layout{Delimiter: ';'}, false, k, strings.Join(lines, ending)+ending, func(b *split.Batch) {
+				for row := range b.Rows() {
+					got = append(got, fmt.Sprintf("%s;%s", b.Columns[0].Cell(row), b.Columns[1].Cell(row)))
+				}
+			})
+			if !slices.Equal(got, want) {
+				t.Fatalf("%s: got %q, want %q", k, got, want)
+			}
+		}
+	})
 }
 
 func TestPairsLearnTheShapeOfAFile(t *testing.T) {

@@ -74,27 +74,42 @@ func tailAt(text []byte, end uint32) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(text)), int(end)-8))[:])
 }
 
-// decodeTenthsPortable reads the challenge's own values, from -99.9 to 99.9, with
-// no branch but the one for an odd row.
+// decodeTenthsPortable reads the challenge's own values, from -99.9 to 99.9. It
+// has no branch to mispredict, and its two loops are short enough for the registers.
 func (r *Rows) decodeTenthsPortable(text []byte, s *Shape) {
-	starts, keyLens, values := r.Starts[:len(r.Ends)], r.KeyLens[:len(r.Ends)], r.Values[:len(r.Ends)]
-	r.Odd = r.Odd[:0]
-	start, pattern, delimiter := uint32(0), s.pattern>>32, s.delimiter&0xff
-	for row, end := range r.Ends {
+	ends := r.Ends
+	starts, keyLens, values := r.Starts[:len(ends)], r.KeyLens[:len(ends)], r.Values[:len(ends)]
+	readTenths(text, ends, s.pattern>>32, byte(s.delimiter), values, keyLens)
+	odd, count, start := r.Odd[:len(ends)], 0, uint32(0)
+	for row, end := range ends {
+		size := keyLens[row]
+		if size == 0 {
+			odd[count] = uint32(row)
+			count++
+		}
+		starts[row], keyLens[row], start = start, end-start-size, end+1
+	}
+	r.Odd = odd[:count]
+}
+
+// readTenths sets each row's value, and its size with the delimiter: zero if it is odd.
+func readTenths(text []byte, ends []uint32, pattern uint64, delimiter byte, values []int64, sizes []uint32) {
+	values, sizes = values[:len(ends)], sizes[:len(ends)]
+	for row, end := range ends {
 		tail := tailAt(text, end)
-		digits, around, length := tail>>32^pattern, tail>>16, uint32(5) // "00.0", and the two bytes before it
-		if digits&0xff > 9 {
-			digits, around, length = digits&^0xff, tail>>24, 4
-		}
+		digits := tail>>32 ^ pattern // "00.0"
+		// Each test gives all ones or zero. Given an if, the compiler would branch.
+		noTens := uint64(int64(9-digits&0xff) >> 63)
+		digits &^= noTens & 0xff
+		around := tail>>16 ^ (tail>>16^tail>>24)&noTens // the two bytes before the digits
+		minus := uint64(int64((around&0xff00^'-'<<8)-1) >> 63)
+		before := around>>8 ^ (around>>8^around)&minus
+
 		// One multiplication adds up a hundred, ten and one times the digits.
-		value, before := int64(digits*0x640a0001>>24&0x3ff), around>>8&0xff
-		if before == '-' {
-			value, before, length = -value, around&0xff, length+1
-		}
-		starts[row], keyLens[row], values[row] = start, end-start-length, value
-		start = end + 1
-		if (digits+0x767f7676|digits)&0x80808080|(before^delimiter) != 0 {
-			r.Odd = append(r.Odd, uint32(row))
+		values[row] = int64(digits*0x640a0001>>24&0x3ff ^ minus - minus)
+		sizes[row] = uint32(5 + noTens - minus)
+		if (digits+0x767f7676|digits)&0x80808080 != 0 || byte(before) != delimiter {
+			sizes[row] = 0
 		}
 	}
 }

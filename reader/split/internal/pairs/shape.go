@@ -67,6 +67,21 @@ func ShapeOf(row []byte, delimiter, mark byte) Shape {
 	return s
 }
 
+// LooseShapeOf returns a shape for numbers with any count of decimals, under which
+// only keys come out right. It also says whether row's value is short enough for it.
+func LooseShapeOf(row []byte, delimiter byte) (s Shape, fits bool) {
+	// This far from '0' lie the signs and marks, but no newline.
+	const near = 0x1f
+	s = Shape{delimiter: uint64(delimiter) * everyByte, pattern: '0' * everyByte, limit: 9<<56 | near*everyByte>>8, required: 0xff << 56}
+	if bytes.HasSuffix(row, []byte("\r")) {
+		s.pattern, s.limit, s.required, s.shift = '\r'<<56|s.pattern>>8, s.limit>>8, 0xffff<<48, 8
+	}
+	return s, len(row)-bytes.LastIndexByte(row, delimiter) <= 8
+}
+
+// Ending is how many bytes lie between a value and its newline.
+func (s *Shape) Ending() uint32 { return uint32(s.shift / 8) }
+
 // factor spreads the bytes' weights over three multiplications that are each
 // narrow enough for a vector instruction.
 func (s *Shape) factor(weights [8]uint64) {
