@@ -60,6 +60,14 @@ func (s *seed) long(key []byte) uint32 {
 	return finish(sum + s.wholeWords(key[:8*whole]) + product(last, s.words[whole]) + s.blank[whole+1])
 }
 
+// medium is long for a key of up to maxMedium bytes, with no branch on its length.
+// It reads 32 bytes at key.
+func (s *seed) medium(key unsafe.Pointer, n int) uint32 {
+	words, mask := (*[4]uint64)(key), &keep[n&maxShort]
+	return finish(product(words[0], s.words[0]) + product(words[1], s.words[1]) +
+		product(words[2]&mask.low, s.words[2]) + product(words[3]&mask.high, s.words[3]) + s.blank[4])
+}
+
 func (s *seed) wholeWords(text []byte) (sum uint64) {
 	for i, secret := range s.words[:len(text)/8] {
 		sum += product(binary.LittleEndian.Uint64(text[8*i:]), secret)
@@ -73,8 +81,9 @@ func (s *seed) wholeWords(text []byte) (sum uint64) {
 type record struct{ low, high uint64 }
 
 const (
-	maxShort = 15
-	longMark = 1 << 63
+	maxShort  = 15
+	maxMedium = 31
+	longMark  = 1 << 63
 )
 
 func (r *record) length() int {

@@ -33,7 +33,11 @@ func (t *Table) Lookup(keys *split.Column, ids []uint32) []uint32 {
 	}
 	for _, row := range b.long {
 		key, hash := keys.Cell(int(row)), b.hashes[row]
-		if len(key) > b.hashedUpTo {
+		switch {
+		case len(key) <= b.hashedUpTo:
+		case len(key) <= maxMedium:
+			hash = t.seed.medium(unsafe.Pointer(&key[0]), len(key))
+		default:
 			hash = t.seed.long(key)
 		}
 		ids[row] = t.findLong(key, hash)

@@ -118,10 +118,19 @@ func (t *Table) findLong(key []byte, hash uint32) uint32 {
 			t.arena = append(grow.Room(t.arena, len(key)), key...)
 			return t.insert(slot, record{uint64(place), longMark + uint64(len(key))}, hash)
 		}
-		if id := entry & t.mask; entry^hash <= t.mask && bytes.Equal(t.Key(id), key) {
+		if id := entry & t.mask; entry^hash <= t.mask && equalLong(t.Key(id), key) {
 			return id
 		}
 	}
+}
+
+// equalLong compares a key with a long one. The two ends cover a medium key.
+func equalLong(a, b []byte) bool {
+	if n := len(b); len(a) == n && n <= maxMedium {
+		sameAt := func(i int) bool { return *(*record)(unsafe.Pointer(&a[i])) == *(*record)(unsafe.Pointer(&b[i])) }
+		return sameAt(0) && sameAt(n-16)
+	}
+	return bytes.Equal(a, b)
 }
 
 func (t *Table) insert(slot uint32, key record, hash uint32) uint32 {

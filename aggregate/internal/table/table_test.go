@@ -44,7 +44,7 @@ func TestLookupEqualsMap(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		seed := rapid.Uint64().Draw(t, "seed")
 		random := rand.New(rand.NewPCG(seed, 0))
-		keys := nearKeys(random, 1+random.IntN(1<<random.IntN(13)), rapid.SampledFrom([]int{15, 17, 70, 300}).Draw(t, "longest"))
+		keys := nearKeys(random, 1+random.IntN(1<<random.IntN(13)), rapid.SampledFrom([]int{15, 17, 33, 70, 300}).Draw(t, "longest"))
 		density := rapid.SampledFrom([]table.Density{table.Roomy, table.Compact}).Draw(t, "density")
 		reference := table.New(kernel.Portable, seed, density)
 		for _, k := range kernel.Available() {
