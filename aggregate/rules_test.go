@@ -88,6 +88,7 @@ func TestRules(t *testing.T) {
 		{"the ends of a span", ask{stat: "min(at),max(at) - min(at)"}, "", "2026-03-01T08:00:10Z,90950"},
 		{"time minus time", ask{stat: "sum(b - a)"}, "a,b\n2026-03-01T00:00:00Z,2026-03-01T00:01:00.25Z\n", "60.25"},
 		{"durations", ask{stat: "sum(ms(took))"}, "", "61520"},
+		{"durations in mixed units", ask{stat: "count(ms(d)),sum(ms(d))"}, "d,x\n1.25ms,1\n2ms,1\n-.5ms,1\n3s,1\n,1\n1s5ms,1\n250us,1\n7 ms,1\n", "7,4015"},
 		{"extract and lower", ask{by: "lower(extract(host,'(.)eb'))"}, "", "w,2 ,2"},
 		{"floor", ask{by: "floor(-ms / 20)"}, "", "-10,1 -2,1 -1,1 ,1"},
 

@@ -37,7 +37,7 @@ func mark(name string, setUp marker) {
 	emit := setUp(lo, span)
 
 	eachWord(func(marks Mem) {
-		simd.Prefetch(text)
+		simd.PrefetchAside(text)
 		emit(Mem{Base: text}, marks)
 		ADDQ(Imm(64), text)
 	})

@@ -18,7 +18,7 @@ TEXT ·markAVX2(SB), NOSPLIT, $0-40
 	MOVQ         marks_len+8(FP), DX
 
 word:
-	PREFETCHT0 33792(AX)
+	PREFETCHT1 33792(AX)
 	VMOVDQU    (AX), Y2
 	VPSUBB     Y0, Y2, Y2
 	VPMINUB    Y1, Y2, Y3
@@ -50,7 +50,7 @@ TEXT ·markAVX512(SB), NOSPLIT, $0-40
 	MOVQ         marks_len+8(FP), DX
 
 word:
-	PREFETCHT0 33792(AX)
+	PREFETCHT1 33792(AX)
 	VMOVDQU8   (AX), Z2
 	VPSUBB     Z0, Z2, Z2
 	VPCMPUB    $0x02, Z1, Z2, K1

@@ -44,10 +44,13 @@ func Loop(rows Op, step int, body func(row reg.GPVirtual)) {
 // Prefetch asks for the next batch's text, and a little more, since that batch
 // is begun by looking for a newline at its end. Input is a mapped file, and the
 // processor's own prefetcher stops at every page.
-func Prefetch(text reg.Register) {
-	const ahead = 33 << 10
-	PREFETCHT0(Mem{Base: text, Disp: ahead})
-}
+func Prefetch(text reg.Register) { PREFETCHT0(nextBatch(text)) }
+
+// PrefetchAside is Prefetch for text that is gone over many times. It leaves the
+// next batch in the second cache, so as not to push this one out of the first.
+func PrefetchAside(text reg.Register) { PREFETCHT1(nextBatch(text)) }
+
+func nextBatch(text reg.Register) Mem { return Mem{Base: text, Disp: 33 << 10} }
 
 // Finish ends a function, with its one result if it has any.
 func Finish(results ...reg.Register) {
