@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/rowfold/rowfold/reader/split/internal/logformat"
@@ -22,12 +23,12 @@ type accessSplitter struct {
 	tail   logtext.Literal // what must follow the last step
 	spans  []logformat.Span
 
-	lineEnds   logtext.Bitmap // newlines, and carriage returns before them
-	stops      map[byte]*logtext.Bitmap
-	nonNumber  logtext.Bitmap
-	spare      logtext.Bitmap
-	starts, at []uint32 // of each row's latest variable, and where it ends
-	states     []accessState
+	lineEnds      logtext.Bitmap // newlines, and carriage returns before them
+	stops         map[byte]*logtext.Bitmap
+	digits        logtext.Bitmap // and the other bytes of numbers
+	nuls, queries logtext.Bitmap
+	starts, at    []uint32 // of each row's latest variable, and where it ends
+	states        []accessState
 }
 
 // An accessStep reads a literal and the variable after it.
@@ -58,7 +59,7 @@ func newAccess(layout Layout, fields []Field, k kernel.Kernel) (splitter, error)
 	if err != nil {
 		return nil, err
 	}
-	s := &accessSplitter{logLines: logLines{kernel: k}, format: format, stops: map[byte]*logtext.Bitmap{' ': {}}}
+	s := &accessSplitter{format: format, stops: map[byte]*logtext.Bitmap{' ': {}}}
 	layout.Names = format.Names()
 	needed := len(format.Variables)
 	if format.Lenient {
@@ -87,7 +88,20 @@ func newAccess(layout Layout, fields []Field, k kernel.Kernel) (splitter, error)
 	if !format.Lenient || needed > format.Required {
 		s.tail = logtext.NewLiteral(format.Literal(needed))
 	}
+	s.init(k)
+	s.wantMarks()
 	return s, nil
+}
+
+func (s *accessSplitter) wantMarks() {
+	s.marker.Want(&s.nuls, 0, 0)
+	s.marker.Want(&s.digits, logformat.FirstNumberByte, logformat.LastNumberByte)
+	for stop, marks := range s.stops {
+		s.marker.Want(marks, stop, stop)
+	}
+	if slices.ContainsFunc(s.fields, func(f logformat.Field) bool { return endsAtQuery(f.Part) }) {
+		s.marker.Want(&s.queries, '?', '?')
+	}
 }
 
 func (s *accessSplitter) split(b *Batch) int {
@@ -96,7 +110,7 @@ func (s *accessSplitter) split(b *Batch) int {
 	copy(s.at, b.Starts)
 	clear(s.states)
 	s.markLineEnds(b)
-	s.markStops(b)
+	s.settleStops()
 	for i := range s.steps {
 		s.step(b, i)
 	}
@@ -121,12 +135,11 @@ func (s *accessSplitter) split(b *Batch) int {
 // either could fit a format.
 func (s *accessSplitter) markLineEnds(b *Batch) {
 	s.lineEnds = append(s.lineEnds[:0], s.newlines...)
-	s.spare.Mark(s.kernel, b.Text, 0, 0)
-	anyNUL := !s.spare.Empty()
+	anyNUL := !s.nuls.Empty()
 	text, ends := b.Text, b.Ends[:len(b.Starts)]
 	for row, start := range b.Starts {
 		end := ends[row]
-		if text[start] <= ' ' || anyNUL && s.spare.NextBefore(start, end) < end {
+		if text[start] <= ' ' || anyNUL && s.nuls.NextBefore(start, end) < end {
 			s.states[row] = accessOdd
 		}
 		for ; end > start && text[end-1] == '\r'; end-- {
@@ -135,17 +148,13 @@ func (s *accessSplitter) markLineEnds(b *Batch) {
 	}
 }
 
-func (s *accessSplitter) markStops(b *Batch) {
+func (s *accessSplitter) settleStops() {
 	for stop, marks := range s.stops {
 		if stop == '"' && s.format.Escaped {
-			s.markQuotes(marks, b.Text)
-		} else {
-			marks.Mark(s.kernel, b.Text, stop, stop)
+			s.dropEscaped(*marks)
 		}
 		marks.Add(s.lineEnds)
 	}
-	s.nonNumber.Mark(s.kernel, b.Text, logformat.FirstNumberByte, logformat.LastNumberByte)
-	s.nonNumber.Invert()
 }
 
 // step moves every row past one variable, and gives it to the columns that want it.
@@ -210,7 +219,7 @@ func advanceAll(text []byte, lead *logtext.Literal, stops logtext.Bitmap, starts
 func (s *accessSplitter) checkNumbers() {
 	at := s.at[:len(s.starts)]
 	for row, start := range s.starts {
-		if end := at[row]; (end == start || s.nonNumber.Next(start) < end) && s.states[row] == accessFits {
+		if end := at[row]; (end == start || s.digits.NextClear(start) < end) && s.states[row] == accessFits {
 			s.states[row] = accessOdd
 		}
 	}

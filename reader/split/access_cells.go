@@ -12,7 +12,7 @@ func (s *accessSplitter) refine(c *Column, part logformat.Part) {
 	if part >= logformat.Method {
 		s.cutRequests(c, part)
 	}
-	if part == logformat.Path || part == logformat.URLPath {
+	if endsAtQuery(part) {
 		s.cutQueries(c)
 	}
 	text, lens := c.Text, c.Lens[:len(c.Starts)]
@@ -70,9 +70,12 @@ func protocolAt(request []byte) int {
 	return len(request)
 }
 
+func endsAtQuery(part logformat.Part) bool {
+	return part == logformat.Path || part == logformat.URLPath
+}
+
 func (s *accessSplitter) cutQueries(c *Column) {
-	s.spare.Mark(s.kernel, c.Text, '?', '?')
-	queries, lens := s.spare, c.Lens[:len(c.Starts)]
+	queries, lens := s.queries, c.Lens[:len(c.Starts)]
 	for row, start := range c.Starts {
 		lens[row] = queries.NextBefore(start, start+lens[row]) - start
 	}

@@ -27,7 +27,10 @@ type jsonSplitter struct {
 }
 
 func newJSONL(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) { //nolint:unparam // as every splitter is made
-	s := &jsonSplitter{logLines: logLines{kernel: k}}
+	s := new(jsonSplitter)
+	s.init(k)
+	s.marker.Want(&s.stringEnds, '"', '"')
+	s.marker.Want(&s.nonDigits, 0, ' '-1) // until markValueEnds has taken these controls
 	for _, f := range fields {
 		s.paths = append(s.paths, newJSONPath(layout, f))
 		s.depth = max(s.depth, len(f.Path))
@@ -54,10 +57,9 @@ func (s *jsonSplitter) split(b *Batch) int {
 }
 
 func (s *jsonSplitter) markValueEnds(text []byte) {
-	controls := &s.nonDigits
-	controls.Mark(s.kernel, text, 0, ' '-1)
-	s.markQuotes(&s.stringEnds, text)
-	s.stringEnds.Add(*controls)
+	controls := s.nonDigits
+	s.dropEscaped(s.stringEnds)
+	s.stringEnds.Add(controls)
 	for _, at := range s.escapes {
 		if !jsontape.ValidEscape(text[at:]) {
 			s.stringEnds.Set(at)

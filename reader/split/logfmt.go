@@ -36,7 +36,13 @@ type logfmtKey struct {
 }
 
 func newLogfmt(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) { //nolint:unparam // as every splitter is made
-	s := &logfmtSplitter{logLines: logLines{kernel: k}}
+	s := new(logfmtSplitter)
+	s.init(k)
+	s.marker.Want(&s.gaps, ' ', ' ')
+	s.marker.Want(&s.spare, '\t', '\r')
+	s.marker.Want(&s.equals, '=', '=')
+	s.marker.Want(&s.quotes, '"', '"')
+	s.marker.Want(&s.odd, 0, 0)
 	for _, f := range fields {
 		key := columnName(f.Path)
 		exact := slices.Contains(layout.Names, Field{Path: logfmtPath(key)}.String())
@@ -51,7 +57,7 @@ func newLogfmt(layout Layout, fields []Field, k kernel.Kernel) (splitter, error)
 
 func (s *logfmtSplitter) split(b *Batch) int {
 	s.begin(b)
-	s.markWords(b.Text)
+	s.markWords()
 	for i := range s.keys {
 		if key := &s.keys[i]; key.possible {
 			s.fillColumn(&b.Columns[i], key)
@@ -83,13 +89,9 @@ func (s *logfmtSplitter) redoOddLines(b *Batch) {
 
 // markWords finds the gaps and keys of all lines whose quotes are regular: each
 // opens straight after a key's equals sign, and closes before a gap.
-func (s *logfmtSplitter) markWords(text []byte) {
-	s.gaps.Mark(s.kernel, text, ' ', ' ')
-	s.spare.Mark(s.kernel, text, '\t', '\r')
+func (s *logfmtSplitter) markWords() {
 	s.gaps.Add(s.spare)
-	s.equals.Mark(s.kernel, text, '=', '=')
-	s.odd.Mark(s.kernel, text, 0, 0)
-	s.markQuotes(&s.quotes, text)
+	s.dropEscaped(s.quotes)
 	s.maskQuoted()
 
 	n := len(s.gaps)

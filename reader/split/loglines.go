@@ -19,6 +19,7 @@ var errNULRun = errors.New("NUL bytes, as left where logrotate's copytruncate cu
 // parser, and blank and bad lines are taken out at the end.
 type logLines struct {
 	kernel      kernel.Kernel
+	marker      logtext.Marker // each splitter adds the bitmaps that it needs
 	newlines    logtext.Bitmap
 	backslashes logtext.Bitmap
 	escapes     []uint32 // the backslashes that are not themselves escaped
@@ -32,9 +33,15 @@ type lineParser interface {
 	parseLine(b *Batch, row int, line []byte) error
 }
 
+func (l *logLines) init(k kernel.Kernel) {
+	l.kernel = k
+	l.marker.Want(&l.newlines, '\n', '\n')
+	l.marker.Want(&l.backslashes, '\\', '\\')
+}
+
 func (l *logLines) begin(b *Batch) {
-	l.newlines.Mark(l.kernel, b.Text, '\n', '\n')
-	l.listEscapes(b.Text)
+	l.marker.Mark(l.kernel, b.Text)
+	l.listEscapes()
 	l.dropped = l.dropped[:0]
 
 	b.Ends = scan.Positions(l.kernel, b.Ends, l.newlines)
@@ -51,9 +58,9 @@ func (l *logLines) begin(b *Batch) {
 	}
 }
 
-func (l *logLines) listEscapes(text []byte) {
+func (l *logLines) listEscapes() {
 	l.escapes = l.escapes[:0]
-	if l.backslashes.Mark(l.kernel, text, '\\', '\\'); l.backslashes.Empty() {
+	if l.backslashes.Empty() {
 		return
 	}
 	all := scan.Positions(l.kernel, l.escapes, l.backslashes)
@@ -66,9 +73,8 @@ func (l *logLines) listEscapes(text []byte) {
 	l.escapes = escapes
 }
 
-// markQuotes marks the quotes that no backslash escapes.
-func (l *logLines) markQuotes(quotes *logtext.Bitmap, text []byte) {
-	quotes.Mark(l.kernel, text, '"', '"')
+// dropEscaped leaves marked only the quotes that no backslash escapes.
+func (l *logLines) dropEscaped(quotes logtext.Bitmap) {
 	for _, at := range l.escapes {
 		quotes.Clear(at + 1)
 	}

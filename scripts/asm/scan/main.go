@@ -13,8 +13,10 @@ import (
 
 func main() {
 	ConstraintExpr("!purego")
-	mark("markAVX2", markerAVX2)
-	mark("markAVX512", markerAVX512)
+	mark("markAVX2", simd.AVX2, markerAVX2)
+	mark("markAVX512", simd.AVX512, markerAVX512)
+	markFour("markFourAVX2", simd.AVX2, markerAVX2)
+	markFour("markFourAVX512", simd.AVX512, markerAVX512)
 	positions("positionsAVX2", listerAVX2)
 	positions("positionsAVX512", listerAVX512)
 	markTable("markTableAVX2", classifierAVX2)
@@ -23,11 +25,11 @@ func main() {
 	Generate()
 }
 
-// A marker sets up its constants, and returns the code that marks 64 bytes.
+// A marker sets up its constants, and returns the code that marks a vector.
 // Subtracting lo turns a range test into one unsigned comparison with span.
-type marker func(lo, span reg.GPVirtual) (emit func(text, marks Mem))
+type marker func(lo, span reg.GPVirtual) (emit func(text reg.VecVirtual, marks Mem))
 
-func mark(name string, setUp marker) {
+func mark(name string, w simd.Width, setUp marker) {
 	TEXT(name, NOSPLIT, "func(marks []uint64, text *byte, lo, span uint32)")
 	Pragma("noescape")
 	text := Load(Param("text"), GP64())
@@ -37,38 +39,67 @@ func mark(name string, setUp marker) {
 	emit := setUp(lo, span)
 
 	eachWord(func(marks Mem) {
-		simd.PrefetchAside(text)
-		emit(Mem{Base: text}, marks)
-		ADDQ(Imm(64), text)
+		eachVector(w, text, func(v reg.VecVirtual, offset int) { emit(v, marks.Offset(offset)) })
 	})
 	VZEROUPPER()
 	RET()
 }
 
-func markerAVX2(lo, span reg.GPVirtual) func(text, marks Mem) {
+// markFour is mark for four ranges, which share the loads and the loop.
+func markFour(name string, w simd.Width, setUp marker) {
+	TEXT(name, NOSPLIT, "func(marks *[4]*uint64, words int, text *byte, los, spans *[4]byte)")
+	Pragma("noescape")
+	text, all, los, spans := simd.Pointer("text"), simd.Pointer("marks"), simd.Pointer("los"), simd.Pointer("spans")
+	var bitmaps [4]reg.GPVirtual
+	var emits [4]func(text reg.VecVirtual, marks Mem)
+	for i := range emits {
+		lo, span := GP32(), GP32()
+		MOVBLZX(Mem{Base: los, Disp: i}, lo)
+		MOVBLZX(Mem{Base: spans, Disp: i}, span)
+		bitmaps[i], emits[i] = GP64(), setUp(lo, span)
+		MOVQ(Mem{Base: all, Disp: 8 * i}, bitmaps[i])
+	}
+
+	simd.Loop(simd.Pointer("words"), 1, func(word reg.GPVirtual) {
+		eachVector(w, text, func(v reg.VecVirtual, offset int) {
+			for i, emit := range emits {
+				emit(v, simd.At(bitmaps[i], word, 8).Offset(offset))
+			}
+		})
+	})
+	simd.Finish()
+}
+
+// eachVector loads the next 64 bytes of text. Use is told where in a word the
+// marks of each vector belong.
+func eachVector(w simd.Width, text reg.Register, use func(v reg.VecVirtual, offset int)) {
+	simd.PrefetchAside(text)
+	for at := 0; at < 64; at += int(w) {
+		use(w.Load(Mem{Base: text, Disp: at}), at/8)
+	}
+	ADDQ(Imm(64), text)
+}
+
+func markerAVX2(lo, span reg.GPVirtual) func(text reg.VecVirtual, marks Mem) {
 	los, spans := broadcastAVX2(lo), broadcastAVX2(span)
-	return func(text, marks Mem) {
-		for half := range 2 {
-			v, clamped, mask := YMM(), YMM(), GP32()
-			VMOVDQU(text.Offset(32*half), v)
-			VPSUBB(los, v, v)
-			VPMINUB(spans, v, clamped)
-			VPCMPEQB(clamped, v, v)
-			VPMOVMSKB(v, mask)
-			MOVL(mask, marks.Offset(4*half))
-		}
+	return func(text reg.VecVirtual, marks Mem) {
+		v, clamped, mask := YMM(), YMM(), GP32()
+		VPSUBB(los, text, v)
+		VPMINUB(spans, v, clamped)
+		VPCMPEQB(clamped, v, v)
+		VPMOVMSKB(v, mask)
+		MOVL(mask, marks)
 	}
 }
 
-func markerAVX512(lo, span reg.GPVirtual) func(text, marks Mem) {
+func markerAVX512(lo, span reg.GPVirtual) func(text reg.VecVirtual, marks Mem) {
 	const lessOrEqual = 2
 	los, spans := ZMM(), ZMM()
 	VPBROADCASTB(lo, los)
 	VPBROADCASTB(span, spans)
-	return func(text, marks Mem) {
+	return func(text reg.VecVirtual, marks Mem) {
 		v, mask := ZMM(), K()
-		VMOVDQU8(text, v)
-		VPSUBB(los, v, v)
+		VPSUBB(los, text, v)
 		VPCMPUB(Imm(lessOrEqual), spans, v, mask)
 		KMOVQ(mask, marks)
 	}

@@ -19,8 +19,27 @@ func (b *Bitmap) Mark(k kernel.Kernel, text []byte, lo, hi byte) {
 	*b = append(scan.Mark(k, *b, text, lo, hi), 0)
 }
 
+// A Marker makes several bitmaps of a text together, which is quicker.
+type Marker struct{ ranges []scan.Range }
+
+// Want has each later Mark set b to the bytes from lo to hi.
+func (m *Marker) Want(b *Bitmap, lo, hi byte) {
+	m.ranges = append(m.ranges, scan.Range{Marks: (*[]uint64)(b), Lo: lo, Hi: hi})
+}
+
+// Mark makes the wanted bitmaps.
+func (m *Marker) Mark(k kernel.Kernel, text []byte) {
+	scan.MarkEach(k, text, m.ranges)
+	for _, r := range m.ranges {
+		*r.Marks = append(*r.Marks, 0)
+	}
+}
+
 // Add sets the bits that other, a bitmap of the same text, has.
 func (b Bitmap) Add(other Bitmap) {
+	for ; len(b) > 4 && len(other) > 4; b, other = b[4:], other[4:] {
+		b[0], b[1], b[2], b[3] = b[0]|other[0], b[1]|other[1], b[2]|other[2], b[3]|other[3]
+	}
 	for i, word := range other[:len(b)] {
 		b[i] |= word
 	}
@@ -66,6 +85,16 @@ func (b Bitmap) Next(at uint32) uint32 {
 	for {
 		if word := b.from(at); word != 0 {
 			return at + uint32(bits.TrailingZeros64(word))
+		}
+		at += reach
+	}
+}
+
+// NextClear is Next for a bit that is not set.
+func (b Bitmap) NextClear(at uint32) uint32 {
+	for {
+		if run := uint32(bits.TrailingZeros64(^b.from(at))); run < reach {
+			return at + run
 		}
 		at += reach
 	}

@@ -25,6 +25,32 @@ func Mark(k kernel.Kernel, dst []uint64, text []byte, lo, hi byte) []uint64 {
 	return dst
 }
 
+// A Range is the ASCII bytes from Lo to Hi, and the bitmap to mark them in.
+type Range struct {
+	Marks  *[]uint64
+	Lo, Hi byte
+}
+
+// MarkEach does what Mark does for each range, in fewer passes.
+func MarkEach(k kernel.Kernel, text []byte, ranges []Range) {
+	words := (len(text) + 63) / 64
+	for _, r := range ranges {
+		*r.Marks = slices.Grow((*r.Marks)[:0], words)[:words]
+	}
+	if words > 0 {
+		markEach(k, text, ranges)
+		for _, r := range ranges {
+			(*r.Marks)[words-1] &= lastWord(text)
+		}
+	}
+}
+
+func markInTurn(k kernel.Kernel, text []byte, ranges []Range) {
+	for _, r := range ranges {
+		mark(k, *r.Marks, &text[0], r.Lo, r.Hi)
+	}
+}
+
 // lastWord has the bits of a bitmap's last word that lie within text.
 func lastWord(text []byte) uint64 { return ^uint64(0) >> (-len(text) & 63) }
 

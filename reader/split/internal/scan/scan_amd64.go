@@ -19,6 +19,23 @@ func mark(k kernel.Kernel, marks []uint64, text *byte, lo, hi byte) {
 	}
 }
 
+func markEach(k kernel.Kernel, text []byte, ranges []Range) {
+	for ; k != kernel.Portable && len(ranges) > 2; ranges = ranges[min(4, len(ranges)):] {
+		var marks [4]*uint64
+		var los, spans [4]byte
+		for i := range marks {
+			r := ranges[min(i, len(ranges)-1)] // of three, the last is marked twice
+			marks[i], los[i], spans[i] = &(*r.Marks)[0], r.Lo, r.Hi-r.Lo
+		}
+		if words := len(*ranges[0].Marks); k == kernel.AVX512 {
+			markFourAVX512(&marks, words, &text[0], &los, &spans)
+		} else {
+			markFourAVX2(&marks, words, &text[0], &los, &spans)
+		}
+	}
+	markInTurn(k, text, ranges)
+}
+
 func positions(k kernel.Kernel, out *uint32, marks []uint64, base uint32, burst int) int {
 	switch k {
 	case kernel.AVX512:

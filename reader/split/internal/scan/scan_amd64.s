@@ -39,7 +39,7 @@ word:
 	RET
 
 // func markAVX512(marks []uint64, text *byte, lo uint32, span uint32)
-// Requires: AVX, AVX512BW, MMX+
+// Requires: AVX, AVX512BW, AVX512F, MMX+
 TEXT ·markAVX512(SB), NOSPLIT, $0-40
 	MOVQ         text+24(FP), AX
 	MOVL         lo+32(FP), CX
@@ -51,7 +51,7 @@ TEXT ·markAVX512(SB), NOSPLIT, $0-40
 
 word:
 	PREFETCHT1 33792(AX)
-	VMOVDQU8   (AX), Z2
+	VMOVDQU64  (AX), Z2
 	VPSUBB     Z0, Z2, Z2
 	VPCMPUB    $0x02, Z1, Z2, K1
 	KMOVQ      K1, (CX)
@@ -59,6 +59,153 @@ word:
 	ADDQ       $0x08, CX
 	DECQ       DX
 	JNZ        word
+	VZEROUPPER
+	RET
+
+// func markFourAVX2(marks *[4]*uint64, words int, text *byte, los *[4]byte, spans *[4]byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·markFourAVX2(SB), NOSPLIT, $0-40
+	MOVQ         text+16(FP), AX
+	MOVQ         marks+0(FP), CX
+	MOVQ         los+24(FP), DX
+	MOVQ         spans+32(FP), BX
+	MOVBLZX      (DX), SI
+	MOVBLZX      (BX), DI
+	VMOVD        SI, X0
+	VPBROADCASTB X0, Y0
+	VMOVD        DI, X1
+	VPBROADCASTB X1, Y1
+	MOVQ         (CX), SI
+	MOVBLZX      1(DX), DI
+	MOVBLZX      1(BX), R8
+	VMOVD        DI, X2
+	VPBROADCASTB X2, Y2
+	VMOVD        R8, X3
+	VPBROADCASTB X3, Y3
+	MOVQ         8(CX), DI
+	MOVBLZX      2(DX), R8
+	MOVBLZX      2(BX), R9
+	VMOVD        R8, X4
+	VPBROADCASTB X4, Y4
+	VMOVD        R9, X5
+	VPBROADCASTB X5, Y5
+	MOVQ         16(CX), R8
+	MOVBLZX      3(DX), DX
+	MOVBLZX      3(BX), BX
+	VMOVD        DX, X6
+	VPBROADCASTB X6, Y6
+	VMOVD        BX, X7
+	VPBROADCASTB X7, Y7
+	MOVQ         24(CX), CX
+	MOVQ         words+8(FP), DX
+	XORQ         BX, BX
+	JMP          test
+
+loop:
+	PREFETCHT1 33792(AX)
+	VMOVDQU    (AX), Y8
+	VPSUBB     Y0, Y8, Y9
+	VPMINUB    Y1, Y9, Y10
+	VPCMPEQB   Y10, Y9, Y9
+	VPMOVMSKB  Y9, R9
+	MOVL       R9, (SI)(BX*8)
+	VPSUBB     Y2, Y8, Y9
+	VPMINUB    Y3, Y9, Y10
+	VPCMPEQB   Y10, Y9, Y9
+	VPMOVMSKB  Y9, R9
+	MOVL       R9, (DI)(BX*8)
+	VPSUBB     Y4, Y8, Y9
+	VPMINUB    Y5, Y9, Y10
+	VPCMPEQB   Y10, Y9, Y9
+	VPMOVMSKB  Y9, R9
+	MOVL       R9, (R8)(BX*8)
+	VPSUBB     Y6, Y8, Y8
+	VPMINUB    Y7, Y8, Y9
+	VPCMPEQB   Y9, Y8, Y8
+	VPMOVMSKB  Y8, R9
+	MOVL       R9, (CX)(BX*8)
+	VMOVDQU    32(AX), Y8
+	VPSUBB     Y0, Y8, Y9
+	VPMINUB    Y1, Y9, Y10
+	VPCMPEQB   Y10, Y9, Y9
+	VPMOVMSKB  Y9, R9
+	MOVL       R9, 4(SI)(BX*8)
+	VPSUBB     Y2, Y8, Y9
+	VPMINUB    Y3, Y9, Y10
+	VPCMPEQB   Y10, Y9, Y9
+	VPMOVMSKB  Y9, R9
+	MOVL       R9, 4(DI)(BX*8)
+	VPSUBB     Y4, Y8, Y9
+	VPMINUB    Y5, Y9, Y10
+	VPCMPEQB   Y10, Y9, Y9
+	VPMOVMSKB  Y9, R9
+	MOVL       R9, 4(R8)(BX*8)
+	VPSUBB     Y6, Y8, Y8
+	VPMINUB    Y7, Y8, Y9
+	VPCMPEQB   Y9, Y8, Y8
+	VPMOVMSKB  Y8, R9
+	MOVL       R9, 4(CX)(BX*8)
+	ADDQ       $0x40, AX
+	ADDQ       $0x01, BX
+
+test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func markFourAVX512(marks *[4]*uint64, words int, text *byte, los *[4]byte, spans *[4]byte)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·markFourAVX512(SB), NOSPLIT, $0-40
+	MOVQ         text+16(FP), AX
+	MOVQ         marks+0(FP), CX
+	MOVQ         los+24(FP), DX
+	MOVQ         spans+32(FP), BX
+	MOVBLZX      (DX), SI
+	MOVBLZX      (BX), DI
+	VPBROADCASTB SI, Z0
+	VPBROADCASTB DI, Z1
+	MOVQ         (CX), SI
+	MOVBLZX      1(DX), DI
+	MOVBLZX      1(BX), R8
+	VPBROADCASTB DI, Z2
+	VPBROADCASTB R8, Z3
+	MOVQ         8(CX), DI
+	MOVBLZX      2(DX), R8
+	MOVBLZX      2(BX), R9
+	VPBROADCASTB R8, Z4
+	VPBROADCASTB R9, Z5
+	MOVQ         16(CX), R8
+	MOVBLZX      3(DX), DX
+	MOVBLZX      3(BX), BX
+	VPBROADCASTB DX, Z6
+	VPBROADCASTB BX, Z7
+	MOVQ         24(CX), CX
+	MOVQ         words+8(FP), DX
+	XORQ         BX, BX
+	JMP          test
+
+loop:
+	PREFETCHT1 33792(AX)
+	VMOVDQU64  (AX), Z8
+	VPSUBB     Z0, Z8, Z9
+	VPCMPUB    $0x02, Z1, Z9, K1
+	KMOVQ      K1, (SI)(BX*8)
+	VPSUBB     Z2, Z8, Z9
+	VPCMPUB    $0x02, Z3, Z9, K1
+	KMOVQ      K1, (DI)(BX*8)
+	VPSUBB     Z4, Z8, Z9
+	VPCMPUB    $0x02, Z5, Z9, K1
+	KMOVQ      K1, (R8)(BX*8)
+	VPSUBB     Z6, Z8, Z8
+	VPCMPUB    $0x02, Z7, Z8, K1
+	KMOVQ      K1, (CX)(BX*8)
+	ADDQ       $0x40, AX
+	ADDQ       $0x01, BX
+
+test:
+	CMPQ BX, DX
+	JLT  loop
 	VZEROUPPER
 	RET
 

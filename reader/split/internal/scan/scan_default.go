@@ -8,6 +8,8 @@ func mark(_ kernel.Kernel, marks []uint64, text *byte, lo, hi byte) {
 	markPortable(marks, text, lo, hi)
 }
 
+func markEach(k kernel.Kernel, text []byte, ranges []Range) { markInTurn(k, text, ranges) }
+
 func positions(_ kernel.Kernel, out *uint32, marks []uint64, base uint32, burst int) int {
 	return positionsPortable(out, marks, base, burst)
 }

@@ -36,6 +36,26 @@ func TestMarkedPositionsAreThoseInRange(t *testing.T) {
 	})
 }
 
+func TestMarkEachAgreesWithMark(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.SliceOfN(rapid.Byte(), 0, 200).Draw(t, "text")
+		padded := splittest.Guarded(t, slices.Concat(text, bytes.Repeat([]byte{'a'}, 63)), true)[:len(text)]
+		ranges := make([]Range, rapid.IntRange(0, 9).Draw(t, "ranges"))
+		for _, k := range kernel.Available() {
+			for i := range ranges {
+				lo := rapid.ByteRange(0, 127).Draw(t, "lo")
+				ranges[i] = Range{new([]uint64), lo, rapid.ByteRange(lo, 127).Draw(t, "hi")}
+			}
+			MarkEach(k, padded, ranges)
+			for i, r := range ranges {
+				if want := Mark(kernel.Portable, nil, padded, r.Lo, r.Hi); !slices.Equal(*r.Marks, want) {
+					t.Fatalf("%s: range %d is marked %x, want %x", k, i, *r.Marks, want)
+				}
+			}
+		}
+	})
+}
+
 func TestTableMarksAgreeWithBytes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		delimiter := rapid.SampledFrom([]byte(",\t")).Draw(t, "delimiter")

@@ -11,6 +11,12 @@ func markAVX2(marks []uint64, text *byte, lo uint32, span uint32)
 func markAVX512(marks []uint64, text *byte, lo uint32, span uint32)
 
 //go:noescape
+func markFourAVX2(marks *[4]*uint64, words int, text *byte, los *[4]byte, spans *[4]byte)
+
+//go:noescape
+func markFourAVX512(marks *[4]*uint64, words int, text *byte, los *[4]byte, spans *[4]byte)
+
+//go:noescape
 func positionsAVX2(out *uint32, marks []uint64, base uint32, burst int) int
 
 //go:noescape
