@@ -101,12 +101,12 @@ func (p *pairSplitter) decode(b *Batch) bool {
 	return p.cutOdd(b)
 }
 
-// cutShort serves numbers that fit in a tail but share no shape. The decoding
+// cutShort serves numbers that fit in a tail but share no shape. A vector
 // kernel finds their keys, and what it makes of the values is ignored.
 func (p *pairSplitter) cutShort(b *Batch) bool {
 	r, header := &p.rows, p.layout.HeaderLine
 	shape, fits := pairs.LooseShapeOf(b.Text[:r.Ends[0]], p.layout.Delimiter)
-	if !fits || header != "" && isDecimalDigit(header[len(header)-1]) {
+	if !fits || r.Kernel == kernel.Portable || header != "" && isDecimalDigit(header[len(header)-1]) {
 		return false
 	}
 	if r.Decode(b.Text, &shape); len(r.Odd) > len(r.Ends)/8 {
