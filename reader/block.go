@@ -28,7 +28,7 @@ func (b *block) fill(r io.Reader, size int) (err error) {
 			}
 		}
 		var n int
-		if faults(b.pages, func() { n, err = r.Read(b.pages[b.size:min(size, len(b.pages))]) }) {
+		if faults(b.pages, func() { n, err = r.Read(b.pages[b.size:min(size, len(b.pages))]) }, nil) {
 			return errors.New("no space is left for temporary files")
 		}
 		b.size += n

@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -46,30 +47,29 @@ func (w Window) Map(f *os.File, use func(text []byte) error) error {
 	}
 	defer pages.Unmap() //nolint:errcheck // fails only for an address that is not mapped
 	adviseHugePages(pages)
-	if faults(pages, func() { err = use(pages[lead:]) }) {
-		return ErrChanged
+	shrunk := func() bool {
+		info, statErr := f.Stat()
+		err = cmp.Or(statErr, err)
+		return statErr == nil && info.Size() < w.Offset+w.Reach
 	}
 	// The last page of a file that shrank does not fault: it reads as zeros.
-	info, statErr := f.Stat()
-	if statErr != nil {
-		return statErr
-	}
-	if info.Size() < w.Offset+w.Reach {
+	if faults(pages, func() { err = use(pages[lead:]) }, shrunk) || shrunk() {
 		return ErrChanged
 	}
 	return err
 }
 
-// faults calls touch, and says whether a fault within pages cut it short. Any
-// other panic goes on its way.
-func faults(pages []byte, touch func()) (faulted bool) {
+// faults calls touch, and says whether a fault within pages cut it short. Any other
+// panic goes on its way, unless shrunk is given and says so: not every system
+// tells where a fault was.
+func faults(pages []byte, touch func(), shrunk func() bool) (faulted bool) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
-		cause := recover()
-		fault, ok := cause.(interface{ Addr() uintptr })
-		faulted = ok && fault.Addr()-uintptr(unsafe.Pointer(&pages[0])) < uintptr(len(pages))
-		if cause != nil && !faulted {
-			panic(cause)
+		if cause := recover(); cause != nil {
+			fault, ok := cause.(interface{ Addr() uintptr })
+			if faulted = ok && fault.Addr()-uintptr(unsafe.Pointer(&pages[0])) < uintptr(len(pages)) || shrunk != nil && shrunk(); !faulted {
+				panic(cause)
+			}
 		}
 	}()
 	touch()
