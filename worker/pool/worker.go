@@ -30,6 +30,7 @@ type worker struct {
 	tasks        frameWriter
 	replies      frameReader
 	received     atomic.Uint64 // bytes, of replies and heartbeats alike
+	dozer        dozer
 	greeted      bool
 }
 
@@ -55,7 +56,7 @@ func (l *launcher) startWorker() (*worker, error) {
 		return nil, err
 	}
 	w := &worker{process: p, program: args[0], stallTimeout: l.StallTimeout, socket: socketWriter{socket: tasks}}
-	w.tasks.to = &w.socket
+	w.tasks.to, w.dozer.pipe = &w.socket, replies
 	w.replies = newFrameReader(countingReader{replies, &w.received})
 	return w, nil
 }
@@ -74,7 +75,9 @@ func (w *worker) call(req Request, attempt int, doomed bool) outcome {
 	}
 	w.socket.attach = req.File
 	stop := w.watch(w.stallTimeout, w.received.Load)
+	start := time.Now()
 	reply, err := w.exchange(task)
+	w.dozer.expect(time.Since(start), len(reply))
 	stop()
 	if err != nil {
 		return w.failed(err)
@@ -105,6 +108,7 @@ func (w *worker) exchange(task frame) ([]byte, error) {
 		}
 		return nil, fmt.Errorf("cannot send a task: %w", err)
 	}
+	w.dozer.doze()
 	for {
 		f, err := w.replies.read(nil)
 		switch {
@@ -118,6 +122,13 @@ func (w *worker) exchange(task frame) ([]byte, error) {
 			return nil, fmt.Errorf("%w: it is of unknown kind %d", ErrCorrupt, f.kind)
 		}
 	}
+}
+
+func (w *worker) finish() outcome {
+	if w.dozer.polled != nil {
+		closeAll(w.dozer.polled)
+	}
+	return w.process.finish()
 }
 
 // failed finishes the worker, and finds the cause behind an error on its pipes.

@@ -1,0 +1,50 @@
+package pool
+
+import (
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// A dozer waits in Go's poller until a pipe can be read.
+//
+// While a thread is blocked in the kernel, the runtime checks on it with dozens of
+// timer wake-ups, and each takes a core from a worker. The poller has none, but is
+// slower to wake, and can go unattended while another goroutine is busy with a
+// large reply. So it is used only for long tasks with small replies.
+type dozer struct {
+	pipe   *os.File
+	polled *os.File // the same pipe, once the poller knows it
+	wanted bool
+}
+
+// expect takes the next task to be like the last.
+func (d *dozer) expect(took time.Duration, replySize int) {
+	d.wanted = took > 2*time.Millisecond && replySize < 1<<20
+}
+
+// doze may return early for any reason: the read that follows waits too.
+func (d *dozer) doze() {
+	if !d.wanted || d.polled == nil && !d.register() {
+		return
+	}
+	if conn, err := d.polled.SyscallConn(); err == nil {
+		_ = conn.Read(func(fd uintptr) bool {
+			ready, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
+			return ready > 0 || err != nil
+		})
+	}
+}
+
+// register leaves the pipe in blocking mode, which the poller minds only at first.
+func (d *dozer) register() bool {
+	fd, err := unix.FcntlInt(d.pipe.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	_ = unix.SetNonblock(fd, true)
+	d.polled = os.NewFile(uintptr(fd), "pipe")
+	_ = unix.SetNonblock(fd, false)
+	return true
+}
