@@ -39,12 +39,16 @@ func (d *dozer) doze() {
 
 // register leaves the pipe in blocking mode, which the poller minds only at first.
 func (d *dozer) register() bool {
-	fd, err := unix.FcntlInt(d.pipe.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	conn, err := d.pipe.SyscallConn()
 	if err != nil {
 		return false
 	}
-	_ = unix.SetNonblock(fd, true)
-	d.polled = os.NewFile(uintptr(fd), "pipe")
-	_ = unix.SetNonblock(fd, false)
-	return true
+	_ = conn.Control(func(pipe uintptr) { // unlike Fd, it holds off a kill that would close the pipe
+		if fd, err := unix.FcntlInt(pipe, unix.F_DUPFD_CLOEXEC, 0); err == nil {
+			_ = unix.SetNonblock(fd, true)
+			d.polled = os.NewFile(uintptr(fd), "pipe")
+			_ = unix.SetNonblock(fd, false)
+		}
+	})
+	return d.polled != nil
 }
