@@ -81,7 +81,7 @@ type Folder struct {
 	spilled []byte // blocks of groups that have left the Partial
 	spiltAt int64  // how many rows had been used by then
 
-	source  Source // what the next two were made for, less its name
+	shape   Source // what the next two were made for
 	pipe    *pipeline
 	scanner *split.Scanner
 }
@@ -149,9 +149,7 @@ func (f *Folder) spillIfFutile(textRows int64) {
 
 // prepare compiles the plan for a source, unless the last one was like it.
 func (f *Folder) prepare(source Source) (err error) {
-	name := source.Name
-	source.Name, source.Layout.Start, source.Layout.Notes = "", 0, nil
-	if f.scanner == nil || !reflect.DeepEqual(source, f.source) {
+	if shape := source.Shape(); f.scanner == nil || !reflect.DeepEqual(shape, f.shape) {
 		o := f.partial.options
 		f.scanner = nil
 		settings := eval.Settings{Kernel: o.Kernel, Seed: o.Seed, Mark: source.Layout.Mark, Holds: source.holds()}
@@ -161,9 +159,9 @@ func (f *Folder) prepare(source Source) (err error) {
 		if f.scanner, err = split.New(source.Layout, f.pipe.Fields, o.Kernel); err != nil {
 			return err
 		}
-		f.source = source
+		f.shape = shape
 	}
-	f.pipe.File = name
+	f.pipe.File = source.Name
 	f.pipe.Forget()
 	return nil
 }

@@ -86,9 +86,9 @@ func (g *Groups) Key(group Group, column int) []byte {
 	return keyCell(g.partial.parts[group>>32].keys.Key(uint32(group)), column, len(g.keyTypes))
 }
 
-// Prefetch brings the keys of the groups that are the pairs' values into the cache and, if asked, their statistics.
-// Sorted groups are scattered in memory; a tight loop over a few dozen waits for
-// them all at once, where formatting them would wait for each in turn.
+// Prefetch brings some groups' keys into the cache and, if asked, their statistics.
+// Each pair's Value is a Group. Sorted groups are scattered in memory; a tight loop
+// waits for many at once, where formatting them would wait for each in turn.
 //
 //go:noinline
 func (g *Groups) Prefetch(groups []radix.Pair, statistics bool) (unused int64) {

@@ -19,6 +19,13 @@ type Source struct {
 	Numbers, Times []string
 }
 
+// Shape returns s without what is particular to one file, and does not change
+// how its records are read. Inputs of equal shapes can share a compiled plan.
+func (s Source) Shape() Source {
+	s.Name, s.Layout.Start, s.Layout.Notes = "", 0, nil
+	return s
+}
+
 func (s Source) holds() map[string]eval.Type {
 	holds := map[string]eval.Type{}
 	for _, name := range s.Numbers {

@@ -13,7 +13,7 @@ type feeder struct {
 	*run
 	streams chan struct{} // bounds the streams that are unpacked at once
 
-	lastSource  aggregate.Source
+	lastShape   aggregate.Source
 	lastSetup   []byte
 	bundled     []*task
 	mostBundled int
@@ -143,10 +143,9 @@ func (f *feeder) introduce(in *input) (err error) {
 }
 
 func (f *feeder) setupFor(source aggregate.Source) (_ []byte, err error) {
-	source.Name, source.Layout.Start, source.Layout.Notes = "", 0, nil
-	if f.lastSetup == nil || !reflect.DeepEqual(source, f.lastSource) {
-		f.lastSource = source
-		f.lastSetup, err = encodeGob(setup{f.plan.Recipe(), f.options, source, f.SkipBad, f.Rejects != nil})
+	if shape := source.Shape(); f.lastSetup == nil || !reflect.DeepEqual(shape, f.lastShape) {
+		f.lastShape = shape
+		f.lastSetup, err = encodeGob(setup{f.plan.Recipe(), f.options, shape, f.SkipBad, f.Rejects != nil})
 	}
 	return f.lastSetup, err
 }
@@ -154,15 +153,12 @@ func (f *feeder) setupFor(source aggregate.Source) (_ []byte, err error) {
 // cut makes a task of each of an input's ranges.
 func (r *run) cut(in *input) {
 	cut := reader.Cut{Start: in.start, Size: r.rangeSize(in), Guess: in.guess()}
+	var err error
 	if !in.Streamed {
 		cut.Stop = in.stop
-	} else if in.source.Layout.Quoted() {
-		scanner, err := split.New(in.source.Layout, nil, r.Kernel)
-		if err != nil {
-			r.fail(in.place, err)
-			return
-		}
-		cut.Whole = scanner.Whole
+	} else if cut.Whole, err = r.wholeRecords(in); err != nil {
+		r.fail(in.place, err)
+		return
 	}
 	for piece, err := range in.Ranges(cut) {
 		if err != nil {
@@ -183,18 +179,26 @@ func (r *run) cut(in *input) {
 
 // fetch brings a range of a remote input to where a worker can map it.
 func (r *run) fetch(t *task) error {
-	switch layout := t.input.source.Layout; {
-	case !t.input.Remote():
+	if !t.input.Remote() {
 		return nil
-	case !layout.Quoted():
-		return t.Fetch(nil)
-	default:
-		scanner, err := split.New(layout, nil, r.Kernel)
-		if err != nil {
-			return err
-		}
-		return t.Fetch(scanner.Whole)
 	}
+	whole, err := r.wholeRecords(t.input)
+	if err != nil {
+		return err
+	}
+	return t.Fetch(whole)
+}
+
+// wholeRecords returns what reader.Cut.Whole needs, or nil if every line is a record.
+func (r *run) wholeRecords(in *input) (func(block []byte) int, error) {
+	if !in.source.Layout.Quoted() {
+		return nil, nil
+	}
+	scanner, err := split.New(in.source.Layout, nil, r.Kernel)
+	if err != nil {
+		return nil, err
+	}
+	return scanner.Whole, nil
 }
 
 // Each range costs a reply with all its groups, so ranges start large. They

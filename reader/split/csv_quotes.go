@@ -74,7 +74,7 @@ func (m *tableMarks) pairQuotes(start, size int) (doubt int, ok bool) {
 	cellStarts := uint64(1) << (start % 64)
 	for w := range marks {
 		quotes := details[w].Quotes
-		inside = runningParity(quotes) ^ uint64(int64(inside)>>63)
+		inside = scan.Parity(quotes) ^ uint64(int64(inside)>>63)
 		cuts, closing := all[w]&^inside, quotes&^inside
 		marks[w] |= cuts
 
@@ -101,16 +101,6 @@ func (m *tableMarks) pairQuotes(start, size int) (doubt int, ok bool) {
 	}
 	m.plain = m.plain && doubled == 0
 	return size - 1, int64(inside) >= 0
-}
-
-// runningParity sets each bit to the parity of the bits up to it.
-func runningParity(x uint64) uint64 {
-	x ^= x << 1
-	x ^= x << 2
-	x ^= x << 4
-	x ^= x << 8
-	x ^= x << 16
-	return x ^ x<<32
 }
 
 // unmarkRecord clears the marks from the record that holds doubt on, and returns

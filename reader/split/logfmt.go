@@ -123,7 +123,7 @@ func (s *logfmtSplitter) maskQuoted() {
 	var open, lastCloses uint64
 	lastNewlines, rows := uint64(1<<63), 0
 	for i, newlines := range s.newlines {
-		quoted := logtext.Parity(quotes[i]) ^ open
+		quoted := scan.Parity(quotes[i]) ^ open
 		for left := quoted & newlines; left != 0; left = quoted & newlines {
 			// A quote left open ends with its line, and spoils no other.
 			odd[i] |= left & -left

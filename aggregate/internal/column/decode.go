@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/rowfold/rowfold/aggregate/internal/token"
 	"github.com/rowfold/rowfold/reader/split"
 )
 
@@ -24,7 +25,7 @@ func (n *Numbers) decodePortable(cells *split.Column, mark byte, odd []uint32) [
 		word = word &^ (-negative & 0xff) << ((64 - 8*length) & 63)
 
 		// One byte may be no digit, if it is the mark. Move the digits before it up.
-		others := ((word + 0x76*everyByte) | word) & (0x80 * everyByte) >> 7
+		others := token.NonDigits(word) >> 7
 		word ^= others * uint64(mark^'0')
 		places := uint(bits.LeadingZeros64(others)) / 8 % 8
 		if length-1 >= 8 || others&(others-1)|word&(others*0xff) != 0 || places > scale ||
@@ -35,9 +36,7 @@ func (n *Numbers) decodePortable(cells *split.Column, mark byte, odd []uint32) [
 		whole := word & (others - min(others, 1))
 		word += whole<<8 - whole
 
-		word = (word * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
-		word = (word * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
-		v := int64(word*(10000<<32+1)>>32) * Pow10[scale-places]
+		v := int64(token.Number(word)) * Pow10[scale-places]
 		bound |= v
 		ints[row] = v ^ -int64(negative) + int64(negative)
 	}

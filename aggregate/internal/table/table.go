@@ -38,7 +38,7 @@ type Table struct {
 // A Density trades the index's memory for speed.
 type Density int
 
-// The densities, as the number of slots up to which the index stays 1/16 full.
+// The densities, as the number of slots up to which the index stays 1/32 full.
 // Past that it fills up to a half.
 const (
 	Roomy   Density = 256 << 10 // for a table that sees every row

@@ -130,14 +130,3 @@ func (b Bitmap) KeepSpans(starts, ends Bitmap, size int) {
 		low = down
 	}
 }
-
-// Parity returns, at each bit, whether an odd number of bits are set up to and
-// including it. For quotes, that is which bytes are inside them.
-func Parity(word uint64) uint64 {
-	word ^= word << 1
-	word ^= word << 2
-	word ^= word << 4
-	word ^= word << 8
-	word ^= word << 16
-	return word ^ word<<32
-}

@@ -51,6 +51,17 @@ func markInTurn(k kernel.Kernel, text []byte, ranges []Range) {
 	}
 }
 
+// Parity returns, at each bit, whether an odd number of bits are set up to and
+// including it. For quotes, that is which bytes are inside them.
+func Parity(word uint64) uint64 {
+	word ^= word << 1
+	word ^= word << 2
+	word ^= word << 4
+	word ^= word << 8
+	word ^= word << 16
+	return word ^ word<<32
+}
+
 // lastWord has the bits of a bitmap's last word that lie within text.
 func lastWord(text []byte) uint64 { return ^uint64(0) >> (-len(text) & 63) }
 
