@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/reader/split"
-	"github.com/rowfold/rowfold/reader/split/kernel"
 )
 
 const benchRows = 500_000

@@ -12,11 +12,11 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/guardtest"
+	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
 	"github.com/rowfold/rowfold/reader/split"
-	"github.com/rowfold/rowfold/reader/split/kernel"
-	"github.com/rowfold/rowfold/reader/split/splittest"
 )
 
 var pairSource = aggregate.Source{Name: "in", Layout: split.Layout{
@@ -46,7 +46,7 @@ func naiveChallenge(text string) (groups map[string][]*big.Rat, decimals int, us
 	return groups, decimals, used, bad
 }
 
-func checkChallenge(t splittest.TB, text string, skip bool, random *rand.Rand) {
+func checkChallenge(t guardtest.TB, text string, skip bool, random *rand.Rand) {
 	groups, decimals, used, bad := naiveChallenge(text)
 	if !skip {
 		bad = bad[:min(len(bad), 1)]

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rowfold/rowfold/aggregate/internal/eval"
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/reader/split"
-	"github.com/rowfold/rowfold/reader/split/kernel"
 )
 
 // A Description tells what the start of an input holds.
@@ -54,7 +56,7 @@ func Describe(layout split.Layout, head []byte, whole bool) Description {
 	return d
 }
 
-func fieldsOf(layout split.Layout, head []byte) (fields []split.Field) {
+func fieldsOf(layout split.Layout, head []byte) (fields []field.Field) {
 	if layout.SelfNamed() {
 		for _, seen := range split.Survey(layout, head) {
 			fields = append(fields, seen.Field)
@@ -62,9 +64,9 @@ func fieldsOf(layout split.Layout, head []byte) (fields []split.Field) {
 		return fields
 	}
 	for i, name := range layout.Names {
-		field := split.Field{Path: []split.Step{{Name: name}}}
+		field := field.Field{Path: []field.Step{{Name: name}}}
 		if column, _ := layout.Column(field); column != i || name == "" || name == fmt.Sprint("$", i+1) {
-			field = split.Field{Position: i + 1}
+			field = field.Field{Position: i + 1}
 		}
 		fields = append(fields, field)
 	}
@@ -75,7 +77,7 @@ var errEnough = errors.New("enough rows")
 
 // sample calls use with the cells of up to so many of the head's good rows, but
 // for empty ones, and returns how many rows that was.
-func sample(layout split.Layout, fields []split.Field, head []byte, whole bool, limit int, use func(field int, cell []byte)) (rows int) {
+func sample(layout split.Layout, fields []field.Field, head []byte, whole bool, limit int, use func(field int, cell []byte)) (rows int) {
 	scanner, err := split.New(layout, fields, kernel.Auto)
 	if err != nil {
 		return 0
@@ -84,7 +86,7 @@ func sample(layout split.Layout, fields []split.Field, head []byte, whole bool, 
 		head = head[:bytes.LastIndexByte(head, '\n')+1]
 	}
 	text := head[min(layout.Start, len(head)):]
-	_, _ = scanner.Scan(text, len(text), func(b *split.Batch) error { // the run itself reports any fault
+	_, _ = scanner.Scan(text, len(text), func(b *batch.Batch) error { // the run itself reports any fault
 		for row := range min(b.Rows(), limit-rows) {
 			for i := range b.Columns {
 				if cell := b.Columns[i].Cell(row); len(cell) > 0 {

@@ -3,8 +3,8 @@ package aggregate
 import (
 	"encoding/binary"
 
-	"github.com/rowfold/rowfold/aggregate/internal/column"
-	"github.com/rowfold/rowfold/aggregate/internal/wire"
+	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/wire"
 )
 
 // An encoded Partial is its notes and then blocks of groups, column by column.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rowfold/rowfold/aggregate/internal/syntax"
-	"github.com/rowfold/rowfold/aggregate/internal/times"
+	"github.com/rowfold/rowfold/internal/syntax"
+	"github.com/rowfold/rowfold/internal/times"
 )
 
 // MaxFilled is the most groups that a result may have after Fill.

@@ -7,10 +7,11 @@ import (
 	"math/rand/v2"
 	"reflect"
 
-	"github.com/rowfold/rowfold/aggregate/internal/eval"
-	"github.com/rowfold/rowfold/aggregate/internal/wire"
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/wire"
 	"github.com/rowfold/rowfold/reader/split"
-	"github.com/rowfold/rowfold/reader/split/kernel"
 )
 
 // Options say how to fold and merge. None of them changes a result.
@@ -109,7 +110,7 @@ func (f *Folder) Fold(source Source, text []byte, stop int) (end int, err error)
 	}
 	const batchesPerCheck = 16
 	batches := 0
-	end, err = f.scanner.Scan(text, stop, func(b *split.Batch) error {
+	end, err = f.scanner.Scan(text, stop, func(b *batch.Batch) error {
 		for _, row := range f.pipe.fold(b) {
 			if f.Skip == nil {
 				line := 1 + bytes.Count(text[:row.Offset], []byte("\n"))

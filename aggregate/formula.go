@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
-	"github.com/rowfold/rowfold/aggregate/internal/syntax"
+	"github.com/rowfold/rowfold/internal/syntax"
 )
 
 // A fraction is an exact result of arithmetic on statistics. A denominator of

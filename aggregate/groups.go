@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rowfold/rowfold/aggregate/internal/eval"
-	"github.com/rowfold/rowfold/aggregate/internal/syntax"
-	"github.com/rowfold/rowfold/aggregate/internal/tally"
-	"github.com/rowfold/rowfold/aggregate/radix"
+	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/internal/radix"
+	"github.com/rowfold/rowfold/internal/syntax"
+	"github.com/rowfold/rowfold/internal/tally"
 )
 
 // Groups is a finished Partial, in no order. It is safe for concurrent use, and

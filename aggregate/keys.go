@@ -6,12 +6,12 @@ import (
 	"unsafe"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
-	"github.com/rowfold/rowfold/aggregate/internal/column"
-	"github.com/rowfold/rowfold/aggregate/internal/eval"
-	"github.com/rowfold/rowfold/aggregate/internal/syntax"
-	"github.com/rowfold/rowfold/aggregate/internal/times"
-	"github.com/rowfold/rowfold/aggregate/internal/wire"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/internal/syntax"
+	"github.com/rowfold/rowfold/internal/times"
+	"github.com/rowfold/rowfold/internal/wire"
 )
 
 // A group's key is its cells end to end, each but the last after its length. So
@@ -24,13 +24,13 @@ func compileKey(p *eval.Program, e *syntax.Expr) eval.Texts {
 		return p.Texts(e)
 	}
 	source := p.Instants(e)
-	var out split.Column
+	var out batch.Column
 	var text []byte
-	return func() *split.Column {
+	return func() *batch.Column {
 		instants := source()
 		out.Resize(len(instants))
-		text = split.Sized(text, split.Pad+timeKeySize*(1+len(instants)))
-		out.Text = text[split.Pad:]
+		text = batch.Sized(text, batch.Pad+timeKeySize*(1+len(instants)))
+		out.Text = text[batch.Pad:]
 		starts, lens := out.Starts[:len(instants)], out.Lens[:len(instants)]
 		last, start, size := eval.NoTime, uint32(0), uint32(0)
 		for row, t := range instants {
@@ -78,8 +78,8 @@ func joinKeys(cells []eval.Texts) eval.Texts {
 		return cells[0]
 	}
 	var out column.Texts
-	columns := make([]*split.Column, len(cells))
-	return func() *split.Column {
+	columns := make([]*batch.Column, len(cells))
+	return func() *batch.Column {
 		for i, cell := range cells {
 			columns[i] = cell()
 		}

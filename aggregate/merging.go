@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rowfold/rowfold/aggregate/internal/wire"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/wire"
 )
 
 // Merge adds what a Folder or a Partial of the same plan encoded. Several
@@ -135,7 +135,7 @@ func (p *Partial) settle(in *part) error {
 var groupLists = sync.Pool{New: func() any { return new([]uint32) }}
 
 // readKeys reads what Table.AppendKeys wrote.
-func (in *part) readKeys(r *wire.Reader) *split.Column {
+func (in *part) readKeys(r *wire.Reader) *batch.Column {
 	const maxText = 1<<32 - 1
 	keys, size := &in.merging, 0
 	keys.Resize(r.UpTo(blockGroups))

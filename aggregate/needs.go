@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
-	"github.com/rowfold/rowfold/aggregate/internal/column"
-	"github.com/rowfold/rowfold/aggregate/internal/eval"
-	"github.com/rowfold/rowfold/aggregate/internal/syntax"
-	"github.com/rowfold/rowfold/aggregate/internal/table"
-	"github.com/rowfold/rowfold/aggregate/internal/tally"
+	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/internal/syntax"
+	"github.com/rowfold/rowfold/internal/table"
+	"github.com/rowfold/rowfold/internal/tally"
 )
 
 // A need is a tally of one expression. Statistics share them: the challenge's

@@ -8,8 +8,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"github.com/rowfold/rowfold/aggregate/internal/syntax"
-	"github.com/rowfold/rowfold/aggregate/internal/wire"
+	"github.com/rowfold/rowfold/internal/syntax"
+	"github.com/rowfold/rowfold/internal/wire"
 )
 
 // Rows accounts for every row that is not blank: Read = Used + Filtered + Skipped.

@@ -4,10 +4,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/rowfold/rowfold/aggregate/internal/column"
-	"github.com/rowfold/rowfold/aggregate/internal/table"
-	"github.com/rowfold/rowfold/aggregate/internal/tally"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/table"
+	"github.com/rowfold/rowfold/internal/tally"
 )
 
 // A Partial is the state of a query over some of its input. Partials merge to
@@ -36,7 +36,7 @@ type part struct {
 
 	// Scratch space.
 	batch   column.Texts
-	merging split.Column
+	merging batch.Column
 	lengths []int64
 	ids     []uint32
 }
@@ -108,10 +108,10 @@ func (p *Partial) measure(in *part) error {
 
 // group returns the group of each row, reusing ids. With nil keys, all rows are
 // in the group of the empty key.
-func (in *part) group(keys *split.Column, rows int, ids []uint32) []uint32 {
+func (in *part) group(keys *batch.Column, rows int, ids []uint32) []uint32 {
 	if keys == nil {
 		id := in.add(nil)
-		ids = split.Sized(ids, rows)
+		ids = batch.Sized(ids, rows)
 		for row := range ids {
 			ids[row] = id
 		}

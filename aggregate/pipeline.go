@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/rowfold/rowfold/aggregate/internal/eval"
-	"github.com/rowfold/rowfold/aggregate/internal/syntax"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/internal/syntax"
 )
 
 // A pipeline is a plan compiled for one kind of input and one part to fold into.
@@ -60,7 +60,7 @@ func (p *Plan) newPipeline(settings eval.Settings, into *part) (*pipeline, error
 }
 
 // fold takes a batch through the stages after split, and returns its bad rows in order.
-func (p *pipeline) fold(b *split.Batch) []BadRow {
+func (p *pipeline) fold(b *batch.Batch) []BadRow {
 	p.bad = p.bad[:0]
 	for _, row := range b.Bad {
 		p.reject(b, row.Start, row.End, errors.New(row.Cause))
@@ -86,9 +86,9 @@ func (p *pipeline) fold(b *split.Batch) []BadRow {
 }
 
 // filter narrows the batch to the rows that pass, and returns how many they are.
-func (p *pipeline) filter(b *split.Batch) int {
+func (p *pipeline) filter(b *batch.Batch) int {
 	truths := p.where().Ints
-	kept, n := split.Sized(p.kept, len(truths)), 0
+	kept, n := batch.Sized(p.kept, len(truths)), 0
 	for row, truth := range truths {
 		kept[n] = uint32(row)
 		n += int(truth & 1)
@@ -106,8 +106,8 @@ func (p *pipeline) filter(b *split.Batch) int {
 }
 
 // aggregate decodes, groups and folds the rows, and returns how many were good.
-func (p *pipeline) aggregate(b *split.Batch, rows int) int {
-	var keys *split.Column
+func (p *pipeline) aggregate(b *batch.Batch, rows int) int {
+	var keys *batch.Column
 	if p.key != nil {
 		keys = p.key()
 	}
@@ -131,7 +131,7 @@ func (p *pipeline) aggregate(b *split.Batch, rows int) int {
 	// folded into group 0, which nobody reads. That is done even if all rows are
 	// bad, so that the decimals which tallies note do not depend on the cuts.
 	if good == rows {
-		p.groups = split.Sized(p.groups, rows)
+		p.groups = batch.Sized(p.groups, rows)
 		p.into.growTallies()
 	} else {
 		if keys != nil {
@@ -156,6 +156,6 @@ func (p *pipeline) faults() []eval.Fault {
 	return p.Faults
 }
 
-func (p *pipeline) reject(b *split.Batch, start, end uint32, cause error) {
+func (p *pipeline) reject(b *batch.Batch, start, end uint32, cause error) {
 	p.bad = append(p.bad, BadRow{Offset: b.Offset + int(start), Text: b.Text[start:end], Cause: cause})
 }

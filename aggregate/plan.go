@@ -8,11 +8,11 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/rowfold/rowfold/aggregate/internal/eval"
-	"github.com/rowfold/rowfold/aggregate/internal/syntax"
-	"github.com/rowfold/rowfold/aggregate/internal/times"
-	"github.com/rowfold/rowfold/reader/split"
-	"github.com/rowfold/rowfold/reader/split/kernel"
+	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/syntax"
+	"github.com/rowfold/rowfold/internal/times"
 )
 
 // A Plan is a checked Query. It holds no state, and is safe for concurrent use.
@@ -27,7 +27,7 @@ type Plan struct {
 	floats  []floatFunc // likewise, or nil
 	tallies []need
 
-	fields            []split.Field
+	fields            []field.Field
 	decoded, doubtful []string // see eval.Program
 }
 

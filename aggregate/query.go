@@ -14,8 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rowfold/rowfold/aggregate/internal/syntax"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/syntax"
 )
 
 // A Query says what to compute, in the language of docs/queries.md. With no By,
@@ -123,7 +123,7 @@ func challengeItems(names []string) (keys, stats []item) {
 		names = []string{"key", "value"}
 	}
 	column := func(position int) *syntax.Expr {
-		return &syntax.Expr{Op: syntax.Field, Field: split.Field{Position: position}}
+		return &syntax.Expr{Op: syntax.Field, Field: field.Field{Position: position}}
 	}
 	for _, name := range []string{"min", "mean", "max"} {
 		call := &syntax.Expr{Op: syntax.Call, Text: name, Args: []*syntax.Expr{column(2)}}

@@ -17,10 +17,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
 	"github.com/rowfold/rowfold/reader/split"
-	"github.com/rowfold/rowfold/reader/split/kernel"
 )
 
 func randomCSV(random *rand.Rand) []byte {

@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
 	"github.com/rowfold/rowfold/reader/split"
-	"github.com/rowfold/rowfold/reader/split/kernel"
 )
 
 const requests = `at,host,ms,Cost $,took,ok

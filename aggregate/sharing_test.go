@@ -9,10 +9,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/guardtest"
+	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
-	"github.com/rowfold/rowfold/reader/split/kernel"
-	"github.com/rowfold/rowfold/reader/split/splittest"
 )
 
 // A job is one input and what to do with it.
@@ -31,10 +31,10 @@ type outcome struct {
 
 // run does a job as a pool would, with the ranges, folders, partitions and order
 // of merging all left to chance.
-func (j job) run(t splittest.TB, k kernel.Kernel, random *rand.Rand) (out outcome) {
+func (j job) run(t guardtest.TB, k kernel.Kernel, random *rand.Rand) (out outcome) {
 	t.Helper()
 	options := aggregate.Options{Kernel: k, Seed: random.Uint64() | 1, Partitions: pick(random, 0, 1, 2, 16)}
-	text := splittest.Guarded(t, j.text, random.IntN(2) == 0)
+	text := guardtest.Guarded(t, j.text, random.IntN(2) == 0)
 	longest := 1 + len(text)/pick(random, 1, 1, 4, 40)
 	start := j.source.Layout.Start
 	line, counted := 1, 0
@@ -89,8 +89,8 @@ func (j job) run(t splittest.TB, k kernel.Kernel, random *rand.Rand) (out outcom
 
 func pick[T any](random *rand.Rand, among ...T) T { return among[random.IntN(len(among))] }
 
-func must[T any](value T, err error) func(splittest.TB) T {
-	return func(t splittest.TB) T {
+func must[T any](value T, err error) func(guardtest.TB) T {
+	return func(t guardtest.TB) T {
 		t.Helper()
 		if err != nil {
 			t.Fatalf("%v", err)
@@ -99,7 +99,7 @@ func must[T any](value T, err error) func(splittest.TB) T {
 	}
 }
 
-func rendered(t splittest.TB, result *merge.Result, formats ...render.Format) string {
+func rendered(t guardtest.TB, result *merge.Result, formats ...render.Format) string {
 	t.Helper()
 	var out strings.Builder
 	for _, format := range formats {

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rowfold/rowfold/aggregate/internal/eval"
+	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/reader/split"
 )
 
@@ -85,7 +86,7 @@ func (p *Plan) Source(name string, head []byte, whole bool, hints split.Hints) (
 
 func (p *Plan) takeCensus(s *Source, head []byte, whole bool) {
 	const sampleRows = 100
-	var fields []split.Field
+	var fields []field.Field
 	for _, field := range p.fields {
 		if field.Numeric = false; slices.Contains(p.doubtful, field.String()) {
 			fields = append(fields, field)

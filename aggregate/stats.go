@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
-	"github.com/rowfold/rowfold/aggregate/internal/eval"
-	"github.com/rowfold/rowfold/aggregate/internal/syntax"
-	"github.com/rowfold/rowfold/aggregate/internal/tally"
+	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/internal/syntax"
+	"github.com/rowfold/rowfold/internal/tally"
 )
 
 // A valueFunc finishes a statistic for one group of a part.

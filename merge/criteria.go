@@ -7,7 +7,7 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/aggregate/decimal"
-	"github.com/rowfold/rowfold/aggregate/radix"
+	"github.com/rowfold/rowfold/internal/radix"
 )
 
 // A criterion is one of the things that rows are ordered by. It is asked for

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/aggregate/radix"
+	"github.com/rowfold/rowfold/internal/radix"
 )
 
 // Options say which rows a Result has, and in what order. The default is all of

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/aggregate/radix"
+	"github.com/rowfold/rowfold/internal/radix"
 )
 
 // Groups are sorted as pairs of a rank and the group, one criterion at a time:

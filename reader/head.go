@@ -5,7 +5,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/internal/batch"
 )
 
 // A head holds at least headSize bytes, and doubles until it has headLines lines.
@@ -43,7 +43,7 @@ func look(r io.Reader, expect int64) (preview, error) {
 		if lines == 0 {
 			lines = bytes.Count(seen, []byte{'\r'})
 		}
-		if lines >= headLines || size >= split.MaxRecord {
+		if lines >= headLines || size >= batch.MaxRecord {
 			return preview{seen: seen, rest: r}, nil
 		}
 	}

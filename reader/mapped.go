@@ -5,7 +5,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/internal/batch"
 )
 
 // The parent only ever copies from an input file, a little at each cut, so a
@@ -16,14 +16,14 @@ const (
 	guessSize = 64 << 10
 )
 
-// errNoNewline means that a line runs on for more than split.MaxRecord.
+// errNoNewline means that a line runs on for more than batch.MaxRecord.
 var errNoNewline = errors.New("no newline")
 
 // Range returns the part of a mapped input from start to end, such as to redo a
 // range whose first record was guessed wrongly.
 func (in *Input) Range(start, end int64) *Range {
 	end = max(start, end)
-	reach := max(end, min(end+split.MaxRecord, in.end.Load()))
+	reach := max(end, min(end+batch.MaxRecord, in.end.Load()))
 	return &Range{
 		Start: start, End: end, Disk: end - start, File: in.disk.file, in: in,
 		Window: Window{Offset: in.disk.base + start, Length: end - start, Reach: reach - start},
@@ -98,7 +98,7 @@ func (in *Input) align(offset int64, guess func([]byte) int) (int64, error) {
 
 // lineEnd returns the end of the line that offset is on.
 func (in *Input) lineEnd(offset int64, buf []byte) (int64, error) {
-	limit := min(offset+split.MaxRecord, in.Size)
+	limit := min(offset+batch.MaxRecord, in.Size)
 	for step := int64(nearby); offset < limit; step = int64(len(buf)) {
 		text := buf[:min(step, limit-offset)]
 		if err := in.disk.read(text, offset); err != nil {

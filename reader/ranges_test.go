@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/internal/batch"
 )
 
 // A storage is one way that text reaches the reader.
@@ -222,7 +222,7 @@ func TestOpenRecordIsLetThroughAtTheLimit(t *testing.T) {
 	for r, err := range byStdin(t, endless('\n')).Ranges(cut) {
 		check(t, err)
 		r.Release()
-		if r.End != split.MaxRecord+1 {
+		if r.End != batch.MaxRecord+1 {
 			t.Errorf("the range ends at %d", r.End)
 		}
 		break
@@ -247,9 +247,9 @@ func TestLongLineIsRefused(t *testing.T) {
 
 func TestMappedRangeReachesOn(t *testing.T) {
 	path := save(t, rows(9000))
-	check(t, os.Truncate(path, 2*split.MaxRecord))
+	check(t, os.Truncate(path, 2*batch.MaxRecord))
 	in := byName(t, path)
-	if got, want := in.Range(5, 15).Window, (Window{5, 10, 10 + split.MaxRecord}); got != want {
+	if got, want := in.Range(5, 15).Window, (Window{5, 10, 10 + batch.MaxRecord}); got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	if got, want := in.Range(in.Size-9, in.Size-5).Window, (Window{in.Size - 9, 4, 9}); got != want {

@@ -14,7 +14,7 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/internal/batch"
 )
 
 // ErrChanged reports a file that shrank, or was rewritten or replaced. Growing
@@ -49,7 +49,7 @@ type LongLineError struct {
 }
 
 func (e *LongLineError) Error() string {
-	return fmt.Sprintf("%s:%d: line is over the limit of %d MiB: is this not a text file?", e.Name, e.Line, split.MaxRecord>>20)
+	return fmt.Sprintf("%s:%d: line is over the limit of %d MiB: is this not a text file?", e.Name, e.Line, batch.MaxRecord>>20)
 }
 
 // named puts an input's name before err, in place of any path and system call.

@@ -6,7 +6,7 @@ import (
 	"io"
 	"sync/atomic"
 
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/internal/batch"
 )
 
 // maxBlock bounds the size that can be asked of a stream's range.
@@ -146,7 +146,7 @@ func (s *stream) fill(b *block, want int, whole func([]byte) int) (int, error) {
 		if whole != nil && cut > 0 {
 			records = whole(b.text()[:cut])
 		}
-		if records == 0 && cut > split.MaxRecord {
+		if records == 0 && cut > batch.MaxRecord {
 			records = cut // for the worker to report
 		}
 		if err != nil {
@@ -156,13 +156,13 @@ func (s *stream) fill(b *block, want int, whole func([]byte) int) (int, error) {
 			s.unread(b.text()[records:])
 			return records, nil
 		}
-		want = min(2*cut, split.MaxRecord+1)
+		want = min(2*cut, batch.MaxRecord+1)
 	}
 }
 
 // fillLine reads until b holds the line that offset is on, and returns its end.
 func (s *stream) fillLine(b *block, offset int) (int, error) {
-	limit := offset + split.MaxRecord
+	limit := offset + batch.MaxRecord
 	for from, step := offset, nearby; ; step *= 2 {
 		err := b.fill(s, min(from+step, limit+1))
 		if to := min(b.size, limit); from < to {

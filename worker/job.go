@@ -15,11 +15,11 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/report"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/reader/split"
-	"github.com/rowfold/rowfold/reader/split/kernel"
 	"github.com/rowfold/rowfold/worker/pool"
 )
 

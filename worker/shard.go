@@ -10,9 +10,9 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 
+	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/split"
 )
 
 // A Shard is one of Count shares of the inputs, by bytes. A compressed file
@@ -133,7 +133,7 @@ func (s *share) mayStartInQuotes(in *input) bool {
 	if in.Remote() { // too far away to look
 		return true
 	}
-	before := in.Range(max(in.start-split.MaxRecord, int64(in.source.Layout.Start)), in.start)
+	before := in.Range(max(in.start-batch.MaxRecord, int64(in.source.Layout.Start)), in.start)
 	quoted := true
 	_ = before.Window.Map(before.File, func(text []byte) error { // unread, it stays a guess
 		quoted = bytes.IndexByte(text[:before.Window.Length], '"') >= 0

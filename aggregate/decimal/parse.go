@@ -7,7 +7,7 @@ import (
 	"math/big"
 	"math/bits"
 
-	"github.com/rowfold/rowfold/aggregate/internal/token"
+	"github.com/rowfold/rowfold/internal/token"
 )
 
 // The limits of [Parse]. They admit any float64 written out in full, which

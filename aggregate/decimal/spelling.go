@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/rowfold/rowfold/aggregate/internal/token"
+	"github.com/rowfold/rowfold/internal/token"
 )
 
 // A problem is why text is not read as a number.

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/reader/split/internal/logformat"
 	"github.com/rowfold/rowfold/reader/split/internal/logtext"
-	"github.com/rowfold/rowfold/reader/split/kernel"
 )
 
 // accessSplitter cuts access logs. It takes one variable of the format at a
@@ -54,7 +56,7 @@ func compileLogFormat(source string) (*logformat.Format, error) {
 	return format, nil
 }
 
-func newAccess(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) {
+func newAccess(layout Layout, fields []field.Field, k kernel.Kernel) (splitter, error) {
 	format, err := compileLogFormat(layout.LogFormat)
 	if err != nil {
 		return nil, err
@@ -104,9 +106,9 @@ func (s *accessSplitter) wantMarks() {
 	}
 }
 
-func (s *accessSplitter) split(b *Batch) int {
+func (s *accessSplitter) split(b *batch.Batch) int {
 	s.begin(b)
-	s.starts, s.at, s.states = Sized(s.starts, b.Rows()), Sized(s.at, b.Rows()), Sized(s.states, b.Rows())
+	s.starts, s.at, s.states = batch.Sized(s.starts, b.Rows()), batch.Sized(s.at, b.Rows()), batch.Sized(s.states, b.Rows())
 	copy(s.at, b.Starts)
 	clear(s.states)
 	s.markLineEnds(b)
@@ -133,7 +135,7 @@ func (s *accessSplitter) split(b *Batch) int {
 
 // markLineEnds also starts every row, as odd if it may be blank or has a NUL:
 // either could fit a format.
-func (s *accessSplitter) markLineEnds(b *Batch) {
+func (s *accessSplitter) markLineEnds(b *batch.Batch) {
 	s.lineEnds = append(s.lineEnds[:0], s.newlines...)
 	anyNUL := !s.nuls.Empty()
 	text, ends := b.Text, b.Ends[:len(b.Starts)]
@@ -158,7 +160,7 @@ func (s *accessSplitter) settleStops() {
 }
 
 // step moves every row past one variable, and gives it to the columns that want it.
-func (s *accessSplitter) step(b *Batch, i int) {
+func (s *accessSplitter) step(b *batch.Batch, i int) {
 	step := &s.steps[i]
 	if step.stops != nil {
 		s.advance(b.Text, i, &step.lead, *step.stops)
@@ -225,7 +227,7 @@ func (s *accessSplitter) checkNumbers() {
 	}
 }
 
-func (s *accessSplitter) give(c *Column) {
+func (s *accessSplitter) give(c *batch.Column) {
 	copy(c.Starts, s.starts)
 	lens, at := c.Lens[:len(s.starts)], s.at[:len(s.starts)]
 	for row, start := range s.starts {
@@ -233,7 +235,7 @@ func (s *accessSplitter) give(c *Column) {
 	}
 }
 
-func (s *accessSplitter) parseLine(b *Batch, row int, line []byte) error {
+func (s *accessSplitter) parseLine(b *batch.Batch, row int, line []byte) error {
 	spans, err := s.format.Match(s.spans[:0], line)
 	if err != nil {
 		return err
@@ -241,7 +243,7 @@ func (s *accessSplitter) parseLine(b *Batch, row int, line []byte) error {
 	s.spans = spans
 	for i, field := range s.fields {
 		if v := field.Variable; 0 <= v && v < len(spans) {
-			b.Columns[i].setSpan(row, b.Starts[row]+uint32(spans[v].Start), b.Starts[row]+uint32(spans[v].End))
+			b.Columns[i].SetSpan(row, b.Starts[row]+uint32(spans[v].Start), b.Starts[row]+uint32(spans[v].End))
 		}
 	}
 	return nil

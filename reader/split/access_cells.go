@@ -3,12 +3,13 @@ package split
 import (
 	"bytes"
 
+	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/reader/split/internal/logformat"
 	"github.com/rowfold/rowfold/reader/split/internal/logtext"
 )
 
 // refine turns a column of whole variables, as the server wrote them, into cells.
-func (s *accessSplitter) refine(c *Column, part logformat.Part) {
+func (s *accessSplitter) refine(c *batch.Column, part logformat.Part) {
 	if part >= logformat.Method {
 		s.cutRequests(c, part)
 	}
@@ -31,7 +32,7 @@ func (s *accessSplitter) refine(c *Column, part logformat.Part) {
 
 // cutRequests narrows request lines to one part. The URL runs from the method to
 // the protocol, spaces and all. Junk, such as a TLS handshake, has no parts.
-func (s *accessSplitter) cutRequests(c *Column, part logformat.Part) {
+func (s *accessSplitter) cutRequests(c *batch.Column, part logformat.Part) {
 	text, spaces, lens := c.Text, *s.stops[' '], c.Lens[:len(c.Starts)]
 	for row, start := range c.Starts {
 		end := start + lens[row]
@@ -74,14 +75,14 @@ func endsAtQuery(part logformat.Part) bool {
 	return part == logformat.Path || part == logformat.URLPath
 }
 
-func (s *accessSplitter) cutQueries(c *Column) {
+func (s *accessSplitter) cutQueries(c *batch.Column) {
 	queries, lens := s.queries, c.Lens[:len(c.Starts)]
 	for row, start := range c.Starts {
 		lens[row] = queries.NextBefore(start, start+lens[row]) - start
 	}
 }
 
-func (s *accessSplitter) hasSpace(c *Column) bool {
+func (s *accessSplitter) hasSpace(c *batch.Column) bool {
 	spaces := *s.stops[' ']
 	for row, start := range c.Starts {
 		if spaces.Next(start) < start+c.Lens[row] {

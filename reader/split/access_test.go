@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/reader/split/internal/logformat"
 	"github.com/rowfold/rowfold/reader/split/internal/logtext"
 )
@@ -132,9 +133,9 @@ func plainAccessPart(value string, part logformat.Part) string {
 	return map[logformat.Part]string{logformat.Method: words[0], logformat.URL: strings.Join(words[1:], " "), logformat.Protocol: protocol}[part]
 }
 
-func accessTestFields(format []logformat.Field) (fields []Field) {
+func accessTestFields(format []logformat.Field) (fields []field.Field) {
 	for _, f := range format {
-		fields = append(fields, Field{Path: []Step{{Name: f.Name}}})
+		fields = append(fields, field.Field{Path: []field.Step{{Name: f.Name}}})
 	}
 	return fields
 }

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/rowfold/rowfold/internal/field"
 )
 
 // Column returns the index of f among the names of a layout that is not
 // SelfNamed, or -1 if it is not there. Letter case is ignored where no name
 // matches exactly. A name that fits two columns is an error.
-func (l Layout) Column(f Field) (index int, err error) {
+func (l Layout) Column(f field.Field) (index int, err error) {
 	if len(f.Path) == 0 {
 		return l.columnAt(f.Position), nil
 	}
@@ -45,7 +47,7 @@ func (l Layout) columnAt(position int) int {
 }
 
 // columnName spells a path as the header of a flattened table would.
-func columnName(path []Step) string {
+func columnName(path []field.Step) string {
 	var name strings.Builder
 	for i, step := range path {
 		switch {

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/rowfold/rowfold/reader/split/internal/scan"
-	"github.com/rowfold/rowfold/reader/split/kernel"
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/scan"
 )
 
 // A csvSplitter cuts CSV and TSV in three steps: it lists the delimiters and
@@ -27,7 +29,7 @@ type csvSplitter struct {
 	cuts []uint32
 }
 
-func newCSV(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) {
+func newCSV(layout Layout, fields []field.Field, k kernel.Kernel) (splitter, error) {
 	c := &csvSplitter{
 		tableMarks: tableMarks{dialect: layout.dialect(), kernel: k},
 		causes:     map[int]string{},
@@ -54,7 +56,7 @@ func newCSV(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) {
 	return c, nil
 }
 
-func (c *csvSplitter) split(b *Batch) int {
+func (c *csvSplitter) split(b *batch.Batch) int {
 	c.find(b)
 	used, ok := c.listRows(b, true)
 	if !ok {
@@ -71,10 +73,10 @@ func (c *csvSplitter) split(b *Batch) int {
 // In a hurry, it takes for a row any run of the right number of cuts whose last
 // is a newline. That might be two short rows: then the newlines do not add up,
 // and it fails.
-func (c *csvSplitter) listRows(b *Batch, hurry bool) (used int, ok bool) {
+func (c *csvSplitter) listRows(b *batch.Batch, hurry bool) (used int, ok bool) {
 	c.cuts = slices.Grow(scan.Positions(c.kernel, c.cuts, c.marks), scan.SpanRows*c.width)
 	cuts, records := c.withinLimit(b)
-	b.Starts, b.Ends, b.Bad = Sized(b.Starts, records), Sized(b.Ends, records), b.Bad[:0]
+	b.Starts, b.Ends, b.Bad = batch.Sized(b.Starts, records), batch.Sized(b.Ends, records), b.Bad[:0]
 	rows, start := 0, uint32(0)
 	keep := func(n int) {
 		if kept := c.cuts[rows*c.width:]; &kept[0] != &cuts[0] {
@@ -104,9 +106,9 @@ func (c *csvSplitter) listRows(b *Batch, hurry bool) (used int, ok bool) {
 	return int(start), records == 0
 }
 
-// withinLimit drops the cuts of the records that start from b.limit on.
-func (c *csvSplitter) withinLimit(b *Batch) (cuts []uint32, records int) {
-	last, _ := slices.BinarySearch(c.cuts, uint32(b.limit-1))
+// withinLimit drops the cuts of the records that start from b.Limit on.
+func (c *csvSplitter) withinLimit(b *batch.Batch) (cuts []uint32, records int) {
+	last, _ := slices.BinarySearch(c.cuts, uint32(b.Limit-1))
 	cuts, records = c.cuts, c.newlines
 	for i := len(c.cuts) - 2; i >= last; i-- {
 		if b.Text[c.cuts[i]] == '\n' {
@@ -117,7 +119,7 @@ func (c *csvSplitter) withinLimit(b *Batch) (cuts []uint32, records int) {
 }
 
 // plainRows lists rows from row on until one needs a closer look, and counts them.
-func (c *csvSplitter) plainRows(b *Batch, cuts []uint32, row int, start uint32) (n int) {
+func (c *csvSplitter) plainRows(b *batch.Batch, cuts []uint32, row int, start uint32) (n int) {
 	starts := b.Starts[row:min(row+len(cuts)/c.width, len(b.Starts))]
 	ends := b.Ends[row:][:len(starts)]
 	text, lastCut, stride := unsafe.Pointer(&b.Text[0]), uint(c.width-1), uint(c.width)
@@ -134,7 +136,7 @@ func (c *csvSplitter) plainRows(b *Batch, cuts []uint32, row int, start uint32) 
 
 // admit says whether a record is a row, and reports it if it is a bad one.
 // A regular record has sound quotes and the right number of cells.
-func (c *csvSplitter) admit(b *Batch, start, end uint32, regular bool) bool {
+func (c *csvSplitter) admit(b *batch.Batch, start, end uint32, regular bool) bool {
 	line := b.Text[start:end]
 	if c.header != "" && string(headerLine(line)) == c.header {
 		return false
@@ -143,7 +145,7 @@ func (c *csvSplitter) admit(b *Batch, start, end uint32, regular bool) bool {
 		return true
 	}
 	r := &c.record
-	c.parse(r, b.Text, int(start), b.more)
+	c.parse(r, b.Text, int(start), b.More)
 	cause := r.fault
 	switch {
 	case cause != "":
@@ -154,7 +156,7 @@ func (c *csvSplitter) admit(b *Batch, start, end uint32, regular bool) bool {
 	default:
 		cause = c.wrongWidth(r.width())
 	}
-	b.Bad = append(b.Bad, BadRow{Start: start, End: end, Cause: cause})
+	b.Bad = append(b.Bad, batch.BadRow{Start: start, End: end, Cause: cause})
 	return false
 }
 

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rowfold/rowfold/reader/split/kernel"
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/kernel"
 )
 
 // metricsTable returns rows of seven cells, as write joins them.
@@ -58,10 +60,10 @@ func BenchmarkTable(b *testing.B) {
 			b.Run(shape.name+"/"+k.String(), func(b *testing.B) {
 				rows := 140_000 / shape.width
 				input := bytes.Repeat(metricsTable(rows, shape.write), shape.copies)
-				s := tableScanner(b, layout, []Field{{Position: 2}, {Position: 6}, {Position: 7}}, k, defaultWindow)
+				s := tableScanner(b, layout, []field.Field{{Position: 2}, {Position: 6}, {Position: 7}}, k, defaultWindow)
 				b.SetBytes(int64(len(input)))
 				for b.Loop() {
-					if _, err := s.Scan(input, len(input), func(*Batch) error { return nil }); err != nil {
+					if _, err := s.Scan(input, len(input), func(*batch.Batch) error { return nil }); err != nil {
 						b.Fatal(err)
 					}
 				}

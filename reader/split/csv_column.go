@@ -3,11 +3,12 @@ package split
 import (
 	"bytes"
 
-	"github.com/rowfold/rowfold/reader/split/internal/scan"
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/scan"
 )
 
 // readColumn fills col with the cells at one index of every row.
-func (c *csvSplitter) readColumn(b *Batch, col *Column, index int) {
+func (c *csvSplitter) readColumn(b *batch.Batch, col *batch.Column, index int) {
 	col.Resize(b.Rows())
 	col.Found = index >= 0
 	switch {
@@ -37,7 +38,7 @@ func (c *csvSplitter) readColumn(b *Batch, col *Column, index int) {
 	}
 }
 
-func trimSpaces(col *Column, spaces *[256]bool) {
+func trimSpaces(col *batch.Column, spaces *[256]bool) {
 	text, starts := col.Text, col.Starts
 	lens := col.Lens[:len(starts)]
 	for row, start := range starts {
@@ -54,7 +55,7 @@ func trimSpaces(col *Column, spaces *[256]bool) {
 
 // stripQuotes handles cells that either are bare or have just their two quotes.
 // It has no branch, since writers quote only the cells that need it.
-func stripQuotes(col *Column) {
+func stripQuotes(col *batch.Column) {
 	text, starts := col.Text, col.Starts
 	lens := col.Lens[:len(starts)]
 	for row, start := range starts {
@@ -67,7 +68,7 @@ func stripQuotes(col *Column) {
 }
 
 // unquoteCells handles any cells. It copies the column only if it must.
-func unquoteCells(col *Column) {
+func unquoteCells(col *batch.Column) {
 	for row, start := range col.Starts {
 		if col.Text[start] == '"' && !simplyQuoted(col.Cell(row)) {
 			col.Rewrite(func(dst []byte, row int) []byte { return appendCell(dst, col.Cell(row)) })

@@ -3,8 +3,9 @@ package split
 import (
 	"math/bits"
 
-	"github.com/rowfold/rowfold/reader/split/internal/scan"
-	"github.com/rowfold/rowfold/reader/split/kernel"
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/scan"
 )
 
 // tableMarks finds the delimiters and newlines that lie outside quotes.
@@ -24,12 +25,12 @@ type tableMarks struct {
 	record   tableRecord
 }
 
-// find marks the whole records of b.Text, at least as far as b.limit.
-func (m *tableMarks) find(b *Batch) {
+// find marks the whole records of b.Text, at least as far as b.Limit.
+func (m *tableMarks) find(b *batch.Batch) {
 	m.edges = m.all.Mark(m.kernel, b.Text, m.delimiter)
 	m.marks, m.plain = m.all.Cuts, true
 	if m.edges.Quoted {
-		m.unquoted = Sized(m.unquoted, len(m.marks))
+		m.unquoted = batch.Sized(m.unquoted, len(m.marks))
 		m.marks = m.unquoted
 		clear(m.marks)
 		m.markUnquoted(b)
@@ -43,15 +44,15 @@ func (m *tableMarks) find(b *Batch) {
 
 // markUnquoted pairs quotes a word at a time, and has the general parser read
 // each record on which that fails.
-func (m *tableMarks) markUnquoted(b *Batch) {
-	for start := 0; start < b.limit; start = m.record.end + 1 {
+func (m *tableMarks) markUnquoted(b *batch.Batch) {
+	for start := 0; start < b.Limit; start = m.record.end + 1 {
 		doubt, ok := m.pairQuotes(start, len(b.Text))
 		if ok {
 			return
 		}
 		m.plain = false
 		start = m.unmarkRecord(doubt)
-		if start >= b.limit || !m.parse(&m.record, b.Text, start, b.more) {
+		if start >= b.Limit || !m.parse(&m.record, b.Text, start, b.More) {
 			return
 		}
 		m.markRecord(&m.record)

@@ -11,8 +11,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/rowfold/rowfold/reader/split/kernel"
-	"github.com/rowfold/rowfold/reader/split/splittest"
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/guardtest"
+	"github.com/rowfold/rowfold/internal/kernel"
 )
 
 // A tableEntry is a row or, if it has a cause, a bad one.
@@ -30,14 +32,14 @@ func tableOf(format Format, delimiter byte, width int) Layout {
 	return Layout{Format: format, Delimiter: delimiter, Names: make([]string, width), Header: true}
 }
 
-func everyColumn(layout Layout) (fields []Field) {
+func everyColumn(layout Layout) (fields []field.Field) {
 	for i := range layout.Names {
-		fields = append(fields, Field{Position: i + 1})
+		fields = append(fields, field.Field{Position: i + 1})
 	}
 	return fields
 }
 
-func tableScanner(t fataler, layout Layout, fields []Field, k kernel.Kernel, window int) *Scanner {
+func tableScanner(t fataler, layout Layout, fields []field.Field, k kernel.Kernel, window int) *Scanner {
 	s, err := New(layout, fields, k)
 	if err != nil {
 		t.Fatalf("New: %v", err)
@@ -48,7 +50,7 @@ func tableScanner(t fataler, layout Layout, fields []Field, k kernel.Kernel, win
 
 // scanTable reads input[start:] up to stop, and returns what it found and where it ended.
 func scanTable(t fataler, s *Scanner, input []byte, start, stop int) (entries []tableEntry, end int) {
-	used, err := s.Scan(input[start:], stop-start, func(b *Batch) error {
+	used, err := s.Scan(input[start:], stop-start, func(b *batch.Batch) error {
 		base := start + b.Offset
 		for row := range b.Rows() {
 			entry := tableEntry{Start: base + int(b.Starts[row]), End: base + int(b.Ends[row])}
@@ -158,12 +160,12 @@ func TestTableAgreesWithEncodingCSV(t *testing.T) {
 			want = append(want, entry)
 		}
 
-		var fields []Field
+		var fields []field.Field
 		for _, pick := range picks {
-			fields = append(fields, Field{Position: pick + 1})
+			fields = append(fields, field.Field{Position: pick + 1})
 		}
 		window := rapid.IntRange(1, 2000).Draw(t, "window")
-		input = splittest.Guarded(t, input, rapid.Bool().Draw(t, "flushEnd"))
+		input = guardtest.Guarded(t, input, rapid.Bool().Draw(t, "flushEnd"))
 		for _, k := range kernel.Available() {
 			got, _ := scanTable(t, tableScanner(t, tableOf(CSV, delimiter, width), fields, k, window), input, 0, len(input))
 			if spell(got) != spell(want) {
@@ -197,12 +199,12 @@ func parseTable(layout Layout, input []byte) (entries []tableEntry) {
 
 // checkTable holds every kernel to the general parser, whether the input is read
 // in ranges as a file is, or in blocks as a stream is.
-func checkTable(t splittest.TB, input []byte, shape, window, step uint8) {
+func checkTable(t guardtest.TB, input []byte, shape, window, step uint8) {
 	layout := []Layout{tableOf(CSV, ',', 1), tableOf(TSV, '\t', 1), tableOf(CSV, ' ', 1), tableOf(CSV, ',', 1)}[shape%4]
 	layout.Names = make([]string, 1+shape/4%3)
 	layout.HeaderLine = "h" + string(layout.Delimiter) + "h"
 	want := parseTable(layout, input)
-	input = splittest.Guarded(t, input, shape&64 != 0)
+	input = guardtest.Guarded(t, input, shape&64 != 0)
 	lineAfter := func(at int) int { return min(endOfLine(input, min(at+int(step), len(input)))+1, len(input)) }
 
 	for _, k := range kernel.Available() {

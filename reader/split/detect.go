@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+
+	"github.com/rowfold/rowfold/internal/batch"
 )
 
 // Detect finds the layout of an input from its head: the first 64 KiB or more,
@@ -68,7 +70,7 @@ func detectText(text []byte, whole bool, hints Hints) (Layout, error) {
 		return layout, err
 	}
 	switch {
-	case len(lines) == 0 && len(text) >= MaxRecord:
+	case len(lines) == 0 && len(text) >= batch.MaxRecord:
 		return Layout{}, &TooLongError{}
 	case hints.Format == Pairs:
 		return detectPairs(lines, hints), nil

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/rowfold/rowfold/internal/field"
 )
 
 // A tableTop is where a table begins. All above it is titles and comments.
@@ -57,7 +59,7 @@ func (s *tableSample) findTop(hints Hints) tableTop {
 // consultQuery moves the top to a line that has more of the query's names, where
 // shape cannot tell: a header over rows of another width looks like a title, and
 // a title as wide as the table looks like a header.
-func (s *tableSample) consultQuery(top tableTop, fields []Field) tableTop {
+func (s *tableSample) consultQuery(top tableTop, fields []field.Field) tableTop {
 	most := 0
 	if top.header {
 		most = askedNames(&s.rows[top.row], fields)
@@ -219,7 +221,7 @@ func countsUp(cells [][]byte) bool {
 
 // askedNames counts the fields that a row would name if it were the header. The
 // names that a headerless table has anyway prove nothing.
-func askedNames(row *sampleRow, fields []Field) (n int) {
+func askedNames(row *sampleRow, fields []field.Field) (n int) {
 	for _, field := range fields {
 		name := columnName(field.Path)
 		if name == "" || len(row.cells) == 2 && row.kinds[1] == numberCell && (name == "key" || name == "value") {

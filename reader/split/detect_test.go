@@ -8,12 +8,13 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/rowfold/rowfold/reader/split/kernel"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/kernel"
 )
 
-func byName(names ...string) (fields []Field) {
+func byName(names ...string) (fields []field.Field) {
 	for _, name := range names {
-		fields = append(fields, Field{Path: []Step{{Name: name}}})
+		fields = append(fields, field.Field{Path: []field.Step{{Name: name}}})
 	}
 	return fields
 }
@@ -227,16 +228,16 @@ func TestDetectRefuses(t *testing.T) {
 func TestLayoutColumn(t *testing.T) {
 	l := Layout{Names: []string{"id", "ID", "Host", "a.b[0]", "x", "x"}}
 	for _, test := range []struct {
-		field Field
+		field field.Field
 		want  int
 		fails bool
 	}{
 		{field: byName("ID")[0], want: 1},
 		{field: byName("host")[0], want: 2},
-		{field: Field{Path: []Step{{Name: "a"}, {Name: "b"}, {IsIndex: true}}}, want: 3},
+		{field: field.Field{Path: []field.Step{{Name: "a"}, {Name: "b"}, {IsIndex: true}}}, want: 3},
 		{field: byName("$5")[0], want: 4},
-		{field: Field{Position: 6}, want: 5},
-		{field: Field{Position: 7}, want: -1},
+		{field: field.Field{Position: 6}, want: 5},
+		{field: field.Field{Position: 7}, want: -1},
 		{field: byName("y")[0], want: -1},
 		{field: byName("Id")[0], want: -1, fails: true},
 		{field: byName("x")[0], want: -1, fails: true},

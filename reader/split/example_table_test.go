@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/reader/split"
-	"github.com/rowfold/rowfold/reader/split/kernel"
 )
 
 func ExampleDetect() {
@@ -16,12 +18,12 @@ func ExampleDetect() {
 	}
 	fmt.Printf("%s %v, delimiter %c decimal mark %c\n", layout.Format, layout.Names, layout.Delimiter, layout.Mark)
 
-	scanner, err := split.New(layout, []split.Field{{Path: []split.Step{{Name: "part"}}}}, kernel.Auto)
+	scanner, err := split.New(layout, []field.Field{{Path: []field.Step{{Name: "part"}}}}, kernel.Auto)
 	if err != nil {
 		log.Fatal(err)
 	}
 	records := input[layout.Start:]
-	_, err = scanner.Scan(records, len(records), func(b *split.Batch) error {
+	_, err = scanner.Scan(records, len(records), func(b *batch.Batch) error {
 		for row := range b.Rows() {
 			fmt.Printf("%s\n", b.Columns[0].Cell(row))
 		}

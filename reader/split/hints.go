@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/rowfold/rowfold/internal/field"
 )
 
 // Hints are what the user has said of an input. Detect finds the rest.
@@ -14,7 +16,7 @@ type Hints struct {
 	NoHeader  bool
 	Mark      DecimalMark
 	LogFormat string
-	Fields    []Field // the query's, only to break ties
+	Fields    []field.Field // the query's, only to break ties
 }
 
 // Validate refuses hints that no input could meet.

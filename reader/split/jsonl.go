@@ -3,9 +3,11 @@ package split
 import (
 	"errors"
 
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/reader/split/internal/jsontape"
 	"github.com/rowfold/rowfold/reader/split/internal/logtext"
-	"github.com/rowfold/rowfold/reader/split/kernel"
 )
 
 var errNotJSONObject = errors.New("the line is not a JSON object")
@@ -26,7 +28,7 @@ type jsonSplitter struct {
 	nonDigits  logtext.Bitmap
 }
 
-func newJSONL(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) { //nolint:unparam // as every splitter is made
+func newJSONL(layout Layout, fields []field.Field, k kernel.Kernel) (splitter, error) { //nolint:unparam // as every splitter is made
 	s := new(jsonSplitter)
 	s.init(k)
 	s.marker.Want(&s.stringEnds, '"', '"')
@@ -39,7 +41,7 @@ func newJSONL(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) 
 	return s, nil
 }
 
-func (s *jsonSplitter) split(b *Batch) int {
+func (s *jsonSplitter) split(b *batch.Batch) int {
 	s.begin(b)
 	s.markValueEnds(b.Text)
 	for row := range b.Starts {
@@ -71,7 +73,7 @@ func (s *jsonSplitter) markValueEnds(text []byte) {
 
 // followShape walks the known shapes along a row's line, filling in its cells,
 // and says whether it got to the newline.
-func (s *jsonSplitter) followShape(b *Batch, row int) bool {
+func (s *jsonSplitter) followShape(b *batch.Batch, row int) bool {
 	last, at := &s.shapes.entry, b.Starts[row]
 	s.claimed = 0
 	for {
@@ -93,7 +95,7 @@ func (s *jsonSplitter) followShape(b *Batch, row int) bool {
 
 // followLikely goes on from a link for as long as the line goes as the one
 // before did, with plain values. It makes no calls, so as to stay in registers.
-func (s *jsonSplitter) followLikely(b *Batch, row int, last *shapeLink, at uint32) (*shapeLink, uint32) {
+func (s *jsonSplitter) followLikely(b *batch.Batch, row int, last *shapeLink, at uint32) (*shapeLink, uint32) {
 	text := b.Text
 	for {
 		link := last.likely
@@ -135,7 +137,7 @@ func (s *jsonSplitter) followLikely(b *Batch, row int, last *shapeLink, at uint3
 			}
 			s.claimed |= link.claims
 			if link.duty == oneValue {
-				b.Columns[link.column].setJSONSpan(row, start, end)
+				setJSONSpan(&b.Columns[link.column], row, start, end)
 			}
 		}
 		last, at = link, end
@@ -162,7 +164,7 @@ func (s *jsonSplitter) chooseLink(text []byte, last *shapeLink, at uint32) (_ *s
 	return nil, 0
 }
 
-func (s *jsonSplitter) parseLine(b *Batch, row int, line []byte) error {
+func (s *jsonSplitter) parseLine(b *batch.Batch, row int, line []byte) error {
 	depth, learn := s.depth, s.shapes.willLearn(line)
 	if learn {
 		depth = jsontape.MaxDepth
@@ -176,7 +178,7 @@ func (s *jsonSplitter) parseLine(b *Batch, row int, line []byte) error {
 	start := b.Starts[row]
 	for i := range s.paths {
 		if v := s.paths[i].find(&s.tape); v != nil {
-			b.Columns[i].setJSONSpan(row, start+v.Start, start+v.End)
+			setJSONSpan(&b.Columns[i], row, start+v.Start, start+v.End)
 		}
 	}
 	if learn {
@@ -198,9 +200,9 @@ func firstVisible(text []byte) byte {
 }
 
 // setJSONSpan sets a cell to a value, or to missing if that is null.
-func (c *Column) setJSONSpan(row int, start, end uint32) {
+func setJSONSpan(c *batch.Column, row int, start, end uint32) {
 	if around := logtext.Word(c.Text, start-1); uint32(around>>8) == jsontape.Null && byte(around) != '"' {
 		end = start
 	}
-	c.setSpan(row, start, end)
+	c.SetSpan(row, start, end)
 }

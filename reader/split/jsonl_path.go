@@ -3,18 +3,19 @@ package split
 import (
 	"slices"
 
+	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/reader/split/internal/jsontape"
 )
 
 // A jsonPath finds one field in JSON records. ECS and OpenTelemetry write
 // a.b as the one name "a.b", so a name may stand for several steps.
 type jsonPath struct {
-	steps   []Step
+	steps   []field.Step
 	names   [][]string // names[i][n] stands for steps i to i+n
 	anyCase bool
 }
 
-func newJSONPath(layout Layout, f Field) jsonPath {
+func newJSONPath(layout Layout, f field.Field) jsonPath {
 	p := jsonPath{
 		steps:   f.Path,
 		names:   make([][]string, len(f.Path)),
@@ -88,7 +89,7 @@ func jsonMember(tape *jsontape.Tape, object int, wanted string, anyCase bool) in
 
 // advance returns how many steps of the path are behind after entering a value,
 // given how many were before, or 0 if the path does not lead there.
-func (p *jsonPath) advance(step int, into Step) int {
+func (p *jsonPath) advance(step int, into field.Step) int {
 	if into.IsIndex {
 		if p.steps[step].IsIndex && p.steps[step].Index == into.Index {
 			return step + 1

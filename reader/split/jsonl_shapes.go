@@ -3,6 +3,8 @@ package split
 import (
 	"slices"
 
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/reader/split/internal/jsontape"
 	"github.com/rowfold/rowfold/reader/split/internal/logtext"
 )
@@ -87,11 +89,11 @@ const (
 )
 
 // take fills in cells for a link whose literal starts at a position and whose value ends at end.
-func (l *shapeLink) take(b *Batch, row int, at, end uint32) {
+func (l *shapeLink) take(b *batch.Batch, row int, at, end uint32) {
 	for _, t := range l.takes {
 		switch c := &b.Columns[t.column]; t.part {
 		case wholeValue:
-			c.setJSONSpan(row, at+t.offset, end)
+			setJSONSpan(c, row, at+t.offset, end)
 		case valueOpens:
 			c.Starts[row] = at + t.offset
 		case valueCloses:
@@ -102,7 +104,7 @@ func (l *shapeLink) take(b *Batch, row int, at, end uint32) {
 
 // A shapePlace is a path at which values have been seen.
 type shapePlace struct {
-	inside  map[Step]*shapePlace
+	inside  map[field.Step]*shapePlace
 	after   [thenNewline]shapeFork
 	onward  []shapeTrail // wanted paths that go deeper
 	columns []uint32     // of the wanted paths that end here
@@ -142,7 +144,7 @@ func (p *shapePlace) lead(paths []jsonPath, t shapeTrail) {
 	}
 }
 
-func (s *jsonShapes) enter(paths []jsonPath, parent *shapePlace, step Step) *shapePlace {
+func (s *jsonShapes) enter(paths []jsonPath, parent *shapePlace, step field.Step) *shapePlace {
 	if place, known := parent.inside[step]; known {
 		return place
 	}
@@ -154,7 +156,7 @@ func (s *jsonShapes) enter(paths []jsonPath, parent *shapePlace, step Step) *sha
 		}
 	}
 	if parent.inside == nil {
-		parent.inside = map[Step]*shapePlace{}
+		parent.inside = map[field.Step]*shapePlace{}
 	}
 	parent.inside[step] = place
 	s.parts++
@@ -196,9 +198,9 @@ func (l *shapeLesson) container(index int, place *shapePlace) bool {
 	v := &l.tape.Values[index]
 	l.take(place, valueOpens, v.Start)
 	for rank, child := range l.tape.Children(index) {
-		step := Step{Index: min(rank, place.lastIndex), IsIndex: true}
+		step := field.Step{Index: min(rank, place.lastIndex), IsIndex: true}
 		if v.Kind == jsontape.Object {
-			step = Step{Name: string(l.tape.Name(child))}
+			step = field.Step{Name: string(l.tape.Name(child))}
 		}
 		if len(step.Name) > maxShapeLiteral || !l.value(child, l.shapes.enter(l.paths, place, step)) {
 			return false

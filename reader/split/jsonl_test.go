@@ -11,7 +11,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/rowfold/rowfold/reader/split/kernel"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/kernel"
 )
 
 func TestJSONLines(t *testing.T) {
@@ -54,7 +55,7 @@ var (
 )
 
 // plainJSON finds fields with encoding/json.
-func plainJSON(fields []Field) logOracle {
+func plainJSON(fields []field.Field) logOracle {
 	return func(line string) ([]*string, bool) {
 		if !json.Valid([]byte(line)) || strings.TrimSpace(line)[0] != '{' {
 			return nil, false
@@ -78,7 +79,7 @@ func plainJSON(fields []Field) logOracle {
 	}
 }
 
-func plainJSONFind(raw json.RawMessage, path []Step, anyCase bool) json.RawMessage {
+func plainJSONFind(raw json.RawMessage, path []field.Step, anyCase bool) json.RawMessage {
 	if raw == nil || len(path) == 0 {
 		return raw
 	}

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rowfold/rowfold/reader/split/kernel"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/kernel"
 )
 
 const detectedAccessLine = accessTestStart + `"GET / HTTP/1.1" 200 5 "-" "Mozilla/5.0 (X11; KHTML, like Gecko)"` + "\n"
@@ -112,7 +113,7 @@ func TestSurvey(t *testing.T) {
 		var got []string
 		for _, seen := range Survey(layout, []byte(text)) {
 			got = append(got, fmt.Sprint(seen.Name, "=", seen.Records))
-			result, _ := scanLog(t, logScanner(t, layout, []Field{seen.Field}, kernel.Auto), []byte(text[layout.Start:]))
+			result, _ := scanLog(t, logScanner(t, layout, []field.Field{seen.Field}, kernel.Auto), []byte(text[layout.Start:]))
 			if !result.Found[0] || !slices.Contains(layout.Names, seen.Name) {
 				t.Errorf("%s is not found, or not among %q", seen.Name, layout.Names)
 			}

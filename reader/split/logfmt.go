@@ -6,9 +6,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/scan"
 	"github.com/rowfold/rowfold/reader/split/internal/logtext"
-	"github.com/rowfold/rowfold/reader/split/internal/scan"
-	"github.com/rowfold/rowfold/reader/split/kernel"
 )
 
 // logfmtSplitter cuts logfmt. Mask arithmetic finds where all keys start and
@@ -35,7 +37,7 @@ type logfmtKey struct {
 	possible bool // whether a line could have such a key
 }
 
-func newLogfmt(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) { //nolint:unparam // as every splitter is made
+func newLogfmt(layout Layout, fields []field.Field, k kernel.Kernel) (splitter, error) { //nolint:unparam // as every splitter is made
 	s := new(logfmtSplitter)
 	s.init(k)
 	s.marker.Want(&s.gaps, ' ', ' ')
@@ -45,7 +47,7 @@ func newLogfmt(layout Layout, fields []Field, k kernel.Kernel) (splitter, error)
 	s.marker.Want(&s.odd, 0, 0)
 	for _, f := range fields {
 		key := columnName(f.Path)
-		exact := slices.Contains(layout.Names, Field{Path: logfmtPath(key)}.String())
+		exact := slices.Contains(layout.Names, field.Field{Path: logfmtPath(key)}.String())
 		s.keys = append(s.keys, logfmtKey{
 			Literal:  logtext.NewLiteral(key),
 			anyCase:  !exact,
@@ -55,7 +57,7 @@ func newLogfmt(layout Layout, fields []Field, k kernel.Kernel) (splitter, error)
 	return s, nil
 }
 
-func (s *logfmtSplitter) split(b *Batch) int {
+func (s *logfmtSplitter) split(b *batch.Batch) int {
 	s.begin(b)
 	s.markWords()
 	for i := range s.keys {
@@ -76,7 +78,7 @@ func (s *logfmtSplitter) split(b *Batch) int {
 	return len(b.Text)
 }
 
-func (s *logfmtSplitter) redoOddLines(b *Batch) {
+func (s *logfmtSplitter) redoOddLines(b *batch.Batch) {
 	s.positions = scan.Positions(s.kernel, s.positions, s.odd)
 	last := -1
 	for _, at := range s.positions {
@@ -95,7 +97,7 @@ func (s *logfmtSplitter) markWords() {
 	s.maskQuoted()
 
 	n := len(s.gaps)
-	s.keyStarts, s.keyEnds = Sized(s.keyStarts, n), Sized(s.keyEnds, n)
+	s.keyStarts, s.keyEnds = batch.Sized(s.keyStarts, n), batch.Sized(s.keyEnds, n)
 	keyStarts, keyEnds := s.keyStarts[:n], s.keyEnds[:n]
 	equals, opens, odd := s.equals[:n], s.quotes[:n], s.odd[:n]
 	lastGaps, lastAssigns, carry := uint64(1<<63), uint64(0), uint64(0)
@@ -118,7 +120,7 @@ func (s *logfmtSplitter) markWords() {
 // blank and those whose quotes close badly.
 func (s *logfmtSplitter) maskQuoted() {
 	n := len(s.newlines)
-	s.rowsBefore = Sized(s.rowsBefore, n)
+	s.rowsBefore = batch.Sized(s.rowsBefore, n)
 	gaps, quotes, odd, rowsBefore := s.gaps[:n], s.quotes[:n], s.odd[:n], s.rowsBefore[:n]
 	var open, lastCloses uint64
 	lastNewlines, rows := uint64(1<<63), 0
@@ -156,7 +158,7 @@ func (s *logfmtSplitter) candidates(text []byte, key *logfmtKey) []uint32 {
 	return s.positions
 }
 
-func (s *logfmtSplitter) fillColumn(c *Column, key *logfmtKey) {
+func (s *logfmtSplitter) fillColumn(c *batch.Column, key *logfmtKey) {
 	candidates := s.candidates(c.Text, key)
 	if key.anyCase {
 		// Keys in another case go first, so that exact ones overwrite them.
@@ -183,7 +185,7 @@ func (k *logfmtKey) keepExact(text []byte, candidates []uint32) []uint32 {
 }
 
 // takeValues sets cells to the values of the keys of some size at the given positions.
-func (s *logfmtSplitter) takeValues(c *Column, keys []uint32, size uint32) {
+func (s *logfmtSplitter) takeValues(c *batch.Column, keys []uint32, size uint32) {
 	for _, at := range keys {
 		keyEnd := at + size
 		next := logtext.Word(c.Text, keyEnd)
@@ -195,17 +197,17 @@ func (s *logfmtSplitter) takeValues(c *Column, keys []uint32, size uint32) {
 		if byte(next>>8) == '"' {
 			quote = 1
 		}
-		c.setSpan(logfmtRow(s.rowsBefore, s.newlines, at), keyEnd+1+quote, s.gaps.Next(keyEnd)-quote)
+		c.SetSpan(logfmtRow(s.rowsBefore, s.newlines, at), keyEnd+1+quote, s.gaps.Next(keyEnd)-quote)
 	}
 }
 
-func (s *logfmtSplitter) parseLine(b *Batch, row int, line []byte) error {
+func (s *logfmtSplitter) parseLine(b *batch.Batch, row int, line []byte) error {
 	if err := s.record.parse(line); err != nil || s.record.isProse() {
 		return err
 	}
 	for i := range s.keys {
 		if pair, ok := s.keys[i].find(line, s.record.pairs); ok {
-			b.Columns[i].setSpan(row, b.Starts[row]+pair.start, b.Starts[row]+pair.end)
+			b.Columns[i].SetSpan(row, b.Starts[row]+pair.start, b.Starts[row]+pair.end)
 			s.anyBare = s.anyBare || pair.isBare()
 		}
 	}
@@ -225,7 +227,7 @@ func (k *logfmtKey) find(line []byte, pairs []logfmtPair) (found logfmtPair, ok 
 	return found, ok
 }
 
-func appendLogfmtCell(dst []byte, c *Column, row int) []byte {
+func appendLogfmtCell(dst []byte, c *batch.Column, row int) []byte {
 	if start := c.Starts[row]; c.Lens[row] > 0 && (start == 0 || isLogSpace(c.Text[start-1])) {
 		return append(dst, "true"...) // the cell is a bare key
 	}

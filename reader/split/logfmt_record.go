@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rowfold/rowfold/reader/split/bare"
+	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/reader/split/internal/logtext"
 )
 
@@ -67,13 +67,13 @@ func (r *logfmtRecord) isProse() bool {
 func isLogSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
 
 // logfmtPath is the path by which a query best names a key.
-func logfmtPath(key string) []Step {
-	var path []Step
+func logfmtPath(key string) []field.Step {
+	var path []field.Step
 	for name := range strings.SplitSeq(key, ".") {
-		if name == "" || bare.NameLength(name) < len(name) {
-			return []Step{{Name: key}}
+		if name == "" || field.NameLength(name) < len(name) {
+			return []field.Step{{Name: key}}
 		}
-		path = append(path, Step{Name: name})
+		path = append(path, field.Step{Name: name})
 	}
 	return path
 }

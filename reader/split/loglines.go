@@ -5,9 +5,10 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/scan"
 	"github.com/rowfold/rowfold/reader/split/internal/logtext"
-	"github.com/rowfold/rowfold/reader/split/internal/scan"
-	"github.com/rowfold/rowfold/reader/split/kernel"
 )
 
 var errNULRun = errors.New("NUL bytes, as left where logrotate's copytruncate cut a log that was still being written: " +
@@ -30,7 +31,7 @@ type logLines struct {
 type lineParser interface {
 	// parseLine fills in a row's cells from its line, which is not blank and
 	// has no NUL and no line ending.
-	parseLine(b *Batch, row int, line []byte) error
+	parseLine(b *batch.Batch, row int, line []byte) error
 }
 
 func (l *logLines) init(k kernel.Kernel) {
@@ -39,13 +40,13 @@ func (l *logLines) init(k kernel.Kernel) {
 	l.marker.Want(&l.backslashes, '\\', '\\')
 }
 
-func (l *logLines) begin(b *Batch) {
+func (l *logLines) begin(b *batch.Batch) {
 	l.marker.Mark(l.kernel, b.Text)
 	l.listEscapes()
 	l.dropped = l.dropped[:0]
 
 	b.Ends = scan.Positions(l.kernel, b.Ends, l.newlines)
-	starts, start := Sized(b.Starts, b.Rows()), uint32(0)
+	starts, start := batch.Sized(b.Starts, b.Rows()), uint32(0)
 	for row, end := range b.Ends {
 		starts[row], start = start, end+1
 	}
@@ -81,9 +82,9 @@ func (l *logLines) dropEscaped(quotes logtext.Bitmap) {
 }
 
 // redo hands a row to the general parser. Rows must come in order.
-func (l *logLines) redo(b *Batch, row int, parser lineParser) {
+func (l *logLines) redo(b *batch.Batch, row int, parser lineParser) {
 	for i := range b.Columns {
-		b.Columns[i].setSpan(row, 0, 0)
+		b.Columns[i].SetSpan(row, 0, 0)
 	}
 	line := bytes.TrimRight(b.Text[b.Starts[row]:b.Ends[row]], "\r")
 	var err error
@@ -97,7 +98,7 @@ func (l *logLines) redo(b *Batch, row int, parser lineParser) {
 	}
 	if err != nil {
 		l.dropped = append(l.dropped, row)
-		b.Bad = append(b.Bad, BadRow{Start: b.Starts[row], End: b.Ends[row], Cause: err.Error()})
+		b.Bad = append(b.Bad, batch.BadRow{Start: b.Starts[row], End: b.Ends[row], Cause: err.Error()})
 	}
 }
 
@@ -106,7 +107,7 @@ func isBlankLine(line []byte) bool {
 }
 
 // finish takes out the blank and bad lines, and notes which fields were found.
-func (l *logLines) finish(b *Batch) {
+func (l *logLines) finish(b *batch.Batch) {
 	b.Starts, b.Ends = l.kept(b.Starts), l.kept(b.Ends)
 	for i := range b.Columns {
 		c := &b.Columns[i]
@@ -128,7 +129,7 @@ func (l *logLines) kept(rows []uint32) []uint32 {
 }
 
 // hasBackslash says whether any cell of a column that still lies in the batch's text has one.
-func (l *logLines) hasBackslash(c *Column) bool {
+func (l *logLines) hasBackslash(c *batch.Column) bool {
 	if len(l.escapes) == 0 {
 		return false
 	}
@@ -141,13 +142,9 @@ func (l *logLines) hasBackslash(c *Column) bool {
 }
 
 // appendLogCell appends a cell of JSON or logfmt, where only a value in quotes has escapes.
-func appendLogCell(dst []byte, c *Column, row int) []byte {
+func appendLogCell(dst []byte, c *batch.Column, row int) []byte {
 	if start := c.Starts[row]; start > 0 && c.Text[start-1] == '"' {
 		return logtext.Unescape(dst, c.Cell(row))
 	}
 	return append(dst, c.Cell(row)...)
-}
-
-func (c *Column) setSpan(row int, start, end uint32) {
-	c.Starts[row], c.Lens[row] = start, end-start
 }

@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/reader/split/internal/jsontape"
 )
 
 // Seen is a field that records of a SelfNamed layout were seen to have.
 type Seen struct {
 	Name    string // as a query spells it, such as zones."a.b".requests or peers[0].state
-	Field   Field
+	Field   field.Field
 	Records int // how many have it
 }
 
@@ -46,11 +47,11 @@ type logSurvey struct {
 	record   logfmtRecord
 }
 
-func (s *logSurvey) addInside(parent int, path []Step) {
+func (s *logSurvey) addInside(parent int, path []field.Step) {
 	for rank, child := range s.tape.Children(parent) {
-		step := Step{Index: rank, IsIndex: true}
+		step := field.Step{Index: rank, IsIndex: true}
 		if s.tape.Values[parent].Kind == jsontape.Object {
-			step = Step{Name: string(s.tape.Name(child))}
+			step = field.Step{Name: string(s.tape.Name(child))}
 		}
 		path := append(path, step)
 		if s.tape.HasChildren(child) {
@@ -73,13 +74,13 @@ func (s *logSurvey) addPairs(line []byte) {
 	}
 }
 
-func (s *logSurvey) add(path []Step) {
-	name := Field{Path: path}.String()
+func (s *logSurvey) add(path []field.Step) {
+	name := field.Field{Path: path}.String()
 	i, known := s.index[name]
 	if !known {
 		i = len(s.seen)
 		s.index[name] = i
-		s.seen = append(s.seen, Seen{Name: name, Field: Field{Path: slices.Clone(path)}})
+		s.seen = append(s.seen, Seen{Name: name, Field: field.Field{Path: slices.Clone(path)}})
 		s.lastLine = append(s.lastLine, 0)
 	}
 	if s.lastLine[i] != s.line {

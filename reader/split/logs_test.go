@@ -11,8 +11,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/rowfold/rowfold/reader/split/kernel"
-	"github.com/rowfold/rowfold/reader/split/splittest"
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/guardtest"
+	"github.com/rowfold/rowfold/internal/kernel"
 )
 
 // logResult is all that a splitter says of an input. Lines are numbered from 1.
@@ -24,13 +26,13 @@ type logResult struct {
 }
 
 // logFields reads paths in a notation for tests: a/b.c/0 is a, "b.c", [0].
-func logFields(paths ...string) []Field {
-	fields := make([]Field, len(paths))
+func logFields(paths ...string) []field.Field {
+	fields := make([]field.Field, len(paths))
 	for i, path := range paths {
 		for name := range strings.SplitSeq(path, "/") {
-			step := Step{Name: name}
+			step := field.Step{Name: name}
 			if index, err := strconv.Atoi(name); err == nil {
-				step = Step{Index: index, IsIndex: true}
+				step = field.Step{Index: index, IsIndex: true}
 			}
 			fields[i].Path = append(fields[i].Path, step)
 		}
@@ -38,7 +40,7 @@ func logFields(paths ...string) []Field {
 	return fields
 }
 
-func logScanner(tb splittest.TB, layout Layout, fields []Field, k kernel.Kernel) *Scanner {
+func logScanner(tb guardtest.TB, layout Layout, fields []field.Field, k kernel.Kernel) *Scanner {
 	tb.Helper()
 	s, err := New(layout, fields, k)
 	if err != nil {
@@ -47,10 +49,10 @@ func logScanner(tb splittest.TB, layout Layout, fields []Field, k kernel.Kernel)
 	return s
 }
 
-func scanLog(tb splittest.TB, s *Scanner, input []byte) (result logResult, causes []string) {
+func scanLog(tb guardtest.TB, s *Scanner, input []byte) (result logResult, causes []string) {
 	tb.Helper()
 	result.Found = make([]bool, len(s.batch.Columns))
-	_, err := s.Scan(input, len(input), func(b *Batch) error {
+	_, err := s.Scan(input, len(input), func(b *batch.Batch) error {
 		line := func(at uint32) int { return 1 + bytes.Count(input[:b.Offset+int(at)], []byte("\n")) }
 		for row := range b.Rows() {
 			cells := []string{}
@@ -100,13 +102,13 @@ func (o logOracle) read(input string, columns int) logResult {
 
 // checkLog holds every kernel to the oracle, with small and large windows,
 // against either guard page, and before and after anything has been learnt.
-func checkLog(tb splittest.TB, layout Layout, fields []Field, input string, oracle logOracle) {
+func checkLog(tb guardtest.TB, layout Layout, fields []field.Field, input string, oracle logOracle) {
 	tb.Helper()
 	if input == "" {
 		return
 	}
 	want := oracle.read(input, len(fields))
-	guarded := [][]byte{splittest.Guarded(tb, []byte(input), true), splittest.Guarded(tb, []byte(input), false)}
+	guarded := [][]byte{guardtest.Guarded(tb, []byte(input), true), guardtest.Guarded(tb, []byte(input), false)}
 	for _, k := range kernel.Available() {
 		s := logScanner(tb, layout, fields, k)
 		for i, window := range []int{defaultWindow, 1, 200, defaultWindow} {
@@ -141,7 +143,7 @@ func drawLog(t *rapid.T, line *rapid.Generator[string], pieces []string) string 
 // A logCase is one line and its cells joined by |, or part of the cause for which it is bad.
 type logCase struct{ line, cells, cause string }
 
-func checkLogCases(t *testing.T, layout Layout, fields []Field, cases []logCase) {
+func checkLogCases(t *testing.T, layout Layout, fields []field.Field, cases []logCase) {
 	t.Helper()
 	for _, k := range kernel.Available() {
 		s := logScanner(t, layout, fields, k)
@@ -164,7 +166,7 @@ func checkLogCases(t *testing.T, layout Layout, fields []Field, cases []logCase)
 	}
 }
 
-func benchmarkLog(b *testing.B, layout Layout, fields []Field, input []byte) {
+func benchmarkLog(b *testing.B, layout Layout, fields []field.Field, input []byte) {
 	lines := bytes.Count(input, []byte("\n"))
 	for _, k := range kernel.Available() {
 		b.Run(k.String(), func(b *testing.B) {
@@ -174,7 +176,7 @@ func benchmarkLog(b *testing.B, layout Layout, fields []Field, input []byte) {
 			best := time.Hour
 			for b.Loop() {
 				start := time.Now()
-				_, err := s.Scan(input, len(input), func(batch *Batch) error {
+				_, err := s.Scan(input, len(input), func(batch *batch.Batch) error {
 					if len(batch.Bad) > 0 {
 						return fmt.Errorf("bad row: %s", batch.Bad[0].Cause)
 					}

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rowfold/rowfold/reader/split/internal/pairs"
-	"github.com/rowfold/rowfold/reader/split/internal/scan"
-	"github.com/rowfold/rowfold/reader/split/kernel"
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/pairs"
+	"github.com/rowfold/rowfold/internal/scan"
 )
 
 // pairSplitter cuts key;value rows. Where the values are only wanted as
@@ -23,7 +25,7 @@ type pairSplitter struct {
 	valueStarts, valueLens []uint32
 	failures, rest         int      // batches running that had no shape, and to go before the next try
 	dropped                []uint32 // blank and bad rows
-	decoded                Decoded
+	decoded                batch.Decoded
 
 	marks      []uint64
 	delimiters []uint32
@@ -32,7 +34,7 @@ type pairSplitter struct {
 
 const keyColumn, valueColumn = 0, 1
 
-func newPairs(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) {
+func newPairs(layout Layout, fields []field.Field, k kernel.Kernel) (splitter, error) {
 	p := &pairSplitter{layout: layout, numeric: true, rows: pairs.Rows{Kernel: k}}
 	for _, f := range fields {
 		column, err := layout.Column(f)
@@ -51,10 +53,10 @@ func (p *pairSplitter) learnShape(row []byte) {
 	p.shape = pairs.ShapeOf(row, p.layout.Delimiter, byte(cmp.Or(p.layout.Mark, Point)))
 }
 
-func (p *pairSplitter) split(b *Batch) int {
+func (p *pairSplitter) split(b *batch.Batch) int {
 	r := &p.rows
 	r.Find(b.Text, p.layout.Delimiter)
-	p.valueStarts, p.valueLens = Sized(p.valueStarts, len(r.Ends)), Sized(p.valueLens, len(r.Ends))
+	p.valueStarts, p.valueLens = batch.Sized(p.valueStarts, len(r.Ends)), batch.Sized(p.valueLens, len(r.Ends))
 	p.dropped = p.dropped[:0]
 	decoded := p.numeric && p.decode(b)
 	if !decoded && !p.cutShort(b) {
@@ -71,11 +73,11 @@ func (p *pairSplitter) split(b *Batch) int {
 		case valueColumn:
 			c.Starts, c.Lens, c.Found = p.valueStarts, p.valueLens, true
 			if decoded {
-				p.decoded = Decoded{Values: r.Values, Scale: p.shape.Scale, Bound: pairs.Bound, Odd: r.Odd}
+				p.decoded = batch.Decoded{Values: r.Values, Scale: p.shape.Scale, Bound: pairs.Bound, Odd: r.Odd}
 				c.Decoded = &p.decoded
 			}
 		default:
-			p.nowhere = Sized(p.nowhere, len(r.Ends))
+			p.nowhere = batch.Sized(p.nowhere, len(r.Ends))
 			c.Starts, c.Lens = p.nowhere, p.nowhere
 		}
 	}
@@ -83,7 +85,7 @@ func (p *pairSplitter) split(b *Batch) int {
 }
 
 // decode tries the fast path, and says whether it served.
-func (p *pairSplitter) decode(b *Batch) bool {
+func (p *pairSplitter) decode(b *batch.Batch) bool {
 	if p.rest > 0 {
 		p.rest--
 		return false
@@ -103,7 +105,7 @@ func (p *pairSplitter) decode(b *Batch) bool {
 
 // cutShort serves numbers that fit in a tail but share no shape. A vector
 // kernel finds their keys, and what it makes of the values is ignored.
-func (p *pairSplitter) cutShort(b *Batch) bool {
+func (p *pairSplitter) cutShort(b *batch.Batch) bool {
 	r, header := &p.rows, p.layout.HeaderLine
 	shape, fits := pairs.LooseShapeOf(b.Text[:r.Ends[0]], p.layout.Delimiter)
 	if !fits || r.Kernel == kernel.Portable || header != "" && isDecimalDigit(header[len(header)-1]) {
@@ -123,7 +125,7 @@ func (p *pairSplitter) cutShort(b *Batch) bool {
 
 // cutOdd hands the rows that Decode left to the general parser, unless it finds
 // that the others cannot be trusted.
-func (p *pairSplitter) cutOdd(b *Batch) bool {
+func (p *pairSplitter) cutOdd(b *batch.Batch) bool {
 	r := &p.rows
 	// Each decoded row has a delimiter. If the counts agree, none has two.
 	delimiters := len(r.Ends) - len(r.Odd)
@@ -140,7 +142,7 @@ func (p *pairSplitter) cutOdd(b *Batch) bool {
 }
 
 // cutAll finds every row's key and value, and decodes nothing.
-func (p *pairSplitter) cutAll(b *Batch) {
+func (p *pairSplitter) cutAll(b *batch.Batch) {
 	r := &p.rows
 	p.marks = scan.Mark(r.Kernel, p.marks, b.Text, p.layout.Delimiter, p.layout.Delimiter)
 	p.delimiters = append(scan.Positions(r.Kernel, p.delimiters, p.marks), ^uint32(0), ^uint32(0))
@@ -167,12 +169,12 @@ func (p *pairSplitter) cutAll(b *Batch) {
 	}
 }
 
-func (p *pairSplitter) row(b *Batch, row uint32) []byte {
+func (p *pairSplitter) row(b *batch.Batch, row uint32) []byte {
 	return b.Text[p.rows.Starts[row]:p.rows.Ends[row]]
 }
 
 // cut is the general parser, which alone decides what a row is.
-func (p *pairSplitter) cut(b *Batch, row uint32) {
+func (p *pairSplitter) cut(b *batch.Batch, row uint32) {
 	delimiter, start := p.layout.Delimiter, p.rows.Starts[row]
 	line := bytes.TrimRight(p.row(b, row), "\r")
 	at := bytes.IndexByte(line, delimiter)
@@ -189,7 +191,7 @@ func (p *pairSplitter) cut(b *Batch, row uint32) {
 	}
 	p.dropped = append(p.dropped, row)
 	if cause != "" {
-		b.Bad = append(b.Bad, BadRow{Start: start, End: p.rows.Ends[row], Cause: cause})
+		b.Bad = append(b.Bad, batch.BadRow{Start: start, End: p.rows.Ends[row], Cause: cause})
 	}
 }
 

@@ -8,18 +8,20 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/reader/split"
-	"github.com/rowfold/rowfold/reader/split/kernel"
 )
 
 // Package aggregate tests key;value rows against an oracle, once they are decoded.
 
-func scanPairs(t rapid.TB, layout split.Layout, numeric bool, k kernel.Kernel, text string, use func(*split.Batch)) {
+func scanPairs(t rapid.TB, layout split.Layout, numeric bool, k kernel.Kernel, text string, use func(*batch.Batch)) {
 	t.Helper()
 	layout.Format, layout.Names = split.Pairs, []string{"key", "value"}
-	scanner, err := split.New(layout, []split.Field{{Position: 1}, {Position: 2, Numeric: numeric}}, k)
+	scanner, err := split.New(layout, []field.Field{{Position: 1}, {Position: 2, Numeric: numeric}}, k)
 	if err == nil {
-		_, err = scanner.Scan([]byte(text), len(text), func(b *split.Batch) error { use(b); return nil })
+		_, err = scanner.Scan([]byte(text), len(text), func(b *batch.Batch) error { use(b); return nil })
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -32,7 +34,7 @@ func TestPairsAsText(t *testing.T) {
 	wantBad := []string{"lone: no ';' between key and value", "d;1;2: more than one ';'"}
 	for _, k := range kernel.Available() {
 		var rows, bad []string
-		scanPairs(t, split.Layout{Delimiter: ';', Header: true, HeaderLine: "city;m2"}, false, k, text, func(b *split.Batch) {
+		scanPairs(t, split.Layout{Delimiter: ';', Header: true, HeaderLine: "city;m2"}, false, k, text, func(b *batch.Batch) {
 			for row := range b.Rows() {
 				rows = append(rows, fmt.Sprintf("%s=%s", b.Columns[0].Cell(row), b.Columns[1].Cell(row)))
 			}
@@ -56,7 +58,7 @@ func TestPairsWithVaryingDecimals(t *testing.T) {
 		want := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return line == ";" || strings.Count(line, ";") != 1 })
 		for _, k := range kernel.Available() {
 			var got []string
-			scanPairs(t, split.Layout{Delimiter: ';'}, false, k, strings.Join(lines, ending)+ending, func(b *split.Batch) {
+			scanPairs(t, split.Layout{Delimiter: ';'}, false, k, strings.Join(lines, ending)+ending, func(b *batch.Batch) {
 				for row := range b.Rows() {
 					got = append(got, fmt.Sprintf("%s;%s", b.Columns[0].Cell(row), b.Columns[1].Cell(row)))
 				}
@@ -80,7 +82,7 @@ func TestPairsLearnTheShapeOfAFile(t *testing.T) {
 	} {
 		for _, k := range kernel.Available() {
 			var last []int64
-			scanPairs(t, split.Layout{Delimiter: ';', Mark: c.mark}, true, k, strings.Repeat("key;"+c.value+"\n", 20_000), func(b *split.Batch) {
+			scanPairs(t, split.Layout{Delimiter: ';', Mark: c.mark}, true, k, strings.Repeat("key;"+c.value+"\n", 20_000), func(b *batch.Batch) {
 				last = nil
 				if d := b.Columns[1].Decoded; d != nil && len(d.Odd) == 0 && d.Scale == c.scale {
 					last = slices.Compact(slices.Clone(d.Values))

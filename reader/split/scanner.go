@@ -3,10 +3,9 @@ package split
 import (
 	"bytes"
 	"fmt"
-)
 
-// MaxRecord is the size of the longest record, with its newline.
-const MaxRecord = 64 << 20
+	"github.com/rowfold/rowfold/internal/batch"
+)
 
 // defaultWindow keeps a batch and its columns in the nearest caches. The
 // kernels prefetch this far ahead.
@@ -21,15 +20,17 @@ type TooLongError struct {
 }
 
 func (e *TooLongError) Error() string {
-	return fmt.Sprintf("record is over the limit of %d MiB: is a quote left open, or is this not a text file?", MaxRecord>>20)
+	return fmt.Sprintf("record is over the limit of %d MiB: is a quote left open, or is this not a text file?", batch.MaxRecord>>20)
 }
+
+var padding [batch.Pad]byte
 
 // A Scanner walks input a batch at a time. It is not safe for concurrent use.
 type Scanner struct {
 	splitter splitter
 	quoted   bool
 	window   int
-	batch    Batch
+	batch    batch.Batch
 	padded   []byte
 	touched  byte
 }
@@ -38,7 +39,7 @@ type Scanner struct {
 // record, up to stop, which must follow a newline or be the end. If stop proves
 // to be inside a quoted cell, Scan reads on to the end of that record.
 // It returns where it ended.
-func (s *Scanner) Scan(input []byte, stop int, use func(*Batch) error) (end int, err error) {
+func (s *Scanner) Scan(input []byte, stop int, use func(*batch.Batch) error) (end int, err error) {
 	for ahead := 0; end < stop; {
 		// A prefetch is dropped if its page is not mapped yet, so fault pages in early.
 		for ; ahead < min(end+2*s.window+faultAround, stop); ahead += faultAround {
@@ -60,7 +61,7 @@ func (s *Scanner) Scan(input []byte, stop int, use func(*Batch) error) (end int,
 // only if more input is to come, and the first record needs it.
 func (s *Scanner) next(input []byte, start, stop int, more bool) (int, error) {
 	limit := min(s.window, stop-start)
-	for reach := limit; ; reach = min(2*reach, MaxRecord) {
+	for reach := limit; ; reach = min(2*reach, batch.MaxRecord) {
 		end := min(start+reach, len(input))
 		atEnd := end == len(input)
 		if !atEnd {
@@ -69,13 +70,13 @@ func (s *Scanner) next(input []byte, start, stop int, more bool) (int, error) {
 		used := 0
 		if end > start {
 			s.load(input, start, end)
-			s.batch.limit, s.batch.more = min(limit, end-start), more || !atEnd
+			s.batch.Limit, s.batch.More = min(limit, end-start), more || !atEnd
 			used = s.splitter.split(&s.batch)
 		}
 		switch {
 		case used > 0 || atEnd:
 			return min(used, end-start), nil
-		case reach == MaxRecord:
+		case reach == batch.MaxRecord:
 			return 0, &TooLongError{Offset: start}
 		}
 	}
@@ -85,13 +86,13 @@ func (s *Scanner) next(input []byte, start, stop int, more bool) (int, error) {
 // would otherwise read outside the input.
 func (s *Scanner) load(input []byte, start, end int) {
 	text := input[start:end]
-	if start < Pad || len(input)-end < Pad {
+	if start < batch.Pad || len(input)-end < batch.Pad {
 		s.padded = append(append(s.padded[:0], padding[:]...), text...)
 		if text[len(text)-1] != '\n' {
 			s.padded = append(s.padded, '\n')
 		}
 		s.padded = append(s.padded, padding[:]...)
-		text = s.padded[Pad : len(s.padded)-Pad]
+		text = s.padded[batch.Pad : len(s.padded)-batch.Pad]
 	}
 	b := &s.batch
 	b.Text, b.Offset, b.Bad = text, start, b.Bad[:0]

@@ -9,7 +9,9 @@ package split
 import (
 	"fmt"
 
-	"github.com/rowfold/rowfold/reader/split/kernel"
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/kernel"
 )
 
 // A Format is a way of writing records.
@@ -68,13 +70,13 @@ func (l Layout) SelfNamed() bool { return l.Format == JSONL || l.Format == Logfm
 // A splitter cuts records of one format.
 type splitter interface {
 	// split fills b from b.Text, and returns how many bytes it used: all of
-	// them, unless its records may hold newlines; then it heeds b.limit, and
-	// leaves a record that is still open if b.more. On entry b.Bad is empty, and
+	// them, unless its records may hold newlines; then it heeds b.Limit, and
+	// leaves a record that is still open if b.More. On entry b.Bad is empty, and
 	// each column has Text set to b.Text, Found false and Decoded nil.
-	split(b *Batch) int
+	split(b *batch.Batch) int
 }
 
-func newSplitter(layout Layout, fields []Field, k kernel.Kernel) (splitter, error) {
+func newSplitter(layout Layout, fields []field.Field, k kernel.Kernel) (splitter, error) {
 	switch layout.Format {
 	case Pairs:
 		return newPairs(layout, fields, k)
@@ -93,7 +95,7 @@ func newSplitter(layout Layout, fields []Field, k kernel.Kernel) (splitter, erro
 
 // New returns a Scanner that cuts the given fields out of input laid out so.
 // A field that the layout lacks is missing in every row.
-func New(layout Layout, fields []Field, k kernel.Kernel) (*Scanner, error) {
+func New(layout Layout, fields []field.Field, k kernel.Kernel) (*Scanner, error) {
 	k, err := k.Resolve()
 	if err != nil {
 		return nil, err
@@ -102,6 +104,6 @@ func New(layout Layout, fields []Field, k kernel.Kernel) (*Scanner, error) {
 	if err != nil {
 		return nil, err
 	}
-	batch := Batch{Columns: make([]Column, len(fields))}
-	return &Scanner{splitter: s, quoted: layout.Quoted(), window: defaultWindow, batch: batch}, nil
+	b := batch.Batch{Columns: make([]batch.Column, len(fields))}
+	return &Scanner{splitter: s, quoted: layout.Quoted(), window: defaultWindow, batch: b}, nil
 }

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rowfold/rowfold/reader/split/kernel"
+	"github.com/rowfold/rowfold/internal/kernel"
 )
 
 const (

@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/rowfold/rowfold/reader/split/kernel"
+	"github.com/rowfold/rowfold/internal/kernel"
 )
 
 // A workload is one question about one input, put to rowfold and its rivals.

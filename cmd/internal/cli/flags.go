@@ -5,93 +5,14 @@ package cli
 import (
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
-	"github.com/alecthomas/kong"
 	"github.com/dustin/go-humanize"
 
-	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/split"
-	"github.com/rowfold/rowfold/reader/split/kernel"
+	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/worker"
 	"github.com/rowfold/rowfold/worker/pool"
 )
-
-// QueryFlags say what to compute.
-type QueryFlags struct {
-	By    repeated `short:"b" placeholder:"KEYS" help:"Group by these fields or expressions, such as host,bucket(time,'5m')."`
-	Stat  repeated `short:"s" placeholder:"STATS" help:"Statistics to compute: count (the default), sum, min, max, mean, stddev, median, pNN, distinct."`
-	Where repeated `short:"w" placeholder:"CONDITION" help:"Use only the rows where this holds, such as \"status >= 500\"."`
-	TZ    string   `name:"tz" placeholder:"ZONE" help:"Time zone of buckets, and of times with no offset. The default is UTC."`
-	Null  repeated `placeholder:"TEXT" help:"Read this text as a missing value too."`
-}
-
-// A repeated flag keeps each value whole. Kong's own lists refuse one that starts
-// with a hyphen, as in --null -999.
-type repeated []string
-
-func (r *repeated) Decode(ctx *kong.DecodeContext) error {
-	*r = append(*r, "")
-	return ctx.Scan.PopValueInto("text", &(*r)[len(*r)-1])
-}
-
-// Query returns the query that the flags spell.
-func (f *QueryFlags) Query() aggregate.Query {
-	where := strings.Join(f.Where, ") and (")
-	if len(f.Where) > 1 {
-		where = "(" + where + ")"
-	}
-	return aggregate.Query{By: f.By, Stats: f.Stat, Where: where, Zone: f.TZ, Nulls: f.Null}
-}
-
-// InputFlags say how the input is written.
-type InputFlags struct {
-	Format       string    `short:"f" enum:"auto,1brc,csv,tsv,jsonl,logfmt,access" default:"auto" placeholder:"FORMAT" help:"Input format: auto (the default), 1brc, csv, tsv, jsonl, logfmt or access."`
-	Delimiter    delimiter `short:"d" placeholder:"CHAR" help:"Delimiter between cells, if it is not found: one character, or tab."`
-	NoHeader     bool      `help:"The first row is data. Name the columns $$1, $$2 and so on."`
-	DecimalComma bool      `xor:"mark" help:"Read 1.234,5 as a number."`
-	DecimalPoint bool      `xor:"mark" help:"Read 1,234.5 as a number."`
-	Encoding     string    `placeholder:"NAME" help:"Text encoding, such as latin1. The default is UTF-8, or what a byte order mark says."`
-	LogFormat    string    `placeholder:"FORMAT" help:"The log_format of nginx, or LogFormat of Apache, that wrote the log."`
-}
-
-// Options returns how to read and split the input, or a usage error.
-func (f *InputFlags) Options() (reader.Options, split.Hints, error) {
-	read := reader.Options{Encoding: f.Encoding}
-	hints := split.Hints{Delimiter: byte(f.Delimiter), NoHeader: f.NoHeader, LogFormat: f.LogFormat}
-	if f.Format != "auto" {
-		hints.Format = split.Format(f.Format)
-	}
-	if f.DecimalComma {
-		hints.Mark = split.Comma
-	} else if f.DecimalPoint {
-		hints.Mark = split.Point
-	}
-	_, err := split.Detect(nil, true, hints) // with no input, only the hints can be at fault
-	if err == nil {
-		err = read.Validate()
-	}
-	return read, hints, Usage(err)
-}
-
-// Words returns the flags that were given, as they would be typed.
-func (f *InputFlags) Words() (words []string) {
-	add := func(given bool, flag ...string) {
-		if given {
-			words = append(words, flag...)
-		}
-	}
-	add(f.Format != "auto", "--format", f.Format)
-	add(f.Delimiter != 0, "--delimiter", strings.ReplaceAll(string(rune(f.Delimiter)), "\t", "tab"))
-	add(f.NoHeader, "--no-header")
-	add(f.DecimalComma, "--decimal-comma")
-	add(f.DecimalPoint, "--decimal-point")
-	add(f.Encoding != "", "--encoding", f.Encoding)
-	add(f.LogFormat != "", "--log-format", f.LogFormat)
-	return words
-}
 
 // PoolFlags say how to run the workers.
 type PoolFlags struct {
@@ -165,22 +86,5 @@ func (s *Size) UnmarshalText(text []byte) error {
 		return fmt.Errorf("%q is not a size above zero, such as 65536 or 64MiB", text)
 	}
 	*s = Size(n)
-	return nil
-}
-
-type delimiter byte
-
-func (d *delimiter) Decode(ctx *kong.DecodeContext) error {
-	var text string
-	if err := ctx.Scan.PopValueInto("delimiter", &text); err != nil {
-		return err
-	}
-	if text == `\t` || strings.EqualFold(text, "tab") {
-		text = "\t"
-	}
-	if len(text) != 1 {
-		return fmt.Errorf("%q is not one ASCII character, or tab", text)
-	}
-	*d = delimiter(text[0])
 	return nil
 }

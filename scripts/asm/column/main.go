@@ -1,11 +1,11 @@
-// Command column generates the decode kernels of aggregate/internal/column.
+// Command column generates the decode kernels of internal/column.
 //
 // Each cell gets a lane of its own, holding the 16 bytes that end where it does.
 // One shuffle drops the decimal mark and appends zeros up to the column's scale,
 // and multiplications then join the digits in twos, fours, eights and all.
 package main
 
-//go:generate go run . -out ../../../aggregate/internal/column/decode_amd64.s -stubs ../../../aggregate/internal/column/stubs_amd64.go -pkg column
+//go:generate go run . -out ../../../internal/column/decode_amd64.s -stubs ../../../internal/column/stubs_amd64.go -pkg column
 
 import (
 	. "github.com/mmcloughlin/avo/build"

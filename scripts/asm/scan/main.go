@@ -1,7 +1,7 @@
-// Command scan generates the vector loops of reader/split/internal/scan.
+// Command scan generates the vector loops of internal/scan.
 package main
 
-//go:generate go run . -out ../../../reader/split/internal/scan/scan_amd64.s -stubs ../../../reader/split/internal/scan/stubs_amd64.go -pkg scan
+//go:generate go run . -out ../../../internal/scan/scan_amd64.s -stubs ../../../internal/scan/stubs_amd64.go -pkg scan
 
 import (
 	. "github.com/mmcloughlin/avo/build"

@@ -1,11 +1,11 @@
-// Command table generates the look-up kernels of aggregate/internal/table.
+// Command table generates the look-up kernels of internal/table.
 //
 // Rows go through in groups of four vectors, where lane l of vector j holds the
 // record of row 4l+j. In that order, four vectors reduce to one 32-bit value for
 // each row, in row order, with no shuffle that crosses lanes.
 package main
 
-//go:generate go run . -out ../../../aggregate/internal/table/lookup_amd64.s -stubs ../../../aggregate/internal/table/stubs_amd64.go -pkg table
+//go:generate go run . -out ../../../internal/table/lookup_amd64.s -stubs ../../../internal/table/stubs_amd64.go -pkg table
 
 import (
 	"fmt"

@@ -4,9 +4,9 @@ import (
 	"context"
 	"io"
 
+	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
-	"github.com/rowfold/rowfold/reader/split/kernel"
 	"github.com/rowfold/rowfold/worker"
 )
 

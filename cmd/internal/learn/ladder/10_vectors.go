@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/rowfold/rowfold/reader/split/kernel"
+	"github.com/rowfold/rowfold/internal/kernel"
 )
 
 // Step 10: the vector kernel.

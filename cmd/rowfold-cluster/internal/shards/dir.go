@@ -13,9 +13,9 @@ import (
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/flow"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
+	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/reader/split"
-	"github.com/rowfold/rowfold/reader/split/kernel"
 	"github.com/rowfold/rowfold/worker"
 	"github.com/rowfold/rowfold/worker/pool"
 )

@@ -6,8 +6,8 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"github.com/rowfold/rowfold/reader/split/internal/scan"
-	"github.com/rowfold/rowfold/reader/split/kernel"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/scan"
 )
 
 // A Bitmap has a bit for each byte of a text, and then a spare word, so that a

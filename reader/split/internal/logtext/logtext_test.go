@@ -7,8 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/rowfold/rowfold/reader/split/internal/scan"
-	"github.com/rowfold/rowfold/reader/split/kernel"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/scan"
 )
 
 func TestUnescapeUndoesGoQuoting(t *testing.T) {

@@ -1,0 +1,89 @@
+package eval
+
+import (
+	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/syntax"
+)
+
+func (p *Program) arithmetic(e *syntax.Expr) Numbers {
+	operand := p.Numbers
+	if e.Op == syntax.Sub && TypeOf(e.Args[0]) != Number && TypeOf(e.Args[1]) != Number &&
+		(p.Seems(e.Args[0]) == Time || p.Seems(e.Args[1]) == Time) {
+		operand = p.Seconds
+	}
+	left, right, out := operand(e.Args[0]), operand(e.Args[1]), p.newNumbers()
+	return func() *column.Numbers {
+		a, b := left(), right()
+		out.Start(p.rows)
+		if !a.Regular || !b.Regular || !onIntegers(e.Op, a, b, out) {
+			onDecimals(e.Op, a, b, out)
+		}
+		return out
+	}
+}
+
+// onIntegers computes a batch in 64 bits if its bounds allow, and says whether it did.
+func onIntegers(op syntax.Op, a, b, out *column.Numbers) bool {
+	right, ints := b.Ints[:len(a.Ints)], out.Ints[:len(a.Ints)]
+	switch op {
+	case syntax.Add, syntax.Sub:
+		scale, toA, toB, bound, ok := commonScale(a, b)
+		if !ok {
+			return false
+		}
+		if op == syntax.Sub {
+			toB = -toB
+		}
+		for row, v := range a.Ints {
+			ints[row] = v*toA + right[row]*toB
+		}
+		out.Scale, out.Bound = scale, bound
+	case syntax.Mul:
+		bound, ok := column.Times(a.Bound, b.Bound)
+		if !ok || a.Scale+b.Scale > column.MaxScale {
+			return false
+		}
+		for row, v := range a.Ints {
+			ints[row] = v * right[row]
+		}
+		out.Scale, out.Bound = a.Scale+b.Scale, bound
+	default:
+		return false
+	}
+	return true
+}
+
+// commonScale returns the factors that bring two columns' integers to one
+// scale, a bound on any sum of the two, and whether that is within the limit.
+func commonScale(a, b *column.Numbers) (scale int, toA, toB, bound int64, ok bool) {
+	scale = max(a.Scale, b.Scale)
+	toA, toB = column.Pow10[scale-a.Scale], column.Pow10[scale-b.Scale]
+	boundA, okA := column.Times(a.Bound, toA)
+	boundB, okB := column.Times(b.Bound, toB)
+	return scale, toA, toB, boundA + boundB, okA && okB && boundA+boundB < column.Limit
+}
+
+func onDecimals(op syntax.Op, a, b, out *column.Numbers) {
+	for row := range a.Ints {
+		if a.Ints[row] == column.Missing || b.Ints[row] == column.Missing {
+			out.SetMissing(row)
+		} else if d, ok := calculate(op, a.At(row), b.At(row)); ok {
+			out.Set(row, d)
+		} else {
+			out.SetMissing(row)
+		}
+	}
+}
+
+func calculate(op syntax.Op, a, b decimal.Decimal) (d decimal.Decimal, ok bool) {
+	switch op {
+	case syntax.Add:
+		return a.Add(b), true
+	case syntax.Sub:
+		return a.Sub(b), true
+	case syntax.Mul:
+		return a.Mul(b), true
+	}
+	return a.Quo(b)
+}

@@ -1,0 +1,146 @@
+package eval
+
+import (
+	"cmp"
+
+	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/syntax"
+	"github.com/rowfold/rowfold/reader/split"
+)
+
+// Numbers compiles e as a number. An expression that is asked for several times
+// is computed once in each batch.
+func (p *Program) Numbers(e *syntax.Expr) Numbers {
+	name := e.String()
+	if shared, ok := p.shared[name]; ok {
+		return shared
+	}
+	var (
+		compute = p.numbersOnce(e)
+		serial  int
+		result  *column.Numbers
+		faults  []Fault
+	)
+	if p.shared == nil {
+		p.shared = map[string]Numbers{}
+	}
+	p.shared[name] = func() *column.Numbers {
+		if serial == p.serial {
+			p.Faults = append(p.Faults, faults...)
+			return result
+		}
+		earlier := len(p.Faults)
+		serial, result = p.serial, compute()
+		faults = FirstFaults(append(faults[:0], p.Faults[earlier:]...))
+		p.Faults = append(p.Faults[:earlier], faults...)
+		return result
+	}
+	return p.shared[name]
+}
+
+// Unshare keeps what is compiled from now on apart from what was compiled before.
+func (p *Program) Unshare() { p.shared = nil }
+
+func (p *Program) numbersOnce(e *syntax.Expr) Numbers {
+	switch t := TypeOf(e); {
+	case t == Condition:
+		return p.Condition(e)
+	case t == Time:
+		p.Fail(e, "a number is needed here, not a time; one time minus another gives seconds")
+	case e.Op == syntax.Number || e.Op == syntax.Text:
+		return p.fixedNumber(e)
+	case t == Text:
+		return p.decode(e)
+	case e.Op == syntax.Neg:
+		return p.unary(e.Args[0], decimal.Decimal.Neg)
+	case e.Op != syntax.Call:
+		return p.arithmetic(e)
+	default:
+		if f, ok := p.function(e); ok {
+			return f.numbers(p, e)
+		}
+	}
+	return nil
+}
+
+// Constant reads a literal as a number.
+func (p *Program) Constant(e *syntax.Expr) decimal.Decimal {
+	d, err := decimal.Parse([]byte(e.Text), 0)
+	if err != nil {
+		p.Fail(e, "%v", err)
+	}
+	return d
+}
+
+func (p *Program) fixedNumber(e *syntax.Expr) Numbers {
+	d := p.Constant(e)
+	var filled, out column.Numbers
+	return func() *column.Numbers {
+		if len(filled.Ints) < p.rows {
+			filled.Start(2 * p.rows)
+			for row := range filled.Ints {
+				filled.Set(row, d)
+			}
+		}
+		out = filled
+		out.Ints = filled.Ints[:p.rows]
+		return &out
+	}
+}
+
+// decode is the pipeline's second stage. A kernel reads the common spellings,
+// and the general parser all others.
+func (p *Program) decode(e *syntax.Expr) Numbers {
+	var source Texts
+	if e.Op == syntax.Field {
+		source = p.field(e, true)
+	} else {
+		source = p.Texts(e)
+	}
+	out := p.newNumbers()
+	parse := func(cell []byte) (decimal.Decimal, error) { return decimal.Parse(cell, byte(p.Mark)) }
+	var left []uint32
+	return func() *column.Numbers {
+		cells := source()
+		var odd []uint32
+		if cells.Decoded != nil {
+			out.Adopt(cells.Decoded)
+			odd = cells.Decoded.Odd
+		} else {
+			left = out.Decode(p.Kernel, cells, byte(cmp.Or(p.Mark, split.Point)), left)
+			odd = left
+		}
+		for _, row := range odd {
+			p.readNumber(out, int(row), e, cells.Cell(int(row)), parse)
+		}
+		return out
+	}
+}
+
+func (p *Program) readNumber(out *column.Numbers, row int, e *syntax.Expr, cell []byte, parse func([]byte) (decimal.Decimal, error)) {
+	if len(cell) == 0 || cell[len(cell)-1]-'0' > 9 && decimal.IsMissing(cell) {
+		out.SetMissing(row)
+	} else if d, err := parse(cell); err != nil {
+		out.SetMissing(row)
+		p.fault(row, e, err)
+	} else {
+		out.Set(row, d)
+	}
+}
+
+func (p *Program) unary(e *syntax.Expr, apply func(decimal.Decimal) decimal.Decimal) Numbers {
+	source, out := p.Numbers(e), p.newNumbers()
+	return func() *column.Numbers {
+		n := source()
+		out.Start(p.rows)
+		for row, v := range n.Ints {
+			if v == column.Missing {
+				out.SetMissing(row)
+			} else {
+				out.Set(row, apply(n.At(row)))
+			}
+		}
+		return out
+	}
+}

@@ -1,0 +1,181 @@
+package syntax
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/field"
+)
+
+// A token's value is its text as typed, quotes and all, but a keyword's is in lower case.
+const (
+	fieldToken lexer.TokenType = iota + 1 // a whole path
+	functionToken
+	numberToken
+	textToken
+	keywordToken
+	comparisonToken
+	symbolToken
+)
+
+// definition presents tokenize to participle.
+type definition struct{}
+
+func (definition) Symbols() map[string]lexer.TokenType {
+	return map[string]lexer.TokenType{
+		"EOF": lexer.EOF, "Field": fieldToken, "Function": functionToken,
+		"Number": numberToken, "Text": textToken, "Comparison": comparisonToken,
+	}
+}
+
+func (definition) Lex(_ string, r io.Reader) (lexer.Lexer, error) {
+	source, err := io.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	tokens, err := tokenize(string(source))
+	return &replay{tokens}, err
+}
+
+// replay hands out tokens, the last of which is the end.
+type replay struct{ tokens []lexer.Token }
+
+func (r *replay) Next() (lexer.Token, error) {
+	next := r.tokens[0]
+	if !next.EOF() {
+		r.tokens = r.tokens[1:]
+	}
+	return next, nil
+}
+
+// A flaw is a mistake at an offset within one token.
+type flaw struct {
+	at  int
+	msg string
+}
+
+func tokenize(source string) ([]lexer.Token, error) {
+	if len(source) > MaxLength {
+		return nil, &Error{source, MaxLength, fmt.Sprintf("the query is over the limit of %d bytes", MaxLength)}
+	}
+	for pos, r := range source {
+		if r == utf8.RuneError && !strings.HasPrefix(source[pos:], string(utf8.RuneError)) {
+			return nil, &Error{source, pos, "the query is not valid UTF-8"}
+		}
+	}
+	var tokens []lexer.Token
+	for rest, depth := source, 0; ; {
+		rest = strings.TrimLeftFunc(rest, unicode.IsSpace)
+		pos := lexer.Position{Offset: len(source) - len(rest)}
+		if rest == "" {
+			return append(tokens, lexer.EOFToken(pos)), nil
+		}
+		kind, size, flaw := scanToken(rest)
+		if flaw != nil {
+			return nil, &Error{source, pos.Offset + flaw.at, flaw.msg}
+		}
+		token := lexer.Token{Type: kind, Value: rest[:size], Pos: pos}
+		if kind == keywordToken {
+			token.Value = strings.ToLower(token.Value)
+		}
+		if depth += nesting(token); depth > MaxDepth {
+			return nil, tooDeep(source, pos.Offset)
+		}
+		tokens, rest = append(tokens, token), rest[size:]
+	}
+}
+
+// nesting returns how a token changes the depth of parentheses.
+func nesting(token lexer.Token) int {
+	switch token.Value {
+	case "(":
+		return 1
+	case ")":
+		return -1
+	}
+	return 0
+}
+
+// scanToken measures the token that s starts with.
+func scanToken(s string) (kind lexer.TokenType, size int, _ *flaw) {
+	r, _ := utf8.DecodeRuneInString(s)
+	switch {
+	case r == '\'':
+		_, size, flaw := unquote(s)
+		return textToken, size, flaw
+	case isDigit(r) || r == '.' && digitsAt(s, 1) > 0:
+		size, flaw := scanNumber(s)
+		return numberToken, size, flaw
+	case r == '"' || r == '[' || field.StartsName(r):
+		_, size, flaw := scanField(s)
+		switch {
+		case field.IsKeyword(s[:size]):
+			return keywordToken, size, flaw
+		case unicode.IsLetter(r) && strings.HasPrefix(strings.TrimLeftFunc(s[size:], unicode.IsSpace), "("):
+			return functionToken, size, flaw
+		}
+		return fieldToken, size, flaw
+	case strings.ContainsRune("+-*/(),", r):
+		return symbolToken, 1, nil
+	}
+	for _, comparison := range [...]string{"==", "!=", "<>", "<=", ">=", "!~", "=~", "=", "<", ">", "~"} {
+		if strings.HasPrefix(s, comparison) {
+			return comparisonToken, len(comparison), nil
+		}
+	}
+	return 0, 0, &flaw{0, strayMessage(r)}
+}
+
+func scanNumber(s string) (size int, _ *flaw) {
+	size = digitsAt(s, 0)
+	if strings.HasPrefix(s[size:], ".") {
+		size += 1 + digitsAt(s, size+1)
+	}
+	if size+1 < len(s) && s[size]|0x20 == 'e' {
+		exponent := size + 1
+		if s[exponent] == '+' || s[exponent] == '-' {
+			exponent++
+		}
+		if digits := digitsAt(s, exponent); digits > 0 {
+			size = exponent + digits
+		}
+	}
+	if tail := field.NameLength(s[size:]); tail > 0 {
+		return 0, &flaw{0, fmt.Sprintf(`%s is not a number: write a field's name in "double quotes" and text in 'single quotes'`, clip(s[:size+tail]))}
+	}
+	if _, err := decimal.Parse([]byte(s[:size]), '.'); err != nil {
+		return 0, &flaw{0, err.Error()}
+	}
+	return size, nil
+}
+
+// unquote reads the quoted text that s starts with. Inside, a quote is written twice.
+func unquote(s string) (text string, size int, _ *flaw) {
+	mark := s[:1]
+	for size = 1; ; size++ {
+		n := strings.Index(s[size:], mark)
+		if n < 0 {
+			return "", 0, &flaw{0, fmt.Sprintf("this %s is never closed (to put one inside quotes, write it twice)", mark)}
+		}
+		if size += n + 1; !strings.HasPrefix(s[size:], mark) {
+			return strings.ReplaceAll(s[1:size-1], mark+mark, mark), size, nil
+		}
+	}
+}
+
+func quote(text, mark string) string {
+	return mark + strings.ReplaceAll(text, mark, mark+mark) + mark
+}
+
+func isDigit(r rune) bool { return '0' <= r && r <= '9' }
+
+// digitsAt returns how many digits s[i:] starts with.
+func digitsAt(s string, i int) int {
+	return len(s) - i - len(strings.TrimLeftFunc(s[i:], isDigit))
+}

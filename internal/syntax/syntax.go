@@ -1,0 +1,91 @@
+// Package syntax parses the expressions of a query. It knows their shape, not
+// their meaning: which functions and fields exist is for the caller to say.
+package syntax
+
+import (
+	"slices"
+
+	"github.com/rowfold/rowfold/internal/field"
+)
+
+// The limits on what is parsed.
+const (
+	MaxLength = 64 << 10 // bytes of source
+	MaxDepth  = 256      // levels of parentheses, and of operators upon operators
+)
+
+// An Op is a kind of expression.
+type Op uint8
+
+// The kinds of expression, and what each uses of an [Expr].
+const (
+	Field  Op = iota // Field
+	Number           // Text, as typed and unsigned
+	Text             // Text, without its quotes
+	Call             // Text, the function's name in lower case, and Args
+	Neg              // one of Args
+	Add              // two of Args, as for all down to Match
+	Sub
+	Mul
+	Div
+	Eq
+	Ne
+	Lt
+	Le
+	Gt
+	Ge
+	Match
+	In     // Args[0] is sought among the rest
+	IsNull // one of Args
+	Not    // one of Args
+	And    // two of Args
+	Or     // two of Args
+)
+
+// An Expr is a node of a syntax tree. It is plain data, and survives encoding/json.
+type Expr struct {
+	Op    Op
+	Text  string      `json:",omitempty"`
+	Field field.Field `json:",omitzero"`
+	Args  []*Expr     `json:",omitempty"`
+	Pos   int         // byte offset in the source, of the operator if there is one
+}
+
+// An Item is one column of a list.
+type Item struct {
+	Expr    *Expr
+	Name    string // the name after "as", or else the expression as typed
+	Aliased bool
+}
+
+// ParseExpr parses one expression. Its errors are of type [*Error].
+func ParseExpr(source string) (*Expr, error) {
+	list, err := parse(source)
+	if err != nil {
+		return nil, err
+	}
+	switch first := list.First; {
+	case first.Alias != nil:
+		return nil, &Error{source, first.Alias.As.Pos.Offset, `"as" names a column, and cannot be used here`}
+	case len(list.Rest) > 0:
+		return nil, &Error{source, first.EndPos.Offset, `expected one expression, not a list: join conditions with "and" or "or"`}
+	}
+	item, err := list.First.item(source)
+	return item.Expr, err
+}
+
+// ParseList parses expressions between commas, each with an optional "as NAME".
+// Its errors are of type [*Error].
+func ParseList(source string) ([]Item, error) {
+	list, err := parse(source)
+	if err != nil {
+		return nil, err
+	}
+	items := make([]Item, 1+len(list.Rest))
+	for i, column := range slices.Insert(list.Rest, 0, list.First) {
+		if items[i], err = column.item(source); err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
+}

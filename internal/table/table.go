@@ -1,0 +1,186 @@
+// Package table gives each distinct key a small number, a batch at a time.
+//
+// Keys are stored densely in order of arrival, and a sparse index of 32-bit
+// entries points at them. The index is kept so empty that nearly every key sits
+// in its first slot, which lets the vector kernels check a whole batch without
+// a branch. Only the rows that they miss are probed one by one.
+package table
+
+import (
+	"bytes"
+	"math/bits"
+	"unsafe"
+
+	"github.com/rowfold/rowfold/internal/grow"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/wire"
+)
+
+// A Table numbers keys from 1. Whole keys are always compared.
+type Table struct {
+	// An entry holds an id in the bits that mask covers, and the rest of the
+	// key's hash above them, so that probing seldom loads the wrong key.
+	index []uint32
+	mask  uint32
+	limit int // how many records the index takes before it grows
+
+	records []record // by id; the first matches no key
+	hashes  []uint32 // by id
+	arena   []byte   // long keys, end to end
+
+	roomySlots int
+	kernel     kernel.Kernel
+	seed       seed
+	batch      batchState
+	lengths    []int64 // scratch
+}
+
+// A Density trades the index's memory for speed.
+type Density int
+
+// The densities, as the number of slots up to which the index stays 1/32 full.
+// Past that it fills up to a half.
+const (
+	Roomy   Density = 256 << 10 // for a table that sees every row
+	Compact Density = 1 << 10   // for one of many partitions
+)
+
+// New returns an empty table. Tables with the same seed agree on hashes.
+func New(k kernel.Kernel, seed uint64, density Density) *Table {
+	t := &Table{
+		records:    []record{{high: 0x7f << 56}},
+		hashes:     []uint32{0},
+		roomySlots: int(density),
+		kernel:     k,
+		seed:       newSeed(seed),
+	}
+	t.reindex(0, 0)
+	return t
+}
+
+// Len is the number of keys, and so the highest id.
+func (t *Table) Len() int { return len(t.records) - 1 }
+
+// Size is the memory that the table holds, in bytes.
+func (t *Table) Size() int {
+	return grow.Size(t.index) + grow.Size(t.records) + grow.Size(t.hashes) + grow.Size(t.arena)
+}
+
+// Reset forgets every key, and expects about as many again.
+func (t *Table) Reset() {
+	keys := t.Len()
+	t.records, t.hashes, t.arena = t.records[:1], t.hashes[:1], t.arena[:0]
+	t.reindex(keys, 0)
+}
+
+// Key returns the key with this id. It must not be changed.
+func (t *Table) Key(id uint32) []byte {
+	r := &t.records[id]
+	if r.high >= longMark {
+		return t.arena[r.low:][:r.length()]
+	}
+	return (*[16]byte)(unsafe.Pointer(r))[:r.length()]
+}
+
+// Touch reads something of a key, to bring it into the cache.
+func (t *Table) Touch(id uint32) (unused int64) { return int64(t.records[id].high) }
+
+// Hashes returns the keys' hashes, by id.
+func (t *Table) Hashes() []uint32 { return t.hashes }
+
+// Hash returns the hash of any key.
+func (t *Table) Hash(key []byte) uint32 {
+	if len(key) > maxShort {
+		return t.seed.long(key)
+	}
+	var padded [16]byte
+	copy(padded[:], key)
+	return t.seed.short(shortRecord(unsafe.Pointer(&padded), uint32(len(key))))
+}
+
+func (t *Table) findShort(key record, hash uint32) uint32 {
+	for slot := hash & t.mask; ; slot = (slot + 1) & t.mask {
+		entry := t.index[slot]
+		if entry == 0 {
+			return t.insert(slot, key, hash)
+		}
+		if id := entry & t.mask; entry^hash <= t.mask && t.records[id] == key {
+			return id
+		}
+	}
+}
+
+func (t *Table) findLong(key []byte, hash uint32) uint32 {
+	for slot := hash & t.mask; ; slot = (slot + 1) & t.mask {
+		entry := t.index[slot]
+		if entry == 0 {
+			place := len(t.arena)
+			t.arena = append(grow.Room(t.arena, len(key)), key...)
+			return t.insert(slot, record{uint64(place), longMark + uint64(len(key))}, hash)
+		}
+		if id := entry & t.mask; entry^hash <= t.mask && equalLong(t.Key(id), key) {
+			return id
+		}
+	}
+}
+
+// equalLong compares a key with a long one. The two ends cover a medium key.
+func equalLong(a, b []byte) bool {
+	if n := len(b); len(a) == n && n <= maxMedium {
+		sameAt := func(i int) bool { return *(*record)(unsafe.Pointer(&a[i])) == *(*record)(unsafe.Pointer(&b[i])) }
+		return sameAt(0) && sameAt(n-16)
+	}
+	return bytes.Equal(a, b)
+}
+
+func (t *Table) insert(slot uint32, key record, hash uint32) uint32 {
+	id := uint32(len(t.records))
+	t.records, t.hashes = append(t.records, key), append(t.hashes, hash)
+	t.index[slot] = hash&^t.mask | id
+	return id
+}
+
+// makeRoom sees to it that n more keys can be inserted.
+func (t *Table) makeRoom(n int) {
+	t.records, t.hashes = grow.Room(t.records, n), grow.Room(t.hashes, n)
+	if keys := t.Len(); keys > t.limit || keys+n > len(t.index)/4*3 {
+		t.reindex(keys, n)
+	}
+}
+
+// reindex rebuilds the index to suit so many keys, and to take so many more.
+func (t *Table) reindex(keys, more int) {
+	slots := 1 << bits.Len(uint(max(2*keys, (keys+more)/3*4+4, min(32*keys, t.roomySlots-1))))
+	t.index, t.mask, t.limit = grow.Zeroed(t.index[:0], slots), uint32(slots-1), slots/2
+	if slots < t.roomySlots {
+		t.limit = slots / 32
+	}
+	for id := 1; id < len(t.hashes); id++ {
+		slot := t.hashes[id] & t.mask
+		for t.index[slot] != 0 {
+			slot = (slot + 1) & t.mask
+		}
+		t.index[slot] = t.hashes[id]&^t.mask | uint32(id)
+	}
+}
+
+// AppendKeys appends a column of these keys' lengths, and then their text.
+func (t *Table) AppendKeys(dst []byte, ids []uint32) []byte {
+	t.lengths = grow.Room(t.lengths[:0], len(ids))[:len(ids)]
+	records, lengths, size := t.records, t.lengths, 0
+	for i, id := range ids {
+		length := records[id].length()
+		lengths[i], size = int64(length), size+length
+	}
+	dst = grow.Room(wire.AppendInts(dst, lengths), size+16)
+	text := dst[len(dst) : len(dst)+size+16]
+	for i, id := range ids {
+		if lengths[i] <= maxShort {
+			*(*[16]byte)(text) = *(*[16]byte)(unsafe.Pointer(&records[id])) // quicker than a copy of its true length
+		} else {
+			copy(text, t.Key(id))
+		}
+		text = text[lengths[i]:]
+	}
+	return dst[:len(dst)+size]
+}

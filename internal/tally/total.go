@@ -1,0 +1,78 @@
+package tally
+
+import (
+	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/cell"
+)
+
+// A Total is the count, sum, least and greatest of some numbers.
+type Total struct {
+	Count         int64
+	Sum, Min, Max decimal.Decimal
+}
+
+func (t *Total) add(o *Total) {
+	if t.Count == 0 {
+		*t = *o
+		return
+	}
+	t.Count += o.Count
+	t.Sum = t.Sum.Add(o.Sum)
+	if o.Min.Cmp(t.Min) < 0 {
+		t.Min = o.Min
+	}
+	if o.Max.Cmp(t.Max) > 0 {
+		t.Max = o.Max
+	}
+}
+
+func widen(c cell.Cell, scale int) *Total {
+	return &Total{c.Count, decimal.New(c.Sum, scale), decimal.New(c.Min(), scale), decimal.New(c.Max, scale)}
+}
+
+// A wideTotal is a Total with some of its sum set aside. The squares of long floats
+// fit in 128 bits only at their own scales, so those of one scale are added up
+// first, and a costly big number is made once in thousands of rows.
+type wideTotal struct {
+	Total
+	aside []subtotal
+}
+
+type subtotal struct {
+	count int
+	sum   decimal.Decimal
+}
+
+func (w *wideTotal) addNumber(d decimal.Decimal, extremes bool) {
+	const ordinaryScale, mostScales, mostAside = 24, 16, 8 << 10
+	if w.Count == 0 || extremes && d.Cmp(w.Min) < 0 {
+		w.Min = d
+	}
+	if w.Count == 0 || extremes && d.Cmp(w.Max) > 0 {
+		w.Max = d
+	}
+	w.Count++
+	if scale := d.Scale(); scale > ordinaryScale {
+		for i := range w.aside {
+			if s := &w.aside[i]; s.sum.Scale() == scale {
+				if s.count, s.sum = s.count+1, s.sum.Add(d); s.count == mostAside {
+					w.Sum, *s = w.Sum.Add(s.sum), subtotal{sum: decimal.New(0, scale)}
+				}
+				return
+			}
+		}
+		if len(w.aside) < mostScales && w.Count > mostScales {
+			w.aside = append(w.aside, subtotal{1, d})
+			return
+		}
+	}
+	w.Sum = w.Sum.Add(d)
+}
+
+func (w *wideTotal) sum() decimal.Decimal {
+	sum := w.Sum
+	for _, s := range w.aside {
+		sum = sum.Add(s.sum)
+	}
+	return sum
+}

@@ -1,0 +1,130 @@
+package times
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/rowfold/rowfold/internal/token"
+)
+
+// refuse says why text is not read as a time, and how it could be.
+func refuse(text []byte, s *stamp, v verdict) error {
+	quoted, bare := token.Quote(text), unwrap(text)
+	year := "%Y"
+	if s.yearDigits == 2 {
+		year = "%y"
+	}
+	switch v {
+	case impossible:
+		return refuseImpossible(text)
+	case dayOrMonth:
+		var fixes []string
+		if couldBeDate(s.day, s.month) {
+			fixes = append(fixes, suggest(text, "%d", "%m", year))
+		}
+		if couldBeDate(s.month, s.day) {
+			fixes = append(fixes, suggest(text, "%m", "%d", year))
+		}
+		return fmt.Errorf("%s is a kind of date that may have the day or the month first: read it with %s", quoted, strings.Join(fixes, " or "))
+	case shortYear:
+		fix := suggest(text, "%d", "%m", year)
+		if s.monthNamed {
+			fix = suggest(text, "%d", year)
+		}
+		return fmt.Errorf("%s has a two-digit year: read it with a format, such as %s", quoted, fix)
+	case noYear:
+		return fmt.Errorf("%s has no year: %s reads it as in 1900", quoted, suggest(text, "%d"))
+	}
+	if isSerial(bare) {
+		return fmt.Errorf("%s is not a time: if it is a spreadsheet's count of days, format the column as dates and export it again; "+
+			"if it is seconds since 1970, read it with time(x, '%%s')", quoted)
+	}
+	if n := len(bare); n > 0 && token.LeadingDigits(bare) == n {
+		fix := "time(x, '%s')"
+		if n == 8 || n == 12 || n == 14 {
+			fix = "time(x, '" + "%Y%m%d%H%M%S"[:n-2] + "')"
+		}
+		return fmt.Errorf("%s is not a time, as an epoch has 9, 10, 13, 16 or 19 digits: give its format, such as %s", quoted, fix)
+	}
+	return fmt.Errorf("%s is not a time; if it is meant as one, give its format with time(x, FORMAT)", quoted)
+}
+
+// isSerial says whether text is five digits and perhaps a fraction, as a
+// spreadsheet numbers the days from 1927 to 2173.
+func isSerial(text []byte) bool {
+	const digits = 5
+	if token.LeadingDigits(text) != digits {
+		return false
+	}
+	rest := text[digits:]
+	return len(rest) == 0 || (rest[0] == '.' || rest[0] == ',') && token.LeadingDigits(rest[1:]) == len(rest)-1
+}
+
+func refuseImpossible(text []byte) error {
+	return fmt.Errorf("%s is not a time: there is no such date or time of day", token.Quote(text))
+}
+
+func refuseAbbreviation(text []byte, abbreviation string) error {
+	return fmt.Errorf("%s has the zone abbreviation %q, which may mean several offsets: "+
+		"pass --tz with the zone that uses it at that time, as --tz America/New_York for EST", token.Quote(text), abbreviation)
+}
+
+// suggest returns a call of time() that reads text, given the directives for
+// the numbers in its date.
+func suggest(text []byte, date ...string) string {
+	const afterHour = 3
+	numbers := slices.Concat(date, []string{"%H", "%M", "%S", "%f"})
+	var format strings.Builder
+	for c := (cursor{[]byte(strings.TrimSpace(string(text)))}); len(c.rest) > 0; {
+		letters := len(c.letters())
+		pastDate := len(numbers) <= afterHour
+		switch {
+		case c.atDigit() && len(numbers) > 0:
+			c.number()
+			format.WriteString(numbers[0])
+			numbers = numbers[1:]
+		case c.month() != 0:
+			format.WriteString(nameDirective("%b", letters))
+		case c.weekday():
+			format.WriteString(nameDirective("%a", letters))
+		case pastDate && c.meridiem() != 0:
+			format.WriteString("%p")
+		case pastDate && c.skipOffset():
+			format.WriteString("%z")
+		case pastDate && letters > 1:
+			c.rest = c.rest[letters:]
+			format.WriteString("%Z")
+		default:
+			format.WriteByte(c.rest[0])
+			c.rest = c.rest[1:]
+		}
+	}
+	f := format.String()
+	if strings.Contains(f, "%p") {
+		f = strings.Replace(f, "%H", "%I", 1)
+	}
+	return "time(x, '" + strings.Map(printable, f) + "')"
+}
+
+func (c *cursor) skipOffset() bool {
+	_, ok := c.offset()
+	return ok || c.word("Z")
+}
+
+// nameDirective turns the directive for a short name into that for a whole one, if need be.
+func nameDirective(short string, letters int) string {
+	if letters > 3 {
+		return strings.ToUpper(short)
+	}
+	return short
+}
+
+// printable keeps a cell's control characters out of a message.
+func printable(r rune) rune {
+	if unicode.IsControl(r) {
+		return unicode.ReplacementChar
+	}
+	return r
+}

@@ -1,0 +1,290 @@
+package times
+
+import (
+	"bytes"
+
+	"github.com/rowfold/rowfold/internal/token"
+)
+
+// maxTimeLength is the most bytes that a time can have, less spaces around it.
+const maxTimeLength = 128
+
+// A stamp is a written time taken apart.
+type stamp struct {
+	year, month, day     int
+	hour, minute, second int
+	nanos                int32
+	offset               int64
+	abbreviation         []byte // of a zone other than UTC
+
+	yearDigits int
+	monthNamed bool
+	unordered  bool // day and month are numbers, and either could come first
+	hasClock   bool
+	hasOffset  bool
+}
+
+// A verdict says whether a stamp names one time.
+type verdict uint8
+
+const (
+	valid      verdict = iota
+	unreadable         // not a time at all
+	impossible         // shaped like one, but not on the calendar or clock
+	dayOrMonth
+	shortYear
+	noYear
+)
+
+// LooksLikeTime says whether text is a date, be it one that a [Parser] reads or
+// one that it finds ambiguous. Epochs and other plain numbers are not.
+func LooksLikeTime(text []byte) bool {
+	_, v := readStamp(unwrap(text))
+	return v != unreadable && v != impossible
+}
+
+// parseAny reads every spelling that Parse takes.
+func (p *Parser) parseAny(text []byte) (Instant, error) {
+	bare := unwrap(text)
+	if t, ok := parseEpoch(bare); ok {
+		return t, nil
+	}
+	s, v := readStamp(bare)
+	if v != valid {
+		return Instant{}, refuse(text, &s, v)
+	}
+	wall := monthStart(s.year, s.month) + int64((s.day-1)*day+s.hour*hour+s.minute*minute+s.second)
+	switch {
+	case s.hasOffset:
+		return Instant{wall - s.offset, s.nanos}, nil
+	case s.abbreviation == nil:
+		return Instant{p.zone.instant(wall), s.nanos}, nil
+	}
+	sec, ok := p.zone.abbreviated(wall, string(s.abbreviation))
+	if !ok {
+		return Instant{}, refuseAbbreviation(text, string(s.abbreviation))
+	}
+	return Instant{sec, s.nanos}, nil
+}
+
+// unwrap drops the spaces and square brackets around text.
+func unwrap(text []byte) []byte {
+	text = bytes.TrimSpace(text)
+	if n := len(text); n >= 2 && text[0] == '[' && text[n-1] == ']' {
+		return text[1 : n-1]
+	}
+	return text
+}
+
+func readStamp(text []byte) (s stamp, v verdict) {
+	c := cursor{text}
+	if len(text) > maxTimeLength || !s.read(&c) {
+		return s, unreadable
+	}
+	return s, s.judge()
+}
+
+func (s *stamp) read(c *cursor) bool {
+	if c.weekday() {
+		c.oneOf(".")
+		c.separator(",")
+	}
+	if token.LeadingDigits(c.rest) == len("20260301") {
+		return s.readCompact(c) && s.readZone(c) && len(c.rest) == 0
+	}
+	if !s.readDate(c) {
+		return false
+	}
+	if len(c.rest) == 0 {
+		return s.yearDigits > 0
+	}
+	c.rest = bytes.TrimPrefix(c.rest, []byte(" - ")) // without spaces, a dash starts an offset
+	c.separator("Tt,:_")
+	if c.word("at") {
+		c.spaces()
+	}
+	if !s.readClock(c) || !s.readZone(c) {
+		return false
+	}
+	if s.yearDigits == 0 && c.atDigit() { // as ctime and git write it
+		s.year, s.yearDigits = c.number()
+		if s.yearDigits != 4 || !s.hasOffset && s.abbreviation == nil && !s.readZone(c) {
+			return false
+		}
+	}
+	return len(c.rest) == 0
+}
+
+// readCompact reads 20260301T080000, with or without its seconds.
+func (s *stamp) readCompact(c *cursor) bool {
+	date, _ := c.number()
+	s.year, s.month, s.day, s.yearDigits = date/10000, date/100%100, date%100, 4
+	if c.oneOf("Tt") == 0 {
+		return false
+	}
+	digits := token.LeadingDigits(c.rest)
+	if digits != 4 && digits != 6 {
+		return s.readClock(c)
+	}
+	clock, _ := c.number()
+	if digits == 6 {
+		clock, s.second, s.nanos = clock/100, clock%100, c.fraction()
+	}
+	s.hour, s.minute, s.hasClock = clock/100, clock%100, true
+	return true
+}
+
+// readDate reads a year, month and day in any order. The year may be absent.
+func (s *stamp) readDate(c *cursor) bool {
+	if s.readMonthName(c) {
+		c.separator("-/.")
+		return s.readDay(c) && s.readYear(c, ",-/")
+	}
+	if token.LeadingDigits(c.rest) == 4 {
+		s.year, s.yearDigits = c.number()
+		separator := c.separator("-/.")
+		return s.readMonth(c) && c.separator("-/.") == separator &&
+			(separator != 0 || s.monthNamed) && s.readDay(c)
+	}
+	start := len(c.rest)
+	if !s.readDay(c) {
+		return false
+	}
+	separator := c.separator("-/.")
+	if !s.readMonth(c) {
+		return false
+	}
+	if s.monthNamed {
+		c.oneOf(".")
+		return s.readYear(c, ",-/")
+	}
+	if separator == 0 || c.separator("-/.") != separator {
+		return false
+	}
+	s.year, s.yearDigits = c.number()
+	s.unordered = separator != '.'
+	isVersion := separator == '.' && start-len(c.rest) < len("01.03.26")
+	return s.yearDigits == 4 || s.yearDigits == 2 && !isVersion
+}
+
+func (s *stamp) readMonthName(c *cursor) bool {
+	s.month = c.month()
+	s.monthNamed = s.month != 0
+	return s.monthNamed
+}
+
+func (s *stamp) readMonth(c *cursor) bool {
+	if s.readMonthName(c) {
+		return true
+	}
+	var digits int
+	s.month, digits = c.number()
+	return digits == 1 || digits == 2
+}
+
+func (s *stamp) readDay(c *cursor) bool {
+	var digits int
+	s.day, digits = c.number()
+	c.word("st", "nd", "rd", "th")
+	return digits == 1 || digits == 2
+}
+
+// readYear reads the year that ends a date, unless the clock comes first.
+func (s *stamp) readYear(c *cursor, separators string) bool {
+	next := *c
+	next.separator(separators)
+	year, digits := next.number()
+	isHour := digits == 1 || digits == 2 && bytes.HasPrefix(next.rest, []byte(":"))
+	if digits == 0 || isHour {
+		return true
+	}
+	*c, s.year, s.yearDigits = next, year, digits
+	return digits == 2 || digits == 4
+}
+
+// readClock reads 8:30, 08:30:59.123 or 8 PM.
+func (s *stamp) readClock(c *cursor) bool {
+	var digits int
+	if s.hour, digits = c.number(); digits != 1 && digits != 2 {
+		return false
+	}
+	hasMinutes := c.oneOf(":") != 0
+	if hasMinutes {
+		if s.minute, digits = c.number(); digits != 2 {
+			return false
+		}
+		if c.oneOf(":") != 0 {
+			if s.second, digits = c.number(); digits != 2 {
+				return false
+			}
+			s.nanos = c.fraction()
+		}
+	}
+	c.spaces()
+	half := c.meridiem()
+	switch {
+	case half != 0 && s.hour > 12:
+		return false
+	case half == 'a':
+		s.hour %= 12
+	case half == 'p':
+		s.hour = s.hour%12 + 12
+	}
+	s.hasClock = hasMinutes || half != 0
+	return s.hasClock
+}
+
+// readZone reads what says where the clock was, if anything does.
+func (s *stamp) readZone(c *cursor) bool {
+	c.spaces()
+	isUTC := c.utc()
+	s.offset, s.hasOffset = c.offset()
+	s.hasOffset = s.hasOffset || isUTC
+	c.spaces()
+	if name := c.letters(); len(name) >= 2 && len(name) <= 5 && name[len(name)-1] <= 'Z' {
+		// Taking a misplaced PM, or EST after UTC, for a label would shift the time.
+		if isUTC || c.meridiem() != 0 {
+			return false
+		}
+		s.abbreviation, c.rest = name, c.rest[len(name):]
+		c.spaces()
+	}
+	if s.hasOffset {
+		skipRemark(c)
+	}
+	return true
+}
+
+// skipRemark passes what JavaScript, Java and Go add after an offset:
+// "(Central European Time)", "[Europe/Paris]", "+03" again, or "m=+0.01".
+func skipRemark(c *cursor) {
+	if _, ok := c.offset(); ok {
+		c.spaces()
+	}
+	for _, ends := range [...][2]string{{"(", ")"}, {"[", "]"}, {"m=", ""}} {
+		if bytes.HasPrefix(c.rest, []byte(ends[0])) && bytes.HasSuffix(c.rest, []byte(ends[1])) {
+			c.rest = nil
+		}
+	}
+}
+
+func (s *stamp) judge() verdict {
+	endOfDay := s.hour == 24 && s.minute == 0 && s.second == 0 && s.nanos == 0
+	switch {
+	case s.hour > 23 && !endOfDay || s.minute > 59 || s.second > 60:
+		return impossible
+	case s.unordered && (couldBeDate(s.day, s.month) || couldBeDate(s.month, s.day)):
+		return dayOrMonth
+	case !couldBeDate(s.day, s.month):
+		return impossible
+	case s.yearDigits == 0:
+		return noYear
+	case s.yearDigits == 2:
+		return shortYear
+	case s.year == 0 || s.day > daysIn(s.year, s.month):
+		return impossible
+	}
+	return valid
+}
+
+func couldBeDate(day, month int) bool { return day >= 1 && day <= 31 && month >= 1 && month <= 12 }
