@@ -64,11 +64,11 @@ func fieldsOf(layout split.Layout, head []byte) (fields []field.Field) {
 		return fields
 	}
 	for i, name := range layout.Names {
-		field := field.Field{Path: []field.Step{{Name: name}}}
-		if column, _ := layout.Column(field); column != i || name == "" || name == fmt.Sprint("$", i+1) {
-			field = field.Field{Position: i + 1}
+		f := field.Field{Path: []field.Step{{Name: name}}}
+		if column, _ := layout.Column(f); column != i || name == "" || name == fmt.Sprint("$", i+1) {
+			f = field.Field{Position: i + 1}
 		}
-		fields = append(fields, field)
+		fields = append(fields, f)
 	}
 	return fields
 }
