@@ -30,6 +30,8 @@ func (p *Program) Condition(e *syntax.Expr) Numbers {
 		return p.in(e)
 	case syntax.Field:
 		return p.flag(e)
+	case syntax.Filter:
+		p.Fail(e, "filter goes after a statistic, as in count filter (where status >= 500)")
 	}
 	p.Fail(e, "a condition is needed here, such as x > 0, not a %s", TypeOf(e))
 	return nil

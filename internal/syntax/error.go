@@ -113,8 +113,8 @@ func explain(source string, tokens []lexer.Token, pos int) error {
 		return expected(`a list in parentheses after "in"`, "")
 	case last.Value == "*" && back(2).Value == "(":
 		return expected(`")"`, "")
-	case !endsValue(last) && found.Value == "null":
-		return fail(`nothing compares with null: write "is null" or "is not null"`)
+	case isFilter(last), isFilter(back(2)) && found.Value != "where", strings.EqualFold(found.Value, "where"):
+		return fail(`a statistic over some rows is written as in "count filter (where status >= 500)"`)
 	case !endsValue(last) && found.Type == keywordToken:
 		return expected("a value", quoteName)
 	case !endsValue(last):
@@ -125,6 +125,8 @@ func explain(source string, tokens []lexer.Token, pos int) error {
 		return fail(`this ")" closes nothing`)
 	case back(2).Value == "as":
 		return expected("a comma after the column's name", `; a name that has spaces or symbols goes in "double quotes"`)
+	case found.Type == comparisonToken && slices.ContainsFunc(tokens[:i], func(t lexer.Token) bool { return t.Value == "||" }):
+		return fail(`|| joins text: to join conditions, write "or"`)
 	case found.Type == comparisonToken:
 		return fail(`comparisons cannot be chained: join them with "and"`)
 	case strings.EqualFold(last.Value, "distinct"):

@@ -46,17 +46,24 @@ type (
 		Nots []struct {
 			Op lexer.Token `parser:"@'not'"`
 		} `parser:"@@*"`
-		Left *sum  `parser:"@@"`
-		Test *test `parser:"@@?"`
+		Left *concatenation `parser:"@@"`
+		Test *test          `parser:"@@?"`
 	}
 	test struct {
 		Pos lexer.Position
 
-		Comparison string `parser:"  @Comparison"`
-		Right      *sum   `parser:"  @@"`
-		IsNot      bool   `parser:"| 'is' @'not'? 'null'"`
-		NotIn      bool   `parser:"| ('in' | @'not' 'in')"`
-		Among      []*sum `parser:"  '(' @@ (',' @@)* ')'"`
+		Comparison string           `parser:"  @Comparison"`
+		Right      *concatenation   `parser:"  @@"`
+		IsNot      bool             `parser:"| 'is' @'not'? 'null'"`
+		NotIn      bool             `parser:"| ('in' | @'not' 'in')"`
+		Among      []*concatenation `parser:"  '(' @@ (',' @@)* ')'"`
+	}
+	concatenation struct {
+		Left *sum `parser:"@@"`
+		Rest []struct {
+			Op    lexer.Token `parser:"@'||'"`
+			Right *sum        `parser:"@@"`
+		} `parser:"@@*"`
 	}
 	sum struct {
 		Left *product `parser:"@@"`
@@ -76,10 +83,15 @@ type (
 		Signs []struct {
 			Op lexer.Token `parser:"@('+' | '-')"`
 		} `parser:"@@*"`
-		Atom     lexer.Token    `parser:"( @(Field | Number | Text)"`
+		Atom     lexer.Token    `parser:"( @(Field | Number | Text | 'null')"`
 		Function lexer.Token    `parser:"| @Function"`
 		Args     []*disjunction `parser:"  '(' ('*' | @@ (',' @@)*)? ')'"`
 		Inner    *disjunction   `parser:"| '(' @@ ')' )"`
+		Filter   *filter        `parser:"@@?"`
+	}
+	filter struct {
+		Op    lexer.Token  `parser:"@'filter'"`
+		Where *disjunction `parser:"'(' 'where' @@ ')'"`
 	}
 )
 
@@ -108,6 +120,9 @@ func (c *column) item(source string) (Item, error) {
 	e := c.Value.expr()
 	if deep := below(e, MaxDepth); deep != nil {
 		return Item{}, tooDeep(source, deep.Pos)
+	}
+	if null := comparedNull(e); null != nil {
+		return Item{}, &Error{source, null.Pos, `nothing compares with null: write "is null" or "is not null"`}
 	}
 	if c.Alias == nil {
 		return Item{Expr: e, Name: columnName(strings.TrimSpace(source[c.Pos.Offset:c.EndPos.Offset]))}, nil
@@ -140,6 +155,19 @@ func below(e *Expr, levels int) *Expr {
 	for _, arg := range e.Args {
 		if deep := below(arg, levels-1); deep != nil {
 			return deep
+		}
+	}
+	return nil
+}
+
+// comparedNull returns a null in e that is one side of a comparison, if there is one.
+func comparedNull(e *Expr) *Expr {
+	for _, arg := range e.Args {
+		if arg.Op == Null && Eq <= e.Op && e.Op <= In {
+			return arg
+		}
+		if null := comparedNull(arg); null != nil {
+			return null
 		}
 	}
 	return nil
@@ -201,6 +229,14 @@ func (t *test) of(subject *Expr) *Expr {
 	return e
 }
 
+func (c *concatenation) expr() *Expr {
+	e := c.Left.expr()
+	for _, next := range c.Rest {
+		e = binary(next.Op, e, next.Right.expr())
+	}
+	return e
+}
+
 func (s *sum) expr() *Expr {
 	e := s.Left.expr()
 	for _, next := range s.Rest {
@@ -232,8 +268,13 @@ func (o *operand) expr() *Expr {
 	case o.Atom.Type == textToken:
 		e.Op = Text
 		e.Text, _, _ = unquote(o.Atom.Value)
+	case o.Atom.Type == keywordToken:
+		e.Op = Null
 	default:
 		e.Field, _, _ = scanField(o.Atom.Value) // the lexer has checked it
+	}
+	if o.Filter != nil {
+		e = node(Filter, o.Filter.Op.Pos, e, o.Filter.Where.expr())
 	}
 	for _, sign := range slices.Backward(o.Signs) {
 		if sign.Op.Value == "-" {

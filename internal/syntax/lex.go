@@ -11,6 +11,7 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/times"
 )
 
 // A token's value is its text as typed, quotes and all, but a keyword's is in lower case.
@@ -81,8 +82,8 @@ func tokenize(source string) ([]lexer.Token, error) {
 			return nil, &Error{source, pos.Offset + flaw.at, flaw.msg}
 		}
 		token := lexer.Token{Type: kind, Value: rest[:size], Pos: pos}
-		if kind == keywordToken {
-			token.Value = strings.ToLower(token.Value)
+		if kind == keywordToken || continuesFilter(tokens, token) {
+			token.Type, token.Value = keywordToken, strings.ToLower(token.Value)
 		}
 		if depth += nesting(token); depth > MaxDepth {
 			return nil, tooDeep(source, pos.Offset)
@@ -90,6 +91,18 @@ func tokenize(source string) ([]lexer.Token, error) {
 		tokens, rest = append(tokens, token), rest[size:]
 	}
 }
+
+// continuesFilter says whether a token is one of the two words of "filter (where".
+// Anywhere else they are names of fields.
+func continuesFilter(before []lexer.Token, token lexer.Token) bool {
+	n := len(before)
+	if strings.EqualFold(token.Value, "filter") {
+		return n > 0 && endsValue(before[n-1])
+	}
+	return strings.EqualFold(token.Value, "where") && n > 1 && isFilter(before[n-2])
+}
+
+func isFilter(t lexer.Token) bool { return t.Type == keywordToken && t.Value == "filter" }
 
 // nesting returns how a token changes the depth of parentheses.
 func nesting(token lexer.Token) int {
@@ -123,6 +136,8 @@ func scanToken(s string) (kind lexer.TokenType, size int, _ *flaw) {
 		return fieldToken, size, flaw
 	case strings.ContainsRune("+-*/(),", r):
 		return symbolToken, 1, nil
+	case strings.HasPrefix(s, "||"):
+		return symbolToken, 2, nil
 	}
 	for _, comparison := range [...]string{"==", "!=", "<>", "<=", ">=", "!~", "=~", "=", "<", ">", "~"} {
 		if strings.HasPrefix(s, comparison) {
@@ -147,6 +162,9 @@ func scanNumber(s string) (size int, _ *flaw) {
 		}
 	}
 	if tail := field.NameLength(s[size:]); tail > 0 {
+		if _, err := times.Milliseconds([]byte(s[:size+tail])); err == nil {
+			return 0, &flaw{0, fmt.Sprintf("a duration goes in single quotes: write '%s'", s[:size+tail])}
+		}
 		return 0, &flaw{0, fmt.Sprintf(`%s is not a number: write a field's name in "double quotes" and text in 'single quotes'`, clip(s[:size+tail]))}
 	}
 	if _, err := decimal.Parse([]byte(s[:size]), '.'); err != nil {

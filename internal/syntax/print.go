@@ -8,9 +8,11 @@ const (
 	andLevel
 	notLevel
 	testLevel
+	concatLevel
 	sumLevel
 	productLevel
 	signLevel
+	filterLevel
 	atomLevel
 )
 
@@ -19,8 +21,10 @@ var operators = [...]struct {
 	level  int
 }{
 	Field: {"", atomLevel}, Number: {"", atomLevel}, Text: {"", atomLevel}, Call: {"", atomLevel},
-	Neg: {"", signLevel},
-	Mul: {"*", productLevel}, Div: {"/", productLevel},
+	Null: {"", atomLevel}, Filter: {"", filterLevel},
+	Concat: {"||", concatLevel},
+	Neg:    {"", signLevel},
+	Mul:    {"*", productLevel}, Div: {"/", productLevel},
 	Add: {"+", sumLevel}, Sub: {"-", sumLevel},
 	Eq: {"=", testLevel}, Ne: {"!=", testLevel}, Match: {"~", testLevel},
 	Lt: {"<", testLevel}, Le: {"<=", testLevel}, Gt: {">", testLevel}, Ge: {">=", testLevel},
@@ -70,6 +74,13 @@ func (e *Expr) write(b *strings.Builder, needed int) {
 		b.WriteString(e.Text)
 	case Text:
 		b.WriteString(quote(e.Text, "'"))
+	case Null:
+		b.WriteString("null")
+	case Filter:
+		e.Args[0].write(b, atomLevel)
+		b.WriteString(" filter (where ")
+		e.Args[1].write(b, orLevel)
+		b.WriteByte(')')
 	case Call:
 		b.WriteString(e.Text)
 		writeList(b, e.Args, orLevel)
@@ -80,12 +91,12 @@ func (e *Expr) write(b *strings.Builder, needed int) {
 		b.WriteString("not ")
 		e.Args[0].write(b, level)
 	case IsNull:
-		e.Args[0].write(b, sumLevel)
+		e.Args[0].write(b, concatLevel)
 		b.WriteString(" is null")
 	case In:
-		e.Args[0].write(b, sumLevel)
+		e.Args[0].write(b, concatLevel)
 		b.WriteString(" in ")
-		writeList(b, e.Args[1:], sumLevel)
+		writeList(b, e.Args[1:], concatLevel)
 	default:
 		left := level // operators group to the left, but comparisons do not chain
 		if level == testLevel {

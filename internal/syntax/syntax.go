@@ -22,12 +22,14 @@ const (
 	Field  Op = iota // Field
 	Number           // Text, as typed and unsigned
 	Text             // Text, without its quotes
+	Null             // nothing
 	Call             // Text, the function's name in lower case, and Args
 	Neg              // one of Args
 	Add              // two of Args, as for all down to Match
 	Sub
 	Mul
 	Div
+	Concat
 	Eq
 	Ne
 	Lt
@@ -38,6 +40,7 @@ const (
 	In     // Args[0] is sought among the rest
 	IsNull // one of Args
 	Not    // one of Args
+	Filter // Args[0] is a statistic, over the rows where Args[1] holds
 	And    // two of Args
 	Or     // two of Args
 )

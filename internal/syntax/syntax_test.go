@@ -15,6 +15,9 @@ import (
 
 func TestCanonicalForm(t *testing.T) {
 	for source, want := range map[string]string{
+		"a||b+1||'c'=d":           "a || b + 1 || 'c' = d",
+		"if(a,NULL,filter+where)": "if(a, null, filter + where)",
+		"count FILTER(WHERE(a))/sum(x) filter (where where>1)": "count filter (where a) / sum(x) filter (where where > 1)",
 		"a+b*c":                       "a + b * c",
 		"((a+b))*-(c)":                "(a + b) * -c",
 		"(a-b)-(c-d)":                 "a - b - (c - d)",
@@ -56,42 +59,46 @@ func TestListNames(t *testing.T) {
 func TestErrors(t *testing.T) {
 	// § marks where the error should point.
 	for marked, want := range map[string]string{
-		"§":                  "but found the end",
-		"a + §":              "expected a field",
-		"a + §* b":           `but found "*"`,
-		"f(a, §)":            "expected a field",
-		"f(a + §)":           "expected a field",
-		"f(* §a)":            `expected ")"`,
-		"a > 1 and §":        "expected a field",
-		"not §":              "expected a field",
-		"mean§(ms":           "never closed",
-		"a in §(1, f(2)":     "never closed",
-		"a§)":                "closes nothing",
-		"a = §'x":            "never closed",
-		"Cost §Total":        "double quotes",
-		"f(1 §2)":            `an operator or ")"`,
-		"1 < a §< 3":         "chained",
-		"a = §null":          "is null",
-		"a is §1":            `"null" or "not null"`,
-		"a is not §":         `"null" or "not null"`,
-		"a not §b":           `"in" after "not"`,
-		"a in §1":            "parentheses",
-		"a in (§)":           "expected a field",
-		"§in > 1":            "keyword",
-		"a §&& b":            `write "and"`,
-		"a = §“x”":           "plain quotes",
-		"a §like 'x%'":       "regexp",
-		"count(distinct §a)": "distinct(x)",
-		"bucket(t, §5m)":     "single quotes",
-		"a.§ b":              "after the dot",
-		"a§[x]":              "index",
-		"§$0":                "the first is $1",
-		"§1e999999999":       "limit",
-		"a = '§\xff'":        "UTF-8",
-		"a§, b":              "not a list",
-		"a §as b":            "cannot be used here",
-		"a as §":             "a name",
-		"a as b §c":          "a comma",
+		"§":                     "but found the end",
+		"a + §":                 "expected a field",
+		"a + §* b":              `but found "*"`,
+		"f(a, §)":               "expected a field",
+		"f(a + §)":              "expected a field",
+		"f(* §a)":               `expected ")"`,
+		"a > 1 and §":           "expected a field",
+		"not §":                 "expected a field",
+		"mean§(ms":              "never closed",
+		"a in §(1, f(2)":        "never closed",
+		"a§)":                   "closes nothing",
+		"a = §'x":               "never closed",
+		"Cost §Total":           "double quotes",
+		"f(1 §2)":               `an operator or ")"`,
+		"1 < a §< 3":            "chained",
+		"a = §null":             "is null",
+		"a is §1":               `"null" or "not null"`,
+		"a is not §":            `"null" or "not null"`,
+		"a not §b":              `"in" after "not"`,
+		"a in §1":               "parentheses",
+		"a in (§)":              "expected a field",
+		"§in > 1":               "keyword",
+		"a §&& b":               `write "and"`,
+		"a = §“x”":              "plain quotes",
+		"a §like 'x%'":          "regexp",
+		"count(distinct §a)":    "distinct(x)",
+		"took > §1.5s":          "write '1.5s'",
+		"a = 1 || b §= 2":       `write "or"`,
+		"count filter (§a > 1)": "filter (where",
+		"count §where a > 1":    "filter (where",
+		"bucket(t, §5m)":        "single quotes",
+		"a.§ b":                 "after the dot",
+		"a§[x]":                 "index",
+		"§$0":                   "the first is $1",
+		"§1e999999999":          "limit",
+		"a = '§\xff'":           "UTF-8",
+		"a§, b":                 "not a list",
+		"a §as b":               "cannot be used here",
+		"a as §":                "a name",
+		"a as b §c":             "a comma",
 	} {
 		pos := strings.Index(marked, "§")
 		_, err := ParseExpr(strings.Replace(marked, "§", "", 1))
@@ -154,6 +161,8 @@ func drawExpr(t *rapid.T, depth int) *Expr {
 		e.Text, args = rapid.SampledFrom([]string{"1", ".5", "2.", "1e-3"}).Draw(t, "number"), 0
 	case Text:
 		e.Text, args = rapid.String().Draw(t, "text"), 0
+	case Null:
+		args = 0
 	case Call:
 		e.Text, args = "p99.9", rapid.IntRange(0, 3).Draw(t, "args")
 	case In:
@@ -176,6 +185,9 @@ func withoutPositions(e *Expr) *Expr {
 }
 
 func roundTrip(t rapid.TB, e *Expr) {
+	if comparedNull(e) != nil {
+		return
+	}
 	again, err := ParseExpr(e.String())
 	if err != nil || !reflect.DeepEqual(withoutPositions(again), withoutPositions(e)) {
 		t.Fatalf("%s came back as %v, %v", e, again, err)
