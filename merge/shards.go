@@ -26,6 +26,16 @@ type Shard struct {
 	Command []string `json:"command,omitempty"`
 }
 
+// HeldRow returns the bad row that ended one of the result's shards early, if any did.
+func (o *Origin) HeldRow() error {
+	for _, shard := range o.Shards {
+		if shard.Held != nil {
+			return shard.Held
+		}
+	}
+	return nil
+}
+
 // ErrOtherInputs reports shards that were not cut from the same files.
 var ErrOtherInputs = errors.New("it is a shard of different inputs")
 

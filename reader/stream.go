@@ -103,7 +103,7 @@ func (in *Input) cutStream(c Cut, yield func(*Range) bool) error {
 		}
 		var cut int
 		cut, err = s.fill(b, int(min(max(c.Size(-1), 1), maxBlock)), c.Whole)
-		if errors.Is(err, io.EOF) {
+		if err == io.EOF {
 			cut = in.keep(b.text())
 			in.unended.Store(cut > 0 && b.text()[cut-1] != '\n')
 		}
@@ -123,7 +123,7 @@ func (in *Input) cutStream(c Cut, yield func(*Range) bool) error {
 		}
 	}
 	switch {
-	case errors.Is(err, io.EOF):
+	case err == io.EOF:
 		return nil
 	case errors.Is(err, errNoNewline):
 		return &LongLineError{Name: in.Name, Line: last.count() + 1}
@@ -136,7 +136,7 @@ func (in *Input) cutStream(c Cut, yield func(*Range) bool) error {
 func (s *stream) fill(b *block, want int, whole func([]byte) int) (int, error) {
 	for {
 		cut, err := s.fillLine(b, want-1)
-		if errors.Is(err, io.EOF) {
+		if err == io.EOF {
 			return b.size, err
 		}
 		if err != nil {

@@ -53,7 +53,8 @@ func (f *feeder) bundle(in *input) bool {
 			f.endOfCuts(in, err)
 			return true
 		}
-		if t := (&task{Range: piece, input: in, text: head[piece.Start:piece.End], rides: true}); f.enqueue(t) {
+		t := &task{Range: piece, input: in, text: head[piece.Start:piece.End], inBundle: true}
+		if f.enqueue(t) {
 			f.bundled = append(f.bundled, t)
 		}
 	}
@@ -63,12 +64,12 @@ func (f *feeder) bundle(in *input) bool {
 
 // sendBundle makes the first task of the bundle carry the others.
 func (f *feeder) sendBundle() {
-	if len(f.bundled) > 0 && f.takeTicket() {
-		leader := f.bundled[0]
-		leader.input.mutex.Lock()
-		leader.rides, leader.riders = false, f.bundled[1:]
-		leader.input.mutex.Unlock()
-		f.tasks <- leader
+	if len(f.bundled) > 0 && f.reserve() {
+		carrier := f.bundled[0]
+		carrier.input.mutex.Lock()
+		carrier.inBundle, carrier.bundled = false, f.bundled[1:]
+		carrier.input.mutex.Unlock()
+		f.tasks <- carrier
 	}
 	f.bundled = nil
 }

@@ -62,7 +62,7 @@ func (c *child) foldRange(call *pool.Call, r request) (err error) {
 	c.setup.Source.Name, c.folder.Progress = string(r.name), call.Progress
 	fold := func(text []byte) error {
 		end, err := c.folder.Fold(c.setup.Source, text, int(r.window.Length))
-		c.reply().end = int64(end)
+		c.reply().end, c.reply().context = int64(end), r.context
 		return err
 	}
 	if len(r.text) > 0 {

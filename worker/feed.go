@@ -22,7 +22,7 @@ type feeder struct {
 }
 
 func (r *run) feed() {
-	f := &feeder{run: r, streams: make(chan struct{}, r.workers), mostBundled: descriptorLimit().mostBundled(cap(r.tickets))}
+	f := &feeder{run: r, streams: make(chan struct{}, r.workers), mostBundled: descriptorLimit().mostBundled(cap(r.inFlight))}
 	for place := 0; place < len(r.sources) && !r.abandoned(place); {
 		for _, in := range f.openSome(place) {
 			f.dispatch(in.input, in.err)
@@ -81,12 +81,12 @@ func (f *feeder) open(place int) (in *input, err error) {
 	if err := f.share.narrow(in); err != nil {
 		return in, err
 	}
-	in.proved = in.start
+	in.proof.proved.offset = in.start
 	in.record, err = f.share.identify(in, source, f.Pinned)
 	return in, err
 }
 
-// inspect finds how to read an input. The first one settles the plan.
+// inspect finds how to read an input. The plan is made from the first.
 func (f *feeder) inspect(in *input) (err error) {
 	head, whole := in.Head()
 	plan := f.plan
@@ -166,7 +166,7 @@ func (r *run) cut(in *input) {
 			return
 		}
 		t := &task{Range: piece, input: in}
-		if !r.takeTicket() {
+		if !r.reserve() {
 			piece.Release()
 			return
 		}
@@ -199,44 +199,4 @@ func (r *run) wholeRecords(in *input) (func(block []byte) int, error) {
 		return nil, err
 	}
 	return scanner.Whole, nil
-}
-
-// Each range costs a reply with all its groups, so ranges start large. They
-// shrink towards the end, so that the workers finish together.
-const (
-	leastRange  = 1 << 20
-	streamRange = 4 << 20
-	remoteRange = 16 << 20
-	usualRange  = 64 << 20
-	wideRange   = 16 << 20  // until replies prove lean: large ones take memory at both ends
-	pairsRange  = 256 << 20 // these rows go several times faster
-)
-
-func (r *run) rangeSize(in *input) func(remaining int64) int64 {
-	if r.RangeSize > 0 {
-		return func(int64) int64 { return r.RangeSize }
-	}
-	most := int64(usualRange)
-	switch {
-	case in.Streamed:
-		most = streamRange
-	case in.Remote():
-		most = remoteRange
-	case in.source.Layout.Format == split.Pairs:
-		most = pairsRange
-	}
-	workers := int64(r.workers)
-	most = min(most, r.budget.largestRange(r.workers))
-	least := min(max((r.share.to-r.share.from)/(64*workers), leastRange), most/8)
-	later := max(r.share.to-r.share.bases[in.place+1], 0)
-	return func(remaining int64) int64 {
-		if remaining < 0 {
-			return most
-		}
-		size := min(max((remaining+later)/(2*workers), least), most)
-		if most == usualRange && !r.lean.Load() {
-			return min(size, wideRange)
-		}
-		return size
-	}
 }

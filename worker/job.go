@@ -127,8 +127,8 @@ func Run(ctx context.Context, job Job) (*merge.Result, Summary, error) {
 	if err != nil {
 		return nil, summary, err
 	}
-	if len(saved.Shards) > 0 && saved.Shards[0].Held != nil {
-		return nil, summary, saved.Shards[0].Held
+	if err := saved.HeldRow(); err != nil {
+		return nil, summary, err
 	}
 	job.Order.AllowAbsent = job.Order.AllowAbsent || len(saved.Shards) > 0 || len(summary.Missing) > 0
 	result, err := summary.Finish(saved.Partial, job.Order)

@@ -26,25 +26,28 @@ type setup struct {
 
 // A request asks for one range to be folded. A payload holds one or more.
 type request struct {
-	window reader.Window // on the file that comes with the payload, unless there is text
-	text   []byte
-	name   []byte
-	setup  []byte // decoded only when it differs from the last; empty if it is the one before it
+	window  reader.Window // on the file that comes with the payload, unless there is text
+	context string        // see boundary
+	text    []byte
+	name    []byte
+	setup   []byte // decoded only when it differs from the last; empty if it is the one before it
 }
 
 func (r request) append(payload []byte) []byte {
 	payload = appendWords(payload, r.window.Offset, r.window.Length, r.window.Reach)
+	payload = appendBytes(payload, []byte(r.context))
 	return appendBytes(appendBytes(appendBytes(payload, r.text), r.name), r.setup)
 }
 
 func (m *message) request() request {
-	return request{reader.Window{Offset: m.word(), Length: m.word(), Reach: m.word()}, m.bytes(), m.bytes(), m.bytes()}
+	return request{reader.Window{Offset: m.word(), Length: m.word(), Reach: m.word()}, string(m.bytes()), m.bytes(), m.bytes(), m.bytes()}
 }
 
 // A reply is what became of a range. Its offsets count from the range's start.
 type reply struct {
 	partial []byte // of all the requests together, in the reply to the first
 	end     int64  // of the last record
+	context string // in force there: see boundary
 	trouble trouble
 }
 
@@ -82,7 +85,7 @@ func appendReplies(partial []byte, replies []reply) (_ []byte, err error) {
 				return nil, err
 			}
 		}
-		out = appendBytes(appendWords(out, r.end), trouble)
+		out = appendBytes(appendBytes(appendWords(out, r.end), []byte(r.context)), trouble)
 	}
 	return appendWords(out, int64(len(partial))), nil
 }
@@ -97,7 +100,7 @@ func decodeReplies(data []byte, count int) ([]reply, error) {
 	replies, rest := make([]reply, count), message(data[size:trailer])
 	replies[0].partial = data[:size]
 	for i := 0; len(rest) > 0; i++ {
-		replies[i].end = rest.word()
+		replies[i].end, replies[i].context = rest.word(), string(rest.bytes())
 		if trouble := rest.bytes(); len(trouble) > 0 {
 			if err := decodeGob(trouble, &replies[i].trouble); err != nil {
 				return nil, err

@@ -33,7 +33,7 @@ func (r *run) abandoned(place int) bool {
 	return r.over || place >= r.failedAt
 }
 
-// fail ends the run with an input's error, once those before it have ended well.
+// fail ends the run with an input's error, once those before it are read without error.
 func (r *run) fail(place int, err error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
@@ -45,16 +45,16 @@ func (r *run) fail(place int, err error) {
 	}
 }
 
-// account adds an input that ended well to the summary, with any after it that
+// account adds an input that was read without error to the summary, with any after it that
 // were waiting their turn.
-func (r *run) account(ended *input) {
+func (r *run) account(finished *input) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.over {
 		return
 	}
-	ended.ended = true
-	for r.next < r.failedAt && r.inputs[r.next] != nil && r.inputs[r.next].ended {
+	finished.done = true
+	for r.next < r.failedAt && r.inputs[r.next] != nil && r.inputs[r.next].done {
 		in := r.inputs[r.next]
 		if err := r.writeRejects(in); err != nil {
 			r.cancel(err)
@@ -88,7 +88,7 @@ func (r *run) summarise(in *input) {
 	s.addSkipped(in.findings.skipped)
 	s.Missing = append(s.Missing, in.findings.missing...)
 	s.Redone += in.findings.redone
-	s.Bytes += in.proved - in.start
+	s.Bytes += in.proved() - in.start
 	r.share.noteEnd(in)
 }
 

@@ -22,8 +22,11 @@ import (
 )
 
 // A run is a Job under way. One goroutine opens the inputs and cuts them (feed.go),
-// the pool's goroutines take in replies (settle.go), and the inputs are closed in
-// order, which is what makes the first error the one reported (order.go).
+// the pool's goroutines prove and merge the replies (replies.go), and the inputs join
+// the summary in order, which makes the first error the one reported (order.go).
+//
+// Locks are taken in one order: an input's mutex, then the run's, then any of the
+// reader's. No goroutine holds the mutexes of two inputs.
 type run struct {
 	Job
 	ctx    context.Context
@@ -39,10 +42,10 @@ type run struct {
 	options aggregate.Options
 	partial *aggregate.Partial
 
-	tasks   chan *task    // never full: each task holds a ticket
-	tickets chan struct{} // bounds the ranges that are cut but not yet merged
-	allDone chan struct{}
-	lean    atomic.Bool // the last reply was far smaller than its range
+	tasks        chan *task    // never full, since it has room for all that are in flight
+	inFlight     chan struct{} // bounds the ranges that are cut but not yet merged
+	allDone      chan struct{}
+	smallReplies atomic.Bool // the last reply was far smaller than its range
 
 	mutex    sync.Mutex // guards all below
 	inputs   []*input   // by place; nil until it is opened, and after it is accounted for
@@ -74,7 +77,9 @@ func Collect(ctx context.Context, job Job) (*merge.Saved, Summary, error) {
 	go r.feed()
 	poolSummary, err := pool.Run(r.ctx, r.poolSettings(), r.poolJob())
 	err = r.end(err)
-	if err == nil && r.share.record.Held == nil {
+	if errors.Is(err, errHeld) { // what was merged so far may come from a wrong start
+		r.partial, err = r.plan.NewPartial(aggregate.Options{})
+	} else if err == nil {
 		err = r.mergeStep("merge", r.partial.Settle)
 	}
 	r.summary.Pool, r.summary.Elapsed = poolSummary, time.Since(r.summary.Start)
@@ -90,9 +95,7 @@ func (r *run) saved() (s *merge.Saved, err error) {
 	s = &merge.Saved{Partial: r.partial, Origin: r.origin}
 	switch {
 	case r.Shard.Count > 0:
-		if s.Shards = []merge.Shard{r.share.record}; r.share.record.Held != nil {
-			s.Partial, err = r.plan.NewPartial(aggregate.Options{})
-		}
+		s.Shards = []merge.Shard{r.share.record}
 	case !r.Order.AllowAbsent && len(r.summary.Missing) == 0:
 		err = r.partial.CheckFields()
 	}
@@ -119,7 +122,7 @@ func (r *run) prepare() (err error) {
 	}
 	r.inputs, r.failedAt = make([]*input, len(r.sources)), len(r.sources)
 	window := 3*r.workers + 2
-	r.tasks, r.tickets, r.allDone = make(chan *task, window), make(chan struct{}, window), make(chan struct{})
+	r.tasks, r.inFlight, r.allDone = make(chan *task, window), make(chan struct{}, window), make(chan struct{})
 	r.share, err = newShare(r.Shard, r.sources)
 	return err
 }
@@ -155,16 +158,8 @@ func (r *run) poolJob() pool.Job[*task] {
 		Tasks:   r.eachTask,
 		Name:    (*task).String,
 		Request: r.request,
-		Done: func(t *task, message []byte) error {
-			replies, err := decodeReplies(message, 1+len(t.riders))
-			if err != nil {
-				return err
-			}
-			return r.settleAll(t, func(i int, t *task) { t.reply = &replies[i] })
-		},
-		Lost: func(t *task, err *pool.TaskError[*task]) error {
-			return r.settleAll(t, func(_ int, t *task) { t.lost = err })
-		},
+		Done:    r.takeReplies,
+		Lost:    r.giveUp,
 	}
 	if r.Trace {
 		r.summary.Spans = []report.Span{}
@@ -185,13 +180,13 @@ func (r *run) request(t *task, _ int) (req pool.Request, err error) {
 		req.File = t.File
 	}
 	size := 0
-	for _, t := range t.withRiders() {
+	for _, t := range t.withBundled() {
 		size += len(t.text) + len(t.input.Name) + 6*wordSize
 	}
 	req.Payload = make([]byte, 0, size+len(t.input.setup))
 	var last []byte
-	for _, t := range t.withRiders() {
-		one := request{t.Window, t.text, []byte(t.input.source.Name), t.input.setup}
+	for _, t := range t.withBundled() {
+		one := request{t.Window, t.claim.from.context, t.text, []byte(t.input.source.Name), t.input.setup}
 		if bytes.Equal(one.setup, last) {
 			one.setup = nil
 		}
@@ -244,9 +239,6 @@ func (r *run) end(err error) error {
 		if in != nil {
 			in.discard()
 		}
-	}
-	if errors.Is(err, errHeld) {
-		return nil
 	}
 	return err
 }

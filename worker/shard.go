@@ -112,7 +112,7 @@ func (s *share) narrow(in *input) error {
 func (s *share) noteEnd(in *input) {
 	if base := s.bases[in.place]; s.Count > 0 && s.to < s.bases[in.place+1] {
 		if s.record.End = base + in.stop; !in.Streamed {
-			s.record.End = base + max(in.stop, in.proved)
+			s.record.End = base + max(in.stop, in.proved())
 		}
 	}
 }

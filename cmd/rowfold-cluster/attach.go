@@ -28,7 +28,7 @@ type attachFlags struct {
 
 	TemporalFlags   `group:"Cluster"`
 	cli.OutputFlags `group:"Output"`
-	cli.Voice
+	cli.Console
 }
 
 func (f *attachFlags) Run(ctx context.Context, files *cli.Files) error {
@@ -61,9 +61,9 @@ func (f *attachFlags) Run(ctx context.Context, files *cli.Files) error {
 		return err
 	}
 	files.Protect(run.Inputs()...)
-	output, err := f.Open(files, &f.Voice)
+	output, err := f.Open(files, &f.Console)
 	if err != nil {
 		return err
 	}
-	return (&follower{c, c.GetWorkflow(ctx, f.ID, runID), info.GetTaskQueue(), run, &f.Voice}).follow(ctx, output)
+	return (&follower{c, c.GetWorkflow(ctx, f.ID, runID), info.GetTaskQueue(), run, &f.Console}).follow(ctx, output)
 }

@@ -24,7 +24,7 @@ type follower struct {
 	workflow client.WorkflowRun
 	queue    string
 	run      *shards.Run
-	*cli.Voice
+	*cli.Console
 }
 
 // follow prints the run's result. A result that could not be printed is kept.

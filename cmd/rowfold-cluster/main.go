@@ -43,8 +43,8 @@ var topCommand = cli.Command{
 }
 
 type topFlags struct {
-	cli.Voice `kong:"-"`
-	Version   kong.VersionFlag `help:"Print the version."`
+	cli.Console `kong:"-"`
+	Version     kong.VersionFlag `help:"Print the version."`
 }
 
 func (*topFlags) Run(context.Context, *cli.Files) error {

@@ -42,7 +42,7 @@ type runFlags struct {
 	QueueFlag     `group:"Cluster"`
 
 	cli.OutputFlags `group:"Output"`
-	cli.Voice
+	cli.Console
 }
 
 // leastLostAfter is a few heartbeats.
@@ -54,7 +54,7 @@ func (f *runFlags) Run(ctx context.Context, files *cli.Files) error {
 		return err
 	}
 	files.Protect(append(job.Inputs, f.FilesFrom)...)
-	output, err := f.Open(files, &f.Voice)
+	output, err := f.Open(files, &f.Console)
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func (f *runFlags) Run(ctx context.Context, files *cli.Files) error {
 		return errors.Join(err, run.Remove(steady))
 	}
 	f.Note("run %s has %s; if this command is killed, `rowfold-cluster attach %s` goes on with it", f.ID, cli.Count(run.Shards(), "shard"), cli.ShellWords([]string{f.ID}))
-	return (&follower{c, started, f.Queue, run, &f.Voice}).follow(ctx, output)
+	return (&follower{c, started, f.Queue, run, &f.Console}).follow(ctx, output)
 }
 
 func (f *runFlags) job() (job worker.Job, count int, err error) {
@@ -104,7 +104,7 @@ func (f *runFlags) job() (job worker.Job, count int, err error) {
 	case f.KeepGoing:
 		err = cli.Usagef("--keep-going is for one machine: here a shard that fails is run again, and never left out")
 	default:
-		job, err = f.Job(f.Files, &f.Voice)
+		job, err = f.Job(f.Files, &f.Console)
 	}
 	return job, count, err
 }

@@ -29,7 +29,7 @@ type workerFlags struct {
 
 	TemporalFlags `group:"Cluster"`
 	QueueFlag     `group:"Cluster"`
-	cli.Voice
+	cli.Console
 }
 
 func (f *workerFlags) Run(ctx context.Context, _ *cli.Files) (err error) {
@@ -39,7 +39,7 @@ func (f *workerFlags) Run(ctx context.Context, _ *cli.Files) (err error) {
 	} else if f.Quiet {
 		level = slog.LevelError
 	}
-	machine := &shards.Machine{Logger: slog.New(slog.NewTextHandler(&f.Voice, &slog.HandlerOptions{Level: level}))}
+	machine := &shards.Machine{Logger: slog.New(slog.NewTextHandler(&f.Console, &slog.HandlerOptions{Level: level}))}
 	if machine.Inputs, err = store.Within(f.Read...); err != nil {
 		return cli.Usagef("--read: %w", err)
 	}

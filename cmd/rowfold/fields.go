@@ -28,7 +28,7 @@ type fieldsFlags struct {
 
 	cli.InputFlags  `group:"Input"`
 	cli.FormatFlags `group:"Output"`
-	cli.Voice
+	cli.Console
 }
 
 func (f *fieldsFlags) Run(context.Context, *cli.Files) error {

@@ -29,7 +29,7 @@ type genFlags struct {
 	Keys     *count `placeholder:"N" help:"Distinct stations. The default is 413, or all of --stations."`
 	Stations string `placeholder:"FILE" help:"Take the stations from name;mean lines."`
 	Seed     uint64 `placeholder:"N" help:"Seed of the random numbers."`
-	cli.Voice
+	cli.Console
 }
 
 func (f *genFlags) Run(ctx context.Context, files *cli.Files) (err error) {

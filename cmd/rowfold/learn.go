@@ -30,7 +30,7 @@ type learnFlags struct {
 	Show       *int   `placeholder:"N" help:"Print this step's source, and run nothing."`
 	CPUProfile string `name:"cpuprofile" placeholder:"FILE" help:"Write a profile of the steps that run, for go tool pprof."`
 	Against    string `placeholder:"COMMAND" help:"Check and time your own program. It is given a file as its last argument, or in place of {}."`
-	cli.Voice
+	cli.Console
 }
 
 func (f *learnFlags) Run(ctx context.Context, _ *cli.Files) error {

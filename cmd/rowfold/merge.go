@@ -30,7 +30,7 @@ type mergeFlags struct {
 	cli.OrderFlags  `group:"Rows"`
 	cli.OutputFlags `group:"Output"`
 	Memory          cli.Size `placeholder:"SIZE" help:"Most memory to use. The default is three quarters of what the machine or its cgroup allows."`
-	cli.Voice
+	cli.Console
 }
 
 func (f *mergeFlags) Run(_ context.Context, files *cli.Files) error {
@@ -39,7 +39,7 @@ func (f *mergeFlags) Run(_ context.Context, files *cli.Files) error {
 		return err
 	}
 	files.Protect(f.Files...)
-	output, err := f.Open(files, &f.Voice)
+	output, err := f.Open(files, &f.Console)
 	if err != nil {
 		return err
 	}

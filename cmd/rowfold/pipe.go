@@ -30,17 +30,17 @@ type pipeFlags struct {
 	Joblog string `placeholder:"FILE" help:"Write a record of each attempt, as JSON lines."`
 
 	cli.PoolFlags `group:"Run"`
-	cli.Voice
+	cli.Console
 }
 
 func (f *pipeFlags) Run(ctx context.Context, _ *cli.Files) error {
-	settings, err := f.Settings(0, &f.Voice) // a command may have good reason to wait
+	settings, err := f.Settings(0, &f.Console) // a command may have good reason to wait
 	if err != nil {
 		return err
 	}
 	job := pipe.Job{
 		Input: f.File, Command: f.Command, Header: f.Header, OKExit: f.OKExit, JobLog: f.Joblog,
-		RangeSize: int64(f.RangeSize), Pool: *settings, Stdout: os.Stdout, Stderr: &f.Voice,
+		RangeSize: int64(f.RangeSize), Pool: *settings, Stdout: os.Stdout, Stderr: &f.Console,
 	}
 	if !cli.IsTerminal(os.Stdout) { // the bar would tear the output
 		job.Progress = f.Progress()

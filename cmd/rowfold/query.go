@@ -37,7 +37,7 @@ type queryFlags struct {
 	ShardStart int64  `group:"Run" placeholder:"BYTE" help:"Where the shard's first record truly starts, as rowfold merge says."`
 
 	cli.OutputFlags `group:"Output"`
-	cli.Voice
+	cli.Console
 	Version kong.VersionFlag `help:"Print the version."`
 }
 
@@ -47,7 +47,7 @@ func (f *queryFlags) Run(ctx context.Context, files *cli.Files) error {
 		return err
 	}
 	files.Protect(job.Inputs...)
-	output, err := f.Open(files, &f.Voice)
+	output, err := f.Open(files, &f.Console)
 	if err != nil {
 		return err
 	}
@@ -64,8 +64,8 @@ func (f *queryFlags) Run(ctx context.Context, files *cli.Files) error {
 		return f.explain(err)
 	case len(saved.Shards) > 0 && f.Save != "":
 		return f.saveShard(saved, &summary, output)
-	case len(saved.Shards) > 0 && saved.Shards[0].Held != nil:
-		return saved.Shards[0].Held
+	case saved.HeldRow() != nil:
+		return saved.HeldRow()
 	}
 	job.Order.AllowAbsent = job.Order.AllowAbsent || len(saved.Shards) > 0
 	return output.Write(saved, job.Order, &summary)
@@ -75,7 +75,7 @@ func (f *queryFlags) job() (worker.Job, error) {
 	if len(f.Files) == 0 {
 		f.Files = []string{"-"}
 	}
-	job, err := f.Job(f.Files, &f.Voice)
+	job, err := f.Job(f.Files, &f.Console)
 	job.SkipBad = job.SkipBad || f.Rejects != ""
 	job.Shard = worker.Shard{Index: f.Shard.index, Count: f.Shard.count, Start: f.ShardStart}
 	switch {
@@ -98,8 +98,8 @@ func (f *queryFlags) saveShard(saved *merge.Saved, summary *worker.Summary, outp
 			record.Command = append(record.Command, line[i])
 		}
 	}
-	if record.Held != nil {
-		f.Warn("%v\nThis shard may have started inside a quoted cell, so rowfold merge will say whether that row is truly bad.", record.Held)
+	if err := saved.HeldRow(); err != nil {
+		f.Warn("%v\nThis shard may have started inside a quoted cell, so rowfold merge will say whether that row is truly bad.", err)
 	}
 	if err := output.Save(saved, summary); err != nil {
 		return err

@@ -26,7 +26,7 @@ func (p Program) completionCommand() Command {
 type completionFlags struct {
 	Shell string `arg:"" enum:"bash,zsh,fish" help:"bash, zsh or fish."`
 
-	Voice   `kong:"-"`
+	Console `kong:"-"`
 	program Program
 }
 

@@ -37,14 +37,14 @@ func Usage(err error) error {
 func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // status reports an error, and returns the exit status that it calls for.
-func (v *Voice) status(err error) int {
+func (c *Console) status(err error) int {
 	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, syscall.EPIPE): // whoever was reading has had enough
 		return exitSignalled + int(syscall.SIGPIPE)
 	}
-	v.Warn("%v%s", err, advice(err))
+	c.Warn("%v%s", err, advice(err))
 	_, isUsage := errors.AsType[usageError](err)
 	switch {
 	case errors.Is(err, ErrIncomplete):

@@ -29,8 +29,8 @@ type PoolFlags struct {
 const maxWorkers = 4096
 
 // Settings returns the pool's settings, or a usage error.
-func (f *PoolFlags) Settings(defaultStall time.Duration, voice *Voice) (*pool.Settings, error) {
-	s := &pool.Settings{Retries: f.Retries, StallTimeout: defaultStall, Chaos: f.Chaos, Logger: voice.Logger()}
+func (f *PoolFlags) Settings(defaultStall time.Duration, console *Console) (*pool.Settings, error) {
+	s := &pool.Settings{Retries: f.Retries, StallTimeout: defaultStall, Chaos: f.Chaos, Logger: console.Logger()}
 	if f.Workers != nil {
 		if s.Max = *f.Workers; s.Max < 1 || s.Max > maxWorkers {
 			return nil, Usagef("--workers must be from 1 to %d", maxWorkers)
@@ -61,7 +61,7 @@ type JobFlags struct {
 }
 
 // Job returns the job that the flags describe, or a usage error.
-func (f *JobFlags) Job(inputs []string, voice *Voice) (job worker.Job, err error) {
+func (f *JobFlags) Job(inputs []string, console *Console) (job worker.Job, err error) {
 	job = worker.Job{
 		Inputs: inputs, Query: f.Query(), SkipBad: f.SkipBad,
 		Kernel: f.Kernel, RangeSize: int64(f.RangeSize), Memory: int64(f.Memory),
@@ -72,7 +72,7 @@ func (f *JobFlags) Job(inputs []string, voice *Voice) (job worker.Job, err error
 	if job.Read, job.Hints, err = f.Options(); err != nil {
 		return job, err
 	}
-	job.Pool, err = f.Settings(worker.DefaultPool().StallTimeout, voice)
+	job.Pool, err = f.Settings(worker.DefaultPool().StallTimeout, console)
 	return job, err
 }
 

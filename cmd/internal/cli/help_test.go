@@ -11,7 +11,7 @@ type sampleFlags struct {
 	Files []string `arg:"" optional:"" name:"file" help:"Files to read."`
 	JobFlags
 	OutputFlags `group:"Output"`
-	Voice
+	Console
 }
 
 func (*sampleFlags) Run(context.Context, *Files) error { return nil }

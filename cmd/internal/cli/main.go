@@ -24,13 +24,13 @@ type Command struct {
 	New func() Runner
 }
 
-// A Runner is a command's flags, which embed a Voice.
+// A Runner is a command's flags, which embed a Console.
 type Runner interface {
 	Run(ctx context.Context, files *Files) error
-	voice() *Voice
+	console() *Console
 }
 
-func (v *Voice) voice() *Voice { return v }
+func (c *Console) console() *Console { return c }
 
 // A Program is a list of commands, of which the first has no name.
 type Program struct {
@@ -59,7 +59,7 @@ func (p Program) Main(args []string) int {
 		args = []string{"--help"}
 	}
 	if _, err := parser.Parse(args); err != nil {
-		return runner.voice().status(Usagef("%w\n`%s --help` lists the flags.", err, parser.Model.Name))
+		return runner.console().status(Usagef("%w\n`%s --help` lists the flags.", err, parser.Model.Name))
 	}
 	return p.run(runner)
 }
@@ -111,8 +111,8 @@ func (p Program) run(runner Runner) int {
 
 	select {
 	case err := <-ended:
-		runner.voice().EndProgress()
-		return runner.voice().status(err)
+		runner.console().EndProgress()
+		return runner.console().status(err)
 	case s := <-signals:
 		cancel()
 		select { // sorting and printing heed no context, and are simply left
@@ -120,7 +120,7 @@ func (p Program) run(runner Runner) int {
 		case <-signals:
 		case <-time.After(p.Grace):
 		}
-		runner.voice().EndProgress()
+		runner.console().EndProgress()
 		return exitSignalled + int(s.(syscall.Signal))
 	}
 }

@@ -18,7 +18,7 @@ func (p Program) manCommand() Command {
 }
 
 type manFlags struct {
-	Voice   `kong:"-"`
+	Console `kong:"-"`
 	program Program
 }
 

@@ -73,19 +73,19 @@ type Output struct {
 	flags               *OutputFlags
 	files               *Files
 	save, report, trace io.Writer
-	voice               *Voice
+	console             *Console
 }
 
 // Open checks the flags and creates the files among others, so that no long run
 // fails at its end for a mistake in them.
-func (f *OutputFlags) Open(files *Files, voice *Voice) (*Output, error) {
+func (f *OutputFlags) Open(files *Files, console *Console) (*Output, error) {
 	switch {
 	case f.Precision != nil && (*f.Precision < 0 || *f.Precision > render.MaxPrecision):
 		return nil, Usagef("--precision must be from 0 to %d", render.MaxPrecision)
 	case f.Bars && f.Output != nil && *f.Output != render.Aligned:
 		return nil, Usagef("--bars is for a table, not --output %s", *f.Output)
 	}
-	o := &Output{flags: f, files: files, voice: voice}
+	o := &Output{flags: f, files: files, console: console}
 	var err error
 	if o.save, err = files.Create("--save", f.Save); err != nil {
 		return nil, err
@@ -131,12 +131,12 @@ func (o *Output) Write(saved *merge.Saved, order merge.Options, summary *worker.
 		return err
 	}
 	if notes.NotUTF8 {
-		o.voice.Note(`some text is not UTF-8, and is shown as \xNN; --encoding reads it as what it is, such as latin1`)
+		o.console.Note(`some text is not UTF-8, and is shown as \xNN; --encoding reads it as what it is, such as latin1`)
 	}
 	if notes.Marked {
-		o.voice.Note("a key holds a byte order mark, and so is a group of its own: %s", joinedFiles)
+		o.console.Note("a key holds a byte order mark, and so is a group of its own: %s", joinedFiles)
 	}
-	return o.voice.Summarise(summary)
+	return o.console.Summarise(summary)
 }
 
 // Save writes the file of --save, if there is one.
@@ -145,7 +145,7 @@ func (o *Output) Save(saved *merge.Saved, summary *worker.Summary) error {
 		return nil
 	}
 	if len(summary.Missing) > 0 {
-		o.voice.Warn("%s is not written: a later merge could not tell that it is incomplete", o.flags.Save)
+		o.console.Warn("%s is not written: a later merge could not tell that it is incomplete", o.flags.Save)
 		o.files.Drop(o.save)
 		return nil
 	}

@@ -20,22 +20,22 @@ type progressBar struct {
 
 // Progress returns a function to tell how many bytes are done, or nil if no bar
 // is to be shown. A total below zero is unknown. Call EndProgress afterwards.
-func (v *Voice) Progress() func(done, total int64) {
-	if v.Quiet || !IsTerminal(os.Stderr) {
+func (c *Console) Progress() func(done, total int64) {
+	if c.Quiet || !IsTerminal(os.Stderr) {
 		return nil
 	}
 	start := time.Now()
 	return func(done, total int64) {
-		v.mutex.Lock()
-		defer v.mutex.Unlock()
-		if v.bar == nil {
+		c.mutex.Lock()
+		defer c.mutex.Unlock()
+		if c.bar == nil {
 			if time.Since(start) < patience {
 				return
 			}
-			v.bar = newProgressBar(start, total >= 0)
+			c.bar = newProgressBar(start, total >= 0)
 		}
-		v.bar.bar.SetTotal(max(total, done), false)
-		v.bar.bar.SetCurrent(done)
+		c.bar.bar.SetTotal(max(total, done), false)
+		c.bar.bar.SetCurrent(done)
 	}
 }
 
@@ -58,12 +58,12 @@ func newProgressBar(start time.Time, sized bool) *progressBar {
 }
 
 // EndProgress clears the progress bar away, if there is one.
-func (v *Voice) EndProgress() {
-	v.mutex.Lock()
-	defer v.mutex.Unlock()
-	if v.bar != nil {
-		v.bar.bar.Abort(true)
-		v.bar.display.Wait()
-		v.bar = nil
+func (c *Console) EndProgress() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.bar != nil {
+		c.bar.bar.Abort(true)
+		c.bar.display.Wait()
+		c.bar = nil
 	}
 }

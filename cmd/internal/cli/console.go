@@ -16,47 +16,47 @@ import (
 	"github.com/rowfold/rowfold/worker"
 )
 
-// A Voice is all that a command says on standard error.
-type Voice struct {
-	Verbose bool `short:"v" xor:"voice"` // its help is the Command's
-	Quiet   bool `short:"q" xor:"voice" help:"Print no progress bar, notes or retries. Errors and skipped rows are still reported."`
+// A Console is all that a command says on standard error.
+type Console struct {
+	Verbose bool `short:"v" xor:"console"` // its help is the Command's
+	Quiet   bool `short:"q" xor:"console" help:"Print no progress bar, notes or retries. Errors and skipped rows are still reported."`
 
 	mutex sync.Mutex
 	bar   *progressBar
 }
 
 // Write prints to standard error, above any progress bar.
-func (v *Voice) Write(p []byte) (int, error) {
-	v.mutex.Lock()
-	defer v.mutex.Unlock()
-	if v.bar != nil {
-		return v.bar.display.Write(p)
+func (c *Console) Write(p []byte) (int, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.bar != nil {
+		return c.bar.display.Write(p)
 	}
 	return os.Stderr.Write(p)
 }
 
 // Warn says something even under --quiet. Text in it cannot drive the terminal.
-func (v *Voice) Warn(format string, args ...any) {
+func (c *Console) Warn(format string, args ...any) {
 	lines := strings.Split(fmt.Sprintf(format, args...), "\n")
 	for i, line := range lines {
 		lines[i] = render.Escape(line)
 	}
-	_, _ = fmt.Fprintf(v, "%s: %s\n", CommandLine()[0], strings.Join(lines, "\n"))
+	_, _ = fmt.Fprintf(c, "%s: %s\n", CommandLine()[0], strings.Join(lines, "\n"))
 }
 
 // Note says something unless under --quiet.
-func (v *Voice) Note(format string, args ...any) {
-	if !v.Quiet {
-		v.Warn(format, args...)
+func (c *Console) Note(format string, args ...any) {
+	if !c.Quiet {
+		c.Warn(format, args...)
 	}
 }
 
 // Logger returns the logger for a pool, which tells of each retry.
-func (v *Voice) Logger() *slog.Logger {
-	if v.Quiet {
+func (c *Console) Logger() *slog.Logger {
+	if c.Quiet {
 		return nil
 	}
-	return slog.New(slog.NewTextHandler(v, &slog.HandlerOptions{
+	return slog.New(slog.NewTextHandler(c, &slog.HandlerOptions{
 		Level: slog.LevelWarn,
 		ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
 			if a.Key == slog.TimeKey {
@@ -72,15 +72,15 @@ var ErrIncomplete = errors.New("the result is incomplete")
 
 // Summarise says what there is to say after a run. It returns ErrIncomplete if
 // ranges are missing.
-func (v *Voice) Summarise(s *worker.Summary) error {
+func (c *Console) Summarise(s *worker.Summary) error {
 	for _, note := range s.Notes {
-		v.Note("%s", note)
+		c.Note("%s", note)
 	}
 	for _, warning := range warnings(s) {
-		v.Warn("%s", warning)
+		c.Warn("%s", warning)
 	}
-	if v.Verbose {
-		v.Warn("%s", statistics(s))
+	if c.Verbose {
+		c.Warn("%s", statistics(s))
 	}
 	if len(s.Missing) > 0 {
 		return ErrIncomplete
@@ -106,7 +106,7 @@ func warnings(s *worker.Summary) (warnings []string) {
 	return slices.Compact(warnings) // the small files of one task share its error
 }
 
-// RunStatistics is the Verbose of a command that ends with [Voice.Summarise].
+// RunStatistics is the Verbose of a command that ends with [Console.Summarise].
 const RunStatistics = "Report the kernel, workers, ranges, retries, rows and speed."
 
 func statistics(s *worker.Summary) string {

@@ -1,0 +1,79 @@
+package worker
+
+// Ranges are cut without reading what comes before them, so where the first record
+// of each starts is a guess: the cut may be inside a quoted cell. A proof checks
+// each guess against where the range before it really ended. By induction from the
+// start of the input, the accepted ranges then hold every record exactly once.
+
+// A boundary is the state of a parser between two records.
+type boundary struct {
+	offset int64
+
+	// context is whatever earlier lines have set that changes how later ones are
+	// read, such as the #Fields line of a W3C log. Most formats have none.
+	context string
+}
+
+// A claim says that the records which start before limit were read from a boundary.
+// R is whatever the caller knows the range by.
+type claim[R any] struct {
+	item  R
+	from  boundary // assumed
+	limit int64
+
+	outcome outcome
+	reached boundary // the end of the last record, if the outcome is replied
+}
+
+type outcome uint8
+
+const (
+	pending outcome = iota
+	replied
+	givenUp // no worker survived it
+)
+
+// A verdict is what must be done with the first open claim.
+type verdict uint8
+
+const (
+	undecided  verdict = iota // there is none, or its outcome is pending
+	accepted                  // its guess was right, and its reply counts
+	missing                   // its guess was right, but it was given up
+	superseded                // the record before ran right through it, so it holds no record
+	refuted                   // its guess was wrong: it is pending again, from the true boundary
+)
+
+// A proof judges the claims on one input, in order. It does no I/O and takes no lock.
+type proof[R any] struct {
+	proved boundary // where the next record truly starts
+	open   []*claim[R]
+}
+
+// add opens a claim on the next range. The context proved so far is the best guess at its own.
+func (p *proof[R]) add(item R, start, limit int64) *claim[R] {
+	c := &claim[R]{item: item, from: boundary{start, p.proved.context}, limit: limit}
+	p.open = append(p.open, c)
+	return c
+}
+
+// judge decides the first open claim, and closes it unless it is refuted.
+func (p *proof[R]) judge() (*claim[R], verdict) {
+	if len(p.open) == 0 || p.open[0].outcome == pending {
+		return nil, undecided
+	}
+	c, v := p.open[0], accepted
+	switch {
+	case c.from != p.proved && p.proved.offset < c.limit:
+		c.from, c.outcome = p.proved, pending
+		return c, refuted
+	case c.from != p.proved:
+		v = superseded
+	case c.outcome == givenUp:
+		p.proved.offset, v = c.limit, missing
+	default:
+		p.proved = c.reached
+	}
+	p.open = p.open[1:]
+	return c, v
+}
