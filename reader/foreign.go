@@ -1,6 +1,9 @@
 package reader
 
-import "fmt"
+import (
+	"bytes"
+	"fmt"
+)
 
 // foreign lists files that people take for tables of text. Each magic has a byte
 // that text would not, or is long enough not to need one.
@@ -8,7 +11,6 @@ var foreign = [...]struct {
 	offset              int
 	magic, kind, advice string
 }{
-	{0, "\xfd7zXZ\x00", "xz data", "pipe it in from xz -dc"},
 	{0, "\x04\x22\x4d\x18", "lz4 data", "pipe it in from lz4 -dc"},
 	{0, "LZIP\x01", "lzip data", "pipe it in from lzip -dc"},
 	{0, "\x89LZO\x00", "lzop data", "pipe it in from lzop -dc"},
@@ -35,4 +37,8 @@ func refuseForeign(head []byte) error {
 		}
 	}
 	return nil
+}
+
+func hasAt(head []byte, offset int, magic string) bool {
+	return len(head) >= offset && bytes.HasPrefix(head[offset:], []byte(magic))
 }

@@ -51,7 +51,7 @@ func (in *Input) start(pipe io.Reader, o Options) (err error) {
 	if in.text, err = look(&in.stream.raw, expect); err != nil {
 		return err
 	}
-	if err := in.unpack(); err != nil {
+	if err := in.unpack(o.Memory); err != nil {
 		return err
 	}
 	if err := in.decode(o); err != nil {
@@ -78,23 +78,6 @@ func (in *Input) filter(through func(io.Reader) io.Reader) (err error) {
 	in.Streamed = true
 	in.text, err = in.text.through(through)
 	return err
-}
-
-func (in *Input) unpack() error {
-	for c := findCodec(in.text.seen); c != nil; c = findCodec(in.text.seen) {
-		if len(in.stream.unpackers) == maxLayers {
-			return fmt.Errorf("compressed over the limit of %d times", maxLayers)
-		}
-		err := in.filter(func(r io.Reader) io.Reader {
-			u := c.unpack(r)
-			in.stream.unpackers = append(in.stream.unpackers, u)
-			return u
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return refuseForeign(in.text.seen)
 }
 
 func (in *Input) decode(o Options) error {

@@ -31,6 +31,10 @@ type Options struct {
 	// still unpacked.
 	Raw bool
 
+	// Memory is the budget of the whole run, in bytes. Unpacking keeps within a
+	// quarter of it, or within 128 MiB if it is zero.
+	Memory int64
+
 	// Stdin is what the name "-" reads, by default os.Stdin. A regular file is
 	// mapped from its current offset.
 	Stdin io.Reader

@@ -88,6 +88,7 @@ func (in *Input) cutStream(c Cut, yield func(*Range) bool) error {
 		return errors.New("a stream can be read only once")
 	}
 	defer s.finish()
+	reserveWindows(s.unpackers)
 	s.ahead, s.rest = in.text.seen, in.text.rest
 	if s.rest == nil {
 		s.err = io.EOF

@@ -3,154 +3,187 @@ package reader
 import (
 	"bufio"
 	"bytes"
-	"cmp"
-	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"sync"
-
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 )
 
-const (
-	// maxLayers admits a file that was compressed again by mistake, but not one
-	// that unpacks to itself.
-	maxLayers = 3
+// maxLayers admits a file that was compressed again by mistake, but not one
+// that unpacks to itself.
+const maxLayers = 3
 
-	// maxZstdWindow is also the default limit of the zstd command.
-	maxZstdWindow = 128 << 20
-
-	gzipMagic = "\x1f\x8b"
-)
-
-// A codec is a kind of compression. Its decoders are costly to make, so they
-// pass from file to file.
-type codec struct {
-	name string
-	make func() decoder
-	idle sync.Pool
-}
-
-type decoder interface {
-	io.Reader
-	start(packed *bufio.Reader) error
-}
-
-var (
-	gzipCodec  = codec{name: "gzip", make: func() decoder { return new(gzipDecoder) }}
-	bzip2Codec = codec{name: "bzip2", make: func() decoder { return new(bzip2Decoder) }}
-	zstdCodec  = codec{name: "zstd", make: func() decoder {
-		// With no input yet, only a wrong option could fail.
-		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxZstdWindow))
-		return zstdDecoder{d}
-	}}
-)
-
-type zstdDecoder struct{ *zstd.Decoder }
-
-func (d zstdDecoder) start(packed *bufio.Reader) error { return d.Reset(packed) }
-
-type bzip2Decoder struct{ io.Reader }
-
-func (d *bzip2Decoder) start(packed *bufio.Reader) error {
-	d.Reader = bzip2.NewReader(packed)
-	return nil
-}
-
-// A gzipDecoder reads member after member and, like the gzip command, passes over
-// the zeros that pad a file to a whole block.
-type gzipDecoder struct {
-	member gzip.Reader
-	packed *bufio.Reader
-}
-
-func (d *gzipDecoder) start(packed *bufio.Reader) error {
-	d.packed = packed
-	err := d.member.Reset(packed)
-	d.member.Multistream(false)
-	return err
-}
-
-func (d *gzipDecoder) Read(p []byte) (int, error) {
-	n, err := d.member.Read(p)
-	if !errors.Is(err, io.EOF) {
-		return n, err
-	}
-	for {
-		switch next, err := d.packed.ReadByte(); {
-		case err != nil:
-			return n, err
-		case next == gzipMagic[0]:
-			return n, cmp.Or(d.packed.UnreadByte(), d.start(d.packed))
-		case next != 0:
-			return n, errors.New("something else follows its end")
+// unpack takes off every layer of compression. memory is [Options.Memory].
+func (in *Input) unpack(memory int64) error {
+	for c := findCodec(in.text.seen); c != nil; c = findCodec(in.text.seen) {
+		if len(in.stream.unpackers) == maxLayers {
+			return fmt.Errorf("compressed over the limit of %d times", maxLayers)
+		}
+		err := in.filter(func(r io.Reader) io.Reader {
+			u := &unpacker{codec: c, source: packedSource{rest: r}, memory: unpackMemory(memory)}
+			in.stream.unpackers = append(in.stream.unpackers, u)
+			return u
+		})
+		if err != nil {
+			return err
 		}
 	}
+	if len(in.stream.unpackers) == 0 {
+		if c := findCutCodec(in.Name, in.text.seen); c != nil {
+			return c.explain(io.ErrUnexpectedEOF)
+		}
+	}
+	return refuseForeign(in.text.seen)
 }
 
-func hasAt(head []byte, offset int, magic string) bool {
-	return len(head) >= offset && bytes.HasPrefix(head[offset:], []byte(magic))
+// A packedSource is the compressed data. It remembers a failure to read, which a
+// decoder might take for the end of the data or for damage to it.
+type packedSource struct {
+	again []byte // was read ahead, and comes before rest
+	rest  io.Reader
+	err   error
 }
 
-// findCodec knows compression by its first bytes, and returns nil for none.
-func findCodec(head []byte) *codec {
+func (s *packedSource) Read(p []byte) (n int, err error) {
+	if len(s.again) > 0 {
+		n = copy(p, s.again)
+		s.again = s.again[n:]
+		return n, nil
+	}
+	if s.err == nil {
+		n, s.err = s.rest.Read(p)
+	}
+	return n, s.err
+}
+
+// failure returns why the data could not be read to its end, or nil. It never
+// matches io.EOF, as the error of a dropped connection may.
+func (s *packedSource) failure() error {
 	switch {
-	case hasAt(head, 0, gzipMagic):
-		return &gzipCodec
-	case hasAt(head, 0, "\x28\xb5\x2f\xfd"), hasAt(head, 1, "\x2a\x4d\x18") && head[0]>>4 == 5: // or a skippable frame
-		return &zstdCodec
-	case hasAt(head, 0, "BZh") && (hasAt(head, 4, "1AY&SY") || hasAt(head, 4, "\x17\x72\x45\x38\x50\x90")):
-		return &bzip2Codec
+	case s.err == io.EOF:
+		return nil
+	case errors.Is(s.err, io.EOF):
+		return fmt.Errorf("%s: %w", s.err.Error(), io.ErrUnexpectedEOF)
 	}
-	return nil
+	return s.err
 }
 
-// An unpacker is a decoder whose errors say what went wrong.
+var packedBuffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 128<<10) }}
+
+// An unpacker reads the text of compressed data, which is a series of members:
+// gzip's members, zstd's frames, or the streams of bzip2 and xz. Members whose
+// length is known without unpacking them go to other cores in chunks. Any other
+// is unpacked as it is read. io.EOF comes only after the last has been closed.
 type unpacker struct {
-	codec   *codec
-	decoder decoder
-	packed  *bufio.Reader
-	err     error
-}
+	codec  *codec
+	source packedSource
+	memory unpackMemory
+	err    error
 
-func (c *codec) unpack(r io.Reader) *unpacker {
-	u, ok := c.idle.Get().(*unpacker)
-	if !ok {
-		u = &unpacker{codec: c, decoder: c.make(), packed: bufio.NewReaderSize(nil, 128<<10)}
-	}
-	u.packed.Reset(r)
-	u.err = u.explain(u.decoder.start(u.packed))
-	return u
+	// These are taken at the first read, and given back at the end.
+	packed  *bufio.Reader
+	decoder decoder
+
+	inMember bool  // the decoder is part of the way through a member
+	textSeen bool  // some member has given text
+	window   int64 // the most history that a member has needed so far
+	reserved bool  // window counts in unpackUsage
+	ahead    readAhead
 }
 
 func (u *unpacker) Read(p []byte) (n int, err error) {
-	for n == 0 && len(p) > 0 && u.err == nil {
-		n, err = u.decoder.Read(p)
-		u.err = u.explain(err)
+	if u.packed == nil && u.err == nil {
+		u.packed, u.decoder = packedBuffers.Get().(*bufio.Reader), u.codec.decoder()
+		u.packed.Reset(&u.source)
 	}
+	for n == 0 && len(p) > 0 && u.err == nil {
+		if n, err = u.step(p); err != nil {
+			u.err = u.explain(err)
+			u.recycle()
+		}
+	}
+	u.textSeen = u.textSeen || n > 0
 	return n, u.err
 }
 
-func (u *unpacker) explain(err error) error {
-	if err == nil || errors.Is(err, io.EOF) {
-		return err
+// step reads some text, or else moves on to where there may be some.
+func (u *unpacker) step(p []byte) (int, error) {
+	if u.inMember {
+		n, err := u.decoder.Read(p)
+		if err == io.EOF {
+			u.inMember, err = false, nil
+		}
+		return n, err
 	}
-	_, unreadable := errors.AsType[*fs.PathError](err)
-	switch {
-	case unreadable:
-		return err
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return fmt.Errorf("the %s data is cut short: %w", u.codec.name, err)
-	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		return fmt.Errorf("the zstd data needs a window over the limit of %d MiB: pipe it in from zstd -dc --long=31", maxZstdWindow>>20)
+	// Most files have one member, and gain nothing from a search for its end.
+	if splitter, ok := u.decoder.(splitter); ok && u.textSeen {
+		u.startChunks(splitter)
 	}
-	return fmt.Errorf("the %s data is corrupt: %w", u.codec.name, err)
+	if len(u.ahead.chunks) > 0 {
+		return u.ahead.Read(p)
+	}
+	return 0, u.startMember()
 }
 
+// startMember returns io.EOF if the data ends here, and may.
+func (u *unpacker) startMember() error {
+	next, err := u.packed.Peek(maxSignature)
+	for u.codec.padded && len(next) > 0 && next[0] == 0 {
+		_, _ = u.packed.Discard(len(next) - len(bytes.TrimLeft(next, "\x00"))) // they are in the buffer
+		next, err = u.packed.Peek(maxSignature)
+	}
+	switch matched, whole := u.codec.match(next); {
+	case len(next) == 0 && err == io.EOF:
+		return u.decoder.end()
+	case !matched:
+		return errors.New("something else follows its end")
+	case !whole:
+		return io.ErrUnexpectedEOF
+	}
+
+	window := u.decoder.window(u.packed)
+	if window > u.memory.limit() {
+		return &windowError{window}
+	}
+	if u.reserved {
+		unpackUsage.addWindow(max(window-u.window, 0))
+	}
+	u.window = max(u.window, window)
+	u.inMember, u.ahead.blocked = true, false
+	return noEOF(u.decoder.start(u.packed, u.memory.limit()))
+}
+
+// noEOF is for errors from where the data cannot end.
+func noEOF(err error) error {
+	if err == io.EOF {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+func (u *unpacker) explain(err error) error {
+	if failure := u.source.failure(); failure != nil {
+		return failure
+	}
+	if tooLarge, ok := errors.AsType[*windowError](err); ok {
+		return u.memory.refuse(u.codec, tooLarge.window)
+	}
+	if err == io.EOF {
+		return err
+	}
+	return u.codec.explain(err)
+}
+
+// recycle gives up the unpacker's memory. It may be called more than once.
 func (u *unpacker) recycle() {
-	u.packed.Reset(nil)
-	u.codec.idle.Put(u)
+	u.ahead.drop()
+	if u.reserved {
+		unpackUsage.addWindow(-u.window)
+	}
+	if u.packed != nil {
+		u.packed.Reset(nil)
+		packedBuffers.Put(u.packed)
+		u.codec.idle.Put(u.decoder)
+	}
+	u.packed, u.decoder, u.window, u.reserved = nil, nil, 0, false
 }

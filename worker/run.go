@@ -113,6 +113,7 @@ func (r *run) prepare() (err error) {
 	r.Kernel, _ = r.Kernel.Resolve() // it has been checked
 	r.summary.Kernel = r.Kernel
 	r.budget = NewBudget(r.Memory)
+	r.Read.Memory = int64(r.budget)
 	r.workers = cmp.Or(r.Pool.Max, runtime.GOMAXPROCS(0))
 	r.workers = max(min(r.workers, r.budget.mostWorkers(), descriptorLimit().mostWorkers()), r.Pool.Min)
 	if len(r.Pinned) > 0 {
