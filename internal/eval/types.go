@@ -25,13 +25,12 @@ func (t Type) String() string { return [...]string{"text", "number", "time", "co
 // TypeOf returns the type of e.
 func TypeOf(e *syntax.Expr) Type {
 	switch e.Op {
-	case syntax.Field, syntax.Text:
+	case syntax.Field, syntax.Text, syntax.Null, syntax.Concat:
 		return Text
 	case syntax.Number, syntax.Neg, syntax.Add, syntax.Sub, syntax.Mul, syntax.Div:
 		return Number
 	case syntax.Call:
-		f, _ := findFunction(e.Text)
-		return f.gives
+		return callType(e)
 	}
 	return Condition
 }
@@ -39,7 +38,7 @@ func TypeOf(e *syntax.Expr) Type {
 // Seems is like TypeOf, but for a field it gives what the field holds.
 func (p *Program) Seems(e *syntax.Expr) Type {
 	if e.Op != syntax.Field {
-		return TypeOf(e)
+		return p.branchesSeem(e)
 	}
 	name := e.Field.String()
 	p.Doubtful = append(p.Doubtful, name)
