@@ -4,14 +4,17 @@ package kernel
 
 import "github.com/klauspost/cpuid/v2"
 
-func fastest() Kernel {
-	cpu := &cpuid.CPU
-	switch {
-	case !cpu.Supports(cpuid.AVX2, cpuid.BMI1, cpuid.BMI2, cpuid.POPCNT, cpuid.LZCNT, cpuid.AESNI, cpuid.CLMUL):
-		return Portable
-	case !cpu.Supports(cpuid.AVX512F, cpuid.AVX512BW, cpuid.AVX512CD, cpuid.AVX512DQ, cpuid.AVX512VL,
-		cpuid.AVX512VBMI, cpuid.AVX512VBMI2, cpuid.VAES):
-		return AVX2
+// HasVBMI says whether AVX-512 can also permute and compress single bytes. Skylake
+// and Cascade Lake cannot, and there the few loops that do so take their AVX2 form.
+var HasVBMI = cpuid.CPU.Supports(cpuid.AVX512VBMI, cpuid.AVX512VBMI2)
+
+// vectorKernels asks for the extensions that the assembly's "Requires" lines name.
+func vectorKernels() []Kernel {
+	switch cpu := &cpuid.CPU; {
+	case !cpu.Supports(cpuid.AVX2, cpuid.BMI1, cpuid.POPCNT):
+		return nil
+	case !cpu.Supports(cpuid.AVX512F, cpuid.AVX512BW, cpuid.AVX512CD, cpuid.AVX512VL):
+		return []Kernel{AVX2}
 	}
-	return AVX512
+	return []Kernel{AVX2, AVX512}
 }

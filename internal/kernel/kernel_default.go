@@ -2,4 +2,4 @@
 
 package kernel
 
-func fastest() Kernel { return Portable }
+func vectorKernels() []Kernel { return nil }

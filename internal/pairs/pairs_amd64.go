@@ -15,7 +15,7 @@ func (r *Rows) find(text []byte, delimiter byte) {
 		return
 	}
 	find := findAVX2
-	if r.Kernel == kernel.AVX512 {
+	if r.Kernel == kernel.AVX512 && kernel.HasVBMI {
 		find = findAVX512
 	}
 	rows, delimiters := find(&text[0], len(text), uint64(delimiter)*everyByte, &r.ends[endsStart], &r.tails[0])

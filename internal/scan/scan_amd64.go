@@ -37,13 +37,13 @@ func markEach(k kernel.Kernel, text []byte, ranges []Range) {
 }
 
 func positions(k kernel.Kernel, out *uint32, marks []uint64, base uint32, burst int) int {
-	switch k {
-	case kernel.AVX512:
-		return positionsAVX512(out, marks, base, burst)
-	case kernel.AVX2:
-		return positionsAVX2(out, marks, base, burst)
-	default:
+	switch {
+	case k == kernel.Portable:
 		return positionsPortable(out, marks, base, burst)
+	case k == kernel.AVX512 && kernel.HasVBMI:
+		return positionsAVX512(out, marks, base, burst)
+	default:
+		return positionsAVX2(out, marks, base, burst)
 	}
 }
 
@@ -61,7 +61,7 @@ func (t *Table) mark(k kernel.Kernel, text []byte, delimiter byte) Edges {
 }
 
 func spans(k kernel.Kernel, starts, lens, cuts []uint32, stride int) {
-	if k < kernel.AVX2 {
+	if k == kernel.Portable {
 		spansPortable(starts, lens, cuts, stride)
 		return
 	}

@@ -57,7 +57,7 @@ type JobFlags struct {
 
 	PoolFlags `group:"Run"`
 	Memory    Size          `group:"Run" placeholder:"SIZE" help:"Memory for all processes together. The default is three quarters of what the machine or its cgroup allows."`
-	Kernel    kernel.Kernel `group:"Run" enum:"auto,avx512,avx2,portable" default:"auto" placeholder:"KERNEL" help:"Vector instructions to use: auto (the default), avx512, avx2 or portable."`
+	Kernel    kernel.Kernel `group:"Run" enum:"${kernels}" default:"auto" placeholder:"KERNEL" help:"Vector instructions to use: one of ${kernels}. The default is the fastest that this processor has."`
 }
 
 // Job returns the job that the flags describe, or a usage error.

@@ -49,7 +49,7 @@ func TestCompletion(t *testing.T) {
 	for _, test := range []struct{ shell, try, want string }{
 		{"bash", "COMP_WORDS=(fold-it --decimal-)" + bash, "--decimal-comma --decimal-point"},
 		{"bash", "COMP_WORDS=(fold-it -o js)" + bash, "json jsonl"},
-		{"bash", "COMP_WORDS=(fold-it --kernel = a)" + bash, "auto avx512 avx2"},
+		{"bash", "COMP_WORDS=(fold-it --kernel = a)" + bash, "auto avx2 avx512"},
 		{"bash", "COMP_WORDS=(fold-it ma)" + bash, "man"},
 		{"bash", "COMP_WORDS=(fold-it --raw ma)" + bash, ""},
 		{"bash", "COMP_WORDS=(fold-it completion z)" + bash, "zsh"},

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/rowfold/rowfold/internal/kernel"
 )
 
 // A Command is a program or one of its subcommands.
@@ -69,7 +71,7 @@ func (p Program) Parser(command Command, runner Runner) *kong.Kong {
 	return kong.Must(runner,
 		kong.Name(strings.TrimSpace(p.Name+" "+command.Name)),
 		kong.WithHyphenPrefixedParameters(true),
-		kong.Vars{"version": p.Name + " " + Version()},
+		kong.Vars{"version": p.Name + " " + Version(), "kernels": strings.Join(kernel.Names(), ", ")},
 		kong.PostBuild(func(k *kong.Kong) error {
 			k.Model.HelpFlag.Help = "Print this help."
 			for _, flag := range k.Model.Flags {
