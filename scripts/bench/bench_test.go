@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestCompareAnswers(t *testing.T) {
@@ -48,7 +49,7 @@ func TestReportsPairTheRounds(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "results.json")
 	set := resultSet{w.id(): {
 		Title: "a < b", Target: 4, Rowfold: laps("rowfold", 1, 2, 4),
-		Peers: []*record{laps("Slow", 9, 9, 9), laps("Quick", 3, 8, 8), {Name: "Outpaced", WarmUp: 20}},
+		Peers: []*record{laps("Slow", 9, 9, 9), laps("Quick", 3, 8, 8), {Name: "Outpaced", First: usage{Wall: 20}}},
 	}}
 	if err := set.save(path); err != nil {
 		t.Fatal(err)
@@ -78,6 +79,7 @@ func TestRaceChecksAnswers(t *testing.T) {
 	tr := track{
 		store:  store{dir: t.TempDir(), scale: 1, rowfold: "cat"},
 		rounds: 1,
+		once:   time.Minute,
 		peers:  map[*peer]installation{right: {command: []string{"cat"}}, wrong: {command: []string{"head"}}},
 	}
 	w := workload{input: rewritten(metrics.withRows(minRows), "quoted", quoteCells), rivals: []rival{{right, []string{"FILE"}}, goEntry()}}
@@ -91,6 +93,33 @@ func TestRaceChecksAnswers(t *testing.T) {
 	w.rivals = []rival{{wrong, []string{"FILE"}}}
 	if _, err := tr.race(t.Context(), w); err == nil || !strings.Contains(err.Error(), "1000 rows against 9") {
 		t.Errorf("a wrong peer gave %v", err)
+	}
+}
+
+func TestSlowProgramsRunOnce(t *testing.T) {
+	cat := &peer{name: "cat"}
+	tr := track{store: store{dir: t.TempDir(), scale: 1, rowfold: "cat"}, rounds: 1, peers: map[*peer]installation{cat: {command: []string{"cat"}}}}
+	w := workload{input: metrics.withRows(minRows), rivals: []rival{{cat, []string{"FILE"}}}}
+	if err := tr.generateAll(t.Context(), []workload{w}); err != nil {
+		t.Fatal(err)
+	}
+	r, err := tr.race(t.Context(), w)
+	if err != nil || len(r.Peers[0].Laps) != 0 || !strings.Contains(r.summary(), "(one run)") {
+		t.Errorf("got %+v, %v", r, err)
+	}
+}
+
+func TestKeyRowsAreChecked(t *testing.T) {
+	const rows = 20
+	right := []byte("key,total\n")
+	for key := range int64(rows) {
+		right = append(appendKeyRow(right, key, rows), '\n')
+	}
+	if err := checkAllKeys(right, rows); err != nil {
+		t.Error(err)
+	}
+	if checkAllKeys(right[:len(right)-3], rows) == nil || checkAllKeys(append(right, "k,1\n"...), rows) == nil || checkTopKeys(right, rows) == nil {
+		t.Error("a wrong answer passed")
 	}
 }
 

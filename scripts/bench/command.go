@@ -38,8 +38,8 @@ type memory struct {
 }
 
 // run runs the command once and returns what it printed. If peak is not nil,
-// run fills it in, at a cost that spoils the timing.
-func (c command) run(ctx context.Context, peak *memory) (usage, []byte, error) {
+// run fills it in, at a cost that spoils the timing of a short run.
+func (c command) run(ctx context.Context, peak *memory) (usage, answer, error) {
 	for _, path := range c.evict {
 		if err := evict(path); err != nil {
 			return usage{}, nil, err
@@ -86,6 +86,21 @@ func (c command) run(ctx context.Context, peak *memory) (usage, []byte, error) {
 	if err != nil {
 		return u, nil, err
 	}
-	answer, err := os.ReadFile(stdout.Name())
-	return u, answer, err
+	printed, err := mapAnswer(stdout)
+	return u, printed, err
+}
+
+// An answer is what a command printed. It is mapped, since it may run to gigabytes.
+type answer []byte
+
+func mapAnswer(file *os.File) (answer, error) {
+	info, err := file.Stat()
+	if err != nil || info.Size() == 0 {
+		return nil, err
+	}
+	return syscall.Mmap(int(file.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_SHARED)
+}
+
+func (a answer) release() {
+	_ = syscall.Munmap(a) // fails only for an empty answer
 }

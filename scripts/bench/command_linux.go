@@ -49,10 +49,11 @@ func cpuClock(pid int) int32 { return int32(^pid<<3 | 2) }
 // that wait reports will not do: it starts from the size of this process.
 func watchMemory(ctx context.Context, pid int) memory {
 	var peak memory
-	for ctx.Err() == nil {
+	for start := time.Now(); ctx.Err() == nil; {
 		now := treeMemory(strconv.Itoa(pid))
 		peak = memory{max(peak.Largest, now.Largest), max(peak.Summed, now.Summed)}
-		time.Sleep(2 * time.Millisecond)
+		// Samples thin out, so that the time of a long run can be used as it is.
+		time.Sleep(min(2*time.Millisecond+time.Since(start)/10, 40*time.Millisecond))
 	}
 	return peak
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"regexp"
 	"slices"
@@ -23,6 +24,9 @@ var challengeEntry = regexp.MustCompile(`(.*?)=(-?[\d.]+)/(-?[\d.]+)/(-?[\d.]+)(
 // compareAnswers checks that two outputs hold the same rows, in any order.
 // Each is CSV with a header, or the challenge's {key=min/mean/max, ...}.
 func compareAnswers(ours, theirs []byte) error {
+	if !isChallenge(ours) && sameInOrder(ours, theirs) {
+		return nil
+	}
 	a, errA := parseAnswer(ours)
 	b, errB := parseAnswer(theirs)
 	switch {
@@ -47,6 +51,29 @@ func compareAnswers(ours, theirs []byte) error {
 		}
 	}
 	return nil
+}
+
+var newline = []byte{'\n'}
+
+// sameInOrder is the quick way to find that two long CSV answers agree.
+func sameInOrder(ours, theirs []byte) bool {
+	_, ours, _ = bytes.Cut(ours, newline)
+	_, theirs, _ = bytes.Cut(theirs, newline)
+	if len(ours) == 0 {
+		return false
+	}
+	a, b := csv.NewReader(bytes.NewReader(ours)), csv.NewReader(bytes.NewReader(theirs))
+	a.ReuseRecord, b.ReuseRecord = true, true
+	for {
+		rowA, errA := a.Read()
+		rowB, errB := b.Read()
+		if errA != nil || errB != nil {
+			return errors.Is(errA, io.EOF) && errors.Is(errB, io.EOF)
+		}
+		if !slices.EqualFunc(rowA, rowB, func(a, b string) bool { return sameCell(a, b, 0) }) {
+			return false
+		}
+	}
 }
 
 func isChallenge(answer []byte) bool { return bytes.HasPrefix(answer, []byte("{")) }

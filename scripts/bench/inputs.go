@@ -86,13 +86,18 @@ func metricsRow(b []byte, d *draw) []byte {
 		d.IntN(1000), d.pick(services), d.pick(regions), d.status(), hundredths(d.skewed(6000)), d.skewed(12000))
 }
 
+// shuffled and reshuffled are two orders of the numbers below n: a step that is
+// prime reaches each of them once.
+func shuffled(i, n int64) int64   { return i * 2_147_483_647 % n }
+func reshuffled(i, n int64) int64 { return i * 1_618_033_999 % n }
+
 // orders has one user for every rowsPerUser rows, in no order.
 func orders(rowsPerUser int64) input {
 	return composed(fmt.Sprintf("orders-%d-each", rowsPerUser), ".csv", 20e6, ordersHeader, func(b []byte, d *draw) []byte {
 		users := d.rows / rowsPerUser
 		user := d.Int64N(users)
 		if d.row%rowsPerUser == 0 { // these rows visit every user once
-			user = d.row / rowsPerUser * 2_147_483_647 % users
+			user = shuffled(d.row/rowsPerUser, users)
 		}
 		return fmt.Appendf(b, "u%08d,%s,%d,%s", user, d.pick(regions), 1+d.IntN(12), hundredths(d.skewed(2500)))
 	})

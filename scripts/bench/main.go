@@ -2,13 +2,15 @@
 //
 //	go run ./scripts/bench                      the main suite
 //	go run ./scripts/bench -suite shapes        inputs off the tuned path
+//	go run ./scripts/bench -kernel avx2         the AVX2 kernel too, in the same rounds
 //	go run ./scripts/bench -only csv -scale 0.1 a quick look
 //	go run ./scripts/bench -chart speed.svg     draw the saved results
 //
 // Whole processes are timed, in turns, and their answers are compared. A ratio
 // is the median of the round-by-round ratios. The peers' commands come from
 // PEER_C, PEER_GO, PEER_DUCKDB, PEER_PYTHON (with Polars) and PEER_PARALLEL,
-// or else from PATH. Inputs are generated on first use, and kept.
+// or else from PATH. Two more are optional: PEER_SKETCH, a bare AVX2 loop over
+// the challenge, and PEER_ROWFOLD, an earlier release. Inputs are generated on first use, and kept.
 package main
 
 import (
@@ -22,9 +24,13 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"syscall"
+	"time"
 
 	"github.com/google/renameio/v2"
+
+	"github.com/rowfold/rowfold/internal/kernel"
 )
 
 type settings struct {
@@ -34,6 +40,9 @@ type settings struct {
 	chart                    string
 	scale                    float64
 	rounds                   int
+	once                     time.Duration
+	kernel                   kernel.Kernel
+	inflate                  string
 	generate, saved          bool
 }
 
@@ -43,13 +52,16 @@ func main() {
 	var s settings
 	flag.StringVar(&s.rowfold, "rowfold", "bin/rowfold", "the `binary` to race")
 	flag.StringVar(&s.dir, "dir", ".cache/bench", "the `directory` for inputs and results")
-	flag.StringVar(&s.suite, "suite", "", "main, shapes, growth or all (default main, or all with -only)")
+	flag.StringVar(&s.suite, "suite", "", "`names` with commas between: main, shapes, functions, statistics, shaping, formats, compressed, growth, spill or all (default main, or all with -only)")
 	flag.StringVar(&s.only, "only", "", "run the workloads whose suite/name matches this `regexp`")
 	flag.StringVar(&s.stations413, "stations-413", "", "a `file` of name;mean lines to replace the 413 built-in names")
 	flag.StringVar(&s.stations10k, "stations-10k", "", "a `file` of name;mean lines to replace the 10,000 built-in names")
 	flag.StringVar(&s.chart, "chart", "", "only draw the saved results into this SVG `file`")
 	flag.Float64Var(&s.scale, "scale", 1, "multiply row counts by this")
 	flag.IntVar(&s.rounds, "rounds", 5, "timed rounds, after one that warms up and checks the answers")
+	flag.DurationVar(&s.once, "once", 10*time.Second, "a program whose first run takes longer than this is not run again")
+	flag.TextVar(&s.kernel, "kernel", kernel.Auto, "also time rowfold on this `kernel`, where a workload has none of its own")
+	flag.StringVar(&s.inflate, "inflate", "", "only unpack this gzip `file`, as the yardstick of the gzip workload")
 	flag.BoolVar(&s.generate, "generate", false, "only generate the inputs")
 	flag.BoolVar(&s.saved, "saved", false, "only print the saved results")
 	flag.Parse()
@@ -66,6 +78,9 @@ func main() {
 }
 
 func (s settings) run(ctx context.Context) error {
+	if s.inflate != "" {
+		return inflate(s.inflate)
+	}
 	if s.rounds < 1 || !(s.scale > 0) {
 		return errors.New("-rounds and -scale must be above zero")
 	}
@@ -104,7 +119,8 @@ func (s settings) choose() ([]workload, error) {
 		suite = "main"
 	}
 	chosen := slices.DeleteFunc(workloads(s.stations413, s.stations10k), func(w workload) bool {
-		return !slices.Contains([]string{"", "all", w.suite}, suite) || !only.MatchString(w.id())
+		inSuite := suite == "" || suite == "all" || slices.Contains(strings.Split(suite, ","), w.suite)
+		return !inSuite || !only.MatchString(w.id())
 	})
 	if len(chosen) == 0 {
 		return nil, fmt.Errorf("no workload matches -suite %q -only %q", s.suite, s.only)
@@ -125,7 +141,11 @@ func (s settings) raceAll(ctx context.Context, chosen []workload, saved resultSe
 	if err := adoptOrphans(); err != nil {
 		return err
 	}
-	t := track{store: inputs, rounds: s.rounds, peers: findPeers(ctx, chosen)}
+	if _, err := s.kernel.Resolve(); err != nil {
+		return err
+	}
+	log.Print(describeMachine())
+	t := track{store: inputs, rounds: s.rounds, once: s.once, kernel: s.kernel, peers: findPeers(ctx, chosen)}
 
 	var failures []error
 	for _, w := range chosen {

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,6 +31,10 @@ var (
 	duckDBPeer  = &peer{"DuckDB", "PEER_DUCKDB", "duckdb", []string{"--version"}}
 	polarsPeer  = &peer{"Polars", "PEER_PYTHON", "python3", []string{"-c", "import polars; print(polars.__version__)"}}
 	gnuParallel = &peer{"GNU parallel", "PEER_PARALLEL", "parallel", []string{"--version"}}
+
+	sketchPeer     = &peer{"AVX2 sketch", "PEER_SKETCH", "avx2-sketch", nil}
+	earlierRowfold = &peer{"earlier rowfold", "PEER_ROWFOLD", "rowfold-earlier", []string{"--version"}}
+	inflatePeer    = &peer{"inflate alone", "PEER_INFLATE", strconv.Quote(os.Args[0]), nil} // this program
 )
 
 // A rival is a peer with the arguments for one workload. FILE stands for the input.
@@ -41,9 +46,11 @@ type rival struct {
 func cEntry() rival  { return rival{cPeer, []string{"FILE", strconv.Itoa(runtime.GOMAXPROCS(0))}} }
 func goEntry() rival { return rival{goPeer, []string{"FILE"}} }
 
-// duckDB prints with COPY, which is quicker than the shell's own output.
-func duckDB(sql string) rival {
-	return rival{duckDBPeer, []string{"-c", "COPY (" + sql + ") TO '/dev/stdout' (FORMAT csv, HEADER)"}}
+func duckDB(sql string) rival { return duckDBAfter("", sql) }
+
+// duckDBAfter prints with COPY, which is quicker than the shell's own output.
+func duckDBAfter(settings, sql string) rival {
+	return rival{duckDBPeer, []string{"-c", settings + "COPY (" + sql + ") TO '/dev/stdout' (FORMAT csv, HEADER)"}}
 }
 
 // polars runs a lazy frame on the streaming engine. In it, c is pl.col.
@@ -61,7 +68,11 @@ type installation struct {
 func findPeers(ctx context.Context, workloads []workload) map[*peer]installation {
 	found, tried := map[*peer]installation{}, map[*peer]bool{}
 	for _, w := range workloads {
-		for _, r := range w.rivals {
+		rivals := slices.Clone(w.rivals)
+		for _, y := range w.yardsticks {
+			rivals = append(rivals, y.rival)
+		}
+		for _, r := range rivals {
 			if tried[r.peer] {
 				continue
 			}

@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rowfold/rowfold/internal/kernel"
 )
@@ -26,6 +27,8 @@ const (
 type track struct {
 	store
 	rounds int
+	once   time.Duration // a program that takes longer is run only once
+	kernel kernel.Kernel // a second kernel for rowfold, or Auto for none
 	peers  map[*peer]installation
 }
 
@@ -33,135 +36,200 @@ type track struct {
 type entrant struct {
 	command command
 	record  *record
-	answer  []byte // if set, what every run must print
+	answer  answer // of its first run
+	exact   bool   // every run must print the same bytes; a peer's float sums vary in their last digits
+	retired bool   // it is not run again
 }
 
-// race runs a workload. An untimed round warms up, watches memory and compares
-// the answers. Timed rounds follow, each starting with the next entrant.
+// A race is one workload on its way to a result.
+type race struct {
+	track
+	workload workload
+	result   result
+	entrants []*entrant // rowfold is the first
+}
+
+// race runs a workload. A first round warms up, watches memory and compares the
+// answers. Timed rounds follow, each starting with the next entrant.
 func (t track) race(ctx context.Context, w workload) (result, error) {
-	r := result{Suite: w.suite, Title: w.title, Rows: t.rows(w.input), Target: w.target, Machine: describeMachine()}
-	args := slices.Clone(w.args)
-	if w.kernel != kernel.Auto {
-		args = append(args, "--kernel", w.kernel.String())
+	r := race{track: t, workload: w}
+	r.result = result{Suite: w.suite, Title: w.title, Rows: t.rows(w.input), Target: w.target, Machine: describeMachine()}
+	defer func() {
+		for _, e := range r.entrants {
+			e.answer.release()
+		}
+	}()
+	for _, stage := range []func(context.Context) error{r.enterOurs, r.enterRivals, r.enterYardsticks, r.runRounds} {
+		if err := stage(ctx); err != nil {
+			return result{}, err
+		}
 	}
-	rowfold := func(in input) (*entrant, error) {
-		return t.enter(ctx, w, in, "rowfold", func(_ string, files []string) []string {
-			if at := slices.Index(args, "FILE"); at >= 0 {
-				return slices.Concat([]string{t.rowfold}, args[:at], files, args[at+1:])
-			}
-			return slices.Concat([]string{t.rowfold}, args, files)
-		})
-	}
+	return r.result, nil
+}
 
-	ours, err := rowfold(w.input)
-	if err != nil {
-		return r, err
+func (r *race) enterOurs(ctx context.Context) (err error) {
+	w := r.workload
+	if r.result.Rowfold, err = r.enterRowfold(ctx, "rowfold", w.input, w.kernel); err != nil {
+		return err
 	}
-	r.Rowfold = ours.record
-	field := []*entrant{ours}
+	if r.kernel != kernel.Auto && w.kernel == kernel.Auto && len(w.rivals) > 0 && !w.tally {
+		if r.result.OnKernel, err = r.enterRowfold(ctx, r.kernel.String(), w.input, r.kernel); err != nil {
+			return err
+		}
+		if !bytes.Equal(r.entrants[0].answer, r.entrants[1].answer) {
+			return fmt.Errorf("the %s kernel printed different bytes", r.kernel)
+		}
+	}
 	if w.base != nil {
-		base, err := rowfold(*w.base)
-		if err != nil {
-			return r, err
-		}
-		r.Base, field = base.record, append(field, base)
+		r.result.Base, err = r.enterRowfold(ctx, "rowfold", *w.base, w.kernel)
 	}
-	rivals, err := t.enterRivals(ctx, w, ours.answer)
-	if err != nil {
-		return r, err
-	}
-	for _, e := range rivals {
-		r.Peers = append(r.Peers, e.record)
-		if e.record.WarmUp <= outpaced*rivals[0].record.WarmUp {
-			field = append(field, e)
-		}
-	}
-
-	debug.FreeOSMemory() // now, and not in the background of a timed run
-	rounds := t.rounds
-	if !slices.ContainsFunc(field, func(e *entrant) bool { return e.record.WarmUp > briefRun }) {
-		rounds *= briefRounds
-	}
-	for round := range rounds {
-		for i := range field {
-			if err := field[(round+i)%len(field)].lap(ctx); err != nil {
-				return r, err
-			}
-		}
-	}
-	return r, nil
+	return err
 }
 
-// enterRivals returns the installed rivals, fastest first, once each has given the answer.
-func (t track) enterRivals(ctx context.Context, w workload, answer []byte) ([]*entrant, error) {
-	var rivals []*entrant
-	for _, r := range w.rivals {
-		installed, ok := t.peers[r.peer]
-		if !ok {
-			continue
-		}
-		e, err := t.enter(ctx, w, w.input, r.name, func(pattern string, _ []string) []string {
-			words := slices.Clone(installed.command)
-			for _, arg := range r.args {
-				words = append(words, strings.ReplaceAll(arg, "FILE", pattern))
-			}
-			return words
-		})
-		if err != nil {
-			return nil, err
-		}
-		compare := compareAnswers
-		if w.tally {
-			compare = compareTallies
-		}
-		if err := compare(answer, e.answer); err != nil {
-			return nil, fmt.Errorf("rowfold and %s disagree: %w", r.name, err)
-		}
-		e.answer = nil // a peer's float sums vary in their last digits
-		e.record.Version = installed.version
-		rivals = append(rivals, e)
+func (r *race) enterRowfold(ctx context.Context, name string, in input, k kernel.Kernel) (*record, error) {
+	args := slices.Concat([]string{r.rowfold}, r.workload.args)
+	if k != kernel.Auto {
+		args = append(args, "--kernel", k.String())
 	}
-	slices.SortFunc(rivals, byKey(func(e *entrant) float64 { return e.record.WarmUp }))
-	return rivals, nil
-}
-
-// enter builds a command for an input and gives it its untimed run.
-func (t track) enter(ctx context.Context, w workload, in input, name string, words func(pattern string, files []string) []string) (*entrant, error) {
-	pattern, files, err := t.files(in)
+	if !slices.Contains(args, "FILE") {
+		args = append(args, "FILE")
+	}
+	at := slices.Index(args, "FILE")
+	e, err := r.enter(ctx, name, in, func(_ string, files []string) []string { return slices.Concat(args[:at], files, args[at+1:]) })
 	if err != nil {
 		return nil, err
 	}
-	e := &entrant{command: command{dir: t.dir}, record: &record{Name: name}}
+	e.exact = true
+	if r.workload.check != nil {
+		err = r.workload.check(e.answer, r.rows(in))
+	}
+	return e.record, err
+}
+
+// enterRivals enters those that are installed, and checks their answers.
+func (r *race) enterRivals(ctx context.Context) error {
+	compare := compareAnswers
+	if r.workload.tally {
+		compare = compareTallies
+	}
+	var rivals []*entrant
+	for _, rival := range r.workload.rivals {
+		if _, installed := r.peers[rival.peer]; !installed {
+			continue
+		}
+		e, err := r.enterPeer(ctx, rival)
+		if err != nil {
+			return err
+		}
+		if err := compare(r.entrants[0].answer, e.answer); err != nil {
+			return fmt.Errorf("rowfold and %s disagree: %w", rival.name, err)
+		}
+		rivals = append(rivals, e)
+	}
+	slices.SortFunc(rivals, byKey(func(e *entrant) float64 { return e.record.First.Wall }))
+	for _, e := range rivals {
+		r.result.Peers = append(r.result.Peers, e.record)
+		e.retired = e.retired || e.record.First.Wall > outpaced*rivals[0].record.First.Wall
+	}
+	return nil
+}
+
+func (r *race) enterYardsticks(ctx context.Context) error {
+	for _, y := range r.workload.yardsticks {
+		if _, installed := r.peers[y.peer]; !installed {
+			continue
+		}
+		e, err := r.enterPeer(ctx, y.rival)
+		if err != nil {
+			return err
+		}
+		e.record.Target, e.retired = y.target, r.entrants[0].retired
+		r.result.Yardsticks = append(r.result.Yardsticks, e.record)
+	}
+	return nil
+}
+
+func (r *race) enterPeer(ctx context.Context, rival rival) (*entrant, error) {
+	installed := r.peers[rival.peer]
+	e, err := r.enter(ctx, rival.name, r.workload.input, func(pattern string, _ []string) []string {
+		return slices.Concat(installed.command, replaceInAll(rival.args, "FILE", pattern))
+	})
+	if err == nil {
+		e.record.Version = installed.version
+	}
+	return e, err
+}
+
+func replaceInAll(words []string, placeholder, value string) []string {
+	words = slices.Clone(words)
+	for i := range words {
+		words[i] = strings.ReplaceAll(words[i], placeholder, value)
+	}
+	return words
+}
+
+// enter builds a command for an input and gives it its first run.
+func (r *race) enter(ctx context.Context, name string, in input, words func(pattern string, files []string) []string) (*entrant, error) {
+	pattern, files, err := r.files(in)
+	if err != nil {
+		return nil, err
+	}
+	e := &entrant{command: command{dir: r.dir}, record: &record{Name: name}}
 	for _, file := range files {
-		path := filepath.Join(t.dir, file)
+		path := filepath.Join(r.dir, file)
 		size, err := warm(path)
 		if err != nil {
 			return nil, err
 		}
 		e.record.InputBytes += size
-		if w.cold {
+		if r.workload.cold {
 			e.command.evict = append(e.command.evict, path)
 		}
 	}
-	if w.stdin {
-		e.command.stdin, pattern, files = t.path(in), "/dev/stdin", nil
+	if r.workload.stdin {
+		e.command.stdin, pattern, files = r.path(in), "/dev/stdin", nil
 	}
 	e.command.words = words(pattern, files)
+	if r.workload.lookup != nil {
+		e.command.words = replaceInAll(e.command.words, "LOOKUP", r.name(*r.workload.lookup))
+	}
 
-	usage, answer, err := e.command.run(ctx, &e.record.Memory)
-	if err != nil {
+	if e.record.First, e.answer, err = e.command.run(ctx, &e.record.Memory); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	e.record.WarmUp, e.answer = usage.Wall, answer
+	e.retired = e.record.First.Wall > r.once.Seconds()
+	r.entrants = append(r.entrants, e)
 	return e, nil
 }
 
+func (r *race) runRounds(ctx context.Context) error {
+	// rowfold goes on beside any peer that does, and alone for as long as its runs are short.
+	ours := r.entrants[0]
+	ours.retired = ours.retired && !slices.ContainsFunc(r.entrants, func(e *entrant) bool { return !e.exact && !e.retired })
+	running := slices.DeleteFunc(slices.Clone(r.entrants), func(e *entrant) bool { return e.retired })
+
+	debug.FreeOSMemory() // now, and not in the background of a timed run
+	rounds := r.rounds
+	if !slices.ContainsFunc(r.entrants, func(e *entrant) bool { return e.record.First.Wall > briefRun }) {
+		rounds *= briefRounds
+	}
+	for round := range rounds {
+		for i := range running {
+			if err := running[(round+i)%len(running)].lap(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 func (e *entrant) lap(ctx context.Context) error {
-	usage, answer, err := e.command.run(ctx, nil)
+	usage, printed, err := e.command.run(ctx, nil)
 	if err != nil {
 		return fmt.Errorf("%s: %w", e.record.Name, err)
 	}
-	if e.answer != nil && !bytes.Equal(answer, e.answer) {
+	defer printed.release()
+	if e.exact && !bytes.Equal(printed, e.answer) {
 		return fmt.Errorf("%s printed different bytes on two runs", e.record.Name)
 	}
 	e.record.Laps = append(e.record.Laps, usage)

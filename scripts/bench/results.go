@@ -12,6 +12,8 @@ import (
 
 	"github.com/google/renameio/v2"
 	"github.com/klauspost/cpuid/v2"
+
+	"github.com/rowfold/rowfold/internal/kernel"
 )
 
 // A result is one workload's race.
@@ -22,28 +24,39 @@ type result struct {
 	Target       float64 `json:",omitempty"`
 	Rowfold      *record
 	Base         *record   `json:",omitempty"` // rowfold on the plainer or smaller input
+	OnKernel     *record   `json:",omitempty"` // rowfold on the kernel that -kernel names
 	Peers        []*record `json:",omitempty"`
+	Yardsticks   []*record `json:",omitempty"`
 }
 
 // A record is one program's part in a race.
 type record struct {
 	Name       string
-	Version    string `json:",omitempty"`
+	Version    string  `json:",omitempty"`
+	Target     float64 `json:",omitempty"` // of a yardstick
 	InputBytes int64
-	WarmUp     float64
+	First      usage // the run that warms up, and whose answer is checked
 	Memory     memory
-	Laps       []usage // one for each round; none for an outpaced peer
+	Laps       []usage // one for each round; none for a program that was run only once
 }
 
 func describeMachine() string {
-	machine := fmt.Sprintf("%s/%s, %d cores", runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0))
-	return strings.TrimSpace(cpuid.CPU.BrandName + " " + machine)
+	processor := cmp.Or(strings.TrimSpace(cpuid.CPU.BrandName), "an unnamed processor")
+	if cpuid.CPU.Family > 0 { // a virtual machine's brand name often leaves out the model
+		processor += fmt.Sprintf(" (family %d, model %d)", cpuid.CPU.Family, cpuid.CPU.Model)
+	}
+	best, _ := kernel.Auto.Resolve() // there always is one
+	return fmt.Sprintf("%s, %d cores, %s/%s, best kernel %s", processor, runtime.GOMAXPROCS(0), runtime.GOOS, runtime.GOARCH, best)
 }
 
 func wallTime(u usage) float64 { return u.Wall }
 func exitTime(u usage) float64 { return u.Exit }
 
+// each measures every timed run, which is the first if there was no other.
 func (r *record) each(measure func(usage) float64) []float64 {
+	if len(r.Laps) == 0 {
+		return []float64{measure(r.First)}
+	}
 	values := make([]float64, len(r.Laps))
 	for i, lap := range r.Laps {
 		values[i] = measure(lap)
@@ -54,20 +67,22 @@ func (r *record) each(measure func(usage) float64) []float64 {
 // over is the median of the round-by-round ratios of r's time to other's.
 // Pairing the rounds cancels most of a shared machine's drift.
 func (r *record) over(other *record, measure func(usage) float64) float64 {
-	ratios := r.each(measure)
-	for i, lap := range other.Laps {
-		ratios[i] /= measure(lap)
+	ratios, others := r.each(measure), other.each(measure)
+	if len(ratios) != len(others) {
+		return median(ratios) / median(others)
+	}
+	for i := range ratios {
+		ratios[i] /= others[i]
 	}
 	return median(ratios)
 }
 
 // fastestPeer returns the peer with the lowest median time, or nil if none ran.
 func (r result) fastestPeer() *record {
-	timed := slices.DeleteFunc(slices.Clone(r.Peers), func(p *record) bool { return len(p.Laps) == 0 })
-	if len(timed) == 0 {
+	if len(r.Peers) == 0 {
 		return nil
 	}
-	return slices.MinFunc(timed, byKey(func(p *record) float64 { return median(p.each(wallTime)) }))
+	return slices.MinFunc(r.Peers, byKey(func(p *record) float64 { return median(p.each(wallTime)) }))
 }
 
 func median(values []float64) float64 {

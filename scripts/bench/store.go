@@ -15,8 +15,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -64,13 +62,14 @@ func (s store) files(in input) (pattern string, names []string, err error) {
 func (s store) generateAll(ctx context.Context, workloads []workload) error {
 	var standalone, derived []input
 	for _, w := range workloads {
-		if w.input.source == nil {
-			standalone = append(standalone, w.input)
-		} else {
-			standalone, derived = append(standalone, *w.input.source), append(derived, w.input)
-		}
-		if w.base != nil {
-			standalone = append(standalone, *w.base)
+		for _, in := range []*input{&w.input, w.base, w.lookup} {
+			switch {
+			case in == nil:
+			case in.source == nil:
+				standalone = append(standalone, *in)
+			default:
+				standalone, derived = append(standalone, *in.source), append(derived, *in)
+			}
 		}
 	}
 	if err := os.MkdirAll(s.dir, 0o755); err != nil {
@@ -195,25 +194,4 @@ func rewritten(source input, label string, respell func(b, line []byte, d *draw)
 		}
 		return lines.Err()
 	})
-}
-
-func gzipped(source input) input {
-	return derived(source, source.stem, source.ext+".gz", func(out *bufio.Writer, in io.Reader) error {
-		return compress(gzip.NewWriter(out), in)
-	})
-}
-
-func zstdCompressed(source input) input {
-	return derived(source, source.stem, source.ext+".zst", func(out *bufio.Writer, in io.Reader) error {
-		encoder, err := zstd.NewWriter(out)
-		if err != nil {
-			return err
-		}
-		return compress(encoder, in)
-	})
-}
-
-func compress(encoder io.WriteCloser, in io.Reader) error {
-	_, err := io.Copy(encoder, in)
-	return errors.Join(err, encoder.Close())
 }

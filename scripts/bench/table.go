@@ -24,11 +24,26 @@ var columns = []column{
 	{"Fastest peer", withPeer(func(_ result, p *record) string { return p.Name + " " + p.times() })},
 	{"Ratio", withPeer(func(r result, p *record) string { return fmt.Sprintf("**%.2f×**", p.over(r.Rowfold, wallTime)) })},
 	{"Target", withPeer(func(r result, p *record) string {
-		if p.over(r.Rowfold, wallTime) < r.Target {
-			return fmt.Sprintf("%g×, missed", r.Target)
+		if r.Target == 0 {
+			return ""
 		}
-		return fmt.Sprintf("%g×", r.Target)
+		return fmt.Sprintf("%g×%s", r.Target, missed(p.over(r.Rowfold, wallTime), r.Target))
 	})},
+	{"Other kernel", withPeer(func(r result, p *record) string {
+		if r.OnKernel == nil {
+			return ""
+		}
+		ratio := p.over(r.OnKernel, wallTime)
+		return fmt.Sprintf("%s %s, **%.2f×**%s", r.OnKernel.Name, r.OnKernel.times(), ratio, missed(ratio, r.Target))
+	})},
+	{"Yardstick", func(r result) string {
+		var cells []string
+		for _, y := range r.Yardsticks {
+			ratio := y.over(r.Rowfold, wallTime)
+			cells = append(cells, fmt.Sprintf("%s %s, **%.2f×** for a target of %g×%s", y.Name, y.times(), ratio, y.Target, missed(ratio, y.Target)))
+		}
+		return strings.Join(cells, "; ")
+	}},
 	{"Others", func(r result) string {
 		var others []string
 		for _, p := range r.Peers {
@@ -38,17 +53,18 @@ var columns = []column{
 		}
 		return strings.Join(others, ", ")
 	}},
-	{"Cost per byte", withBase(false, func(r result) string {
+	{"Cost per byte", withBase(baseIsPlainer, func(r result) string {
 		return fmt.Sprintf("%.2f× plain", r.Rowfold.over(r.Base, wallTime)*float64(r.Base.InputBytes)/float64(r.Rowfold.InputBytes))
 	})},
-	{"At a tenth", withBase(true, func(r result) string { return r.Base.times() })},
-	{"Time grows", withBase(true, func(r result) string { return fmt.Sprintf("**%.1f×**", r.Rowfold.over(r.Base, wallTime)) })},
+	{"As one stream", withBase(baseIsOneStream, func(r result) string { return r.Base.times() })},
+	{"At a tenth", withBase(baseIsSmaller, func(r result) string { return r.Base.times() })},
+	{"Time grows", withBase(baseIsSmaller, func(r result) string { return fmt.Sprintf("**%.1f×**", r.Rowfold.over(r.Base, wallTime)) })},
 	{"Largest RSS", func(r result) string { return mebibytes(r.Rowfold.Memory.Largest) }},
 	{"Memory", func(r result) string { return mebibytes(r.Rowfold.Memory.Summed) }},
-	{"Memory at a tenth", withBase(true, func(r result) string { return mebibytes(r.Base.Memory.Summed) })},
+	{"Memory at a tenth", withBase(baseIsSmaller, func(r result) string { return mebibytes(r.Base.Memory.Summed) })},
 	{"Peer's memory", withPeer(func(_ result, p *record) string { return mebibytes(p.Memory.Summed) })},
 	{"Parent's CPU", func(r result) string {
-		if r.Rowfold.Laps[0].CPU == 0 {
+		if r.Rowfold.First.CPU == 0 {
 			return ""
 		}
 		return fmt.Sprintf("%.1f%%", median(r.Rowfold.each(func(u usage) float64 { return 100 * u.ParentCPU / u.CPU })))
@@ -56,7 +72,8 @@ var columns = []column{
 }
 
 const legend = `Times are medians, with minima in brackets, until a command's last process is gone.
-A ratio is the median of the round-by-round ratios. Largest RSS is rowfold's largest process, with its mapped input;
+A ratio is the median of the round-by-round ratios, or the ratio to the median where a program was run once.
+Largest RSS is rowfold's largest process, with its mapped input;
 memory is the peak sum over all of a command's processes, without mapped files. Both are sampled.`
 
 func withPeer(cell func(result, *record) string) func(result) string {
@@ -68,10 +85,24 @@ func withPeer(cell func(result, *record) string) func(result) string {
 	}
 }
 
-// withBase fills the cells of results with a second input, in or out of the growth suite.
-func withBase(growth bool, cell func(result) string) func(result) string {
+func missed(ratio, target float64) string {
+	if ratio < target {
+		return ", missed"
+	}
+	return ""
+}
+
+// What a workload's second input is depends on its suite.
+var (
+	baseIsPlainer   = []string{"shapes"}
+	baseIsOneStream = []string{"compressed"}
+	baseIsSmaller   = []string{"growth", "spill"}
+)
+
+// withBase fills the cells of results that have a second input, in the given suites.
+func withBase(suites []string, cell func(result) string) func(result) string {
 	return func(r result) string {
-		if r.Base != nil && (r.Suite == "growth") == growth {
+		if r.Base != nil && slices.Contains(suites, r.Suite) {
 			return cell(r)
 		}
 		return ""
@@ -114,7 +145,7 @@ func printTable(w io.Writer, results []result) {
 
 func (r result) notes() []string {
 	notes := []string{"Machine: " + r.Machine + "."}
-	for _, p := range r.Peers {
+	for _, p := range slices.Concat(r.Peers, r.Yardsticks) {
 		if p.Version != "" {
 			notes = append(notes, p.Name+": "+p.Version+".")
 		}
@@ -139,7 +170,7 @@ func (r result) summary() string {
 
 func (r *record) times() string {
 	if len(r.Laps) == 0 {
-		return fmt.Sprintf("%.2f s (one run)", r.WarmUp)
+		return fmt.Sprintf("%.2f s (one run)", r.First.Wall)
 	}
 	walls := r.each(wallTime)
 	if median(walls) < 0.1 {
