@@ -146,18 +146,21 @@ func timeTicks(first, last time.Time) []tick {
 	zone, layout := first.Location(), "Jan 2"
 	var nth func(n int) time.Time
 	clockStep := cmp.Or(stepOf(1, 1, 2, 5, 10, 15, 30), minute*stepOf(minute, 1, 2, 5, 10, 15, 30), hour*stepOf(hour, 1, 2, 3, 6, 12))
-	if step := clockStep; step > 0 {
-		start := (first.Hour()*hour + first.Minute()*minute + first.Second()) / step
-		nth = func(n int) time.Time { return time.Date(y, m, d, 0, 0, (start+n)*step, 0, zone) }
-		if layout = "15:04"; step < minute {
+	dayStep, monthStep := stepOf(day, 1, 2, 3, 7, 14), stepOf(month, 1, 2, 3, 6)
+	switch {
+	case clockStep > 0:
+		start := (first.Hour()*hour + first.Minute()*minute + first.Second()) / clockStep
+		nth = func(n int) time.Time { return time.Date(y, m, d, 0, 0, (start+n)*clockStep, 0, zone) }
+		layout = "15:04"
+		if clockStep < minute {
 			layout = time.TimeOnly
 		}
-	} else if step := stepOf(day, 1, 2, 3, 7, 14); step > 0 {
-		nth = func(n int) time.Time { return time.Date(y, m, d+n*step, 0, 0, 0, 0, zone) }
-	} else if step := stepOf(month, 1, 2, 3, 6); step > 0 {
-		nth = func(n int) time.Time { return time.Date(y, time.Month(1+n*step), 1, 0, 0, 0, 0, zone) }
+	case dayStep > 0:
+		nth = func(n int) time.Time { return time.Date(y, m, d+n*dayStep, 0, 0, 0, 0, zone) }
+	case monthStep > 0:
+		nth = func(n int) time.Time { return time.Date(y, time.Month(1+n*monthStep), 1, 0, 0, 0, 0, zone) }
 		layout = "Jan 2006"
-	} else {
+	default:
 		years, _ := scale{0, span / (365 * day), true}.step()
 		step := max(1, int(years))
 		nth = func(n int) time.Time { return time.Date((y/step+n)*step, 1, 1, 0, 0, 0, 0, zone) }
@@ -194,4 +197,25 @@ func (p page) axis(ticks []tick) {
 		p.put(`<text x="?%" y="15">?</text>`, t.at, t.label)
 	}
 	p.put("</svg>\n")
+}
+
+// levelLines draws a horizontal line at each tick.
+func (p page) levelLines(ticks []tick) {
+	for _, t := range ticks {
+		p.put(`<line class="grid" x2="100%" y1="?%" y2="?%"/>`, 100-t.at, 100-t.at)
+	}
+}
+
+// verticalAxis draws the labels of a vertical axis.
+func (p page) verticalAxis(ticks []tick) {
+	const digitWidth, margin = 7, 8 // in pixels
+	longest := 0
+	for _, t := range ticks {
+		longest = max(longest, len(t.label))
+	}
+	p.put(`<svg class="vertical" width="?">`, longest*digitWidth+margin)
+	for _, t := range ticks {
+		p.put(`<text x="?" y="?%">?</text>`, longest*digitWidth, 100-t.at, t.label)
+	}
+	p.put("</svg>")
 }

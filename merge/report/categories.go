@@ -18,8 +18,8 @@ func (p page) categories(r result) {
 		leading = spread[1]
 	}
 
-	rows := largest(r.Len(), maxCategories, func(row int) float64 { return math.Abs(r.number(row, leading)) })
-	if len(rows) == r.Len() {
+	rows := largest(r.groups, maxCategories, func(row int) float64 { return math.Abs(r.number(row, leading)) })
+	if len(rows) == r.groups {
 		slices.Sort(rows) // All of them fit, so keep the order that was asked for.
 	} else {
 		slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(r.number(b, leading), r.number(a, leading)) })
@@ -33,9 +33,9 @@ func (p page) categories(r result) {
 		p.bars(r, rows, column)
 	}
 	p.put("</div>\n")
-	if len(rows) < r.Len() {
+	if len(rows) < r.groups {
 		p.note("The ? of ? whose ? is furthest from zero. <code>--sort</code> and <code>--top</code> choose others.",
-			len(rows), counted(r.Len(), "group"), r.name(leading))
+			len(rows), counted(r.groups, "group"), r.name(leading))
 	}
 }
 
@@ -51,7 +51,7 @@ func (r result) spreadColumns() []int {
 		spread = append(spread, r.charted[i])
 	}
 	// Names can be changed with `as`, so the values are the evidence.
-	for row := range r.Len() {
+	for row := range r.groups {
 		low, mean, high := r.number(row, spread[0]), r.number(row, spread[1]), r.number(row, spread[2])
 		ordered := low <= mean && mean <= high
 		if absent := math.IsNaN(low) && math.IsNaN(mean) && math.IsNaN(high); !ordered && !absent {

@@ -1,8 +1,8 @@
 package report
 
 import (
+	"math"
 	"slices"
-	"time"
 )
 
 // maxTooltips is the most points in a chart that can each be pointed at.
@@ -10,41 +10,56 @@ const maxTooltips = 400
 
 // lines draws a chart over time for each statistic, with a line for each further key.
 func (p page) lines(r result, timeColumn int) {
-	h := newHistory(r, timeColumn)
+	times, series := newPeriod(r, timeColumn), chooseSeries(r, []int{timeColumn}, maxSeries)
+	charts := collectLines(r, times, series)
 	if len(r.keys) > 1 {
 		p.put(`<ul class="legend">`)
-		for i, s := range h.series {
-			p.put(`<li class="key s?">?</li>`, i, s.label)
+		for i, label := range series.labels {
+			p.put(`<li class="key s?">?</li>`, i, label)
 		}
 		p.put("</ul>\n")
 	}
 	p.put(`<div class="multiples">` + "\n")
 	thinned := false
-	for _, column := range r.charted {
-		lines := make([][]point, len(h.series))
-		for i, s := range h.series {
-			points := h.points(r, s, column)
-			lines[i] = h.thin(points)
-			thinned = thinned || len(lines[i]) < len(points)
+	for i, column := range r.charted {
+		var lines [][]point
+		for j := range charts[i] {
+			lines, thinned = append(lines, charts[i][j].points(times.step)), thinned || charts[i][j].thinned()
 		}
-		p.lineChart(r, h, column, lines)
+		p.lineChart(r, times, column, series.labels, lines)
 	}
 	p.put("</div>\n")
 
-	p.note("From ? to ?.", h.first.Format(time.RFC3339), h.last.Format(time.RFC3339))
-	if len(h.series) < h.allSeries {
-		p.note("The ? of ? with the greatest total ?.", len(h.series), counted(h.allSeries, "line"), r.name(r.charted[0]))
-	}
+	p.notePeriod(times)
+	p.noteSeries(r, series, "line")
 	if thinned {
 		p.note("Long lines show only the lowest and highest value in each of ? slices of time.", slicesOfTime)
 	}
-	if h.undated > 0 {
-		p.note("The charts leave out ? with no time.", counted(h.undated, "group"))
-	}
 }
 
-func (p page) lineChart(r result, h history, column int, lines [][]point) {
-	var y scale
+// collectLines returns the line of each series, for each charted statistic.
+func collectLines(r result, times period, series *seriesSet) [][]line {
+	charts := make([][]line, len(r.charted))
+	for i := range charts {
+		charts[i] = make([]line, len(series.labels))
+	}
+	for row := range r.groups {
+		at, dated := times.at(r, row)
+		place, chosen := series.of(r, row)
+		if !dated || !chosen {
+			continue
+		}
+		for i, column := range r.charted {
+			if value := r.number(row, column); !math.IsNaN(value) {
+				charts[i][place].add(point{row: row, at: at, value: value}, times)
+			}
+		}
+	}
+	return charts
+}
+
+func (p page) lineChart(r result, times period, column int, labels []string, lines [][]point) {
+	x, y := scale{0, times.length(), true}, scale{}
 	points := 0
 	for _, line := range lines {
 		points += len(line)
@@ -61,47 +76,32 @@ func (p page) lineChart(r result, h history, column int, lines [][]point) {
 	p.put(`<figure class="card lines"><figcaption>?</figcaption><div class="plot">`+"\n", r.name(column))
 	p.verticalAxis(ticks)
 	p.put(`<svg role="img" aria-label="?">`, r.name(column))
-	for _, t := range ticks {
-		p.put(`<line class="grid" x2="100%" y1="?%" y2="?%"/>`, 100-t.at, 100-t.at)
-	}
-	times := timeTicks(h.first, h.last)
-	p.gridLines(times)
+	p.levelLines(ticks)
+	across := timeTicks(times.first, times.last)
+	p.gridLines(across)
 	// A path cannot be given in percentages, so it is stretched instead.
 	p.put(`<svg viewBox="0 0 100 100" preserveAspectRatio="none">` + "\n")
 	for i, line := range slices.Backward(lines) { // The greatest goes on top.
 		p.put(`<path class="s?" d="`, i)
 		for _, point := range line {
 			if point.joined {
-				p.put("L?,?", h.x.at(point.at), 100-y.at(point.value))
+				p.put("L?,?", x.at(point.at), 100-y.at(point.value))
 			} else { // With round caps, a stroke of no length shows a lone point.
-				p.put("M?,?h0", h.x.at(point.at), 100-y.at(point.value))
+				p.put("M?,?h0", x.at(point.at), 100-y.at(point.value))
 			}
 		}
-		p.put(`"><title>?</title></path>`+"\n", h.series[i].label)
+		p.put(`"><title>?</title></path>`+"\n", labels[i])
 	}
 	p.put("</svg>")
 	if points <= maxTooltips {
 		for i, line := range lines {
 			for _, point := range line {
 				p.put(`<circle class="point s?" cx="?%" cy="?%" r="2"><title>?: ?</title></circle>`+"\n",
-					i, h.x.at(point.at), 100-y.at(point.value), r.label(point.row, r.keys...), r.label(point.row, column))
+					i, x.at(point.at), 100-y.at(point.value), r.label(point.row, r.keys...), r.label(point.row, column))
 			}
 		}
 	}
 	p.put("</svg>\n")
-	p.axis(times)
+	p.axis(across)
 	p.put("</div></figure>\n")
-}
-
-func (p page) verticalAxis(ticks []tick) {
-	const digitWidth, margin = 7, 8 // in pixels
-	longest := 0
-	for _, t := range ticks {
-		longest = max(longest, len(t.label))
-	}
-	p.put(`<svg class="vertical" width="?">`, longest*digitWidth+margin)
-	for _, t := range ticks {
-		p.put(`<text x="?" y="?%">?</text>`, longest*digitWidth, 100-t.at, t.label)
-	}
-	p.put("</svg>")
 }

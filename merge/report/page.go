@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"html"
+	"math"
 	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/rowfold/rowfold/merge/render"
 )
@@ -76,9 +79,12 @@ func withCommas(text string) string {
 func grouped(n int) string { return withCommas(strconv.Itoa(n)) }
 
 // counted returns "1 group" or "2,000 groups".
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
+func counted(n int, noun string) string { return grouped(n) + " " + english.PluralWord(n, noun, "") }
+
+// figure words a number that a chart has worked out, and so is in no cell.
+func figure(f float64) string {
+	if size := math.Abs(f); 100 <= size && size < 1e15 {
+		return withCommas(strconv.FormatFloat(f, 'f', 0, 64))
 	}
-	return grouped(n) + " " + noun
+	return strconv.FormatFloat(f, 'g', 3, 64)
 }

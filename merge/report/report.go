@@ -14,7 +14,7 @@ var style markup
 // policy lets the page use its one style sheet and nothing else: no script, no
 // network. A test keeps the hash in step with style.css.
 const policy markup = "default-src 'none'; base-uri 'none'; form-action 'none'; " +
-	"style-src 'sha256-dMhNxpr7TyH5e+67G5unJGwSPdU5HhrwmNUtY0+l1zA='"
+	"style-src 'sha256-dCZIp3j3yrD8r8vI+juluQn9DWNxtK/vg44vdlzA23U='"
 
 const (
 	maxWarnings   = 20
@@ -67,15 +67,20 @@ func (p page) header(r result, run Run) {
 // charts picks the pictures that suit the result.
 func (p page) charts(r result) {
 	p.put(`<section id="chart">` + "\n")
-	switch timeColumn := r.timeColumn(); {
-	case r.Len() == 0:
+	timeColumn, bins := r.timeColumn(), findBins(r)
+	switch {
+	case r.groups == 0:
 		p.note("The result has no rows.")
 	case len(r.keys) == 0:
 		p.figures(r)
 	case len(r.charted) == 0:
 		p.note("The result has no numbers to chart.")
+	case timeColumn >= 0 && bins != nil:
+		p.heatMaps(r, bins, timeColumn)
 	case timeColumn >= 0:
 		p.lines(r, timeColumn)
+	case bins != nil:
+		p.histograms(r, bins)
 	default:
 		p.categories(r)
 	}
@@ -96,7 +101,7 @@ func (p page) figures(r result) {
 
 func (p page) table(r result) {
 	columns := r.Columns()
-	rows := min(r.Len(), maxTableRows, 1+maxTableCells/max(1, len(columns)))
+	rows := min(r.groups, maxTableRows, 1+maxTableCells/max(1, len(columns)))
 	class := func(column int) markup {
 		if columns[column].Key {
 			return ` class="key"`
@@ -108,16 +113,25 @@ func (p page) table(r result) {
 		p.put("<th?>?</th>", class(column), r.name(column))
 	}
 	p.put("</tr></thead>\n<tbody>\n")
-	for row := range rows {
+	putRow := func(row int) {
 		p.put("<tr>")
 		for column := range columns {
 			p.put("<td?>?</td>", class(column), r.text(row, column))
 		}
 		p.put("</tr>\n")
 	}
-	p.put("</tbody></table></div>\n")
-	if rows < r.Len() {
-		p.note("The first ? of ?. For all of them, use <code>-o csv</code>.", grouped(rows), counted(r.Len(), "row"))
+	for row := range rows {
+		putRow(row)
+	}
+	p.put("</tbody>")
+	if r.groups < r.Len() {
+		p.put("<tfoot>")
+		putRow(r.groups)
+		p.put("</tfoot>")
+	}
+	p.put("</table></div>\n")
+	if rows < r.groups {
+		p.note("The first ? of ?. For all of them, use <code>-o csv</code>.", grouped(rows), counted(r.groups, "row"))
 	}
 	p.put("</section>\n")
 }

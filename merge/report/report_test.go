@@ -50,7 +50,7 @@ func TestWriteErrorsComeBack(t *testing.T) {
 }
 
 func TestEveryMarkStaysInItsChart(t *testing.T) {
-	percent := regexp.MustCompile(`="([^"]*)%"|[ML]([^,"<]+),([^hML"<]+)[hML"]`)
+	percent := regexp.MustCompile(`="([^"]*)%"|[ML]([^, "<]+),([^hML"<]+)[hML"]`)
 	number := rapid.OneOf(
 		rapid.Just(aggregate.Value{}),
 		rapid.Map(rapid.SampledFrom([]string{"0", "1e400", "-1e400", "1e-400", "5e-324", "1e15", "1000000000000001"}), tt.Number),
@@ -60,10 +60,12 @@ func TestEveryMarkStaysInItsChart(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		key := rapid.SampledFrom([]*rapid.Generator[aggregate.Value]{when, number, rapid.OneOf(when, number)}).Draw(t, "keys")
 		same := rapid.Bool().Draw(t, "as ranges")
-		table := tt.New(tt.Header("k", "min(v),mean(v),max(v)", 0), rapid.IntRange(0, 5).Draw(t, "rows"), func(int) tt.Row {
-			row := tt.Row{key.Draw(t, "key"), number.Draw(t, "min"), number.Draw(t, "mean"), number.Draw(t, "max")}
+		header := keyedBy("k,"+rapid.SampledFrom([]string{"j", "bin", "logbin"}).Draw(t, "second key"), "min(v),mean(v),max(v)")
+		edge := rapid.OneOf(number, rapid.Map(rapid.IntRange(-300, 300), func(n int) aggregate.Value { return tt.Scaled(n, 1) }))
+		table := tt.New(header, rapid.IntRange(0, 5).Draw(t, "rows"), func(int) tt.Row {
+			row := tt.Row{key.Draw(t, "key"), edge.Draw(t, "edge"), number.Draw(t, "min"), number.Draw(t, "mean"), number.Draw(t, "max")}
 			if same {
-				row[1], row[3] = row[2], row[2]
+				row[2], row[4] = row[3], row[3]
 			}
 			return row
 		})
@@ -148,6 +150,12 @@ func TestLargePagesStaySmallAndSaySo(t *testing.T) {
 		{million{tt.Header("t,k", "count", 0), func(row, column int) aggregate.Value {
 			return tt.Row{tt.Time(march.Add(time.Duration(row/100) * time.Minute)), tt.Scaled(row%100, 0)}[column]
 		}}, Run{}, []string{"The 8 of 100 lines", `s0">77<`, ">5000<", "slices of time"}},
+		{million{tt.Header("t,k", "count", 0), func(row, column int) aggregate.Value {
+			return tt.Row{tt.Time(march.Add(time.Duration(row) * time.Second)), tt.Scaled(row, 0)}[column]
+		}}, Run{}, []string{"The 8 of the first 50,000 lines"}},
+		{million{keyedBy("t,bin", "count"), func(row, column int) aggregate.Value {
+			return tt.Row{tt.Time(march.Add(time.Duration(row/100) * time.Minute)), tt.Scaled(row%100, 0)}[column]
+		}}, Run{}, []string{"Each cell takes in 35 time buckets and 3 bins"}},
 		{tt.Table{Header: tt.Header("k", "count", 0), Rows: []tt.Row{{tt.Text(strings.Repeat("x", 1e6)), tt.Number("1")}}}, busy,
 			[]string{"999,840 more bytes", "Of 100,000 spans", "died: signal: killed"}},
 	} {

@@ -16,13 +16,17 @@ const maxCharts = 8
 // A result is a table with its columns sorted by role.
 type result struct {
 	render.Table
+	groups      int // the rows but for that of totals, which would dwarf them in a chart
 	rules       []places.Rule
 	keys, stats []int
 	charted     []int // the first few statistics that hold some number
 }
 
 func newResult(t render.Table) result {
-	r := result{Table: t}
+	r := result{Table: t, groups: t.Len()}
+	if totalled, ok := t.(interface{ HasTotal() bool }); ok && totalled.HasTotal() {
+		r.groups--
+	}
 	for i, column := range t.Columns() {
 		r.rules = append(r.rules, places.Readable(column, t.Len(), func(row int) aggregate.Value { return t.Cell(row, i) }))
 		if column.Key {
@@ -38,7 +42,7 @@ func newResult(t render.Table) result {
 }
 
 func (r result) firstPresent(column int) aggregate.Value {
-	for row := range r.Len() {
+	for row := range r.groups {
 		if v := r.Cell(row, column); v.Kind != aggregate.Missing {
 			return v
 		}
@@ -50,7 +54,7 @@ func (r result) firstPresent(column int) aggregate.Value {
 func (r result) timeColumn() int {
 	for _, column := range r.keys {
 		first := r.firstPresent(column)
-		for row := 0; first.Kind == aggregate.Time && row < r.Len(); row++ {
+		for row := 0; first.Kind == aggregate.Time && row < r.groups; row++ {
 			if v := r.Cell(row, column); v.Kind == aggregate.Time && !v.Time.Equal(first.Time) {
 				return column
 			}
@@ -60,8 +64,21 @@ func (r result) timeColumn() int {
 }
 
 // number returns a cell as a finite number, or NaN if it holds none.
-func (r result) number(row, column int) float64 {
-	return min(max(r.Cell(row, column).Float64(), -math.MaxFloat64), math.MaxFloat64)
+func (r result) number(row, column int) float64 { return finite(r.Cell(row, column).Float64()) }
+
+func finite(f float64) float64 { return min(max(f, -math.MaxFloat64), math.MaxFloat64) }
+
+// lacksAny says whether a row has no time or number in one of the columns.
+func (r result) lacksAny(row int, columns []int) bool {
+	return slices.ContainsFunc(columns, func(column int) bool {
+		kind := r.Cell(row, column).Kind
+		return kind == aggregate.Missing || kind == aggregate.Text
+	})
+}
+
+// addsUp says whether a statistic of two groups together is the sum of theirs.
+func (r result) addsUp(column int) bool {
+	return slices.Contains([]string{"count", "sum", "share"}, r.Columns()[column].Func)
 }
 
 // text returns a cell as the table shows it.
@@ -80,7 +97,7 @@ func (r result) within(row, column, limit int) string {
 	return clip(text, limit)
 }
 
-// label returns the cells of some columns as a chart shows them, where a blank would puzzle.
+// label returns the cells of some columns as a chart shows them, with a word for a missing one.
 func (r result) label(row int, columns ...int) string {
 	return joined(columns, " · ", func(column int) string {
 		switch v := r.Cell(row, column); {
@@ -97,7 +114,7 @@ func (r result) name(column int) string { return clip(r.Columns()[column].Name, 
 
 func (r result) names(columns []int) string { return joined(columns, ", ", r.name) }
 
-// heading returns such as "count, mean(ms) by host".
+// heading returns the title of the page, such as "count, mean(ms) by host".
 func (r result) heading() string {
 	heading := r.names(r.stats)
 	if len(r.keys) > 0 {
@@ -114,8 +131,8 @@ func joined(columns []int, separator string, text func(column int) string) strin
 	return strings.Join(parts, separator)
 }
 
-// largest returns the limit numbers below n of greatest size, greatest first.
-// Ties go to the earlier, and NaN comes last.
+// largest returns up to limit indexes below n, in descending order of their size.
+// Ties go to the earlier index, and NaN comes last.
 func largest(n, limit int, size func(i int) float64) []int {
 	var best []int
 	var sizes []float64

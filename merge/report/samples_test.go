@@ -3,8 +3,10 @@ package report
 import (
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
+	"github.com/rowfold/rowfold/aggregate"
 	tt "github.com/rowfold/rowfold/merge/internal/tabletest"
 )
 
@@ -49,6 +51,15 @@ func crashedRun() Run {
 	return run
 }
 
+// keyedBy is tt.Header with the function of each key filled in.
+func keyedBy(keys, stats string) []aggregate.Column {
+	header := tt.Header(keys, stats, 0)
+	for i := range header {
+		header[i].Func, _, _ = strings.Cut(header[i].Name, "(")
+	}
+	return header
+}
+
 func samples() []sample {
 	run := crashedRun()
 	cities := []string{"Bergen", "Cusco", "Dakar", "Hanoi", "Nuuk", "São Tomé", "Tromsø", "東京"}
@@ -78,6 +89,19 @@ func samples() []sample {
 		{"long-lines", tt.New(tt.Header("hour", "count", 0), 9000, func(i int) tt.Row {
 			return tt.Row{tt.Time(hour(i)), tt.Scaled(int(500+300*math.Sin(float64(i)/700))+i*i%97, 0)}
 		}), Run{}, ".lines path", 1},
+		{"histogram", tt.New(keyedBy("bin(ms)", "count,mean(bytes)"), 30, func(i int) tt.Row {
+			return tt.Row{tt.Scaled(25*(i+i/27*4), 0), tt.Scaled(3+int(900*float64(i)*math.Exp(-float64(i)/4)), 0), tt.Scaled(i*7919%900-200, 0)}
+		}), Run{}, ".bin", 60},
+		{"heat-map", tt.New(keyedBy("hour,logbin(ms)", "count"), 48*12, func(i int) tt.Row {
+			at, bin := i/12, i%12
+			off := float64(bin) - 4 - 3*math.Exp(-math.Pow(float64(at-30)/4, 2))
+			return tt.Row{tt.Time(hour(at)), tt.Scaled([]int{1, 2, 5}[bin%3]*int(math.Pow10(bin/3)), 0), tt.Scaled(1+int(4000*math.Exp(-off*off/3)), 0)}
+		}), run, ".cell", 48 * 12},
+		{"long-heat-maps", tt.New(keyedBy("hour,bin(ms),city", "count"), 900*60*2, func(i int) tt.Row {
+			at, bin := i/120, i/2%60
+			off := float64(bin) - 30 - 15*math.Sin(float64(at)/90+float64(i%2))
+			return tt.Row{tt.Time(hour(at)), tt.Scaled(5*bin, 1), tt.Text(cities[i%2]), tt.Scaled(int(400*math.Exp(-off*off/60)), 0)}
+		}), Run{}, ".cell", 2 * shades},
 		{"hostile-bars", tt.Table{Header: tt.Header(hostile, hostile, 0),
 			Rows: []tt.Row{{tt.Text(hostile), tt.Number("1")}}}, hostileRun, ".bar", 1},
 		{"hostile-lines", tt.New(tt.Header(hostile+",t", hostile, 0), 2, func(i int) tt.Row {

@@ -20,7 +20,7 @@ type outcome int
 
 const (
 	done outcome = iota
-	merged
+	inParent
 	retried
 	died
 )
@@ -35,7 +35,7 @@ func (s Span) outcome() outcome {
 	case s.Attempt > 1:
 		return retried
 	case s.Lane == Parent:
-		return merged
+		return inParent
 	}
 	return done
 }
@@ -92,7 +92,7 @@ func (p page) timeline(spans []Span) {
 	lanes := slices.Sorted(maps.Keys(byLane))
 	lanes = lanes[:min(len(lanes), maxLanes)]
 
-	// Only a crowded outcome is grouped, so a few deaths among many ranges stay apart.
+	// Spans are grouped only if their outcome has too many to draw, so a few deaths among many ranges stay apart.
 	var slots [died + 1]time.Duration
 	for o, count := range counts {
 		if count > maxBlocks {
@@ -101,9 +101,10 @@ func (p page) timeline(spans []Span) {
 	}
 
 	p.put(`<section id="timeline">` + "\n<h2>Timeline</h2>\n" + `<figure class="card"><ul class="legend">`)
-	for o, words := range [...]string{done: "ranges", merged: "steps of the parent", retried: "retries", died: "deaths"} {
+	// A span is one attempt, so its outcomes do not add up to the ranges and retries. Those are among the facts.
+	for o, words := range [...]string{done: "first attempt", inParent: "merging and sorting", retried: "retry", died: "the worker died"} {
 		if counts[o] > 0 {
-			p.put(`<li class="?">?: ?</li>`, outcome(o), words, grouped(counts[o]))
+			p.put(`<li class="?">?</li>`, outcome(o), words)
 		}
 	}
 	p.put(`</ul><div class="rows">` + "\n")
