@@ -108,6 +108,7 @@ func (f *Folder) Fold(source Source, text []byte, stop int) (end int, err error)
 	if err := f.prepare(source); err != nil {
 		return 0, err
 	}
+	defer f.pipe.into.keys.Flush()
 	const batchesPerCheck = 16
 	batches := 0
 	end, err = f.scanner.Scan(text, stop, func(b *batch.Batch) error {
@@ -144,6 +145,7 @@ func (f *Folder) spillIfFutile(textRows int64) {
 	if groups < cachedGroups || len(f.encoder.blocks) == 1 || (rows-groups)*textRows*3/2 > rows*rows {
 		return
 	}
+	in.keys.Flush()
 	f.spilled, f.spiltAt = f.encoder.appendGroups(f.spilled, in), used
 	in.reset()
 }

@@ -19,6 +19,8 @@ type pipeline struct {
 	key   eval.Texts   // nil without keys
 	feeds []feed
 
+	narrow *narrowFold // nil unless it can stand in for the feeds
+
 	// For the current batch.
 	kept   []uint32 // the rows that passed the filter
 	folds  []func(groups []uint32)
@@ -48,6 +50,7 @@ func (p *Plan) newPipeline(settings eval.Settings, into *part) (*pipeline, error
 		pipe.feeds = append(pipe.feeds, n.compile(&pipe.Program, into.tallies[i], &into.notes.read[i]))
 		blame(n.source)
 	}
+	pipe.narrow = newNarrowFold(pipe, p.tallies)
 	if p.where.Expr != nil {
 		pipe.Unshare() // or the decimals of filtered rows would count
 		pipe.where = pipe.Condition(p.where.Expr)
@@ -114,6 +117,10 @@ func (p *pipeline) aggregate(b *batch.Batch, rows int) int {
 	p.folds = p.folds[:0]
 	for _, feed := range p.feeds {
 		p.folds = append(p.folds, feed())
+	}
+
+	if p.narrow != nil && len(p.Faults) == 0 && p.narrow.fold(p.into, keys) {
+		return rows
 	}
 
 	faults, good := p.faults(), 0

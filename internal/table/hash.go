@@ -2,6 +2,7 @@ package table
 
 import (
 	"encoding/binary"
+	"math"
 	"math/rand/v2"
 	"unsafe"
 )
@@ -13,7 +14,7 @@ import (
 // The assembly knows this layout.
 type seed struct {
 	words [blockWords]uint64
-	blank [blockWords + 1]uint64 // what the words from i on add when they are zero
+	chain uint64 // odd; joins the blocks of a very long key
 }
 
 const (
@@ -24,10 +25,10 @@ const (
 
 func newSeed(from uint64) (s seed) {
 	random := rand.NewPCG(from, scramble)
-	for i := blockWords - 1; i >= 0; i-- {
+	for i := range s.words {
 		s.words[i] = random.Uint64()
-		s.blank[i] = s.blank[i+1] + product(0, s.words[i])
 	}
+	s.chain = random.Uint64() | 1
 	return s
 }
 
@@ -46,45 +47,42 @@ func (s *seed) short(r record) uint32 {
 	return finish(product(r.low, s.words[0]) + product(r.high, s.words[1]))
 }
 
-// long hashes a key as blocks padded with zeros, as masked loads see it. So keys
-// that differ only in trailing zeros collide, but at most 128 of them.
+// long hashes a key that is not short. The hash of one that fits in a block leaves
+// out its length, so keys that repeat a pattern can collide, but at most 64 of them.
 func (s *seed) long(key []byte) uint32 {
-	var sum uint64
-	last := binary.LittleEndian.Uint64(key[len(key)-8:])
+	if len(key) <= blockSize {
+		half := halfOf[pileOf[len(key)]]
+		return finish(s.sum(key[:half], 0) + s.sum(key[len(key)-half:], half/8))
+	}
+	sum := uint64(len(key))
+	last := key[len(key)-blockSize:]
 	for ; len(key) > blockSize; key = key[blockSize:] {
-		sum = (sum + s.wholeWords(key[:blockSize])) * (s.blank[0] | 1)
+		sum = (sum + s.sum(key[:blockSize], 0)) * s.chain
 		sum ^= sum >> 29
 	}
-	whole := (len(key) - 1) / 8
-	last >>= 8 * (-len(key) & 7)
-	return finish(sum + s.wholeWords(key[:8*whole]) + product(last, s.words[whole]) + s.blank[whole+1])
+	return finish(sum + s.sum(last, 0))
 }
 
-// medium is long for a key of up to maxMedium bytes, with no branch on its length.
-// It reads 32 bytes at key.
-func (s *seed) medium(key unsafe.Pointer, n int) uint32 {
-	words, mask := (*[4]uint64)(key), &keep[n&maxShort]
-	return finish(product(words[0], s.words[0]) + product(words[1], s.words[1]) +
-		product(words[2]&mask.low, s.words[2]) + product(words[3]&mask.high, s.words[3]) + s.blank[4])
-}
-
-func (s *seed) wholeWords(text []byte) (sum uint64) {
-	for i, secret := range s.words[:len(text)/8] {
-		sum += product(binary.LittleEndian.Uint64(text[8*i:]), secret)
+// sum adds up the products of text, which is whole pairs of words, with the secrets from first on.
+func (s *seed) sum(text []byte, first int) (sum uint64) {
+	for secrets := s.words[first:]; len(text) >= 16 && len(secrets) >= 2; text, secrets = text[16:], secrets[2:] {
+		sum += product(binary.LittleEndian.Uint64(text), secrets[0]) + product(binary.LittleEndian.Uint64(text[8:]), secrets[1])
 	}
 	return sum
 }
 
-// A record stands for a key in 16 bytes. A short key is there in full, padded
-// with zeros, with its length in the last byte. For a long key, low is its place
-// in the arena and high is longMark plus its length.
+// A record stands for a key in 16 bytes. A short key is there in full, and every
+// byte after it holds its length. For a stored long key, low is its place in the
+// arena and high is longMark plus its length.
 type record struct{ low, high uint64 }
 
 const (
-	maxShort  = 15
-	maxMedium = 31
-	longMark  = 1 << 63
+	maxShort = 15
+	longMark = 1 << 63
 )
+
+// tooLong is what every long key of a batch is packed as. No key is stored so.
+var tooLong = record{math.MaxUint64, math.MaxUint64}
 
 func (r *record) length() int {
 	if r.high >= longMark {
@@ -93,19 +91,21 @@ func (r *record) length() int {
 	return int(r.high >> 56)
 }
 
-// keep[n] masks the first n bytes of a record.
-var keep = func() (masks [maxShort + 1]record) {
-	for n := range masks {
-		masks[n] = record{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
+// trims[n] has the bits of a record that a key of n bytes fills, and the other bits.
+var trims = func() (trims [maxShort + 2]struct{ keep, fill record }) {
+	for n := range maxShort + 1 {
+		keep, lengths := record{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}, uint64(n)*0x0101010101010101
+		trims[n].keep, trims[n].fill = keep, record{lengths &^ keep.low, lengths &^ keep.high}
 	}
-	return masks
+	trims[maxShort+1].fill = tooLong
+	return trims
 }()
 
-// shortRecord reads 16 bytes at key, of which the first n count.
-func shortRecord(key unsafe.Pointer, n uint32) record {
-	text, mask := (*[16]byte)(key), &keep[n&maxShort]
+// packKey returns the record of the n bytes at key. It reads 16.
+func packKey(key unsafe.Pointer, n uint32) record {
+	text, trim := (*[16]byte)(key), &trims[min(n, maxShort+1)]
 	return record{
-		binary.LittleEndian.Uint64(text[:8]) & mask.low,
-		binary.LittleEndian.Uint64(text[8:])&mask.high | uint64(n)<<56,
+		binary.LittleEndian.Uint64(text[:8])&trim.keep.low | trim.fill.low,
+		binary.LittleEndian.Uint64(text[8:])&trim.keep.high | trim.fill.high,
 	}
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/rowfold/rowfold/internal/batch"
@@ -11,10 +12,16 @@ type batchState struct {
 	records []record // in the order that the kernel likes, which need not be by row
 	hashes  []uint32
 
-	// Lists of the rows that are left to be probed one by one.
+	// The rows that the first pass leaves: short keys that it did not find, and long ones.
 	missed, long []uint32
-	hashedUpTo   int // long keys of up to this length have their hashes
+	mostlyLong   bool // in the last batch
+
+	piles []uint32 // the long rows, sorted by the size of their keys
+	ids   []uint32 // by row, for Fold
 }
+
+// widestVector is the most rows that a kernel takes at once.
+const widestVector = 16
 
 // Lookup returns the id of each cell of keys, reusing ids, and adds the new ones.
 func (t *Table) Lookup(keys *batch.Column, ids []uint32) []uint32 {
@@ -22,56 +29,96 @@ func (t *Table) Lookup(keys *batch.Column, ids []uint32) []uint32 {
 	if ids = batch.Sized(ids[:0], rows); rows == 0 {
 		return ids
 	}
-	t.makeRoom(rows)
-	b.records, b.hashes = batch.Sized(b.records, rows), batch.Sized(b.hashes, rows)
-	b.long, b.missed, b.hashedUpTo = batch.Sized(b.long, rows), batch.Sized(b.missed, rows), 0
-	t.tryFirstSlots(keys, ids)
-
-	text := unsafe.Pointer(unsafe.SliceData(keys.Text))
-	for _, row := range b.missed {
-		ids[row] = t.findShort(shortRecord(unsafe.Add(text, keys.Starts[row]), keys.Lens[row]), b.hashes[row])
-	}
-	for _, row := range b.long {
-		key, hash := keys.Cell(int(row)), b.hashes[row]
-		switch {
-		case len(key) <= b.hashedUpTo:
-		case len(key) <= maxMedium:
-			hash = t.seed.medium(unsafe.Pointer(&key[0]), len(key))
-		default:
-			hash = t.seed.long(key)
+	t.startBatch(keys)
+	switch {
+	case b.mostlyLong:
+		b.long = b.long[:rows]
+		for row := range b.long {
+			b.long[row] = uint32(row)
 		}
-		ids[row] = t.findLong(key, hash)
+	case t.dense.ready:
+		t.walkTiles(keys, func(first, rows int) { t.numberTile(first, ids[first:first+rows]) })
+	default:
+		t.lookUpShort(keys, ids)
 	}
+	t.finishBatch(keys, ids)
 	return ids
 }
 
-// pack makes each key's record and hash, and lists the rows whose keys are long.
-func (t *Table) pack(keys *batch.Column) {
-	b, text := &t.batch, unsafe.Pointer(unsafe.SliceData(keys.Text))
-	starts, records := keys.Starts[:len(keys.Lens)], b.records[:len(keys.Lens)]
-	b.long = b.long[:0]
-	for row, n := range keys.Lens {
-		records[row] = shortRecord(unsafe.Add(text, starts[row]), n)
-		if n > maxShort {
-			records[row], b.long = record{}, append(b.long, uint32(row))
-		}
+// startBatch empties the lists, and fills out the last vector of keys with long ones.
+func (t *Table) startBatch(keys *batch.Column) {
+	rows, b := len(keys.Lens), &t.batch
+	t.makeRoom(rows)
+	b.hashes, b.long, b.missed = batch.Sized(b.hashes, rows), batch.Sized(b.long, rows)[:0], batch.Sized(b.missed, rows)[:0]
+	starts, lens := (*[widestVector]uint32)(keys.Starts[rows:][:widestVector]), (*[widestVector]uint32)(keys.Lens[rows:][:widestVector])
+	*starts, *lens = [widestVector]uint32{}, fillerLens
+}
+
+var fillerLens = [widestVector]uint32(slices.Repeat([]uint32{maxShort + 1}, widestVector))
+
+// finishBatch finds the ids of the rows in the list of long ones, which may hold short ones too.
+func (t *Table) finishBatch(keys *batch.Column, ids []uint32) {
+	rows, b := len(keys.Lens), &t.batch
+	short := t.lookUpPiles(keys, b.long, ids)
+	if !b.mostlyLong {
+		t.reviewDense(rows, short)
 	}
-	hashes := b.hashes[:len(records)]
-	for row, r := range records {
-		hashes[row] = t.seed.short(r)
+	b.mostlyLong = len(b.long)-short > rows-rows/8
+}
+
+// withoutFiller drops the rows past the last one from a list that is in order.
+func withoutFiller(list []uint32, rows int) []uint32 {
+	for len(list) > 0 && int(list[len(list)-1]) >= rows {
+		list = list[:len(list)-1]
+	}
+	return list
+}
+
+// lookUpShort finds the short keys through the index, and lists the long ones.
+func (t *Table) lookUpShort(keys *batch.Column, ids []uint32) {
+	b := &t.batch
+	b.records = batch.Sized(b.records, len(ids))
+	t.tryFirstSlots(keys, ids)
+	b.long = withoutFiller(b.long, len(ids))
+	for _, row := range b.missed {
+		ids[row] = t.findShort(recordOf(keys, row), b.hashes[row])
 	}
 }
 
-// match gives each row the id in its first slot, and lists the short keys that
-// differ from the one stored there.
-func (t *Table) match(lens, ids []uint32) {
-	b, index, stored, mask := &t.batch, t.index, t.records, t.mask
-	records, hashes := b.records[:len(ids)], b.hashes[:len(ids)]
-	b.missed = b.missed[:0]
+func recordOf(keys *batch.Column, row uint32) record {
+	return packKey(unsafe.Add(unsafe.Pointer(unsafe.SliceData(keys.Text)), keys.Starts[row]), keys.Lens[row])
+}
+
+// tryFirstSlotsPortable makes each key's record and hash, and gives each row the
+// id in its first slot. It lists the long keys, and the short ones that differ
+// from the key with that id.
+func (t *Table) tryFirstSlotsPortable(keys *batch.Column, ids []uint32) {
+	b, text := &t.batch, unsafe.Pointer(unsafe.SliceData(keys.Text))
+	starts, lens, records, hashes := keys.Starts[:len(ids)], keys.Lens[:len(ids)], b.records[:len(ids)], b.hashes[:len(ids)]
+	for row, n := range lens {
+		records[row] = packKey(unsafe.Add(text, starts[row]), n)
+	}
+	for row, r := range records {
+		hashes[row] = t.seed.short(r)
+	}
+	b.listLong(0, lens)
+	index, stored, mask := t.index, t.records, t.mask
 	for row, hash := range hashes {
-		id := index[hash&mask] & mask
-		if ids[row] = id; stored[id] != records[row] && lens[row] <= maxShort {
+		ids[row] = index[hash&mask] & mask
+	}
+	for row, id := range ids {
+		if stored[id] != records[row] && lens[row] <= maxShort {
 			b.missed = append(b.missed, uint32(row))
 		}
 	}
+}
+
+// listLong lists the long keys among the rows from first on, without a branch.
+func (b *batchState) listLong(first int, lens []uint32) {
+	list, count := b.long[:cap(b.long)], len(b.long)
+	for i, n := range lens {
+		list[count] = uint32(first + i)
+		count += int((maxShort - uint64(n)) >> 63)
+	}
+	b.long = list[:count]
 }

@@ -9,36 +9,86 @@ import (
 	"github.com/rowfold/rowfold/internal/kernel"
 )
 
+// end returns where the next element of a list goes.
+func end(list []uint32) *uint32 { return &list[:len(list)+1][len(list)] }
+
 func (t *Table) tryFirstSlots(keys *batch.Column, ids []uint32) {
 	pack, match := packAVX2, matchAVX2
 	switch t.kernel {
 	case kernel.Portable:
-		t.pack(keys)
-		t.match(keys.Lens, ids)
+		t.tryFirstSlotsPortable(keys, ids)
 		return
 	case kernel.AVX512:
 		pack, match = packAVX512, matchAVX512
 	}
-
-	// The last vector is filled out with empty keys.
 	rows, b := len(ids), &t.batch
-	clear(keys.Starts[rows : rows+16])
-	clear(keys.Lens[rows : rows+16])
-	text, starts, lens := unsafe.SliceData(keys.Text), &keys.Starts[0], &keys.Lens[0]
-	seed, stored := &t.seed.words[0], &t.records[0].low
+	text, starts, lens, records := unsafe.SliceData(keys.Text), &keys.Starts[0], &keys.Lens[0], &b.records[0].low
+	b.long = b.long[:pack(text, starts, lens, rows, &t.seed.words[0], records, &b.hashes[0], end(b.long))]
+	b.missed = b.missed[:match(records, &b.hashes[0], lens, rows, &t.index[0], t.mask, &t.records[0].low, &ids[0], end(b.missed))]
+}
 
-	b.long = b.long[:pack(text, starts, lens, rows, seed, &b.records[0].low, &b.hashes[0], &b.long[0])]
-	if t.kernel == kernel.AVX512 && len(b.long) > 0 {
-		first := b.long[0]
-		*(*[3]uint32)(b.long[len(b.long):][:3]) = [3]uint32{first, first, first} // to fill out the last four
-		hashLongAVX512(text, starts, lens, b.long, seed, &b.hashes[0])
-		b.hashedUpTo = blockSize
+// Wider vectors would add little to these, as they take one key at a time.
+var (
+	pileHashers  = [pileCount]func(*byte, *uint32, *uint32, []uint32, *uint64, *uint32){pileTo32: hashTo32AVX2, hashTo64AVX2, hashTo128AVX2}
+	pileMatchers = [pileCount]func(*byte, *uint32, *uint32, []uint32, *uint32, *uint32, uint32, *uint64, *byte, *uint32, *uint32) int{
+		pileTo32: matchTo32AVX2, matchTo64AVX2, matchTo128AVX2,
 	}
-	b.missed = b.missed[:match(&b.records[0].low, &b.hashes[0], lens, rows, &t.index[0], t.mask, stored, &ids[0], &b.missed[0])]
-	for len(b.missed) > 0 && int(b.missed[len(b.missed)-1]) >= rows {
-		b.missed = b.missed[:len(b.missed)-1]
+)
+
+func (t *Table) lookUpPile(keys *batch.Column, pile int, rows, ids []uint32) {
+	if t.kernel == kernel.Portable {
+		t.lookUpEach(keys, rows, ids)
+		return
 	}
-	if b.hashedUpTo > 0 {
-		b.long = b.long[:matchLongAVX512(text, starts, lens, b.long, stored, unsafe.SliceData(t.arena), &ids[0])]
+	b, first := &t.batch, rows[0]
+	*(*[3]uint32)(rows[len(rows):][:3]) = [3]uint32{first, first, first} // to fill out the last four
+	text, starts, lens, hashes := unsafe.SliceData(keys.Text), &keys.Starts[0], &keys.Lens[0], &b.hashes[0]
+	pileHashers[pile](text, starts, lens, rows, &t.seed.words[0], hashes)
+	missed := pileMatchers[pile](text, starts, lens, rows, hashes, &t.index[0], t.mask, &t.records[0].low, unsafe.SliceData(t.arena), &ids[0], end(b.missed[:0]))
+	for _, i := range b.missed[:missed] {
+		ids[rows[i]] = t.findLong(keys.Cell(int(rows[i])), b.hashes[i])
 	}
+}
+
+func (t *Table) packTile(keys *batch.Column, first, rows int) {
+	b, listed := &t.batch, 0
+	text, starts, lens := unsafe.SliceData(keys.Text), &keys.Starts[first], &keys.Lens[first]
+	hash, tile := &t.dense.hash.secret[0], &t.dense.tile.records[0].low
+	switch t.kernel {
+	case kernel.AVX512:
+		listed = packTileAVX512(text, starts, lens, first, rows, hash, tile, end(b.long))
+	case kernel.AVX2:
+		listed = packTileAVX2(text, starts, lens, first, rows, hash, tile, end(b.long))
+	default:
+		t.packTilePortable(keys, first, rows)
+	}
+	b.long = b.long[:len(b.long)+listed]
+}
+
+func (t *Table) numberTile(first int, ids []uint32) {
+	b, d, listed := &t.batch, &t.dense, 0
+	tile, slots, pilots := &d.tile.records[0].low, &d.slots[0].key.low, &d.pilots[0]
+	switch t.kernel {
+	case kernel.AVX512:
+		listed = numberTileAVX512(tile, first, len(ids), slots, pilots, end(b.missed), &d.ids[0], &ids[0])
+	case kernel.AVX2:
+		listed = numberTileAVX2(tile, first, len(ids), slots, pilots, end(b.missed), &d.ids[0], &ids[0])
+	default:
+		t.numberTilePortable(first, ids)
+	}
+	b.missed = b.missed[:len(b.missed)+listed]
+}
+
+func (t *Table) foldTile(first int, values []int64) {
+	b, d, listed := &t.batch, &t.dense, 0
+	tile, slots, pilots := &d.tile.records[0].low, &d.slots[0].key.low, &d.pilots[0]
+	switch t.kernel {
+	case kernel.AVX512:
+		listed = foldTileAVX512(tile, first, len(values), slots, pilots, end(b.missed), &values[0])
+	case kernel.AVX2:
+		listed = foldTileAVX2(tile, first, len(values), slots, pilots, end(b.missed), &values[0])
+	default:
+		t.foldTilePortable(first, values)
+	}
+	b.missed = b.missed[:len(b.missed)+listed]
 }

@@ -7,109 +7,120 @@
 // func packAVX2(text *byte, starts *uint32, lens *uint32, rows int, seed *uint64, records *uint64, hashes *uint32, long *uint32) int
 // Requires: AVX, AVX2, POPCNT
 TEXT ·packAVX2(SB), NOSPLIT, $0-72
+	VMOVDQU        places<>+0(SB), Y0
 	MOVQ           text+0(FP), AX
 	MOVQ           starts+8(FP), CX
 	MOVQ           lens+16(FP), DX
+	VMOVDQU        wordf0000000f<>+0(SB), Y1
 	MOVQ           records+40(FP), BX
 	MOVQ           hashes+48(FP), SI
 	XORQ           DI, DI
 	MOVQ           long+56(FP), R8
-	VMOVDQU        word800000008<>+0(SB), Y0
-	VMOVDQU        word0<>+0(SB), Y1
+	VMOVDQU        word800000008<>+0(SB), Y2
+	VMOVDQU        word0<>+0(SB), Y3
 	LEAQ           setBits<>+0(SB), R9
 	MOVQ           seed+32(FP), R10
-	VBROADCASTI128 (R10), Y2
-	VMOVDQU        wordf0000000f<>+0(SB), Y3
-	VMOVDQU        word1000000010<>+0(SB), Y4
-	VMOVDQU        places<>+0(SB), Y5
-	VMOVDQU        lastByte<>+0(SB), Y6
+	VBROADCASTI128 (R10), Y4
 	XORQ           R10, R10
-	JMP            test
+	JMP            test1
 
-loop:
-	VPMINUD        (DX)(R10*4), Y4, Y7
-	MOVL           (CX)(R10*4), R11
-	MOVL           4(CX)(R10*4), R12
-	VBROADCASTI128 (AX)(R11*1), Y8
-	VBROADCASTI128 (AX)(R12*1), Y11
-	MOVL           16(CX)(R10*4), R11
-	MOVL           20(CX)(R10*4), R12
-	VINSERTI128    $0x01, (AX)(R11*1), Y8, Y8
-	VINSERTI128    $0x01, (AX)(R12*1), Y11, Y11
-	VPSHUFB        word0<>+0(SB), Y7, Y9
-	VPSHUFB        lengthOfRow1<>+0(SB), Y7, Y12
-	VPAND          Y9, Y6, Y10
-	VPAND          Y12, Y6, Y13
-	VPCMPGTB       Y5, Y9, Y9
-	VPCMPGTB       Y5, Y12, Y12
-	VPAND          Y9, Y8, Y8
-	VPAND          Y12, Y11, Y9
-	VPOR           Y8, Y10, Y10
-	VPOR           Y9, Y13, Y13
-	VMOVDQU        Y10, (BX)
-	VMOVDQU        Y13, 32(BX)
-	VPADDD         Y2, Y10, Y8
-	VPADDD         Y2, Y13, Y10
+loop1:
+	VMOVDQU        (DX)(R10*4), Y5
+	VPCMPGTD       Y1, Y5, Y6
+	VPOR           Y6, Y5, Y5
+	VMOVMSKPS      Y6, R11
+	MOVL           (CX)(R10*4), R12
+	MOVL           4(CX)(R10*4), R13
+	VBROADCASTI128 (AX)(R12*1), Y6
+	VBROADCASTI128 (AX)(R13*1), Y9
+	MOVL           16(CX)(R10*4), R12
+	MOVL           20(CX)(R10*4), R13
+	VINSERTI128    $0x01, (AX)(R12*1), Y6, Y6
+	VINSERTI128    $0x01, (AX)(R13*1), Y9, Y9
+	VPSHUFB        word0<>+0(SB), Y5, Y7
+	VPSHUFB        lengthOfRow1<>+0(SB), Y5, Y10
+	VPCMPGTB       Y0, Y7, Y8
+	VPCMPGTB       Y0, Y10, Y11
+	VPBLENDVB      Y8, Y6, Y7, Y7
+	VPBLENDVB      Y11, Y9, Y10, Y10
+	VMOVDQU        Y7, (BX)
+	VMOVDQU        Y10, 32(BX)
+	VPADDD         Y4, Y7, Y6
+	VPADDD         Y4, Y10, Y8
+	VPSRLQ         $0x20, Y6, Y7
 	VPSRLQ         $0x20, Y8, Y9
-	VPSRLQ         $0x20, Y10, Y11
-	VPMULUDQ       Y9, Y8, Y8
-	VPMULUDQ       Y11, Y10, Y9
-	MOVL           8(CX)(R10*4), R11
-	MOVL           12(CX)(R10*4), R12
-	VBROADCASTI128 (AX)(R11*1), Y10
-	VBROADCASTI128 (AX)(R12*1), Y13
-	MOVL           24(CX)(R10*4), R11
-	MOVL           28(CX)(R10*4), R12
-	VINSERTI128    $0x01, (AX)(R11*1), Y10, Y10
-	VINSERTI128    $0x01, (AX)(R12*1), Y13, Y13
-	VPSHUFB        lengthOfRow2<>+0(SB), Y7, Y11
-	VPSHUFB        lengthOfRow3<>+0(SB), Y7, Y14
-	VPAND          Y11, Y6, Y12
-	VPAND          Y14, Y6, Y15
-	VPCMPGTB       Y5, Y11, Y11
-	VPCMPGTB       Y5, Y14, Y14
-	VPAND          Y11, Y10, Y10
-	VPAND          Y14, Y13, Y11
-	VPOR           Y10, Y12, Y12
-	VPOR           Y11, Y15, Y15
-	VMOVDQU        Y12, 64(BX)
-	VMOVDQU        Y15, 96(BX)
-	VPADDD         Y2, Y12, Y10
-	VPADDD         Y2, Y15, Y12
-	VPSRLQ         $0x20, Y10, Y11
-	VPSRLQ         $0x20, Y12, Y13
-	VPMULUDQ       Y11, Y10, Y10
-	VPMULUDQ       Y13, Y12, Y11
-	VPUNPCKLQDQ    Y9, Y8, Y12
-	VPUNPCKHQDQ    Y9, Y8, Y8
-	VPADDQ         Y12, Y8, Y8
-	VPUNPCKLQDQ    Y11, Y10, Y9
-	VPUNPCKHQDQ    Y11, Y10, Y10
-	VPADDQ         Y9, Y10, Y9
-	VSHUFPS        $0x88, Y9, Y8, Y10
-	VSHUFPS        $0xdd, Y9, Y8, Y8
-	VPXOR          Y10, Y8, Y8
-	VPMULLD        scramble<>+0(SB), Y8, Y8
-	VPSRLD         $0x10, Y8, Y9
-	VPXOR          Y9, Y8, Y8
-	VMOVDQU        Y8, (SI)(R10*4)
+	VPMULUDQ       Y7, Y6, Y6
+	VPMULUDQ       Y9, Y8, Y7
+	MOVL           8(CX)(R10*4), R12
+	MOVL           12(CX)(R10*4), R13
+	VBROADCASTI128 (AX)(R12*1), Y8
+	VBROADCASTI128 (AX)(R13*1), Y10
+	MOVL           24(CX)(R10*4), R12
+	MOVL           28(CX)(R10*4), R13
+	VINSERTI128    $0x01, (AX)(R12*1), Y8, Y8
+	VINSERTI128    $0x01, (AX)(R13*1), Y10, Y10
+	VPSHUFB        lengthOfRow2<>+0(SB), Y5, Y9
+	VPSHUFB        lengthOfRow3<>+0(SB), Y5, Y11
+	VPCMPGTB       Y0, Y9, Y5
+	VPCMPGTB       Y0, Y11, Y12
+	VPBLENDVB      Y5, Y8, Y9, Y9
+	VPBLENDVB      Y12, Y10, Y11, Y11
+	VMOVDQU        Y9, 64(BX)
+	VMOVDQU        Y11, 96(BX)
+	VPADDD         Y4, Y9, Y5
+	VPADDD         Y4, Y11, Y9
+	VPSRLQ         $0x20, Y5, Y8
+	VPSRLQ         $0x20, Y9, Y10
+	VPMULUDQ       Y8, Y5, Y5
+	VPMULUDQ       Y10, Y9, Y8
+	VPUNPCKLQDQ    Y7, Y6, Y9
+	VPUNPCKHQDQ    Y7, Y6, Y6
+	VPADDQ         Y9, Y6, Y6
+	VPUNPCKLQDQ    Y8, Y5, Y7
+	VPUNPCKHQDQ    Y8, Y5, Y5
+	VPADDQ         Y7, Y5, Y5
+	VSHUFPS        $0x88, Y5, Y6, Y7
+	VSHUFPS        $0xdd, Y5, Y6, Y5
+	VPXOR          Y7, Y5, Y5
+	VPMULLD        scramble<>+0(SB), Y5, Y5
+	VPSRLD         $0x10, Y5, Y6
+	VPXOR          Y6, Y5, Y5
+	VMOVDQU        Y5, (SI)(R10*4)
 	ADDQ           $0x00000080, BX
-	VPCMPGTD       Y3, Y7, Y7
-	VMOVMSKPS      Y7, R11
-	VPMOVZXBD      (R9)(R11*8), Y7
-	VPADDD         Y1, Y7, Y7
-	VMOVDQU        Y7, (R8)(DI*4)
+	VPMOVZXBD      (R9)(R11*8), Y5
+	VPADDD         Y3, Y5, Y5
+	VMOVDQU        Y5, (R8)(DI*4)
 	POPCNTQ        R11, R11
 	ADDQ           R11, DI
-	VPADDD         Y0, Y1, Y1
+	VPADDD         Y2, Y3, Y3
 	ADDQ           $0x08, R10
 
-test:
+test1:
 	CMPQ R10, rows+24(FP)
-	JLT  loop
+	JLT  loop1
 	MOVQ DI, ret+64(FP)
 	VZEROUPPER
 	RET
+
+DATA places<>+0(SB)/8, $0x0706050403020100
+DATA places<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA places<>+16(SB)/8, $0x0706050403020100
+DATA places<>+24(SB)/8, $0x0f0e0d0c0b0a0908
+DATA places<>+32(SB)/8, $0x0706050403020100
+DATA places<>+40(SB)/8, $0x0f0e0d0c0b0a0908
+DATA places<>+48(SB)/8, $0x0706050403020100
+DATA places<>+56(SB)/8, $0x0f0e0d0c0b0a0908
+GLOBL places<>(SB), RODATA|NOPTR, $64
+
+DATA wordf0000000f<>+0(SB)/8, $0x0000000f0000000f
+DATA wordf0000000f<>+8(SB)/8, $0x0000000f0000000f
+DATA wordf0000000f<>+16(SB)/8, $0x0000000f0000000f
+DATA wordf0000000f<>+24(SB)/8, $0x0000000f0000000f
+DATA wordf0000000f<>+32(SB)/8, $0x0000000f0000000f
+DATA wordf0000000f<>+40(SB)/8, $0x0000000f0000000f
+DATA wordf0000000f<>+48(SB)/8, $0x0000000f0000000f
+DATA wordf0000000f<>+56(SB)/8, $0x0000000f0000000f
+GLOBL wordf0000000f<>(SB), RODATA|NOPTR, $64
 
 DATA word800000008<>+0(SB)/8, $0x0000000800000008
 DATA word800000008<>+8(SB)/8, $0x0000000800000008
@@ -389,46 +400,6 @@ DATA setBits<>+2032(SB)/8, $0x0007060504030201
 DATA setBits<>+2040(SB)/8, $0x0706050403020100
 GLOBL setBits<>(SB), RODATA|NOPTR, $2048
 
-DATA wordf0000000f<>+0(SB)/8, $0x0000000f0000000f
-DATA wordf0000000f<>+8(SB)/8, $0x0000000f0000000f
-DATA wordf0000000f<>+16(SB)/8, $0x0000000f0000000f
-DATA wordf0000000f<>+24(SB)/8, $0x0000000f0000000f
-DATA wordf0000000f<>+32(SB)/8, $0x0000000f0000000f
-DATA wordf0000000f<>+40(SB)/8, $0x0000000f0000000f
-DATA wordf0000000f<>+48(SB)/8, $0x0000000f0000000f
-DATA wordf0000000f<>+56(SB)/8, $0x0000000f0000000f
-GLOBL wordf0000000f<>(SB), RODATA|NOPTR, $64
-
-DATA word1000000010<>+0(SB)/8, $0x0000001000000010
-DATA word1000000010<>+8(SB)/8, $0x0000001000000010
-DATA word1000000010<>+16(SB)/8, $0x0000001000000010
-DATA word1000000010<>+24(SB)/8, $0x0000001000000010
-DATA word1000000010<>+32(SB)/8, $0x0000001000000010
-DATA word1000000010<>+40(SB)/8, $0x0000001000000010
-DATA word1000000010<>+48(SB)/8, $0x0000001000000010
-DATA word1000000010<>+56(SB)/8, $0x0000001000000010
-GLOBL word1000000010<>(SB), RODATA|NOPTR, $64
-
-DATA places<>+0(SB)/8, $0x0706050403020100
-DATA places<>+8(SB)/8, $0x730e0d0c0b0a0908
-DATA places<>+16(SB)/8, $0x0706050403020100
-DATA places<>+24(SB)/8, $0x730e0d0c0b0a0908
-DATA places<>+32(SB)/8, $0x0706050403020100
-DATA places<>+40(SB)/8, $0x730e0d0c0b0a0908
-DATA places<>+48(SB)/8, $0x0706050403020100
-DATA places<>+56(SB)/8, $0x730e0d0c0b0a0908
-GLOBL places<>(SB), RODATA|NOPTR, $64
-
-DATA lastByte<>+0(SB)/8, $0x0000000000000000
-DATA lastByte<>+8(SB)/8, $0xff00000000000000
-DATA lastByte<>+16(SB)/8, $0x0000000000000000
-DATA lastByte<>+24(SB)/8, $0xff00000000000000
-DATA lastByte<>+32(SB)/8, $0x0000000000000000
-DATA lastByte<>+40(SB)/8, $0xff00000000000000
-DATA lastByte<>+48(SB)/8, $0x0000000000000000
-DATA lastByte<>+56(SB)/8, $0xff00000000000000
-GLOBL lastByte<>(SB), RODATA|NOPTR, $64
-
 DATA lengthOfRow1<>+0(SB)/8, $0x0404040404040404
 DATA lengthOfRow1<>+8(SB)/8, $0x0404040404040404
 DATA lengthOfRow1<>+16(SB)/8, $0x0404040404040404
@@ -486,9 +457,9 @@ TEXT ·matchAVX2(SB), NOSPLIT, $0-80
 	NOTL    R10
 	VMOVDQU wordfffffff0fffffff0<>+0(SB), Y2
 	XORQ    R11, R11
-	JMP     test
+	JMP     test1
 
-loop:
+loop1:
 	ANDNL          (CX)(R11*4), R10, R12
 	ANDNL          4(CX)(R11*4), R10, R13
 	ANDNL          (R9)(R12*4), R10, R12
@@ -558,9 +529,9 @@ loop:
 	VPADDD         Y0, Y1, Y1
 	ADDQ           $0x08, R11
 
-test:
+test1:
 	CMPQ R11, rows+24(FP)
-	JLT  loop
+	JLT  loop1
 	MOVQ SI, ret+72(FP)
 	VZEROUPPER
 	RET
@@ -575,128 +546,198 @@ DATA wordfffffff0fffffff0<>+48(SB)/8, $0xfffffff0fffffff0
 DATA wordfffffff0fffffff0<>+56(SB)/8, $0xfffffff0fffffff0
 GLOBL wordfffffff0fffffff0<>(SB), RODATA|NOPTR, $64
 
-// func packAVX512(text *byte, starts *uint32, lens *uint32, rows int, seed *uint64, records *uint64, hashes *uint32, long *uint32) int
-// Requires: AVX, AVX512BW, AVX512F, POPCNT
-TEXT ·packAVX512(SB), NOSPLIT, $0-72
-	VMOVDQU64       word0<>+0(SB), Z10
-	VMOVDQU64       lengthOfRow1<>+0(SB), Z14
-	VMOVDQU64       lengthOfRow2<>+0(SB), Z18
-	VMOVDQU64       lengthOfRow3<>+0(SB), Z22
-	VMOVDQU64       scramble<>+0(SB), Z24
-	MOVQ            text+0(FP), AX
-	MOVQ            starts+8(FP), CX
-	MOVQ            lens+16(FP), DX
-	MOVQ            records+40(FP), BX
-	MOVQ            hashes+48(FP), SI
-	XORQ            DI, DI
-	MOVQ            long+56(FP), R8
-	VMOVDQU64       word1000000010<>+0(SB), Z0
-	VMOVDQU64       rowNumbers<>+0(SB), Z1
-	MOVQ            seed+32(FP), R9
-	VBROADCASTI32X4 (R9), Z2
-	VMOVDQU64       wordf0000000f<>+0(SB), Z3
-	VMOVDQU64       word1000000010<>+0(SB), Z4
-	VMOVDQU64       places<>+0(SB), Z5
-	VMOVDQU64       lastByte<>+0(SB), Z6
-	XORQ            R9, R9
-	JMP             test
+// func packTileAVX2(text *byte, starts *uint32, lens *uint32, first int, rows int, hash *uint64, tile *uint64, long *uint32) int
+// Requires: AVX, AVX2, POPCNT
+TEXT ·packTileAVX2(SB), NOSPLIT, $0-72
+	VMOVDQU        places<>+0(SB), Y0
+	MOVQ           text+0(FP), AX
+	MOVQ           starts+8(FP), CX
+	MOVQ           lens+16(FP), DX
+	VMOVDQU        wordf0000000f<>+0(SB), Y1
+	MOVQ           tile+48(FP), BX
+	MOVQ           tile+48(FP), SI
+	MOVQ           hash+40(FP), DI
+	VBROADCASTI128 (DI), Y2
+	VPBROADCASTD   16(DI), Y3
+	VPBROADCASTD   20(DI), Y4
+	XORQ           DI, DI
+	MOVQ           long+56(FP), R8
+	VMOVDQU        word800000008<>+0(SB), Y5
+	VMOVDQU        word0<>+0(SB), Y6
+	LEAQ           setBits<>+0(SB), R9
+	VPBROADCASTD   first+24(FP), Y7
+	VPADDD         Y7, Y6, Y6
+	XORQ           R10, R10
+	JMP            test1
 
-loop:
-	VPMINUD         (DX)(R9*4), Z4, Z7
-	MOVL            (CX)(R9*4), R10
-	MOVL            4(CX)(R9*4), R11
-	MOVL            8(CX)(R9*4), R12
-	MOVL            12(CX)(R9*4), R13
-	VBROADCASTI32X4 (AX)(R10*1), Z8
-	VBROADCASTI32X4 (AX)(R11*1), Z12
-	VBROADCASTI32X4 (AX)(R12*1), Z16
-	VBROADCASTI32X4 (AX)(R13*1), Z20
-	MOVL            16(CX)(R9*4), R10
-	MOVL            20(CX)(R9*4), R11
-	MOVL            24(CX)(R9*4), R12
-	MOVL            28(CX)(R9*4), R13
-	VINSERTI32X4    $0x01, (AX)(R10*1), Z8, Z8
-	VINSERTI32X4    $0x01, (AX)(R11*1), Z12, Z12
-	VINSERTI32X4    $0x01, (AX)(R12*1), Z16, Z16
-	VINSERTI32X4    $0x01, (AX)(R13*1), Z20, Z20
-	MOVL            32(CX)(R9*4), R10
-	MOVL            36(CX)(R9*4), R11
-	MOVL            40(CX)(R9*4), R12
-	MOVL            44(CX)(R9*4), R13
-	VINSERTI32X4    $0x02, (AX)(R10*1), Z8, Z8
-	VINSERTI32X4    $0x02, (AX)(R11*1), Z12, Z12
-	VINSERTI32X4    $0x02, (AX)(R12*1), Z16, Z16
-	VINSERTI32X4    $0x02, (AX)(R13*1), Z20, Z20
-	MOVL            48(CX)(R9*4), R10
-	MOVL            52(CX)(R9*4), R11
-	MOVL            56(CX)(R9*4), R12
-	MOVL            60(CX)(R9*4), R13
-	VINSERTI32X4    $0x03, (AX)(R10*1), Z8, Z8
-	VINSERTI32X4    $0x03, (AX)(R11*1), Z12, Z12
-	VINSERTI32X4    $0x03, (AX)(R12*1), Z16, Z16
-	VINSERTI32X4    $0x03, (AX)(R13*1), Z20, Z20
-	VPSHUFB         Z10, Z7, Z9
-	VPSHUFB         Z14, Z7, Z13
-	VPSHUFB         Z18, Z7, Z17
-	VPSHUFB         Z22, Z7, Z21
-	VPANDD          Z9, Z6, Z11
-	VPANDD          Z13, Z6, Z15
-	VPANDD          Z17, Z6, Z19
-	VPANDD          Z21, Z6, Z23
-	VPCMPGTB        Z5, Z9, K1
-	VPCMPGTB        Z5, Z13, K2
-	VPCMPGTB        Z5, Z17, K3
-	VPCMPGTB        Z5, Z21, K4
-	VMOVDQU8        Z8, K1, Z11
-	VMOVDQU8        Z12, K2, Z15
-	VMOVDQU8        Z16, K3, Z19
-	VMOVDQU8        Z20, K4, Z23
-	VMOVDQU64       Z11, (BX)
-	VMOVDQU64       Z15, 64(BX)
-	VMOVDQU64       Z19, 128(BX)
-	VMOVDQU64       Z23, 192(BX)
-	VPADDD          Z2, Z11, Z8
-	VPADDD          Z2, Z15, Z9
-	VPADDD          Z2, Z19, Z11
-	VPADDD          Z2, Z23, Z16
-	VPSRLQ          $0x20, Z8, Z12
-	VPSRLQ          $0x20, Z9, Z13
-	VPSRLQ          $0x20, Z11, Z15
-	VPSRLQ          $0x20, Z16, Z17
-	VPMULUDQ        Z12, Z8, Z8
-	VPMULUDQ        Z13, Z9, Z9
-	VPMULUDQ        Z15, Z11, Z11
-	VPMULUDQ        Z17, Z16, Z12
-	VPUNPCKLQDQ     Z9, Z8, Z13
-	VPUNPCKHQDQ     Z9, Z8, Z8
-	VPADDQ          Z13, Z8, Z8
-	VPUNPCKLQDQ     Z12, Z11, Z9
-	VPUNPCKHQDQ     Z12, Z11, Z11
-	VPADDQ          Z9, Z11, Z9
-	VSHUFPS         $0x88, Z9, Z8, Z11
-	VSHUFPS         $0xdd, Z9, Z8, Z8
-	VPXORD          Z11, Z8, Z8
-	VPMULLD         Z24, Z8, Z8
-	VPSRLD          $0x10, Z8, Z9
-	VPXORD          Z9, Z8, Z8
-	VMOVDQU64       Z8, (SI)(R9*4)
-	ADDQ            $0x00000100, BX
-	VPCMPGTD        Z3, Z7, K1
-	VMOVDQA32       Z1, Z7
-	VPCOMPRESSD     Z1, K1, Z7
-	KMOVW           K1, R10
-	VMOVDQU64       Z7, (R8)(DI*4)
-	POPCNTQ         R10, R10
-	ADDQ            R10, DI
-	VPADDD          Z0, Z1, Z1
-	ADDQ            $0x10, R9
+loop1:
+	VMOVDQU        (DX)(R10*4), Y7
+	VPCMPGTD       Y1, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VMOVMSKPS      Y8, R11
+	MOVL           (CX)(R10*4), R12
+	MOVL           4(CX)(R10*4), R13
+	VBROADCASTI128 (AX)(R12*1), Y8
+	VBROADCASTI128 (AX)(R13*1), Y11
+	MOVL           16(CX)(R10*4), R12
+	MOVL           20(CX)(R10*4), R13
+	VINSERTI128    $0x01, (AX)(R12*1), Y8, Y8
+	VINSERTI128    $0x01, (AX)(R13*1), Y11, Y11
+	VPSHUFB        word0<>+0(SB), Y7, Y9
+	VPSHUFB        lengthOfRow1<>+0(SB), Y7, Y12
+	VPCMPGTB       Y0, Y9, Y10
+	VPCMPGTB       Y0, Y12, Y13
+	VPBLENDVB      Y10, Y8, Y9, Y9
+	VPBLENDVB      Y13, Y11, Y12, Y12
+	VMOVDQU        Y9, (SI)
+	VMOVDQU        Y12, 32(SI)
+	VPMADDWD       Y2, Y9, Y8
+	VPMADDWD       Y2, Y12, Y9
+	MOVL           8(CX)(R10*4), R12
+	MOVL           12(CX)(R10*4), R13
+	VBROADCASTI128 (AX)(R12*1), Y10
+	VBROADCASTI128 (AX)(R13*1), Y12
+	MOVL           24(CX)(R10*4), R12
+	MOVL           28(CX)(R10*4), R13
+	VINSERTI128    $0x01, (AX)(R12*1), Y10, Y10
+	VINSERTI128    $0x01, (AX)(R13*1), Y12, Y12
+	VPSHUFB        lengthOfRow2<>+0(SB), Y7, Y11
+	VPSHUFB        lengthOfRow3<>+0(SB), Y7, Y13
+	VPCMPGTB       Y0, Y11, Y7
+	VPCMPGTB       Y0, Y13, Y14
+	VPBLENDVB      Y7, Y10, Y11, Y11
+	VPBLENDVB      Y14, Y12, Y13, Y13
+	VMOVDQU        Y11, 64(SI)
+	VMOVDQU        Y13, 96(SI)
+	VPMADDWD       Y2, Y11, Y7
+	VPMADDWD       Y2, Y13, Y10
+	VPUNPCKLQDQ    Y9, Y8, Y11
+	VPUNPCKHQDQ    Y9, Y8, Y8
+	VPADDD         Y11, Y8, Y8
+	VPUNPCKLQDQ    Y10, Y7, Y9
+	VPUNPCKHQDQ    Y10, Y7, Y7
+	VPADDD         Y9, Y7, Y7
+	VSHUFPS        $0x88, Y7, Y8, Y9
+	VSHUFPS        $0xdd, Y7, Y8, Y7
+	VPADDD         Y9, Y7, Y7
+	VPMULLD        scramble<>+0(SB), Y7, Y7
+	VPAND          Y3, Y7, Y8
+	VMOVDQU        Y8, 4096(BX)(R10*4)
+	VPSRLVD        Y4, Y7, Y7
+	VMOVDQU        Y7, 5120(BX)(R10*4)
+	ADDQ           $0x00000080, SI
+	VPMOVZXBD      (R9)(R11*8), Y7
+	VPADDD         Y6, Y7, Y7
+	VMOVDQU        Y7, (R8)(DI*4)
+	POPCNTQ        R11, R11
+	ADDQ           R11, DI
+	VPADDD         Y5, Y6, Y6
+	ADDQ           $0x08, R10
 
-test:
-	CMPQ R9, rows+24(FP)
-	JLT  loop
+test1:
+	CMPQ R10, rows+32(FP)
+	JLT  loop1
 	MOVQ DI, ret+64(FP)
 	VZEROUPPER
 	RET
+
+// func numberTileAVX2(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, slotIDs *uint32, ids *uint32) int
+// Requires: AVX, AVX2
+TEXT ·numberTileAVX2(SB), NOSPLIT, $16-72
+	MOVQ slotIDs+48(FP), AX
+	MOVQ ids+56(FP), CX
+	MOVQ tile+0(FP), DX
+	MOVQ slots+24(FP), BX
+	MOVQ pilots+32(FP), SI
+	MOVQ rows+16(FP), DI
+	MOVQ $0x00000000, (SP)
+	ADDQ DI, DI
+	MOVQ DI, 8(SP)
+	XORQ DI, DI
+	JMP  test1
+
+loop1:
+	MOVL           5120(DX)(DI*2), R8
+	MOVL           (SI)(R8*4), R8
+	XORL           4096(DX)(DI*2), R8
+	MOVL           5124(DX)(DI*2), R9
+	MOVL           (SI)(R9*4), R9
+	XORL           4100(DX)(DI*2), R9
+	MOVL           5128(DX)(DI*2), R10
+	MOVL           (SI)(R10*4), R10
+	XORL           4104(DX)(DI*2), R10
+	MOVL           5132(DX)(DI*2), R11
+	MOVL           (SI)(R11*4), R11
+	XORL           4108(DX)(DI*2), R11
+	MOVL           5136(DX)(DI*2), R12
+	MOVL           (SI)(R12*4), R12
+	XORL           4112(DX)(DI*2), R12
+	MOVL           5140(DX)(DI*2), R13
+	MOVL           (SI)(R13*4), R13
+	XORL           4116(DX)(DI*2), R13
+	MOVL           5144(DX)(DI*2), R14
+	MOVL           (SI)(R14*4), R14
+	XORL           4120(DX)(DI*2), R14
+	MOVL           5148(DX)(DI*2), R15
+	MOVL           (SI)(R15*4), R15
+	XORL           4124(DX)(DI*2), R15
+	VBROADCASTI128 (BX)(R8*8), Y0
+	VINSERTI128    $0x01, (BX)(R12*8), Y0, Y0
+	VPXOR          (DX)(DI*8), Y0, Y0
+	VBROADCASTI128 (BX)(R9*8), Y1
+	VINSERTI128    $0x01, (BX)(R13*8), Y1, Y1
+	VPXOR          32(DX)(DI*8), Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VBROADCASTI128 (BX)(R10*8), Y1
+	VINSERTI128    $0x01, (BX)(R14*8), Y1, Y1
+	VPXOR          64(DX)(DI*8), Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VBROADCASTI128 (BX)(R11*8), Y1
+	VINSERTI128    $0x01, (BX)(R15*8), Y1, Y1
+	VPXOR          96(DX)(DI*8), Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VPTEST         Y0, Y0
+	JNE            missed
+	MOVL           (AX)(R8*1), R8
+	MOVL           R8, (CX)(DI*2)
+	MOVL           (AX)(R9*1), R9
+	MOVL           R9, 4(CX)(DI*2)
+	MOVL           (AX)(R10*1), R10
+	MOVL           R10, 8(CX)(DI*2)
+	MOVL           (AX)(R11*1), R11
+	MOVL           R11, 12(CX)(DI*2)
+	MOVL           (AX)(R12*1), R12
+	MOVL           R12, 16(CX)(DI*2)
+	MOVL           (AX)(R13*1), R13
+	MOVL           R13, 20(CX)(DI*2)
+	MOVL           (AX)(R14*1), R14
+	MOVL           R14, 24(CX)(DI*2)
+	MOVL           (AX)(R15*1), R15
+	MOVL           R15, 28(CX)(DI*2)
+
+next:
+	ADDQ $0x10, DI
+
+test1:
+	CMPQ DI, 8(SP)
+	JLT  loop1
+	MOVQ (SP), AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+missed:
+	MOVQ         DI, R8
+	SHRQ         $0x01, R8
+	ADDQ         first+8(FP), R8
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       rowNumbers<>+0(SB), Y0, Y0
+	MOVQ         (SP), R8
+	MOVQ         missed+40(FP), R9
+	VMOVDQU      Y0, (R9)(R8*4)
+	ADDQ         $0x08, (SP)
+	JMP          next
 
 DATA rowNumbers<>+0(SB)/8, $0x0000000100000000
 DATA rowNumbers<>+8(SB)/8, $0x0000000300000002
@@ -707,6 +748,347 @@ DATA rowNumbers<>+40(SB)/8, $0x0000000b0000000a
 DATA rowNumbers<>+48(SB)/8, $0x0000000d0000000c
 DATA rowNumbers<>+56(SB)/8, $0x0000000f0000000e
 GLOBL rowNumbers<>(SB), RODATA|NOPTR, $64
+
+// func foldTileAVX2(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
+// Requires: AVX, AVX2
+TEXT ·foldTileAVX2(SB), NOSPLIT, $16-64
+	MOVQ    tile+0(FP), AX
+	VMOVDQU spreadEven<>+0(SB), Y0
+	VMOVDQU spreadOdd<>+0(SB), Y1
+	VMOVDQU countAndInvert<>+0(SB), Y2
+	MOVQ    values+48(FP), CX
+	LEAQ    6144(AX), DX
+	MOVQ    rows+16(FP), BX
+	XORQ    SI, SI
+	JMP     test1
+
+loop1:
+	VMOVDQU (CX)(SI*8), Y3
+	VPSHUFB Y0, Y3, Y4
+	VPXOR   Y2, Y4, Y4
+	VMOVDQU Y4, (DX)
+	VPSHUFB Y1, Y3, Y3
+	VPXOR   Y2, Y3, Y3
+	VMOVDQU Y3, 32(DX)
+	VMOVDQU 32(CX)(SI*8), Y3
+	VPSHUFB Y0, Y3, Y4
+	VPXOR   Y2, Y4, Y4
+	VMOVDQU Y4, 64(DX)
+	VPSHUFB Y1, Y3, Y3
+	VPXOR   Y2, Y3, Y3
+	VMOVDQU Y3, 96(DX)
+	VMOVDQU 64(CX)(SI*8), Y3
+	VPSHUFB Y0, Y3, Y4
+	VPXOR   Y2, Y4, Y4
+	VMOVDQU Y4, 128(DX)
+	VPSHUFB Y1, Y3, Y3
+	VPXOR   Y2, Y3, Y3
+	VMOVDQU Y3, 160(DX)
+	VMOVDQU 96(CX)(SI*8), Y3
+	VPSHUFB Y0, Y3, Y4
+	VPXOR   Y2, Y4, Y4
+	VMOVDQU Y4, 192(DX)
+	VPSHUFB Y1, Y3, Y3
+	VPXOR   Y2, Y3, Y3
+	VMOVDQU Y3, 224(DX)
+	ADDQ    $0x00000100, DX
+	ADDQ    $0x10, SI
+
+test1:
+	CMPQ SI, BX
+	JLT  loop1
+	MOVQ slots+24(FP), CX
+	MOVQ pilots+32(FP), DX
+	MOVQ rows+16(FP), BX
+	MOVQ $0x00000000, (SP)
+	ADDQ BX, BX
+	MOVQ BX, 8(SP)
+	XORQ BX, BX
+	JMP  test2
+
+loop2:
+	MOVL           5120(AX)(BX*2), SI
+	MOVL           (DX)(SI*4), SI
+	XORL           4096(AX)(BX*2), SI
+	MOVL           5124(AX)(BX*2), DI
+	MOVL           (DX)(DI*4), DI
+	XORL           4100(AX)(BX*2), DI
+	MOVL           5128(AX)(BX*2), R8
+	MOVL           (DX)(R8*4), R8
+	XORL           4104(AX)(BX*2), R8
+	MOVL           5132(AX)(BX*2), R9
+	MOVL           (DX)(R9*4), R9
+	XORL           4108(AX)(BX*2), R9
+	MOVL           5136(AX)(BX*2), R10
+	MOVL           (DX)(R10*4), R10
+	XORL           4112(AX)(BX*2), R10
+	MOVL           5140(AX)(BX*2), R11
+	MOVL           (DX)(R11*4), R11
+	XORL           4116(AX)(BX*2), R11
+	MOVL           5144(AX)(BX*2), R12
+	MOVL           (DX)(R12*4), R12
+	XORL           4120(AX)(BX*2), R12
+	MOVL           5148(AX)(BX*2), R13
+	MOVL           (DX)(R13*4), R13
+	XORL           4124(AX)(BX*2), R13
+	VBROADCASTI128 (CX)(SI*8), Y0
+	VINSERTI128    $0x01, (CX)(R10*8), Y0, Y0
+	VPXOR          (AX)(BX*8), Y0, Y0
+	VBROADCASTI128 (CX)(DI*8), Y1
+	VINSERTI128    $0x01, (CX)(R11*8), Y1, Y1
+	VPXOR          32(AX)(BX*8), Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VBROADCASTI128 (CX)(R8*8), Y1
+	VINSERTI128    $0x01, (CX)(R12*8), Y1, Y1
+	VPXOR          64(AX)(BX*8), Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VBROADCASTI128 (CX)(R9*8), Y1
+	VINSERTI128    $0x01, (CX)(R13*8), Y1, Y1
+	VPXOR          96(AX)(BX*8), Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VPTEST         Y0, Y0
+	JNE            missed
+	VMOVDQU        6144(AX)(BX*8), X0
+	VMOVDQU        16(CX)(SI*8), X1
+	VPADDQ         X0, X1, X2
+	VPMAXSD        X0, X1, X1
+	VPBLENDD       $0x0c, X1, X2, X2
+	VMOVDQU        X2, 16(CX)(SI*8)
+	VMOVDQU        6176(AX)(BX*8), X0
+	VMOVDQU        16(CX)(DI*8), X1
+	VPADDQ         X0, X1, X2
+	VPMAXSD        X0, X1, X1
+	VPBLENDD       $0x0c, X1, X2, X2
+	VMOVDQU        X2, 16(CX)(DI*8)
+	VMOVDQU        6160(AX)(BX*8), X0
+	VMOVDQU        16(CX)(R8*8), X1
+	VPADDQ         X0, X1, X2
+	VPMAXSD        X0, X1, X1
+	VPBLENDD       $0x0c, X1, X2, X2
+	VMOVDQU        X2, 16(CX)(R8*8)
+	VMOVDQU        6192(AX)(BX*8), X0
+	VMOVDQU        16(CX)(R9*8), X1
+	VPADDQ         X0, X1, X2
+	VPMAXSD        X0, X1, X1
+	VPBLENDD       $0x0c, X1, X2, X2
+	VMOVDQU        X2, 16(CX)(R9*8)
+	VMOVDQU        6208(AX)(BX*8), X0
+	VMOVDQU        16(CX)(R10*8), X1
+	VPADDQ         X0, X1, X2
+	VPMAXSD        X0, X1, X1
+	VPBLENDD       $0x0c, X1, X2, X2
+	VMOVDQU        X2, 16(CX)(R10*8)
+	VMOVDQU        6240(AX)(BX*8), X0
+	VMOVDQU        16(CX)(R11*8), X1
+	VPADDQ         X0, X1, X2
+	VPMAXSD        X0, X1, X1
+	VPBLENDD       $0x0c, X1, X2, X2
+	VMOVDQU        X2, 16(CX)(R11*8)
+	VMOVDQU        6224(AX)(BX*8), X0
+	VMOVDQU        16(CX)(R12*8), X1
+	VPADDQ         X0, X1, X2
+	VPMAXSD        X0, X1, X1
+	VPBLENDD       $0x0c, X1, X2, X2
+	VMOVDQU        X2, 16(CX)(R12*8)
+	VMOVDQU        6256(AX)(BX*8), X0
+	VMOVDQU        16(CX)(R13*8), X1
+	VPADDQ         X0, X1, X2
+	VPMAXSD        X0, X1, X1
+	VPBLENDD       $0x0c, X1, X2, X2
+	VMOVDQU        X2, 16(CX)(R13*8)
+
+next:
+	ADDQ $0x10, BX
+
+test2:
+	CMPQ BX, 8(SP)
+	JLT  loop2
+	MOVQ (SP), AX
+	MOVQ AX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+missed:
+	MOVQ         BX, SI
+	SHRQ         $0x01, SI
+	ADDQ         first+8(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       rowNumbers<>+0(SB), Y0, Y0
+	MOVQ         (SP), SI
+	MOVQ         missed+40(FP), DI
+	VMOVDQU      Y0, (DI)(SI*4)
+	ADDQ         $0x08, (SP)
+	JMP          next
+
+DATA spreadEven<>+0(SB)/8, $0x0403020100808080
+DATA spreadEven<>+8(SB)/8, $0x0302010003020100
+DATA spreadEven<>+16(SB)/8, $0x0403020100808080
+DATA spreadEven<>+24(SB)/8, $0x0302010003020100
+DATA spreadEven<>+32(SB)/8, $0x0403020100808080
+DATA spreadEven<>+40(SB)/8, $0x0302010003020100
+DATA spreadEven<>+48(SB)/8, $0x0403020100808080
+DATA spreadEven<>+56(SB)/8, $0x0302010003020100
+GLOBL spreadEven<>(SB), RODATA|NOPTR, $64
+
+DATA spreadOdd<>+0(SB)/8, $0x0c0b0a0908888888
+DATA spreadOdd<>+8(SB)/8, $0x0b0a09080b0a0908
+DATA spreadOdd<>+16(SB)/8, $0x0c0b0a0908888888
+DATA spreadOdd<>+24(SB)/8, $0x0b0a09080b0a0908
+DATA spreadOdd<>+32(SB)/8, $0x0c0b0a0908888888
+DATA spreadOdd<>+40(SB)/8, $0x0b0a09080b0a0908
+DATA spreadOdd<>+48(SB)/8, $0x0c0b0a0908888888
+DATA spreadOdd<>+56(SB)/8, $0x0b0a09080b0a0908
+GLOBL spreadOdd<>(SB), RODATA|NOPTR, $64
+
+DATA countAndInvert<>+0(SB)/8, $0x0000000000000001
+DATA countAndInvert<>+8(SB)/8, $0xffffffff00000000
+DATA countAndInvert<>+16(SB)/8, $0x0000000000000001
+DATA countAndInvert<>+24(SB)/8, $0xffffffff00000000
+DATA countAndInvert<>+32(SB)/8, $0x0000000000000001
+DATA countAndInvert<>+40(SB)/8, $0xffffffff00000000
+DATA countAndInvert<>+48(SB)/8, $0x0000000000000001
+DATA countAndInvert<>+56(SB)/8, $0xffffffff00000000
+GLOBL countAndInvert<>(SB), RODATA|NOPTR, $64
+
+// func packAVX512(text *byte, starts *uint32, lens *uint32, rows int, seed *uint64, records *uint64, hashes *uint32, long *uint32) int
+// Requires: AVX, AVX512BW, AVX512F, POPCNT
+TEXT ·packAVX512(SB), NOSPLIT, $0-72
+	VMOVDQU64       wordffffffffffffffff<>+0(SB), Z6
+	VMOVDQU64       word0<>+0(SB), Z9
+	VMOVDQU64       lengthOfRow1<>+0(SB), Z12
+	VMOVDQU64       lengthOfRow2<>+0(SB), Z15
+	VMOVDQU64       lengthOfRow3<>+0(SB), Z17
+	VMOVDQU64       scramble<>+0(SB), Z18
+	VMOVDQU64       places<>+0(SB), Z0
+	MOVQ            text+0(FP), AX
+	MOVQ            starts+8(FP), CX
+	MOVQ            lens+16(FP), DX
+	VMOVDQU64       wordf0000000f<>+0(SB), Z1
+	MOVQ            records+40(FP), BX
+	MOVQ            hashes+48(FP), SI
+	XORQ            DI, DI
+	MOVQ            long+56(FP), R8
+	VMOVDQU64       word1000000010<>+0(SB), Z2
+	VMOVDQU64       rowNumbers<>+0(SB), Z3
+	MOVQ            seed+32(FP), R9
+	VBROADCASTI32X4 (R9), Z4
+	XORQ            R9, R9
+	JMP             test1
+
+loop1:
+	VMOVDQU64       (DX)(R9*4), Z5
+	VPCMPGTD        Z1, Z5, K1
+	VMOVDQA32       Z6, K1, Z5
+	MOVL            (CX)(R9*4), R10
+	MOVL            4(CX)(R9*4), R11
+	MOVL            8(CX)(R9*4), R12
+	MOVL            12(CX)(R9*4), R13
+	VBROADCASTI32X4 (AX)(R10*1), Z7
+	VBROADCASTI32X4 (AX)(R11*1), Z10
+	VBROADCASTI32X4 (AX)(R12*1), Z13
+	VBROADCASTI32X4 (AX)(R13*1), Z16
+	MOVL            16(CX)(R9*4), R10
+	MOVL            20(CX)(R9*4), R11
+	MOVL            24(CX)(R9*4), R12
+	MOVL            28(CX)(R9*4), R13
+	VINSERTI32X4    $0x01, (AX)(R10*1), Z7, Z7
+	VINSERTI32X4    $0x01, (AX)(R11*1), Z10, Z10
+	VINSERTI32X4    $0x01, (AX)(R12*1), Z13, Z13
+	VINSERTI32X4    $0x01, (AX)(R13*1), Z16, Z16
+	MOVL            32(CX)(R9*4), R10
+	MOVL            36(CX)(R9*4), R11
+	MOVL            40(CX)(R9*4), R12
+	MOVL            44(CX)(R9*4), R13
+	VINSERTI32X4    $0x02, (AX)(R10*1), Z7, Z7
+	VINSERTI32X4    $0x02, (AX)(R11*1), Z10, Z10
+	VINSERTI32X4    $0x02, (AX)(R12*1), Z13, Z13
+	VINSERTI32X4    $0x02, (AX)(R13*1), Z16, Z16
+	MOVL            48(CX)(R9*4), R10
+	MOVL            52(CX)(R9*4), R11
+	MOVL            56(CX)(R9*4), R12
+	MOVL            60(CX)(R9*4), R13
+	VINSERTI32X4    $0x03, (AX)(R10*1), Z7, Z7
+	VINSERTI32X4    $0x03, (AX)(R11*1), Z10, Z10
+	VINSERTI32X4    $0x03, (AX)(R12*1), Z13, Z13
+	VINSERTI32X4    $0x03, (AX)(R13*1), Z16, Z16
+	VPSHUFB         Z9, Z5, Z8
+	VPSHUFB         Z12, Z5, Z11
+	VPSHUFB         Z15, Z5, Z14
+	VPSHUFB         Z17, Z5, Z5
+	VPCMPGTB        Z0, Z8, K2
+	VPCMPGTB        Z0, Z11, K3
+	VPCMPGTB        Z0, Z14, K4
+	VPCMPGTB        Z0, Z5, K5
+	VMOVDQU8        Z7, K2, Z8
+	VMOVDQU8        Z10, K3, Z11
+	VMOVDQU8        Z13, K4, Z14
+	VMOVDQU8        Z16, K5, Z5
+	VMOVDQU64       Z8, (BX)
+	VMOVDQU64       Z11, 64(BX)
+	VMOVDQU64       Z14, 128(BX)
+	VMOVDQU64       Z5, 192(BX)
+	VPADDD          Z4, Z8, Z7
+	VPADDD          Z4, Z11, Z8
+	VPADDD          Z4, Z14, Z10
+	VPADDD          Z4, Z5, Z14
+	VPSRLQ          $0x20, Z7, Z5
+	VPSRLQ          $0x20, Z8, Z11
+	VPSRLQ          $0x20, Z10, Z13
+	VPSRLQ          $0x20, Z14, Z16
+	VPMULUDQ        Z5, Z7, Z5
+	VPMULUDQ        Z11, Z8, Z7
+	VPMULUDQ        Z13, Z10, Z8
+	VPMULUDQ        Z16, Z14, Z10
+	VPUNPCKLQDQ     Z7, Z5, Z11
+	VPUNPCKHQDQ     Z7, Z5, Z5
+	VPADDQ          Z11, Z5, Z5
+	VPUNPCKLQDQ     Z10, Z8, Z7
+	VPUNPCKHQDQ     Z10, Z8, Z8
+	VPADDQ          Z7, Z8, Z7
+	VSHUFPS         $0x88, Z7, Z5, Z8
+	VSHUFPS         $0xdd, Z7, Z5, Z5
+	VPXORD          Z8, Z5, Z5
+	VPMULLD         Z18, Z5, Z5
+	VPSRLD          $0x10, Z5, Z7
+	VPXORD          Z7, Z5, Z5
+	VMOVDQU64       Z5, (SI)(R9*4)
+	ADDQ            $0x00000100, BX
+	VMOVDQA32       Z3, Z5
+	VPCOMPRESSD     Z3, K1, Z5
+	KMOVW           K1, R10
+	VMOVDQU64       Z5, (R8)(DI*4)
+	POPCNTQ         R10, R10
+	ADDQ            R10, DI
+	VPADDD          Z2, Z3, Z3
+	ADDQ            $0x10, R9
+
+test1:
+	CMPQ R9, rows+24(FP)
+	JLT  loop1
+	MOVQ DI, ret+64(FP)
+	VZEROUPPER
+	RET
+
+DATA word1000000010<>+0(SB)/8, $0x0000001000000010
+DATA word1000000010<>+8(SB)/8, $0x0000001000000010
+DATA word1000000010<>+16(SB)/8, $0x0000001000000010
+DATA word1000000010<>+24(SB)/8, $0x0000001000000010
+DATA word1000000010<>+32(SB)/8, $0x0000001000000010
+DATA word1000000010<>+40(SB)/8, $0x0000001000000010
+DATA word1000000010<>+48(SB)/8, $0x0000001000000010
+DATA word1000000010<>+56(SB)/8, $0x0000001000000010
+GLOBL word1000000010<>(SB), RODATA|NOPTR, $64
+
+DATA wordffffffffffffffff<>+0(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+8(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+16(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+24(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+32(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+40(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+48(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+56(SB)/8, $0xffffffffffffffff
+GLOBL wordffffffffffffffff<>(SB), RODATA|NOPTR, $64
 
 // func matchAVX512(records *uint64, hashes *uint32, lens *uint32, rows int, index *uint32, mask uint32, stored *uint64, ids *uint32, missed *uint32) int
 // Requires: AVX, AVX512F, BMI, POPCNT
@@ -724,9 +1106,9 @@ TEXT ·matchAVX512(SB), NOSPLIT, $0-80
 	NOTL      R9
 	VMOVDQU64 wordfffffff0fffffff0<>+0(SB), Z2
 	XORQ      R10, R10
-	JMP       test
+	JMP       test1
 
-loop:
+loop1:
 	ANDNL           (CX)(R10*4), R9, R11
 	ANDNL           4(CX)(R10*4), R9, R12
 	ANDNL           8(CX)(R10*4), R9, R13
@@ -835,503 +1217,902 @@ loop:
 	VPADDD          Z0, Z1, Z1
 	ADDQ            $0x10, R10
 
-test:
+test1:
 	CMPQ R10, rows+24(FP)
-	JLT  loop
+	JLT  loop1
 	MOVQ SI, ret+72(FP)
 	VZEROUPPER
 	RET
 
-// func hashLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, seed *uint64, hashes *uint32)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·hashLongAVX512(SB), NOSPLIT, $0-64
-	VMOVDQU64 scramble<>+0(SB), Z7
-	MOVQ      seed+48(FP), AX
-	VMOVDQU64 (AX), Z0
-	VMOVDQU64 64(AX), Z1
-	MOVQ      rows_base+24(FP), AX
-	MOVQ      hashes+56(FP), CX
-	MOVQ      text+0(FP), DX
-	MOVQ      starts+8(FP), BX
-	MOVQ      lens+16(FP), SI
-	LEAQ      prefixMasks<>+0(SB), DI
-	VMOVDQU64 firstOfLanes<>+0(SB), Z2
-	XORQ      R8, R8
-	JMP       test
+// func packTileAVX512(text *byte, starts *uint32, lens *uint32, first int, rows int, hash *uint64, tile *uint64, long *uint32) int
+// Requires: AVX, AVX512BW, AVX512F, POPCNT
+TEXT ·packTileAVX512(SB), NOSPLIT, $0-72
+	VMOVDQU64       wordffffffffffffffff<>+0(SB), Z8
+	VMOVDQU64       transpose<>+0(SB), Z9
+	VMOVDQU64       word0<>+0(SB), Z10
+	VMOVDQU64       lengthOfRow1<>+0(SB), Z11
+	VMOVDQU64       lengthOfRow2<>+0(SB), Z12
+	VMOVDQU64       lengthOfRow3<>+0(SB), Z13
+	VMOVDQU64       scramble<>+0(SB), Z14
+	VMOVDQU64       places<>+0(SB), Z0
+	MOVQ            text+0(FP), AX
+	MOVQ            starts+8(FP), CX
+	MOVQ            lens+16(FP), DX
+	VMOVDQU64       wordf0000000f<>+0(SB), Z1
+	MOVQ            tile+48(FP), BX
+	MOVQ            tile+48(FP), SI
+	MOVQ            hash+40(FP), DI
+	VBROADCASTI32X4 (DI), Z2
+	VPBROADCASTD    16(DI), Z3
+	VPBROADCASTD    20(DI), Z4
+	XORQ            DI, DI
+	MOVQ            long+56(FP), R8
+	VMOVDQU64       word1000000010<>+0(SB), Z5
+	VMOVDQU64       rowNumbers<>+0(SB), Z6
+	VPBROADCASTD    first+24(FP), Z7
+	VPADDD          Z7, Z6, Z6
+	XORQ            R9, R9
+	JMP             test1
 
-loop:
-	MOVL        (AX)(R8*4), R9
-	MOVL        4(AX)(R8*4), R11
-	MOVL        (BX)(R9*4), R10
-	MOVL        (BX)(R11*4), R12
-	MOVBLZX     (SI)(R9*4), R9
-	MOVBLZX     (SI)(R11*4), R11
-	KMOVQ       512(DI)(R9*8), K1
-	KMOVQ       512(DI)(R11*8), K2
-	VMOVDQU8.Z  (DX)(R10*1), K1, Z3
-	VMOVDQU8.Z  (DX)(R12*1), K2, Z5
-	KMOVQ       (DI)(R9*8), K1
-	KMOVQ       (DI)(R11*8), K2
-	VMOVDQU8.Z  64(DX)(R10*1), K1, Z4
-	VMOVDQU8.Z  64(DX)(R12*1), K2, Z6
-	VPADDD      Z0, Z3, Z3
-	VPADDD      Z0, Z5, Z8
-	VPSRLQ      $0x20, Z3, Z5
-	VPSRLQ      $0x20, Z8, Z9
-	VPMULUDQ    Z5, Z3, Z3
-	VPMULUDQ    Z9, Z8, Z5
-	VPADDD      Z1, Z4, Z4
-	VPADDD      Z1, Z6, Z8
-	VPSRLQ      $0x20, Z4, Z6
-	VPSRLQ      $0x20, Z8, Z9
-	VPMULUDQ    Z6, Z4, Z4
-	VPMULUDQ    Z9, Z8, Z6
-	VPADDQ      Z3, Z4, Z3
-	VPADDQ      Z5, Z6, Z4
-	MOVL        8(AX)(R8*4), R9
-	MOVL        12(AX)(R8*4), R11
-	MOVL        (BX)(R9*4), R10
-	MOVL        (BX)(R11*4), R12
-	MOVBLZX     (SI)(R9*4), R9
-	MOVBLZX     (SI)(R11*4), R11
-	KMOVQ       512(DI)(R9*8), K1
-	KMOVQ       512(DI)(R11*8), K2
-	VMOVDQU8.Z  (DX)(R10*1), K1, Z5
-	VMOVDQU8.Z  (DX)(R12*1), K2, Z8
-	KMOVQ       (DI)(R9*8), K1
-	KMOVQ       (DI)(R11*8), K2
-	VMOVDQU8.Z  64(DX)(R10*1), K1, Z6
-	VMOVDQU8.Z  64(DX)(R12*1), K2, Z9
-	VPADDD      Z0, Z5, Z5
-	VPADDD      Z0, Z8, Z10
-	VPSRLQ      $0x20, Z5, Z8
-	VPSRLQ      $0x20, Z10, Z11
-	VPMULUDQ    Z8, Z5, Z5
-	VPMULUDQ    Z11, Z10, Z8
-	VPADDD      Z1, Z6, Z6
-	VPADDD      Z1, Z9, Z10
-	VPSRLQ      $0x20, Z6, Z9
-	VPSRLQ      $0x20, Z10, Z11
-	VPMULUDQ    Z9, Z6, Z6
-	VPMULUDQ    Z11, Z10, Z9
-	VPADDQ      Z5, Z6, Z5
-	VPADDQ      Z8, Z9, Z6
-	VSHUFI64X2  $0x88, Z4, Z3, Z8
-	VSHUFI64X2  $0xdd, Z4, Z3, Z3
-	VPADDQ      Z8, Z3, Z3
-	VSHUFI64X2  $0x88, Z6, Z5, Z4
-	VSHUFI64X2  $0xdd, Z6, Z5, Z5
-	VPADDQ      Z4, Z5, Z4
-	VSHUFI64X2  $0x88, Z4, Z3, Z5
-	VSHUFI64X2  $0xdd, Z4, Z3, Z3
-	VPADDQ      Z5, Z3, Z3
-	VPUNPCKHQDQ Z3, Z3, Z4
-	VPADDQ      Z4, Z3, Z3
-	VPSRLQ      $0x20, Z3, Z4
-	VPXORD      Z4, Z3, Z3
-	VPMULLD     Z7, Z3, Z3
-	VPSRLD      $0x10, Z3, Z4
-	VPXORD      Z4, Z3, Z3
-	VPERMD      Z3, Z2, Z3
-	MOVL        (AX)(R8*4), R9
-	VPEXTRD     $0x00, X3, (CX)(R9*4)
-	MOVL        4(AX)(R8*4), R9
-	VPEXTRD     $0x01, X3, (CX)(R9*4)
-	MOVL        8(AX)(R8*4), R9
-	VPEXTRD     $0x02, X3, (CX)(R9*4)
-	MOVL        12(AX)(R8*4), R9
-	VPEXTRD     $0x03, X3, (CX)(R9*4)
-	ADDQ        $0x04, R8
+loop1:
+	VMOVDQU64       (DX)(R9*4), Z7
+	VPCMPGTD        Z1, Z7, K1
+	VMOVDQA32       Z8, K1, Z7
+	VPERMD          Z7, Z9, Z7
+	MOVL            (CX)(R9*4), R10
+	MOVL            16(CX)(R9*4), R11
+	MOVL            32(CX)(R9*4), R12
+	MOVL            48(CX)(R9*4), R13
+	VBROADCASTI32X4 (AX)(R10*1), Z15
+	VBROADCASTI32X4 (AX)(R11*1), Z17
+	VBROADCASTI32X4 (AX)(R12*1), Z19
+	VBROADCASTI32X4 (AX)(R13*1), Z21
+	MOVL            4(CX)(R9*4), R10
+	MOVL            20(CX)(R9*4), R11
+	MOVL            36(CX)(R9*4), R12
+	MOVL            52(CX)(R9*4), R13
+	VINSERTI32X4    $0x01, (AX)(R10*1), Z15, Z15
+	VINSERTI32X4    $0x01, (AX)(R11*1), Z17, Z17
+	VINSERTI32X4    $0x01, (AX)(R12*1), Z19, Z19
+	VINSERTI32X4    $0x01, (AX)(R13*1), Z21, Z21
+	MOVL            8(CX)(R9*4), R10
+	MOVL            24(CX)(R9*4), R11
+	MOVL            40(CX)(R9*4), R12
+	MOVL            56(CX)(R9*4), R13
+	VINSERTI32X4    $0x02, (AX)(R10*1), Z15, Z15
+	VINSERTI32X4    $0x02, (AX)(R11*1), Z17, Z17
+	VINSERTI32X4    $0x02, (AX)(R12*1), Z19, Z19
+	VINSERTI32X4    $0x02, (AX)(R13*1), Z21, Z21
+	MOVL            12(CX)(R9*4), R10
+	MOVL            28(CX)(R9*4), R11
+	MOVL            44(CX)(R9*4), R12
+	MOVL            60(CX)(R9*4), R13
+	VINSERTI32X4    $0x03, (AX)(R10*1), Z15, Z15
+	VINSERTI32X4    $0x03, (AX)(R11*1), Z17, Z17
+	VINSERTI32X4    $0x03, (AX)(R12*1), Z19, Z19
+	VINSERTI32X4    $0x03, (AX)(R13*1), Z21, Z21
+	VPSHUFB         Z10, Z7, Z16
+	VPSHUFB         Z11, Z7, Z18
+	VPSHUFB         Z12, Z7, Z20
+	VPSHUFB         Z13, Z7, Z7
+	VPCMPGTB        Z0, Z16, K2
+	VPCMPGTB        Z0, Z18, K3
+	VPCMPGTB        Z0, Z20, K4
+	VPCMPGTB        Z0, Z7, K5
+	VMOVDQU8        Z15, K2, Z16
+	VMOVDQU8        Z17, K3, Z18
+	VMOVDQU8        Z19, K4, Z20
+	VMOVDQU8        Z21, K5, Z7
+	VMOVDQU64       Z16, (SI)
+	VMOVDQU64       Z18, 64(SI)
+	VMOVDQU64       Z20, 128(SI)
+	VMOVDQU64       Z7, 192(SI)
+	VPMADDWD        Z2, Z16, Z15
+	VPMADDWD        Z2, Z18, Z16
+	VPMADDWD        Z2, Z20, Z17
+	VPMADDWD        Z2, Z7, Z7
+	VPUNPCKLQDQ     Z16, Z15, Z18
+	VPUNPCKHQDQ     Z16, Z15, Z15
+	VPADDD          Z18, Z15, Z15
+	VPUNPCKLQDQ     Z7, Z17, Z16
+	VPUNPCKHQDQ     Z7, Z17, Z7
+	VPADDD          Z16, Z7, Z7
+	VSHUFPS         $0x88, Z7, Z15, Z16
+	VSHUFPS         $0xdd, Z7, Z15, Z7
+	VPADDD          Z16, Z7, Z7
+	VPMULLD         Z14, Z7, Z7
+	VPERMD          Z7, Z9, Z7
+	VPANDD          Z3, Z7, Z15
+	VMOVDQU64       Z15, 4096(BX)(R9*4)
+	VPSRLVD         Z4, Z7, Z7
+	VMOVDQU64       Z7, 5120(BX)(R9*4)
+	ADDQ            $0x00000100, SI
+	VMOVDQA32       Z6, Z7
+	VPCOMPRESSD     Z6, K1, Z7
+	KMOVW           K1, R10
+	VMOVDQU64       Z7, (R8)(DI*4)
+	POPCNTQ         R10, R10
+	ADDQ            R10, DI
+	VPADDD          Z5, Z6, Z6
+	ADDQ            $0x10, R9
 
-test:
-	CMPQ R8, rows_len+32(FP)
-	JLT  loop
+test1:
+	CMPQ R9, rows+32(FP)
+	JLT  loop1
+	MOVQ DI, ret+64(FP)
 	VZEROUPPER
 	RET
 
-DATA prefixMasks<>+0(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+8(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+16(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+24(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+32(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+40(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+48(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+56(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+64(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+72(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+80(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+88(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+96(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+104(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+112(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+120(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+128(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+136(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+144(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+152(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+160(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+168(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+176(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+184(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+192(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+200(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+208(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+216(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+224(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+232(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+240(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+248(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+256(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+264(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+272(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+280(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+288(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+296(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+304(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+312(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+320(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+328(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+336(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+344(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+352(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+360(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+368(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+376(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+384(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+392(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+400(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+408(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+416(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+424(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+432(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+440(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+448(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+456(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+464(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+472(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+480(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+488(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+496(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+504(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+512(SB)/8, $0x0000000000000000
-DATA prefixMasks<>+520(SB)/8, $0x0000000000000001
-DATA prefixMasks<>+528(SB)/8, $0x0000000000000003
-DATA prefixMasks<>+536(SB)/8, $0x0000000000000007
-DATA prefixMasks<>+544(SB)/8, $0x000000000000000f
-DATA prefixMasks<>+552(SB)/8, $0x000000000000001f
-DATA prefixMasks<>+560(SB)/8, $0x000000000000003f
-DATA prefixMasks<>+568(SB)/8, $0x000000000000007f
-DATA prefixMasks<>+576(SB)/8, $0x00000000000000ff
-DATA prefixMasks<>+584(SB)/8, $0x00000000000001ff
-DATA prefixMasks<>+592(SB)/8, $0x00000000000003ff
-DATA prefixMasks<>+600(SB)/8, $0x00000000000007ff
-DATA prefixMasks<>+608(SB)/8, $0x0000000000000fff
-DATA prefixMasks<>+616(SB)/8, $0x0000000000001fff
-DATA prefixMasks<>+624(SB)/8, $0x0000000000003fff
-DATA prefixMasks<>+632(SB)/8, $0x0000000000007fff
-DATA prefixMasks<>+640(SB)/8, $0x000000000000ffff
-DATA prefixMasks<>+648(SB)/8, $0x000000000001ffff
-DATA prefixMasks<>+656(SB)/8, $0x000000000003ffff
-DATA prefixMasks<>+664(SB)/8, $0x000000000007ffff
-DATA prefixMasks<>+672(SB)/8, $0x00000000000fffff
-DATA prefixMasks<>+680(SB)/8, $0x00000000001fffff
-DATA prefixMasks<>+688(SB)/8, $0x00000000003fffff
-DATA prefixMasks<>+696(SB)/8, $0x00000000007fffff
-DATA prefixMasks<>+704(SB)/8, $0x0000000000ffffff
-DATA prefixMasks<>+712(SB)/8, $0x0000000001ffffff
-DATA prefixMasks<>+720(SB)/8, $0x0000000003ffffff
-DATA prefixMasks<>+728(SB)/8, $0x0000000007ffffff
-DATA prefixMasks<>+736(SB)/8, $0x000000000fffffff
-DATA prefixMasks<>+744(SB)/8, $0x000000001fffffff
-DATA prefixMasks<>+752(SB)/8, $0x000000003fffffff
-DATA prefixMasks<>+760(SB)/8, $0x000000007fffffff
-DATA prefixMasks<>+768(SB)/8, $0x00000000ffffffff
-DATA prefixMasks<>+776(SB)/8, $0x00000001ffffffff
-DATA prefixMasks<>+784(SB)/8, $0x00000003ffffffff
-DATA prefixMasks<>+792(SB)/8, $0x00000007ffffffff
-DATA prefixMasks<>+800(SB)/8, $0x0000000fffffffff
-DATA prefixMasks<>+808(SB)/8, $0x0000001fffffffff
-DATA prefixMasks<>+816(SB)/8, $0x0000003fffffffff
-DATA prefixMasks<>+824(SB)/8, $0x0000007fffffffff
-DATA prefixMasks<>+832(SB)/8, $0x000000ffffffffff
-DATA prefixMasks<>+840(SB)/8, $0x000001ffffffffff
-DATA prefixMasks<>+848(SB)/8, $0x000003ffffffffff
-DATA prefixMasks<>+856(SB)/8, $0x000007ffffffffff
-DATA prefixMasks<>+864(SB)/8, $0x00000fffffffffff
-DATA prefixMasks<>+872(SB)/8, $0x00001fffffffffff
-DATA prefixMasks<>+880(SB)/8, $0x00003fffffffffff
-DATA prefixMasks<>+888(SB)/8, $0x00007fffffffffff
-DATA prefixMasks<>+896(SB)/8, $0x0000ffffffffffff
-DATA prefixMasks<>+904(SB)/8, $0x0001ffffffffffff
-DATA prefixMasks<>+912(SB)/8, $0x0003ffffffffffff
-DATA prefixMasks<>+920(SB)/8, $0x0007ffffffffffff
-DATA prefixMasks<>+928(SB)/8, $0x000fffffffffffff
-DATA prefixMasks<>+936(SB)/8, $0x001fffffffffffff
-DATA prefixMasks<>+944(SB)/8, $0x003fffffffffffff
-DATA prefixMasks<>+952(SB)/8, $0x007fffffffffffff
-DATA prefixMasks<>+960(SB)/8, $0x00ffffffffffffff
-DATA prefixMasks<>+968(SB)/8, $0x01ffffffffffffff
-DATA prefixMasks<>+976(SB)/8, $0x03ffffffffffffff
-DATA prefixMasks<>+984(SB)/8, $0x07ffffffffffffff
-DATA prefixMasks<>+992(SB)/8, $0x0fffffffffffffff
-DATA prefixMasks<>+1000(SB)/8, $0x1fffffffffffffff
-DATA prefixMasks<>+1008(SB)/8, $0x3fffffffffffffff
-DATA prefixMasks<>+1016(SB)/8, $0x7fffffffffffffff
-DATA prefixMasks<>+1024(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1032(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1040(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1048(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1056(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1064(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1072(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1080(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1088(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1096(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1104(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1112(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1120(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1128(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1136(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1144(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1152(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1160(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1168(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1176(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1184(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1192(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1200(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1208(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1216(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1224(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1232(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1240(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1248(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1256(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1264(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1272(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1280(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1288(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1296(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1304(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1312(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1320(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1328(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1336(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1344(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1352(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1360(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1368(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1376(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1384(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1392(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1400(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1408(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1416(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1424(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1432(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1440(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1448(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1456(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1464(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1472(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1480(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1488(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1496(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1504(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1512(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1520(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1528(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1536(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1544(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1552(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1560(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1568(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1576(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1584(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1592(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1600(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1608(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1616(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1624(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1632(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1640(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1648(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1656(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1664(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1672(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1680(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1688(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1696(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1704(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1712(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1720(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1728(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1736(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1744(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1752(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1760(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1768(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1776(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1784(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1792(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1800(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1808(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1816(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1824(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1832(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1840(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1848(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1856(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1864(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1872(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1880(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1888(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1896(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1904(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1912(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1920(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1928(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1936(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1944(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1952(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1960(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1968(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1976(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1984(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+1992(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2000(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2008(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2016(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2024(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2032(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2040(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2048(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2056(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2064(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2072(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2080(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2088(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2096(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2104(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2112(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2120(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2128(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2136(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2144(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2152(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2160(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2168(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2176(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2184(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2192(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2200(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2208(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2216(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2224(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2232(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2240(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2248(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2256(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2264(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2272(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2280(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2288(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2296(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2304(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2312(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2320(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2328(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2336(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2344(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2352(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2360(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2368(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2376(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2384(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2392(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2400(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2408(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2416(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2424(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2432(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2440(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2448(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2456(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2464(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2472(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2480(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2488(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2496(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2504(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2512(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2520(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2528(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2536(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2544(SB)/8, $0xffffffffffffffff
-DATA prefixMasks<>+2552(SB)/8, $0xffffffffffffffff
-GLOBL prefixMasks<>(SB), RODATA|NOPTR, $2560
+DATA transpose<>+0(SB)/8, $0x0000000400000000
+DATA transpose<>+8(SB)/8, $0x0000000c00000008
+DATA transpose<>+16(SB)/8, $0x0000000500000001
+DATA transpose<>+24(SB)/8, $0x0000000d00000009
+DATA transpose<>+32(SB)/8, $0x0000000600000002
+DATA transpose<>+40(SB)/8, $0x0000000e0000000a
+DATA transpose<>+48(SB)/8, $0x0000000700000003
+DATA transpose<>+56(SB)/8, $0x0000000f0000000b
+GLOBL transpose<>(SB), RODATA|NOPTR, $64
 
-DATA firstOfLanes<>+0(SB)/8, $0x0000000400000000
-DATA firstOfLanes<>+8(SB)/8, $0x0000000c00000008
-DATA firstOfLanes<>+16(SB)/8, $0x0000001400000010
-DATA firstOfLanes<>+24(SB)/8, $0x0000001c00000018
-DATA firstOfLanes<>+32(SB)/8, $0x0000002400000020
-DATA firstOfLanes<>+40(SB)/8, $0x0000002c00000028
-DATA firstOfLanes<>+48(SB)/8, $0x0000003400000030
-DATA firstOfLanes<>+56(SB)/8, $0x0000003c00000038
-GLOBL firstOfLanes<>(SB), RODATA|NOPTR, $64
-
-// func matchLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, stored *uint64, arena *byte, ids *uint32) int
-// Requires: AVX, AVX512BW
-TEXT ·matchLongAVX512(SB), NOSPLIT, $0-80
-	MOVQ rows_base+24(FP), AX
-	MOVQ text+0(FP), CX
-	MOVQ starts+8(FP), DX
-	MOVQ lens+16(FP), BX
-	LEAQ prefixMasks<>+0(SB), SI
+// func numberTileAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, slotIDs *uint32, ids *uint32) int
+// Requires: AVX, AVX2, AVX512F
+TEXT ·numberTileAVX512(SB), NOSPLIT, $16-72
+	MOVQ slotIDs+48(FP), AX
+	MOVQ ids+56(FP), CX
+	MOVQ tile+0(FP), DX
+	MOVQ slots+24(FP), BX
+	MOVQ pilots+32(FP), SI
+	MOVQ rows+16(FP), DI
+	MOVQ $0x00000000, (SP)
+	ADDQ DI, DI
+	MOVQ DI, 8(SP)
 	XORQ DI, DI
-	MOVQ lens+16(FP), R8
-	MOVQ ids+64(FP), R9
-	XORQ R11, R11
-	JMP  test
+	JMP  test1
 
-loop:
-	MOVL       (AX)(R11*4), R10
-	MOVL       (R8)(R10*4), R13
-	CMPQ       R13, $0x00000080
-	JHI        missed
-	BTSQ       $0x3f, R13
-	MOVL       (R9)(R10*4), R12
-	SHLQ       $0x04, R12
-	ADDQ       stored+48(FP), R12
-	CMPQ       R13, 8(R12)
-	JNE        missed
-	MOVQ       (R12), R12
-	ADDQ       arena+56(FP), R12
-	MOVL       (DX)(R10*4), R14
-	MOVBLZX    (BX)(R10*4), R13
-	KMOVQ      512(SI)(R13*8), K1
-	VMOVDQU8.Z (CX)(R14*1), K1, Z0
-	KMOVQ      (SI)(R13*8), K2
-	VMOVDQU8.Z 64(CX)(R14*1), K2, Z1
-	VPCMPB     $0x04, (R12), Z0, K1, K1
-	DECL       R13
-	ANDL       $0x40, R13
-	VPCMPB     $0x04, (R12)(R13*1), Z1, K2, K2
-	KORTESTQ   K1, K2
-	JNE        missed
+loop1:
+	MOVL            5120(DX)(DI*2), R8
+	MOVL            (SI)(R8*4), R8
+	XORL            4096(DX)(DI*2), R8
+	MOVL            5124(DX)(DI*2), R9
+	MOVL            (SI)(R9*4), R9
+	XORL            4100(DX)(DI*2), R9
+	MOVL            5128(DX)(DI*2), R10
+	MOVL            (SI)(R10*4), R10
+	XORL            4104(DX)(DI*2), R10
+	MOVL            5132(DX)(DI*2), R11
+	MOVL            (SI)(R11*4), R11
+	XORL            4108(DX)(DI*2), R11
+	MOVL            5136(DX)(DI*2), R12
+	MOVL            (SI)(R12*4), R12
+	XORL            4112(DX)(DI*2), R12
+	MOVL            5140(DX)(DI*2), R13
+	MOVL            (SI)(R13*4), R13
+	XORL            4116(DX)(DI*2), R13
+	MOVL            5144(DX)(DI*2), R14
+	MOVL            (SI)(R14*4), R14
+	XORL            4120(DX)(DI*2), R14
+	MOVL            5148(DX)(DI*2), R15
+	MOVL            (SI)(R15*4), R15
+	XORL            4124(DX)(DI*2), R15
+	VBROADCASTI32X4 (BX)(R8*8), Z0
+	VINSERTI32X4    $0x01, (BX)(R9*8), Z0, Z0
+	VINSERTI32X4    $0x02, (BX)(R10*8), Z0, Z0
+	VINSERTI32X4    $0x03, (BX)(R11*8), Z0, Z0
+	VPXORD          (DX)(DI*8), Z0, Z0
+	VBROADCASTI32X4 (BX)(R12*8), Z1
+	VINSERTI32X4    $0x01, (BX)(R13*8), Z1, Z1
+	VINSERTI32X4    $0x02, (BX)(R14*8), Z1, Z1
+	VINSERTI32X4    $0x03, (BX)(R15*8), Z1, Z1
+	VPXORD          64(DX)(DI*8), Z1, Z1
+	VPORD           Z1, Z0, Z0
+	VPTESTMD        Z0, Z0, K1
+	KORTESTW        K1, K1
+	JNE             missed
+	MOVL            (AX)(R8*1), R8
+	MOVL            R8, (CX)(DI*2)
+	MOVL            (AX)(R9*1), R9
+	MOVL            R9, 4(CX)(DI*2)
+	MOVL            (AX)(R10*1), R10
+	MOVL            R10, 8(CX)(DI*2)
+	MOVL            (AX)(R11*1), R11
+	MOVL            R11, 12(CX)(DI*2)
+	MOVL            (AX)(R12*1), R12
+	MOVL            R12, 16(CX)(DI*2)
+	MOVL            (AX)(R13*1), R13
+	MOVL            R13, 20(CX)(DI*2)
+	MOVL            (AX)(R14*1), R14
+	MOVL            R14, 24(CX)(DI*2)
+	MOVL            (AX)(R15*1), R15
+	MOVL            R15, 28(CX)(DI*2)
 
 next:
-	ADDQ $0x01, R11
+	ADDQ $0x10, DI
 
-test:
-	CMPQ R11, rows_len+32(FP)
-	JLT  loop
-	MOVQ DI, ret+72(FP)
+test1:
+	CMPQ DI, 8(SP)
+	JLT  loop1
+	MOVQ (SP), AX
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 missed:
-	MOVL R10, (AX)(DI*4)
-	INCQ DI
+	MOVQ         DI, R8
+	SHRQ         $0x01, R8
+	ADDQ         first+8(FP), R8
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       rowNumbers<>+0(SB), Y0, Y0
+	MOVQ         (SP), R8
+	MOVQ         missed+40(FP), R9
+	VMOVDQU      Y0, (R9)(R8*4)
+	ADDQ         $0x08, (SP)
+	JMP          next
+
+// func foldTileAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+TEXT ·foldTileAVX512(SB), NOSPLIT, $16-64
+	MOVQ      tile+0(FP), AX
+	VMOVDQU64 spreadEven<>+0(SB), Z0
+	VMOVDQU64 spreadOdd<>+0(SB), Z1
+	VMOVDQU64 countAndInvert<>+0(SB), Z2
+	MOVQ      values+48(FP), CX
+	LEAQ      6144(AX), DX
+	MOVQ      rows+16(FP), BX
+	XORQ      SI, SI
+	JMP       test1
+
+loop1:
+	VMOVDQU64 (CX)(SI*8), Z3
+	VPSHUFB   Z0, Z3, Z4
+	VPXORD    Z2, Z4, Z4
+	VMOVDQU64 Z4, (DX)
+	VPSHUFB   Z1, Z3, Z3
+	VPXORD    Z2, Z3, Z3
+	VMOVDQU64 Z3, 64(DX)
+	VMOVDQU64 64(CX)(SI*8), Z3
+	VPSHUFB   Z0, Z3, Z4
+	VPXORD    Z2, Z4, Z4
+	VMOVDQU64 Z4, 128(DX)
+	VPSHUFB   Z1, Z3, Z3
+	VPXORD    Z2, Z3, Z3
+	VMOVDQU64 Z3, 192(DX)
+	ADDQ      $0x00000100, DX
+	ADDQ      $0x10, SI
+
+test1:
+	CMPQ  SI, BX
+	JLT   loop1
+	MOVL  $0x0000000c, CX
+	KMOVW CX, K1
+	MOVQ  slots+24(FP), CX
+	MOVQ  pilots+32(FP), DX
+	MOVQ  rows+16(FP), BX
+	MOVQ  $0x00000000, (SP)
+	ADDQ  BX, BX
+	MOVQ  BX, 8(SP)
+	XORQ  BX, BX
+	JMP   test2
+
+loop2:
+	MOVL            5120(AX)(BX*2), SI
+	MOVL            (DX)(SI*4), SI
+	XORL            4096(AX)(BX*2), SI
+	MOVL            5124(AX)(BX*2), DI
+	MOVL            (DX)(DI*4), DI
+	XORL            4100(AX)(BX*2), DI
+	MOVL            5128(AX)(BX*2), R8
+	MOVL            (DX)(R8*4), R8
+	XORL            4104(AX)(BX*2), R8
+	MOVL            5132(AX)(BX*2), R9
+	MOVL            (DX)(R9*4), R9
+	XORL            4108(AX)(BX*2), R9
+	MOVL            5136(AX)(BX*2), R10
+	MOVL            (DX)(R10*4), R10
+	XORL            4112(AX)(BX*2), R10
+	MOVL            5140(AX)(BX*2), R11
+	MOVL            (DX)(R11*4), R11
+	XORL            4116(AX)(BX*2), R11
+	MOVL            5144(AX)(BX*2), R12
+	MOVL            (DX)(R12*4), R12
+	XORL            4120(AX)(BX*2), R12
+	MOVL            5148(AX)(BX*2), R13
+	MOVL            (DX)(R13*4), R13
+	XORL            4124(AX)(BX*2), R13
+	VBROADCASTI32X4 (CX)(SI*8), Z0
+	VINSERTI32X4    $0x01, (CX)(DI*8), Z0, Z0
+	VINSERTI32X4    $0x02, (CX)(R8*8), Z0, Z0
+	VINSERTI32X4    $0x03, (CX)(R9*8), Z0, Z0
+	VPXORD          (AX)(BX*8), Z0, Z0
+	VBROADCASTI32X4 (CX)(R10*8), Z1
+	VINSERTI32X4    $0x01, (CX)(R11*8), Z1, Z1
+	VINSERTI32X4    $0x02, (CX)(R12*8), Z1, Z1
+	VINSERTI32X4    $0x03, (CX)(R13*8), Z1, Z1
+	VPXORD          64(AX)(BX*8), Z1, Z1
+	VPORD           Z1, Z0, Z0
+	VPTESTMD        Z0, Z0, K2
+	KORTESTW        K2, K2
+	JNE             missed
+	VMOVDQU         6144(AX)(BX*8), X0
+	VMOVDQU         16(CX)(SI*8), X1
+	VPADDQ          X0, X1, X2
+	VPMAXSD         X0, X1, K1, X2
+	VMOVDQU         X2, 16(CX)(SI*8)
+	VMOVDQU         6208(AX)(BX*8), X0
+	VMOVDQU         16(CX)(DI*8), X1
+	VPADDQ          X0, X1, X2
+	VPMAXSD         X0, X1, K1, X2
+	VMOVDQU         X2, 16(CX)(DI*8)
+	VMOVDQU         6160(AX)(BX*8), X0
+	VMOVDQU         16(CX)(R8*8), X1
+	VPADDQ          X0, X1, X2
+	VPMAXSD         X0, X1, K1, X2
+	VMOVDQU         X2, 16(CX)(R8*8)
+	VMOVDQU         6224(AX)(BX*8), X0
+	VMOVDQU         16(CX)(R9*8), X1
+	VPADDQ          X0, X1, X2
+	VPMAXSD         X0, X1, K1, X2
+	VMOVDQU         X2, 16(CX)(R9*8)
+	VMOVDQU         6176(AX)(BX*8), X0
+	VMOVDQU         16(CX)(R10*8), X1
+	VPADDQ          X0, X1, X2
+	VPMAXSD         X0, X1, K1, X2
+	VMOVDQU         X2, 16(CX)(R10*8)
+	VMOVDQU         6240(AX)(BX*8), X0
+	VMOVDQU         16(CX)(R11*8), X1
+	VPADDQ          X0, X1, X2
+	VPMAXSD         X0, X1, K1, X2
+	VMOVDQU         X2, 16(CX)(R11*8)
+	VMOVDQU         6192(AX)(BX*8), X0
+	VMOVDQU         16(CX)(R12*8), X1
+	VPADDQ          X0, X1, X2
+	VPMAXSD         X0, X1, K1, X2
+	VMOVDQU         X2, 16(CX)(R12*8)
+	VMOVDQU         6256(AX)(BX*8), X0
+	VMOVDQU         16(CX)(R13*8), X1
+	VPADDQ          X0, X1, X2
+	VPMAXSD         X0, X1, K1, X2
+	VMOVDQU         X2, 16(CX)(R13*8)
+
+next:
+	ADDQ $0x10, BX
+
+test2:
+	CMPQ BX, 8(SP)
+	JLT  loop2
+	MOVQ (SP), AX
+	MOVQ AX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+missed:
+	MOVQ         BX, SI
+	SHRQ         $0x01, SI
+	ADDQ         first+8(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       rowNumbers<>+0(SB), Y0, Y0
+	MOVQ         (SP), SI
+	MOVQ         missed+40(FP), DI
+	VMOVDQU      Y0, (DI)(SI*4)
+	ADDQ         $0x08, (SP)
+	JMP          next
+
+// func hashTo32AVX2(text *byte, starts *uint32, lens *uint32, rows []uint32, seed *uint64, hashes *uint32)
+// Requires: AVX, AVX2
+TEXT ·hashTo32AVX2(SB), NOSPLIT, $0-64
+	MOVQ    seed+48(FP), AX
+	VMOVDQU (AX), Y0
+	MOVQ    rows_base+24(FP), AX
+	MOVQ    hashes+56(FP), CX
+	MOVQ    starts+8(FP), DX
+	MOVQ    lens+16(FP), BX
+	XORQ    SI, SI
+	JMP     test1
+
+loop1:
+	MOVL           (AX)(SI*4), DI
+	MOVL           (DX)(DI*4), R8
+	MOVL           (BX)(DI*4), DI
+	ADDQ           text+0(FP), R8
+	VBROADCASTI128 (R8), Y1
+	VINSERTI128    $0x01, -16(R8)(DI*1), Y1, Y1
+	VPADDD         Y0, Y1, Y1
+	VPSRLQ         $0x20, Y1, Y2
+	VPMULUDQ       Y2, Y1, Y1
+	MOVL           4(AX)(SI*4), DI
+	MOVL           (DX)(DI*4), R8
+	MOVL           (BX)(DI*4), DI
+	ADDQ           text+0(FP), R8
+	VBROADCASTI128 (R8), Y2
+	VINSERTI128    $0x01, -16(R8)(DI*1), Y2, Y2
+	VPADDD         Y0, Y2, Y2
+	VPSRLQ         $0x20, Y2, Y3
+	VPMULUDQ       Y3, Y2, Y2
+	MOVL           8(AX)(SI*4), DI
+	MOVL           (DX)(DI*4), R8
+	MOVL           (BX)(DI*4), DI
+	ADDQ           text+0(FP), R8
+	VBROADCASTI128 (R8), Y3
+	VINSERTI128    $0x01, -16(R8)(DI*1), Y3, Y3
+	VPADDD         Y0, Y3, Y3
+	VPSRLQ         $0x20, Y3, Y4
+	VPMULUDQ       Y4, Y3, Y3
+	MOVL           12(AX)(SI*4), DI
+	MOVL           (DX)(DI*4), R8
+	MOVL           (BX)(DI*4), DI
+	ADDQ           text+0(FP), R8
+	VBROADCASTI128 (R8), Y4
+	VINSERTI128    $0x01, -16(R8)(DI*1), Y4, Y4
+	VPADDD         Y0, Y4, Y4
+	VPSRLQ         $0x20, Y4, Y5
+	VPMULUDQ       Y5, Y4, Y4
+	VPUNPCKLQDQ    Y2, Y1, Y5
+	VPUNPCKHQDQ    Y2, Y1, Y1
+	VPADDQ         Y5, Y1, Y2
+	VEXTRACTI128   $0x01, Y2, X1
+	VPADDQ         X1, X2, X2
+	VPUNPCKLQDQ    Y4, Y3, Y1
+	VPUNPCKHQDQ    Y4, Y3, Y3
+	VPADDQ         Y1, Y3, Y3
+	VEXTRACTI128   $0x01, Y3, X1
+	VPADDQ         X1, X3, X3
+	VSHUFPS        $0x88, Y3, Y2, Y1
+	VSHUFPS        $0xdd, Y3, Y2, Y2
+	VPXOR          Y1, Y2, Y1
+	VPMULLD        scramble<>+0(SB), Y1, Y1
+	VPSRLD         $0x10, Y1, Y2
+	VPXOR          Y2, Y1, Y1
+	VMOVDQU        X1, (CX)(SI*4)
+	ADDQ           $0x04, SI
+
+test1:
+	CMPQ SI, rows_len+32(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
+// func matchTo32AVX2(text *byte, starts *uint32, lens *uint32, rows []uint32, hashes *uint32, index *uint32, mask uint32, stored *uint64, arena *byte, ids *uint32, missed *uint32) int
+// Requires: AVX, AVX2, BMI, MMX+
+TEXT ·matchTo32AVX2(SB), NOSPLIT, $0-112
+	MOVQ rows_base+24(FP), AX
+	MOVQ hashes+48(FP), CX
+	MOVQ ids+88(FP), DX
+	MOVQ index+56(FP), BX
+	MOVL mask+64(FP), SI
+	NOTL SI
+
+	// A loop this short has many cache misses under way at once.
+	MOVQ stored+72(FP), DI
+	XORQ R8, R8
+	JMP  test1
+
+loop1:
+	ANDNL      (CX)(R8*4), SI, R10
+	ANDNL      (BX)(R10*4), SI, R10
+	MOVL       (AX)(R8*4), R9
+	MOVL       R10, (DX)(R9*4)
+	ADDQ       R10, R10
+	PREFETCHT0 (DI)(R10*8)
+	ADDQ       $0x01, R8
+
+test1:
+	CMPQ R8, rows_len+32(FP)
+	JLT  loop1
+	MOVQ starts+8(FP), CX
+	MOVQ lens+16(FP), BX
+	XORQ SI, SI
+	XORQ R8, R8
+	JMP  test2
+
+loop2:
+	MOVL           (AX)(R8*4), R9
+	MOVL           (CX)(R9*4), R10
+	MOVL           (BX)(R9*4), R11
+	ADDQ           text+0(FP), R10
+	MOVL           (DX)(R9*4), R9
+	ADDQ           R9, R9
+	MOVQ           R11, R12
+	BTSQ           $0x3f, R12
+	CMPQ           R12, 8(DI)(R9*8)
+	JNE            missed
+	MOVQ           (DI)(R9*8), R9
+	ADDQ           arena+80(FP), R9
+	VBROADCASTI128 (R10), Y0
+	VINSERTI128    $0x01, -16(R10)(R11*1), Y0, Y0
+	VBROADCASTI128 (R9), Y1
+	VINSERTI128    $0x01, -16(R9)(R11*1), Y1, Y1
+	VPXOR          Y0, Y1, Y0
+	VPTEST         Y0, Y0
+	JNE            missed
+
+next:
+	ADDQ $0x01, R8
+
+test2:
+	CMPQ R8, rows_len+32(FP)
+	JLT  loop2
+	MOVQ SI, ret+104(FP)
+	VZEROUPPER
+	RET
+
+missed:
+	MOVQ missed+96(FP), R9
+	MOVL R8, (R9)(SI*4)
+	INCQ SI
+	JMP  next
+
+// func hashTo64AVX2(text *byte, starts *uint32, lens *uint32, rows []uint32, seed *uint64, hashes *uint32)
+// Requires: AVX, AVX2
+TEXT ·hashTo64AVX2(SB), NOSPLIT, $0-64
+	MOVQ    seed+48(FP), AX
+	VMOVDQU (AX), Y0
+	VMOVDQU 32(AX), Y1
+	MOVQ    rows_base+24(FP), AX
+	MOVQ    hashes+56(FP), CX
+	MOVQ    starts+8(FP), DX
+	MOVQ    lens+16(FP), BX
+	XORQ    SI, SI
+	JMP     test1
+
+loop1:
+	MOVL         (AX)(SI*4), DI
+	MOVL         (DX)(DI*4), R8
+	MOVL         (BX)(DI*4), DI
+	ADDQ         text+0(FP), R8
+	VMOVDQU      (R8), Y2
+	VPADDD       Y0, Y2, Y2
+	VPSRLQ       $0x20, Y2, Y3
+	VPMULUDQ     Y3, Y2, Y2
+	VMOVDQU      -32(R8)(DI*1), Y3
+	VPADDD       Y1, Y3, Y3
+	VPSRLQ       $0x20, Y3, Y4
+	VPMULUDQ     Y4, Y3, Y3
+	VPADDQ       Y3, Y2, Y2
+	MOVL         4(AX)(SI*4), DI
+	MOVL         (DX)(DI*4), R8
+	MOVL         (BX)(DI*4), DI
+	ADDQ         text+0(FP), R8
+	VMOVDQU      (R8), Y3
+	VPADDD       Y0, Y3, Y3
+	VPSRLQ       $0x20, Y3, Y4
+	VPMULUDQ     Y4, Y3, Y3
+	VMOVDQU      -32(R8)(DI*1), Y4
+	VPADDD       Y1, Y4, Y4
+	VPSRLQ       $0x20, Y4, Y5
+	VPMULUDQ     Y5, Y4, Y4
+	VPADDQ       Y4, Y3, Y3
+	MOVL         8(AX)(SI*4), DI
+	MOVL         (DX)(DI*4), R8
+	MOVL         (BX)(DI*4), DI
+	ADDQ         text+0(FP), R8
+	VMOVDQU      (R8), Y4
+	VPADDD       Y0, Y4, Y4
+	VPSRLQ       $0x20, Y4, Y5
+	VPMULUDQ     Y5, Y4, Y4
+	VMOVDQU      -32(R8)(DI*1), Y5
+	VPADDD       Y1, Y5, Y5
+	VPSRLQ       $0x20, Y5, Y6
+	VPMULUDQ     Y6, Y5, Y5
+	VPADDQ       Y5, Y4, Y4
+	MOVL         12(AX)(SI*4), DI
+	MOVL         (DX)(DI*4), R8
+	MOVL         (BX)(DI*4), DI
+	ADDQ         text+0(FP), R8
+	VMOVDQU      (R8), Y5
+	VPADDD       Y0, Y5, Y5
+	VPSRLQ       $0x20, Y5, Y6
+	VPMULUDQ     Y6, Y5, Y5
+	VMOVDQU      -32(R8)(DI*1), Y6
+	VPADDD       Y1, Y6, Y6
+	VPSRLQ       $0x20, Y6, Y7
+	VPMULUDQ     Y7, Y6, Y6
+	VPADDQ       Y6, Y5, Y5
+	VPUNPCKLQDQ  Y3, Y2, Y6
+	VPUNPCKHQDQ  Y3, Y2, Y2
+	VPADDQ       Y6, Y2, Y3
+	VEXTRACTI128 $0x01, Y3, X2
+	VPADDQ       X2, X3, X3
+	VPUNPCKLQDQ  Y5, Y4, Y2
+	VPUNPCKHQDQ  Y5, Y4, Y4
+	VPADDQ       Y2, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X2
+	VPADDQ       X2, X4, X4
+	VSHUFPS      $0x88, Y4, Y3, Y2
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VPXOR        Y2, Y3, Y2
+	VPMULLD      scramble<>+0(SB), Y2, Y2
+	VPSRLD       $0x10, Y2, Y3
+	VPXOR        Y3, Y2, Y2
+	VMOVDQU      X2, (CX)(SI*4)
+	ADDQ         $0x04, SI
+
+test1:
+	CMPQ SI, rows_len+32(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
+// func matchTo64AVX2(text *byte, starts *uint32, lens *uint32, rows []uint32, hashes *uint32, index *uint32, mask uint32, stored *uint64, arena *byte, ids *uint32, missed *uint32) int
+// Requires: AVX, AVX2, BMI, MMX+
+TEXT ·matchTo64AVX2(SB), NOSPLIT, $0-112
+	MOVQ rows_base+24(FP), AX
+	MOVQ hashes+48(FP), CX
+	MOVQ ids+88(FP), DX
+	MOVQ index+56(FP), BX
+	MOVL mask+64(FP), SI
+	NOTL SI
+
+	// A loop this short has many cache misses under way at once.
+	MOVQ stored+72(FP), DI
+	XORQ R8, R8
+	JMP  test1
+
+loop1:
+	ANDNL      (CX)(R8*4), SI, R10
+	ANDNL      (BX)(R10*4), SI, R10
+	MOVL       (AX)(R8*4), R9
+	MOVL       R10, (DX)(R9*4)
+	ADDQ       R10, R10
+	PREFETCHT0 (DI)(R10*8)
+	ADDQ       $0x01, R8
+
+test1:
+	CMPQ R8, rows_len+32(FP)
+	JLT  loop1
+	MOVQ starts+8(FP), CX
+	MOVQ lens+16(FP), BX
+	XORQ SI, SI
+	XORQ R8, R8
+	JMP  test2
+
+loop2:
+	MOVL    (AX)(R8*4), R9
+	MOVL    (CX)(R9*4), R10
+	MOVL    (BX)(R9*4), R11
+	ADDQ    text+0(FP), R10
+	MOVL    (DX)(R9*4), R9
+	ADDQ    R9, R9
+	MOVQ    R11, R12
+	BTSQ    $0x3f, R12
+	CMPQ    R12, 8(DI)(R9*8)
+	JNE     missed
+	MOVQ    (DI)(R9*8), R9
+	ADDQ    arena+80(FP), R9
+	VMOVDQU (R10), Y0
+	VMOVDQU (R9), Y1
+	VPXOR   Y0, Y1, Y0
+	VMOVDQU -32(R10)(R11*1), Y1
+	VMOVDQU -32(R9)(R11*1), Y2
+	VPXOR   Y1, Y2, Y1
+	VPOR    Y1, Y0, Y0
+	VPTEST  Y0, Y0
+	JNE     missed
+
+next:
+	ADDQ $0x01, R8
+
+test2:
+	CMPQ R8, rows_len+32(FP)
+	JLT  loop2
+	MOVQ SI, ret+104(FP)
+	VZEROUPPER
+	RET
+
+missed:
+	MOVQ missed+96(FP), R9
+	MOVL R8, (R9)(SI*4)
+	INCQ SI
+	JMP  next
+
+// func hashTo128AVX2(text *byte, starts *uint32, lens *uint32, rows []uint32, seed *uint64, hashes *uint32)
+// Requires: AVX, AVX2
+TEXT ·hashTo128AVX2(SB), NOSPLIT, $0-64
+	MOVQ    seed+48(FP), AX
+	VMOVDQU (AX), Y0
+	VMOVDQU 32(AX), Y1
+	VMOVDQU 64(AX), Y2
+	VMOVDQU 96(AX), Y3
+	MOVQ    rows_base+24(FP), AX
+	MOVQ    hashes+56(FP), CX
+	MOVQ    starts+8(FP), DX
+	MOVQ    lens+16(FP), BX
+	XORQ    SI, SI
+	JMP     test1
+
+loop1:
+	MOVL         (AX)(SI*4), DI
+	MOVL         (DX)(DI*4), R8
+	MOVL         (BX)(DI*4), DI
+	ADDQ         text+0(FP), R8
+	VMOVDQU      (R8), Y4
+	VPADDD       Y0, Y4, Y4
+	VPSRLQ       $0x20, Y4, Y5
+	VPMULUDQ     Y5, Y4, Y4
+	VMOVDQU      32(R8), Y5
+	VPADDD       Y1, Y5, Y5
+	VPSRLQ       $0x20, Y5, Y6
+	VPMULUDQ     Y6, Y5, Y5
+	VPADDQ       Y5, Y4, Y4
+	VMOVDQU      -64(R8)(DI*1), Y5
+	VPADDD       Y2, Y5, Y5
+	VPSRLQ       $0x20, Y5, Y6
+	VPMULUDQ     Y6, Y5, Y5
+	VPADDQ       Y5, Y4, Y4
+	VMOVDQU      -32(R8)(DI*1), Y5
+	VPADDD       Y3, Y5, Y5
+	VPSRLQ       $0x20, Y5, Y6
+	VPMULUDQ     Y6, Y5, Y5
+	VPADDQ       Y5, Y4, Y4
+	MOVL         4(AX)(SI*4), DI
+	MOVL         (DX)(DI*4), R8
+	MOVL         (BX)(DI*4), DI
+	ADDQ         text+0(FP), R8
+	VMOVDQU      (R8), Y5
+	VPADDD       Y0, Y5, Y5
+	VPSRLQ       $0x20, Y5, Y6
+	VPMULUDQ     Y6, Y5, Y5
+	VMOVDQU      32(R8), Y6
+	VPADDD       Y1, Y6, Y6
+	VPSRLQ       $0x20, Y6, Y7
+	VPMULUDQ     Y7, Y6, Y6
+	VPADDQ       Y6, Y5, Y5
+	VMOVDQU      -64(R8)(DI*1), Y6
+	VPADDD       Y2, Y6, Y6
+	VPSRLQ       $0x20, Y6, Y7
+	VPMULUDQ     Y7, Y6, Y6
+	VPADDQ       Y6, Y5, Y5
+	VMOVDQU      -32(R8)(DI*1), Y6
+	VPADDD       Y3, Y6, Y6
+	VPSRLQ       $0x20, Y6, Y7
+	VPMULUDQ     Y7, Y6, Y6
+	VPADDQ       Y6, Y5, Y5
+	MOVL         8(AX)(SI*4), DI
+	MOVL         (DX)(DI*4), R8
+	MOVL         (BX)(DI*4), DI
+	ADDQ         text+0(FP), R8
+	VMOVDQU      (R8), Y6
+	VPADDD       Y0, Y6, Y6
+	VPSRLQ       $0x20, Y6, Y7
+	VPMULUDQ     Y7, Y6, Y6
+	VMOVDQU      32(R8), Y7
+	VPADDD       Y1, Y7, Y7
+	VPSRLQ       $0x20, Y7, Y8
+	VPMULUDQ     Y8, Y7, Y7
+	VPADDQ       Y7, Y6, Y6
+	VMOVDQU      -64(R8)(DI*1), Y7
+	VPADDD       Y2, Y7, Y7
+	VPSRLQ       $0x20, Y7, Y8
+	VPMULUDQ     Y8, Y7, Y7
+	VPADDQ       Y7, Y6, Y6
+	VMOVDQU      -32(R8)(DI*1), Y7
+	VPADDD       Y3, Y7, Y7
+	VPSRLQ       $0x20, Y7, Y8
+	VPMULUDQ     Y8, Y7, Y7
+	VPADDQ       Y7, Y6, Y6
+	MOVL         12(AX)(SI*4), DI
+	MOVL         (DX)(DI*4), R8
+	MOVL         (BX)(DI*4), DI
+	ADDQ         text+0(FP), R8
+	VMOVDQU      (R8), Y7
+	VPADDD       Y0, Y7, Y7
+	VPSRLQ       $0x20, Y7, Y8
+	VPMULUDQ     Y8, Y7, Y7
+	VMOVDQU      32(R8), Y8
+	VPADDD       Y1, Y8, Y8
+	VPSRLQ       $0x20, Y8, Y9
+	VPMULUDQ     Y9, Y8, Y8
+	VPADDQ       Y8, Y7, Y7
+	VMOVDQU      -64(R8)(DI*1), Y8
+	VPADDD       Y2, Y8, Y8
+	VPSRLQ       $0x20, Y8, Y9
+	VPMULUDQ     Y9, Y8, Y8
+	VPADDQ       Y8, Y7, Y7
+	VMOVDQU      -32(R8)(DI*1), Y8
+	VPADDD       Y3, Y8, Y8
+	VPSRLQ       $0x20, Y8, Y9
+	VPMULUDQ     Y9, Y8, Y8
+	VPADDQ       Y8, Y7, Y7
+	VPUNPCKLQDQ  Y5, Y4, Y8
+	VPUNPCKHQDQ  Y5, Y4, Y4
+	VPADDQ       Y8, Y4, Y5
+	VEXTRACTI128 $0x01, Y5, X4
+	VPADDQ       X4, X5, X5
+	VPUNPCKLQDQ  Y7, Y6, Y4
+	VPUNPCKHQDQ  Y7, Y6, Y6
+	VPADDQ       Y4, Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X4
+	VPADDQ       X4, X6, X6
+	VSHUFPS      $0x88, Y6, Y5, Y4
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VPXOR        Y4, Y5, Y4
+	VPMULLD      scramble<>+0(SB), Y4, Y4
+	VPSRLD       $0x10, Y4, Y5
+	VPXOR        Y5, Y4, Y4
+	VMOVDQU      X4, (CX)(SI*4)
+	ADDQ         $0x04, SI
+
+test1:
+	CMPQ SI, rows_len+32(FP)
+	JLT  loop1
+	VZEROUPPER
+	RET
+
+// func matchTo128AVX2(text *byte, starts *uint32, lens *uint32, rows []uint32, hashes *uint32, index *uint32, mask uint32, stored *uint64, arena *byte, ids *uint32, missed *uint32) int
+// Requires: AVX, AVX2, BMI, MMX+
+TEXT ·matchTo128AVX2(SB), NOSPLIT, $0-112
+	MOVQ rows_base+24(FP), AX
+	MOVQ hashes+48(FP), CX
+	MOVQ ids+88(FP), DX
+	MOVQ index+56(FP), BX
+	MOVL mask+64(FP), SI
+	NOTL SI
+
+	// A loop this short has many cache misses under way at once.
+	MOVQ stored+72(FP), DI
+	XORQ R8, R8
+	JMP  test1
+
+loop1:
+	ANDNL      (CX)(R8*4), SI, R10
+	ANDNL      (BX)(R10*4), SI, R10
+	MOVL       (AX)(R8*4), R9
+	MOVL       R10, (DX)(R9*4)
+	ADDQ       R10, R10
+	PREFETCHT0 (DI)(R10*8)
+	ADDQ       $0x01, R8
+
+test1:
+	CMPQ R8, rows_len+32(FP)
+	JLT  loop1
+	MOVQ starts+8(FP), CX
+	MOVQ lens+16(FP), BX
+	XORQ SI, SI
+	XORQ R8, R8
+	JMP  test2
+
+loop2:
+	MOVL    (AX)(R8*4), R9
+	MOVL    (CX)(R9*4), R10
+	MOVL    (BX)(R9*4), R11
+	ADDQ    text+0(FP), R10
+	MOVL    (DX)(R9*4), R9
+	ADDQ    R9, R9
+	MOVQ    R11, R12
+	BTSQ    $0x3f, R12
+	CMPQ    R12, 8(DI)(R9*8)
+	JNE     missed
+	MOVQ    (DI)(R9*8), R9
+	ADDQ    arena+80(FP), R9
+	VMOVDQU (R10), Y0
+	VMOVDQU (R9), Y1
+	VPXOR   Y0, Y1, Y0
+	VMOVDQU 32(R10), Y1
+	VMOVDQU 32(R9), Y2
+	VPXOR   Y1, Y2, Y1
+	VPOR    Y1, Y0, Y0
+	VMOVDQU -64(R10)(R11*1), Y1
+	VMOVDQU -64(R9)(R11*1), Y2
+	VPXOR   Y1, Y2, Y1
+	VPOR    Y1, Y0, Y0
+	VMOVDQU -32(R10)(R11*1), Y1
+	VMOVDQU -32(R9)(R11*1), Y2
+	VPXOR   Y1, Y2, Y1
+	VPOR    Y1, Y0, Y0
+	VPTEST  Y0, Y0
+	JNE     missed
+
+next:
+	ADDQ $0x01, R8
+
+test2:
+	CMPQ R8, rows_len+32(FP)
+	JLT  loop2
+	MOVQ SI, ret+104(FP)
+	VZEROUPPER
+	RET
+
+missed:
+	MOVQ missed+96(FP), R9
+	MOVL R8, (R9)(SI*4)
+	INCQ SI
 	JMP  next

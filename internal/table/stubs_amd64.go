@@ -14,6 +14,21 @@ func packAVX2(text *byte, starts *uint32, lens *uint32, rows int, seed *uint64, 
 //go:noescape
 func matchAVX2(records *uint64, hashes *uint32, lens *uint32, rows int, index *uint32, mask uint32, stored *uint64, ids *uint32, missed *uint32) int
 
+// Does the work of packTilePortable. Its hash multiplies each two bytes by two of the secret, and adds all up.
+//
+//go:noescape
+func packTileAVX2(text *byte, starts *uint32, lens *uint32, first int, rows int, hash *uint64, tile *uint64, long *uint32) int
+
+// Does the work of numberTilePortable, and returns how many rows it listed.
+//
+//go:noescape
+func numberTileAVX2(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, slotIDs *uint32, ids *uint32) int
+
+// Does the work of foldTilePortable, and returns how many rows it listed.
+//
+//go:noescape
+func foldTileAVX2(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
+
 // Makes each key's record and hash, and lists the rows whose keys are long.
 //
 //go:noescape
@@ -24,13 +39,50 @@ func packAVX512(text *byte, starts *uint32, lens *uint32, rows int, seed *uint64
 //go:noescape
 func matchAVX512(records *uint64, hashes *uint32, lens *uint32, rows int, index *uint32, mask uint32, stored *uint64, ids *uint32, missed *uint32) int
 
-// Hashes the listed rows' keys, four at a time. A key over 128 bytes gets no true hash.
+// Does the work of packTilePortable. Its hash multiplies each two bytes by two of the secret, and adds all up.
 //
 //go:noescape
-func hashLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, seed *uint64, hashes *uint32)
+func packTileAVX512(text *byte, starts *uint32, lens *uint32, first int, rows int, hash *uint64, tile *uint64, long *uint32) int
 
-// Compares each listed row's key with the one whose id match gave it, and shortens the list to
-// those that differ or are over 128 bytes. They are few, so that branch is cheap.
+// Does the work of numberTilePortable, and returns how many rows it listed.
 //
 //go:noescape
-func matchLongAVX512(text *byte, starts *uint32, lens *uint32, rows []uint32, stored *uint64, arena *byte, ids *uint32) int
+func numberTileAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, slotIDs *uint32, ids *uint32) int
+
+// Does the work of foldTilePortable, and returns how many rows it listed.
+//
+//go:noescape
+func foldTileAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
+
+// Hashes the listed rows' keys, four at a time, into the same places of hashes.
+//
+//go:noescape
+func hashTo32AVX2(text *byte, starts *uint32, lens *uint32, rows []uint32, seed *uint64, hashes *uint32)
+
+// Gives each listed row the id in its first slot, and lists the places in rows of the keys that
+// differ from the one stored there. They are few, so that branch is cheap.
+//
+//go:noescape
+func matchTo32AVX2(text *byte, starts *uint32, lens *uint32, rows []uint32, hashes *uint32, index *uint32, mask uint32, stored *uint64, arena *byte, ids *uint32, missed *uint32) int
+
+// Hashes the listed rows' keys, four at a time, into the same places of hashes.
+//
+//go:noescape
+func hashTo64AVX2(text *byte, starts *uint32, lens *uint32, rows []uint32, seed *uint64, hashes *uint32)
+
+// Gives each listed row the id in its first slot, and lists the places in rows of the keys that
+// differ from the one stored there. They are few, so that branch is cheap.
+//
+//go:noescape
+func matchTo64AVX2(text *byte, starts *uint32, lens *uint32, rows []uint32, hashes *uint32, index *uint32, mask uint32, stored *uint64, arena *byte, ids *uint32, missed *uint32) int
+
+// Hashes the listed rows' keys, four at a time, into the same places of hashes.
+//
+//go:noescape
+func hashTo128AVX2(text *byte, starts *uint32, lens *uint32, rows []uint32, seed *uint64, hashes *uint32)
+
+// Gives each listed row the id in its first slot, and lists the places in rows of the keys that
+// differ from the one stored there. They are few, so that branch is cheap.
+//
+//go:noescape
+func matchTo128AVX2(text *byte, starts *uint32, lens *uint32, rows []uint32, hashes *uint32, index *uint32, mask uint32, stored *uint64, arena *byte, ids *uint32, missed *uint32) int

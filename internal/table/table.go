@@ -4,6 +4,9 @@
 // entries points at them. The index is kept so empty that nearly every key sits
 // in its first slot, which lets the vector kernels check a whole batch without
 // a branch. Only the rows that they miss are probed one by one.
+//
+// Once keys stop arriving, the short ones are copied to a dense table, which
+// has no collisions and takes far less of the cache. It answers first.
 package table
 
 import (
@@ -27,6 +30,8 @@ type Table struct {
 	records []record // by id; the first matches no key
 	hashes  []uint32 // by id
 	arena   []byte   // long keys, end to end
+
+	dense dense
 
 	roomySlots int
 	kernel     kernel.Kernel
@@ -55,6 +60,7 @@ func New(k kernel.Kernel, seed uint64, density Density) *Table {
 		seed:       newSeed(seed),
 	}
 	t.reindex(0, 0)
+	t.dense.reset()
 	return t
 }
 
@@ -63,11 +69,13 @@ func (t *Table) Len() int { return len(t.records) - 1 }
 
 // Size is the memory that the table holds, in bytes.
 func (t *Table) Size() int {
-	return grow.Size(t.index) + grow.Size(t.records) + grow.Size(t.hashes) + grow.Size(t.arena)
+	return grow.Size(t.index) + grow.Size(t.records) + grow.Size(t.hashes) + grow.Size(t.arena) + t.dense.size()
 }
 
 // Reset forgets every key, and expects about as many again.
 func (t *Table) Reset() {
+	t.mustBeFlushed()
+	t.dense.reset()
 	keys := t.Len()
 	t.records, t.hashes, t.arena = t.records[:1], t.hashes[:1], t.arena[:0]
 	t.reindex(keys, 0)
@@ -95,7 +103,7 @@ func (t *Table) Hash(key []byte) uint32 {
 	}
 	var padded [16]byte
 	copy(padded[:], key)
-	return t.seed.short(shortRecord(unsafe.Pointer(&padded), uint32(len(key))))
+	return t.seed.short(packKey(unsafe.Pointer(&padded), uint32(len(key))))
 }
 
 func (t *Table) findShort(key record, hash uint32) uint32 {
@@ -118,19 +126,10 @@ func (t *Table) findLong(key []byte, hash uint32) uint32 {
 			t.arena = append(grow.Room(t.arena, len(key)), key...)
 			return t.insert(slot, record{uint64(place), longMark + uint64(len(key))}, hash)
 		}
-		if id := entry & t.mask; entry^hash <= t.mask && equalLong(t.Key(id), key) {
+		if id := entry & t.mask; entry^hash <= t.mask && bytes.Equal(t.Key(id), key) {
 			return id
 		}
 	}
-}
-
-// equalLong compares a key with a long one. The two ends cover a medium key.
-func equalLong(a, b []byte) bool {
-	if n := len(b); len(a) == n && n <= maxMedium {
-		sameAt := func(i int) bool { return *(*record)(unsafe.Pointer(&a[i])) == *(*record)(unsafe.Pointer(&b[i])) }
-		return sameAt(0) && sameAt(n-16)
-	}
-	return bytes.Equal(a, b)
 }
 
 func (t *Table) insert(slot uint32, key record, hash uint32) uint32 {
@@ -166,6 +165,7 @@ func (t *Table) reindex(keys, more int) {
 
 // AppendKeys appends a column of these keys' lengths, and then their text.
 func (t *Table) AppendKeys(dst []byte, ids []uint32) []byte {
+	t.mustBeFlushed()
 	t.lengths = grow.Room(t.lengths[:0], len(ids))[:len(ids)]
 	records, lengths, size := t.records, t.lengths, 0
 	for i, id := range ids {

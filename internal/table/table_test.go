@@ -27,7 +27,7 @@ func nearKeys(random *rand.Rand, count, longest int) (keys []string) {
 }
 
 // guardedColumn has noise between its cells, and no more padding than is promised.
-func guardedColumn(t *rapid.T, random *rand.Rand, cells []string) *batch.Column {
+func guardedColumn(t guardtest.TB, random *rand.Rand, cells []string) *batch.Column {
 	var c batch.Column
 	c.Resize(len(cells))
 	text := slices.Repeat([]byte{0xa5}, batch.Pad)

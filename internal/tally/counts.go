@@ -28,6 +28,9 @@ func (c *Counts) AddWhere(groups []uint32, condition *column.Numbers) {
 	}
 }
 
+// AddMany counts so many rows of one group.
+func (c *Counts) AddMany(group uint32, rows int64) { c.counts[group] += rows }
+
 // Of returns a group's count.
 func (c *Counts) Of(group uint32) int64 { return c.counts[group] }
 

@@ -51,6 +51,14 @@ func (t *Totals) Add(groups []uint32, n *column.Numbers) {
 	}
 }
 
+// AddCell adds numbers that were folded elsewhere, at this scale.
+func (t *Totals) AddCell(group uint32, c cell.Cell, scale int) {
+	t.align(scale)
+	t.addCell(group, c, scale)
+	sum := t.cells[group].Sum
+	t.reach = max(t.reach, sum, -max(sum, -math.MaxInt64))
+}
+
 // align makes the cells' scale at least this one, and returns what numbers at
 // this scale must be multiplied by.
 func (t *Totals) align(scale int) (factor int64) {

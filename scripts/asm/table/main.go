@@ -29,9 +29,14 @@ func main() {
 	for _, w := range []simd.Width{simd.AVX2, simd.AVX512} {
 		pack(w)
 		match(w)
+		packTile(w)
+		numberTile(w)
+		foldTile(w)
 	}
-	hashLong()
-	matchLong()
+	for _, size := range []int{32, 64, 128} {
+		hashPile(size)
+		matchPile(size)
+	}
 	Generate()
 }
 
@@ -39,53 +44,66 @@ func pack(w simd.Width) {
 	TEXT("pack"+w.String(), NOSPLIT, "func(text *byte, starts, lens *uint32, rows int, seed, records *uint64, hashes, long *uint32) int")
 	Doc("Makes each key's record and hash, and lists the rows whose keys are long.")
 	Pragma("noescape")
-	text, starts, lens := simd.Pointer("text"), simd.Pointer("starts"), simd.Pointer("lens")
-	records, hashes, long := simd.Pointer("records"), simd.Pointer("hashes"), w.NewRowList("long")
+	keys, records, hashes, long := newPacker(w), simd.Pointer("records"), simd.Pointer("hashes"), w.NewRowList("long")
 	secret := w.BroadcastLane(Mem{Base: simd.Pointer("seed")})
-	longest, tooLong, trim := w.Splat32(maxShort), w.Splat32(maxShort+1), newTrimmer(w)
 
 	long.ListingLoop(simd.InPlace(Param("rows")), 1, func(row reg.GPVirtual, _ int) reg.Register {
-		at := func(array reg.Register, i int) Mem { return simd.At(array, row, 4).Offset(4 * i) }
-		lengths := w.Do(VPMINUD, at(lens, 0), tooLong)
+		lengths, isLong := keys.lengths(row)
 		sums := reduce(w, VPADDQ, w.Xor, func(j int) reg.VecVirtual {
-			keys := w.Gather(func(lane int) Mem {
-				i := 4*lane + j
-				start := GP64()
-				MOVL(at(starts, i), start.As32())
-				return simd.At(text, start, 1)
-			})
-			keys = trim(keys, w.Do(VPSHUFB, lengthOfRow(j), lengths))
-			w.Move(keys, Mem{Base: records, Disp: j * int(w)})
-			return products(w, keys, secret)
+			packed := keys.records(row, lengths, j, func(lane int) int { return 4*lane + j })
+			w.Move(packed, Mem{Base: records, Disp: j * int(w)})
+			return products(w, packed, secret)
 		})
-		w.Move(finish(w, sums), at(hashes, 0))
+		w.Move(finish(w, sums), simd.At(hashes, row, 4))
 		ADDQ(U32(4*w), records)
-		return greater(w, lengths, longest)
+		return isLong
 	})
 	simd.Finish(long.Count)
 }
 
-// lengthOfRow is the shuffle that fills each lane with the length of its row j.
-func lengthOfRow(j int) Mem {
-	return simd.Bytes(fmt.Sprint("lengthOfRow", j), func(int) int { return 4 * j })
+// A packer makes records of the keys in the parameters text, starts and lens.
+type packer struct {
+	simd.Width
+	text, starts, lens reg.Register
+	places, longest    reg.VecVirtual
 }
 
-// newTrimmer returns the code that clears what follows each key and puts its
-// length in the last byte. A long key gets 16 there, which no stored record has.
-func newTrimmer(w simd.Width) func(keys, lengths reg.VecVirtual) reg.VecVirtual {
-	places := w.Load(simd.Bytes("places", func(i int) int { return i%16 + i%16/15*100 }))
-	lastByte := w.Load(simd.Bytes("lastByte", func(i int) int { return i % 16 / 15 * 0xff }))
-	return func(keys, lengths reg.VecVirtual) reg.VecVirtual {
-		record := w.Do(w.And, lengths, lastByte)
-		if w == simd.AVX512 {
-			inKey := K()
-			VPCMPGTB(places, lengths, inKey)
-			VMOVDQU8(keys, inKey, record)
-		} else {
-			VPOR(w.Do(w.And, w.Do(VPCMPGTB, places, lengths), keys), record, record)
-		}
-		return record
+func newPacker(w simd.Width) packer {
+	places := w.Load(simd.Bytes("places", func(i int) int { return i % 16 }))
+	return packer{w, simd.Pointer("text"), simd.Pointer("starts"), simd.Pointer("lens"), places, w.Splat32(maxShort)}
+}
+
+// lengths loads a vector of lengths, with all ones for each long key, and marks
+// those keys in the form that a RowList takes.
+func (p packer) lengths(row reg.Register) (reg.VecVirtual, reg.Register) {
+	lengths := p.Load(simd.At(p.lens, row, 4))
+	if p.Width == simd.AVX2 {
+		isLong := p.Do(VPCMPGTD, p.longest, lengths)
+		return p.Do(p.Or, isLong, lengths), simd.SignBits(isLong)
 	}
+	isLong := K()
+	VPCMPGTD(p.longest, lengths, isLong)
+	VMOVDQA32(p.Held(simd.Repeat(^uint64(0))), isLong, lengths)
+	return lengths, isLong
+}
+
+// records loads the key of one row into each lane, and overwrites what follows it
+// with its length, which is element j of the same lane of lengths.
+func (p packer) records(row reg.Register, lengths reg.VecVirtual, j int, rowIn func(lane int) int) reg.VecVirtual {
+	keys := p.Gather(func(lane int) Mem {
+		start := GP64()
+		MOVL(simd.At(p.starts, row, 4).Offset(4*rowIn(lane)), start.As32())
+		return simd.At(p.text, start, 1)
+	})
+	records := p.Do(VPSHUFB, simd.Bytes(fmt.Sprint("lengthOfRow", j), func(int) int { return 4 * j }), lengths)
+	if p.Width == simd.AVX2 {
+		VPBLENDVB(p.Do(VPCMPGTB, p.places, records), keys, records, records)
+	} else {
+		inKey := K()
+		VPCMPGTB(p.places, records, inKey)
+		VMOVDQU8(keys, inKey, records)
+	}
+	return records
 }
 
 func match(w simd.Width) {
@@ -138,10 +156,15 @@ func reduce(w simd.Width, joinWords, joinHalves func(...Op), vector func(j int) 
 		a, b := vectors[2*i], vectors[2*i+1]
 		pairs[i] = w.Do(joinWords, w.Do(VPUNPCKLQDQ, b, a), w.Do(VPUNPCKHQDQ, b, a))
 	}
+	return joinNeighbours(w, joinHalves, pairs[0], pairs[1])
+}
+
+// joinNeighbours joins the halves of each word: in each lane, a's two and then b's.
+func joinNeighbours(w simd.Width, join func(...Op), a, b reg.VecVirtual) reg.VecVirtual {
 	low, high := w.New(), w.New()
-	VSHUFPS(Imm(evens), pairs[1], pairs[0], low)
-	VSHUFPS(Imm(odds), pairs[1], pairs[0], high)
-	return w.Do(joinHalves, low, high)
+	VSHUFPS(Imm(evens), b, a, low)
+	VSHUFPS(Imm(odds), b, a, high)
+	return w.Do(join, low, high)
 }
 
 // products is the hash's step for each word: see product in hash.go.
@@ -152,16 +175,10 @@ func products(w simd.Width, words, secret reg.VecVirtual) reg.VecVirtual {
 
 // finish mixes folded sums into hashes: see finish in hash.go.
 func finish(w simd.Width, folded reg.VecVirtual) reg.VecVirtual {
-	mixed := w.Do(VPMULLD, simd.Dwords("scramble", func(int) int { return scramble }), folded)
+	mixed := scrambled(w, folded)
 	return w.Do(w.Xor, w.Do(VPSRLD, Imm(16), mixed), mixed)
 }
 
-// greater marks the rows where a > b, in the form that a RowList takes.
-func greater(w simd.Width, a reg.VecVirtual, b Op) reg.Register {
-	if w == simd.AVX2 {
-		return simd.SignBits(w.Do(VPCMPGTD, b, a))
-	}
-	marks := K()
-	VPCMPGTD(b, a, marks)
-	return marks
+func scrambled(w simd.Width, v reg.VecVirtual) reg.VecVirtual {
+	return w.Do(VPMULLD, simd.Dwords("scramble", func(int) int { return scramble }), v)
 }

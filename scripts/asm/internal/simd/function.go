@@ -1,6 +1,8 @@
 package simd
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
@@ -31,15 +33,18 @@ func At(array, row reg.Register, size uint8) Mem { return Mem{Base: array, Index
 
 // Loop emits body for row = 0, step, 2*step and so on, below rows.
 func Loop(rows Op, step int, body func(row reg.GPVirtual)) {
-	row := Zero()
-	JMP(LabelRef("test"))
-	Label("loop")
+	loops++
+	row, loop, test := Zero(), fmt.Sprint("loop", loops), fmt.Sprint("test", loops)
+	JMP(LabelRef(test))
+	Label(loop)
 	body(row)
 	ADDQ(Imm(uint64(step)), row)
-	Label("test")
+	Label(test)
 	CMPQ(row, rows)
-	JLT(LabelRef("loop"))
+	JLT(LabelRef(loop))
 }
+
+var loops int // in the function being built
 
 // Prefetch asks for the next batch's text, and a little more, since that batch
 // is begun by looking for a newline at its end. Input is a mapped file, and the
@@ -58,6 +63,7 @@ func Finish(results ...reg.Register) {
 		Store(r, ReturnIndex(i))
 	}
 	clear(held)
+	loops = 0
 	VZEROUPPER()
 	RET()
 }

@@ -185,3 +185,13 @@ func (w Width) NonZero(v reg.VecVirtual) reg.Register {
 	XORQ(U32(0xff), marks)
 	return marks
 }
+
+// Test sets the zero flag if no bit of v is set.
+func (w Width) Test(v reg.VecVirtual) {
+	if w == AVX2 {
+		VPTEST(v, v)
+		return
+	}
+	marks := w.NonZero(v)
+	KORTESTW(marks, marks)
+}

@@ -1,0 +1,225 @@
+package table
+
+import (
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+	"unsafe"
+
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/cell"
+	"github.com/rowfold/rowfold/internal/grow"
+)
+
+// dense is a copy of the short keys in a perfect hash table. A key's hash gives it
+// a bucket and a home, and its slot is that home xor its bucket's pilot. The pilots
+// are chosen so that no two keys share a slot, which is too slow to do for each
+// new key. So the table is built all at once, and dropped when it misses too often.
+type dense struct {
+	ready  bool
+	slots  []slot
+	ids    []uint32 // by slot; zero for an empty one
+	pilots []uint32 // by bucket
+	hash   denseHash
+	tile   *tile
+
+	// When to build and drop it.
+	waited   int // rows since it was last dropped or failed to build
+	patience int // rows to wait for each key
+	credit   int // rows that it may yet miss
+
+	// What the slots' cells hold.
+	sink         Sink
+	rows, weight int64 // how many numbers, and a bound on the sum of their magnitudes
+}
+
+// A slot is half a cache line. The assembly knows this layout.
+type slot struct {
+	key  record
+	cell cell.Narrow
+}
+
+// A denseHash seeds and scales the hash of the dense table. Each kernel has its own
+// way to mix a record with the secret, since it also hashes the keys for building.
+//
+// The assembly knows this layout.
+type denseHash struct {
+	secret      [2]uint64
+	homeMask    uint32
+	bucketShift uint32
+}
+
+const (
+	// Homes and pilots count in words, as an address can be scaled by 8 but not by 32.
+	wordsPerSlot = 4
+
+	slotsPerBucket = 4
+	mostSlots      = 32 << 10
+	fullestPercent = 82
+	mostDenseKeys  = mostSlots*fullestPercent/100 - 1
+
+	// A seed fails if two keys have the same bucket and home, as up to three in four do.
+	mostSeeds = 16
+
+	firstPatience = 16
+	rowsPerMiss   = 64 // the index misses about as often
+)
+
+func (d *dense) reset() { d.ready, d.waited, d.patience = false, 0, firstPatience }
+
+func (d *dense) size() int { return grow.Size(d.slots) + grow.Size(d.ids) + grow.Size(d.pilots) }
+
+// reviewDense builds or drops the dense table after a batch, of which it missed so
+// many rows. Each failure doubles the wait, so keys that keep arriving or that
+// collide cost a share of the time that tends to nothing.
+func (t *Table) reviewDense(rows, missed int) {
+	const leastKeys = 256 // fewer take as long to build for
+	d, keys := &t.dense, max(t.Len(), leastKeys)
+	if d.ready {
+		d.credit = min(d.credit+rows/rowsPerMiss-missed, keys)
+		if d.credit < 0 {
+			t.Flush()
+			d.ready = false
+		}
+		return
+	}
+	d.waited += rows
+	if keys <= mostDenseKeys && d.waited >= d.patience*keys {
+		d.ready = t.buildDense()
+		d.waited, d.patience, d.credit = 0, 2*d.patience, keys
+	}
+}
+
+// A member is a key on its way into the dense table.
+type member struct{ id, home, bucket uint32 }
+
+// buildDense says whether it found a seed that gives every short key its own slot.
+func (t *Table) buildDense() bool {
+	keys, ids := t.shortKeys()
+	d, slots := &t.dense, 1<<bits.Len(uint(max(len(ids)*100/fullestPercent, 63)))
+	buckets := slots / slotsPerBucket
+	d.hash.homeMask, d.hash.bucketShift = uint32(slots-1)*wordsPerSlot, uint32(32-bits.TrailingZeros(uint(buckets)))
+	d.ids, d.pilots = grow.Zeroed(d.ids[:0], slots), grow.Zeroed(d.pilots[:0], buckets)
+	if d.tile == nil {
+		d.tile = new(tile)
+	}
+
+	// Packing lists long rows, and the batch's own list is still needed.
+	defer func(long []uint32) { t.batch.long = long }(t.batch.long)
+	t.batch.long = batch.Sized([]uint32(nil), len(ids))[:0]
+
+	members, random := make([]member, len(ids)), rand.NewPCG(t.seed.chain, uint64(d.patience))
+	for range mostSeeds {
+		d.hash.secret = [2]uint64{random.Uint64(), random.Uint64()}
+		t.batch.long = t.batch.long[:0]
+		for first := 0; first < len(ids); first += tileRows {
+			rows := min(tileRows, len(ids)-first)
+			t.packTile(keys, first, rows)
+			for i := range rows {
+				members[first+i] = member{ids[first+i], d.tile.homes[i] / wordsPerSlot, d.tile.buckets[i]}
+			}
+		}
+		if d.place(members) {
+			d.fill(t.records)
+			return true
+		}
+	}
+	return false
+}
+
+// shortKeys returns the short keys as a column, and their ids. They follow one long
+// key with id 0, which keeps a slot free for all the long keys of a batch to match.
+func (t *Table) shortKeys() (keys *batch.Column, ids []uint32) {
+	const size = uint32(unsafe.Sizeof(record{}))
+	keys = &batch.Column{Text: unsafe.Slice((*byte)(unsafe.Pointer(&t.records[0])), len(t.records)*int(size))}
+	keys.Resize(len(t.records))
+	ids = make([]uint32, 0, len(t.records))
+	for id := range uint32(len(t.records)) {
+		if length := t.records[id].length(); length <= maxShort || id == 0 {
+			keys.Starts[len(ids)], keys.Lens[len(ids)] = id*size, uint32(length)
+			ids = append(ids, id)
+		}
+	}
+	keys.Resize(len(ids))
+	return keys, ids
+}
+
+// place chooses the pilots, and says whether it could. The largest buckets go
+// first, while most slots are free.
+func (d *dense) place(members []member) bool {
+	sorted, starts, largest := sortByBucket(members, len(d.pilots))
+	if largest == 0 {
+		return false
+	}
+	taken, free := make([]bool, len(d.ids)), uint32(0)
+	clear(d.ids)
+	for size := largest; size > 0; size-- {
+		for bucket := range d.pilots {
+			together := sorted[starts[bucket]:starts[bucket+1]]
+			if len(together) != size {
+				continue
+			}
+			// Each free slot in turn is tried for the first key, which keeps the table tight.
+			for taken[free] {
+				free++
+			}
+			pilot, found := findPilot(together, taken, free)
+			if !found {
+				return false
+			}
+			d.pilots[bucket] = pilot * wordsPerSlot
+			for _, m := range together {
+				taken[m.home^pilot], d.ids[m.home^pilot] = true, m.id
+			}
+		}
+	}
+	return true
+}
+
+// sortByBucket returns the members in order of bucket, where each bucket starts, and
+// the size of the largest. That is zero if no pilots could serve, or only slowly.
+func sortByBucket(members []member, buckets int) (sorted []member, starts []uint32, largest int) {
+	const mostTogether = 24
+	sorted, starts = make([]member, len(members)), make([]uint32, buckets+2)
+	for _, m := range members {
+		starts[m.bucket+2]++
+	}
+	if largest = int(slices.Max(starts)); largest > mostTogether {
+		return nil, nil, 0
+	}
+	for i := 2; i < len(starts); i++ {
+		starts[i] += starts[i-1]
+	}
+	for _, m := range members {
+		sorted[starts[m.bucket+1]] = m
+		starts[m.bucket+1]++
+	}
+	for i, m := range sorted {
+		for _, earlier := range sorted[starts[m.bucket]:i] {
+			if earlier.home == m.home {
+				return nil, nil, 0
+			}
+		}
+	}
+	return sorted, starts, largest
+}
+
+func findPilot(together []member, taken []bool, from uint32) (pilot uint32, found bool) {
+	for first := from; int(first) < len(taken); first++ {
+		pilot = first ^ together[0].home
+		if !slices.ContainsFunc(together, func(m member) bool { return taken[m.home^pilot] }) {
+			return pilot, true
+		}
+	}
+	return 0, false
+}
+
+func (d *dense) fill(records []record) {
+	d.slots = grow.Room(d.slots[:0], len(d.ids))[:len(d.ids)]
+	for i, id := range d.ids {
+		d.slots[i] = slot{tooLong, cell.EmptyNarrow}
+		if id != 0 {
+			d.slots[i].key = records[id]
+		}
+	}
+}
