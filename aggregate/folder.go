@@ -10,6 +10,7 @@ import (
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/tally"
 	"github.com/rowfold/rowfold/internal/wire"
 	"github.com/rowfold/rowfold/reader/split"
 )
@@ -77,6 +78,11 @@ type Folder struct {
 	// first bad row ends the fold with a *RowError.
 	Skip func(BadRow) error
 
+	// Input is the place of the next text's file among the inputs, and Offset is where
+	// that text starts in the file. They order rows for statistics such as first and last.
+	// Fold moves Offset past what it has folded.
+	Input, Offset int64
+
 	partial *Partial
 	encoder encoder
 	spilled []byte // blocks of groups that have left the Partial
@@ -112,6 +118,7 @@ func (f *Folder) Fold(source Source, text []byte, stop int) (end int, err error)
 	const batchesPerCheck = 16
 	batches := 0
 	end, err = f.scanner.Scan(text, stop, func(b *batch.Batch) error {
+		f.pipe.first, f.pipe.starts = tally.Position{Input: f.Input, Offset: f.Offset + int64(b.Offset)}, b.Starts
 		for _, row := range f.pipe.fold(b) {
 			if f.Skip == nil {
 				line := 1 + bytes.Count(text[:row.Offset], []byte("\n"))
@@ -128,6 +135,7 @@ func (f *Folder) Fold(source Source, text []byte, stop int) (end int, err error)
 		}
 		return nil
 	})
+	f.Offset += int64(end)
 	if err == nil {
 		err = f.partial.measure(f.pipe.into)
 	}

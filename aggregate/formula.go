@@ -21,7 +21,7 @@ var one = decimal.New(1, 0)
 // rounded once, at the end, and only if it holds a quotient.
 func (p *planner) formula(e *syntax.Expr) (valueFunc, error) {
 	compute, err := p.fraction(e)
-	p.float = nil
+	p.placesFrom = -1
 	return func(in *part, id uint32) Value {
 		switch f := compute(in, id); {
 		case f.under.Sign() == 0:

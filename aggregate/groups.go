@@ -3,12 +3,10 @@ package aggregate
 import (
 	"fmt"
 	"iter"
-	"math"
-	"slices"
 
 	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/radix"
-	"github.com/rowfold/rowfold/internal/syntax"
+	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/tally"
 )
 
@@ -26,8 +24,8 @@ type Group uint64
 // even of no rows.
 func (p *Partial) Finish() (*Groups, error) {
 	for i, read := range p.notes.read {
-		if read == readNumbers|readTimes {
-			return nil, fmt.Errorf("%[1]s holds times in some inputs and numbers in others; time(%[1]s) reads all as times", p.plan.tallies[i].arg)
+		if read == stat.ReadNumbers|stat.ReadTimes {
+			return nil, fmt.Errorf("%[1]s holds times in some inputs and numbers in others; time(%[1]s) reads all as times", p.plan.tallies[i].Args[len(p.plan.tallies[i].Args)-1])
 		}
 	}
 	if err := p.Settle(); err != nil {
@@ -86,20 +84,15 @@ func (g *Groups) Key(group Group, column int) []byte {
 	return keyCell(g.partial.parts[group>>32].keys.Key(uint32(group)), column, len(g.keyTypes))
 }
 
-// Prefetch brings some groups' keys into the cache and, if asked, their statistics.
+// Prefetch brings some groups' keys into the cache.
 // Each pair's Value is a Group. Sorted groups are scattered in memory; a tight loop
 // waits for many at once, where formatting them would wait for each in turn.
 //
 //go:noinline
-func (g *Groups) Prefetch(groups []radix.Pair, statistics bool) (unused int64) {
+func (g *Groups) Prefetch(groups []radix.Pair, _ bool) (unused int64) {
 	parts := g.partial.parts
 	for _, p := range groups {
 		unused += parts[p.Value>>32].keys.Touch(uint32(p.Value))
-	}
-	for i := 0; statistics && i < len(parts[0].tallies); i++ {
-		for _, p := range groups {
-			unused += parts[p.Value>>32].tallies[i].Touch(uint32(p.Value))
-		}
 	}
 	return unused
 }
@@ -119,11 +112,6 @@ func (g *Groups) Value(group Group, column int) Value {
 // Float64 returns a statistic as a float64 that is in the same order among the
 // groups, but for ties, or NaN if it is missing.
 func (g *Groups) Float64(group Group, column int) float64 {
-	if quick := g.partial.plan.floats[column-len(g.keyTypes)]; quick != nil {
-		if f := quick(g.partial.parts[group>>32], uint32(group)); !math.IsNaN(f) {
-			return f
-		}
-	}
 	v := g.Value(group, column)
 	if v.Kind == Time {
 		return float64(v.Time.Unix())
@@ -134,15 +122,12 @@ func (g *Groups) Float64(group Group, column int) float64 {
 // Decimals returns the most decimals that were written in the field of which a
 // column is the sum, mean, least or greatest, and whether it is such a column.
 func (g *Groups) Decimals(column int) (most int, ok bool) {
-	plan := g.partial.plan
-	e := plan.stats[column-len(g.keyTypes)].Expr
-	for i, n := range plan.tallies {
-		if n.kind == totals && n.arg.Op == syntax.Field && e.Op == syntax.Call && len(e.Args) == 1 && n.arg.String() == e.Args[0].String() {
-			for _, in := range g.partial.parts {
-				most = max(most, in.totals(i).Places())
-			}
-			return most, slices.Contains([]string{"sum", "mean", "avg", "min", "max"}, e.Text)
-		}
+	i := g.partial.plan.placesFrom[column-len(g.keyTypes)]
+	if i < 0 {
+		return 0, false
 	}
-	return 0, false
+	for _, in := range g.partial.parts {
+		most = max(most, in.totals(i).Places())
+	}
+	return most, true
 }

@@ -18,7 +18,13 @@ import (
 // A Partial of several partitions may keep encoded until Settle or Finish, and
 // the caller must leave it alone.
 func (p *Partial) Merge(encoded []byte) error {
+	return p.MergeFrom(encoded, wire.Source{Version: wire.Version})
+}
+
+// MergeFrom is Merge for a saved result, into a Partial of one partition.
+func (p *Partial) MergeFrom(encoded []byte, source wire.Source) error {
 	r := wire.NewReader(encoded)
+	r.Source = source
 	partitions, seed := r.UpTo(MaxPartitions), r.Uint()
 	if len(p.parts) > 1 && (partitions != len(p.parts) || seed != p.options.Seed) {
 		return errors.New("the partial result was encoded for another seed or number of partitions")
@@ -44,13 +50,13 @@ func (p *Partial) Merge(encoded []byte) error {
 		}
 		if !p.parts[i].mutex.TryLock() {
 			busy = append(busy, i)
-		} else if err := p.takeAndUnlock(p.parts[i], blocks[i]); err != nil {
+		} else if err := p.takeAndUnlock(p.parts[i], blocks[i], source); err != nil {
 			return err
 		}
 	}
 	for _, i := range busy {
 		p.parts[i].mutex.Lock()
-		if err := p.takeAndUnlock(p.parts[i], blocks[i]); err != nil {
+		if err := p.takeAndUnlock(p.parts[i], blocks[i], source); err != nil {
 			return err
 		}
 	}
@@ -60,11 +66,11 @@ func (p *Partial) Merge(encoded []byte) error {
 // takeAndUnlock merges blocks into a small part at once. Where the parts together
 // outgrow the caches, every group would cost several misses, so a part lets blocks
 // pile up until they are worth bringing it in for.
-func (p *Partial) takeAndUnlock(in *part, blocks [][]byte) error {
+func (p *Partial) takeAndUnlock(in *part, blocks [][]byte, source wire.Source) error {
 	const cachedGroups = 64 << 10 // in all the parts together
 	const pendingPerGroup = 16    // bytes
 	defer in.mutex.Unlock()
-	in.pending = append(in.pending, blocks...)
+	in.pending, in.source = append(in.pending, blocks...), source
 	for _, block := range blocks {
 		in.pendingSize += len(block)
 	}
@@ -112,6 +118,7 @@ func (p *Partial) settle(in *part) error {
 	for _, framed := range in.pending {
 		_, _, body := nextBlock(wire.NewReader(framed))
 		r := wire.NewReader(body)
+		r.Source = cmp.Or(in.source, r.Source)
 		keys := in.readKeys(r)
 		if r.Err() != nil {
 			return wire.ErrDamaged

@@ -8,6 +8,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/syntax"
 	"github.com/rowfold/rowfold/internal/wire"
 )
@@ -18,23 +19,15 @@ type Rows struct{ Read, Used, Filtered, Skipped int64 }
 // notes are what a Partial knows beside its groups.
 type notes struct {
 	Rows
-	found []bool    // by field: whether any input has it
-	read  []reading // by tally
-	names []string  // of the inputs' fields, to suggest from
+	found []bool         // by field: whether any input has it
+	read  []stat.Reading // by tally
+	names []string       // of the inputs' fields, to suggest from
 }
-
-// A reading says what went into a tally of totals.
-type reading uint8
-
-const (
-	readNumbers reading = 1 << iota
-	readTimes
-)
 
 const maxNames = 2000
 
 func newNotes(p *Plan) notes {
-	return notes{found: make([]bool, len(p.fields)), read: make([]reading, len(p.tallies))}
+	return notes{found: make([]bool, len(p.fields)), read: make([]stat.Reading, len(p.tallies))}
 }
 
 func (n *notes) reset() {
@@ -78,7 +71,7 @@ func (n *notes) merge(r *wire.Reader) {
 		n.found[i] = r.UpTo(1) == 1 || n.found[i]
 	}
 	for i := range n.read {
-		n.read[i] |= reading(r.UpTo(int(readNumbers | readTimes)))
+		n.read[i] |= stat.Reading(r.UpTo(int(stat.ReadNumbers | stat.ReadTimes)))
 	}
 	for range r.UpTo(maxNames) {
 		n.addName(string(r.Bytes()))

@@ -6,8 +6,10 @@ import (
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/table"
 	"github.com/rowfold/rowfold/internal/tally"
+	"github.com/rowfold/rowfold/internal/wire"
 )
 
 // A Partial is the state of a query over some of its input. Partials merge to
@@ -33,6 +35,7 @@ type part struct {
 	mutex       sync.Mutex // held to merge
 	pending     [][]byte   // blocks that wait to be merged
 	pendingSize int
+	source      wire.Source // of the pending blocks
 
 	// Scratch space.
 	batch   column.Texts
@@ -59,7 +62,7 @@ func (p *Plan) newPartial(o Options) *Partial {
 	for range max(o.Partitions, 1) {
 		in := &part{keys: table.New(o.Kernel, o.Seed, density), notes: &partial.notes}
 		for _, n := range p.tallies {
-			in.tallies = append(in.tallies, n.newTally(o, density))
+			in.tallies = append(in.tallies, n.NewTally(stat.Settings{Kernel: o.Kernel, Seed: o.Seed, Density: density}))
 		}
 		partial.parts = append(partial.parts, in)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/syntax"
 )
 
@@ -17,11 +18,12 @@ type pipeline struct {
 
 	where eval.Numbers // nil without a filter
 	key   eval.Texts   // nil without keys
-	feeds []feed
+	feeds []stat.Feed
 
 	narrow *narrowFold // nil unless it can stand in for the feeds
 
 	// For the current batch.
+	located
 	kept   []uint32 // the rows that passed the filter
 	folds  []func(groups []uint32)
 	groups []uint32
@@ -47,8 +49,8 @@ func (p *Plan) newPipeline(settings eval.Settings, into *part) (*pipeline, error
 		pipe.key = joinKeys(cells)
 	}
 	for i, n := range p.tallies {
-		pipe.feeds = append(pipe.feeds, n.compile(&pipe.Program, into.tallies[i], &into.notes.read[i]))
-		blame(n.source)
+		pipe.feeds = append(pipe.feeds, n.Compile(stat.Input{Program: &pipe.Program, Positions: pipe.positions, Read: &into.notes.read[i]}, into.tallies[i]))
+		blame(n.Source)
 	}
 	pipe.narrow = newNarrowFold(pipe, p.tallies)
 	if p.where.Expr != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/syntax"
 	"github.com/rowfold/rowfold/internal/times"
 )
@@ -20,12 +21,12 @@ type Plan struct {
 	recipe Recipe
 	zone   *time.Location
 
-	where   item // with a nil Expr if there is no filter
-	keys    []item
-	stats   []item
-	values  []valueFunc // one for each of stats
-	floats  []floatFunc // likewise, or nil
-	tallies []need
+	where      item // with a nil Expr if there is no filter
+	keys       []item
+	stats      []item
+	values     []valueFunc // one for each of stats
+	placesFrom []int       // likewise
+	tallies    []stat.Need
 
 	fields            []field.Field
 	decoded, doubtful []string // see eval.Program
@@ -90,14 +91,16 @@ func (p *Plan) parse(names []string) (err error) {
 // check works out which tallies the statistics need, and compiles everything
 // once to find its mistakes and its fields.
 func (p *Plan) check(names []string) error {
-	for _, stat := range p.stats {
-		planner := planner{plan: p, source: stat.source, names: names}
-		value, err := planner.value(stat.Expr)
+	planner := planner{plan: p, Planner: stat.Planner{Names: names}}
+	for _, it := range p.stats {
+		planner.source = it.source
+		value, err := planner.value(it.Expr)
 		if err != nil {
 			return err
 		}
-		p.values, p.floats = append(p.values, value), append(p.floats, planner.float)
+		p.values, p.placesFrom = append(p.values, value), append(p.placesFrom, planner.placesFrom)
 	}
+	p.tallies = planner.Needs
 	pipe, err := p.newPipeline(eval.Settings{Kernel: kernel.Portable}, p.newPartial(Options{Kernel: kernel.Portable}).parts[0])
 	if err != nil {
 		return err
@@ -141,7 +144,7 @@ func (p *Plan) Columns() (columns []Column) {
 		column := Column{Name: it.Name, Key: i < len(p.keys)}
 		if it.Expr.Op == syntax.Call {
 			column.Func = it.Expr.Text
-		} else if !column.Key && isBareCount(it.Expr) {
+		} else if !column.Key && it.Expr.Op == syntax.Field {
 			column.Func = "count"
 		}
 		columns = append(columns, column)

@@ -62,6 +62,7 @@ func (j job) run(t guardtest.TB, k kernel.Kernel, random *rand.Rand) (out outcom
 		} else {
 			stop = len(rest)
 		}
+		folder.Offset = int64(start)
 		end, err := folder.Fold(j.source, rest, stop)
 		if bad, ok := errors.AsType[*aggregate.RowError](err); ok {
 			return outcome{bad: []int{lineAt(start) + int(bad.Line) - 1}}

@@ -9,13 +9,14 @@ import (
 	"hash/crc32"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/wire"
 )
 
 // A saved file is laid out as docs/saved-results.md says. Every later release
 // must read each version that has been released.
 const (
 	magic   = "\x89rowfold"
-	version = 1
+	version = wire.Version
 
 	versionAt = len(magic)
 	lengthAt  = versionAt + 4
@@ -26,6 +27,8 @@ const (
 type header struct {
 	Recipe aggregate.Recipe `json:"query"`
 	Origin
+
+	version int
 }
 
 // ErrDamaged reports a saved file that is not as it was written.
@@ -33,7 +36,7 @@ var ErrDamaged = errors.New("the saved result is damaged or cut short: its check
 
 // MarshalBinary returns the bytes of a saved file, for [Merger.Add] to read.
 func (s *Saved) MarshalBinary() ([]byte, error) {
-	h, err := json.Marshal(header{s.Partial.Plan().Recipe(), s.Origin})
+	h, err := json.Marshal(header{Recipe: s.Partial.Plan().Recipe(), Origin: s.Origin})
 	if err != nil {
 		return nil, err
 	}
@@ -53,8 +56,9 @@ func parseFile(file []byte) (h header, groups []byte, err error) {
 	if len(file) < headerAt+checksum {
 		return h, nil, ErrDamaged
 	}
-	if v := binary.LittleEndian.Uint32(file[versionAt:]); v != version {
-		return h, nil, fmt.Errorf("saved in format version %d, and this rowfold reads version %d: it is damaged, or needs a newer rowfold", v, version)
+	h.version = int(binary.LittleEndian.Uint32(file[versionAt:]))
+	if v := h.version; v < 1 || v > version {
+		return h, nil, fmt.Errorf("saved in format version %d, and this rowfold reads versions 1 to %d: it is damaged, or needs a newer rowfold", v, version)
 	}
 	body, sum := file[:len(file)-checksum], binary.LittleEndian.Uint32(file[len(file)-checksum:])
 	headerEnd := headerAt + int(binary.LittleEndian.Uint32(file[lengthAt:]))

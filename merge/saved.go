@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/wire"
 )
 
 // Saved is a Partial with a record of what went into it, so that nothing is
@@ -62,7 +63,7 @@ func (m *Merger) add(name string, file []byte) error {
 	if err := m.origins.add(&m.merged.Origin, name, h.Origin); err != nil {
 		return err
 	}
-	return m.merged.Partial.Merge(groups)
+	return m.merged.Partial.MergeFrom(groups, wire.Source{Version: h.version})
 }
 
 // Saved returns all that was added, which must be something. Whether any shards

@@ -60,6 +60,7 @@ func (c *child) foldRange(call *pool.Call, r request) (err error) {
 		return err
 	}
 	c.setup.Source.Name, c.folder.Progress = string(r.name), call.Progress
+	c.folder.Input, c.folder.Offset = r.input, r.start
 	fold := func(text []byte) error {
 		end, err := c.folder.Fold(c.setup.Source, text, int(r.window.Length))
 		c.reply().end, c.reply().context = int64(end), r.context

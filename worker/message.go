@@ -26,21 +26,22 @@ type setup struct {
 
 // A request asks for one range to be folded. A payload holds one or more.
 type request struct {
-	window  reader.Window // on the file that comes with the payload, unless there is text
-	context string        // see boundary
-	text    []byte
-	name    []byte
-	setup   []byte // decoded only when it differs from the last; empty if it is the one before it
+	window       reader.Window // on the file that comes with the payload, unless there is text
+	input, start int64         // the place of the input, and where the range starts in it
+	context      string        // see boundary
+	text         []byte
+	name         []byte
+	setup        []byte // decoded only when it differs from the last; empty if it is the one before it
 }
 
 func (r request) append(payload []byte) []byte {
-	payload = appendWords(payload, r.window.Offset, r.window.Length, r.window.Reach)
+	payload = appendWords(payload, r.window.Offset, r.window.Length, r.window.Reach, r.input, r.start)
 	payload = appendBytes(payload, []byte(r.context))
 	return appendBytes(appendBytes(appendBytes(payload, r.text), r.name), r.setup)
 }
 
 func (m *message) request() request {
-	return request{reader.Window{Offset: m.word(), Length: m.word(), Reach: m.word()}, string(m.bytes()), m.bytes(), m.bytes(), m.bytes()}
+	return request{reader.Window{Offset: m.word(), Length: m.word(), Reach: m.word()}, m.word(), m.word(), string(m.bytes()), m.bytes(), m.bytes(), m.bytes()}
 }
 
 // A reply is what became of a range. Its offsets count from the range's start.

@@ -182,12 +182,12 @@ func (r *run) request(t *task, _ int) (req pool.Request, err error) {
 	}
 	size := 0
 	for _, t := range t.withBundled() {
-		size += len(t.text) + len(t.input.Name) + 6*wordSize
+		size += len(t.text) + len(t.input.Name) + 8*wordSize
 	}
 	req.Payload = make([]byte, 0, size+len(t.input.setup))
 	var last []byte
 	for _, t := range t.withBundled() {
-		one := request{t.Window, t.claim.from.context, t.text, []byte(t.input.source.Name), t.input.setup}
+		one := request{t.Window, int64(t.input.place), t.Start, t.claim.from.context, t.text, []byte(t.input.source.Name), t.input.setup}
 		if bytes.Equal(one.setup, last) {
 			one.setup = nil
 		}

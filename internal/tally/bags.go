@@ -201,14 +201,6 @@ func (b *Bags) Reset() {
 	}
 }
 
-// Touch is part of Tally.
-func (b *Bags) Touch(group uint32) int64 {
-	if _, known := b.Percentile(group, 0); known {
-		return 1
-	}
-	return 0
-}
-
 // Size is part of Tally.
 func (b *Bags) Size() int {
 	if b == nil {

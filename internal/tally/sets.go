@@ -63,9 +63,6 @@ func (s *Sets) Reset() {
 	s.earlier, s.sets = s.earlier[:1], s.sets[:0]
 }
 
-// Touch is part of Tally.
-func (s *Sets) Touch(group uint32) int64 { return s.Of(group) }
-
 // Size is part of Tally.
 func (s *Sets) Size() int { return s.members.Size() + grow.Size(s.earlier) + grow.Size(s.sets) }
 

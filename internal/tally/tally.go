@@ -5,11 +5,15 @@
 package tally
 
 import (
+	"iter"
+
 	"github.com/rowfold/rowfold/internal/grow"
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
-// A Tally is one kind of state for all the groups of a table.
+// A Tally is one kind of state for all the groups of a table. Groups are encoded
+// and merged many times on their way to a result, to disk and back too. So a tally
+// whose state for one group is small needs nothing more to keep within memory.
 type Tally interface {
 	// Grow makes room for the groups below n.
 	Grow(n int)
@@ -19,10 +23,22 @@ type Tally interface {
 	Encode(dst []byte, groups []uint32) []byte
 	// Merge reads what Encode wrote of as many groups, and adds it to these.
 	Merge(r *wire.Reader, groups []uint32)
-	// Touch reads something of a group, to bring it into the cache.
-	Touch(group uint32) (unused int64)
-	// Size is the memory held, in bytes.
+	// Size is the memory held, in bytes. It is asked for often, so it must be quick.
 	Size() int
+}
+
+// A Collector is a Tally that keeps each group's values, so that one group may
+// outgrow memory. Its values are then taken out with Each as often as it fills up,
+// sorted on disk, and shown to it once more, in order, with Conclude.
+type Collector interface {
+	Tally
+	// Each lists a group's values and how often each came, in any order and with any
+	// repeats. A value is bytes that sort as Conclude needs; see package sortkey.
+	Each(group uint32, yield func(value []byte, count int64))
+	// Conclude works out the statistics of a group that is now empty, in bounded
+	// memory, and keeps them until Reset. Each distinct value comes once, and is valid
+	// until the next. Total is the sum of the counts, and above zero.
+	Conclude(group uint32, total int64, sorted iter.Seq2[[]byte, int64])
 }
 
 // sparse holds a T for the few groups that need one.

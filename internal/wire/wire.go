@@ -11,16 +11,30 @@ import (
 // ErrDamaged reports bytes that no encoder wrote.
 var ErrDamaged = errors.New("the partial result is damaged")
 
+// Version is that of the bytes that this release writes. See docs/saved-results.md.
+const Version = 2
+
+// A Source tells what decoders must know of where bytes came from.
+type Source struct {
+	Version int
+
+	// FirstInput is added to the place of each input, as the inputs of a saved
+	// result come after those of the results that were merged before it.
+	FirstInput int64
+}
+
 // A Reader reads values from the front of a slice. After a fault it returns
 // zeros, so that callers need check only once, with Err.
 type Reader struct {
+	Source
+
 	data   []byte
 	at     int
 	failed bool
 }
 
-// NewReader returns a Reader of data.
-func NewReader(data []byte) *Reader { return &Reader{data: data} }
+// NewReader returns a Reader of data that this release wrote.
+func NewReader(data []byte) *Reader { return &Reader{Source: Source{Version: Version}, data: data} }
 
 // Len is the number of bytes left.
 func (r *Reader) Len() int { return len(r.data) - r.at }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/stat"
 )
 
 // A Rule prints the values of one column. The zero Rule prints them in full.
@@ -36,14 +37,12 @@ const (
 
 // IsCount says whether a column holds whole numbers whatever the input held.
 func IsCount(column aggregate.Column) bool {
-	return column.Func == "count" || column.Func == "distinct"
+	return traitsOf(column).Counts
 }
 
-// isPercentile says whether a column is median or pNN. Interpolation makes
-// these longer than any value that was read.
-func isPercentile(column aggregate.Column) bool {
-	name := column.Func
-	return name == "median" || len(name) > 1 && name[0] == 'p' && '0' <= name[1] && name[1] <= '9'
+func traitsOf(column aggregate.Column) stat.Traits {
+	s, _ := stat.Find(column.Func)
+	return s.Traits
 }
 
 // Fixed returns the rule that gives a statistic exactly n places. Keys and
@@ -72,7 +71,7 @@ func Readable(column aggregate.Column, rows int, cell func(row int) aggregate.Va
 	if 0 < largest && largest < 100 {
 		rule.places = max(rule.places, min(placesFor(largest, columnDigits), plainPlaces))
 	}
-	if isPercentile(column) {
+	if traitsOf(column).Interpolates {
 		rule.mode = roundAll
 	}
 	return rule

@@ -1,0 +1,108 @@
+package stat
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/syntax"
+	"github.com/rowfold/rowfold/internal/table"
+	"github.com/rowfold/rowfold/internal/tally"
+)
+
+// A Need is a tally of some expressions. Statistics share them: the challenge's
+// three read the same one.
+type Need struct {
+	Args   []*syntax.Expr
+	Filter *syntax.Expr // if it is set, only the rows where it holds are tallied
+	Source string       // the text that the expressions' positions count in
+
+	name  string // the same for needs that can be shared
+	state state
+}
+
+// A state describes one kind of tally. Its fields are what the statistics that
+// share the tally ask of it.
+type state interface {
+	// newTally returns a tally of no groups.
+	newTally(Settings) tally.Tally
+	// compile returns the feed of a tally that newTally made.
+	compile(in Input, t tally.Tally, args []*syntax.Expr) Feed
+}
+
+// A variant is a state whose fields change the bytes that its tally encodes.
+type variant interface{ variant() string }
+
+// Settings are what a tally may need to know of the run. None changes a result.
+type Settings struct {
+	Kernel  kernel.Kernel
+	Seed    uint64
+	Density table.Density
+}
+
+// An Input is the rows that a tally is fed, a batch at a time.
+type Input struct {
+	*eval.Program
+
+	// Positions gives the place in the input of each row of the current batch.
+	Positions func() []tally.Position
+
+	// Read is where a tally that takes numbers or times notes which it was given.
+	Read *Reading
+}
+
+// A Reading says what went into a tally. A result is refused if it holds both.
+type Reading uint8
+
+// The bits of a Reading.
+const (
+	ReadNumbers Reading = 1 << iota
+	ReadTimes
+)
+
+// A Feed computes a tally's columns for the current batch, and returns the step
+// that folds them in. The two are apart because any column may find a row bad.
+type Feed func() (fold func(groups []uint32))
+
+func newFeed[C any](compute func() C, add func(groups []uint32, from C)) Feed {
+	var current C
+	fold := func(groups []uint32) { add(groups, current) }
+	return func() func([]uint32) {
+		current = compute()
+		return fold
+	}
+}
+
+// need returns the place of the tally of kind S over these expressions, and its
+// state, which the caller may add to. It is shared with any earlier call that asked alike.
+func need[S any, P interface {
+	*S
+	state
+}](c *call, args ...*syntax.Expr) (place int, s P) {
+	name := fmt.Sprintf("%T %q", s, args)
+	if c.filter != nil {
+		name += " where " + c.filter.String()
+	}
+	p := c.planner
+	place = slices.IndexFunc(p.Needs, func(n Need) bool { return n.name == name })
+	if place < 0 {
+		place = len(p.Needs)
+		p.Needs = append(p.Needs, Need{Args: args, Filter: c.filter, Source: c.source, name: name, state: P(new(S))})
+	}
+	return place, p.Needs[place].state.(P)
+}
+
+// NewTally returns the need's tally, of no groups.
+func (n Need) NewTally(s Settings) tally.Tally { return n.state.newTally(s) }
+
+// Compile returns the feed of t, which NewTally made.
+func (n Need) Compile(in Input, t tally.Tally) Feed { return n.state.compile(in, t, n.Args) }
+
+// String is the same for two needs if their tallies encode alike.
+func (n Need) String() string {
+	if v, ok := n.state.(variant); ok {
+		return n.name + v.variant()
+	}
+	return n.name
+}

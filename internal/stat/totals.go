@@ -1,0 +1,124 @@
+package stat
+
+import (
+	"slices"
+
+	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/internal/syntax"
+	"github.com/rowfold/rowfold/internal/tally"
+	"github.com/rowfold/rowfold/internal/typed"
+)
+
+// totals is the state behind sum, mean, min, max and stddev.
+type totals struct {
+	sums     bool // without sums, times will do as well as numbers
+	extremes bool
+}
+
+func (s *totals) newTally(settings Settings) tally.Tally {
+	return &tally.Totals{Kernel: settings.Kernel, Extremes: s.extremes}
+}
+
+func (s *totals) variant() string {
+	if s.extremes {
+		return " with extremes"
+	}
+	return ""
+}
+
+func (s *totals) compile(in Input, t tally.Tally, args []*syntax.Expr) Feed {
+	compile, kind := in.Numbers, ReadNumbers
+	if !s.sums && in.Seems(args[0]) == eval.Time {
+		compile, kind = in.Seconds, ReadTimes
+	}
+	add := t.(*tally.Totals).Add
+	return newFeed(compile(args[0]), func(groups []uint32, numbers *column.Numbers) {
+		if *in.Read&kind == 0 && slices.Max(numbers.Ints) != column.Missing {
+			*in.Read |= kind
+		}
+		add(groups, numbers)
+	})
+}
+
+func needSums(c *call, arg *syntax.Expr) int {
+	i, state := need[totals](c, arg)
+	state.sums, c.totals = true, i
+	return i
+}
+
+func sum(c *call) Finisher {
+	i := needSums(c, c.args[0])
+	return func(g *Groups, out *typed.Column) {
+		t := g.Tallies[i].(*tally.Totals)
+		out.Reset(typed.Number)
+		for group := g.From; group < g.To; group++ {
+			if count, sum := t.Sum(group); count > 0 {
+				out.AppendNumber(sum)
+			} else {
+				out.AppendMissing()
+			}
+		}
+	}
+}
+
+func mean(c *call) Finisher {
+	i := needSums(c, c.args[0])
+	return func(g *Groups, out *typed.Column) {
+		t := g.Tallies[i].(*tally.Totals)
+		out.Reset(typed.Ratio)
+		for group := g.From; group < g.To; group++ {
+			if count, sum := t.Sum(group); count > 0 {
+				out.AppendRatio(sum, count)
+			} else {
+				out.AppendMissing()
+			}
+		}
+	}
+}
+
+func least(c *call) Finisher {
+	return extreme(c, func(t *tally.Total) decimal.Decimal { return t.Min })
+}
+
+func greatest(c *call) Finisher {
+	return extreme(c, func(t *tally.Total) decimal.Decimal { return t.Max })
+}
+
+func extreme(c *call, pick func(*tally.Total) decimal.Decimal) Finisher {
+	i, state := need[totals](c, c.args[0])
+	state.extremes, c.totals = true, i
+	return func(g *Groups, out *typed.Column) {
+		t := g.Tallies[i].(*tally.Totals)
+		out.Reset(typed.Number)
+		if g.Read[i] == ReadTimes {
+			out.Reset(typed.Time)
+		}
+		var total tally.Total
+		for group := g.From; group < g.To; group++ {
+			if total = t.Of(group); total.Count > 0 {
+				out.AppendNumber(pick(&total))
+			} else {
+				out.AppendMissing()
+			}
+		}
+	}
+}
+
+func stddev(c *call) Finisher {
+	x := c.args[0]
+	i, j := needSums(c, x), needSums(c, &syntax.Expr{Op: syntax.Mul, Args: []*syntax.Expr{x, x}})
+	return func(g *Groups, out *typed.Column) {
+		plain, squared := g.Tallies[i].(*tally.Totals), g.Tallies[j].(*tally.Totals)
+		out.Reset(typed.Float)
+		for group := g.From; group < g.To; group++ {
+			if count, sum := plain.Sum(group); count > 1 {
+				_, squares := squared.Sum(group)
+				out.AppendNumber(decimal.SampleStddev(count, sum, squares))
+			} else {
+				out.AppendMissing()
+			}
+		}
+	}
+}
