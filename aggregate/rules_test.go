@@ -141,7 +141,7 @@ func TestWrongQueries(t *testing.T) {
 		{by: "hots"}:                       "did you mean host",
 		{by: "Cost %"}:                     `did you mean "Cost $"`,
 		{by: "elsewhere"}:                  `the input has "Cost $", at, host, ms, ok, took`,
-		{by: "upper(host)"}:                "upper is not a function of a row",
+		{by: "shout(host)"}:                "shout is not a function of a row",
 		{by: "bucket(at)"}:                 "bucket is written bucket(time, '5m')",
 		{by: "bucket(at, 5)"}:              "this must be text in 'single quotes'",
 		{by: "bucket(at, 'soon')"}:         "soon",

@@ -1,10 +1,8 @@
 package eval
 
 import (
-	"bytes"
 	"cmp"
 
-	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/column"
 	"github.com/rowfold/rowfold/internal/syntax"
 	"github.com/rowfold/rowfold/internal/times"
@@ -23,70 +21,48 @@ func verdictOf(op syntax.Op) *verdict {
 
 func (v *verdict) isOrder() bool { return v[0] != v[2] }
 
-// A way is how two expressions are compared.
-type way int
+// flipped returns the verdict for the two sides the other way round.
+func (v *verdict) flipped() *verdict { return &verdict{v[2], v[1], v[0]} }
 
-const (
-	asTexts way = iota
-	asNumbers
-	asTimes
-	asFlags
-	asFound // each pair of cells decides
-)
-
-func comparedAs(a, b *syntax.Expr) way {
-	either := func(is func(*syntax.Expr) bool) bool { return is(a) || is(b) }
-	switch {
-	case either(func(e *syntax.Expr) bool { return TypeOf(e) == Time }):
-		return asTimes
-	case either(func(e *syntax.Expr) bool { _, ok := literal(e); return ok && e.Op == syntax.Field }):
-		return asFlags
-	case either(func(e *syntax.Expr) bool { return TypeOf(e) != Text }):
-		return asNumbers
-	case either(func(e *syntax.Expr) bool { return e.Op == syntax.Text && !times.LooksLikeTime([]byte(e.Text)) }):
-		return asTexts
-	}
-	return asFound
-}
+const emptyIsMissing = `an empty cell is missing, and equal to nothing: write "is null" or "is not null"`
 
 func (p *Program) comparison(e *syntax.Expr) Numbers {
 	a, b, v := e.Args[0], e.Args[1], verdictOf(e.Op)
-	for i, side := range e.Args {
-		if side.Op == syntax.Text && side.Text == "" {
-			if e.Op == syntax.Ne {
-				return p.compareCells(e.Args[1-i], e.Args[1-i], func(int, []byte, []byte) int64 { return 1 })
-			}
-			p.Fail(side, "an empty cell is missing, and equal to nothing: write \"is null\" or \"is not null\"")
-		}
+	if a.Op == syntax.Text && !isNothing(b) {
+		a, b, v = b, a, v.flipped()
 	}
-	switch how := comparedAs(a, b); {
-	case how == asTexts:
-		return p.compareCells(a, b, func(_ int, x, y []byte) int64 { return compareTexts(v, x, y) })
-	case how == asNumbers:
-		return p.compareNumbers(p.Numbers(a), p.Numbers(b), v)
-	case how == asFlags:
-		return p.compareNumbers(p.flagOrLiteral(a), p.flagOrLiteral(b), v)
-	case how == asTimes, v.isOrder() && (a.Op == syntax.Text || b.Op == syntax.Text):
+	typeA, typeB := TypeOf(a), TypeOf(b)
+	switch {
+	case isNothing(b) && e.Op == syntax.Ne:
+		return p.testCells(a, func(int, []byte) int64 { return 1 })
+	case isNothing(b):
+		p.Fail(b, emptyIsMissing)
+		return nil
+	case typeA == Time || typeB == Time:
 		return p.compareTimes(p.Instants(a), p.Instants(b), v)
+	case isFlag(a) || isFlag(b):
+		return p.compareNumbers(p.flagOrLiteral(a), p.flagOrLiteral(b), v)
+	case typeA != Text || typeB != Text:
+		return p.compareNumbers(p.Numbers(a), p.Numbers(b), v)
+	case b.Op != syntax.Text:
+		return p.compareFields(a, b, v)
+	case v.isOrder():
+		return p.orderAgainst(a, b, v)
 	}
-	return p.compareCells(a, b, p.asFound(a, b, v))
+	return p.equalTo(a, b, v)
+}
+
+// isFlag says whether e is a bare true or false.
+func isFlag(e *syntax.Expr) bool {
+	_, ok := literal(e)
+	return ok && e.Op == syntax.Field
 }
 
 func (p *Program) flagOrLiteral(e *syntax.Expr) Numbers {
-	if word, ok := literal(e); ok {
-		return p.flag(&syntax.Expr{Op: syntax.Text, Text: word})
+	if e.Op == syntax.Text {
+		return p.flag(e)
 	}
-	if TypeOf(e) == Condition {
-		return p.Numbers(e) // which "in" then computes once for all its items
-	}
-	return p.Condition(e)
-}
-
-func compareTexts(v *verdict, a, b []byte) int64 {
-	if v.isOrder() {
-		return v[1+bytes.Compare(a, b)]
-	}
-	return v[truth(string(a) == string(b))]
+	return p.test(e)
 }
 
 func (p *Program) compareNumbers(left, right Numbers, v *verdict) Numbers {
@@ -138,57 +114,4 @@ func (p *Program) compareTimes(left, right Instants, v *verdict) Numbers {
 			}
 		}
 	})
-}
-
-func (p *Program) compareCells(a, b *syntax.Expr, compare func(row int, x, y []byte) int64) Numbers {
-	left, right := p.Texts(a), p.Texts(b)
-	return p.truths(func(truths []int64) {
-		xs, ys := left(), right()
-		for row := range truths {
-			if x, y := xs.Cell(row), ys.Cell(row); len(x) > 0 && len(y) > 0 {
-				truths[row] = compare(row, x, y)
-			} else {
-				truths[row] = column.Missing
-			}
-		}
-	})
-}
-
-// asFound compares two cells as numbers if both are, else as times, else as
-// text. A number or a time has no place in order among other things.
-func (p *Program) asFound(a, b *syntax.Expr, v *verdict) func(row int, x, y []byte) int64 {
-	clocks := [2]*times.Parser{times.NewParser(p.Zone), times.NewParser(p.Zone)}
-	mayBeNumbers := a.Op != syntax.Text && b.Op != syntax.Text
-	return func(row int, x, y []byte) int64 {
-		var errX, errY error
-		if mayBeNumbers {
-			var m, n decimal.Decimal
-			m, errX = decimal.Parse(x, byte(p.Mark))
-			n, errY = decimal.Parse(y, byte(p.Mark))
-			if errX == nil && errY == nil {
-				return v[1+m.Cmp(n)]
-			}
-		}
-		s, timeErrX := clocks[0].Parse(x)
-		t, timeErrY := clocks[1].Parse(y)
-		if timeErrX == nil && timeErrY == nil {
-			return v[1+compareInstants(s, t)]
-		}
-		if (errX == nil) == (errY == nil) {
-			if !times.LooksLikeTime(x) && !times.LooksLikeTime(y) {
-				return compareTexts(v, x, y)
-			}
-			errX, errY = timeErrX, timeErrY
-		}
-		switch {
-		case decimal.IsMissing(x) || decimal.IsMissing(y):
-		case !v.isOrder():
-			return compareTexts(v, x, y)
-		case errX != nil:
-			p.fault(row, a, errX)
-		default:
-			p.fault(row, b, errY)
-		}
-		return column.Missing
-	}
 }

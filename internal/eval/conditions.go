@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/column"
 	"github.com/rowfold/rowfold/internal/syntax"
@@ -25,16 +26,36 @@ func (p *Program) Condition(e *syntax.Expr) Numbers {
 	case syntax.IsNull:
 		return p.isNull(e.Args[0])
 	case syntax.Match:
-		return p.lookUp(e.Args[0], setting(p, e.Args[1], matcher))
+		return p.match(e)
 	case syntax.In:
 		return p.in(e)
 	case syntax.Field:
 		return p.flag(e)
+	case syntax.Null:
+		return p.noNumbers()
+	case syntax.Concat:
+		p.Fail(e, `|| joins text: to join conditions, write "or"`)
+	case syntax.Call:
+		if c, ok := choiceOf(e); ok {
+			return p.chooseNumbers(c, p.test)
+		}
+		p.function(e)
 	case syntax.Filter:
 		p.Fail(e, "filter goes after a statistic, as in count filter (where status >= 500)")
 	}
 	p.Fail(e, "a condition is needed here, such as x > 0, not a %s", TypeOf(e))
 	return nil
+}
+
+// test is like Condition, but takes a bare true or false too, and shares its column with other uses.
+func (p *Program) test(e *syntax.Expr) Numbers {
+	switch word, _ := literal(e); {
+	case isFlag(e):
+		return p.repeatNumber(decimal.New(truth(word == "true"), 0))
+	case TypeOf(e) == Condition:
+		return p.Numbers(e)
+	}
+	return p.Condition(e)
 }
 
 // truths compiles a condition from the code that fills in a batch of it.
@@ -79,8 +100,7 @@ func (p *Program) join(left, right Numbers, decisive int64) Numbers {
 			}
 			truths[row] = v
 		}
-		standing := slices.DeleteFunc(p.Faults[earlier:], func(f Fault) bool { return truths[f.Row] == decisive })
-		p.Faults = p.Faults[:earlier+len(standing)]
+		p.excuse(earlier, func(row int) bool { return truths[row] == decisive })
 	})
 }
 
@@ -93,7 +113,10 @@ func (p *Program) isNull(e *syntax.Expr) Numbers {
 			}
 		})
 	}
-	source := p.Present(e)
+	return p.isEmpty(p.Present(e))
+}
+
+func (p *Program) isEmpty(source Texts) Numbers {
 	return p.truths(func(truths []int64) {
 		for row, length := range source().Lens {
 			truths[row] = truth(length == 0)
@@ -118,14 +141,13 @@ func (p *Program) lookUp(e *syntax.Expr, test func(cell []byte) bool) Numbers {
 // in is a set of texts where it can be, and otherwise a tree of comparisons.
 func (p *Program) in(e *syntax.Expr) Numbers {
 	subject, items := e.Args[0], e.Args[1:]
-	set := map[string]bool{}
-	for _, item := range items {
-		if comparedAs(subject, item) != asTexts || item.Op != syntax.Text {
-			return p.anyEqual(subject, items)
-		}
-		set[item.Text] = true
+	needsComparing := func(item *syntax.Expr) bool {
+		return item.Op != syntax.Text || item.Text == "" || kindOf(item.Text) == timeKind
 	}
-	return p.lookUp(subject, func(cell []byte) bool { return set[string(cell)] })
+	if TypeOf(subject) != Text || isFlag(subject) || slices.ContainsFunc(items, needsComparing) {
+		return p.anyEqual(subject, items)
+	}
+	return p.among(subject, items)
 }
 
 func (p *Program) anyEqual(subject *syntax.Expr, items []*syntax.Expr) Numbers {

@@ -1,47 +1,64 @@
 package eval
 
 import (
-	"bytes"
-	"regexp"
+	"math"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
-	"github.com/rowfold/rowfold/internal/batch"
-	"github.com/rowfold/rowfold/internal/column"
 	"github.com/rowfold/rowfold/internal/syntax"
-	"github.com/rowfold/rowfold/internal/times"
 )
 
-// A function is compiled by whichever of its last three fields suits what it gives.
+// A function is compiled by whichever of texts, numbers and instants it has, and
+// that is the type that it gives. One that has branches instead is a [choice].
 type function struct {
 	name, usage      string
 	minArgs, maxArgs int
-	gives            Type
 
 	texts    func(*Program, *syntax.Expr) Texts
 	numbers  func(*Program, *syntax.Expr) Numbers
 	instants func(*Program, *syntax.Expr) Instants
+	branches func(*syntax.Expr) choice
+
+	// edits says that it gives its first argument changed, perhaps to nothing, and
+	// so is absent only where that is. See [Program.absent].
+	edits bool
 }
 
-func functions() []function {
-	return []function{
-		{"bucket", "bucket(time, '5m')", 2, 2, Time, nil, nil, (*Program).bucket},
-		{"extract", "extract(text, 'REGEXP')", 2, 2, Text, (*Program).extract, nil, nil},
-		{"floor", "floor(number)", 1, 1, Number, nil, (*Program).floor, nil},
-		{"lower", "lower(text)", 1, 1, Text, (*Program).lower, nil, nil},
-		{"ms", "ms(duration)", 1, 1, Number, nil, (*Program).milliseconds, nil},
-		{"strftime", "strftime(time, '%H:%M')", 2, 2, Text, (*Program).strftime, nil, nil},
-		{"time", "time(text) or time(text, '%d/%m/%Y')", 1, 2, Time, nil, nil, (*Program).parseTime},
+// functions is filled in by init, as its entries lead back to it.
+var functions []function
+
+func init() {
+	type p = Program
+	functions = []function{
+		{name: "abs", usage: "abs(number)", minArgs: 1, maxArgs: 1, numbers: (*p).abs},
+		{name: "bin", usage: "bin(number, 50)", minArgs: 2, maxArgs: 2, numbers: (*p).bin},
+		{name: "bucket", usage: "bucket(time, '5m')", minArgs: 2, maxArgs: 2, instants: (*p).bucket},
+		{name: "coalesce", usage: "coalesce(value, otherwise, ...)", minArgs: 1, maxArgs: math.MaxInt, branches: coalesceBranches},
+		{name: "extract", usage: "extract(text, 'REGEXP')", minArgs: 2, maxArgs: 2, texts: (*p).extract},
+		{name: "floor", usage: "floor(number)", minArgs: 1, maxArgs: 1, numbers: (*p).floor},
+		{name: "if", usage: "if(condition, value, otherwise)", minArgs: 3, maxArgs: 3, branches: ifBranches},
+		{name: "length", usage: "length(text)", minArgs: 1, maxArgs: 1, numbers: (*p).length},
+		{name: "logbin", usage: "logbin(number)", minArgs: 1, maxArgs: 1, numbers: (*p).logbin},
+		{name: "lower", usage: "lower(text)", minArgs: 1, maxArgs: 1, texts: (*p).lower, edits: true},
+		{name: "ms", usage: "ms(duration)", minArgs: 1, maxArgs: 1, numbers: (*p).milliseconds},
+		{name: "param", usage: "param(url, 'NAME')", minArgs: 2, maxArgs: 2, texts: (*p).param},
+		{name: "replace", usage: "replace(text, 'REGEXP', 'WITH')", minArgs: 3, maxArgs: 3, texts: (*p).replace, edits: true},
+		{name: "round", usage: "round(number) or round(number, 2)", minArgs: 1, maxArgs: 2, numbers: (*p).round},
+		{name: "route", usage: "route(path)", minArgs: 1, maxArgs: 1, texts: (*p).route, edits: true},
+		{name: "split", usage: "split(text, '/', 2)", minArgs: 3, maxArgs: 3, texts: (*p).split, edits: true},
+		{name: "strftime", usage: "strftime(time, '%H:%M')", minArgs: 2, maxArgs: 2, texts: (*p).strftime},
+		{name: "subnet", usage: "subnet(ip, 24) or subnet(ip, 24, 64)", minArgs: 2, maxArgs: 3, texts: (*p).subnet},
+		{name: "substr", usage: "substr(text, from) or substr(text, from, count)", minArgs: 2, maxArgs: 3, texts: (*p).substr, edits: true},
+		{name: "time", usage: "time(text) or time(text, '%d/%m/%Y')", minArgs: 1, maxArgs: 2, instants: (*p).parseTime},
+		{name: "trim", usage: "trim(text) or trim(text, 'CHARACTERS')", minArgs: 1, maxArgs: 2, texts: (*p).trim, edits: true},
+		{name: "upper", usage: "upper(text)", minArgs: 1, maxArgs: 1, texts: (*p).upper, edits: true},
 	}
 }
 
 func findFunction(name string) (function, bool) {
-	all := functions()
-	if i := slices.IndexFunc(all, func(f function) bool { return f.name == name }); i >= 0 {
-		return all[i], true
+	if i := slices.IndexFunc(functions, func(f function) bool { return f.name == name }); i >= 0 {
+		return functions[i], true
 	}
 	return function{}, false
 }
@@ -52,16 +69,36 @@ func IsFunction(name string) bool {
 	return ok
 }
 
+// called returns the function that e calls, if e is a call with the right number of arguments.
+func called(e *syntax.Expr) (f function, ok bool) {
+	if e.Op == syntax.Call {
+		f, ok = findFunction(e.Text)
+	}
+	return f, ok && f.minArgs <= len(e.Args) && len(e.Args) <= f.maxArgs
+}
+
+func callType(e *syntax.Expr) Type {
+	switch f, ok := called(e); {
+	case f.numbers != nil:
+		return Number
+	case f.instants != nil:
+		return Time
+	case f.branches != nil && ok:
+		return f.branches(e).gives()
+	}
+	return Text
+}
+
 // function checks a call.
 func (p *Program) function(e *syntax.Expr) (function, bool) {
-	f, ok := findFunction(e.Text)
-	if !ok {
+	f, ok := called(e)
+	if f.name == "" {
 		var names []string
-		for _, f := range functions() {
+		for _, f := range functions {
 			names = append(names, f.name)
 		}
 		p.Fail(e, "%s is not a function of a row; those are %s", e.Text, strings.Join(names, ", "))
-	} else if ok = f.minArgs <= len(e.Args) && len(e.Args) <= f.maxArgs; !ok {
+	} else if !ok {
 		p.Fail(e, "%s is written %s", f.name, f.usage)
 	}
 	return f, ok
@@ -79,120 +116,23 @@ func setting[T any](p *Program, e *syntax.Expr, build func(string) (T, error)) T
 	return built
 }
 
-func (p *Program) bucket(e *syntax.Expr) Instants {
-	buckets := setting(p, e.Args[1], func(width string) (*times.Bucket, error) { return times.NewBucket(width, p.Zone) })
-	source := p.Instants(e.Args[0])
-	return func() []times.Instant {
-		instants := source()
-		for row, t := range instants {
-			if t != NoTime {
-				instants[row] = times.Instant{Sec: buckets.Start(t.Sec)}
-			}
-		}
-		return instants
+// writtenNumber returns the value of a number that is written out, with any sign.
+func writtenNumber(e *syntax.Expr) (d decimal.Decimal, ok bool) {
+	if e.Op == syntax.Neg {
+		d, ok = writtenNumber(e.Args[0])
+		return d.Neg(), ok
 	}
+	d, err := decimal.Parse([]byte(e.Text), 0)
+	return d, err == nil && e.Op == syntax.Number
 }
 
-func (p *Program) parseTime(e *syntax.Expr) Instants {
-	if len(e.Args) == 1 && TypeOf(e.Args[0]) == Time {
-		return p.Instants(e.Args[0])
+// wholeSetting reads an argument that must be a whole number, written out and within bounds.
+func (p *Program) wholeSetting(e *syntax.Expr, least, most int) int {
+	d, isWritten := writtenNumber(e)
+	n, isWhole := d.Scaled(0)
+	if !isWritten || !isWhole || n < int64(least) || n > int64(most) {
+		p.Fail(e, "this must be a whole number from %d to %d", least, most)
+		return 0
 	}
-	if len(e.Args) == 1 {
-		return p.readTimes(e.Args[0], times.NewParser(p.Zone).Parse)
-	}
-	parser := setting(p, e.Args[1], func(format string) (*times.FormatParser, error) { return times.NewFormatParser(format, p.Zone) })
-	return p.readTimes(e.Args[0], parser.Parse)
-}
-
-func (p *Program) strftime(e *syntax.Expr) Texts {
-	format := setting(p, e.Args[1], func(format string) (*times.Formatter, error) { return times.NewFormatter(format, p.Zone) })
-	return p.writeTimes(p.Instants(e.Args[0]), format.Append)
-}
-
-func (p *Program) floor(e *syntax.Expr) Numbers {
-	return p.unary(e.Args[0], func(d decimal.Decimal) decimal.Decimal { return d.Floor() })
-}
-
-// milliseconds leaves the durations that need no conversion to the kernel that
-// reads plain numbers, and parses the others one by one.
-func (p *Program) milliseconds(e *syntax.Expr) Numbers {
-	source, out := p.Texts(e.Args[0]), p.newNumbers()
-	var numbers batch.Column
-	var odd []uint32
-	return func() *column.Numbers {
-		cells := source()
-		cutMilliseconds(&numbers, cells)
-		odd = out.Decode(p.Kernel, &numbers, '.', odd)
-		for _, row := range odd {
-			p.readNumber(out, int(row), e.Args[0], cells.Cell(int(row)), times.Milliseconds)
-		}
-		return out
-	}
-}
-
-// cutMilliseconds sets numbers to what comes before "ms" in each cell, or to
-// nothing if the cell ends otherwise.
-func cutMilliseconds(numbers, cells *batch.Column) {
-	const unit = "ms"
-	numbers.Text = cells.Text
-	numbers.Resize(len(cells.Lens))
-	copy(numbers.Starts, cells.Starts)
-	for row := range numbers.Lens {
-		cell := cells.Cell(row)
-		size := len(cell) - len(unit)
-		if size < 0 || string(cell[size:]) != unit {
-			size = 0
-		}
-		numbers.Lens[row] = uint32(size)
-	}
-}
-
-func (p *Program) lower(e *syntax.Expr) Texts {
-	return rewrite(p, p.Texts(e.Args[0]), func(dst []byte, cells *batch.Column, row int) []byte {
-		for cell := cells.Cell(row); len(cell) > 0; {
-			r, size := utf8.DecodeRune(cell)
-			if r == utf8.RuneError { // bytes.ToLower would make all such bytes alike
-				dst = append(dst, cell[:size]...)
-			} else {
-				dst = utf8.AppendRune(dst, unicode.ToLower(r))
-			}
-			cell = cell[size:]
-		}
-		return dst
-	})
-}
-
-// extract gives the first group of the match or, with no groups, all of it.
-func (p *Program) extract(e *syntax.Expr) Texts {
-	pattern := setting(p, e.Args[1], regexp.Compile)
-	spans := remember(p, p.Texts(e.Args[0]), func(cell []byte) (span [2]uint32) {
-		if match := pattern.FindSubmatchIndex(cell); match != nil {
-			if match = match[min(2, len(match)-2):]; match[0] >= 0 {
-				span = [2]uint32{uint32(match[0]), uint32(match[1] - match[0])}
-			}
-		}
-		return span
-	})
-	var out batch.Column
-	return func() *batch.Column {
-		cells, found := spans()
-		out.Text = cells.Text
-		out.Resize(p.rows)
-		for row, span := range found {
-			out.Starts[row], out.Lens[row] = cells.Starts[row]+span[0], span[1]
-		}
-		return &out
-	}
-}
-
-// matcher returns the quickest test that does what a regular expression does.
-func matcher(source string) (func(cell []byte) bool, error) {
-	pattern, err := regexp.Compile(source)
-	if err != nil {
-		return nil, err
-	}
-	if text := []byte(source); regexp.QuoteMeta(source) == source && !bytes.ContainsRune(text, utf8.RuneError) {
-		return func(cell []byte) bool { return bytes.Contains(cell, text) }, nil
-	}
-	return pattern.Match, nil
+	return int(n)
 }

@@ -13,9 +13,12 @@ var NoTime = times.Instant{Nanos: -1}
 
 // Instants compiles e as a time. The caller may change the column.
 func (p *Program) Instants(e *syntax.Expr) Instants {
+	c, isChoice := choiceOf(e)
 	switch t := TypeOf(e); {
 	case t == Condition:
 		p.Fail(e, "a time is needed here, not a condition")
+	case isChoice:
+		return p.chooseInstants(c)
 	case t == Time:
 		if f, ok := p.function(e); ok {
 			return f.instants(p, e)
@@ -29,10 +32,14 @@ func (p *Program) Instants(e *syntax.Expr) Instants {
 }
 
 func (p *Program) fixedTime(e *syntax.Expr) Instants {
-	t, err := times.NewParser(p.Zone).Parse([]byte(e.Text))
+	t, err := times.NewBoundParser(p.Zone).Parse([]byte(e.Text))
 	if err != nil {
 		p.Fail(e, "%v", err)
 	}
+	return p.repeatTime(t)
+}
+
+func (p *Program) repeatTime(t times.Instant) Instants {
 	var out []times.Instant
 	return func() []times.Instant {
 		out = batch.Sized(out, p.rows)
@@ -96,4 +103,36 @@ func (p *Program) Seconds(e *syntax.Expr) Numbers {
 		}
 		return out
 	}
+}
+
+func (p *Program) bucket(e *syntax.Expr) Instants {
+	buckets := setting(p, e.Args[1], func(width string) (*times.Bucket, error) { return times.NewBucket(width, p.Zone) })
+	source := p.Instants(e.Args[0])
+	return func() []times.Instant {
+		instants := source()
+		for row, t := range instants {
+			if t != NoTime {
+				instants[row] = times.Instant{Sec: buckets.Start(t.Sec)}
+			}
+		}
+		return instants
+	}
+}
+
+func (p *Program) parseTime(e *syntax.Expr) Instants {
+	if len(e.Args) == 1 && TypeOf(e.Args[0]) == Time {
+		return p.Instants(e.Args[0])
+	}
+	if len(e.Args) == 1 {
+		return p.readTimes(e.Args[0], times.NewParser(p.Zone).Parse)
+	}
+	parser := setting(p, e.Args[1], func(format string) (*times.FormatParser, error) {
+		return times.NewFormatParser(format, p.Zone, p.Written)
+	})
+	return p.readTimes(e.Args[0], parser.Parse)
+}
+
+func (p *Program) strftime(e *syntax.Expr) Texts {
+	format := setting(p, e.Args[1], func(format string) (*times.Formatter, error) { return times.NewFormatter(format, p.Zone) })
+	return p.writeTimes(p.Instants(e.Args[0]), format.Append)
 }

@@ -12,48 +12,24 @@ import (
 // Numbers compiles e as a number. An expression that is asked for several times
 // is computed once in each batch.
 func (p *Program) Numbers(e *syntax.Expr) Numbers {
-	name := e.String()
-	if shared, ok := p.shared[name]; ok {
-		return shared
-	}
-	var (
-		compute = p.numbersOnce(e)
-		serial  int
-		result  *column.Numbers
-		faults  []Fault
-	)
-	if p.shared == nil {
-		p.shared = map[string]Numbers{}
-	}
-	p.shared[name] = func() *column.Numbers {
-		if serial == p.serial {
-			p.Faults = append(p.Faults, faults...)
-			return result
-		}
-		earlier := len(p.Faults)
-		serial, result = p.serial, compute()
-		faults = FirstFaults(append(faults[:0], p.Faults[earlier:]...))
-		p.Faults = append(p.Faults[:earlier], faults...)
-		return result
-	}
-	return p.shared[name]
+	return share(p, &p.shared.numbers, e, p.numbersOnce)
 }
 
-// Unshare keeps what is compiled from now on apart from what was compiled before.
-func (p *Program) Unshare() { p.shared = nil }
-
 func (p *Program) numbersOnce(e *syntax.Expr) Numbers {
+	c, isChoice := choiceOf(e)
 	switch t := TypeOf(e); {
-	case t == Condition:
+	case t == Condition, e.Op == syntax.Null:
 		return p.Condition(e)
 	case t == Time:
 		p.Fail(e, "a number is needed here, not a time; one time minus another gives seconds")
+	case isChoice:
+		return p.chooseNumbers(c, p.Numbers)
 	case e.Op == syntax.Number || e.Op == syntax.Text:
-		return p.fixedNumber(e)
+		return p.repeatNumber(p.Constant(e))
 	case t == Text:
 		return p.decode(e)
 	case e.Op == syntax.Neg:
-		return p.unary(e.Args[0], decimal.Decimal.Neg)
+		return p.negate(e)
 	case e.Op != syntax.Call:
 		return p.arithmetic(e)
 	default:
@@ -73,8 +49,7 @@ func (p *Program) Constant(e *syntax.Expr) decimal.Decimal {
 	return d
 }
 
-func (p *Program) fixedNumber(e *syntax.Expr) Numbers {
-	d := p.Constant(e)
+func (p *Program) repeatNumber(d decimal.Decimal) Numbers {
 	var filled, out column.Numbers
 	return func() *column.Numbers {
 		if len(filled.Ints) < p.rows {
@@ -126,21 +101,5 @@ func (p *Program) readNumber(out *column.Numbers, row int, e *syntax.Expr, cell 
 		p.fault(row, e, err)
 	} else {
 		out.Set(row, d)
-	}
-}
-
-func (p *Program) unary(e *syntax.Expr, apply func(decimal.Decimal) decimal.Decimal) Numbers {
-	source, out := p.Numbers(e), p.newNumbers()
-	return func() *column.Numbers {
-		n := source()
-		out.Start(p.rows)
-		for row, v := range n.Ints {
-			if v == column.Missing {
-				out.SetMissing(row)
-			} else {
-				out.Set(row, apply(n.At(row)))
-			}
-		}
-		return out
 	}
 }

@@ -30,11 +30,12 @@ type Instants func() []times.Instant
 
 // Settings are what expressions need to know of the run and the input.
 type Settings struct {
-	Kernel kernel.Kernel
-	Seed   uint64
-	Zone   *time.Location
-	Nulls  []string
-	Mark   split.DecimalMark
+	Kernel  kernel.Kernel
+	Seed    uint64
+	Zone    *time.Location
+	Nulls   []string
+	Written time.Time // when the input last changed, for dates with no year; zero is now
+	Mark    split.DecimalMark
 
 	// Holds says which fields hold numbers or times, by name. It settles only
 	// what an expression leaves open, such as whether count(x) counts "NA".
@@ -75,7 +76,7 @@ type Program struct {
 	Faults []Fault
 
 	names   []string // of Fields
-	shared  map[string]Numbers
+	shared  shared
 	numbers []*column.Numbers
 
 	rows    int

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"fmt"
 	"strconv"
 	"time"
 
@@ -14,6 +15,13 @@ import (
 // Texts compiles e as text. Numbers, times and conditions are written out, each
 // value in one way only.
 func (p *Program) Texts(e *syntax.Expr) Texts {
+	if e.Op == syntax.Field {
+		return p.field(e, false)
+	}
+	return share(p, &p.shared.texts, e, p.textsOnce)
+}
+
+func (p *Program) textsOnce(e *syntax.Expr) Texts {
 	switch TypeOf(e) {
 	case Number:
 		return rewrite(p, p.Numbers(e), func(dst []byte, n *column.Numbers, row int) []byte {
@@ -35,10 +43,13 @@ func (p *Program) Texts(e *syntax.Expr) Texts {
 		})
 	}
 	switch e.Op {
-	case syntax.Field:
-		return p.field(e, false)
-	case syntax.Text:
+	case syntax.Text, syntax.Null:
 		return p.repeat(func() string { return e.Text })
+	case syntax.Concat:
+		return p.concat(e)
+	}
+	if c, ok := choiceOf(e); ok {
+		return p.chooseTexts(c, p.Texts)
 	}
 	if f, ok := p.function(e); ok {
 		return f.texts(p, e)
@@ -48,6 +59,9 @@ func (p *Program) Texts(e *syntax.Expr) Texts {
 
 // Present is like Texts, but where e holds numbers or times, NA and its like are missing.
 func (p *Program) Present(e *syntax.Expr) Texts {
+	if c, ok := choiceOf(e); ok && TypeOf(e) == Text {
+		return p.chooseTexts(c, p.Present)
+	}
 	source := p.Texts(e)
 	if p.Seems(e) == Text || e.Op != syntax.Field {
 		return source
@@ -88,8 +102,21 @@ func rewrite[C any](p *Program, source func() C, write func(dst []byte, from C, 
 		out.Start(p.rows)
 		for row := range p.rows {
 			out.Buffer = write(out.Buffer, from, row)
-			out.EndCell()
+			p.endCell(&out, row)
 		}
 		return out.Column()
+	}
+}
+
+// maxText is the most that one expression may make of one batch.
+const maxText = 4 * batch.MaxRecord
+
+var errTooMuchText = fmt.Errorf("the text that the query makes is over the limit of %d MiB", maxText>>20)
+
+// endCell closes a cell that may be longer than those that it was made from.
+func (p *Program) endCell(out *column.Texts, row int) {
+	out.EndCell()
+	if len(out.Buffer) > maxText {
+		p.Faults = append(p.Faults, Fault{row, errTooMuchText})
 	}
 }

@@ -11,7 +11,30 @@ import (
 
 // Milliseconds reads a duration such as 12.5ms, 12 ms or 1m30.5s, exactly.
 func Milliseconds(text []byte) (decimal.Decimal, error) {
-	// The fast path is one short number and its unit.
+	if d, ok := shortDuration(text); ok {
+		return d, nil
+	}
+	return sumDuration(text)
+}
+
+// TryMilliseconds is Milliseconds for text that is likely to be something else. It wants a unit.
+func TryMilliseconds(text []byte) (d decimal.Decimal, ok bool) {
+	if d, ok = shortDuration(text); ok {
+		return d, true
+	}
+	c := cursor{bytes.TrimSpace(text)}
+	c.oneOf("+-")
+	hasNumber := len(c.decimal()) > 0
+	c.spaces()
+	if factor, _ := durationUnit(c.unit()); !hasNumber || factor == 0 {
+		return d, false
+	}
+	d, err := sumDuration(text)
+	return d, err == nil
+}
+
+// shortDuration is the fast path, for one short number and its unit.
+func shortDuration(text []byte) (decimal.Decimal, bool) {
 	const maxDigits = 18
 	c := cursor{text}
 	whole, digits := c.number()
@@ -26,9 +49,9 @@ func Milliseconds(text []byte) (decimal.Decimal, error) {
 		if factor > 1 {
 			d = d.Mul(decimal.New(factor, 0))
 		}
-		return d, nil
+		return d, true
 	}
-	return sumDuration(text)
+	return decimal.Decimal{}, false
 }
 
 // durationUnit returns a unit as factor / 10^scale milliseconds. factor is 0 if there is no such unit.

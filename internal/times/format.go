@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -12,56 +13,83 @@ import (
 	"github.com/rowfold/rowfold/internal/token"
 )
 
-// scanFormat checks a strftime format. It returns the letters of its
-// directives, and the format without their padding flags and widths.
-func scanFormat(format string) (letters, unpadded string, err error) {
+// A directive is one % of a strftime format, and the text before it.
+type directive struct {
+	before string
+	flags  string // padding and width
+	name   string // a letter, after any colons
+}
+
+// scanFormat checks a strftime format. It returns its directives, their letters, and the text after the last.
+func scanFormat(format string) (directives []directive, letters, ending string, err error) {
 	const known = "YyCgGmBbhAawuVUWedjkHlIPpMSsfZztn%c+vrFDxTXR"
 	for rest := format; ; {
-		literal, directive, found := strings.Cut(rest, "%")
-		if unpadded += literal; !found {
+		before, flagged, found := strings.Cut(rest, "%")
+		if !found {
+			ending = before
 			break
 		}
-		directive = strings.TrimLeft(directive, "-_^#0123456789")
-		rest = strings.TrimLeft(directive, ":")
-		colons := len(directive) - len(rest)
+		name := strings.TrimLeft(flagged, "-_^#0123456789")
+		rest = strings.TrimLeft(name, ":")
+		colons := len(name) - len(rest)
 		if rest == "" || !strings.Contains(known, rest[:1]) || colons > 0 && rest[0] != 'z' || colons > 3 {
-			return "", "", fmt.Errorf("the time format %q has an unknown directive, %q", format, fmt.Sprintf("%%%.*s", colons+1, directive))
+			return nil, "", "", fmt.Errorf("the time format %q has an unknown directive, %q", format, fmt.Sprintf("%%%.*s", colons+1, name))
 		}
-		letters += rest[:1]
-		unpadded += "%" + directive[:colons+1]
-		rest = rest[1:]
+		directives = append(directives, directive{before, strings.TrimSuffix(flagged, name), name[:colons+1]})
+		letters, rest = letters+rest[:1], rest[1:]
 	}
 	if letters == "" {
-		return "", "", fmt.Errorf("the time format %q has no directive: write it as for strftime, such as '%%Y-%%m-%%d %%H:%%M:%%S'", format)
+		return nil, "", "", fmt.Errorf("the time format %q has no directive: write it as for strftime, such as '%%Y-%%m-%%d %%H:%%M:%%S'", format)
 	}
-	return letters, unpadded, nil
+	return directives, letters, ending, nil
 }
 
 // A FormatParser reads times in one strptime format.
 type FormatParser struct {
-	format string
-	zone   zone
+	typed   string
+	format  string // as timefmt is given it
+	zone    zone
+	written time.Time
 
-	hasOffset, hasZoneName, hasDay, hasYearDay bool
+	hasOffset, hasZoneName, hasDay, hasYearDay, lacksYear bool
+	week                                                  string // the directive that numbers weeks, if there is one
 
 	last     []byte // the last text that was read, if any
 	lastTime Instant
 }
 
 // NewFormatParser returns a FormatParser that takes times with no offset to be in location.
-func NewFormatParser(format string, location *time.Location) (*FormatParser, error) {
-	letters, format, err := scanFormat(strings.TrimSpace(format))
+// Dates with no year get the [LatestYear] for the time written, or for now if that is zero.
+func NewFormatParser(format string, location *time.Location, written time.Time) (*FormatParser, error) {
+	directives, letters, ending, err := scanFormat(strings.TrimSpace(format))
 	if err != nil {
 		return nil, err
 	}
-	return &FormatParser{
-		format:      format,
+	if written.IsZero() {
+		written = time.Now()
+	}
+	p := &FormatParser{
+		typed:       format,
 		zone:        newZone(location),
+		written:     written.In(location),
 		hasOffset:   strings.ContainsAny(letters, "zs"),
 		hasZoneName: strings.ContainsAny(letters, "Z+"),
 		hasDay:      strings.ContainsAny(letters, "dec+vFDx"),
 		hasYearDay:  strings.Contains(letters, "j"),
-	}, nil
+		lacksYear:   strings.ContainsAny(letters, "mBbhj") && !strings.ContainsAny(letters, "YyCgGsc+vFDx"),
+	}
+	if i := strings.IndexAny(letters, "VUW"); i >= 0 && !p.hasDay && !p.hasYearDay {
+		p.week = "%" + letters[i:i+1]
+	}
+	for _, d := range directives {
+		p.format += d.before + "%" + d.name
+	}
+	// Any run of spaces reads any other, since days and hours are often padded with them.
+	p.format = strings.Join(strings.FieldsFunc(p.format+ending, func(r rune) bool { return r == ' ' }), "%t")
+	for strings.Contains(p.format, "%t%t") {
+		p.format = strings.ReplaceAll(p.format, "%t%t", "%t")
+	}
+	return p, nil
 }
 
 // Parse reads text, less any spaces around it.
@@ -70,11 +98,18 @@ func (p *FormatParser) Parse(text []byte) (Instant, error) {
 	if len(text) > 0 && bytes.Equal(text, p.last) {
 		return p.lastTime, nil
 	}
-	t, err := timefmt.ParseInLocation(string(text), p.format, time.UTC)
+	source := string(text)
+	t, err := timefmt.ParseInLocation(source, p.format, time.UTC)
 	if err != nil {
-		return Instant{}, fmt.Errorf("%s does not fit the time format %q: %.60w", token.Quote(text), p.format, errors.Unwrap(err))
+		return Instant{}, fmt.Errorf("%s does not fit the time format %q: %.60w", token.Quote(text), p.typed, errors.Unwrap(err))
 	}
-	if t.Year() < 1 || t.Year() > 9999 || p.overran(text, t) {
+	if t.Year() < 1 || t.Year() > 9999 {
+		return Instant{}, refuseImpossible(text)
+	}
+	if p.lacksYear {
+		t = p.inLatestYear(source, t)
+	}
+	if p.overranMonth(source, t) || p.overranYear(source, t) {
 		return Instant{}, refuseImpossible(text)
 	}
 	sec, ok := p.place(t)
@@ -86,20 +121,50 @@ func (p *FormatParser) Parse(text []byte) (Instant, error) {
 	return p.lastTime, nil
 }
 
-// overran says whether t comes from a day past the end of its month or year:
-// timefmt reads 30 February as early March. It finds the day as typed by reading
-// text again with a long month and year after it, which override the first.
-func (p *FormatParser) overran(text []byte, t time.Time) bool {
+// override reads text again with more after it, which replaces what it said of the same things.
+func (p *FormatParser) override(text, more, format string) time.Time {
+	t, _ := timefmt.ParseInLocation(text+"|"+more, p.format+"|"+format, time.UTC)
+	return t
+}
+
+// inLatestYear gives a year to t, which timefmt has put in 1900.
+func (p *FormatParser) inLatestYear(text string, t time.Time) time.Time {
+	_, month, dayOfMonth := t.Date()
+	if p.hasYearDay || dayOfMonth == 1 { // it may be 29 February, which 1900 lacks, or follow a leap second
+		_, month, dayOfMonth = p.override(text, "2004 00", "%Y %S").Date()
+		if p.hasYearDay && month == time.December && dayOfMonth == 31 { // day 366 needs a leap year
+			month, dayOfMonth = time.February, 29
+		}
+		return p.override(text, strconv.Itoa(LatestYear(month, dayOfMonth, p.written)), "%Y")
+	}
+	return t.AddDate(LatestYear(month, dayOfMonth, p.written)-t.Year(), 0, 0)
+}
+
+// overranMonth says whether t comes from a day past the end of its month or year:
+// timefmt reads 30 February as early March. In a long month and year, the day is as typed.
+func (p *FormatParser) overranMonth(text string, t time.Time) bool {
 	if t.Day() > 4 || !p.hasDay && !p.hasYearDay {
 		return false
 	}
-	typed, err := timefmt.ParseInLocation(string(text)+"|2004 01 00", p.format+"|%Y %m %S", time.UTC)
+	typed := p.override(text, "2004 01 00", "%Y %m %S")
 	dayOf := time.Time.YearDay
 	if p.hasDay {
 		dayOf = time.Time.Day
 	}
 	beforeLeapSecond := t.Add(-time.Second)
-	return err != nil || dayOf(typed) != dayOf(t) && dayOf(typed) != dayOf(beforeLeapSecond)
+	return dayOf(typed) != dayOf(t) && dayOf(typed) != dayOf(beforeLeapSecond)
+}
+
+// overranYear says whether t comes from a week that its year does not have.
+func (p *FormatParser) overranYear(text string, t time.Time) bool {
+	if p.week == "" {
+		return false
+	}
+	year := t.Year()
+	if p.week == "%V" {
+		year, _ = t.ISOWeek()
+	}
+	return year > p.override(text, "26", p.week).Year()
 }
 
 // place returns the Unix time of t, which was read in UTC for want of an offset.
@@ -116,55 +181,4 @@ func (p *FormatParser) place(t time.Time) (sec int64, ok bool) {
 		return wall - offset, true
 	}
 	return p.zone.abbreviated(wall, name)
-}
-
-// A Formatter writes times in one strftime format.
-type Formatter struct {
-	format string
-	zone   zone
-	step   int64 // seconds of wall time that give the same text; 0 if fractions show
-	recent [1024]formatted
-}
-
-type formatted struct {
-	steps, offset int64
-	text          []byte
-}
-
-// NewFormatter returns a Formatter that shows the wall clock of location.
-func NewFormatter(format string, location *time.Location) (*Formatter, error) {
-	letters, _, err := scanFormat(format)
-	if err != nil {
-		return nil, err
-	}
-	f := &Formatter{format: format, zone: newZone(location), step: day}
-	switch {
-	case strings.Contains(letters, "f"):
-		f.step = 0
-	case strings.ContainsAny(letters, "SsTXcr+Z"): // a zone's name can change while its offset stays
-		f.step = 1
-	case strings.ContainsAny(letters, "MR"):
-		f.step = minute
-	case strings.ContainsAny(letters, "HkIlpP"):
-		f.step = hour
-	}
-	return f, nil
-}
-
-// Append appends t to dst.
-func (f *Formatter) Append(dst []byte, t Instant) []byte {
-	if f.step == 0 {
-		return f.appendAnew(dst, t)
-	}
-	offset := f.zone.period(t.Sec).offset
-	steps := floorDiv(t.Sec+offset, f.step)
-	slot := &f.recent[uint64(steps)%uint64(len(f.recent))]
-	if slot.steps != steps || slot.offset != offset || slot.text == nil {
-		*slot = formatted{steps, offset, f.appendAnew(slot.text[:0], t)}
-	}
-	return append(dst, slot.text...)
-}
-
-func (f *Formatter) appendAnew(dst []byte, t Instant) []byte {
-	return timefmt.AppendFormat(dst, time.Unix(t.Sec, int64(t.Nanos)).In(f.zone.location), f.format)
 }

@@ -21,6 +21,17 @@ func TestFormatParser(t *testing.T) {
 		{"%F %T%z", "2016-12-31 23:59:60Z", "2017-01-01T00:00:00Z"},
 		{"%s", "86400", "1970-01-02T00:00:00Z"},
 		{"%Y-%j", "2024-061", "2024-02-29T23:00:00Z"},
+		{"%b %d %T", "Mar  1 08:00:00", "2026-03-01T07:00:00Z"},
+		{"%b  %d %T", "Mar 11 08:00:00", "2026-03-11T07:00:00Z"},
+		{"%b %e %T", "Dec 31 08:00:00", "2025-12-31T07:00:00Z"},
+		{"%b %e %T", "Feb 29 08:00:00", "2024-02-29T07:00:00Z"},
+		{"%j", "366", "2024-12-30T23:00:00Z"},
+		{"%G-W%V-%u", "2026-W53-7", "2027-01-02T23:00:00Z"},
+		{"%G-W%V-%u", "2026-W01-1", "2025-12-28T23:00:00Z"},
+		{"%G-W%V-%u", "2025-W53-1", "no such date"},
+		{"%Y %U %w", "2026 53 0", "no such date"},
+		{"%b %e", "Feb 30", "no such date"},
+		{"%b %e", "Apr 31", "no such date"},
 		{"%F %R %Z", "2026-03-01 08:00 PST", "--tz"},
 		{"%d/%m/%Y", "29/02/2026", "no such date"},
 		{"%d/%m/%Y", "31/04/2026", "no such date"},
@@ -29,11 +40,31 @@ func TestFormatParser(t *testing.T) {
 		{"%d/%m/%Y", "01/13/2026", "does not fit"},
 		{"%d/%m/%Y", "", "does not fit"},
 	} {
-		p := must(NewFormatParser(c.format, must(LoadZone("Europe/Berlin"))))
+		p := must(NewFormatParser(c.format, must(LoadZone("Europe/Berlin")), time.Date(2026, 3, 10, 0, 0, 0, 0, time.UTC)))
 		for range 2 { // the second may be remembered
 			got, err := p.Parse([]byte(c.text))
 			if err != nil && !strings.Contains(err.Error(), c.want) || err == nil && got.utc() != c.want {
 				t.Errorf("%v: got %s, %v", c, got.utc(), err)
+			}
+		}
+	}
+}
+
+func TestFractionsAreCutToTheirWidth(t *testing.T) {
+	f := must(NewFormatter("%S.%3f %f %9f %1f%%f", time.UTC))
+	if got, want := string(f.Append(nil, Instant{1, 500_007})), "01.000 000500 000500007 0%f"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAdviceOnOneDayReadsTheOthers(t *testing.T) {
+	days := []string{"Mar  1 08:00:00", "Mar 1 08:00:00", "Mar 11 08:00:00", "Feb 29 08:00:00"}
+	for _, day := range days {
+		_, err := NewParser(time.UTC).Parse([]byte(day))
+		p := must(NewFormatParser(strings.Split(err.Error(), "'")[1], time.UTC, time.Time{}))
+		for _, other := range days {
+			if _, err := p.Parse([]byte(other)); err != nil {
+				t.Errorf("after the advice on %q: %v", day, err)
 			}
 		}
 	}
@@ -44,7 +75,7 @@ func TestBadFormats(t *testing.T) {
 		if _, err := NewFormatter(format, time.UTC); err == nil {
 			t.Errorf("NewFormatter took %q", format)
 		}
-		if _, err := NewFormatParser(format, time.UTC); err == nil {
+		if _, err := NewFormatParser(format, time.UTC, time.Time{}); err == nil {
 			t.Errorf("NewFormatParser took %q", format)
 		}
 	}
@@ -70,7 +101,7 @@ func FuzzFormatParser(f *testing.F) {
 	f.Add("%d/%m/%Y %T %Z", []byte("01/02/2026 08:00:00 UTC"))
 	f.Add("%-j %y%:z", []byte("366 24+02:00"))
 	f.Fuzz(func(t *testing.T, format string, text []byte) {
-		p, err := NewFormatParser(format, time.UTC)
+		p, err := NewFormatParser(format, time.UTC, time.Time{})
 		if err != nil {
 			return
 		}

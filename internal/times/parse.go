@@ -12,7 +12,8 @@ import (
 // This file is its fast path, for the shapes that programs write. Whatever does
 // not fit goes to the general reader, which alone words errors.
 type Parser struct {
-	zone zone
+	zone         zone
+	mayStopEarly bool
 
 	// Months seen so far, by their eight bytes: "2026-03-" and "Mar/2026".
 	isoMonths, logMonths [256]knownMonth
@@ -27,6 +28,11 @@ type knownMonth struct {
 // NewParser returns a Parser that takes times with no offset to be in location.
 func NewParser(location *time.Location) *Parser {
 	return &Parser{zone: newZone(location)}
+}
+
+// NewBoundParser is like NewParser, but a time may also stop at its month or its hour, and then means the start of it.
+func NewBoundParser(location *time.Location) *Parser {
+	return &Parser{zone: newZone(location), mayStopEarly: true}
 }
 
 // Parse reads a date, a date and time, or an epoch.

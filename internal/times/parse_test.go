@@ -83,7 +83,7 @@ func TestSuggestedFormatsWork(t *testing.T) {
 	} {
 		_, err := NewParser(time.UTC).Parse([]byte(text))
 		format := suggestion.FindStringSubmatch(err.Error())[1]
-		if _, err := must(NewFormatParser(format, time.UTC)).Parse([]byte(text)); err != nil {
+		if _, err := must(NewFormatParser(format, time.UTC, time.Time{})).Parse([]byte(text)); err != nil {
 			t.Error(err)
 		}
 	}

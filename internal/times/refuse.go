@@ -35,7 +35,7 @@ func refuse(text []byte, s *stamp, v verdict) error {
 		}
 		return fmt.Errorf("%s has a two-digit year: read it with a format, such as %s", quoted, fix)
 	case noYear:
-		return fmt.Errorf("%s has no year: %s reads it as in 1900", quoted, suggest(text, "%d"))
+		return fmt.Errorf("%s has no year: %s reads it in the latest year that does not put it after the input's last change", quoted, suggest(text, "%d"))
 	}
 	if isSerial(bare) {
 		return fmt.Errorf("%s is not a time: if it is a spreadsheet's count of days, format the column as dates and export it again; "+
@@ -101,7 +101,7 @@ func suggest(text []byte, date ...string) string {
 			c.rest = c.rest[1:]
 		}
 	}
-	f := format.String()
+	f := strings.Join(strings.Fields(format.String()), " ") // one space reads any number of them
 	if strings.Contains(f, "%p") {
 		f = strings.Replace(f, "%H", "%I", 1)
 	}

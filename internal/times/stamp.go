@@ -17,6 +17,8 @@ type stamp struct {
 	offset               int64
 	abbreviation         []byte // of a zone other than UTC
 
+	mayStopEarly bool // at the month or the hour
+
 	yearDigits int
 	monthNamed bool
 	unordered  bool // day and month are numbers, and either could come first
@@ -39,8 +41,14 @@ const (
 // LooksLikeTime says whether text is a date, be it one that a [Parser] reads or
 // one that it finds ambiguous. Epochs and other plain numbers are not.
 func LooksLikeTime(text []byte) bool {
-	_, v := readStamp(unwrap(text))
+	_, v := readStamp(unwrap(text), false)
 	return v != unreadable && v != impossible
+}
+
+// IsDated says whether text is written as a month, a date or a time, even one that does not exist.
+func IsDated(text []byte) bool {
+	_, v := readStamp(unwrap(text), true)
+	return v != unreadable
 }
 
 // parseAny reads every spelling that Parse takes.
@@ -49,7 +57,7 @@ func (p *Parser) parseAny(text []byte) (Instant, error) {
 	if t, ok := parseEpoch(bare); ok {
 		return t, nil
 	}
-	s, v := readStamp(bare)
+	s, v := readStamp(bare, p.mayStopEarly)
 	if v != valid {
 		return Instant{}, refuse(text, &s, v)
 	}
@@ -76,7 +84,8 @@ func unwrap(text []byte) []byte {
 	return text
 }
 
-func readStamp(text []byte) (s stamp, v verdict) {
+func readStamp(text []byte, mayStopEarly bool) (s stamp, v verdict) {
+	s.mayStopEarly = mayStopEarly
 	c := cursor{text}
 	if len(text) > maxTimeLength || !s.read(&c) {
 		return s, unreadable
@@ -138,13 +147,22 @@ func (s *stamp) readCompact(c *cursor) bool {
 func (s *stamp) readDate(c *cursor) bool {
 	if s.readMonthName(c) {
 		c.separator("-/.")
+		if len(c.rest) == 4 && token.LeadingDigits(c.rest) == 4 {
+			s.year, s.yearDigits = c.number()
+			return s.stopAtMonth()
+		}
 		return s.readDay(c) && s.readYear(c, ",-/")
 	}
 	if token.LeadingDigits(c.rest) == 4 {
 		s.year, s.yearDigits = c.number()
 		separator := c.separator("-/.")
-		return s.readMonth(c) && c.separator("-/.") == separator &&
-			(separator != 0 || s.monthNamed) && s.readDay(c)
+		if !s.readMonth(c) || separator == 0 && !s.monthNamed {
+			return false
+		}
+		if len(c.rest) == 0 {
+			return separator != '.' && s.stopAtMonth() // with a point it is a number
+		}
+		return c.separator("-/.") == separator && s.readDay(c)
 	}
 	start := len(c.rest)
 	if !s.readDay(c) {
@@ -165,6 +183,13 @@ func (s *stamp) readDate(c *cursor) bool {
 	s.unordered = separator != '.'
 	isVersion := separator == '.' && start-len(c.rest) < len("01.03.26")
 	return s.yearDigits == 4 || s.yearDigits == 2 && !isVersion
+}
+
+// stopAtMonth says whether a year and a month will do for a date. Far from our
+// own years they are more likely a code, such as 1234-56.
+func (s *stamp) stopAtMonth() bool {
+	s.day = 1
+	return s.mayStopEarly && 1700 <= s.year && s.year < 2300
 }
 
 func (s *stamp) readMonthName(c *cursor) bool {
@@ -230,7 +255,7 @@ func (s *stamp) readClock(c *cursor) bool {
 	case half == 'p':
 		s.hour = s.hour%12 + 12
 	}
-	s.hasClock = hasMinutes || half != 0
+	s.hasClock = hasMinutes || half != 0 || s.mayStopEarly
 	return s.hasClock
 }
 

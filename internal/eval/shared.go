@@ -1,0 +1,42 @@
+package eval
+
+import "github.com/rowfold/rowfold/internal/syntax"
+
+// shared holds what has been compiled, by its source.
+type shared struct {
+	numbers map[string]Numbers
+	texts   map[string]Texts
+}
+
+// Unshare keeps what is compiled from now on apart from what was compiled before.
+func (p *Program) Unshare() { p.shared = shared{} }
+
+// share compiles e once however often it is asked for, and computes it once in each
+// batch. Every use reports its faults anew, as any one of them may be excused.
+func share[F ~func() C, C any](p *Program, compiled *map[string]F, e *syntax.Expr, compile func(*syntax.Expr) F) F {
+	name := e.String()
+	if known, ok := (*compiled)[name]; ok {
+		return known
+	}
+	var (
+		compute = compile(e)
+		serial  int
+		result  C
+		faults  []Fault
+	)
+	if *compiled == nil {
+		*compiled = map[string]F{}
+	}
+	(*compiled)[name] = func() C {
+		if serial == p.serial {
+			p.Faults = append(p.Faults, faults...)
+			return result
+		}
+		earlier := len(p.Faults)
+		serial, result = p.serial, compute()
+		faults = FirstFaults(append(faults[:0], p.Faults[earlier:]...))
+		p.Faults = append(p.Faults[:earlier], faults...)
+		return result
+	}
+	return (*compiled)[name]
+}
