@@ -30,7 +30,7 @@ func statLate(t *testing.T, path string) *Source {
 func TestStatNamesTheCause(t *testing.T) {
 	good, dir := save(t, "a\n"), t.TempDir()
 	before := descriptors(t)
-	for name, want := range map[string]string{dir: ": is a directory", dir + "/absent": ": no such file"} {
+	for name, want := range map[string]string{dir: ": the directory has no files", dir + "/absent": ": no such file"} {
 		_, err := Stat([]string{good, name})
 		wantError(t, err, name+want)
 	}

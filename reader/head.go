@@ -23,8 +23,9 @@ type preview struct {
 }
 
 // look reads the head of r. Its size depends on the text alone, never on how r
-// happens to deliver it. expect is a guess at the size of r.
-func look(r io.Reader, expect int64) (preview, error) {
+// happens to deliver it. expect is a guess at the size of r. A hasty look is the
+// exception: it stops at the first line, so as not to wait for a slow pipe.
+func look(r io.Reader, expect int64, hasty bool) (preview, error) {
 	seen := make([]byte, 0, min(expect, headSize)+1)
 	for size := headSize; ; size *= 2 {
 		for len(seen) <= size {
@@ -37,6 +38,9 @@ func look(r io.Reader, expect int64) (preview, error) {
 				return preview{seen: seen}, nil
 			} else if err != nil && err != io.EOF {
 				return preview{}, err
+			}
+			if hasty && err == nil && bytes.Contains(seen, newline) {
+				return preview{seen: seen, rest: r}, nil
 			}
 		}
 		lines := bytes.Count(seen, newline)
@@ -57,10 +61,10 @@ func (p preview) head() (head []byte, whole bool) {
 }
 
 // through returns a preview of what filter makes of the text.
-func (p preview) through(filter func(io.Reader) io.Reader) (preview, error) {
+func (p preview) through(filter func(io.Reader) io.Reader, hasty bool) (preview, error) {
 	var text io.Reader = bytes.NewReader(p.seen)
 	if p.rest != nil {
 		text = io.MultiReader(text, p.rest)
 	}
-	return look(filter(text), 4*int64(len(p.seen)))
+	return look(filter(text), 4*int64(len(p.seen)), hasty)
 }

@@ -23,9 +23,13 @@ type Input struct {
 	text   preview
 	disk   *snapshot // nil unless a regular file is read
 	fifo   *os.File  // any other file that was opened by name
-	stream stream
+	stream *stream
 	blocks *blockPool
 	lines  lineCursor
+
+	packed  bool // it is compressed
+	growing bool // see OpenGrowing
+	hasty   bool // the head need hold only enough to know the compression and the encoding by
 
 	end       atomic.Int64 // of a mapped input: Size, less a half-written line
 	unended   atomic.Bool  // a last line with no newline was handed out
@@ -34,30 +38,50 @@ type Input struct {
 }
 
 // start finds how the text must be read. pipe is used if there is no snapshot.
-func (in *Input) start(pipe io.Reader, o Options) (err error) {
-	expect := int64(headSize)
+func (in *Input) start(pipe io.Reader, o Options, paused func([]byte) error) (err error) {
+	expect, watcher := int64(headSize), new(headWatcher)
 	switch {
 	case in.disk == nil:
 		if f, ok := pipe.(*os.File); ok {
 			widen(f)
+			if !in.hasty {
+				in.stream.timer.pipe = f
+				*watcher = headWatcher{Reader: f, timer: in.stream.timer, paused: paused}
+				pipe = watcher
+			}
 		}
 	case in.disk.virtual:
 		pipe = in.disk.file
 	default:
+		if in.growing {
+			if err := in.disk.skipHole(); err != nil {
+				return err
+			}
+		}
 		expect = in.disk.size()
 		pipe = io.NewSectionReader(in.disk.bytes(), in.disk.base, expect)
 	}
 	in.stream.raw.Reader = pipe
-	if in.text, err = look(&in.stream.raw, expect); err != nil {
+	if in.text, err = look(&in.stream.raw, expect, in.hasty); err != nil {
 		return err
 	}
+	watcher.paused, watcher.seen = nil, nil
 	if err := in.unpack(o.Memory); err != nil {
 		return err
+	}
+	in.packed = in.Streamed
+	if in.packed && in.growing {
+		in.growing = false
+		if bytes.HasPrefix(in.text.seen, holeStart) {
+			if err := in.filter(afterHole); err != nil {
+				return err
+			}
+		}
 	}
 	if err := in.decode(o); err != nil {
 		return err
 	}
-	if head, whole := in.Head(); !whole && !bytes.Contains(head, newline) {
+	if head, whole := in.Head(); !whole && !in.hasty && !bytes.Contains(head, newline) {
 		return &LongLineError{Name: in.Name, Line: 1}
 	}
 
@@ -70,13 +94,16 @@ func (in *Input) start(pipe io.Reader, o Options) (err error) {
 	if in.text.rest == nil {
 		in.text.seen = in.text.seen[:in.keep(in.text.seen)]
 	}
+	if in.growing && !in.Streamed {
+		return in.endAtNewline()
+	}
 	return nil
 }
 
 // filter passes the text through a reader, which makes a stream of it.
 func (in *Input) filter(through func(io.Reader) io.Reader) (err error) {
 	in.Streamed = true
-	in.text, err = in.text.through(through)
+	in.text, err = in.text.through(through, in.hasty)
 	return err
 }
 
@@ -150,7 +177,7 @@ func (in *Input) keep(tail []byte) int {
 
 // halfWritten judges a last line that has no newline.
 func (in *Input) halfWritten() bool {
-	half := in.disk != nil && in.disk.grewMidLine()
+	half := in.growing || in.disk != nil && in.disk.grewMidLine()
 	if half {
 		in.leftOut.Store(true)
 	}
@@ -181,6 +208,9 @@ func (in *Input) Verify() error {
 func (in *Input) explain(err error) error {
 	if in.disk != nil && errors.Is(in.disk.verify(), ErrChanged) {
 		err = ErrChanged
+	}
+	if paused, ok := errors.AsType[pausedError](err); ok {
+		return paused.error
 	}
 	if _, ok := errors.AsType[*LongLineError](err); ok {
 		return err

@@ -1,7 +1,6 @@
 package reader
 
 import (
-	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -9,15 +8,23 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/rowfold/rowfold/internal/filelist"
 )
 
 // maxHeld is the most files that Stat keeps open.
 const maxHeld = 200
 
+const stdinName = "<stdin>"
+
 // A Source is an input as it was before the run.
 type Source struct {
 	Name string // as given; "-" is standard input
 	Size int64  // on disk, or -1 if unknown
+
+	// Paused, if set, is shown all that has come through a pipe whenever that pauses
+	// before its head is full. An error from it is that of Open.
+	Paused func(start []byte) error
 
 	info   fs.FileInfo
 	pinned *Pinned // stands for info
@@ -28,7 +35,8 @@ type Source struct {
 	closed bool
 }
 
-// Stat notes the identity and size of each named input. It keeps the first files
+// Stat notes the identity and size of each named input. A directory stands for the
+// files under it, in name order, each once and none hidden. Stat keeps the first files
 // open, so that renaming them changes nothing. The rest are opened when their
 // turn comes, and give [ErrChanged] if the name then leads to another file.
 func Stat(names []string) ([]*Source, error) {
@@ -37,16 +45,20 @@ func Stat(names []string) ([]*Source, error) {
 		return nil, os.NewSyscallError("getrlimit", err)
 	}
 	held := int(min(maxHeld, limit.Cur/8))
+	files, err := filelist.Expand(names)
+	if err != nil {
+		return nil, err
+	}
 
 	blocks := new(blockPool)
-	sources := make([]*Source, 0, len(names))
-	for i, name := range names {
-		s := &Source{Name: name, Size: -1, blocks: blocks}
+	sources := make([]*Source, 0, len(files))
+	for i, file := range files {
+		s := &Source{Name: file.Name, Size: -1, info: file.Info, blocks: blocks}
 		if err := s.note(i < held); err != nil {
 			for _, s := range sources {
 				s.Close()
 			}
-			return nil, named(name, err)
+			return nil, named(file.Name, err)
 		}
 		blocks.join()
 		sources = append(sources, s)
@@ -59,16 +71,7 @@ func Stat(names []string) ([]*Source, error) {
 func (s *Source) ModTime() time.Time { return s.info.ModTime() }
 
 func (s *Source) note(hold bool) (err error) {
-	if s.Name == "-" {
-		return nil
-	}
-	if s.info, err = os.Stat(s.Name); err != nil {
-		return err
-	}
-	if s.info.IsDir() {
-		return errors.New("is a directory: name the files in it")
-	}
-	if !s.info.Mode().IsRegular() {
+	if s.info == nil || !s.info.Mode().IsRegular() {
 		return nil // opening a FIFO would wait for its writer
 	}
 	s.Size = s.info.Size()
@@ -99,22 +102,31 @@ func (s *Source) Close() {
 }
 
 // Open reads the start of the input, to find how it is packed and encoded.
-func (s *Source) Open(o Options) (*Input, error) {
-	if err := o.Validate(); err != nil {
+func (s *Source) Open(o Options) (*Input, error) { return s.open(o, false) }
+
+func (s *Source) open(o Options, growing bool) (*Input, error) {
+	in := &Input{Name: s.Name, blocks: s.blocks, stream: new(stream), growing: growing}
+	if err := s.begin(in, o); err != nil {
 		return nil, err
 	}
-	in := &Input{Name: s.Name, blocks: s.blocks}
+	return in, nil
+}
+
+// begin opens in, and closes it again after an error.
+func (s *Source) begin(in *Input, o Options) error {
+	if err := o.Validate(); err != nil {
+		return err
+	}
 	in.blocks.join()
 	pipe, err := s.attach(in, o.Stdin)
 	if err == nil {
-		err = in.start(pipe, o)
+		err = in.start(pipe, o, s.Paused)
 	}
 	if err != nil {
 		err = in.explain(err)
 		in.Close()
-		return nil, err
 	}
-	return in, nil
+	return err
 }
 
 // attach gives in a snapshot of a regular file, or else returns what to read.
@@ -133,7 +145,7 @@ func (s *Source) attach(in *Input, stdin io.Reader) (pipe io.Reader, err error) 
 		in.disk, err = s.pinned.open()
 		return nil, err
 	case s.Name == "-":
-		in.Name = "<stdin>"
+		in.Name = stdinName
 		if stdin == nil {
 			stdin = os.Stdin
 		}

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"io"
 	"sync/atomic"
+	"time"
 
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/content"
 )
 
 // maxBlock bounds the size that can be asked of a stream's range.
@@ -24,6 +26,11 @@ type stream struct {
 	spare []byte // the memory of ahead, once that is no longer the head
 	rest  io.Reader
 	err   error // what rest ended with
+
+	last    *Range           // ends where the text that was cut or skipped does; nil until it is begun
+	sampler *content.Sampler // is given that text, unless it is nil
+	timer   pauseTimer
+	growing bool // the end of rest is errCaughtUp
 }
 
 // A meter counts the bytes read through it.
@@ -54,10 +61,24 @@ func (s *stream) Read(p []byte) (n int, err error) {
 		return n, nil
 	}
 	if s.err == nil {
+		if s.timer.expired() {
+			return 0, errPaused
+		}
 		n, s.err = s.rest.Read(p)
+		s.timer.start()
+	}
+	if s.err == io.EOF && s.growing {
+		return n, errCaughtUp
 	}
 	return n, s.err
 }
+
+// errCaughtUp is the end, for now, of a text whose last record may be unfinished.
+var errCaughtUp = errors.New("no more has been written")
+
+// caughtUp says whether err is the end of a stream. An error that wraps io.EOF is
+// none: that is how a broken connection is reported.
+func caughtUp(err error) bool { return err == io.EOF || errors.Is(err, errCaughtUp) }
 
 // unread gives back tail, the last bytes read.
 func (s *stream) unread(tail []byte) {
@@ -69,65 +90,95 @@ func (s *stream) unread(tail []byte) {
 	s.ahead, s.used = s.spare, 0
 }
 
-// skip passes over the first n bytes, and counts their newlines.
-func (s *stream) skip(n int64) (newlines int64, err error) {
+// beginStream readies the stream to be read from the start of the text, once.
+func (in *Input) beginStream() {
+	s := in.stream
+	if s.last != nil {
+		return
+	}
+	s.last, s.ahead, s.rest, s.growing = &Range{counted: true}, in.text.seen, in.text.rest, in.growing
+	if s.rest == nil {
+		s.err = io.EOF
+	}
+}
+
+// skipTo passes over a stream's text up to an offset.
+func (in *Input) skipTo(offset int64) (err error) {
+	in.beginStream()
+	s := in.stream
+	if offset < s.last.End {
+		return ErrPassed
+	}
 	buf := scratch.Get().(*[smallWindow]byte)
 	defer scratch.Put(buf)
-	for n > 0 && err == nil {
-		var got int
-		got, err = s.Read(buf[:min(n, smallWindow)])
-		newlines += int64(bytes.Count(buf[:got], newline))
-		n -= int64(got)
+	s.last = &Range{End: s.last.End, counted: true, after: s.last.count()}
+	for s.last.End < offset && (err == nil || errors.Is(err, errPaused)) {
+		var n int
+		n, err = s.Read(buf[:min(offset-s.last.End, smallWindow)])
+		s.last.End += int64(n)
+		s.last.after += int64(bytes.Count(buf[:n], newline))
+		s.sample(buf[:n])
 	}
-	return newlines, err
+	return err
+}
+
+func (s *stream) sample(text []byte) {
+	if s.sampler != nil {
+		s.sampler.Add(text)
+	}
 }
 
 func (in *Input) cutStream(c Cut, yield func(*Range) bool) error {
-	s := &in.stream
+	s := in.stream
 	if !s.claim() {
 		return errors.New("a stream can be read only once")
 	}
 	defer s.finish()
 	reserveWindows(s.unpackers)
-	s.ahead, s.rest = in.text.seen, in.text.rest
-	if s.rest == nil {
-		s.err = io.EOF
-	}
-
-	newlines, err := s.skip(c.Start)
-	last := &Range{End: c.Start, counted: true, after: newlines}
+	err := in.skipTo(c.Start)
 	var disk int64
-	for err == nil {
+	for err == nil || errors.Is(err, errPaused) {
+		if err == nil { // what was read ahead may hold lines
+			s.timer.due = time.Time{}
+			s.timer.start()
+		}
 		var b *block
 		if b, err = in.blocks.get(); err != nil {
 			break
 		}
 		var cut int
 		cut, err = s.fill(b, int(min(max(c.Size(-1), 1), maxBlock)), c.Whole)
-		if err == io.EOF {
+		switch {
+		case err == io.EOF:
 			cut = in.keep(b.text())
 			in.unended.Store(cut > 0 && b.text()[cut-1] != '\n')
+		case errors.Is(err, errPaused), errors.Is(err, errCaughtUp):
+			s.unread(b.text()[cut:])
 		}
 		if b.size = cut; cut == 0 {
 			in.blocks.put(b)
-			break
+			continue
 		}
+		s.sample(b.text())
 		size := int64(cut)
-		last = &Range{
-			Start: last.End, End: last.End + size, Disk: s.raw.n - disk,
+		s.last = &Range{
+			Start: s.last.End, End: s.last.End + size, Disk: s.raw.n - disk,
 			File: b.file, Window: Window{Length: size, Reach: size},
-			in: in, block: b, previous: last,
+			in: in, block: b, previous: s.last,
 		}
 		disk = s.raw.n
-		if !yield(last) {
+		if !yield(s.last) {
 			return nil
 		}
 	}
 	switch {
-	case err == io.EOF:
+	case errors.Is(err, errCaughtUp) && len(s.ahead) > s.used:
+		in.leftOut.Store(true)
+		return nil
+	case caughtUp(err):
 		return nil
 	case errors.Is(err, errNoNewline):
-		return &LongLineError{Name: in.Name, Line: last.count() + 1}
+		return &LongLineError{Name: in.Name, Line: s.last.count() + 1}
 	}
 	return err
 }

@@ -70,8 +70,7 @@ func (f *feeder) open(place int) (in *input, err error) {
 	if place > 0 && !f.share.touches(place) { // every shard makes its plan from the first
 		return in, nil
 	}
-	source := f.sources[place]
-	if in.Input, err = source.Open(f.Read); err != nil {
+	if in.Input, err = f.openSource(place); err != nil {
 		return in, err
 	}
 	if err := f.inspect(in); err != nil || !f.share.touches(place) {
@@ -82,8 +81,8 @@ func (f *feeder) open(place int) (in *input, err error) {
 		return in, err
 	}
 	in.proof.proved.offset = in.start
-	in.record, err = f.share.identify(in, source, f.Pinned)
-	return in, err
+	in.touched = true
+	return in, f.identify(in)
 }
 
 // inspect finds how to read an input. The plan is made from the first.

@@ -16,6 +16,7 @@ type input struct {
 	setup         []byte
 	record        merge.Input
 	start, stop   int64 // of this run's share
+	touched       bool  // the share has some of it, if only the end of a record
 	empty         bool  // it has no share
 
 	mutex    sync.Mutex // guards the fields of this paragraph

@@ -25,7 +25,7 @@ import (
 
 // A Job is a query and its inputs. Only Inputs is required.
 type Job struct {
-	Inputs []string        // file names; "-" is standard input
+	Inputs []string        // names of files and directories; "-" is standard input
 	Query  aggregate.Query // the zero Query is the challenge
 	Order  merge.Options
 
@@ -53,6 +53,10 @@ type Job struct {
 	// Uncounted spares a shard from reading all that comes before a bad row. Unless
 	// its input is a stream, the row's Line is then the complement (^) of its offset.
 	Uncounted bool
+
+	// Unsaved says that the result will not be saved, which spares the work of
+	// recording what its inputs were. Run sets it.
+	Unsaved bool
 
 	// Trace fills in Summary.Spans.
 	Trace bool
@@ -123,6 +127,7 @@ type MissingRange struct {
 // aggregate.ErrQuery, aggregate.ErrMemory or ErrJob is the job's fault. The pool
 // and ctx give the rest.
 func Run(ctx context.Context, job Job) (*merge.Result, Summary, error) {
+	job.Unsaved = true
 	saved, summary, err := Collect(ctx, job)
 	if err != nil {
 		return nil, summary, err

@@ -74,11 +74,13 @@ func (r *run) account(finished *input) {
 const notesShown = 10
 
 func (r *run) summarise(in *input) {
-	if in.record == (merge.Input{}) {
+	if !in.touched {
 		return
 	}
 	s, notes := &r.summary, in.source.Layout.Notes
-	r.origin.Inputs = append(r.origin.Inputs, in.record)
+	if !r.Unsaved {
+		r.origin.Inputs = append(r.origin.Inputs, in.record)
+	}
 	if in.HalfWritten() {
 		notes = append(slices.Clip(notes), reader.HalfWrittenNote)
 	}

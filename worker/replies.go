@@ -196,10 +196,19 @@ func (r *run) locate(t *task, row badRow) (_ *aggregate.RowError, err error) {
 	return &aggregate.RowError{File: t.input.Name, Line: line, Cause: row.Cause, Row: row.Text}, err
 }
 
+// verify completes the record of an input that has been read, and checks that it did not change.
+func (r *run) verify(in *input) error {
+	if in.cutErr != nil {
+		return in.cutErr
+	}
+	err := r.fingerprint(in)
+	return cmp.Or(in.Verify(), err)
+}
+
 // finish closes an input whose every range is merged.
 func (r *run) finish(in *input) {
 	if in.Input != nil {
-		if err := cmp.Or(in.cutErr, in.Verify()); err != nil {
+		if err := r.verify(in); err != nil {
 			r.fail(in.place, err)
 			return
 		}

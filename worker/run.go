@@ -33,6 +33,7 @@ type run struct {
 	cancel context.CancelCauseFunc
 
 	sources []*reader.Source
+	growing bool // the inputs' last records may be unfinished
 	share   *share
 	budget  Budget
 	workers int
@@ -61,7 +62,11 @@ type run struct {
 // Collect is Run, short of sorting: it returns a result that can be saved and
 // merged. A shard's fields are not checked, since other shards may have them.
 func Collect(ctx context.Context, job Job) (*merge.Saved, Summary, error) {
-	r := &run{Job: job, summary: Summary{Start: time.Now()}}
+	return (&run{Job: job}).collect(ctx)
+}
+
+func (r *run) collect(ctx context.Context) (*merge.Saved, Summary, error) {
+	r.summary.Start = time.Now()
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	defer r.cancel(nil)
 	err := r.prepare()
@@ -124,8 +129,11 @@ func (r *run) prepare() (err error) {
 	r.inputs, r.failedAt = make([]*input, len(r.sources)), len(r.sources)
 	window := 3*r.workers + 2
 	r.tasks, r.inFlight, r.allDone = make(chan *task, window), make(chan struct{}, window), make(chan struct{})
-	r.share, err = newShare(r.Shard, r.sources)
-	return err
+	if r.share, err = newShare(r.Shard, r.sources); err != nil {
+		return err
+	}
+	r.watchPipes()
+	return r.checkRepeats()
 }
 
 // start readies the run for a plan.

@@ -7,7 +7,6 @@ import (
 	"hash/crc32"
 	"hash/fnv"
 	"math/bits"
-	"math/rand/v2"
 	"path/filepath"
 
 	"github.com/rowfold/rowfold/internal/batch"
@@ -56,19 +55,22 @@ type share struct {
 
 func newShare(shard Shard, sources []*reader.Source) (*share, error) {
 	s := &share{Shard: shard, bases: []int64{0}}
-	var names []string
 	for i, source := range sources {
 		if source.Size < 0 && shard.Count > 0 {
 			return nil, fmt.Errorf("%w: %s has no known size, so it cannot be cut into shards", ErrJob, source.Name)
 		}
 		s.unsized = s.unsized || source.Size < 0
-		s.bases, names = append(s.bases, s.bases[i]+max(source.Size, 0)), append(names, filepath.Base(source.Name))
+		s.bases = append(s.bases, s.bases[i]+max(source.Size, 0))
 	}
 	s.from, s.to = shard.Bounds(s.bases[len(sources)])
 	if shard.Start > 0 && (shard.Start < s.from || shard.Start > s.bases[len(sources)]) {
 		return nil, fmt.Errorf("%w: shard %d/%d cannot start at byte %d", ErrJob, shard.Index, shard.Count, shard.Start)
 	}
 	if shard.Count > 0 {
+		var names []string
+		for _, source := range sources {
+			names = append(names, filepath.Base(source.Name))
+		}
 		s.record = merge.Shard{Index: shard.Index, Count: shard.Count, Start: s.from, End: s.to, Run: digest(fmt.Appendf(nil, "%q %d", names, s.bases))}
 	}
 	return s, nil
@@ -140,27 +142,6 @@ func (s *share) mayStartInQuotes(in *input) bool {
 		return nil
 	})
 	return quoted
-}
-
-// identify returns what a saved result records of an input.
-func (s *share) identify(in *input, source *reader.Source, pinned []reader.Pinned) (record merge.Input, err error) {
-	head, _ := in.Head()
-	var version string
-	switch {
-	case len(pinned) > 0:
-		version = pinned[in.place].Version
-	case source.Size < 0:
-		version = fmt.Sprint(rand.Uint64(), rand.Uint64())
-	default:
-		version = fmt.Sprint(source.ModTime().UnixNano(), crc32.ChecksumIEEE(head))
-	}
-	record = merge.Input{Name: in.Name, ID: digest(fmt.Appendf(nil, "%q %d %q", filepath.Base(in.Name), source.Size, version))}
-	if s.Count > 0 {
-		if record.Place, record.Digest = in.place, version; len(pinned) == 0 {
-			record.Digest, err = sampleDigest(in, head)
-		}
-	}
-	return record, err
 }
 
 // sampleDigest covers all of a small file, and evenly spaced pieces of a large

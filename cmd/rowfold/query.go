@@ -29,7 +29,7 @@ var queryCommand = cli.Command{
 }
 
 type queryFlags struct {
-	Files []string `arg:"" optional:"" name:"file" help:"Files to read, plain or compressed. With none, or -, standard input."`
+	Files []string `arg:"" optional:"" name:"file" help:"Files to read, plain or compressed, or directories of them. With none, or -, standard input."`
 
 	cli.JobFlags
 	Rejects    string `group:"Input" placeholder:"FILE" help:"Skip bad rows, and save them all in this file."`
@@ -55,6 +55,7 @@ func (f *queryFlags) Run(ctx context.Context, files *cli.Files) error {
 		return err
 	}
 	job.Trace, job.Progress = output.WantsSpans(), f.Progress()
+	job.Unsaved = f.Save == ""
 	job.Memory = limitMemory(f.Memory)
 
 	saved, summary, err := worker.Collect(ctx, job)

@@ -1,0 +1,60 @@
+package content
+
+import (
+	"bytes"
+	"iter"
+	"slices"
+)
+
+// An Index finds, among many texts, those that start as another does. The zero value is empty.
+type Index[T comparable] struct {
+	items []indexed[T] // sorted by lines, which puts the texts with a common start side by side
+}
+
+type indexed[T comparable] struct {
+	lines []byte
+	value T
+}
+
+// search returns the place of the first item that does not sort before lines.
+func (x *Index[T]) search(lines []byte) int {
+	i, _ := slices.BinarySearchFunc(x.items, lines, func(item indexed[T], lines []byte) int {
+		return bytes.Compare(item.lines, lines)
+	})
+	return i
+}
+
+// Add files a value under a fingerprint.
+func (x *Index[T]) Add(f Fingerprint, value T) {
+	x.items = slices.Insert(x.items, x.search(f.Lines), indexed[T]{f.Lines, value})
+}
+
+// Remove undoes Add.
+func (x *Index[T]) Remove(f Fingerprint, value T) {
+	for i := x.search(f.Lines); i < len(x.items) && bytes.Equal(x.items[i].lines, f.Lines); i++ {
+		if x.items[i].value == value {
+			x.items = slices.Delete(x.items, i, i+1)
+			return
+		}
+	}
+}
+
+// StartingAlike yields the values of the texts whose first lines are f's, as far as both go.
+func (x *Index[T]) StartingAlike(f Fingerprint) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for size := 0; size <= len(f.Lines); size += digestSize {
+			start, matches := f.Lines[:size], bytes.Equal
+			if size == len(f.Lines) {
+				matches = bytes.HasPrefix
+			}
+			for _, item := range x.items[x.search(start):] {
+				if !matches(item.lines, start) {
+					break
+				}
+				if !yield(item.value) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,49 @@
+package worker
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/rowfold/rowfold/reader"
+)
+
+// watchPipes sees that a bad row in a slow pipe need not wait for the head to fill.
+func (r *run) watchPipes() {
+	for place, source := range r.sources {
+		if source.Size < 0 && !r.SkipBad {
+			source.Paused = func(start []byte) error { return r.firstBadRow(place, start) }
+		}
+	}
+}
+
+// firstBadRow runs the query on what has come through a pipe so far. Only a bad row is
+// taken from that trial, so that no result depends on when a pipe happened to pause.
+func (r *run) firstBadRow(place int, start []byte) error {
+	settings := *r.Pool
+	settings.Min, settings.Max, settings.Logger = 0, 1, nil
+	job := Job{
+		Inputs: []string{"-"}, Query: r.Query, Order: r.Order, Read: r.Read, Hints: r.Hints,
+		Pool: &settings, Kernel: r.Kernel, Memory: r.Memory, SkipBad: true, Unsaved: true,
+	}
+	job.Read.Stdin, job.Order.AllowAbsent = bytes.NewReader(start), true
+	_, summary, err := (&run{Job: job, growing: true}).collect(context.WithoutCancel(r.ctx))
+	if err != nil || len(summary.Skipped) == 0 {
+		return nil //nolint:nilerr // the full head may be read in another way
+	}
+	bad := summary.Skipped[0]
+	if bad.Line == 1 && summary.Rows.Skipped == summary.Rows.Read { // it may yet prove to be a header
+		return nil
+	}
+	if name := r.sources[place].Name; name != "-" {
+		bad.File = name
+	}
+	return bad
+}
+
+// openSource opens the source in a place.
+func (r *run) openSource(place int) (*reader.Input, error) {
+	if r.growing {
+		return r.sources[place].OpenGrowing(r.Read)
+	}
+	return r.sources[place].Open(r.Read)
+}
