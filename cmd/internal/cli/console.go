@@ -21,16 +21,18 @@ type Console struct {
 	Verbose bool `short:"v" xor:"console"` // its help is the Command's
 	Quiet   bool `short:"q" xor:"console" help:"Print no progress bar, notes or retries. Errors and skipped rows are still reported."`
 
-	mutex sync.Mutex
-	bar   *progressBar
+	mutex    sync.Mutex
+	barShown bool
+	midLine  bool // the last write left a line open, which a bar would erase
 }
 
-// Write prints to standard error, above any progress bar.
+// Write prints to standard error, in place of any progress bar, which comes back at its next update.
 func (c *Console) Write(p []byte) (int, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.bar != nil {
-		return c.bar.display.Write(p)
+	c.clearProgress()
+	if len(p) > 0 {
+		c.midLine = p[len(p)-1] != '\n'
 	}
 	return os.Stderr.Write(p)
 }
@@ -114,7 +116,7 @@ func statistics(s *worker.Summary) string {
 	if s.Bytes == 0 && s.Pool.Started == 0 {
 		return rows + " in " + roughly(s.Elapsed)
 	}
-	ranges := Count(s.Pool.Tasks-s.Redone, "range")
+	ranges := Count(rangeCount(s), "range")
 	if s.Redone > 0 {
 		ranges += fmt.Sprintf(" (%d redone from a true record start)", s.Redone)
 	}
@@ -122,6 +124,9 @@ func statistics(s *worker.Summary) string {
 		s.Kernel, Count(s.Pool.Workers, "worker"), ranges, Count(s.Pool.Retries, "retry"),
 		rows, humanize.Bytes(uint64(s.Bytes)), roughly(s.Elapsed), float64(s.Bytes)/float64(s.Elapsed.Nanoseconds()))
 }
+
+// rangeCount counts a range once, however often it was retried or redone.
+func rangeCount(s *worker.Summary) int { return s.Pool.Tasks - s.Redone }
 
 // Count writes a number, in plain digits that a script can read, and its noun.
 func Count[N int | int64](n N, noun string) string {

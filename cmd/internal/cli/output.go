@@ -173,6 +173,7 @@ func describe(s *worker.Summary) report.Run {
 		run.Facts = append(run.Facts,
 			report.Fact{Name: "Input", Value: humanize.Bytes(uint64(s.Bytes))},
 			report.Fact{Name: "Workers", Value: humanize.Comma(int64(s.Pool.Workers))},
+			report.Fact{Name: "Ranges", Value: humanize.Comma(int64(rangeCount(s)))},
 			report.Fact{Name: "Retries", Value: humanize.Comma(int64(s.Pool.Retries))},
 			report.Fact{Name: "Kernel", Value: s.Kernel.String()})
 	}

@@ -3,20 +3,20 @@ package cli
 import (
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/vbauerster/mpb/v8"
-	"github.com/vbauerster/mpb/v8/decor"
+	"golang.org/x/term"
 )
 
-// patience is how long a run may take without a progress bar.
-const patience = 400 * time.Millisecond
+const (
+	// progressDelay is how long a run may take without a progress bar.
+	progressDelay    = 400 * time.Millisecond
+	progressInterval = 100 * time.Millisecond
 
-type progressBar struct {
-	display *mpb.Progress
-	bar     *mpb.Bar
-}
+	clearLine = "\r\x1b[K"
+)
 
 // Progress returns a function to tell how many bytes are done, or nil if no bar
 // is to be shown. A total below zero is unknown. Call EndProgress afterwards.
@@ -25,45 +25,48 @@ func (c *Console) Progress() func(done, total int64) {
 		return nil
 	}
 	start := time.Now()
+	due := progressDelay
 	return func(done, total int64) {
 		c.mutex.Lock()
 		defer c.mutex.Unlock()
-		if c.bar == nil {
-			if time.Since(start) < patience {
-				return
-			}
-			c.bar = newProgressBar(start, total >= 0)
+		elapsed := time.Since(start)
+		if elapsed < due || c.midLine {
+			return
 		}
-		c.bar.bar.SetTotal(max(total, done), false)
-		c.bar.bar.SetCurrent(done)
+		due = elapsed + progressInterval
+		line := []rune(progressLine(done, total, elapsed))
+		if width, _, _ := term.GetSize(int(os.Stderr.Fd())); width > 0 { // a line that wraps could not be cleared
+			line = line[:min(len(line), width-1)]
+		}
+		c.barShown = true
+		fmt.Fprint(os.Stderr, clearLine+string(line))
 	}
 }
 
-func newProgressBar(start time.Time, sized bool) *progressBar {
-	status := func(s decor.Statistics) string {
-		rate := float64(s.Current) / time.Since(start).Seconds()
-		text := fmt.Sprintf(" %s at %s/s", humanize.Bytes(uint64(s.Current)), humanize.Bytes(uint64(rate)))
-		if sized && rate > 0 {
-			left := time.Duration(float64(s.Total-s.Current) / rate * float64(time.Second))
-			text += fmt.Sprintf(", %s left", left.Round(time.Second))
-		}
-		return text
+func progressLine(done, total int64, elapsed time.Duration) string {
+	const barWidth = 32
+	rate := float64(done) / elapsed.Seconds()
+	status := fmt.Sprintf("%s at %s/s", humanize.Bytes(uint64(done)), humanize.Bytes(uint64(rate)))
+	if total <= 0 || done == 0 {
+		return status
 	}
-	display := mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(32))
-	if !sized {
-		return &progressBar{display, display.New(0, mpb.SpinnerStyle(), mpb.BarWidth(1), mpb.AppendDecorators(decor.Any(status)))}
-	}
-	style := mpb.BarStyle().Lbound("").Filler("━").Tip("━").Padding("·").Rbound("")
-	return &progressBar{display, display.New(0, style, mpb.AppendDecorators(decor.Percentage(decor.WC{W: 5}), decor.Any(status)))}
+	part := min(float64(done)/float64(total), 1)
+	filled := int(part * barWidth)
+	left := time.Duration(float64(elapsed) * (1/part - 1))
+	return fmt.Sprintf("%s%s %3.0f%% %s, %s left",
+		strings.Repeat("━", filled), strings.Repeat("·", barWidth-filled), 100*part, status, left.Round(time.Second))
 }
 
 // EndProgress clears the progress bar away, if there is one.
 func (c *Console) EndProgress() {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.bar != nil {
-		c.bar.bar.Abort(true)
-		c.bar.display.Wait()
-		c.bar = nil
+	c.clearProgress()
+}
+
+func (c *Console) clearProgress() {
+	if c.barShown {
+		c.barShown = false
+		fmt.Fprint(os.Stderr, clearLine)
 	}
 }
