@@ -5,6 +5,7 @@ import (
 	"github.com/rowfold/rowfold/internal/cell"
 	"github.com/rowfold/rowfold/internal/column"
 	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/tally"
 )
 
@@ -15,7 +16,7 @@ type narrowFold struct {
 	numbers eval.Numbers
 	totals  *tally.Totals
 	counts  *tally.Counts // nil if rows are not counted
-	read    *reading      // of the totals
+	read    *stat.Reading // of the totals
 
 	scale int // of the numbers in the narrow cells
 
@@ -25,15 +26,15 @@ type narrowFold struct {
 }
 
 // newNarrowFold returns nil for a query that needs more than narrow cells keep.
-func newNarrowFold(p *pipeline, needs []need) *narrowFold {
+func newNarrowFold(p *pipeline, needs []stat.Need) *narrowFold {
 	var f narrowFold
 	for i, n := range needs {
 		totals, isTotals := p.into.tallies[i].(*tally.Totals)
 		counts, isCounts := p.into.tallies[i].(*tally.Counts)
 		switch {
-		case isTotals && f.totals == nil && (n.sums || p.Seems(n.arg) != eval.Time):
-			f.totals, f.read, f.numbers = totals, &p.into.notes.read[i], p.Numbers(n.arg)
-		case isCounts && f.counts == nil && n.arg == nil:
+		case isTotals && f.totals == nil && n.Filter == nil && !n.ReadsTimes(&p.Program):
+			f.totals, f.read, f.numbers = totals, &p.into.notes.read[i], p.Numbers(n.Args[0])
+		case isCounts && f.counts == nil && n.Filter == nil && len(n.Args) == 0:
 			f.counts = counts
 		default:
 			return nil
@@ -48,7 +49,7 @@ func newNarrowFold(p *pipeline, needs []need) *narrowFold {
 // fold groups and folds a batch that has no bad rows, and says whether it could.
 func (f *narrowFold) fold(in *part, keys *batch.Column) bool {
 	n := f.numbers()
-	if *f.read != readNumbers || !n.Regular || !in.keys.CanFold(len(n.Ints), n.Bound) {
+	if *f.read != stat.ReadNumbers || !n.Regular || !in.keys.CanFold(len(n.Ints), n.Bound) {
 		return false
 	}
 	if n.Scale != f.scale {

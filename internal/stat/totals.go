@@ -28,9 +28,19 @@ func (s *totals) variant() string {
 	return ""
 }
 
+func (s *totals) readsTimes(p *eval.Program, arg *syntax.Expr) bool {
+	return !s.sums && p.Seems(arg) == eval.Time
+}
+
+// ReadsTimes says whether a need is of totals, and they are of times.
+func (n Need) ReadsTimes(p *eval.Program) bool {
+	s, ok := n.state.(*totals)
+	return ok && s.readsTimes(p, n.Args[0])
+}
+
 func (s *totals) compile(in Input, t tally.Tally, args []*syntax.Expr) Feed {
 	compile, kind := in.Numbers, ReadNumbers
-	if !s.sums && in.Seems(args[0]) == eval.Time {
+	if s.readsTimes(in.Program, args[0]) {
 		compile, kind = in.Seconds, ReadTimes
 	}
 	add := t.(*tally.Totals).Add
