@@ -93,6 +93,18 @@ func (d Decimal) Cmp(e Decimal) int {
 
 // Add returns d + e, at the larger of their scales.
 func (d Decimal) Add(e Decimal) Decimal {
+	// A running sum has the most places. Terms are multiplied up to it even if by 1,
+	// since their scales vary too much for a branch to be foreseen.
+	if by := d.scale - e.scale; uint(by) <= maxPow10 && d.wide == nil && e.wide == nil {
+		term, fits := e.coef.mulUnsigned(uint64(pow10[by]))
+		if sum, ok := d.coef.add(term); ok && fits {
+			return Decimal{coef: sum, scale: d.scale}
+		}
+	}
+	return d.addAny(e)
+}
+
+func (d Decimal) addAny(e Decimal) Decimal {
 	scale := max(d.scale, e.scale)
 	if x, y, ok := align(d, e); ok {
 		if sum, ok := x.add(y); ok {
@@ -158,16 +170,19 @@ func (d Decimal) Rat() *big.Rat {
 	return new(big.Rat).SetFrac(d.bigCoef(), bigPow10(d.scale))
 }
 
+// digitsOf returns the number of digits in n, which is at most 2^63.
+func digitsOf(n uint64) int {
+	atLeast := min(bits.Len64(n)*1233>>12, maxPow10) // 1233 / 2^12 is nearly log10(2)
+	_, below := bits.Sub64(n, uint64(pow10[atLeast]), 0)
+	return atLeast + 1 - int(below)
+}
+
 // digits returns the number of digits in the coefficient.
 func (d Decimal) digits() int {
-	const log2 = 0.30102999566398
 	if coef, ok := d.int64Coef(); ok {
-		n := int(float64(bits.Len64(magnitude(coef))) * log2)
-		if n <= maxPow10 && magnitude(coef) >= uint64(pow10[n]) {
-			n++
-		}
-		return n
+		return digitsOf(magnitude(coef))
 	}
+	const log2 = 0.30102999566398
 	coef := d.bigCoef()
 	n := int(float64(coef.BitLen()) * log2)
 	if coef.CmpAbs(bigPow10(n)) >= 0 {

@@ -74,11 +74,16 @@ func mul64(x, y int64) int128 {
 }
 
 func (x int128) mul(y int64) (product int128, ok bool) {
-	hi, lo := x.abs()
-	middle, lo := bits.Mul64(lo, magnitude(y))
-	over, hi := bits.Mul64(hi, magnitude(y))
+	product, ok = x.mulUnsigned(magnitude(y))
+	return product.negIf(y), ok && product != minInt128
+}
+
+// mulUnsigned is mul for a factor that is not negative. It is small enough to be inlined.
+func (x int128) mulUnsigned(y uint64) (product int128, ok bool) {
+	middle, lo := bits.Mul64(x.lo, y)
+	top, hi := bits.Mul64(uint64(x.hi), y)
 	hi, carry := bits.Add64(hi, middle, 0)
-	return int128{lo, int64(hi)}.negIf(x.hi ^ y), over|carry|hi>>63 == 0
+	return int128{lo, int64(hi)}, int64(top+carry-uint64(x.hi>>63)&y) == int64(hi)>>63
 }
 
 // shift returns x × 10^places.

@@ -3,6 +3,7 @@ package decimal
 import (
 	"cmp"
 	"math/big"
+	"math/bits"
 )
 
 // QuoScale is the least number of decimal places, and of significant digits,
@@ -62,6 +63,11 @@ func divide(d, e Decimal, places int, mode rounding) Decimal {
 // digits, and drops trailing zeros. The result depends on the values of d and
 // e, not on their scales.
 func (d Decimal) Quo(e Decimal) (quotient Decimal, ok bool) {
+	if x, y := d.coef, e.coef; d.wide == nil && e.wide == nil && x.isInt64() && y.isInt64() && x.lo != 0 && y.lo != 0 {
+		if quotient, ok = quoShort(int64(x.lo), int64(y.lo), e.scale-d.scale); ok {
+			return quotient, true
+		}
+	}
 	if e.Sign() == 0 || d.Sign() == 0 {
 		return Decimal{}, e.Sign() != 0
 	}
@@ -73,6 +79,47 @@ func (d Decimal) Quo(e Decimal) (quotient Decimal, ok bool) {
 		zeros--
 	}
 	return divide(d, e, QuoScale+max(zeros, 0), halfEven).trim(), true
+}
+
+// quoShort is Quo for x × 10^exponent / y, by long division in steps of 18 digits.
+// It avoids branches on the data, and reports false if the quotient needs over 128 bits.
+func quoShort(x, y int64, exponent int) (quotient Decimal, ok bool) {
+	a, b := magnitude(x), magnitude(y)
+	digitsA, digitsB := digitsOf(a), digitsOf(b)
+	_, less := bits.Sub64(a*uint64(pow10[maxPow10+1-digitsA]), b*uint64(pow10[maxPow10+1-digitsB]), 0)
+	places := QuoScale + max(digitsB-digitsA-exponent-1+int(less), 0)
+	shift := places + exponent
+	if shift < 0 || shift+digitsA-digitsB >= 38 {
+		return quotient, false
+	}
+
+	step := min(shift, maxPow10)
+	hi, lo := bits.Mul64(a, uint64(pow10[step]))
+	hi, rest := hi/b, hi%b
+	lo, rest = bits.Div64(rest, lo, b)
+	for shift -= step; shift > 0; shift -= step {
+		step = min(shift, maxPow10)
+		factor := uint64(pow10[step])
+		var digits, carry, over uint64
+		over, digits = bits.Mul64(rest, factor)
+		digits, rest = bits.Div64(over, digits, b)
+		over, lo = bits.Mul64(lo, factor)
+		lo, carry = bits.Add64(lo, digits, 0)
+		hi = hi*factor + over + carry
+	}
+	_, up := bits.Sub64(b-rest, rest+lo&1, 0) // over a half, or a half and odd
+	lo, up = bits.Add64(lo, up, 0)
+	hi += up
+
+	// As 2^64 is 1 more than a multiple of 5, the two halves tell whether the last digit is 0.
+	for (hi%5+lo%5)%5|lo&1 == 0 && places > 0 {
+		if lo&0xff == 0 { // there may be many more
+			return Decimal{coef: int128{lo, int64(hi)}.negIf(x ^ y), scale: places}.trim(), true
+		}
+		lo, _ = bits.Div64(hi%10, lo, 10)
+		hi, places = hi/10, places-1
+	}
+	return Decimal{coef: int128{lo, int64(hi)}.negIf(x ^ y), scale: places}, true
 }
 
 func (d Decimal) abs() Decimal {

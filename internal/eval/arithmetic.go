@@ -12,12 +12,36 @@ func (p *Program) arithmetic(e *syntax.Expr) Numbers {
 		(p.Seems(e.Args[0]) == Time || p.Seems(e.Args[1]) == Time) {
 		operand = p.Seconds
 	}
+	if reciprocal, ok := shortReciprocal(e.Args[1]); ok && e.Op == syntax.Div {
+		return p.divideBy(operand(e.Args[0]), p.Constant(e.Args[1]), reciprocal)
+	}
 	left, right, out := operand(e.Args[0]), operand(e.Args[1]), p.newNumbers()
 	return func() *column.Numbers {
 		a, b := left(), right()
 		out.Start(p.rows)
 		if !a.Regular || !b.Regular || !onIntegers(e.Op, a, b, out) {
 			onDecimals(e.Op, a, b, out)
+		}
+		return out
+	}
+}
+
+// shortReciprocal returns 1 / e, if e is a number such as 1000 for which that has few decimals.
+func shortReciprocal(e *syntax.Expr) (reciprocal decimal.Decimal, ok bool) {
+	one := decimal.New(1, 0)
+	divisor, _ := writtenNumber(e)
+	reciprocal, ok = one.Quo(divisor)
+	return reciprocal, ok && e.Op == syntax.Number && reciprocal.Scale() <= column.MaxScale && reciprocal.Mul(divisor).Cmp(one) == 0
+}
+
+// divideBy multiplies by the reciprocal in the batches where that stays in 64 bits, as nothing is rounded there.
+func (p *Program) divideBy(source Numbers, divisor, reciprocal decimal.Decimal) Numbers {
+	divisors, reciprocals, out := p.repeatNumber(divisor), p.repeatNumber(reciprocal), p.newNumbers()
+	return func() *column.Numbers {
+		a, b := source(), reciprocals()
+		out.Start(p.rows)
+		if !a.Regular || !b.Regular || !onIntegers(syntax.Mul, a, b, out) {
+			onDecimals(syntax.Div, a, divisors(), out)
 		}
 		return out
 	}
