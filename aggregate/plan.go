@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/field"
@@ -57,11 +56,6 @@ func (p *Plan) parse(names []string) (err error) {
 	q := &p.recipe.Query
 	if p.zone, err = times.LoadZone(q.Zone); err != nil {
 		return err
-	}
-	for _, null := range q.Nulls {
-		if !utf8.ValidString(null) { // a Recipe could not carry it
-			return fmt.Errorf("the spelling of missing %q is not UTF-8: give it in UTF-8, and name the input's encoding", null)
-		}
 	}
 	if q.IsChallenge() {
 		p.keys, p.stats = challengeItems(names)

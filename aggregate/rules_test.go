@@ -2,7 +2,6 @@ package aggregate_test
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -10,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/exactjson"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
@@ -212,15 +212,12 @@ func TestDecimalsIgnoreCuts(t *testing.T) {
 	}
 }
 
-// Workers and saved files get a query as JSON, which has no way to write bytes that are not UTF-8.
+// Saved files hold a query as JSON, even one with bytes that are not UTF-8.
 func TestRecipeSurvivesJSON(t *testing.T) {
 	for _, a := range []ask{{by: "Cost $", stat: "p99(ms) as slow", where: "host != 'é'", zone: "Asia/Tokyo", null: "?"}, {where: "host = 'caf\xe9'"}, {by: "caf\xe9"}, {by: "k", null: "\xff"}} {
 		plan, err := aggregate.Compile(a.query(), []string{"Cost $"})
-		if errors.Is(err, aggregate.ErrQuery) && strings.Contains(err.Error(), "UTF-8") && a.zone == "" {
-			continue
-		}
 		var recipe aggregate.Recipe
-		if err := json.Unmarshal(must(json.Marshal(must(plan, err)(t).Recipe()))(t), &recipe); err != nil {
+		if err := exactjson.Unmarshal(must(exactjson.Marshal(must(plan, err)(t).Recipe()))(t), &recipe); err != nil {
 			t.Fatal(err)
 		}
 		if err := plan.CheckSame(must(aggregate.Compile(recipe.Query, recipe.Names))(t)); err != nil {

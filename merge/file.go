@@ -3,12 +3,13 @@ package merge
 import (
 	"bytes"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/exactjson"
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
@@ -36,7 +37,7 @@ var ErrDamaged = errors.New("the saved result is damaged or cut short: its check
 
 // MarshalBinary returns the bytes of a saved file, for [Merger.Add] to read.
 func (s *Saved) MarshalBinary() ([]byte, error) {
-	h, err := json.Marshal(header{Recipe: s.Partial.Plan().Recipe(), Origin: s.Origin})
+	h, err := exactjson.Marshal(header{Recipe: s.Partial.Plan().Recipe(), Origin: s.Origin})
 	if err != nil {
 		return nil, err
 	}
@@ -48,6 +49,18 @@ func (s *Saved) MarshalBinary() ([]byte, error) {
 
 // IsSaved says whether a file that starts so is a saved result.
 func IsSaved(start []byte) bool { return bytes.HasPrefix(start, []byte(magic)) }
+
+// WasMerged says whether a file is a saved result with [Origin.Merged] set. It
+// reads no further than the header.
+func WasMerged(file io.Reader) bool {
+	start := make([]byte, headerAt)
+	if _, err := io.ReadFull(file, start); err != nil || !IsSaved(start) {
+		return false
+	}
+	var h header
+	text, err := io.ReadAll(io.LimitReader(file, int64(binary.LittleEndian.Uint32(start[lengthAt:]))))
+	return err == nil && exactjson.Unmarshal(text, &h) == nil && h.Merged
+}
 
 func parseFile(file []byte) (h header, groups []byte, err error) {
 	if !IsSaved(file) {
@@ -65,7 +78,7 @@ func parseFile(file []byte) (h header, groups []byte, err error) {
 	if crc32.ChecksumIEEE(body) != sum || headerEnd > len(body) {
 		return h, nil, ErrDamaged
 	}
-	if err := json.Unmarshal(body[headerAt:headerEnd], &h); err != nil {
+	if err := exactjson.Unmarshal(body[headerAt:headerEnd], &h); err != nil {
 		return h, nil, fmt.Errorf("the saved result's header is damaged: %w", err)
 	}
 	return h, body[headerEnd:], nil

@@ -16,6 +16,9 @@ type Origin struct {
 	// rotated files were last changed before it was first read, in Unix nanoseconds.
 	// Rotated files from after that time are read too.
 	Logs map[string]int64 `json:"logs,omitempty"`
+
+	// Merged marks a result that `rowfold merge` saved, which a later merge may replace.
+	Merged bool `json:"merged,omitempty"`
 }
 
 // An Input is a file or stream that was read.

@@ -29,6 +29,7 @@ type genFlags struct {
 	Keys     *count `placeholder:"N" help:"Distinct stations. The default is 413, or all of --stations."`
 	Stations string `placeholder:"FILE" help:"Take the stations from name;mean lines."`
 	Seed     uint64 `placeholder:"N" help:"Seed of the random numbers."`
+	cli.ForceFlag
 	cli.Console
 }
 
@@ -46,6 +47,9 @@ func (f *genFlags) Run(ctx context.Context, files *cli.Files) (err error) {
 		}
 	}
 	var out io.Writer = os.Stdout
+	if f.File == "" {
+		return cli.Usagef("name the file to write, or - for standard output")
+	}
 	if f.File != "-" {
 		if out, err = files.Create("gen", f.File); err != nil {
 			return err

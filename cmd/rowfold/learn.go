@@ -30,10 +30,11 @@ type learnFlags struct {
 	Show       *int   `placeholder:"N" help:"Print this step's source, and run nothing."`
 	CPUProfile string `name:"cpuprofile" placeholder:"FILE" help:"Write a profile of the steps that run, for go tool pprof."`
 	Against    string `placeholder:"COMMAND" help:"Check and time your own program. It is given a file as its last argument, or in place of {}."`
+	cli.ForceFlag
 	cli.Console
 }
 
-func (f *learnFlags) Run(ctx context.Context, _ *cli.Files) error {
+func (f *learnFlags) Run(ctx context.Context, files *cli.Files) error {
 	step, errStep := stepNumber(f.Step)
 	show, errShow := stepNumber(f.Show)
 	options := learn.Options{
@@ -42,6 +43,9 @@ func (f *learnFlags) Run(ctx context.Context, _ *cli.Files) error {
 	}
 	if err := cmp.Or(errStep, errShow, options.Validate()); err != nil {
 		return cli.Usage(err)
+	}
+	if err := files.Check("--cpuprofile", f.CPUProfile); err != nil {
+		return err
 	}
 	if f.Quiet {
 		options.Stderr = io.Discard

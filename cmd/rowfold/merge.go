@@ -38,7 +38,7 @@ func (f *mergeFlags) Run(_ context.Context, files *cli.Files) error {
 	if err != nil {
 		return err
 	}
-	files.Protect(f.Files...)
+	files.ProtectMerged(f.Files...)
 	output, err := f.Open(files, &f.Console)
 	if err != nil {
 		return err
@@ -62,6 +62,7 @@ func (f *mergeFlags) Run(_ context.Context, files *cli.Files) error {
 	if err := saved.Complete(); err != nil {
 		return err
 	}
+	saved.Merged = true
 	summary.Rows = saved.Partial.Rows()
 	return output.Write(saved, order, &summary)
 }

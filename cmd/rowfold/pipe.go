@@ -28,25 +28,33 @@ type pipeFlags struct {
 	Header bool   `help:"Repeat the first line at the start of each range."`
 	OKExit []int  `name:"ok-exit" placeholder:"STATUS" help:"Exit statuses, besides 0, that are not failures, such as grep's 1."`
 	Joblog string `placeholder:"FILE" help:"Write a record of each attempt, as JSON lines."`
+	cli.ForceFlag
 
 	cli.PoolFlags `group:"Run"`
 	cli.Console
 }
 
-func (f *pipeFlags) Run(ctx context.Context, _ *cli.Files) error {
+func (f *pipeFlags) Run(ctx context.Context, files *cli.Files) error {
 	settings, err := f.Settings(0, &f.Console) // a command may have good reason to wait
 	if err != nil {
 		return err
 	}
 	job := pipe.Job{
-		Input: f.File, Command: f.Command, Header: f.Header, OKExit: f.OKExit, JobLog: f.Joblog,
+		Input: f.File, Command: f.Command, Header: f.Header, OKExit: f.OKExit,
 		RangeSize: int64(f.RangeSize), Pool: *settings, Stdout: os.Stdout, Stderr: &f.Console,
+	}
+	files.Protect(f.File)
+	if job.JobLog, err = files.CreateLog("--joblog", f.Joblog); err != nil {
+		return err
 	}
 	if !cli.IsTerminal(os.Stdout) { // the bar would tear the output
 		job.Progress = f.Progress()
 	}
 	report, err := pipe.Run(ctx, job)
 	f.EndProgress()
+	if err == nil {
+		err = files.Commit()
+	}
 	if err != nil {
 		return err
 	}

@@ -65,11 +65,6 @@ func tokenize(source string) ([]lexer.Token, error) {
 	if len(source) > MaxLength {
 		return nil, &Error{source, MaxLength, fmt.Sprintf("the query is over the limit of %d bytes", MaxLength)}
 	}
-	for pos, r := range source {
-		if r == utf8.RuneError && !strings.HasPrefix(source[pos:], string(utf8.RuneError)) {
-			return nil, &Error{source, pos, "the query is not valid UTF-8"}
-		}
-	}
 	var tokens []lexer.Token
 	for rest, depth := source, 0; ; {
 		rest = strings.TrimLeftFunc(rest, unicode.IsSpace)

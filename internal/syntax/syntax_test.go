@@ -94,7 +94,6 @@ func TestErrors(t *testing.T) {
 		"a§[x]":                 "index",
 		"§$0":                   "the first is $1",
 		"§1e999999999":          "limit",
-		"a = '§\xff'":           "UTF-8",
 		"a§, b":                 "not a list",
 		"a §as b":               "cannot be used here",
 		"a as §":                "a name",

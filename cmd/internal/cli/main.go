@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/signal"
+	"reflect"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -44,7 +46,7 @@ type Program struct {
 }
 
 // Main runs the command that the arguments name, and returns its exit status.
-// Only that command's flags are built, which a short run would feel.
+// Only that command's flags are built, since building all would slow a short run.
 func (p Program) Main(args []string) int {
 	command := p.Commands[0]
 	for _, c := range p.subcommands() {
@@ -71,6 +73,11 @@ func (p Program) Parser(command Command, runner Runner) *kong.Kong {
 	return kong.Must(runner,
 		kong.Name(strings.TrimSpace(p.Name+" "+command.Name)),
 		kong.WithHyphenPrefixedParameters(true),
+		kong.KindMapper(reflect.String, kong.MapperFunc(func(ctx *kong.DecodeContext, target reflect.Value) error {
+			text, err := popText(ctx)
+			target.SetString(text)
+			return err
+		})),
 		kong.Vars{"version": p.Name + " " + Version(), "kernels": strings.Join(kernel.Names(), ", ")},
 		kong.PostBuild(func(k *kong.Kong) error {
 			k.Model.HelpFlag.Help = "Print this help."
@@ -82,6 +89,17 @@ func (p Program) Parser(command Command, runner Runner) *kong.Kong {
 			return nil
 		}),
 		kong.Help(func(_ kong.HelpOptions, ctx *kong.Context) error { return p.writeHelp(ctx.Stdout, command, ctx.Model) }))
+}
+
+// popText returns the next argument byte for byte. Kong's PopValueInto passes it
+// through JSON, which replaces whatever is not UTF-8.
+func popText(ctx *kong.DecodeContext) (string, error) {
+	token, err := ctx.Scan.PopValue("text")
+	text, given := token.Value.(string)
+	if err == nil && !given {
+		err = errors.New("needs a value")
+	}
+	return text, err
 }
 
 // model returns the description of a command's flags.
@@ -108,6 +126,9 @@ func (p Program) run(runner Runner) int {
 
 	var files Files
 	defer files.Discard()
+	if flags, writesFiles := runner.(interface{ forced() bool }); writesFiles {
+		files.force = flags.forced()
+	}
 	ended := make(chan error, 1)
 	go func() { ended <- runner.Run(ctx, &files) }()
 
@@ -117,7 +138,7 @@ func (p Program) run(runner Runner) int {
 		return runner.console().status(err)
 	case s := <-signals:
 		cancel()
-		select { // sorting and printing heed no context, and are simply left
+		select { // sorting and printing ignore the context, so the wait is limited
 		case <-ended:
 		case <-signals:
 		case <-time.After(p.Grace):

@@ -66,6 +66,7 @@ type OutputFlags struct {
 	Save      string `placeholder:"FILE" help:"Also save the result, to combine with others by rowfold merge."`
 	Report    string `placeholder:"FILE" help:"Also write an HTML page with a chart, the table and a timeline of the run."`
 	Trace     string `placeholder:"FILE" help:"Also write the timeline in the Chrome trace format, for Perfetto."`
+	ForceFlag
 }
 
 // An Output is where a result is about to go.

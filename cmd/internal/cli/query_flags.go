@@ -22,8 +22,9 @@ type QueryFlags struct {
 type repeated []string
 
 func (r *repeated) Decode(ctx *kong.DecodeContext) error {
-	*r = append(*r, "")
-	return ctx.Scan.PopValueInto("text", &(*r)[len(*r)-1])
+	text, err := popText(ctx)
+	*r = append(*r, text)
+	return err
 }
 
 // Query returns the query that the flags spell.

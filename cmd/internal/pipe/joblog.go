@@ -2,9 +2,6 @@ package pipe
 
 import (
 	"encoding/json"
-	"fmt"
-	"io/fs"
-	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -12,10 +9,7 @@ import (
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
-// A jobLog gets a line as each attempt ends, so it can be followed, and is there
-// after a failure.
-type jobLog struct{ file *os.File }
-
+// A record is a line of the job log.
 type record struct {
 	Range       int       `json:"range"`
 	Offset      int64     `json:"offset"`
@@ -33,30 +27,9 @@ type record struct {
 	Stderr      string    `json:"stderr"`
 }
 
-func createJobLog(job Job) (*jobLog, error) {
-	if old, err := os.Stat(job.JobLog); err == nil && isInput(job, old) {
-		return nil, fmt.Errorf("%w: the job log %s is the input: give it another name", pool.ErrSettings, job.JobLog)
-	}
-	f, err := os.OpenFile(job.JobLog, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o666)
-	if err != nil {
-		return nil, logError(err)
-	}
-	return &jobLog{f}, nil
-}
-
-func isInput(job Job, file fs.FileInfo) bool {
-	var input fs.FileInfo
-	if job.Input != "-" {
-		input, _ = os.Stat(job.Input)
-	} else if stdin, ok := job.Stdin.(*os.File); ok {
-		input, _ = stdin.Stat()
-	}
-	return os.SameFile(input, file) && file.Mode()&fs.ModeCharDevice == 0
-}
-
-// record does nothing if l is nil.
-func (l *jobLog) record(a pool.Attempt[*task]) error {
-	if l == nil {
+// logAttempt adds a line to the job log, if there is one.
+func (r *run) logAttempt(a pool.Attempt[*task]) error {
+	if r.JobLog == nil {
 		return nil
 	}
 	t := a.Task
@@ -71,14 +44,5 @@ func (l *jobLog) record(a pool.Attempt[*task]) error {
 	if a.Err != nil {
 		rec.Error = a.Err.Error()
 	}
-	return logError(json.NewEncoder(l.file).Encode(rec))
-}
-
-func (l *jobLog) close() error { return logError(l.file.Close()) }
-
-func logError(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("cannot write the job log: %w", err)
+	return json.NewEncoder(r.JobLog).Encode(rec)
 }

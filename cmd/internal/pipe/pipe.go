@@ -29,12 +29,12 @@ type Job struct {
 	Command   []string // a program and its arguments
 	Header    bool     // whether each range gets the input's first line first
 	OKExit    []int    // exit statuses, besides 0, that are not failures
-	JobLog    string   // a file to record each attempt in, if not empty
 	RangeSize int64    // 0 means DefaultRangeSize
 	Pool      pool.Settings
 
 	Stdin          io.Reader // what "-" reads; nil means os.Stdin
 	Stdout, Stderr io.Writer // nil discards
+	JobLog         io.Writer // if set, is given a line as each attempt ends
 
 	// Progress is told of each range printed, in bytes as stored. total is -1 if unknown.
 	Progress func(done, total int64)
@@ -76,7 +76,6 @@ type run struct {
 	total    int64
 	header   []byte
 	pipeSize int
-	log      *jobLog
 	memory   budget
 
 	queue  chan *task // handed out and not yet printed, in order
@@ -99,12 +98,6 @@ func Run(ctx context.Context, job Job) (report Report, err error) {
 		return report, err
 	}
 	defer r.in.Close()
-	if job.JobLog != "" {
-		if r.log, err = createJobLog(job); err != nil {
-			return report, err
-		}
-		defer func() { err = cmp.Or(err, r.log.close()) }()
-	}
 
 	report, err = r.run(ctx)
 	report.HalfWritten = r.in.HalfWritten()
@@ -175,7 +168,7 @@ func (r *run) run(outer context.Context) (Report, error) {
 		OnStart: func(a pool.Attempt[*task]) { a.Task.feed.start() },
 		OnFinish: func(a pool.Attempt[*task]) {
 			a.Task.stderr = a.Stderr
-			if err := r.log.record(a); err != nil {
+			if err := r.logAttempt(a); err != nil {
 				fail(err)
 			}
 		},

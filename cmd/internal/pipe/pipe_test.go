@@ -154,12 +154,6 @@ func TestPolicies(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	input := save(t, "1\n")
-	link := input + ".link"
-	check(t, os.Symlink(input, link))
-	stdin, err := os.Open(input)
-	check(t, err)
-	defer stdin.Close()
-
 	cat := []string{"cat"}
 	for _, test := range []struct {
 		job  Job
@@ -169,10 +163,7 @@ func TestRefusals(t *testing.T) {
 		{Job{Input: input, Command: cat, RangeSize: -1}, pool.ErrSettings},
 		{Job{Input: input, Command: cat, OKExit: []int{256}}, pool.ErrSettings},
 		{Job{Input: input, Command: cat, Pool: pool.Settings{Retries: -1}}, pool.ErrSettings},
-		{Job{Input: input, Command: cat, JobLog: link}, pool.ErrSettings},
-		{Job{Input: "-", Stdin: stdin, Command: cat, JobLog: input}, pool.ErrSettings},
-		{Job{Input: input + ".absent", Command: cat, JobLog: input}, os.ErrNotExist},
-		{Job{Input: input, Command: cat, JobLog: input + ".absent/log"}, os.ErrNotExist},
+		{Job{Input: input + ".absent", Command: cat}, os.ErrNotExist},
 		{Job{Input: input, Command: []string{"no-such-command"}}, exec.ErrNotFound},
 	} {
 		before := descriptors(t)
@@ -180,20 +171,16 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("%+v: got %v, want %v and no leak", test.job, err, test.want)
 		}
 	}
-	if text, _ := os.ReadFile(input); string(text) != "1\n" {
-		t.Errorf("the input became %q", text)
-	}
 }
 
 func TestJobLog(t *testing.T) {
-	log := save(t, "from an earlier run")
+	log := new(bytes.Buffer)
 	_, _, err := output(t, Job{
 		Input: save(t, "h\nabc\n"), Header: true, JobLog: log, Pool: pool.Settings{Retries: 1},
 		Command: script(t, `[ -e seen ] && exec cat; touch seen; echo oh >&2; kill -9 $$`),
 	})
 	check(t, err)
-	text, err := os.ReadFile(log)
-	check(t, err)
+	text := log.Bytes()
 	var got []record
 	for line := range bytes.Lines(text) {
 		var r record
