@@ -47,7 +47,7 @@ func (f *pipeFlags) Run(ctx context.Context, files *cli.Files) error {
 	if job.JobLog, err = files.CreateLog("--joblog", f.Joblog); err != nil {
 		return err
 	}
-	if !cli.IsTerminal(os.Stdout) { // the bar would tear the output
+	if !cli.IsTerminal(os.Stdout) { // the bar would be drawn among the output
 		job.Progress = f.Progress()
 	}
 	report, err := pipe.Run(ctx, job)

@@ -13,8 +13,8 @@ import (
 // process group is held back, in case the parent is about to stop for it too.
 const signalGrace = 250 * time.Millisecond
 
-// persist tries a task until it has a reply, gives it up, or meets an error that ends the run.
-func (r *run[T]) persist(t task[T]) (reply []byte, gaveUp *TaskError[T], err error) {
+// runWithRetries tries a task until it has a reply, gives it up, or meets an error that ends the run.
+func (r *run[T]) runWithRetries(t task[T]) (reply []byte, lost *TaskError[T], err error) {
 	var failures []Attempt[T]
 	for number := 1; r.ctx.Err() == nil; number++ {
 		req, err := r.job.Request(t.value, number)
@@ -42,30 +42,32 @@ func (r *run[T]) persist(t task[T]) (reply []byte, gaveUp *TaskError[T], err err
 }
 
 func (r *run[T]) attempt(t task[T], number int, req Request) Attempt[T] {
-	a := Attempt[T]{Task: t.value, Number: number, Worker: t.lane.index, Start: time.Now()}
-	doomed := r.Chaos > 0 && rand.Float64() < r.Chaos
+	a := Attempt[T]{Task: t.value, Number: number, Worker: t.slot.index, Start: time.Now()}
+	chaosKills := r.Chaos > 0 && rand.Float64() < r.Chaos
 	started := func(p *process) {
 		a.PID = p.pid
 		r.notify(r.job.OnStart, a)
-		if doomed {
-			r.doom(p)
+		if chaosKills {
+			r.killAtRandom(p)
 		}
 	}
 	var o outcome
 	if r.job.Handler == "" {
-		o = r.runCommand(req, doomed, started)
-	} else if o.err = r.staff(t.lane); o.err == nil {
-		w := t.lane.worker
+		o = r.runCommand(req, chaosKills, started, func() {
+			r.Logger.Warn("waiting for a background process that holds the output open; the command itself has ended", "task", r.name(t), "pid", a.PID)
+		})
+	} else if o.err = r.ensureWorker(t.slot); o.err == nil {
+		w := t.slot.worker
 		started(w.process)
-		if o = w.call(req, number, doomed); o.err != nil {
-			t.lane.worker = nil
+		if o = w.call(req, number, chaosKills); o.err != nil {
+			t.slot.worker = nil
 		} else if r.job.OnFinish != nil {
 			o.stderr = w.stderr.take()
 		}
 	}
 
-	if refusal, ok := errors.AsType[*HandlerError](o.err); ok && refusal.Name == "" {
-		o.err = &HandlerError{Name: r.name(t), Message: refusal.Message}
+	if handlerErr, ok := errors.AsType[*HandlerError](o.err); ok && handlerErr.Name == "" {
+		o.err = &HandlerError{Name: r.name(t), Message: handlerErr.Message}
 	}
 
 	a.End, a.Output, a.Stderr, a.Err = time.Now(), o.output, o.stderr, o.err
@@ -74,8 +76,8 @@ func (r *run[T]) attempt(t task[T], number int, req Request) Attempt[T] {
 		a.Signal = o.status.Signal()
 	}
 	switch {
-	case doomed && (a.Err == nil || isDeath(a.Err)):
-		a.Err = ErrChaos // even for a silent command that outran the signal
+	case chaosKills && (a.Err == nil || isDeath(a.Err)):
+		a.Err = ErrChaos // even for a silent command that ended before the signal came
 	case a.Err == nil:
 		r.lastDuration.Store(int64(a.End.Sub(a.Start)))
 	case a.Signal == syscall.SIGINT || a.Signal == syscall.SIGTERM || a.Signal == syscall.SIGHUP:
@@ -91,9 +93,9 @@ func (r *run[T]) attempt(t task[T], number int, req Request) Attempt[T] {
 	return a
 }
 
-// staff sees that the lane has a worker. One that died while idle has cost no
+// ensureWorker starts a worker unless the slot has a live one. One that died while idle has cost no
 // task an attempt, and is quietly replaced unless every death must end the run.
-func (r *run[T]) staff(l *lane) (err error) {
+func (r *run[T]) ensureWorker(l *slot) (err error) {
 	if l.worker != nil && r.Policy != FailFast && l.worker.dead() {
 		r.Logger.Debug("idle worker died", "pid", l.worker.pid)
 		l.worker.finish()
@@ -105,16 +107,16 @@ func (r *run[T]) staff(l *lane) (err error) {
 	return err
 }
 
-// doom kills the process at a random moment that should fall within its task.
-func (r *run[T]) doom(p *process) {
-	fuse := time.Duration(rand.Int64N(r.lastDuration.Load()/2 + 1))
+// killAtRandom kills the process at a random moment that should fall within its task.
+func (r *run[T]) killAtRandom(p *process) {
+	delay := time.Duration(rand.Int64N(r.lastDuration.Load()/2 + 1))
 	// Timers are too coarse for a short task. A handler then dies as it replies, and a command at once.
-	if r.job.Handler == "" && fuse < time.Millisecond {
+	if r.job.Handler == "" && delay < time.Millisecond {
 		p.abort(ErrChaos)
 		p.signal()
 		return
 	}
-	time.AfterFunc(fuse, func() { p.abort(ErrChaos) })
+	time.AfterFunc(delay, func() { p.abort(ErrChaos) })
 }
 
 func (r *run[T]) notify(hook func(Attempt[T]), a Attempt[T]) {

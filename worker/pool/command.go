@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // pipeSize is large enough to cut the wake-ups of a long transfer, and small
@@ -25,18 +27,22 @@ type command struct {
 	*process
 	stdin, stdout *os.File // the parent's ends; nil where the request gave a file
 
-	moved     atomic.Uint64 // grows as bytes are copied in or out
-	inCaller  atomic.Int32  // copiers now inside the request's reader or writer
-	lastMoved uint64        // as progress last saw it
+	progressed     atomic.Uint64 // grows as bytes are copied in or out
+	inCaller       atomic.Int32  // copiers now inside the request's reader or writer
+	lastProgressed uint64        // as progress last saw it
 }
 
-// runCommand calls started once the process exists.
-func (l *launcher) runCommand(req Request, doomed bool, started func(*process)) outcome {
+// backgroundDelay is how long the output may outlast its command before that is reported.
+const backgroundDelay = time.Second
+
+// runCommand calls started once the process exists, and heldOpen if it must wait
+// for a process that the command left running.
+func (l *launcher) runCommand(req Request, chaosKills bool, started func(*process), heldOpen func()) outcome {
 	// Pdeathsig fires when the thread that started the child ends.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 
-	c, err := l.startCommand(req, doomed)
+	c, err := l.startCommand(req, chaosKills)
 	if err != nil {
 		return outcome{err: err}
 	}
@@ -51,7 +57,7 @@ func (l *launcher) runCommand(req Request, doomed bool, started func(*process)) 
 	if req.Stdout == nil {
 		req.Stdout = &reply
 	}
-	if c.stdout != nil && !doomed {
+	if c.stdout != nil && !chaosKills {
 		collecting.Go(func() { c.collect(req.Stdout) })
 	}
 
@@ -62,7 +68,17 @@ func (l *launcher) runCommand(req Request, doomed bool, started func(*process)) 
 		defer time.AfterFunc(drainTimeout, c.kill).Stop()
 	}
 	// As in a shell's pipeline, the output ends when the last of the command's children closes it.
+	reported := make(chan struct{})
+	report := time.AfterFunc(backgroundDelay, func() {
+		defer close(reported)
+		if succeeded && hasWriter(c.stdout) {
+			heldOpen()
+		}
+	})
 	collecting.Wait()
+	if !report.Stop() {
+		<-reported
+	}
 	stop()
 	c.kill()
 	feeding.Wait()
@@ -75,7 +91,19 @@ func (l *launcher) runCommand(req Request, doomed bool, started func(*process)) 
 	return o
 }
 
-func (l *launcher) startCommand(req Request, doomed bool) (c *command, err error) {
+// hasWriter says whether any process still holds the other end of a pipe.
+func hasWriter(pipe *os.File) (held bool) {
+	if raw, err := pipe.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { // it fails only if the pipe is closed
+			state := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
+			_, err := unix.Poll(state, 0)
+			held = err == nil && state[0].Revents&unix.POLLHUP == 0
+		})
+	}
+	return held
+}
+
+func (l *launcher) startCommand(req Request, chaosKills bool) (c *command, err error) {
 	c = new(command)
 	spec := launch{path: req.Args[0], args: req.Args, session: true}
 	spec.stdin, _ = req.Stdin.(*os.File)
@@ -93,8 +121,8 @@ func (l *launcher) startCommand(req Request, doomed bool) (c *command, err error
 			return nil, &StartError{Program: spec.path, Err: err}
 		}
 		defer spec.stdout.Close()
-		if doomed {
-			plug(spec.stdout)
+		if chaosKills {
+			fillPipe(spec.stdout)
 		} else {
 			widenPipe(spec.stdout)
 		}
@@ -104,9 +132,9 @@ func (l *launcher) startCommand(req Request, doomed bool) (c *command, err error
 	return c, err
 }
 
-// plug fills a new pipe. A command that writes to it blocks, and so cannot
+// fillPipe fills a new pipe. A command that writes to it blocks, and so cannot
 // finish before chaos kills it, however short its task.
-func plug(pipe *os.File) {
+func fillPipe(pipe *os.File) {
 	raw, _ := pipe.SyscallConn() // fails only for a nil file
 	_ = raw.Control(func(fd uintptr) {
 		for filler, err := make([]byte, 4096), error(nil); err == nil; {
@@ -144,7 +172,7 @@ func (w *inputPipe) Write(p []byte) (written int, err error) {
 			w.broken = true
 			return written, err
 		}
-		w.command.moved.Add(1)
+		w.command.progressed.Add(1)
 	}
 	return written, nil
 }
@@ -162,7 +190,7 @@ func (c *command) collect(to io.Writer) {
 		}
 		c.inCaller.Add(1)
 		_, err = to.Write(buf[:n])
-		c.moved.Add(1)
+		c.progressed.Add(1)
 		c.inCaller.Add(-1)
 		if err != nil {
 			c.abort(fmt.Errorf("cannot write the command's output: %w", err))
@@ -175,11 +203,11 @@ func (c *command) collect(to io.Writer) {
 // or is being kept waiting by the request's own reader or writer.
 func (c *command) progress() uint64 {
 	if c.inCaller.Load() > 0 {
-		c.moved.Add(1)
+		c.progressed.Add(1)
 	}
-	if moved := c.moved.Load(); moved != c.lastMoved {
-		c.lastMoved = moved
-		return moved // which saves asking the system
+	if progressed := c.progressed.Load(); progressed != c.lastProgressed {
+		c.lastProgressed = progressed
+		return progressed // which saves asking the system
 	}
-	return c.lastMoved + sessionActivity(c.pid)
+	return c.lastProgressed + sessionActivity(c.pid)
 }

@@ -19,14 +19,16 @@ var (
 	ErrChaos   = errors.New("killed by chaos testing") // see Settings.Chaos
 )
 
-// Mistakes that no retry can mend. The last two come inside a [StartError].
+// Mistakes that are not retried. The last two come inside a [StartError].
 var (
 	ErrSettings   = errors.New("bad settings")
-	ErrTooLarge   = errors.New("too large to send")
-	ErrNotServing = errors.New("it never called pool.Serve")
+	ErrNotServing = errors.New("it never called pool.Serve (or worker.Main, to run queries)")
 	ErrVersion    = errors.New("it speaks another version of the pool's protocol")
 )
 
+var errTooLarge = errors.New("too large to send")
+
+// isDeath says whether an attempt that failed so may be retried.
 func isDeath(err error) bool {
 	if _, ok := errors.AsType[*StartError](err); ok {
 		return false
@@ -41,10 +43,12 @@ type StartError struct {
 	Stderr  []byte // if it ran long enough to print
 }
 
+// Error names the program and the cause, and ends with the last lines that it printed.
 func (e *StartError) Error() string {
 	return fmt.Sprintf("cannot start %q: %v%s", e.Program, e.Err, excerpt(e.Stderr))
 }
 
+// Unwrap returns the cause.
 func (e *StartError) Unwrap() error { return e.Err }
 
 // A HandlerError carries the text of an error that a handler returned.
@@ -54,6 +58,7 @@ type HandlerError struct {
 	Message string
 }
 
+// Error names the task, and gives the handler's text.
 func (e *HandlerError) Error() string { return e.Name + ": " + e.Message }
 
 // A TaskError reports a task that was given up.
@@ -63,7 +68,7 @@ type TaskError[T any] struct {
 	Attempts []Attempt[T] // those that counted against it, without their Output
 }
 
-// Error tells how each attempt died, and ends with the last words of a child.
+// Error tells how each attempt died, and ends with the last lines of a child's standard error.
 func (e *TaskError[T]) Error() string {
 	var deaths strings.Builder
 	var stderr []byte
@@ -112,7 +117,7 @@ func excerpt(stderr []byte) string {
 	}
 	lines := strings.Split(text, "\n")
 	if cut := len(lines) - maxLines; cut > 0 {
-		// Go prints the cause first, and buries it under stack traces.
+		// Go prints the cause first, and then long stack traces.
 		kept := []string{"..."}
 		if i := slices.IndexFunc(lines[:cut], isGoCrash); i >= 0 {
 			kept = []string{lines[i], "..."}
@@ -128,8 +133,11 @@ func excerpt(stderr []byte) string {
 	return "\n  standard error:\n    " + strings.Join(lines, "\n    ")
 }
 
+// isGoCrash says whether a line is how Go's runtime reports a crash, or a signal
+// such as SIGSEGV. It then exits with status 2, and does not die of the signal.
 func isGoCrash(line string) bool {
-	return strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")
+	cause, _, found := strings.Cut(line, ": ")
+	return found && (slices.Contains([]string{"panic", "fatal", "fatal error", "runtime"}, cause) || unix.SignalNum(cause) != 0)
 }
 
 func printable(r rune) rune {

@@ -154,6 +154,7 @@ func TestStartFailures(t *testing.T) {
 		"not executable":  {Settings{Command: []string{notAProgram}}, script("a"), os.ErrPermission, "notes"},
 		"not a worker":    {Settings{Command: []string{"sh", "-c", "echo usage; exit 2"}}, script("a"), ErrNotServing, "usage"},
 		"forgot Serve":    {Settings{Env: []string{roleVariable + "=forgetful"}}, script("a"), ErrNotServing, `call pool.Serve("act"`},
+		"forgot Main":     {Settings{Command: []string{"true"}}, script("a"), ErrNotServing, "worker.Main"},
 		"old version":     {Settings{Env: []string{roleVariable + "=old version"}}, script("a"), ErrVersion, "version"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -169,22 +170,54 @@ func TestStartFailures(t *testing.T) {
 
 func TestWorkerKilledBeforeServingIsReplaced(t *testing.T) {
 	t.Parallel()
-	s := Settings{Retries: 1, Env: []string{roleVariable + "=killed young", "MARKER=" + filepath.Join(t.TempDir(), "marker")}}
-	observe(t.Context(), t, s, script("a")).wantReplies(t, "a@2")
+	for _, signal := range []string{"SIGKILL", "SIGSEGV", "SIGABRT", "SIGBUS", "SIGQUIT", "SIGILL"} {
+		settings := func(retries int) Settings {
+			return Settings{Retries: retries, Env: []string{roleVariable + "=killed young", "SIGNAL=" + signal, "MARKER=" + filepath.Join(t.TempDir(), "marker")}}
+		}
+		observe(t.Context(), t, settings(1), script("a")).wantReplies(t, "a@2")
+
+		r := observe(t.Context(), t, settings(0), script("a"))
+		if r.wantError(t, ErrCrashed, signal); errors.Is(r.err, ErrNotServing) {
+			t.Errorf("%s is taken for a program that does not serve: %v", signal, r.err)
+		}
+	}
+}
+
+func TestSignalAtAnyMomentOfTheStartIsRetried(t *testing.T) {
+	t.Parallel()
+	for i := range 60 {
+		job := script("hang 1")
+		job.OnStart = func(a Attempt[string]) {
+			if a.Number == 1 {
+				time.Sleep(time.Duration(i) * 50 * time.Microsecond)
+				_ = syscall.Kill(a.PID, []syscall.Signal{syscall.SIGSEGV, syscall.SIGABRT}[i%2])
+			}
+		}
+		observe(t.Context(), t, Settings{Retries: 1, StallTimeout: 5 * time.Second}, job).wantReplies(t, "hang@2")
+	}
+}
+
+func TestZeroSettingsAndNoDone(t *testing.T) {
+	t.Parallel()
+	job := script("a", "b")
+	job.Done = nil
+	if summary, err := Run(t.Context(), Settings{}, job); err != nil || summary.Tasks != 2 {
+		t.Errorf("got %+v, %v", summary, err)
+	}
 }
 
 func TestDeathWhileIdleCostsNoAttempt(t *testing.T) {
 	t.Parallel()
-	l := &lane{}
+	l := &slot{}
 	r := run[string]{launcher: launcher{Settings: Settings{}.withDefaults(), ctx: t.Context(), env: Settings{}.environment("act")}, job: script()}
-	if err := r.staff(l); err != nil {
+	if err := r.ensureWorker(l); err != nil {
 		t.Fatal(err)
 	}
 	_ = syscall.Kill(l.worker.pid, syscall.SIGKILL)
 	eventually(t, "the worker is dead", l.worker.dead)
-	reply, gaveUp, err := r.persist(task[string]{value: "a", lane: l})
-	if string(reply) != "a@1" || gaveUp != nil || err != nil {
-		t.Fatalf("got %q, %v, %v", reply, gaveUp, err)
+	reply, lost, err := r.runWithRetries(task[string]{value: "a", slot: l})
+	if string(reply) != "a@1" || lost != nil || err != nil {
+		t.Fatalf("got %q, %v, %v", reply, lost, err)
 	}
 	l.worker.finish()
 }

@@ -9,8 +9,8 @@ import (
 	"io"
 )
 
-// MaxPayload is the most bytes that a request to a handler, or its reply, can hold.
-const MaxPayload = 2047 << 20
+// maxPayload is the most bytes that a request to a handler, or its reply, can hold.
+const maxPayload = 2047 << 20
 
 // protocolVersion is the payload of a child's first frame.
 const protocolVersion = "rowfold pool 1"
@@ -38,19 +38,19 @@ const (
 type frameKind uint32
 
 const (
-	frameHello      frameKind = iota + 1 // child: I serve this protocol
-	frameTask                            // parent: run the handler
-	frameDoomedTask                      // parent: run the handler, and die before the reply is out
-	frameProgress                        // child: the handler is moving
-	frameReply                           // child: the handler's result
-	frameError                           // child: the text of the handler's error
+	frameHello     frameKind = iota + 1 // child: I serve this protocol
+	frameTask                           // parent: run the handler
+	frameChaosTask                      // parent: run the handler, and die before the reply is out
+	frameProgress                       // child: the handler is making progress
+	frameReply                          // child: the handler's result
+	frameError                          // child: the text of the handler's error
 )
 
-var errTorn = fmt.Errorf("%w: cut short", ErrCorrupt)
+var errTruncated = fmt.Errorf("%w: cut short", ErrCorrupt)
 
 func checkSize(what string, payload []byte) error {
-	if len(payload) > MaxPayload {
-		return fmt.Errorf("a %s of %d bytes is %w: the limit is %d", what, len(payload), ErrTooLarge, MaxPayload)
+	if len(payload) > maxPayload {
+		return fmt.Errorf("a %s of %d bytes is %w: the limit is %d", what, len(payload), errTooLarge, maxPayload)
 	}
 	return nil
 }
@@ -82,11 +82,11 @@ type frameReader struct {
 }
 
 func newFrameReader(r io.Reader) frameReader {
-	return frameReader{bufio.NewReaderSize(r, smallFrame), MaxPayload}
+	return frameReader{bufio.NewReaderSize(r, smallFrame), maxPayload}
 }
 
 // read returns the next frame, with its payload in spare if it fits there.
-// The error is io.EOF between frames, errTorn within one, and otherwise wraps ErrCorrupt.
+// The error is io.EOF between frames, errTruncated within one, and otherwise wraps ErrCorrupt.
 func (r frameReader) read(spare []byte) (frame, error) {
 	header, err := r.from.Peek(headerSize)
 	switch {
@@ -125,7 +125,7 @@ func (r frameReader) read(spare []byte) (frame, error) {
 
 func cutShort(err error) error {
 	if errors.Is(err, io.EOF) {
-		return errTorn
+		return errTruncated
 	}
-	return fmt.Errorf("%w: %w", errTorn, err)
+	return fmt.Errorf("%w: %w", errTruncated, err)
 }

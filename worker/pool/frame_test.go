@@ -32,7 +32,7 @@ func TestFrameIsWholeOrRefused(t *testing.T) {
 		}
 
 		at := rapid.IntRange(0, len(wire)-1).Draw(t, "at")
-		if _, err := newFrameReader(bytes.NewReader(wire[:max(at, 1)])).read(nil); !errors.Is(err, errTorn) {
+		if _, err := newFrameReader(bytes.NewReader(wire[:max(at, 1)])).read(nil); !errors.Is(err, errTruncated) {
 			t.Fatalf("cut short: %v", err)
 		}
 		wire[at] ^= rapid.ByteMin(1).Draw(t, "damage")
@@ -44,9 +44,9 @@ func TestFrameIsWholeOrRefused(t *testing.T) {
 
 func TestOverlongFrameIsRefusedUnread(t *testing.T) {
 	wire := encode(frame{kind: frameReply})
-	binary.LittleEndian.PutUint32(wire[8:], MaxPayload+1)
+	binary.LittleEndian.PutUint32(wire[8:], maxPayload+1)
 	binary.LittleEndian.PutUint32(wire[16:], crc32.ChecksumIEEE(wire[:16]))
-	if _, err := newFrameReader(bytes.NewReader(wire)).read(nil); !errors.Is(err, ErrCorrupt) || errors.Is(err, errTorn) {
+	if _, err := newFrameReader(bytes.NewReader(wire)).read(nil); !errors.Is(err, ErrCorrupt) || errors.Is(err, errTruncated) {
 		t.Fatal(err)
 	}
 }

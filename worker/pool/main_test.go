@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // roleVariable makes the test binary play a part other than a worker or the tests.
@@ -30,7 +32,7 @@ func TestMain(m *testing.M) {
 	case "killed young":
 		if f, err := os.OpenFile(os.Getenv("MARKER"), os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 			_ = f.Close()
-			raise(syscall.SIGKILL)
+			raise(unix.SignalNum(os.Getenv("SIGNAL")))
 		}
 	}
 	Serve("act", act)

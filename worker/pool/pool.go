@@ -15,8 +15,8 @@ import (
 	"time"
 )
 
-// A Job is a sequence of tasks and what to do with each. Tasks, Request and
-// Done are required. Apart from Tasks, nothing in it is called after [Run] returns.
+// A Job is a sequence of tasks and what to do with each. Only Tasks and Request
+// are required. Apart from Tasks, nothing in it is called after [Run] returns.
 type Job[T any] struct {
 	// Handler is the name that long-lived children pass to [Serve].
 	// It is empty when the tasks are commands.
@@ -31,7 +31,7 @@ type Job[T any] struct {
 	// concurrently for different tasks. An error ends the run.
 	Request func(task T, attempt int) (Request, error)
 
-	// Done is called exactly once for each task that succeeded, concurrently for
+	// Done, if set, is called exactly once for each task that succeeded, concurrently for
 	// different tasks, and owns reply. Until it returns, its task still counts
 	// against Settings.Max. An error ends the run.
 	Done func(task T, reply []byte) error
@@ -50,8 +50,8 @@ type Job[T any] struct {
 
 func (j Job[T]) validate(policy Policy) error {
 	switch {
-	case j.Tasks == nil || j.Request == nil || j.Done == nil:
-		return fmt.Errorf("%w: a job needs Tasks, Request and Done", ErrSettings)
+	case j.Tasks == nil || j.Request == nil:
+		return fmt.Errorf("%w: a job needs Tasks and Request", ErrSettings)
 	case policy == KeepGoing && j.Lost == nil:
 		return fmt.Errorf("%w: under KeepGoing a job needs Lost", ErrSettings)
 	}
@@ -60,7 +60,7 @@ func (j Job[T]) validate(policy Policy) error {
 
 // A Request is the input of one attempt. The pool closes none of its files.
 type Request struct {
-	// Payload goes to the handler. It holds at most [MaxPayload] bytes.
+	// Payload goes to the handler. It holds at most 2,047 MiB.
 	Payload []byte
 	// File, if set, goes to the handler as an open descriptor.
 	File *os.File
@@ -94,7 +94,7 @@ func (r Request) validate(handler string) error {
 type Attempt[T any] struct {
 	Task       T
 	Number     int // from 1
-	Worker     int // the lane, from 0; a replacement keeps the lane of the child that died
+	Worker     int // the slot, from 0; a replacement keeps the slot of the child that died
 	PID        int
 	Start, End time.Time
 	ExitStatus int            // -1 after a signal; 0 for a long-lived child that lives on

@@ -14,9 +14,10 @@ import (
 // A launcher starts the processes of one run.
 type launcher struct {
 	Settings
-	ctx     context.Context // its end kills them all
-	env     []string
-	started atomic.Int64
+	ctx       context.Context // its end kills them all
+	env       []string
+	started   atomic.Int64
+	anyServed atomic.Bool
 }
 
 // A launch describes a process to start.
@@ -37,20 +38,20 @@ type launch struct {
 type process struct {
 	pid int
 	// abort kills the process. Only the first cause is kept, in ctx.
-	abort  context.CancelCauseFunc
-	ctx    context.Context
-	stderr *tail
-	tether tether
-	ends   []*os.File
-	status syscall.WaitStatus // once reaped
-	reaped bool
+	abort        context.CancelCauseFunc
+	ctx          context.Context
+	stderr       *tail
+	orphanKiller orphanKiller
+	ends         []*os.File
+	status       syscall.WaitStatus // once reaped
+	reaped       bool
 
 	mu     sync.Mutex
 	target int // what to signal: the pid, its group, or 0 once the number may be another's
 }
 
-// start goes straight to ForkExec: os/exec would spend a process on probing for
-// pidfds, and offers no way to signal a group.
+// start goes straight to ForkExec: os/exec would start an extra process to probe
+// for pidfds, and offers no way to signal a group.
 func (l *launcher) start(spec launch) (_ *process, err error) {
 	p := &process{ends: spec.ends}
 	defer func() {
@@ -77,7 +78,7 @@ func (l *launcher) start(spec launch) (_ *process, err error) {
 	if spec.stdout == nil {
 		spec.stdout = stderr
 	}
-	if p.tether, err = newTether(); err != nil {
+	if p.orphanKiller, err = newOrphanKiller(); err != nil {
 		return nil, err
 	}
 
@@ -95,7 +96,7 @@ func (l *launcher) start(spec launch) (_ *process, err error) {
 	if spec.session {
 		p.target = -p.pid
 	}
-	p.tether.tie(p.target)
+	p.orphanKiller.setTarget(p.target)
 	p.ctx, p.abort = context.WithCancelCause(l.ctx)
 	context.AfterFunc(p.ctx, p.kill)
 	go p.stderr.follow()
@@ -168,7 +169,7 @@ func (p *process) finish() outcome {
 
 func (p *process) closeFiles() {
 	closeAll(p.ends...)
-	p.tether.close()
+	p.orphanKiller.close()
 	if p.stderr != nil {
 		closeAll(p.stderr.pipe)
 	}

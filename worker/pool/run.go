@@ -15,7 +15,7 @@ import (
 // [ErrSettings], one from the job's own functions, or the cause of ctx's end.
 // Tasks lost under [KeepGoing] are not an error.
 func Run[T any](ctx context.Context, s Settings, job Job[T]) (Summary, error) {
-	exitIfStrayChild()
+	exitIfMeantToServe()
 	if err := s.Validate(); err != nil {
 		return Summary{}, err
 	}
@@ -30,15 +30,15 @@ func Run[T any](ctx context.Context, s Settings, job Job[T]) (Summary, error) {
 		job:       job,
 		fail:      fail,
 		exhausted: make(chan struct{}),
-		drivers:   1,
+		runners:   1,
 	}
 	if job.Handler != "" && ctx.Err() == nil {
 		r.startMinimum()
 	}
 	go func() {
-		// Not on the caller's goroutine: were that locked to its thread, no other could pull.
+		// Not on the caller's goroutine: if that is locked to its thread, no other could pull.
 		r.next, r.stop = iter.Pull(job.Tasks)
-		r.drive()
+		r.runTasks()
 	}()
 	select {
 	case <-r.exhausted:
@@ -48,16 +48,16 @@ func Run[T any](ctx context.Context, s Settings, job Job[T]) (Summary, error) {
 
 	sum := Summary{
 		Tasks: r.pulled, Retries: int(r.retries.Load()), Lost: int(r.lost.Load()),
-		Workers: len(r.lanes), Started: int(r.started.Load()), Elapsed: time.Since(start),
+		Workers: len(r.slots), Started: int(r.started.Load()), Elapsed: time.Since(start),
 	}
 	r.Logger.Info("run ended", "tasks", sum.Tasks, "retries", sum.Retries, "lost", sum.Lost,
 		"workers", sum.Workers, "started", sum.Started, "elapsed", sum.Elapsed)
 	return sum, context.Cause(ctx)
 }
 
-// A run has no dispatcher. Up to Max goroutines, its drivers, each pull a task,
-// borrow a lane and see the task through, so nothing is handed from one thread
-// to another between a reply and the next task. A task stays with its driver
+// A run has no dispatcher. Up to Max goroutines, its runners, each pull a task,
+// take a slot and run the task to its end, so nothing is handed from one thread
+// to another between a reply and the next task. A task stays with its runner
 // until it succeeds or is given up, which puts retries ahead of new tasks.
 type run[T any] struct {
 	launcher
@@ -72,37 +72,37 @@ type run[T any] struct {
 	mu      sync.Mutex
 	closed  bool // no further task may begin
 	pulled  int
-	drivers int
-	busy    int // drivers that have a task
-	lanes   []*lane
-	idle    []*lane // the most recently used last
+	runners int
+	busy    int // runners that have a task
+	slots   []*slot
+	idle    []*slot // the most recently used last
 
 	unfinished    sync.WaitGroup
 	hookMu        sync.Mutex
 	retries, lost atomic.Int64
-	lastDuration  atomic.Int64 // of a successful attempt, for chaos to aim by
+	lastDuration  atomic.Int64 // of a successful attempt, from which chaos picks its moment
 }
 
-// A lane is the place of one child. Its worker is nil for commands, and until needed.
-type lane struct {
+// A slot is the place of one child. Its worker is nil for commands, and until needed.
+type slot struct {
 	index  int
 	worker *worker
 }
 
-// A task is a task of the job, on its way through the run.
+// A task is a task of the job, with its place in the run.
 type task[T any] struct {
 	value  T
 	serial int // from 1
-	lane   *lane
+	slot   *slot
 }
 
 func (r *run[T]) startMinimum() {
 	var starting sync.WaitGroup
 	for i := range r.Min {
-		l := &lane{index: i}
-		r.lanes = append(r.lanes, l)
+		l := &slot{index: i}
+		r.slots = append(r.slots, l)
 		start := func() {
-			if err := r.staff(l); err != nil {
+			if err := r.ensureWorker(l); err != nil {
 				r.fail(err)
 			}
 		}
@@ -113,12 +113,12 @@ func (r *run[T]) startMinimum() {
 		}
 	}
 	starting.Wait()
-	for _, l := range slices.Backward(r.lanes) {
+	for _, l := range slices.Backward(r.slots) {
 		r.idle = append(r.idle, l)
 	}
 }
 
-func (r *run[T]) drive() {
+func (r *run[T]) runTasks() {
 	for {
 		t, ok := r.pull()
 		if !ok {
@@ -152,7 +152,7 @@ func (r *run[T]) pull() (t task[T], ok bool) {
 	return t, false
 }
 
-// admit gives the task a lane, and sees that a driver is free to pull the next.
+// admit gives the task a slot, and starts another runner if none is free to pull the next.
 func (r *run[T]) admit(t *task[T]) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -163,37 +163,40 @@ func (r *run[T]) admit(t *task[T]) bool {
 	r.pulled++
 	t.serial = r.pulled
 	if last := len(r.idle) - 1; last >= 0 {
-		t.lane, r.idle = r.idle[last], r.idle[:last]
+		t.slot, r.idle = r.idle[last], r.idle[:last]
 	} else {
-		t.lane = &lane{index: len(r.lanes)}
-		r.lanes = append(r.lanes, t.lane)
+		t.slot = &slot{index: len(r.slots)}
+		r.slots = append(r.slots, t.slot)
 	}
-	if r.busy++; r.busy == r.drivers && r.drivers < r.Max {
-		r.drivers++
-		go r.drive()
+	if r.busy++; r.busy == r.runners && r.runners < r.Max {
+		r.runners++
+		go r.runTasks()
 	}
 	return true
 }
 
-// complete sees a task through to Done or Lost.
+// complete runs a task, and then calls Done or Lost.
 func (r *run[T]) complete(t task[T]) error {
-	reply, gaveUp, err := r.persist(t)
+	reply, lost, err := r.runWithRetries(t)
 	if err != nil {
 		return err
 	}
-	if gaveUp != nil && r.Policy != KeepGoing {
-		return gaveUp
+	if lost != nil && r.Policy != KeepGoing {
+		return lost
 	}
-	// The lane is freed first, for any task that Done lets out of the iterator.
+	// The slot is freed first, for any task that Done lets out of the iterator.
 	r.mu.Lock()
-	r.idle = append(r.idle, t.lane)
+	r.idle = append(r.idle, t.slot)
 	r.mu.Unlock()
-	if gaveUp == nil {
+	switch {
+	case lost == nil && r.job.Done == nil:
+		return nil
+	case lost == nil:
 		return r.job.Done(t.value, reply)
 	}
 	r.lost.Add(1)
-	r.Logger.Warn("task lost", "task", gaveUp.Name, "attempts", len(gaveUp.Attempts))
-	return r.job.Lost(t.value, gaveUp)
+	r.Logger.Warn("task lost", "task", lost.Name, "attempts", len(lost.Attempts))
+	return r.job.Lost(t.value, lost)
 }
 
 func (r *run[T]) shutDown() {
@@ -202,13 +205,13 @@ func (r *run[T]) shutDown() {
 	r.mu.Unlock()
 	r.unfinished.Wait()
 
-	// In two passes, so that the workers die side by side.
-	for _, l := range r.lanes {
+	// In two passes, so that the workers exit in parallel.
+	for _, l := range r.slots {
 		if l.worker != nil {
-			l.worker.dismiss()
+			l.worker.stopIdle()
 		}
 	}
-	for _, l := range r.lanes {
+	for _, l := range r.slots {
 		if l.worker != nil {
 			l.worker.finish()
 		}

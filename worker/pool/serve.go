@@ -12,7 +12,7 @@ import (
 )
 
 // What a long-lived child inherits. Replies have a descriptor of their own, so
-// that a handler's stray prints cannot touch them.
+// that whatever a handler prints cannot corrupt them.
 const (
 	handlerVariable = "ROWFOLD_POOL_HANDLER"
 	stallVariable   = "ROWFOLD_POOL_STALL_TIMEOUT"
@@ -27,12 +27,12 @@ type Call struct {
 	File    *os.File // nil if the request had none; its offset is shared with the parent's
 	Attempt int      // from 1
 
-	moved atomic.Bool
+	progressed atomic.Bool
 }
 
 // Progress tells the pool that the handler has not stalled. It is one atomic
 // store, and any goroutine may call it.
-func (c *Call) Progress() { c.moved.Store(true) }
+func (c *Call) Progress() { c.progressed.Store(true) }
 
 // Serve returns at once unless this process is a child started for a job with
 // that handler name. Then it answers tasks, one at a time, and never returns.
@@ -58,11 +58,11 @@ func Serve(name string, handler func(c *Call) ([]byte, error)) {
 	os.Exit(0)
 }
 
-// exitIfStrayChild stops a child that ran past its calls of Serve from starting
+// exitIfMeantToServe stops a child that ran past its calls of Serve from starting
 // children of its own, each of which would do the same.
-func exitIfStrayChild() {
+func exitIfMeantToServe() {
 	if name := os.Getenv(handlerVariable); name != "" {
-		fmt.Fprintf(os.Stderr, "call pool.Serve(%q, ...) before pool.Run, first thing in main or TestMain\n", name)
+		fmt.Fprintf(os.Stderr, "call pool.Serve(%q, ...) first thing in main or TestMain; to run queries, call worker.Main there\n", name)
 		os.Exit(1)
 	}
 }
@@ -78,7 +78,7 @@ func (s *server) serve(handler func(c *Call) ([]byte, error)) error {
 		return err
 	}
 	if timeout, _ := time.ParseDuration(os.Getenv(stallVariable)); timeout > 0 {
-		go s.beat(stallTick(timeout))
+		go s.sendHeartbeats(stallTick(timeout))
 	}
 	socket := &socketReader{fd: taskFD}
 	tasks := newFrameReader(socket)
@@ -95,9 +95,9 @@ func (s *server) serve(handler func(c *Call) ([]byte, error)) error {
 			_ = socket.attached.Close() // the handler may have closed it already
 			socket.attached = nil
 		}
-		if task.kind == frameDoomedTask {
+		if task.kind == frameChaosTask {
 			s.mu.Lock()
-			s.replies.to = lastWords{s.replies.to}
+			s.replies.to = dyingWriter{s.replies.to}
 			s.mu.Unlock()
 		}
 		if err := s.send(reply); err != nil {
@@ -123,20 +123,20 @@ func (s *server) send(f frame) error {
 	return s.replies.write(f)
 }
 
-// beat turns any number of calls of Progress into one frame per tick.
-func (s *server) beat(tick time.Duration) {
+// sendHeartbeats turns any number of calls of Progress into one frame per tick.
+func (s *server) sendHeartbeats(tick time.Duration) {
 	for range time.Tick(tick) {
-		if s.call.moved.Swap(false) && s.send(frame{kind: frameProgress}) != nil {
+		if s.call.progressed.Swap(false) && s.send(frame{kind: frameProgress}) != nil {
 			os.Exit(1) // the parent is gone
 		}
 	}
 }
 
-// lastWords writes half of what it is given and kills the process, so that
+// dyingWriter writes half of what it is given and kills the process, so that
 // chaos catches even a task too short to be hit from outside.
-type lastWords struct{ to io.Writer }
+type dyingWriter struct{ to io.Writer }
 
-func (w lastWords) Write(p []byte) (int, error) {
+func (w dyingWriter) Write(p []byte) (int, error) {
 	_, _ = w.to.Write(p[:len(p)/2])
 	_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 	time.Sleep(time.Minute) // delivery need not be instant

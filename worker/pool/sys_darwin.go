@@ -26,12 +26,12 @@ func becomeWorker() {
 
 func sessionAttr() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
-// A tether does nothing here: the kernel cannot be asked to kill a child when its parent dies.
-type tether struct{}
+// An orphanKiller does nothing here: the kernel cannot be asked to kill a child when its parent dies.
+type orphanKiller struct{}
 
-func newTether() (tether, error) { return tether{}, nil }
-func (tether) tie(int)           {}
-func (tether) close()            {}
+func newOrphanKiller() (orphanKiller, error) { return orphanKiller{}, nil }
+func (orphanKiller) setTarget(int)           {}
+func (orphanKiller) close()                  {}
 
 func blockingPipe() (r, w *os.File, err error) {
 	return privatePair(func() (fds [2]int, err error) {

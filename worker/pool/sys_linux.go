@@ -21,28 +21,28 @@ func becomeWorker() {
 
 // sessionAttr asks for a session rather than a mere group. A Ctrl-Z that lands
 // between fork and exec would stop a group for good, but a new session discards it.
-// Pdeathsig covers the moment until the tether is tied.
+// Pdeathsig covers the moment until the orphanKiller has its target.
 func sessionAttr() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 }
 
-// A tether has the kernel kill a process or a whole group when the parent dies.
+// An orphanKiller has the kernel kill a process or a whole group when the parent dies.
 // Pdeathsig cannot: it reaches no grandchild, and follows a thread.
 //
 // It is a pipe whose ends both stay in the parent, each set to send SIGKILL in
-// place of SIGIO. Whichever the kernel closes first sets off the other.
-type tether []int
+// place of SIGIO. When the kernel closes either, the other sends its signal.
+type orphanKiller []int
 
-func newTether() (tether, error) {
-	t := make(tether, 2)
+func newOrphanKiller() (orphanKiller, error) {
+	t := make(orphanKiller, 2)
 	if err := unix.Pipe2(t, unix.O_CLOEXEC); err != nil {
 		return nil, err
 	}
 	return t, nil
 }
 
-// tie aims the tether at a pid, or at a group if target is negative.
-func (t tether) tie(target int) {
+// setTarget names the pid to kill, or the group if target is negative.
+func (t orphanKiller) setTarget(target int) {
 	for _, fd := range t {
 		// These fail only if the target is already gone.
 		_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETOWN, target)
@@ -51,7 +51,7 @@ func (t tether) tie(target int) {
 	}
 }
 
-func (t tether) close() {
+func (t orphanKiller) close() {
 	for _, fd := range t {
 		_ = unix.Close(fd)
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -20,8 +22,8 @@ const (
 // A worker is the parent's side of a long-lived child.
 //
 // Its socket and pipe are in blocking mode. The kernel then wakes the very
-// thread that waits for a reply, whereas Go's poller can go unattended while
-// another goroutine is busy in Done, and leave a core idle.
+// thread that waits for a reply, whereas no thread may be checking Go's poller
+// while another goroutine is busy in Done, which would leave a core idle.
 type worker struct {
 	*process
 	program      string
@@ -30,8 +32,9 @@ type worker struct {
 	tasks        frameWriter
 	replies      frameReader
 	received     atomic.Uint64 // bytes, of replies and heartbeats alike
-	dozer        dozer
-	greeted      bool
+	pollWaiter   pollWaiter
+	serving      bool         // it has said hello
+	anyServed    *atomic.Bool // some worker of the run has, so the program is known to serve
 }
 
 func (l *launcher) startWorker() (*worker, error) {
@@ -55,29 +58,30 @@ func (l *launcher) startWorker() (*worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &worker{process: p, program: args[0], stallTimeout: l.StallTimeout, socket: socketWriter{socket: tasks}}
-	w.tasks.to, w.dozer.pipe = &w.socket, replies
+	w := &worker{process: p, program: args[0], stallTimeout: l.StallTimeout, anyServed: &l.anyServed, socket: socketWriter{socket: tasks}}
+	w.tasks.to, w.pollWaiter.pipe = &w.socket, replies
 	w.replies = newFrameReader(countingReader{replies, &w.received})
 	return w, nil
 }
 
 // call runs one attempt. If that ends in anything but a reply, the worker is finished.
-func (w *worker) call(req Request, attempt int, doomed bool) outcome {
-	if !w.greeted {
-		if err := w.greet(); err != nil {
+func (w *worker) call(req Request, attempt int, chaosKills bool) outcome {
+	if !w.serving {
+		if err := w.awaitHello(); err != nil {
 			return w.failedToStart(err)
 		}
-		w.greeted = true
+		w.serving = true
+		w.anyServed.Store(true)
 	}
 	task := frame{frameTask, attempt, req.Payload}
-	if doomed {
-		task.kind = frameDoomedTask
+	if chaosKills {
+		task.kind = frameChaosTask
 	}
 	w.socket.attach = req.File
 	stop := w.watch(w.stallTimeout, w.received.Load)
 	start := time.Now()
 	reply, err := w.exchange(task)
-	w.dozer.expect(time.Since(start), len(reply))
+	w.pollWaiter.expect(time.Since(start), len(reply))
 	stop()
 	if err != nil {
 		return w.failed(err)
@@ -85,14 +89,14 @@ func (w *worker) call(req Request, attempt int, doomed bool) outcome {
 	return outcome{output: reply}
 }
 
-func (w *worker) greet() error {
+func (w *worker) awaitHello() error {
 	timeout := defaultStartTimeout
 	if w.stallTimeout > 0 {
 		timeout = max(w.stallTimeout, minStartTimeout)
 	}
 	defer w.watch(timeout, w.received.Load)()
 	hello, err := w.replies.read(nil)
-	if errors.Is(err, io.EOF) || errors.Is(err, errTorn) {
+	if errors.Is(err, io.EOF) || errors.Is(err, errTruncated) {
 		return err
 	}
 	if err != nil || hello.kind != frameHello || string(hello.payload) != protocolVersion {
@@ -108,7 +112,7 @@ func (w *worker) exchange(task frame) ([]byte, error) {
 		}
 		return nil, fmt.Errorf("cannot send a task: %w", err)
 	}
-	w.dozer.doze()
+	w.pollWaiter.wait()
 	for {
 		f, err := w.replies.read(nil)
 		switch {
@@ -125,8 +129,8 @@ func (w *worker) exchange(task frame) ([]byte, error) {
 }
 
 func (w *worker) finish() outcome {
-	if w.dozer.polled != nil {
-		closeAll(w.dozer.polled)
+	if w.pollWaiter.polled != nil {
+		closeAll(w.pollWaiter.polled)
 	}
 	return w.process.finish()
 }
@@ -137,21 +141,23 @@ func (w *worker) failed(err error) outcome {
 	switch {
 	case errors.Is(err, io.EOF):
 		err = crash(o.status)
-	case errors.Is(err, errTorn):
+	case errors.Is(err, errTruncated):
 		err = fmt.Errorf("%w (%w)", crash(o.status), err)
 	}
 	o.err = cmp.Or(o.err, err)
 	return o
 }
 
-// failedToStart tells a program that will never serve from one that was merely
-// killed young, and can be replaced.
+// failedToStart tells a program that will never serve from one that died before
+// it could, and can be replaced.
 func (w *worker) failedToStart(err error) outcome {
 	o := w.failed(err)
 	switch {
 	case errors.Is(o.err, ErrVersion):
 		err = o.err
-	case errors.Is(o.err, ErrCrashed) && o.status.Exited(), errors.Is(o.err, ErrStalled) && w.stallTimeout == 0:
+	case w.anyServed.Load():
+		return o
+	case errors.Is(o.err, ErrCrashed) && exitedOnPurpose(o), errors.Is(o.err, ErrStalled) && w.stallTimeout == 0:
 		err = fmt.Errorf("%w: %w", ErrNotServing, o.err)
 	default:
 		return o
@@ -160,15 +166,20 @@ func (w *worker) failedToStart(err error) outcome {
 	return o
 }
 
+// exitedOnPurpose is false for a process that a signal or Go's runtime ended.
+func exitedOnPurpose(o outcome) bool {
+	return o.status.Exited() && !slices.ContainsFunc(strings.Split(string(o.stderr), "\n"), isGoCrash)
+}
+
 // dead reports whether the worker is of no further use.
 func (w *worker) dead() bool {
 	return w.ctx.Err() != nil || w.wait(syscall.WNOHANG)
 }
 
-// dismiss starts an idle worker on its way out. Killing is quickest, but a
+// stopIdle ends an idle worker. Killing is quickest, but a
 // program built for coverage writes its counters only when it exits.
-func (w *worker) dismiss() {
-	if w.greeted && os.Getenv("GOCOVERDIR") != "" {
+func (w *worker) stopIdle() {
+	if w.serving && os.Getenv("GOCOVERDIR") != "" {
 		closeAll(w.socket.socket)
 		defer time.AfterFunc(minStartTimeout, w.kill).Stop()
 		w.wait(0)

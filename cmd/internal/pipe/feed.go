@@ -11,14 +11,14 @@ import (
 	"github.com/rowfold/rowfold/reader"
 )
 
-// pipeSize shares out a quarter of what Linux lets one user's pipes hold.
+// pipeSize divides among the workers a quarter of what Linux lets one user's pipes hold.
 func pipeSize(workers int) int { return min(1<<20, max(64<<10, 16<<20/workers)) }
 
 // A feed is the pipe that carries a range to one command.
 type feed struct {
-	header       []byte
-	part         *reader.Range
-	ours, theirs *os.File
+	header            []byte
+	part              *reader.Range
+	writeEnd, readEnd *os.File
 
 	sending sync.WaitGroup
 	err     error
@@ -26,30 +26,30 @@ type feed struct {
 
 func newFeed(header []byte, part *reader.Range, size int) (f *feed, err error) {
 	f = &feed{header: header, part: part}
-	if f.theirs, f.ours, err = os.Pipe(); err != nil {
+	if f.readEnd, f.writeEnd, err = os.Pipe(); err != nil {
 		return nil, err
 	}
-	widen(f.theirs, size)
+	widen(f.readEnd, size)
 	return f, nil
 }
 
 // start is called once the command has its end of the pipe.
 func (f *feed) start() {
-	f.theirs.Close()
+	f.readEnd.Close()
 	f.sending.Go(func() {
-		defer f.ours.Close()
-		if _, f.err = f.ours.Write(f.header); f.err == nil {
-			f.err = send(f.ours, f.part.File, f.part.Window.Offset, f.part.Window.Length)
+		defer f.writeEnd.Close()
+		if _, f.err = f.writeEnd.Write(f.header); f.err == nil {
+			f.err = send(f.writeEnd, f.part.File, f.part.Window.Offset, f.part.Window.Length)
 		}
 	})
 }
 
 // stop is called once the command has ended. It need not have read everything.
 func (f *feed) stop() error {
-	_ = f.ours.SetWriteDeadline(time.Now()) // fails only if all was sent
+	_ = f.writeEnd.SetWriteDeadline(time.Now()) // fails only if all was sent
 	f.sending.Wait()
-	f.ours.Close()
-	f.theirs.Close()
+	f.writeEnd.Close()
+	f.readEnd.Close()
 	if errors.Is(f.err, syscall.EPIPE) || errors.Is(f.err, os.ErrDeadlineExceeded) {
 		return nil
 	}

@@ -9,10 +9,10 @@ import (
 	"github.com/rowfold/rowfold/reader"
 )
 
-// widen takes the command's end of a pipe. Refusal costs only speed.
+// widen enlarges a pipe's buffer, given the command's end. If it is refused, only speed is lost.
 func widen(end *os.File, size int) { _, _ = unix.FcntlInt(end.Fd(), unix.F_SETPIPE_SZ, size) }
 
-// send lends the file's own pages to the pipe, so that the only copy made is the
+// send splices the file's own pages into the pipe, so that the only copy made is the
 // command's read.
 func send(pipe, from *os.File, offset, length int64) error {
 	conn, err := pipe.SyscallConn()

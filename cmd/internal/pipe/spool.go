@@ -17,7 +17,7 @@ var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
 // A budget counts the memory that a run's spools hold.
 type budget struct{ held atomic.Int64 }
 
-// take returns an empty chunk, or nil if the budget is spent.
+// take returns an empty chunk, or nil if no more memory may be used.
 func (b *budget) take() []byte {
 	if b.held.Add(chunkSize) > maxHeld {
 		b.held.Add(-chunkSize)
@@ -26,7 +26,7 @@ func (b *budget) take() []byte {
 	return chunks.Get().(*[chunkSize]byte)[:0]
 }
 
-func (b *budget) give(chunk []byte) {
+func (b *budget) release(chunk []byte) {
 	chunks.Put((*[chunkSize]byte)(chunk[:chunkSize]))
 	b.held.Add(-chunkSize)
 }
@@ -87,7 +87,7 @@ func (s *spool) copyTo(w io.Writer) error {
 
 func (s *spool) reset() {
 	for _, chunk := range s.chunks {
-		s.memory.give(chunk)
+		s.memory.release(chunk)
 	}
 	if s.file != nil {
 		s.file.Close()

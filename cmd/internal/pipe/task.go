@@ -53,7 +53,7 @@ func (r *run) request(t *task, _ int) (_ pool.Request, err error) {
 	if t.feed, err = newFeed(r.header, t.Range, r.pipeSize); err != nil {
 		return pool.Request{}, err
 	}
-	return pool.Request{Args: r.Command, OKExit: r.OKExit, Stdin: t.feed.theirs, Stdout: &t.output}, nil
+	return pool.Request{Args: r.Command, OKExit: r.OKExit, Stdin: t.feed.readEnd, Stdout: &t.output}, nil
 }
 
 // stopFeed returns an error if the last command may not have been given the true text.

@@ -7,25 +7,25 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A dozer waits in Go's poller until a pipe can be read.
+// A pollWaiter waits in Go's poller until a pipe can be read.
 //
 // While a thread is blocked in the kernel, the runtime checks on it with dozens of
 // timer wake-ups, and each takes a core from a worker. The poller has none, but is
-// slower to wake, and can go unattended while another goroutine is busy with a
+// slower to wake, and no thread may check it while another goroutine is busy with a
 // large reply. So it is used only for long tasks with small replies.
-type dozer struct {
+type pollWaiter struct {
 	pipe   *os.File
 	polled *os.File // the same pipe, once the poller knows it
 	wanted bool
 }
 
-// expect takes the next task to be like the last.
-func (d *dozer) expect(took time.Duration, replySize int) {
+// expect assumes that the next task will be like the last.
+func (d *pollWaiter) expect(took time.Duration, replySize int) {
 	d.wanted = took > 2*time.Millisecond && replySize < 1<<20
 }
 
-// doze may return early for any reason: the read that follows waits too.
-func (d *dozer) doze() {
+// wait may return early for any reason: the read that follows waits too.
+func (d *pollWaiter) wait() {
 	if !d.wanted || d.polled == nil && !d.register() {
 		return
 	}
@@ -37,8 +37,8 @@ func (d *dozer) doze() {
 	}
 }
 
-// register leaves the pipe in blocking mode, which the poller minds only at first.
-func (d *dozer) register() bool {
+// register leaves the pipe in blocking mode, since the poller checks the mode only when it is given a file.
+func (d *pollWaiter) register() bool {
 	conn, err := d.pipe.SyscallConn()
 	if err != nil {
 		return false
