@@ -63,7 +63,7 @@ func (p *Pinned) open() (*snapshot, error) {
 	}
 	f, isFile := r.(*os.File)
 	if !isFile {
-		return &snapshot{remote: io.NewSectionReader(r, 0, p.Size)}, nil
+		return &snapshot{remote: io.NewSectionReader(remoteReader{r}, 0, p.Size)}, nil
 	}
 	s := &snapshot{file: f}
 	if err := p.check(s); err != nil {
@@ -135,3 +135,29 @@ func (b *block) extend(r io.ReaderAt, start int64, size int) error {
 	b.size = size
 	return err
 }
+
+// A remoteReader never lets a failure pass for the end of the input, which comes
+// only at the pinned size. A client's error for a dropped connection may wrap io.EOF.
+type remoteReader struct{ io.ReaderAt }
+
+func (r remoteReader) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := r.ReaderAt.ReadAt(p, offset)
+	switch {
+	case n == len(p):
+		return n, nil
+	case err == nil || err == io.EOF:
+		err = ErrChanged
+	}
+	return n, &fs.PathError{Op: "read", Err: remoteError{err}} // so that it is not taken for bad data
+}
+
+// A remoteError matches all that its cause does, but for the errors that mean an end.
+type remoteError struct{ cause error }
+
+func (e remoteError) Error() string { return e.cause.Error() }
+
+func (e remoteError) Is(target error) bool {
+	return target != io.EOF && target != io.ErrUnexpectedEOF && errors.Is(e.cause, target)
+}
+
+func (e remoteError) As(target any) bool { return errors.As(e.cause, target) }

@@ -117,6 +117,7 @@ func TestFirstBadRowIsNotRetried(t *testing.T) {
 }
 
 func TestWrongGuessIsRedone(t *testing.T) {
+	needCluster(t)
 	for name, inCell := range map[string]string{"rows": "h1,5,x\n", "bad rows": "h1,no,x\n"} {
 		t.Run(name, func(t *testing.T) {
 			onEachStore(t, func(r *rig) {
@@ -138,14 +139,14 @@ var slowly = []string{"--quiet", "--range-size", "16KB", "--chaos", "0.9"}
 
 func TestLostMachine(t *testing.T) {
 	r := newRig(t, false)
-	doomed := r.worker()
+	lost := r.worker()
 	args := with(byHost, r.put("in/a.csv", table(50_000)))
 	client, _ := r.run(2, with(slowly, args...)...)
-	r.awaitText(doomed, "msg=folding")
-	doomed.kill()
-	heir := r.worker()
+	r.awaitText(lost, "msg=folding")
+	lost.kill()
+	successor := r.worker()
 	r.wantLocal(client, 0, args...)
-	r.awaitText(heir, "attempt=2")
+	r.awaitText(successor, "attempt=2")
 }
 
 func TestAttach(t *testing.T) {
@@ -164,8 +165,10 @@ func TestAttach(t *testing.T) {
 func TestInterrupt(t *testing.T) {
 	onEachStore(t, func(r *rig) {
 		machine := r.worker()
-		client, id := r.run(70, with(byHost, r.put("in/a.csv", table(50_000)))...)
-		r.awaitText(machine, "shard=3 ")
+		// Every attempt is killed, so the run cannot end before the signal comes.
+		client, id := r.run(70, with(byHost, r.put("in/a.csv", table(50_000)), "--chaos", "0.999999999999")...)
+		r.awaitText(client, "attach "+id)
+		r.awaitText(machine, "msg=retrying")
 		r.must(client.Process.Signal(syscall.SIGINT))
 		if got := r.finish(client); got.status != 130 || got.stdout != "" {
 			r.Errorf("got %v", got)

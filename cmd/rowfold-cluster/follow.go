@@ -18,7 +18,7 @@ import (
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/shards"
 )
 
-// A follower sees a run to its end.
+// A follower waits for a run, prints its result and ends it.
 type follower struct {
 	client   client.Client
 	workflow client.WorkflowRun
@@ -30,7 +30,7 @@ type follower struct {
 // follow prints the run's result. A result that could not be printed is kept.
 func (f *follower) follow(ctx context.Context, output *cli.Output) error {
 	outcome, err := f.await(ctx)
-	failure := innermost(err)
+	failure := rootCause(err)
 	switch {
 	case ctx.Err() != nil:
 		return f.cancel()
@@ -74,10 +74,10 @@ func (f *follower) showProgress(ctx context.Context) {
 	show := f.Progress()
 	for pause := time.Second / 2; show != nil && sleep(ctx, pause); {
 		start := time.Now()
-		if done, total, err := f.run.Progress(ctx); err == nil { // the bar can wait for the next
+		if done, total, err := f.run.Progress(ctx); err == nil { // after an error the bar just stays as it is
 			show(done, total)
 		}
-		pause = max(time.Second/2, 10*time.Since(start)) // a long listing is made seldom
+		pause = max(time.Second/2, 10*time.Since(start)) // a slow listing is made less often
 	}
 }
 
@@ -100,10 +100,10 @@ func sleep(ctx context.Context, d time.Duration) (slept bool) {
 	}
 }
 
-// innermost finds why a run failed, beneath each workflow and activity that it ended.
-func innermost(err error) error {
+// rootCause finds why a run failed, without the errors of the workflows and activities that wrap it.
+func rootCause(err error) error {
 	if failure, ok := errors.AsType[*temporal.ApplicationError](err); ok {
-		return errors.New(failure.Message())
+		return errors.New(shards.Explain(failure.Message()))
 	}
 	if _, ok := errors.AsType[*temporal.TimeoutError](err); ok {
 		return errors.New("a shard was lost with its machine on every attempt")
@@ -114,26 +114,48 @@ func innermost(err error) error {
 	return nil
 }
 
-// release lets the run end, and returns its verdict. The client removes the
-// directory too, since no worker may be left, or allowed, to do so.
+// closeTimeout is how long a worker is given to close a run that has nothing left to do.
+const closeTimeout = 5 * time.Second
+
+// release ends a run whose shards have all stopped, and returns the verdict. It
+// waits until Temporal has closed the run, since only then is its id free again.
 func (f *follower) release(verdict error) error {
-	ctx, stop := context.WithTimeout(context.Background(), windDown)
+	ctx, stop := context.WithTimeout(context.Background(), shutdownTimeout)
 	defer stop()
-	// A run that is not told ends by itself, and one that was cancelled has.
-	_ = f.client.SignalWorkflow(ctx, f.workflow.GetID(), f.workflow.GetRunID(), flow.CollectedSignal, nil)
-	if err := f.run.Remove(ctx); err != nil {
-		f.Note("%s is left for a worker to remove: %v", f.run.Location, err)
+	id, runID := f.workflow.GetID(), f.workflow.GetRunID()
+	removed := f.removeDir(ctx)
+	if f.client.SignalWorkflow(ctx, id, runID, flow.CollectedSignal, removed) != nil {
+		return verdict // it is closed already, or will close by itself
+	}
+	closing, stop := context.WithTimeout(ctx, closeTimeout)
+	defer stop()
+	_ = f.workflow.Get(closing, nil) // any failure of the run's is in the verdict
+	if closing.Err() != nil && removed {
+		_ = f.client.TerminateWorkflow(ctx, id, runID, "its result was collected, and no worker was left to close it")
 	}
 	return verdict
 }
 
+// removeDir is done by the client because no worker may be left, or allowed, to do it.
+func (f *follower) removeDir(ctx context.Context) (removed bool) {
+	err := f.run.Remove(ctx)
+	if err != nil {
+		f.Note("%s is left for a worker to remove: %v", f.run.Location, err)
+	}
+	return err == nil
+}
+
 func (f *follower) cancel() error {
 	f.Note("cancelling run %s", f.workflow.GetID())
-	ctx, stop := context.WithTimeout(context.Background(), windDown)
+	ctx, stop := context.WithTimeout(context.Background(), shutdownTimeout)
 	defer stop()
 	if err := f.client.CancelWorkflow(ctx, f.workflow.GetID(), f.workflow.GetRunID()); err != nil {
 		f.Warn("the run goes on, since it could not be cancelled: %v", err)
 		return err
 	}
-	return f.release(f.workflow.Get(ctx, nil))
+	err := f.workflow.Get(ctx, nil)
+	removing, stop := context.WithTimeout(context.Background(), shutdownTimeout)
+	defer stop()
+	f.removeDir(removing)
+	return err
 }

@@ -27,12 +27,12 @@ func program() cli.Program {
 	return cli.Program{
 		Name:     "rowfold-cluster",
 		Commands: []cli.Command{topCommand, workerCommand, runCommand, attachCommand},
-		Grace:    2 * windDown,
+		Grace:    2 * shutdownTimeout,
 	}
 }
 
-// windDown is how long an interrupted client waits for the machines to stop.
-const windDown = 20 * time.Second
+// shutdownTimeout is how long an interrupted client waits for the machines to stop.
+const shutdownTimeout = 20 * time.Second
 
 var topCommand = cli.Command{
 	Summary: "Run a rowfold query across machines, on Temporal.",

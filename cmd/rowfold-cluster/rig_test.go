@@ -29,8 +29,7 @@ func newRig(t testing.TB, onS3 bool) *rig {
 	r.base, r.env = r.dir, []string{"TEMPORAL_ADDRESS=" + r.temporal.address}
 	if onS3 {
 		r.s3, r.base = need(t, "weed", startS3), "s3://data/"+r.id
-		r.env = append(r.env, "AWS_ENDPOINT_URL="+*r.s3.Options().BaseEndpoint, "AWS_REGION=us-east-1",
-			"AWS_ACCESS_KEY_ID="+testKey, "AWS_SECRET_ACCESS_KEY="+testSecret)
+		r.env = append(r.env, "AWS_ENDPOINT_URL="+*r.s3.Options().BaseEndpoint)
 	}
 	need(t, "go", buildPrograms)
 	r.must(os.Mkdir(r.dir+"/in", 0o777))
@@ -38,7 +37,15 @@ func newRig(t testing.TB, onS3 bool) *rig {
 	return r
 }
 
+// needCluster skips a test whose subtests would all be skipped, since it would count as passed.
+func needCluster(t *testing.T) {
+	t.Helper()
+	need(t, "temporal", startTemporal)
+	need(t, "go", buildPrograms)
+}
+
 func onEachStore(t *testing.T, test func(*rig)) {
+	needCluster(t)
 	t.Run("files", func(t *testing.T) { test(newRig(t, false)) })
 	t.Run("s3", func(t *testing.T) { test(newRig(t, true)) })
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
 
 	"github.com/rowfold/rowfold/cmd/internal/cli"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/flow"
@@ -29,7 +31,7 @@ var runCommand = cli.Command{
 }
 
 type runFlags struct {
-	Files []string `arg:"" optional:"" name:"file" help:"Files that every worker can read, or s3://bucket/key, which may be a pattern."`
+	Files []string `arg:"" optional:"" name:"file" help:"Files or directories that every worker can read, or s3://bucket/key, which may be a prefix or a pattern."`
 
 	cli.JobFlags
 	FilesFrom string `group:"Input" placeholder:"FILE" help:"Read more names of inputs from this file, one on each line."`
@@ -63,7 +65,7 @@ func (f *runFlags) Run(ctx context.Context, files *cli.Files) error {
 		return err
 	}
 	defer c.Close()
-	run, err := shards.Create(ctx, job, f.Scratch, count)
+	run, err := shards.Create(ctx, job, f.Scratch, files.Privacy(), count)
 	if err != nil {
 		return err
 	}
@@ -71,12 +73,15 @@ func (f *runFlags) Run(ctx context.Context, files *cli.Files) error {
 	if f.ID == "" {
 		f.ID = "rowfold-" + strings.ToLower(rand.Text()[:12])
 	}
-	steady := context.WithoutCancel(ctx) // Ctrl-C must not leave it in doubt whether the run began
-	started, err := c.ExecuteWorkflow(steady, client.StartWorkflowOptions{
+	uncancelled := context.WithoutCancel(ctx) // Ctrl-C must not leave it in doubt whether the run began
+	started, err := c.ExecuteWorkflow(uncancelled, client.StartWorkflowOptions{
 		ID: f.ID, TaskQueue: f.Queue, WorkflowExecutionErrorWhenAlreadyStarted: true,
 	}, flow.Run, flow.Span{Part: flow.Part{First: 1, Last: run.Shards()}, Dir: run.Location, LostAfter: f.LostAfter})
+	if temporal.IsWorkflowExecutionAlreadyStartedError(err) {
+		err = fmt.Errorf("run %s is not over: `rowfold-cluster attach %s` prints its result, or give another --id", f.ID, cli.ShellWords([]string{f.ID}))
+	}
 	if err != nil {
-		return errors.Join(err, run.Remove(steady))
+		return errors.Join(err, run.Remove(uncancelled))
 	}
 	f.Note("run %s has %s; if this command is killed, `rowfold-cluster attach %s` goes on with it", f.ID, cli.Count(run.Shards(), "shard"), cli.ShellWords([]string{f.ID}))
 	return (&follower{c, started, f.Queue, run, &f.Console}).follow(ctx, output)

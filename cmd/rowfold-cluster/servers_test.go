@@ -73,7 +73,10 @@ func (t *transcript) String() string {
 func launch(dir string, env []string, program string, args ...string) (*process, error) {
 	p := &process{Cmd: exec.Command(program, args...), ended: make(chan struct{})}
 	p.Dir, p.Stdout, p.Stderr, p.SysProcAttr = dir, &p.stdout, &p.stderr, &syscall.SysProcAttr{Setpgid: true}
-	p.Env = append([]string{"HOME=" + home, "AWS_EC2_METADATA_DISABLED=true"}, env...)
+	p.Env = append([]string{
+		"HOME=" + home, "AWS_EC2_METADATA_DISABLED=true", "AWS_ENDPOINT_URL=http://127.0.0.1:0", "AWS_REGION=us-east-1",
+		"AWS_ACCESS_KEY_ID=" + testKey, "AWS_SECRET_ACCESS_KEY=" + testSecret,
+	}, env...)
 	if err := p.Start(); err != nil {
 		return nil, err
 	}

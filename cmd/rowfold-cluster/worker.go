@@ -15,7 +15,7 @@ import (
 
 var workerCommand = cli.Command{
 	Name:    "worker",
-	Summary: "Lend this machine to runs: fold one shard at a time, on all its CPUs.",
+	Summary: "Work on runs on this machine: fold one shard at a time, on all its CPUs.",
 	Examples: `
   rowfold-cluster worker --read /data --scratch /data/scratch
   rowfold-cluster worker --address temporal.internal:7233 --read s3://logs --scratch s3://work/rowfold`,

@@ -178,6 +178,12 @@ func (f *Files) open(flag, name string) (*outputFile, error) {
 	return &outputFile{name, d, d.publish, d.commit, d.discard}, nil
 }
 
+// Privacy tells who may read the inputs.
+func (f *Files) Privacy() privacy.Limit {
+	limit, _ := f.examineInputs(nil)
+	return limit
+}
+
 // examineInputs returns who may read the inputs, and whether a file is among them.
 // One that cannot be examined is left for the run to report.
 func (f *Files) examineInputs(file fs.FileInfo) (limit privacy.Limit, isInput bool) {

@@ -11,7 +11,7 @@ import (
 // What a client sends to a run.
 const (
 	OutcomeUpdate   = "outcome"   // answered once there is one
-	CollectedSignal = "collected" // the result is no longer needed
+	CollectedSignal = "collected" // (bool) the result is no longer needed, and whether the directory is removed
 )
 
 // keepFor is how long a result waits for a client.
@@ -24,9 +24,9 @@ func Register(r worker.WorkflowRegistry) {
 }
 
 // Run makes the result of all the shards, keeps it until a client has it, and
-// removes the run's directory however it ends.
+// sees that the run's directory is removed however it ends.
 func Run(ctx workflow.Context, span Span) error {
-	result, settle := workflow.NewFuture(ctx)
+	result, setResult := workflow.NewFuture(ctx)
 	err := workflow.SetUpdateHandler(ctx, OutcomeUpdate, func(ctx workflow.Context) (outcome Outcome, err error) {
 		err = result.Get(ctx, &outcome)
 		return outcome, err
@@ -35,14 +35,18 @@ func Run(ctx workflow.Context, span Span) error {
 		return err
 	}
 	outcome, err := Tree(ctx, span)
-	settle.Set(outcome, err)
+	setResult.Set(outcome, err)
 
+	var removed bool
 	workflow.NewSelector(ctx).
-		AddReceive(workflow.GetSignalChannel(ctx, CollectedSignal), func(c workflow.ReceiveChannel, _ bool) { c.Receive(ctx, nil) }).
+		AddReceive(workflow.GetSignalChannel(ctx, CollectedSignal), func(c workflow.ReceiveChannel, _ bool) { c.Receive(ctx, &removed) }).
 		AddFuture(workflow.NewTimer(ctx, keepFor), func(workflow.Future) {}). // cancelling fires it too
 		Select(ctx)
 
-	last, _ := workflow.NewDisconnectedContext(ctx)
-	errClean := workflow.ExecuteActivity(forActivity(last, span), CleanActivity, span).Get(last, nil)
+	var errClean error
+	if !removed { // the activity may have to wait behind other runs' shards
+		uncancelled, _ := workflow.NewDisconnectedContext(ctx)
+		errClean = workflow.ExecuteActivity(forActivity(uncancelled, span), CleanActivity, span).Get(uncancelled, nil)
+	}
 	return cmp.Or(ctx.Err(), err, errClean)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/internal/cli"
+	"github.com/rowfold/rowfold/cmd/internal/privacy"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/flow"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
 	"github.com/rowfold/rowfold/merge"
@@ -30,8 +31,9 @@ type Run struct {
 const usualShard = 1 << 30
 
 // Create pins a job's inputs, and makes a directory for its run under scratch.
-// A count of zero suits the inputs.
-func Create(ctx context.Context, job worker.Job, scratch string, count int) (*Run, error) {
+// With a count of zero, the number of shards suits the inputs.
+func Create(ctx context.Context, job worker.Job, scratch string, limit privacy.Limit, count int) (*Run, error) {
+	ctx = store.WithStallTimeout(ctx, job.Pool.StallTimeout)
 	roots, err := store.Anywhere()
 	if err != nil {
 		return nil, err
@@ -49,10 +51,10 @@ func Create(ctx context.Context, job worker.Job, scratch string, count int) (*Ru
 	if err := r.checkQuery(ctx); err != nil {
 		return nil, err
 	}
-	if err := r.store().MakeDir(ctx, r.Location); err != nil {
+	if err := r.store().MakeDir(ctx, r.Location, limit); err != nil {
 		return nil, err
 	}
-	if err := write(ctx, r.Dir, manifestName, r.manifest); err != nil {
+	if err := write(ctx, r.Dir, manifestName, r.manifest.encode); err != nil {
 		_ = r.Remove(ctx) // there is already a worse error to report
 		return nil, err
 	}
@@ -66,7 +68,7 @@ func Open(ctx context.Context, location string) (*Run, error) {
 		return nil, err
 	}
 	r := &Run{Dir: Dir{roots, location}}
-	r.manifest, err = read[manifest](ctx, r.Dir, manifestName)
+	r.manifest, err = read(ctx, r.Dir, manifestName, decodeManifest)
 	return r, err
 }
 
@@ -105,11 +107,11 @@ func (r *Run) Order() merge.Options { return r.manifest.Order }
 func (r *Run) openInput(ctx context.Context, place int) (*reader.Input, error) {
 	source := reader.Sources(r.Roots.Pinned(ctx, r.manifest.Inputs[place:place+1]))[0]
 	defer source.Close()
-	return source.Open(reader.Options{Encoding: r.manifest.Encoding})
+	return source.Open(r.manifest.Read)
 }
 
 // checkQuery finds what mistakes the first input's head can show, before any
-// machine is troubled.
+// machine starts work.
 func (r *Run) checkQuery(ctx context.Context) error {
 	m := r.manifest
 	in, err := r.openInput(ctx, 0)
@@ -149,7 +151,8 @@ func (r *Run) Progress(ctx context.Context) (done, total int64, err error) {
 
 // Result reads the part that a run ended with. Its error may be the run's fault.
 func (r *Run) Result(ctx context.Context, name flow.Part) (*merge.Saved, *worker.Summary, error) {
-	p, err := read[part](ctx, r.Dir, name.Name())
+	ctx = r.manifest.withStallTimeout(ctx)
+	p, err := read(ctx, r.Dir, name.Name(), decodePart)
 	switch {
 	case err != nil:
 		return nil, nil, err

@@ -38,22 +38,22 @@ type Machine struct {
 
 // Fold runs one shard on the local pool.
 func (m *Machine) Fold(ctx context.Context, span flow.Span) (flow.Outcome, error) {
-	return m.make(ctx, span, func(_ Dir, run *manifest) (*part, error) {
+	return m.makePart(ctx, span, func(ctx context.Context, _ Dir, run *manifest) (*part, error) {
 		m.Logger.Info("folding", "run", path.Base(span.Dir), "shard", span.First, "start", span.Start, "attempt", activity.GetInfo(ctx).Attempt)
 		job := run.job(ctx, m.Inputs)
 		job.Shard, job.Pool.Logger = worker.Shard{Index: span.First, Count: run.Shards, Start: span.Start}, m.Logger
 		saved, s, err := worker.Collect(ctx, job)
 		p := &part{Start: s.First, Summary: s}
 		if err != nil {
-			if ctx.Err() != nil || mayPass(err) {
+			if ctx.Err() != nil || isTransient(err) {
 				return nil, err
 			}
-			p.blame(err)
+			p.setFault(err)
 			return p, nil
 		}
 		shard := saved.Shards[0]
 		if p.Start, p.End = shard.Start, shard.End; shard.Held != nil {
-			p.blame(shard.Held)
+			p.setFault(shard.Held)
 		} else {
 			p.Saved, err = saved.MarshalBinary()
 		}
@@ -61,20 +61,20 @@ func (m *Machine) Fold(ctx context.Context, span flow.Span) (flow.Outcome, error
 	})
 }
 
-// mayPass says whether an error may be this machine's or this moment's.
-func mayPass(err error) bool {
-	passing := []error{store.ErrUnavailable, pool.ErrCrashed, pool.ErrStalled, pool.ErrCorrupt, pool.ErrChaos}
+// isTransient says whether another machine, or a later attempt, may not meet an error.
+func isTransient(err error) bool {
+	transient := []error{store.ErrUnavailable, pool.ErrCrashed, pool.ErrStalled, pool.ErrCorrupt, pool.ErrChaos}
 	_, system := errors.AsType[syscall.Errno](err)
-	return system && !errors.Is(err, fs.ErrPermission) || slices.ContainsFunc(passing, func(kind error) bool { return errors.Is(err, kind) })
+	return system && !errors.Is(err, fs.ErrPermission) || slices.ContainsFunc(transient, func(kind error) bool { return errors.Is(err, kind) })
 }
 
 // Merge unites consecutive parts.
 func (m *Machine) Merge(ctx context.Context, span flow.Span, names []flow.Part) (flow.Outcome, error) {
-	return m.make(ctx, span, func(dir Dir, run *manifest) (_ *part, err error) {
+	return m.makePart(ctx, span, func(ctx context.Context, dir Dir, run *manifest) (_ *part, err error) {
 		budget := worker.NewBudget(run.Memory)
 		merger, whole := merge.Merger{Memory: budget.Groups()}, new(part)
 		for i, name := range names {
-			p, err := read[part](ctx, dir, name.Name())
+			p, err := read(ctx, dir, name.Name(), decodePart)
 			if err = cmp.Or(err, ctx.Err()); err != nil {
 				return nil, err
 			}
@@ -86,7 +86,7 @@ func (m *Machine) Merge(ctx context.Context, span flow.Span, names []flow.Part) 
 				err = &worker.MemoryError{Budget: budget}
 			}
 			if err != nil {
-				whole.blame(err)
+				whole.setFault(err)
 				return whole, nil
 			}
 		}
@@ -97,21 +97,22 @@ func (m *Machine) Merge(ctx context.Context, span flow.Span, names []flow.Part) 
 
 // Clean removes a run's directory.
 func (m *Machine) Clean(ctx context.Context, span flow.Span) error {
-	return m.attend(ctx, span, func(dir Dir) error { return dir.Remove(ctx) })
+	return m.inRunDir(ctx, span, func(dir Dir) error { return dir.Remove(ctx) })
 }
 
-// make writes a span's part, unless it is there already: when a tree is redone
+// makePart writes a span's part, unless it is there already: when a tree is redone
 // from its true start, most of its parts are.
-func (m *Machine) make(ctx context.Context, span flow.Span, build func(Dir, *manifest) (*part, error)) (outcome flow.Outcome, err error) {
-	err = m.attend(ctx, span, func(dir Dir) error {
+func (m *Machine) makePart(ctx context.Context, span flow.Span, build func(context.Context, Dir, *manifest) (*part, error)) (outcome flow.Outcome, err error) {
+	err = m.inRunDir(ctx, span, func(dir Dir) error {
 		run, err := m.manifestIn(ctx, dir)
 		if err != nil {
 			return err
 		}
-		p, err := read[part](ctx, dir, span.Name())
-		if errors.Is(err, fs.ErrNotExist) {
-			if p, err = build(dir, run); err == nil {
-				err = write(ctx, dir, span.Name(), p)
+		ctx := run.withStallTimeout(ctx)
+		p, err := read(ctx, dir, span.Name(), decodePart)
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) { // S3 may deny what is only absent
+			if p, err = build(ctx, dir, run); err == nil {
+				err = write(ctx, dir, span.Name(), p.encode)
 			}
 		}
 		if err == nil {
@@ -126,7 +127,7 @@ func (m *Machine) manifestIn(ctx context.Context, dir Dir) (*manifest, error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if m.lastDir != dir.Location {
-		run, err := read[manifest](ctx, dir, manifestName)
+		run, err := read(ctx, dir, manifestName, decodeManifest)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("a worker cannot see the run's directory, so --scratch may not be shared: %w", err)
 		} else if err != nil {
@@ -137,12 +138,12 @@ func (m *Machine) manifestIn(ctx context.Context, dir Dir) (*manifest, error) {
 	return m.manifest, nil
 }
 
-// heartbeat is how often a machine says that it lives, and hears of cancelling.
+// heartbeat is how often a machine reports that it is up, and learns whether the run was cancelled.
 const heartbeat = 500 * time.Millisecond
 
-// attend does work in a run's directory, with heartbeats. A stuck worker process
-// is for the pool to find.
-func (m *Machine) attend(ctx context.Context, span flow.Span, work func(Dir) error) error {
+// inRunDir does work in a run's directory, with heartbeats. They show only that the
+// machine is up: the pool finds a stalled process, and the store a stalled request.
+func (m *Machine) inRunDir(ctx context.Context, span flow.Span, work func(Dir) error) error {
 	ended := make(chan struct{})
 	defer close(ended)
 	go func() {
@@ -163,7 +164,7 @@ func (m *Machine) attend(ctx context.Context, span flow.Span, work func(Dir) err
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return ctx.Err()
-	case errors.Is(err, store.ErrOutside), errors.Is(err, fs.ErrPermission):
+	case errors.Is(err, store.ErrOutside), errors.Is(err, fs.ErrPermission), errors.Is(err, errRelease):
 		return temporal.NewNonRetryableApplicationError(err.Error(), "refused", nil)
 	}
 	return err

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/rowfold/rowfold/cmd/internal/privacy"
 	"github.com/rowfold/rowfold/reader"
 )
 
@@ -100,23 +101,38 @@ func (s *files) Write(_ context.Context, location string, data []byte) error {
 		return err
 	}
 	draft := fmt.Sprintf("%s/.%s", filepath.Dir(name), rand.Text())
-	f, err := root.Create(draft)
+	dir, err := root.Stat(filepath.Dir(name))
+	if err != nil {
+		return err
+	}
+	f, err := root.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, dir.Mode()&0o666)
 	if err != nil {
 		return err
 	}
 	_, err = f.Write(data)
 	if err := cmp.Or(err, f.Sync(), f.Close()); err != nil {
-		return err // the draft goes with its directory
+		return err // the draft is removed with its directory
 	}
 	return root.Rename(draft, name)
 }
 
-func (s *files) MakeDir(_ context.Context, dir string) error {
+func (s *files) MakeDir(_ context.Context, dir string, limit privacy.Limit) error {
 	root, name, err := s.resolve(dir)
 	if err != nil {
 		return err
 	}
-	return root.MkdirAll(name, 0o777)
+	if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	if err := root.Mkdir(name, 0o777&^limit.Mask()); err != nil {
+		return err
+	}
+	made, err := root.Open(name)
+	if err != nil {
+		return err
+	}
+	defer made.Close()
+	return limit.Apply(made)
 }
 
 func (s *files) List(_ context.Context, dir string) ([]string, error) {

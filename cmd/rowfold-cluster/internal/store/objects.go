@@ -7,30 +7,21 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/http"
-	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
-	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
+	"github.com/rowfold/rowfold/cmd/internal/privacy"
 	"github.com/rowfold/rowfold/reader"
 )
 
-// ErrUnavailable matches a failure of S3 that another try may not meet.
-var ErrUnavailable = errors.New("S3 is unavailable")
-
+// objects are the part of S3 that is under some prefixes.
 type objects struct {
 	prefixes []string // each ends in a slash
-
-	connect sync.Once // a run on files needs no AWS settings
-	client  *s3.Client
-	err     error
+	connection
 }
 
 func (s *objects) add(root string) error {
@@ -41,167 +32,183 @@ func (s *objects) add(root string) error {
 	return nil
 }
 
-// resolve admits a location, and connects.
-func (s *objects) resolve(ctx context.Context, location string) (bucket, key *string, err error) {
+// resolve splits a location, if it is under the prefixes.
+func (s *objects) resolve(location string) (bucket, key string, err error) {
 	under := func(prefix string) bool { return strings.HasPrefix(location, prefix) }
 	// Some servers and proxies read .. in a key as a file system would.
 	steps := strings.FieldsFunc(location, func(c rune) bool { return c == '/' || c == '\\' })
 	if !slices.ContainsFunc(s.prefixes, under) || slices.Contains(steps, "..") {
-		return nil, nil, ErrOutside
+		return "", "", ErrOutside
 	}
-	s.connect.Do(func() {
-		var settings aws.Config
-		settings, s.err = config.LoadDefaultConfig(context.WithoutCancel(ctx))
-		s.client = s3.NewFromConfig(settings, func(o *s3.Options) {
-			o.UsePathStyle = o.BaseEndpoint != nil // few other servers have a host name for each bucket
-			o.DisableLogOutputChecksumValidationSkipped = true
-		})
-	})
-	b, k, _ := strings.Cut(location[len(scheme):], "/")
-	return &b, &k, s.err
-}
-
-// explain sorts the SDK's errors into the kinds that callers tell apart.
-func explain(err error) error {
-	var status int
-	if response, ok := errors.AsType[*awshttp.ResponseError](err); ok {
-		status = response.HTTPStatusCode()
-	}
-	switch {
-	case err == nil:
-		return nil
-	case status == http.StatusNotFound:
-		return fs.ErrNotExist
-	case status == http.StatusPreconditionFailed:
-		return reader.ErrChanged
-	case status == http.StatusForbidden:
-		return err
-	}
-	return fmt.Errorf("%w: %w", ErrUnavailable, err)
-}
-
-func (s *objects) Find(ctx context.Context, name string) (found []Input, err error) {
-	bucket, key, err := s.resolve(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	wild := strings.IndexAny(*key, `*?[\`)
-	if *key == "" || strings.HasSuffix(*key, "/") {
-		return nil, fmt.Errorf("is a prefix: name the objects in it, as in '%s'", Join(name, "*"))
-	} else if wild < 0 {
-		head, err := s.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: bucket, Key: key})
-		if err != nil {
-			return nil, explain(err)
-		}
-		return []Input{{name, name, aws.ToInt64(head.ContentLength), aws.ToString(head.ETag)}}, nil
-	}
-	if _, err := path.Match(*key, ""); err != nil {
-		return nil, err
-	}
-	all, err := s.list(ctx, bucket, (*key)[:wild])
-	for _, object := range all {
-		if matches, _ := path.Match(*key, *object.Key); matches && !strings.HasSuffix(*object.Key, "/") {
-			location := scheme + *bucket + "/" + *object.Key
-			found = append(found, Input{location, location, aws.ToInt64(object.Size), aws.ToString(object.ETag)})
-		}
-	}
-	if err == nil && len(found) == 0 {
-		err = errors.New("no object matches")
-	}
-	slices.SortFunc(found, func(a, b Input) int { return strings.Compare(a.Name, b.Name) })
-	return found, err
-}
-
-func (s *objects) list(ctx context.Context, bucket *string, prefix string) (all []types.Object, err error) {
-	for pages := s3.NewListObjectsV2Paginator(s.client, &s3.ListObjectsV2Input{Bucket: bucket, Prefix: &prefix}); pages.HasMorePages(); {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return nil, explain(err)
-		}
-		all = append(all, page.Contents...)
-	}
-	return all, nil
+	bucket, key, _ = strings.Cut(location[len(scheme):], "/")
+	return bucket, key, nil
 }
 
 func (s *objects) Open(ctx context.Context, in Input) (io.ReaderAt, error) {
-	bucket, key, err := s.resolve(ctx, in.Location)
+	bucket, key, err := s.resolve(in.Location)
 	if err != nil {
 		return nil, err
 	}
 	return &ranged{size: in.Size, get: func(p []byte, offset int64) error {
-		span := fmt.Sprintf("%d-%d", offset, offset+int64(len(p))-1)
-		object, err := s.client.GetObject(ctx, &s3.GetObjectInput{Bucket: bucket, Key: key, IfMatch: &in.Version, Range: new("bytes=" + span)})
-		if err = explain(err); errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("%w: it was deleted", reader.ErrChanged)
-		} else if err != nil {
+		err := s.call(ctx, bucket, func(client *s3.Client) error {
+			n, err := readRange(ctx, client, s3.GetObjectInput{Bucket: &bucket, Key: &key, IfMatch: &in.Version}, p, offset)
+			if p, offset = p[n:], offset+int64(n); err != nil && n > 0 {
+				return errResume
+			}
 			return err
+		})
+		if errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%w: it was deleted", reader.ErrChanged)
 		}
-		defer object.Body.Close()
-		if aws.ToString(object.ETag) != in.Version {
-			return reader.ErrChanged
-		} else if !strings.HasPrefix(aws.ToString(object.ContentRange), "bytes "+span+"/") {
-			return fmt.Errorf("the server did not send bytes %s as it was asked to", span)
-		}
-		_, err = io.ReadFull(object.Body, p)
-		return explain(err)
+		return err
 	}}, nil
 }
 
+// readRange makes one request for the bytes at offset. It is an error if they do not fill p.
+func readRange(ctx context.Context, client *s3.Client, request s3.GetObjectInput, p []byte, offset int64) (int, error) {
+	span := fmt.Sprintf("%d-%d", offset, offset+int64(len(p))-1)
+	request.Range = new("bytes=" + span)
+	object, err := client.GetObject(ctx, &request)
+	if err != nil {
+		return 0, err
+	}
+	defer object.Body.Close()
+	switch {
+	case aws.ToString(object.ETag) != *request.IfMatch:
+		return 0, reader.ErrChanged
+	case !strings.HasPrefix(aws.ToString(object.ContentRange), "bytes "+span+"/"):
+		return 0, fmt.Errorf("the server did not send bytes %s as it was asked to", span)
+	}
+	n, err := io.ReadFull(object.Body, p)
+	if err != nil && !errors.Is(err, errTransfer) {
+		err = fmt.Errorf("%w: only %d bytes of %s came", errTransfer, n, span)
+	}
+	return n, err
+}
+
 func (s *objects) Read(ctx context.Context, location string) ([]byte, error) {
-	bucket, key, err := s.resolve(ctx, location)
+	bucket, key, err := s.resolve(location)
 	if err != nil {
 		return nil, err
 	}
-	object, err := s.client.GetObject(ctx, &s3.GetObjectInput{Bucket: bucket, Key: key})
+	in, err := s.head(ctx, bucket, key)
 	if err != nil {
-		return nil, explain(err)
+		return nil, err
 	}
-	defer object.Body.Close()
-	data, err := io.ReadAll(object.Body)
-	return data, explain(err)
+	object, err := s.Open(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, in.Size)
+	_, err = object.ReadAt(data, 0)
+	return data, err
 }
 
+// uploadPartSize is the most that goes in one request, unless that would take more
+// than the 10,000 parts that S3 allows. One request may hold only 5 GB.
+var uploadPartSize = 64 << 20
+
+const maxUploadParts = 10_000
+
 func (s *objects) Write(ctx context.Context, location string, data []byte) error {
-	bucket, key, err := s.resolve(ctx, location)
+	bucket, key, err := s.resolve(location)
+	switch {
+	case err != nil:
+		return err
+	case len(data) > uploadPartSize:
+		return s.writeInParts(ctx, bucket, key, data)
+	}
+	return s.call(ctx, bucket, func(client *s3.Client) error {
+		_, err := client.PutObject(ctx, &s3.PutObjectInput{Bucket: &bucket, Key: &key, Body: bytes.NewReader(data)})
+		return err
+	})
+}
+
+func (s *objects) writeInParts(ctx context.Context, bucket, key string, data []byte) (err error) {
+	var upload *s3.CreateMultipartUploadOutput
+	var checksum types.ChecksumAlgorithm
+	err = s.call(ctx, bucket, func(client *s3.Client) (err error) {
+		if client.Options().RequestChecksumCalculation != aws.RequestChecksumCalculationWhenRequired {
+			checksum = types.ChecksumAlgorithmCrc32 // the SDK adds it to each part, so the upload must declare it
+		}
+		upload, err = client.CreateMultipartUpload(ctx, &s3.CreateMultipartUploadInput{Bucket: &bucket, Key: &key, ChecksumAlgorithm: checksum})
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	_, err = s.client.PutObject(ctx, &s3.PutObjectInput{Bucket: bucket, Key: key, Body: bytes.NewReader(data)})
-	return explain(err)
+	defer func() {
+		if ctx := context.WithoutCancel(ctx); err != nil { // parts that are left cost money, and no listing shows them
+			_ = s.call(ctx, bucket, func(client *s3.Client) error {
+				_, err := client.AbortMultipartUpload(ctx, &s3.AbortMultipartUploadInput{Bucket: &bucket, Key: &key, UploadId: upload.UploadId})
+				return err
+			})
+		}
+	}()
+
+	var whole types.CompletedMultipartUpload
+	for piece := range slices.Chunk(data, max(uploadPartSize, len(data)/maxUploadParts+1)) {
+		number := new(int32(len(whole.Parts) + 1))
+		err := s.call(ctx, bucket, func(client *s3.Client) error {
+			part, err := client.UploadPart(ctx, &s3.UploadPartInput{
+				Bucket: &bucket, Key: &key, UploadId: upload.UploadId, PartNumber: number, ChecksumAlgorithm: checksum, Body: bytes.NewReader(piece),
+			})
+			if err == nil {
+				whole.Parts = append(whole.Parts, types.CompletedPart{PartNumber: number, ETag: part.ETag, ChecksumCRC32: part.ChecksumCRC32})
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return s.call(ctx, bucket, func(client *s3.Client) error {
+		_, err := client.CompleteMultipartUpload(ctx, &s3.CompleteMultipartUploadInput{Bucket: &bucket, Key: &key, UploadId: upload.UploadId, MultipartUpload: &whole})
+		return err
+	})
 }
 
-func (s *objects) MakeDir(context.Context, string) error { return nil }
+// MakeDir has nothing to do: S3 has no directories, and a bucket's policy says who may read.
+func (s *objects) MakeDir(context.Context, string, privacy.Limit) error { return nil }
 
 func (s *objects) List(ctx context.Context, dir string) (names []string, err error) {
-	bucket, prefix, err := s.resolve(ctx, Join(dir, ""))
+	bucket, prefix, err := s.resolve(Join(dir, ""))
 	if err != nil {
 		return nil, err
 	}
-	all, err := s.list(ctx, bucket, *prefix)
+	all, err := s.list(ctx, bucket, prefix)
 	for _, object := range all {
-		names = append(names, strings.TrimPrefix(*object.Key, *prefix))
+		names = append(names, strings.TrimPrefix(object.Location, Join(dir, "")))
 	}
 	return names, err
 }
 
 func (s *objects) RemoveDir(ctx context.Context, dir string) error {
 	const mostAtOnce = 1000 // S3's limit
-	bucket, prefix, err := s.resolve(ctx, Join(dir, ""))
+	bucket, prefix, err := s.resolve(Join(dir, ""))
 	if err != nil {
 		return err
 	}
-	all, err := s.list(ctx, bucket, *prefix)
-	for batch := range slices.Chunk(all, mostAtOnce) {
-		doomed := &types.Delete{Quiet: new(true)}
-		for _, object := range batch {
-			doomed.Objects = append(doomed.Objects, types.ObjectIdentifier{Key: object.Key})
+	names, err := s.List(ctx, dir)
+	if err != nil {
+		return err
+	}
+	for batch := range slices.Chunk(names, mostAtOnce) {
+		keys := &types.Delete{Quiet: new(true)}
+		for _, name := range batch {
+			keys.Objects = append(keys.Objects, types.ObjectIdentifier{Key: new(prefix + name)})
 		}
-		reply, err := s.client.DeleteObjects(ctx, &s3.DeleteObjectsInput{Bucket: bucket, Delete: doomed})
-		if err != nil {
-			return explain(err)
-		} else if len(reply.Errors) > 0 {
+		var reply *s3.DeleteObjectsOutput
+		err := s.call(ctx, bucket, func(client *s3.Client) (err error) {
+			reply, err = client.DeleteObjects(ctx, &s3.DeleteObjectsInput{Bucket: &bucket, Delete: keys})
+			return err
+		})
+		switch {
+		case err != nil:
+			return err
+		case len(reply.Errors) > 0:
 			return fmt.Errorf("deleting %s: %s", aws.ToString(reply.Errors[0].Key), aws.ToString(reply.Errors[0].Message))
 		}
 	}
-	return err
+	return nil
 }

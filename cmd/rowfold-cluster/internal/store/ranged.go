@@ -2,7 +2,6 @@ package store
 
 import (
 	"io"
-	"io/fs"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -35,7 +34,7 @@ func (r *ranged) ReadAt(p []byte, offset int64) (int, error) {
 		read = r.fetch
 	}
 	if err := read(p, offset); err != nil {
-		return 0, &fs.PathError{Op: "read", Err: err} // so that it is not taken for bad data
+		return 0, err
 	}
 	return len(p), nil
 }

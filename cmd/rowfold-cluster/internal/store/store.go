@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/rowfold/rowfold/cmd/internal/privacy"
 	"github.com/rowfold/rowfold/reader"
 )
 
@@ -16,7 +17,7 @@ var ErrOutside = errors.New("is outside the roots that this worker was given")
 
 // A Store reaches locations, which are absolute paths or s3://bucket/key.
 type Store interface {
-	// Find pins the inputs that a name stands for. In S3 it may be a pattern.
+	// Find pins the inputs that a name stands for. It may be a directory, or in S3 a pattern.
 	Find(ctx context.Context, name string) ([]Input, error)
 
 	// Open is the Open of a reader.Pinned.
@@ -28,7 +29,9 @@ type Store interface {
 	// Write makes a file appear whole, in a directory that MakeDir made.
 	Write(ctx context.Context, location string, data []byte) error
 
-	MakeDir(ctx context.Context, dir string) error
+	// MakeDir makes a directory, which like all that is written in it stays within the limit.
+	MakeDir(ctx context.Context, dir string, limit privacy.Limit) error
+
 	List(ctx context.Context, dir string) (names []string, err error)
 	RemoveDir(ctx context.Context, dir string) error
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/s3test"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker"
 )
@@ -20,8 +21,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestRoots(t *testing.T) {
-	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
-	t.Setenv("AWS_ENDPOINT_URL", "http://127.0.0.1:0") // nothing here should send a request
+	s3test.UseEndpoint(t, "http://127.0.0.1:0") // nothing here should send a request
 	dir := t.TempDir()
 	err := errors.Join(os.Mkdir(dir+"/in", 0o777), os.Mkdir(dir+"/inner", 0o777),
 		os.WriteFile(dir+"/in/a", []byte("a"), 0o666), os.WriteFile(dir+"/inner/b", []byte("b"), 0o666),

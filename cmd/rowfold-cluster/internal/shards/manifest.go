@@ -1,0 +1,113 @@
+package shards
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/cmd/internal/cli"
+	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
+	"github.com/rowfold/rowfold/internal/exactjson"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/worker"
+	"github.com/rowfold/rowfold/worker/pool"
+)
+
+// manifestVersion must grow whenever a field changes its meaning, or a part its
+// layout. A new field needs no new version, since an unknown one is refused.
+//
+// Version 1, of release 0.1.0, was in gob, which drops unknown fields. Its
+// machines cannot decode JSON, and so cannot run a part of a later query.
+const manifestVersion = 2
+
+// errRelease reports a manifest that a machine does not fully understand.
+var errRelease = errors.New("the client and the workers must be of the same release")
+
+// A manifest is as much of a worker.Job as a client may ask of a machine. It has
+// no path but the inputs', which are checked against the machine's roots.
+type manifest struct {
+	Version int
+	Inputs  []store.Input
+	Shards  int
+	Start   time.Time
+
+	Query   aggregate.Query
+	Order   merge.Options
+	Read    reader.Options
+	Hints   split.Hints
+	SkipBad bool
+
+	Pool              poolSettings
+	Kernel            kernel.Kernel
+	RangeSize, Memory int64
+}
+
+// poolSettings leave out the command and its environment, which no client may choose.
+type poolSettings struct {
+	Min, Max, Retries int
+	Policy            pool.Policy
+	StallTimeout      time.Duration
+	Chaos             float64
+}
+
+func newManifest(job worker.Job, inputs []store.Input) *manifest {
+	p := job.Pool
+	return &manifest{
+		Version: manifestVersion, Inputs: inputs, Start: time.Now(),
+		Query: job.Query, Order: job.Order, Read: job.Read, Hints: job.Hints, SkipBad: job.SkipBad,
+		Pool:   poolSettings{p.Min, p.Max, p.Retries, p.Policy, p.StallTimeout, p.Chaos},
+		Kernel: job.Kernel, RangeSize: job.RangeSize, Memory: job.Memory,
+	}
+}
+
+func (m *manifest) job(ctx context.Context, roots *store.Roots) worker.Job {
+	p := m.Pool
+	return worker.Job{
+		Pinned: roots.Pinned(ctx, m.Inputs), Uncounted: true,
+		Query: m.Query, Order: m.Order, Read: m.Read, Hints: m.Hints, SkipBad: m.SkipBad,
+		Pool:   &pool.Settings{Min: p.Min, Max: p.Max, Retries: p.Retries, Policy: p.Policy, StallTimeout: p.StallTimeout, Chaos: p.Chaos},
+		Kernel: m.Kernel, RangeSize: m.RangeSize, Memory: m.Memory,
+	}
+}
+
+// withStallTimeout applies the run's --stall-timeout to requests to S3.
+func (m *manifest) withStallTimeout(ctx context.Context) context.Context {
+	return store.WithStallTimeout(ctx, m.Pool.StallTimeout)
+}
+
+func (m *manifest) size() (total int64) {
+	for _, in := range m.Inputs {
+		total += in.Size
+	}
+	return total
+}
+
+func (m *manifest) encode() ([]byte, error) { return exactjson.Marshal(m) }
+
+func decodeManifest(data []byte) (*manifest, error) {
+	written := struct{ Version int }{1}
+	_ = json.Unmarshal(data, &written) // what is not JSON is of version 1
+	if written.Version != manifestVersion {
+		return nil, fmt.Errorf("it is of version %d, and rowfold-cluster %s reads version %d: %w", written.Version, cli.Version(), manifestVersion, errRelease)
+	}
+	m := new(manifest)
+	if err := exactjson.Unmarshal(data, m); err != nil {
+		return nil, fmt.Errorf("rowfold-cluster %s cannot do all that it asks (%w): %w", cli.Version(), err, errRelease)
+	}
+	return m, nil
+}
+
+// Explain adds the cause to the message with which release 0.1.0 refuses a manifest.
+func Explain(failure string) string {
+	if strings.Contains(failure, manifestName+": gob: ") {
+		return failure + "\nA worker runs release 0.1.0: " + errRelease.Error() + "."
+	}
+	return failure
+}

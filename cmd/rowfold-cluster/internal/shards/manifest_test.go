@@ -1,0 +1,102 @@
+package shards
+
+import (
+	"bytes"
+	"encoding/gob"
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rowfold/rowfold/worker"
+)
+
+// notCarried are the fields of a worker.Job that each machine sets for itself. Any
+// other must come through the manifest, down to the last field of each struct.
+var notCarried = []string{
+	"Inputs", "Pinned", "Shard", "Uncounted", "Rejects", "Progress", "Trace",
+	"Read.Stdin", "Pool.Command", "Pool.Env", "Pool.Logger",
+}
+
+// eachLeaf visits every value in v that has no fields or elements, and makes room
+// for one wherever a pointer or a slice has none.
+func eachLeaf(path string, v reflect.Value, visit func(path string, leaf reflect.Value)) {
+	switch kind := v.Kind(); {
+	case slices.Contains(notCarried, path):
+	case kind == reflect.Struct && v.Type() != reflect.TypeFor[time.Time]():
+		for field, value := range v.Fields() {
+			eachLeaf(strings.TrimPrefix(path+"."+field.Name, "."), value, visit)
+		}
+	case kind == reflect.Pointer && v.CanSet():
+		if v.IsNil() {
+			v.Set(reflect.New(v.Type().Elem()))
+		}
+		eachLeaf(path, v.Elem(), visit)
+	case kind == reflect.Slice && v.CanSet():
+		if v.Len() == 0 {
+			v.Set(reflect.MakeSlice(v.Type(), 1, 1))
+		}
+		eachLeaf(path, v.Index(0), visit)
+	default:
+		visit(path, v)
+	}
+}
+
+func TestManifestCarriesTheWholeJob(t *testing.T) {
+	var sent worker.Job
+	want := map[string]reflect.Value{}
+	eachLeaf("", reflect.ValueOf(&sent).Elem(), func(path string, leaf reflect.Value) {
+		samples := []any{"caf\xe9 " + path, 1, true, time.Unix(1e9, 1).UTC()}
+		if leaf.Kind() != reflect.String {
+			samples = samples[1:]
+		}
+		i := slices.IndexFunc(samples, func(sample any) bool { return reflect.ValueOf(sample).CanConvert(leaf.Type()) })
+		if i < 0 || !leaf.CanSet() || leaf.Kind() == reflect.Interface {
+			t.Errorf("Job.%s is not plain data: make it so, or list it in notCarried", path)
+			return
+		}
+		leaf.Set(reflect.ValueOf(samples[i]).Convert(leaf.Type()))
+		want[path] = leaf
+	})
+
+	data, err := newManifest(sent, nil).encode()
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := decodeManifest(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := m.job(t.Context(), nil)
+	eachLeaf("", reflect.ValueOf(&got).Elem(), func(path string, leaf reflect.Value) {
+		if sent, ok := want[path]; ok && !leaf.Equal(sent) {
+			t.Errorf("Job.%s is not carried: %#v arrives as %#v", path, sent, leaf)
+		}
+	})
+}
+
+func TestManifestOfAnotherReleaseIsRefused(t *testing.T) {
+	var first bytes.Buffer
+	if err := gob.NewEncoder(&first).Encode(struct{ Shards int }{1}); err != nil {
+		t.Fatal(err)
+	}
+	for _, data := range []string{first.String(), `{"Version": 3}`, `{"Shards": 1}`, `{"Version": 2, "Later": 1}`, `{"Version": 2, "Query": {"later": 1}}`} {
+		if _, err := decodeManifest([]byte(data)); !errors.Is(err, errRelease) {
+			t.Errorf("%q: %v", data, err)
+		}
+	}
+}
+
+// Release 0.1.0 decodes a manifest so, and would drop the fields that it lacks.
+func TestFirstReleaseCannotReadAManifest(t *testing.T) {
+	data, err := newManifest(worker.Job{Pool: worker.DefaultPool()}, nil).encode()
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = gob.NewDecoder(bytes.NewReader(data)).Decode(new(struct{ Shards int }))
+	if err == nil || !strings.Contains(Explain(manifestName+": "+err.Error()), "0.1.0") {
+		t.Errorf("got %v", err)
+	}
+}
