@@ -193,3 +193,17 @@ func TestArgumentsThatAreNotUTF8(t *testing.T) {
 		t.Errorf("got %q", &client.stdout)
 	}
 }
+
+func TestDirectory(t *testing.T) {
+	onEachStore(t, func(r *rig) {
+		r.worker()
+		r.put("in/logs/a/deep.csv", table(200))
+		r.put("in/logs/.hidden.csv", table(300))
+		dir := strings.TrimSuffix(r.put("in/logs/a.csv", table(100)), "/a.csv")
+		if r.s3 == nil {
+			r.must(os.Symlink("a.csv", r.dir+"/in/logs/link.csv"))
+		}
+		client, _ := r.run(3, with(byHost, dir)...)
+		r.wantLocal(client, 0, with(byHost, dir)...)
+	})
+}

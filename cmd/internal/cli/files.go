@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/rowfold/rowfold/cmd/internal/privacy"
+	"github.com/rowfold/rowfold/internal/filelist"
 )
 
 // ForceFlag is for every command that writes files.
@@ -187,23 +188,15 @@ func (f *Files) Privacy() privacy.Limit {
 // examineInputs returns who may read the inputs, and whether a file is among them.
 // One that cannot be examined is left for the run to report.
 func (f *Files) examineInputs(file fs.FileInfo) (limit privacy.Limit, isInput bool) {
-	var directories []fs.FileInfo
-	var examine func(name string)
-	examine = func(name string) {
-		info, err := os.Stat(name)
-		if err != nil {
-			return
+	examine := func(name string) {
+		list, _ := filelist.Search([]string{name})
+		for _, input := range list.Files {
+			limit.Add(input.Name, input.Info)
+			isInput = isInput || os.SameFile(input.Info, file)
 		}
-		limit.Add(name, info)
-		isInput = isInput || os.SameFile(info, file)
-		if !info.IsDir() || slices.ContainsFunc(directories, func(seen fs.FileInfo) bool { return os.SameFile(seen, info) }) {
-			return
-		}
-		directories = append(directories, info)
-		entries, _ := os.ReadDir(name)
-		for _, entry := range entries {
-			if !strings.HasPrefix(entry.Name(), ".") {
-				examine(name + "/" + entry.Name())
+		for _, dir := range list.Directories {
+			if info, err := os.Stat(dir); err == nil {
+				limit.Add(dir, info)
 			}
 		}
 	}

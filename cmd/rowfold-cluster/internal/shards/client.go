@@ -73,6 +73,10 @@ func Open(ctx context.Context, location string) (*Run, error) {
 }
 
 func find(ctx context.Context, roots *store.Roots, names []string) ([]store.Input, error) {
+	names, err := store.ExpandDirectories(names)
+	if err != nil {
+		return nil, err
+	}
 	found, errs := make([][]store.Input, len(names)), make([]error, len(names))
 	var finding errgroup.Group
 	finding.SetLimit(32)

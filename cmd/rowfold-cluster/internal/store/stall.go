@@ -99,7 +99,7 @@ type responseBody struct {
 func (b responseBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	b.transfer.progress()
-	if err != nil && err != io.EOF {
+	if err != nil && err != io.EOF { //nolint:errorlint // one that only wraps it is no end
 		err = b.transfer.explain(err)
 	}
 	return n, err

@@ -6,9 +6,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/rowfold/rowfold/cmd/internal/privacy"
+	"github.com/rowfold/rowfold/internal/filelist"
 	"github.com/rowfold/rowfold/reader"
 )
 
@@ -17,7 +19,7 @@ var ErrOutside = errors.New("is outside the roots that this worker was given")
 
 // A Store reaches locations, which are absolute paths or s3://bucket/key.
 type Store interface {
-	// Find pins the inputs that a name stands for. It may be a directory, or in S3 a pattern.
+	// Find pins the inputs that a name stands for. In S3 it may be a directory or a pattern.
 	Find(ctx context.Context, name string) ([]Input, error)
 
 	// Open is the Open of a reader.Pinned.
@@ -98,6 +100,29 @@ func (r *Roots) Pinned(ctx context.Context, inputs []Input) []reader.Pinned {
 const scheme = "s3://"
 
 func isObject(location string) bool { return strings.HasPrefix(location, scheme) }
+
+// ExpandDirectories puts the files under each local directory in its place, as a
+// run on one machine does.
+func ExpandDirectories(names []string) (expanded []string, err error) {
+	for len(names) > 0 {
+		local := slices.IndexFunc(names, isObject)
+		if local == 0 {
+			expanded, names = append(expanded, names[0]), names[1:]
+			continue
+		} else if local < 0 {
+			local = len(names)
+		}
+		files, err := filelist.Expand(names[:local])
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range files {
+			expanded = append(expanded, file.Name)
+		}
+		names = names[local:]
+	}
+	return expanded, nil
+}
 
 // Join returns the location of a name in a directory.
 func Join(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }
