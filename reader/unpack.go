@@ -60,7 +60,7 @@ func (s *packedSource) Read(p []byte) (n int, err error) {
 // matches io.EOF, as the error of a dropped connection may.
 func (s *packedSource) failure() error {
 	switch {
-	case s.err == io.EOF:
+	case isEOF(s.err):
 		return nil
 	case errors.Is(s.err, io.EOF):
 		return fmt.Errorf("%s: %w", s.err.Error(), io.ErrUnexpectedEOF)
@@ -110,7 +110,7 @@ func (u *unpacker) Read(p []byte) (n int, err error) {
 func (u *unpacker) step(p []byte) (int, error) {
 	if u.inMember {
 		n, err := u.decoder.Read(p)
-		if err == io.EOF {
+		if isEOF(err) {
 			u.inMember, err = false, nil
 		}
 		return n, err
@@ -133,7 +133,7 @@ func (u *unpacker) startMember() error {
 		next, err = u.packed.Peek(maxSignature)
 	}
 	switch matched, whole := u.codec.match(next); {
-	case len(next) == 0 && err == io.EOF:
+	case len(next) == 0 && isEOF(err):
 		return u.decoder.end()
 	case !matched:
 		return errors.New("something else follows its end")
@@ -153,9 +153,12 @@ func (u *unpacker) startMember() error {
 	return noEOF(u.decoder.start(u.packed, u.memory.limit()))
 }
 
+// isEOF does not unwrap, since the error of a dropped connection may wrap io.EOF.
+func isEOF(err error) bool { return err == io.EOF } //nolint:errorlint // as the comment says
+
 // noEOF is for errors from where the data cannot end.
 func noEOF(err error) error {
-	if err == io.EOF {
+	if isEOF(err) {
 		return io.ErrUnexpectedEOF
 	}
 	return err
@@ -168,7 +171,7 @@ func (u *unpacker) explain(err error) error {
 	if tooLarge, ok := errors.AsType[*windowError](err); ok {
 		return u.memory.refuse(u.codec, tooLarge.window)
 	}
-	if err == io.EOF {
+	if isEOF(err) {
 		return err
 	}
 	return u.codec.explain(err)

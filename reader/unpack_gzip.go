@@ -84,10 +84,10 @@ func (*gzipDecoder) unpackAll(packed, text []byte) ([]byte, error) {
 		n, err = members.Read(text[len(text):cap(text)])
 		text = text[:len(text)+n]
 	}
-	switch err {
-	case io.EOF:
+	switch {
+	case isEOF(err):
 		return text, nil
-	case nil:
+	case err == nil:
 		err = errors.New("a block is longer than it says")
 	}
 	return text, err

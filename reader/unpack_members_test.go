@@ -150,7 +150,7 @@ func TestDamageInALaterMemberIsFound(t *testing.T) {
 		member := p.pack(rows(5000))
 		data := []byte(strings.Repeat(member, 9))
 		data[6*len(member)+len(member)/2] ^= 0x10
-		_, err := readStdin(t, bytes.NewReader(data), Options{})
+		_, err := readStdin(t, bytes.NewReader(data), Options{Raw: true})
 		wantError(t, err, "corrupt")
 	}
 }

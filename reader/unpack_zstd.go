@@ -127,7 +127,7 @@ func (d *zstdDecoder) start(packed *bufio.Reader, _ int64) (err error) {
 func (d *zstdDecoder) Read(p []byte) (int, error) {
 	n, err := d.stream.Read(p)
 	switch {
-	case err == io.EOF && (d.frame.left > 0 || !d.frame.last):
+	case isEOF(err) && (d.frame.left > 0 || !d.frame.last):
 		err = io.ErrUnexpectedEOF
 	case errors.Is(err, zstd.ErrWindowSizeExceeded) && d.frame.WindowSize > 1<<31:
 		err = unsupportedError("needs a window over the limit of 2 GiB")
@@ -152,7 +152,7 @@ func (d *zstdDecoder) take(packed *bufio.Reader, c *chunk, room int) bool {
 		_, err = io.CopyN(taken, &f, zstdMaxBlockText)
 	}
 	c.packed = taken.Bytes()
-	if err != io.EOF || c.size()+f.maxText() > room {
+	if !isEOF(err) || c.size()+f.maxText() > room {
 		return false
 	}
 	d.frame = f

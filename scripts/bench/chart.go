@@ -45,12 +45,13 @@ func drawChart(results []result) []byte {
 		y := barsTop + rowHeight*i
 		svg = fmt.Appendf(svg, `<text x="%d" y="%d" text-anchor="end">%s</text>
 <rect class="bar" x="%d" y="%d" width="%.1f" height="16" rx="2"/>
-<path class="target" d="M%.1f %d v20"/>
 <text x="%.1f" y="%d"><tspan class="strong">%.1f×</tspan> <tspan class="faint">%s</tspan></text>
 `, barsLeft-10, y+17, html.EscapeString(r.Title),
 			barsLeft, y+5, x(ratio(r))-barsLeft,
-			x(r.Target), y+3,
 			x(max(ratio(r), r.Target))+8, y+17, ratio(r), html.EscapeString(r.fastestPeer().Name))
+		if r.Target > 0 {
+			svg = fmt.Appendf(svg, "<path class=\"target\" d=\"M%.1f %d v20\"/>\n", x(r.Target), y+3)
+		}
 	}
 	return fmt.Appendf(svg, "<path class=\"level\" d=\"M%.1f %d V%d\"/>\n</svg>\n", x(1), barsTop, bottom)
 }
