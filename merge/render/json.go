@@ -50,16 +50,22 @@ type jsonObjects struct {
 	notUTF8 bool     // in some name
 }
 
-// newJSONObjects names repeated columns n, n_2, n_3, passing over the names of other columns.
 func newJSONObjects(t Table, o Options) *jsonObjects {
+	names, notUTF8 := uniqueNames(t, (*buffer).addJSONString)
+	return &jsonObjects{table: t, rules: machineRules(t, o), names: names, notUTF8: notUTF8}
+}
+
+// uniqueNames spells the columns' names with add. It names repeated columns n, n_2, n_3,
+// passing over the names of other columns.
+func uniqueNames(t Table, add func(*buffer, string)) (names []string, notUTF8 bool) {
 	var b buffer
 	quote := func(name string) string {
 		b.out = b.out[:0]
-		b.addJSONString(name)
+		add(&b, name)
 		return string(b.out)
 	}
 	columns := t.Columns()
-	names := make([]string, len(columns))
+	names = make([]string, len(columns))
 	for i, column := range columns {
 		names[i] = quote(column.Name)
 	}
@@ -73,7 +79,7 @@ func newJSONObjects(t Table, o Options) *jsonObjects {
 		}
 		names[i] = name
 	}
-	return &jsonObjects{table: t, rules: machineRules(t, o), names: names, notUTF8: b.notUTF8}
+	return names, b.notUTF8
 }
 
 func (j *jsonObjects) add(b *buffer, row int) {

@@ -32,6 +32,7 @@ const (
 	JSONL     Format = "jsonl"    // an object per line
 	Markdown  Format = "markdown" // a GitHub table
 	Challenge Format = "1brc"     // as the One Billion Row Challenge's reference program
+	Parquet   Format = "parquet"  // typed columns, and the one format that is not text
 )
 
 var formats = []struct {
@@ -47,7 +48,7 @@ var formats = []struct {
 	{Challenge, challengeLayout},
 }
 
-// Formats lists every format.
+// Formats lists the formats that are text, which is all but [Parquet].
 func Formats() []Format {
 	names := make([]Format, len(formats))
 	for i, format := range formats {
@@ -68,7 +69,7 @@ type Options struct {
 	// follows the input, and the rest give full precision.
 	Precision *int
 
-	Raw      bool // in CSV and TSV, write text as it is: no guard on formulas, no escapes
+	Raw      bool // in CSV, TSV and Parquet, write text as it is: no guard on formulas, no escapes
 	Terminal bool // the target is a terminal, so escape control characters in every format
 
 	// These three are for Aligned only.
@@ -88,12 +89,15 @@ func Write(w io.Writer, t Table, o Options) (Notes, error) {
 	if p := o.Precision; p != nil && (*p < 0 || *p > MaxPrecision) {
 		return Notes{}, fmt.Errorf("precision must be from 0 to %d, not %d", MaxPrecision, *p)
 	}
+	if o.Format == Parquet {
+		return writeParquet(w, t, o)
+	}
 	for _, format := range formats {
 		if format.name == o.Format {
 			return format.layout(t, o).write(w, t.Len())
 		}
 	}
-	return Notes{}, fmt.Errorf("unknown output format %q: use one of %s", o.Format, Formats())
+	return Notes{}, fmt.Errorf("unknown output format %q: use one of %s", o.Format, append(Formats(), Parquet))
 }
 
 // machineRules returns how to print each column at full precision, or at the one asked for.

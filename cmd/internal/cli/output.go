@@ -37,8 +37,8 @@ func (f *OrderFlags) Order() (merge.Options, error) {
 
 // FormatFlags say how to write a table.
 type FormatFlags struct {
-	Output *render.Format `short:"o" enum:"table,csv,tsv,json,jsonl,markdown,1brc" placeholder:"FORMAT" help:"Output format: table (the default on a terminal), csv (the default otherwise), tsv, json, jsonl, markdown or 1brc."`
-	Raw    bool           `help:"In CSV, TSV and 1brc, write text as it is, even if a spreadsheet would run it."`
+	Output *render.Format `short:"o" enum:"table,csv,tsv,json,jsonl,markdown,1brc,parquet" placeholder:"FORMAT" help:"Output format: table (the default on a terminal), csv (the default otherwise), tsv, json, jsonl, markdown, 1brc or parquet."`
+	Raw    bool           `help:"In CSV, TSV, 1brc and Parquet, write text as it is, even if a spreadsheet would run it."`
 }
 
 // RenderOptions returns how to write to standard output. The format is the one
@@ -85,6 +85,8 @@ func (f *OutputFlags) Open(files *Files, console *Console) (*Output, error) {
 		return nil, Usagef("--precision must be from 0 to %d", render.MaxPrecision)
 	case f.Bars && f.Output != nil && *f.Output != render.Aligned:
 		return nil, Usagef("--bars is for a table, not --output %s", *f.Output)
+	case f.Output != nil && *f.Output == render.Parquet && IsTerminal(os.Stdout):
+		return nil, Usagef("a terminal cannot show Parquet: redirect the output, as in -o parquet > result.parquet")
 	}
 	o := &Output{flags: f, files: files, console: console}
 	var err error
