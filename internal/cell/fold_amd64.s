@@ -14,9 +14,9 @@ TEXT ·foldAVX2(SB), NOSPLIT, $0-56
 	VMOVDQU flip<>+0(SB), Y1
 	MOVQ    ids_len+16(FP), BX
 	XORQ    SI, SI
-	JMP     test
+	JMP     test1
 
-loop:
+loop1:
 	MOVL         (CX)(SI*4), DI
 	SHLQ         $0x05, DI
 	VPBROADCASTQ (DX)(SI*8), Y2
@@ -107,9 +107,9 @@ loop:
 	VMOVDQU      Y4, (AX)(DI*1)
 	ADDQ         $0x08, SI
 
-test:
+test1:
 	CMPQ SI, BX
-	JLT  loop
+	JLT  loop1
 	VZEROUPPER
 	RET
 
@@ -137,9 +137,9 @@ TEXT ·foldAVX512(SB), NOSPLIT, $0-56
 	KMOVW   BX, K1
 	MOVQ    ids_len+16(FP), BX
 	XORQ    SI, SI
-	JMP     test
+	JMP     test1
 
-loop:
+loop1:
 	MOVL         (CX)(SI*4), DI
 	SHLQ         $0x05, DI
 	VPBROADCASTQ (DX)(SI*8), Y2
@@ -206,8 +206,8 @@ loop:
 	VMOVDQU      Y4, (AX)(DI*1)
 	ADDQ         $0x08, SI
 
-test:
+test1:
 	CMPQ SI, BX
-	JLT  loop
+	JLT  loop1
 	VZEROUPPER
 	RET

@@ -16,9 +16,9 @@ TEXT ·decodeAVX2(SB), NOSPLIT, $0-64
 	VMOVDQU      word0<>+0(SB), Y2
 	MOVQ         rows+24(FP), SI
 	XORQ         DI, DI
-	JMP          test
+	JMP          test1
 
-loop:
+loop1:
 	VPMOVZXDQ      (DX)(DI*4), Y3
 	VPMINUD        word11<>+0(SB), Y3, Y3
 	MOVL           (CX)(DI*4), R8
@@ -134,9 +134,9 @@ loop:
 	VMOVDQU        Y3, (BX)(DI*8)
 	ADDQ           $0x04, DI
 
-test:
+test1:
 	CMPQ    DI, SI
-	JLT     loop
+	JLT     loop1
 	MOVQ    union+56(FP), AX
 	VMOVDQU Y2, (AX)
 	VZEROUPPER
@@ -404,9 +404,9 @@ TEXT ·decodeAVX512(SB), NOSPLIT, $0-64
 	VMOVDQU64    word0<>+0(SB), Z2
 	MOVQ         rows+24(FP), SI
 	XORQ         DI, DI
-	JMP          test
+	JMP          test1
 
-loop:
+loop1:
 	VPMOVZXDQ       (DX)(DI*4), Z3
 	VPMINUD         word11<>+0(SB), Z3, Z3
 	VPMOVZXDQ       32(DX)(DI*4), Z4
@@ -679,9 +679,9 @@ loop:
 	VMOVDQU64       Z4, 64(BX)(DI*8)
 	ADDQ            $0x10, DI
 
-test:
+test1:
 	CMPQ      DI, SI
-	JLT       loop
+	JLT       loop1
 	MOVQ      union+56(FP), AX
 	VMOVDQU64 Z2, (AX)
 	VZEROUPPER

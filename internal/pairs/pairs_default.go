@@ -2,8 +2,12 @@
 
 package pairs
 
-func (r *Rows) find(text []byte, delimiter byte) { r.findPortable(text, delimiter) }
+func (r *Rows) find(text []byte, from, to int, delimiter byte) {
+	r.findPortable(text, from, to, delimiter)
+}
 
-func (r *Rows) decodeTenths(text []byte, shape *Shape) { r.decodeTenthsPortable(text, shape) }
+func (r *Rows) decodeTenths(text []byte, stop int, shape *Shape) {
+	r.decodeTenthsPortable(text, stop, shape)
+}
 
-func (r *Rows) decode(text []byte, shape *Shape) { r.decodePortable(text, shape) }
+func (r *Rows) decodeAny(text []byte, stop int, shape *Shape) { r.decodePortable(text, stop, shape) }

@@ -5,9 +5,6 @@ import (
 	"slices"
 )
 
-// Bound is beyond any value that fits in a tail.
-const Bound = 10_000_000
-
 const everyByte = 0x0101010101010101
 
 // A Shape is a way of ending rows: so many decimals, with or without a carriage
@@ -81,6 +78,15 @@ func LooseShapeOf(row []byte, delimiter byte) (s Shape, fits bool) {
 
 // Ending is how many bytes lie between a value and its newline.
 func (s *Shape) Ending() uint32 { return uint32(s.shift / 8) }
+
+// bound returns a number beyond any value of up to so many bytes.
+func (s *Shape) bound(longest int) int64 {
+	bound := int64(1)
+	for range min(longest, 7) - min(s.Scale, 1) - int(s.Ending()) {
+		bound *= 10
+	}
+	return bound
+}
 
 // factor spreads the bytes' weights over three multiplications that are each
 // narrow enough for a vector instruction.

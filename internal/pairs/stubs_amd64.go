@@ -4,32 +4,33 @@
 
 package pairs
 
-// Lists where each row ends and the eight bytes before that, and counts the delimiters, in whole blocks of 64 bytes.
+// Marks the newlines and counts the delimiters. It counts in bytes, so marks must have under 128 words.
 //
 //go:noescape
-func findAVX2(text *byte, size int, delimiter uint64, ends *uint32, tails *uint64) (rows int, delimiters int)
+func markAVX2(marks []uint64, text *byte, delimiter uint64) (delimiters int)
 
 // Lists where each row ends and the eight bytes before that, and counts the delimiters, in whole blocks of 64 bytes.
+// It counts in bytes, so there must be under 256 blocks.
 //
 //go:noescape
-func findAVX512(text *byte, size int, delimiter uint64, ends *uint32, tails *uint64) (rows int, delimiters int)
+func findAVX512(text *byte, from int, to int, delimiter uint64, ends *uint32, tails *uint64) (rows int, delimiters int)
 
 // Does the work of decodePortable, and returns how many rows are odd. It reads ends[-1].
 //
 //go:noescape
-func decodeAVX2(tails *uint64, ends *uint32, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) int
+func decodeAVX2(text *byte, ends *uint32, first int, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) (odds int, longest int)
 
 // Does the work of decodePortable, and returns how many rows are odd. It reads ends[-1].
 //
 //go:noescape
-func decodeAVX512(tails *uint64, ends *uint32, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) int
+func decodeAVX512(tails *uint64, ends *uint32, first int, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) (odds int, longest int)
 
 // Does the work of decodePortable, and returns how many rows are odd. It reads ends[-1].
 //
 //go:noescape
-func decodeTenthsAVX2(tails *uint64, ends *uint32, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) int
+func decodeTenthsAVX2(text *byte, ends *uint32, first int, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) (odds int, longest int)
 
 // Does the work of decodePortable, and returns how many rows are odd. It reads ends[-1].
 //
 //go:noescape
-func decodeTenthsAVX512(tails *uint64, ends *uint32, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) int
+func decodeTenthsAVX512(tails *uint64, ends *uint32, first int, rows int, shape *uint64, starts *uint32, keyLens *uint32, values *int64, odd *uint32) (odds int, longest int)

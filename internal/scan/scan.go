@@ -68,15 +68,20 @@ func lastWord(text []byte) uint64 { return ^uint64(0) >> (-len(text) & 63) }
 // Positions lists the set bits of marks in order, reusing dst. The result has
 // room for 64 more.
 func Positions(k kernel.Kernel, dst []uint32, marks []uint64) []uint32 {
+	return AppendPositions(k, dst[:0], marks, 0)
+}
+
+// AppendPositions is Positions for a part of a bitmap, whose first bit is at base.
+func AppendPositions(k kernel.Kernel, dst []uint32, marks []uint64, base uint32) []uint32 {
 	// Room for the worst case is made a piece at a time, or a huge record
 	// would take four times its size.
 	const piece = 512
-	dst = slices.Grow(dst[:0], 64)
+	dst = slices.Grow(dst, 64)
 	for done := 0; done < len(marks); done += piece {
 		words := marks[done:min(done+piece, len(marks))]
 		dst = slices.Grow(dst, 64*len(words)+64)
 		out := &dst[:cap(dst)][len(dst)]
-		dst = dst[:len(dst)+positions(k, out, words, uint32(64*done), burstFor(words))]
+		dst = dst[:len(dst)+positions(k, out, words, base+uint32(64*done), burstFor(words))]
 	}
 	return dst
 }

@@ -42,9 +42,18 @@ func positions(k kernel.Kernel, out *uint32, marks []uint64, base uint32, burst 
 		return positionsPortable(out, marks, base, burst)
 	case k == kernel.AVX512 && kernel.HasVBMI:
 		return positionsAVX512(out, marks, base, burst)
-	default:
+	case burst <= 2 || burst > 14:
 		return positionsAVX2(out, marks, base, burst)
 	}
+	list, whole := positionsBy8AVX2, len(marks)&^3
+	if burst <= 6 {
+		list = positionsBy4AVX2
+	}
+	n := list(out, marks[:whole], base)
+	if whole < len(marks) {
+		n += positionsAVX2(&unsafe.Slice(out, n+1)[n], marks[whole:], base+uint32(64*whole), burst)
+	}
+	return n
 }
 
 func (t *Table) mark(k kernel.Kernel, text []byte, delimiter byte) Edges {

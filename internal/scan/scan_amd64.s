@@ -99,9 +99,9 @@ TEXT ·markFourAVX2(SB), NOSPLIT, $0-40
 	MOVQ         24(CX), CX
 	MOVQ         words+8(FP), DX
 	XORQ         BX, BX
-	JMP          test
+	JMP          test1
 
-loop:
+loop1:
 	PREFETCHT1 33792(AX)
 	VMOVDQU    (AX), Y8
 	VPSUBB     Y0, Y8, Y9
@@ -148,9 +148,9 @@ loop:
 	ADDQ       $0x40, AX
 	ADDQ       $0x01, BX
 
-test:
+test1:
 	CMPQ BX, DX
-	JLT  loop
+	JLT  loop1
 	VZEROUPPER
 	RET
 
@@ -183,9 +183,9 @@ TEXT ·markFourAVX512(SB), NOSPLIT, $0-40
 	MOVQ         24(CX), CX
 	MOVQ         words+8(FP), DX
 	XORQ         BX, BX
-	JMP          test
+	JMP          test1
 
-loop:
+loop1:
 	PREFETCHT1 33792(AX)
 	VMOVDQU64  (AX), Z8
 	VPSUBB     Z0, Z8, Z9
@@ -203,9 +203,9 @@ loop:
 	ADDQ       $0x40, AX
 	ADDQ       $0x01, BX
 
-test:
+test1:
 	CMPQ BX, DX
-	JLT  loop
+	JLT  loop1
 	VZEROUPPER
 	RET
 
@@ -223,8 +223,6 @@ word:
 	POPCNTQ DI, R8
 	MOVQ    AX, R9
 	LEAQ    (AX)(R8*4), AX
-
-	// Write at least a burst, so that the loop's length is predictable.
 	CMPQ    R8, CX
 	CMOVQLT CX, R8
 
@@ -269,8 +267,6 @@ word:
 	POPCNTQ SI, DI
 	MOVQ    AX, R8
 	LEAQ    (AX)(DI*4), AX
-
-	// Write at least a burst, so that the loop's length is predictable.
 	CMPQ    DI, CX
 	CMOVQLT CX, DI
 	KMOVQ   SI, K1
@@ -307,6 +303,438 @@ DATA offsets<>+40(SB)/8, $0x2f2e2d2c2b2a2928
 DATA offsets<>+48(SB)/8, $0x3736353433323130
 DATA offsets<>+56(SB)/8, $0x3f3e3d3c3b3a3938
 GLOBL offsets<>(SB), RODATA|NOPTR, $64
+
+// func positionsBy4AVX2(out *uint32, marks []uint64, base uint32) int
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
+TEXT ·positionsBy4AVX2(SB), NOSPLIT, $0-48
+	MOVQ         out+0(FP), AX
+	MOVQ         marks_base+8(FP), CX
+	MOVL         base+32(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       maskStarts<>+0(SB), Y0, Y0
+	VMOVDQU      wordffffffffffffffff<>+0(SB), Y1
+	MOVQ         marks_len+16(FP), DX
+	XORQ         BX, BX
+	JMP          test1
+
+loop1:
+	VMOVDQU      (CX)(BX*8), Y2
+	VPADDD       Y1, Y2, Y3
+	VPANDN       Y2, Y3, Y4
+	VPAND        Y2, Y3, Y2
+	VCVTDQ2PS    Y4, Y4
+	VPADDD       Y4, Y4, Y3
+	VPSRLD       $0x18, Y3, Y3
+	VPADDD       Y0, Y3, Y3
+	VPADDD       Y1, Y2, Y4
+	VPANDN       Y2, Y4, Y5
+	VPAND        Y2, Y4, Y2
+	VCVTDQ2PS    Y5, Y5
+	VPADDD       Y5, Y5, Y4
+	VPSRLD       $0x18, Y4, Y4
+	VPADDD       Y0, Y4, Y4
+	VPADDD       Y1, Y2, Y5
+	VPANDN       Y2, Y5, Y6
+	VPAND        Y2, Y5, Y2
+	VCVTDQ2PS    Y6, Y6
+	VPADDD       Y6, Y6, Y5
+	VPSRLD       $0x18, Y5, Y5
+	VPADDD       Y0, Y5, Y5
+	VPADDD       Y1, Y2, Y6
+	VPANDN       Y2, Y6, Y7
+	VPAND        Y2, Y6, Y2
+	VCVTDQ2PS    Y7, Y7
+	VPADDD       Y7, Y7, Y6
+	VPSRLD       $0x18, Y6, Y6
+	VPADDD       Y0, Y6, Y6
+	VPTEST       Y2, Y2
+	JNE          crowded
+	VPUNPCKLDQ   Y4, Y3, Y2
+	VPUNPCKLDQ   Y6, Y5, Y7
+	VPUNPCKHDQ   Y4, Y3, Y3
+	VPUNPCKHDQ   Y6, Y5, Y4
+	VPUNPCKLQDQ  Y7, Y2, Y5
+	VPUNPCKHQDQ  Y7, Y2, Y2
+	VPUNPCKLQDQ  Y4, Y3, Y6
+	VPUNPCKHQDQ  Y4, Y3, Y3
+	VMOVDQU      X5, (AX)
+	POPCNTL      (CX)(BX*8), SI
+	LEAQ         (AX)(SI*4), AX
+	VMOVDQU      X2, (AX)
+	POPCNTL      4(CX)(BX*8), SI
+	LEAQ         (AX)(SI*4), AX
+	VMOVDQU      X6, (AX)
+	POPCNTL      8(CX)(BX*8), SI
+	LEAQ         (AX)(SI*4), AX
+	VMOVDQU      X3, (AX)
+	POPCNTL      12(CX)(BX*8), SI
+	LEAQ         (AX)(SI*4), AX
+	VEXTRACTI128 $0x01, Y5, (AX)
+	POPCNTL      16(CX)(BX*8), SI
+	LEAQ         (AX)(SI*4), AX
+	VEXTRACTI128 $0x01, Y2, (AX)
+	POPCNTL      20(CX)(BX*8), SI
+	LEAQ         (AX)(SI*4), AX
+	VEXTRACTI128 $0x01, Y6, (AX)
+	POPCNTL      24(CX)(BX*8), SI
+	LEAQ         (AX)(SI*4), AX
+	VEXTRACTI128 $0x01, Y3, (AX)
+	POPCNTL      28(CX)(BX*8), SI
+	LEAQ         (AX)(SI*4), AX
+
+next:
+	VPADDD bitsAtOnce<>+0(SB), Y0, Y0
+	ADDQ   $0x04, BX
+
+test1:
+	CMPQ BX, DX
+	JLT  loop1
+	SUBQ out+0(FP), AX
+	SHRQ $0x02, AX
+	MOVQ AX, ret+40(FP)
+	VZEROUPPER
+	RET
+
+crowded:
+	MOVQ    BX, SI
+	SHLQ    $0x06, SI
+	ADDL    base+32(FP), SI
+	MOVL    $0x00000008, DI
+	MOVQ    (CX)(BX*8), R8
+	POPCNTQ R8, R9
+	MOVQ    AX, R10
+	LEAQ    (AX)(R9*4), AX
+	CMPQ    R9, DI
+	CMOVQLT DI, R9
+
+step0:
+	TZCNTQ  R8, R11
+	BLSRQ   R8, R8
+	ADDL    SI, R11
+	MOVL    R11, (R10)
+	TZCNTQ  R8, R11
+	BLSRQ   R8, R8
+	ADDL    SI, R11
+	MOVL    R11, 4(R10)
+	ADDQ    $0x08, R10
+	SUBQ    $0x02, R9
+	JG      step0
+	ADDL    $0x40, SI
+	MOVQ    8(CX)(BX*8), R8
+	POPCNTQ R8, R9
+	MOVQ    AX, R10
+	LEAQ    (AX)(R9*4), AX
+	CMPQ    R9, DI
+	CMOVQLT DI, R9
+
+step1:
+	TZCNTQ  R8, R11
+	BLSRQ   R8, R8
+	ADDL    SI, R11
+	MOVL    R11, (R10)
+	TZCNTQ  R8, R11
+	BLSRQ   R8, R8
+	ADDL    SI, R11
+	MOVL    R11, 4(R10)
+	ADDQ    $0x08, R10
+	SUBQ    $0x02, R9
+	JG      step1
+	ADDL    $0x40, SI
+	MOVQ    16(CX)(BX*8), R8
+	POPCNTQ R8, R9
+	MOVQ    AX, R10
+	LEAQ    (AX)(R9*4), AX
+	CMPQ    R9, DI
+	CMOVQLT DI, R9
+
+step2:
+	TZCNTQ  R8, R11
+	BLSRQ   R8, R8
+	ADDL    SI, R11
+	MOVL    R11, (R10)
+	TZCNTQ  R8, R11
+	BLSRQ   R8, R8
+	ADDL    SI, R11
+	MOVL    R11, 4(R10)
+	ADDQ    $0x08, R10
+	SUBQ    $0x02, R9
+	JG      step2
+	ADDL    $0x40, SI
+	MOVQ    24(CX)(BX*8), R8
+	POPCNTQ R8, R9
+	MOVQ    AX, R10
+	LEAQ    (AX)(R9*4), AX
+	CMPQ    R9, DI
+	CMOVQLT DI, R9
+
+step3:
+	TZCNTQ R8, DI
+	BLSRQ  R8, R8
+	ADDL   SI, DI
+	MOVL   DI, (R10)
+	TZCNTQ R8, DI
+	BLSRQ  R8, R8
+	ADDL   SI, DI
+	MOVL   DI, 4(R10)
+	ADDQ   $0x08, R10
+	SUBQ   $0x02, R9
+	JG     step3
+	ADDL   $0x40, SI
+	JMP    next
+
+DATA maskStarts<>+0(SB)/8, $0xffffffa1ffffff81
+DATA maskStarts<>+8(SB)/8, $0xffffffe1ffffffc1
+DATA maskStarts<>+16(SB)/8, $0x0000002100000001
+DATA maskStarts<>+24(SB)/8, $0x0000006100000041
+DATA maskStarts<>+32(SB)/8, $0x000000a100000081
+DATA maskStarts<>+40(SB)/8, $0x000000e1000000c1
+DATA maskStarts<>+48(SB)/8, $0x0000012100000101
+DATA maskStarts<>+56(SB)/8, $0x0000016100000141
+GLOBL maskStarts<>(SB), RODATA|NOPTR, $64
+
+DATA wordffffffffffffffff<>+0(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+8(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+16(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+24(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+32(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+40(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+48(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+56(SB)/8, $0xffffffffffffffff
+GLOBL wordffffffffffffffff<>(SB), RODATA|NOPTR, $64
+
+DATA bitsAtOnce<>+0(SB)/8, $0x0000010000000100
+DATA bitsAtOnce<>+8(SB)/8, $0x0000010000000100
+DATA bitsAtOnce<>+16(SB)/8, $0x0000010000000100
+DATA bitsAtOnce<>+24(SB)/8, $0x0000010000000100
+DATA bitsAtOnce<>+32(SB)/8, $0x0000010000000100
+DATA bitsAtOnce<>+40(SB)/8, $0x0000010000000100
+DATA bitsAtOnce<>+48(SB)/8, $0x0000010000000100
+DATA bitsAtOnce<>+56(SB)/8, $0x0000010000000100
+GLOBL bitsAtOnce<>(SB), RODATA|NOPTR, $64
+
+// func positionsBy8AVX2(out *uint32, marks []uint64, base uint32) int
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
+TEXT ·positionsBy8AVX2(SB), NOSPLIT, $0-48
+	MOVQ         out+0(FP), AX
+	MOVQ         marks_base+8(FP), CX
+	MOVL         base+32(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       maskStarts<>+0(SB), Y0, Y0
+	VMOVDQU      wordffffffffffffffff<>+0(SB), Y1
+	MOVQ         marks_len+16(FP), DX
+	XORQ         BX, BX
+	JMP          test1
+
+loop1:
+	VMOVDQU      (CX)(BX*8), Y2
+	VPADDD       Y1, Y2, Y3
+	VPANDN       Y2, Y3, Y4
+	VPAND        Y2, Y3, Y2
+	VCVTDQ2PS    Y4, Y4
+	VPADDD       Y4, Y4, Y3
+	VPSRLD       $0x18, Y3, Y3
+	VPADDD       Y0, Y3, Y3
+	VPADDD       Y1, Y2, Y4
+	VPANDN       Y2, Y4, Y5
+	VPAND        Y2, Y4, Y2
+	VCVTDQ2PS    Y5, Y5
+	VPADDD       Y5, Y5, Y4
+	VPSRLD       $0x18, Y4, Y4
+	VPADDD       Y0, Y4, Y4
+	VPADDD       Y1, Y2, Y5
+	VPANDN       Y2, Y5, Y6
+	VPAND        Y2, Y5, Y2
+	VCVTDQ2PS    Y6, Y6
+	VPADDD       Y6, Y6, Y5
+	VPSRLD       $0x18, Y5, Y5
+	VPADDD       Y0, Y5, Y5
+	VPADDD       Y1, Y2, Y6
+	VPANDN       Y2, Y6, Y7
+	VPAND        Y2, Y6, Y2
+	VCVTDQ2PS    Y7, Y7
+	VPADDD       Y7, Y7, Y6
+	VPSRLD       $0x18, Y6, Y6
+	VPADDD       Y0, Y6, Y6
+	VPADDD       Y1, Y2, Y7
+	VPANDN       Y2, Y7, Y8
+	VPAND        Y2, Y7, Y2
+	VCVTDQ2PS    Y8, Y8
+	VPADDD       Y8, Y8, Y7
+	VPSRLD       $0x18, Y7, Y7
+	VPADDD       Y0, Y7, Y7
+	VPADDD       Y1, Y2, Y8
+	VPANDN       Y2, Y8, Y9
+	VPAND        Y2, Y8, Y2
+	VCVTDQ2PS    Y9, Y9
+	VPADDD       Y9, Y9, Y8
+	VPSRLD       $0x18, Y8, Y8
+	VPADDD       Y0, Y8, Y8
+	VPADDD       Y1, Y2, Y9
+	VPANDN       Y2, Y9, Y10
+	VPAND        Y2, Y9, Y2
+	VCVTDQ2PS    Y10, Y10
+	VPADDD       Y10, Y10, Y9
+	VPSRLD       $0x18, Y9, Y9
+	VPADDD       Y0, Y9, Y9
+	VPADDD       Y1, Y2, Y10
+	VPANDN       Y2, Y10, Y11
+	VPAND        Y2, Y10, Y2
+	VCVTDQ2PS    Y11, Y11
+	VPADDD       Y11, Y11, Y10
+	VPSRLD       $0x18, Y10, Y10
+	VPADDD       Y0, Y10, Y10
+	VPTEST       Y2, Y2
+	JNE          crowded
+	VPUNPCKLDQ   Y4, Y3, Y2
+	VPUNPCKLDQ   Y6, Y5, Y11
+	VPUNPCKHDQ   Y4, Y3, Y3
+	VPUNPCKHDQ   Y6, Y5, Y4
+	VPUNPCKLQDQ  Y11, Y2, Y5
+	VPUNPCKHQDQ  Y11, Y2, Y2
+	VPUNPCKLQDQ  Y4, Y3, Y6
+	VPUNPCKHQDQ  Y4, Y3, Y3
+	VPUNPCKLDQ   Y8, Y7, Y4
+	VPUNPCKLDQ   Y10, Y9, Y11
+	VPUNPCKHDQ   Y8, Y7, Y7
+	VPUNPCKHDQ   Y10, Y9, Y8
+	VPUNPCKLQDQ  Y11, Y4, Y9
+	VPUNPCKHQDQ  Y11, Y4, Y4
+	VPUNPCKLQDQ  Y8, Y7, Y10
+	VPUNPCKHQDQ  Y8, Y7, Y7
+	VMOVDQU      X5, (AX)
+	VMOVDQU      X9, 16(AX)
+	POPCNTL      (CX)(BX*8), SI
+	LEAQ         (AX)(SI*4), AX
+	VMOVDQU      X2, (AX)
+	VMOVDQU      X4, 16(AX)
+	POPCNTL      4(CX)(BX*8), SI
+	LEAQ         (AX)(SI*4), AX
+	VMOVDQU      X6, (AX)
+	VMOVDQU      X10, 16(AX)
+	POPCNTL      8(CX)(BX*8), SI
+	LEAQ         (AX)(SI*4), AX
+	VMOVDQU      X3, (AX)
+	VMOVDQU      X7, 16(AX)
+	POPCNTL      12(CX)(BX*8), SI
+	LEAQ         (AX)(SI*4), AX
+	VEXTRACTI128 $0x01, Y5, (AX)
+	VEXTRACTI128 $0x01, Y9, 16(AX)
+	POPCNTL      16(CX)(BX*8), SI
+	LEAQ         (AX)(SI*4), AX
+	VEXTRACTI128 $0x01, Y2, (AX)
+	VEXTRACTI128 $0x01, Y4, 16(AX)
+	POPCNTL      20(CX)(BX*8), SI
+	LEAQ         (AX)(SI*4), AX
+	VEXTRACTI128 $0x01, Y6, (AX)
+	VEXTRACTI128 $0x01, Y10, 16(AX)
+	POPCNTL      24(CX)(BX*8), SI
+	LEAQ         (AX)(SI*4), AX
+	VEXTRACTI128 $0x01, Y3, (AX)
+	VEXTRACTI128 $0x01, Y7, 16(AX)
+	POPCNTL      28(CX)(BX*8), SI
+	LEAQ         (AX)(SI*4), AX
+
+next:
+	VPADDD bitsAtOnce<>+0(SB), Y0, Y0
+	ADDQ   $0x04, BX
+
+test1:
+	CMPQ BX, DX
+	JLT  loop1
+	SUBQ out+0(FP), AX
+	SHRQ $0x02, AX
+	MOVQ AX, ret+40(FP)
+	VZEROUPPER
+	RET
+
+crowded:
+	MOVQ    BX, SI
+	SHLQ    $0x06, SI
+	ADDL    base+32(FP), SI
+	MOVL    $0x00000010, DI
+	MOVQ    (CX)(BX*8), R8
+	POPCNTQ R8, R9
+	MOVQ    AX, R10
+	LEAQ    (AX)(R9*4), AX
+	CMPQ    R9, DI
+	CMOVQLT DI, R9
+
+step0:
+	TZCNTQ  R8, R11
+	BLSRQ   R8, R8
+	ADDL    SI, R11
+	MOVL    R11, (R10)
+	TZCNTQ  R8, R11
+	BLSRQ   R8, R8
+	ADDL    SI, R11
+	MOVL    R11, 4(R10)
+	ADDQ    $0x08, R10
+	SUBQ    $0x02, R9
+	JG      step0
+	ADDL    $0x40, SI
+	MOVQ    8(CX)(BX*8), R8
+	POPCNTQ R8, R9
+	MOVQ    AX, R10
+	LEAQ    (AX)(R9*4), AX
+	CMPQ    R9, DI
+	CMOVQLT DI, R9
+
+step1:
+	TZCNTQ  R8, R11
+	BLSRQ   R8, R8
+	ADDL    SI, R11
+	MOVL    R11, (R10)
+	TZCNTQ  R8, R11
+	BLSRQ   R8, R8
+	ADDL    SI, R11
+	MOVL    R11, 4(R10)
+	ADDQ    $0x08, R10
+	SUBQ    $0x02, R9
+	JG      step1
+	ADDL    $0x40, SI
+	MOVQ    16(CX)(BX*8), R8
+	POPCNTQ R8, R9
+	MOVQ    AX, R10
+	LEAQ    (AX)(R9*4), AX
+	CMPQ    R9, DI
+	CMOVQLT DI, R9
+
+step2:
+	TZCNTQ  R8, R11
+	BLSRQ   R8, R8
+	ADDL    SI, R11
+	MOVL    R11, (R10)
+	TZCNTQ  R8, R11
+	BLSRQ   R8, R8
+	ADDL    SI, R11
+	MOVL    R11, 4(R10)
+	ADDQ    $0x08, R10
+	SUBQ    $0x02, R9
+	JG      step2
+	ADDL    $0x40, SI
+	MOVQ    24(CX)(BX*8), R8
+	POPCNTQ R8, R9
+	MOVQ    AX, R10
+	LEAQ    (AX)(R9*4), AX
+	CMPQ    R9, DI
+	CMOVQLT DI, R9
+
+step3:
+	TZCNTQ R8, DI
+	BLSRQ  R8, R8
+	ADDL   SI, DI
+	MOVL   DI, (R10)
+	TZCNTQ R8, DI
+	BLSRQ  R8, R8
+	ADDL   SI, DI
+	MOVL   DI, 4(R10)
+	ADDQ   $0x08, R10
+	SUBQ   $0x02, R9
+	JG     step3
+	ADDL   $0x40, SI
+	JMP    next
 
 // func markTableAVX2(marks []uint64, details *[3]uint64, text *byte, delimiter uint32) (padded uint64, trailing uint64, opening uint64)
 // Requires: AVX, AVX2, BMI, MMX+

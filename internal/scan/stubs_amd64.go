@@ -22,6 +22,16 @@ func positionsAVX2(out *uint32, marks []uint64, base uint32, burst int) int
 //go:noescape
 func positionsAVX512(out *uint32, marks []uint64, base uint32, burst int) int
 
+// Is quick where 32 bits seldom have more than 4 set. It takes four words at a time.
+//
+//go:noescape
+func positionsBy4AVX2(out *uint32, marks []uint64, base uint32) int
+
+// Is quick where 32 bits seldom have more than 8 set. It takes four words at a time.
+//
+//go:noescape
+func positionsBy8AVX2(out *uint32, marks []uint64, base uint32) int
+
 //go:noescape
 func markTableAVX2(marks []uint64, details *[3]uint64, text *byte, delimiter uint32) (padded uint64, trailing uint64, opening uint64)
 

@@ -47,12 +47,17 @@ type denseHash struct {
 	secret      [2]uint64
 	homeMask    uint32
 	bucketShift uint32
+
+	// A copy of the pilots if there are so few, and otherwise zeros. They fit in
+	// registers, so a kernel may apply them as it packs, and spare each row a load.
+	fewPilots [fewBuckets]uint32
 }
 
 const (
 	// Homes and pilots count in words, as an address can be scaled by 8 but not by 32.
 	wordsPerSlot = 4
 
+	fewBuckets     = 16
 	slotsPerBucket = 4
 	mostSlots      = 32 << 10
 	fullestPercent = 82
@@ -96,8 +101,9 @@ type member struct{ id, home, bucket uint32 }
 // buildDense says whether it found a seed that gives every short key its own slot.
 func (t *Table) buildDense() bool {
 	keys, ids := t.shortKeys()
-	d, slots := &t.dense, 1<<bits.Len(uint(max(len(ids)*100/fullestPercent, 63)))
-	buckets := slots / slotsPerBucket
+	d := &t.dense
+	slots, buckets := denseSize(len(ids))
+	clear(d.hash.fewPilots[:])
 	d.hash.homeMask, d.hash.bucketShift = uint32(slots-1)*wordsPerSlot, uint32(32-bits.TrailingZeros(uint(buckets)))
 	d.ids, d.pilots = grow.Zeroed(d.ids[:0], slots), grow.Zeroed(d.pilots[:0], buckets)
 	if d.tile == nil {
@@ -125,6 +131,18 @@ func (t *Table) buildDense() bool {
 		}
 	}
 	return false
+}
+
+// denseSize returns the powers of two that suit so many keys. Some hundreds can do
+// with few buckets, if they have many slots, of which the empty ones take no cache.
+func denseSize(keys int) (slots, buckets int) {
+	const mostSlotsForFew = 8 << 10
+	atLeast := func(n int) int { return 1 << bits.Len(uint(n-1)) }
+	if slots = atLeast(max(2*keys, keys*keys/(3*fewBuckets))); slots <= mostSlotsForFew {
+		return slots, fewBuckets
+	}
+	slots = atLeast(keys * 100 / fullestPercent)
+	return slots, slots / slotsPerBucket
 }
 
 // shortKeys returns the short keys as a column, and their ids. They follow one long
@@ -179,7 +197,7 @@ func (d *dense) place(members []member) bool {
 // sortByBucket returns the members in order of bucket, where each bucket starts, and
 // the size of the largest. That is zero if no pilots could serve, or only slowly.
 func sortByBucket(members []member, buckets int) (sorted []member, starts []uint32, largest int) {
-	const mostTogether = 24
+	const mostTogether = 64
 	sorted, starts = make([]member, len(members)), make([]uint32, buckets+2)
 	for _, m := range members {
 		starts[m.bucket+2]++
@@ -215,6 +233,9 @@ func findPilot(together []member, taken []bool, from uint32) (pilot uint32, foun
 }
 
 func (d *dense) fill(records []record) {
+	if len(d.pilots) == fewBuckets {
+		copy(d.hash.fewPilots[:], d.pilots)
+	}
 	d.slots = grow.Room(d.slots[:0], len(d.ids))[:len(d.ids)]
 	for i, id := range d.ids {
 		d.slots[i] = slot{tooLong, cell.EmptyNarrow}

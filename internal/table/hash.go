@@ -51,7 +51,7 @@ func (s *seed) short(r record) uint32 {
 // out its length, so keys that repeat a pattern can collide, but at most 64 of them.
 func (s *seed) long(key []byte) uint32 {
 	if len(key) <= blockSize {
-		half := halfOf[pileOf[len(key)]]
+		half := halfOf(len(key))
 		return finish(s.sum(key[:half], 0) + s.sum(key[len(key)-half:], half/8))
 	}
 	sum := uint64(len(key))

@@ -16,8 +16,8 @@ type batchState struct {
 	missed, long []uint32
 	mostlyLong   bool // in the last batch
 
-	piles []uint32 // the long rows, sorted by the size of their keys
-	ids   []uint32 // by row, for Fold
+	pile, unsorted []uint32 // long keys of one size, and those of the sizes to come
+	ids            []uint32 // by row, for Fold
 }
 
 // widestVector is the most rows that a kernel takes at once.

@@ -29,9 +29,9 @@ func (t *Table) tryFirstSlots(keys *batch.Column, ids []uint32) {
 
 // Wider vectors would add little to these, as they take one key at a time.
 var (
-	pileHashers  = [pileCount]func(*byte, *uint32, *uint32, []uint32, *uint64, *uint32){pileTo32: hashTo32AVX2, hashTo64AVX2, hashTo128AVX2}
+	pileHashers  = [pileCount]func(*byte, *uint32, *uint32, []uint32, *uint64, *uint32){hashTo32AVX2, hashTo64AVX2, hashTo128AVX2}
 	pileMatchers = [pileCount]func(*byte, *uint32, *uint32, []uint32, *uint32, *uint32, uint32, *uint64, *byte, *uint32, *uint32) int{
-		pileTo32: matchTo32AVX2, matchTo64AVX2, matchTo128AVX2,
+		matchTo32AVX2, matchTo64AVX2, matchTo128AVX2,
 	}
 )
 
@@ -66,29 +66,35 @@ func (t *Table) packTile(keys *batch.Column, first, rows int) {
 }
 
 func (t *Table) numberTile(first int, ids []uint32) {
-	b, d, listed := &t.batch, &t.dense, 0
-	tile, slots, pilots := &d.tile.records[0].low, &d.slots[0].key.low, &d.pilots[0]
-	switch t.kernel {
-	case kernel.AVX512:
-		listed = numberTileAVX512(tile, first, len(ids), slots, pilots, end(b.missed), &d.ids[0], &ids[0])
-	case kernel.AVX2:
-		listed = numberTileAVX2(tile, first, len(ids), slots, pilots, end(b.missed), &d.ids[0], &ids[0])
-	default:
+	if t.kernel == kernel.Portable {
 		t.numberTilePortable(first, ids)
+		return
 	}
+	b, d := &t.batch, &t.dense
+	number := choose(t, numberFewAVX2, numberManyAVX2, numberFewAVX512, numberManyAVX512)
+	listed := number(&d.tile.records[0].low, first, len(ids), &d.slots[0].key.low, &d.pilots[0], end(b.missed), &d.ids[0], &ids[0])
 	b.missed = b.missed[:len(b.missed)+listed]
 }
 
 func (t *Table) foldTile(first int, values []int64) {
-	b, d, listed := &t.batch, &t.dense, 0
-	tile, slots, pilots := &d.tile.records[0].low, &d.slots[0].key.low, &d.pilots[0]
-	switch t.kernel {
-	case kernel.AVX512:
-		listed = foldTileAVX512(tile, first, len(values), slots, pilots, end(b.missed), &values[0])
-	case kernel.AVX2:
-		listed = foldTileAVX2(tile, first, len(values), slots, pilots, end(b.missed), &values[0])
-	default:
+	if t.kernel == kernel.Portable {
 		t.foldTilePortable(first, values)
+		return
 	}
+	b, d := &t.batch, &t.dense
+	fold := choose(t, foldFewAVX2, foldManyAVX2, foldFewAVX512, foldManyAVX512)
+	listed := fold(&d.tile.records[0].low, first, len(values), &d.slots[0].key.low, &d.pilots[0], end(b.missed), &values[0])
 	b.missed = b.missed[:len(b.missed)+listed]
+}
+
+// choose returns the variant of a kernel that suits the table.
+func choose[F any](t *Table, fewAVX2, manyAVX2, fewAVX512, manyAVX512 F) F {
+	few, many := fewAVX2, manyAVX2
+	if t.kernel == kernel.AVX512 {
+		few, many = fewAVX512, manyAVX512
+	}
+	if len(t.dense.pilots) == fewBuckets {
+		return few
+	}
+	return many
 }

@@ -560,29 +560,29 @@ TEXT ·packTileAVX2(SB), NOSPLIT, $0-72
 	VBROADCASTI128 (DI), Y2
 	VPBROADCASTD   16(DI), Y3
 	VPBROADCASTD   20(DI), Y4
-	XORQ           DI, DI
-	MOVQ           long+56(FP), R8
+	XORQ           R8, R8
+	MOVQ           long+56(FP), R9
 	VMOVDQU        word800000008<>+0(SB), Y5
 	VMOVDQU        word0<>+0(SB), Y6
-	LEAQ           setBits<>+0(SB), R9
+	LEAQ           setBits<>+0(SB), R10
 	VPBROADCASTD   first+24(FP), Y7
 	VPADDD         Y7, Y6, Y6
-	XORQ           R10, R10
+	XORQ           R11, R11
 	JMP            test1
 
 loop1:
-	VMOVDQU        (DX)(R10*4), Y7
+	VMOVDQU        (DX)(R11*4), Y7
 	VPCMPGTD       Y1, Y7, Y8
 	VPOR           Y8, Y7, Y7
-	VMOVMSKPS      Y8, R11
-	MOVL           (CX)(R10*4), R12
-	MOVL           4(CX)(R10*4), R13
-	VBROADCASTI128 (AX)(R12*1), Y8
-	VBROADCASTI128 (AX)(R13*1), Y11
-	MOVL           16(CX)(R10*4), R12
-	MOVL           20(CX)(R10*4), R13
-	VINSERTI128    $0x01, (AX)(R12*1), Y8, Y8
-	VINSERTI128    $0x01, (AX)(R13*1), Y11, Y11
+	VMOVMSKPS      Y8, R12
+	MOVL           (CX)(R11*4), R13
+	MOVL           4(CX)(R11*4), R14
+	VBROADCASTI128 (AX)(R13*1), Y8
+	VBROADCASTI128 (AX)(R14*1), Y11
+	MOVL           16(CX)(R11*4), R13
+	MOVL           20(CX)(R11*4), R14
+	VINSERTI128    $0x01, (AX)(R13*1), Y8, Y8
+	VINSERTI128    $0x01, (AX)(R14*1), Y11, Y11
 	VPSHUFB        word0<>+0(SB), Y7, Y9
 	VPSHUFB        lengthOfRow1<>+0(SB), Y7, Y12
 	VPCMPGTB       Y0, Y9, Y10
@@ -593,14 +593,14 @@ loop1:
 	VMOVDQU        Y12, 32(SI)
 	VPMADDWD       Y2, Y9, Y8
 	VPMADDWD       Y2, Y12, Y9
-	MOVL           8(CX)(R10*4), R12
-	MOVL           12(CX)(R10*4), R13
-	VBROADCASTI128 (AX)(R12*1), Y10
-	VBROADCASTI128 (AX)(R13*1), Y12
-	MOVL           24(CX)(R10*4), R12
-	MOVL           28(CX)(R10*4), R13
-	VINSERTI128    $0x01, (AX)(R12*1), Y10, Y10
-	VINSERTI128    $0x01, (AX)(R13*1), Y12, Y12
+	MOVL           8(CX)(R11*4), R13
+	MOVL           12(CX)(R11*4), R14
+	VBROADCASTI128 (AX)(R13*1), Y10
+	VBROADCASTI128 (AX)(R14*1), Y12
+	MOVL           24(CX)(R11*4), R13
+	MOVL           28(CX)(R11*4), R14
+	VINSERTI128    $0x01, (AX)(R13*1), Y10, Y10
+	VINSERTI128    $0x01, (AX)(R14*1), Y12, Y12
 	VPSHUFB        lengthOfRow2<>+0(SB), Y7, Y11
 	VPSHUFB        lengthOfRow3<>+0(SB), Y7, Y13
 	VPCMPGTB       Y0, Y11, Y7
@@ -621,29 +621,33 @@ loop1:
 	VSHUFPS        $0xdd, Y7, Y8, Y7
 	VPADDD         Y9, Y7, Y7
 	VPMULLD        scramble<>+0(SB), Y7, Y7
-	VPAND          Y3, Y7, Y8
-	VMOVDQU        Y8, 4096(BX)(R10*4)
-	VPSRLVD        Y4, Y7, Y7
-	VMOVDQU        Y7, 5120(BX)(R10*4)
+	VPSRLVD        Y4, Y7, Y8
+	VMOVDQU        Y8, 10240(BX)(R11*4)
+	VPERMD         24(DI), Y8, Y9
+	VPERMD         56(DI), Y8, Y8
+	VBLENDVPS      Y7, Y8, Y9, Y9
+	VPAND          Y3, Y7, Y7
+	VPXOR          Y9, Y7, Y7
+	VMOVDQU        Y7, 8192(BX)(R11*4)
 	ADDQ           $0x00000080, SI
-	VPMOVZXBD      (R9)(R11*8), Y7
+	VPMOVZXBD      (R10)(R12*8), Y7
 	VPADDD         Y6, Y7, Y7
-	VMOVDQU        Y7, (R8)(DI*4)
-	POPCNTQ        R11, R11
-	ADDQ           R11, DI
+	VMOVDQU        Y7, (R9)(R8*4)
+	POPCNTQ        R12, R12
+	ADDQ           R12, R8
 	VPADDD         Y5, Y6, Y6
-	ADDQ           $0x08, R10
+	ADDQ           $0x08, R11
 
 test1:
-	CMPQ R10, rows+32(FP)
+	CMPQ R11, rows+32(FP)
 	JLT  loop1
-	MOVQ DI, ret+64(FP)
+	MOVQ R8, ret+64(FP)
 	VZEROUPPER
 	RET
 
-// func numberTileAVX2(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, slotIDs *uint32, ids *uint32) int
+// func numberManyAVX2(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, slotIDs *uint32, ids *uint32) int
 // Requires: AVX, AVX2
-TEXT ·numberTileAVX2(SB), NOSPLIT, $16-72
+TEXT ·numberManyAVX2(SB), NOSPLIT, $16-72
 	MOVQ slotIDs+48(FP), AX
 	MOVQ ids+56(FP), CX
 	MOVQ tile+0(FP), DX
@@ -657,30 +661,30 @@ TEXT ·numberTileAVX2(SB), NOSPLIT, $16-72
 	JMP  test1
 
 loop1:
-	MOVL           5120(DX)(DI*2), R8
+	MOVL           10240(DX)(DI*2), R8
 	MOVL           (SI)(R8*4), R8
-	XORL           4096(DX)(DI*2), R8
-	MOVL           5124(DX)(DI*2), R9
+	XORL           8192(DX)(DI*2), R8
+	MOVL           10244(DX)(DI*2), R9
 	MOVL           (SI)(R9*4), R9
-	XORL           4100(DX)(DI*2), R9
-	MOVL           5128(DX)(DI*2), R10
+	XORL           8196(DX)(DI*2), R9
+	MOVL           10248(DX)(DI*2), R10
 	MOVL           (SI)(R10*4), R10
-	XORL           4104(DX)(DI*2), R10
-	MOVL           5132(DX)(DI*2), R11
+	XORL           8200(DX)(DI*2), R10
+	MOVL           10252(DX)(DI*2), R11
 	MOVL           (SI)(R11*4), R11
-	XORL           4108(DX)(DI*2), R11
-	MOVL           5136(DX)(DI*2), R12
+	XORL           8204(DX)(DI*2), R11
+	MOVL           10256(DX)(DI*2), R12
 	MOVL           (SI)(R12*4), R12
-	XORL           4112(DX)(DI*2), R12
-	MOVL           5140(DX)(DI*2), R13
+	XORL           8208(DX)(DI*2), R12
+	MOVL           10260(DX)(DI*2), R13
 	MOVL           (SI)(R13*4), R13
-	XORL           4116(DX)(DI*2), R13
-	MOVL           5144(DX)(DI*2), R14
+	XORL           8212(DX)(DI*2), R13
+	MOVL           10264(DX)(DI*2), R14
 	MOVL           (SI)(R14*4), R14
-	XORL           4120(DX)(DI*2), R14
-	MOVL           5148(DX)(DI*2), R15
+	XORL           8216(DX)(DI*2), R14
+	MOVL           10268(DX)(DI*2), R15
 	MOVL           (SI)(R15*4), R15
-	XORL           4124(DX)(DI*2), R15
+	XORL           8220(DX)(DI*2), R15
 	VBROADCASTI128 (BX)(R8*8), Y0
 	VINSERTI128    $0x01, (BX)(R12*8), Y0, Y0
 	VPXOR          (DX)(DI*8), Y0, Y0
@@ -749,175 +753,141 @@ DATA rowNumbers<>+48(SB)/8, $0x0000000d0000000c
 DATA rowNumbers<>+56(SB)/8, $0x0000000f0000000e
 GLOBL rowNumbers<>(SB), RODATA|NOPTR, $64
 
-// func foldTileAVX2(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
+// func foldManyAVX2(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
 // Requires: AVX, AVX2
-TEXT ·foldTileAVX2(SB), NOSPLIT, $16-64
-	MOVQ    tile+0(FP), AX
+TEXT ·foldManyAVX2(SB), NOSPLIT, $16-64
+	MOVQ    values+48(FP), AX
 	VMOVDQU spreadEven<>+0(SB), Y0
 	VMOVDQU spreadOdd<>+0(SB), Y1
 	VMOVDQU countAndInvert<>+0(SB), Y2
-	MOVQ    values+48(FP), CX
-	LEAQ    6144(AX), DX
-	MOVQ    rows+16(FP), BX
+	MOVQ    tile+0(FP), CX
+	MOVQ    slots+24(FP), DX
+	MOVQ    pilots+32(FP), BX
+	MOVQ    rows+16(FP), SI
+	MOVQ    $0x00000000, (SP)
+	ADDQ    SI, SI
+	MOVQ    SI, 8(SP)
 	XORQ    SI, SI
 	JMP     test1
 
 loop1:
-	VMOVDQU (CX)(SI*8), Y3
-	VPSHUFB Y0, Y3, Y4
-	VPXOR   Y2, Y4, Y4
-	VMOVDQU Y4, (DX)
-	VPSHUFB Y1, Y3, Y3
-	VPXOR   Y2, Y3, Y3
-	VMOVDQU Y3, 32(DX)
-	VMOVDQU 32(CX)(SI*8), Y3
-	VPSHUFB Y0, Y3, Y4
-	VPXOR   Y2, Y4, Y4
-	VMOVDQU Y4, 64(DX)
-	VPSHUFB Y1, Y3, Y3
-	VPXOR   Y2, Y3, Y3
-	VMOVDQU Y3, 96(DX)
-	VMOVDQU 64(CX)(SI*8), Y3
-	VPSHUFB Y0, Y3, Y4
-	VPXOR   Y2, Y4, Y4
-	VMOVDQU Y4, 128(DX)
-	VPSHUFB Y1, Y3, Y3
-	VPXOR   Y2, Y3, Y3
-	VMOVDQU Y3, 160(DX)
-	VMOVDQU 96(CX)(SI*8), Y3
-	VPSHUFB Y0, Y3, Y4
-	VPXOR   Y2, Y4, Y4
-	VMOVDQU Y4, 192(DX)
-	VPSHUFB Y1, Y3, Y3
-	VPXOR   Y2, Y3, Y3
-	VMOVDQU Y3, 224(DX)
-	ADDQ    $0x00000100, DX
-	ADDQ    $0x10, SI
-
-test1:
-	CMPQ SI, BX
-	JLT  loop1
-	MOVQ slots+24(FP), CX
-	MOVQ pilots+32(FP), DX
-	MOVQ rows+16(FP), BX
-	MOVQ $0x00000000, (SP)
-	ADDQ BX, BX
-	MOVQ BX, 8(SP)
-	XORQ BX, BX
-	JMP  test2
-
-loop2:
-	MOVL           5120(AX)(BX*2), SI
-	MOVL           (DX)(SI*4), SI
-	XORL           4096(AX)(BX*2), SI
-	MOVL           5124(AX)(BX*2), DI
-	MOVL           (DX)(DI*4), DI
-	XORL           4100(AX)(BX*2), DI
-	MOVL           5128(AX)(BX*2), R8
-	MOVL           (DX)(R8*4), R8
-	XORL           4104(AX)(BX*2), R8
-	MOVL           5132(AX)(BX*2), R9
-	MOVL           (DX)(R9*4), R9
-	XORL           4108(AX)(BX*2), R9
-	MOVL           5136(AX)(BX*2), R10
-	MOVL           (DX)(R10*4), R10
-	XORL           4112(AX)(BX*2), R10
-	MOVL           5140(AX)(BX*2), R11
-	MOVL           (DX)(R11*4), R11
-	XORL           4116(AX)(BX*2), R11
-	MOVL           5144(AX)(BX*2), R12
-	MOVL           (DX)(R12*4), R12
-	XORL           4120(AX)(BX*2), R12
-	MOVL           5148(AX)(BX*2), R13
-	MOVL           (DX)(R13*4), R13
-	XORL           4124(AX)(BX*2), R13
-	VBROADCASTI128 (CX)(SI*8), Y0
-	VINSERTI128    $0x01, (CX)(R10*8), Y0, Y0
-	VPXOR          (AX)(BX*8), Y0, Y0
-	VBROADCASTI128 (CX)(DI*8), Y1
-	VINSERTI128    $0x01, (CX)(R11*8), Y1, Y1
-	VPXOR          32(AX)(BX*8), Y1, Y1
-	VPOR           Y1, Y0, Y0
-	VBROADCASTI128 (CX)(R8*8), Y1
-	VINSERTI128    $0x01, (CX)(R12*8), Y1, Y1
-	VPXOR          64(AX)(BX*8), Y1, Y1
-	VPOR           Y1, Y0, Y0
-	VBROADCASTI128 (CX)(R9*8), Y1
-	VINSERTI128    $0x01, (CX)(R13*8), Y1, Y1
-	VPXOR          96(AX)(BX*8), Y1, Y1
-	VPOR           Y1, Y0, Y0
-	VPTEST         Y0, Y0
+	MOVL           10240(CX)(SI*2), DI
+	MOVL           (BX)(DI*4), DI
+	XORL           8192(CX)(SI*2), DI
+	MOVL           10244(CX)(SI*2), R8
+	MOVL           (BX)(R8*4), R8
+	XORL           8196(CX)(SI*2), R8
+	MOVL           10248(CX)(SI*2), R9
+	MOVL           (BX)(R9*4), R9
+	XORL           8200(CX)(SI*2), R9
+	MOVL           10252(CX)(SI*2), R10
+	MOVL           (BX)(R10*4), R10
+	XORL           8204(CX)(SI*2), R10
+	MOVL           10256(CX)(SI*2), R11
+	MOVL           (BX)(R11*4), R11
+	XORL           8208(CX)(SI*2), R11
+	MOVL           10260(CX)(SI*2), R12
+	MOVL           (BX)(R12*4), R12
+	XORL           8212(CX)(SI*2), R12
+	MOVL           10264(CX)(SI*2), R13
+	MOVL           (BX)(R13*4), R13
+	XORL           8216(CX)(SI*2), R13
+	MOVL           10268(CX)(SI*2), R14
+	MOVL           (BX)(R14*4), R14
+	XORL           8220(CX)(SI*2), R14
+	VBROADCASTI128 (DX)(DI*8), Y3
+	VINSERTI128    $0x01, (DX)(R11*8), Y3, Y3
+	VPXOR          (CX)(SI*8), Y3, Y3
+	VBROADCASTI128 (DX)(R8*8), Y4
+	VINSERTI128    $0x01, (DX)(R12*8), Y4, Y4
+	VPXOR          32(CX)(SI*8), Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VBROADCASTI128 (DX)(R9*8), Y4
+	VINSERTI128    $0x01, (DX)(R13*8), Y4, Y4
+	VPXOR          64(CX)(SI*8), Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VBROADCASTI128 (DX)(R10*8), Y4
+	VINSERTI128    $0x01, (DX)(R14*8), Y4, Y4
+	VPXOR          96(CX)(SI*8), Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VPTEST         Y3, Y3
 	JNE            missed
-	VMOVDQU        6144(AX)(BX*8), X0
-	VMOVDQU        16(CX)(SI*8), X1
-	VPADDQ         X0, X1, X2
-	VPMAXSD        X0, X1, X1
-	VPBLENDD       $0x0c, X1, X2, X2
-	VMOVDQU        X2, 16(CX)(SI*8)
-	VMOVDQU        6176(AX)(BX*8), X0
-	VMOVDQU        16(CX)(DI*8), X1
-	VPADDQ         X0, X1, X2
-	VPMAXSD        X0, X1, X1
-	VPBLENDD       $0x0c, X1, X2, X2
-	VMOVDQU        X2, 16(CX)(DI*8)
-	VMOVDQU        6160(AX)(BX*8), X0
-	VMOVDQU        16(CX)(R8*8), X1
-	VPADDQ         X0, X1, X2
-	VPMAXSD        X0, X1, X1
-	VPBLENDD       $0x0c, X1, X2, X2
-	VMOVDQU        X2, 16(CX)(R8*8)
-	VMOVDQU        6192(AX)(BX*8), X0
-	VMOVDQU        16(CX)(R9*8), X1
-	VPADDQ         X0, X1, X2
-	VPMAXSD        X0, X1, X1
-	VPBLENDD       $0x0c, X1, X2, X2
-	VMOVDQU        X2, 16(CX)(R9*8)
-	VMOVDQU        6208(AX)(BX*8), X0
-	VMOVDQU        16(CX)(R10*8), X1
-	VPADDQ         X0, X1, X2
-	VPMAXSD        X0, X1, X1
-	VPBLENDD       $0x0c, X1, X2, X2
-	VMOVDQU        X2, 16(CX)(R10*8)
-	VMOVDQU        6240(AX)(BX*8), X0
-	VMOVDQU        16(CX)(R11*8), X1
-	VPADDQ         X0, X1, X2
-	VPMAXSD        X0, X1, X1
-	VPBLENDD       $0x0c, X1, X2, X2
-	VMOVDQU        X2, 16(CX)(R11*8)
-	VMOVDQU        6224(AX)(BX*8), X0
-	VMOVDQU        16(CX)(R12*8), X1
-	VPADDQ         X0, X1, X2
-	VPMAXSD        X0, X1, X1
-	VPBLENDD       $0x0c, X1, X2, X2
-	VMOVDQU        X2, 16(CX)(R12*8)
-	VMOVDQU        6256(AX)(BX*8), X0
-	VMOVDQU        16(CX)(R13*8), X1
-	VPADDQ         X0, X1, X2
-	VPMAXSD        X0, X1, X1
-	VPBLENDD       $0x0c, X1, X2, X2
-	VMOVDQU        X2, 16(CX)(R13*8)
+	VMOVDQU        (AX)(SI*4), Y3
+	VPSHUFB        Y0, Y3, Y4
+	VPXOR          Y2, Y4, Y4
+	VPSHUFB        Y1, Y3, Y3
+	VPXOR          Y2, Y3, Y3
+	VMOVDQU        16(DX)(DI*8), X5
+	VPADDQ         X4, X5, X6
+	VPMAXSD        X4, X5, X5
+	VPBLENDD       $0x0c, X5, X6, X6
+	VMOVDQU        X6, 16(DX)(DI*8)
+	VMOVDQU        16(DX)(R8*8), X5
+	VPADDQ         X3, X5, X6
+	VPMAXSD        X3, X5, X5
+	VPBLENDD       $0x0c, X5, X6, X6
+	VMOVDQU        X6, 16(DX)(R8*8)
+	VEXTRACTI128   $0x01, Y4, X4
+	VMOVDQU        16(DX)(R9*8), X5
+	VPADDQ         X4, X5, X6
+	VPMAXSD        X4, X5, X5
+	VPBLENDD       $0x0c, X5, X6, X6
+	VMOVDQU        X6, 16(DX)(R9*8)
+	VEXTRACTI128   $0x01, Y3, X3
+	VMOVDQU        16(DX)(R10*8), X4
+	VPADDQ         X3, X4, X5
+	VPMAXSD        X3, X4, X4
+	VPBLENDD       $0x0c, X4, X5, X5
+	VMOVDQU        X5, 16(DX)(R10*8)
+	VMOVDQU        32(AX)(SI*4), Y3
+	VPSHUFB        Y0, Y3, Y4
+	VPXOR          Y2, Y4, Y4
+	VPSHUFB        Y1, Y3, Y3
+	VPXOR          Y2, Y3, Y3
+	VMOVDQU        16(DX)(R11*8), X5
+	VPADDQ         X4, X5, X6
+	VPMAXSD        X4, X5, X5
+	VPBLENDD       $0x0c, X5, X6, X6
+	VMOVDQU        X6, 16(DX)(R11*8)
+	VMOVDQU        16(DX)(R12*8), X5
+	VPADDQ         X3, X5, X6
+	VPMAXSD        X3, X5, X5
+	VPBLENDD       $0x0c, X5, X6, X6
+	VMOVDQU        X6, 16(DX)(R12*8)
+	VEXTRACTI128   $0x01, Y4, X4
+	VMOVDQU        16(DX)(R13*8), X5
+	VPADDQ         X4, X5, X6
+	VPMAXSD        X4, X5, X5
+	VPBLENDD       $0x0c, X5, X6, X6
+	VMOVDQU        X6, 16(DX)(R13*8)
+	VEXTRACTI128   $0x01, Y3, X3
+	VMOVDQU        16(DX)(R14*8), X4
+	VPADDQ         X3, X4, X5
+	VPMAXSD        X3, X4, X4
+	VPBLENDD       $0x0c, X4, X5, X5
+	VMOVDQU        X5, 16(DX)(R14*8)
 
 next:
-	ADDQ $0x10, BX
+	ADDQ $0x10, SI
 
-test2:
-	CMPQ BX, 8(SP)
-	JLT  loop2
+test1:
+	CMPQ SI, 8(SP)
+	JLT  loop1
 	MOVQ (SP), AX
 	MOVQ AX, ret+56(FP)
 	VZEROUPPER
 	RET
 
 missed:
-	MOVQ         BX, SI
-	SHRQ         $0x01, SI
-	ADDQ         first+8(FP), SI
-	VMOVQ        SI, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       rowNumbers<>+0(SB), Y0, Y0
-	MOVQ         (SP), SI
-	MOVQ         missed+40(FP), DI
-	VMOVDQU      Y0, (DI)(SI*4)
+	MOVQ         SI, DI
+	SHRQ         $0x01, DI
+	ADDQ         first+8(FP), DI
+	VMOVQ        DI, X3
+	VPBROADCASTD X3, Y3
+	VPADDD       rowNumbers<>+0(SB), Y3, Y3
+	MOVQ         (SP), DI
+	MOVQ         missed+40(FP), R8
+	VMOVDQU      Y3, (R8)(DI*4)
 	ADDQ         $0x08, (SP)
 	JMP          next
 
@@ -950,6 +920,210 @@ DATA countAndInvert<>+40(SB)/8, $0xffffffff00000000
 DATA countAndInvert<>+48(SB)/8, $0x0000000000000001
 DATA countAndInvert<>+56(SB)/8, $0xffffffff00000000
 GLOBL countAndInvert<>(SB), RODATA|NOPTR, $64
+
+// func numberFewAVX2(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, slotIDs *uint32, ids *uint32) int
+// Requires: AVX, AVX2
+TEXT ·numberFewAVX2(SB), NOSPLIT, $16-72
+	MOVQ slotIDs+48(FP), AX
+	MOVQ ids+56(FP), CX
+	MOVQ tile+0(FP), DX
+	MOVQ slots+24(FP), BX
+	MOVQ pilots+32(FP), SI
+	MOVQ rows+16(FP), SI
+	MOVQ $0x00000000, (SP)
+	ADDQ SI, SI
+	MOVQ SI, 8(SP)
+	XORQ SI, SI
+	JMP  test1
+
+loop1:
+	MOVL           8192(DX)(SI*2), DI
+	MOVL           8196(DX)(SI*2), R8
+	MOVL           8200(DX)(SI*2), R9
+	MOVL           8204(DX)(SI*2), R10
+	MOVL           8208(DX)(SI*2), R11
+	MOVL           8212(DX)(SI*2), R12
+	MOVL           8216(DX)(SI*2), R13
+	MOVL           8220(DX)(SI*2), R14
+	VBROADCASTI128 (BX)(DI*8), Y0
+	VINSERTI128    $0x01, (BX)(R11*8), Y0, Y0
+	VPXOR          (DX)(SI*8), Y0, Y0
+	VBROADCASTI128 (BX)(R8*8), Y1
+	VINSERTI128    $0x01, (BX)(R12*8), Y1, Y1
+	VPXOR          32(DX)(SI*8), Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VBROADCASTI128 (BX)(R9*8), Y1
+	VINSERTI128    $0x01, (BX)(R13*8), Y1, Y1
+	VPXOR          64(DX)(SI*8), Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VBROADCASTI128 (BX)(R10*8), Y1
+	VINSERTI128    $0x01, (BX)(R14*8), Y1, Y1
+	VPXOR          96(DX)(SI*8), Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VPTEST         Y0, Y0
+	JNE            missed
+	MOVL           (AX)(DI*1), DI
+	MOVL           DI, (CX)(SI*2)
+	MOVL           (AX)(R8*1), R8
+	MOVL           R8, 4(CX)(SI*2)
+	MOVL           (AX)(R9*1), R9
+	MOVL           R9, 8(CX)(SI*2)
+	MOVL           (AX)(R10*1), R10
+	MOVL           R10, 12(CX)(SI*2)
+	MOVL           (AX)(R11*1), R11
+	MOVL           R11, 16(CX)(SI*2)
+	MOVL           (AX)(R12*1), R12
+	MOVL           R12, 20(CX)(SI*2)
+	MOVL           (AX)(R13*1), R13
+	MOVL           R13, 24(CX)(SI*2)
+	MOVL           (AX)(R14*1), R14
+	MOVL           R14, 28(CX)(SI*2)
+
+next:
+	ADDQ $0x10, SI
+
+test1:
+	CMPQ SI, 8(SP)
+	JLT  loop1
+	MOVQ (SP), AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+missed:
+	MOVQ         SI, DI
+	SHRQ         $0x01, DI
+	ADDQ         first+8(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       rowNumbers<>+0(SB), Y0, Y0
+	MOVQ         (SP), DI
+	MOVQ         missed+40(FP), R8
+	VMOVDQU      Y0, (R8)(DI*4)
+	ADDQ         $0x08, (SP)
+	JMP          next
+
+// func foldFewAVX2(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
+// Requires: AVX, AVX2
+TEXT ·foldFewAVX2(SB), NOSPLIT, $16-64
+	MOVQ    values+48(FP), AX
+	VMOVDQU spreadEven<>+0(SB), Y0
+	VMOVDQU spreadOdd<>+0(SB), Y1
+	VMOVDQU countAndInvert<>+0(SB), Y2
+	MOVQ    tile+0(FP), CX
+	MOVQ    slots+24(FP), DX
+	MOVQ    pilots+32(FP), BX
+	MOVQ    rows+16(FP), BX
+	MOVQ    $0x00000000, (SP)
+	ADDQ    BX, BX
+	MOVQ    BX, 8(SP)
+	XORQ    BX, BX
+	JMP     test1
+
+loop1:
+	MOVL           8192(CX)(BX*2), SI
+	MOVL           8196(CX)(BX*2), DI
+	MOVL           8200(CX)(BX*2), R8
+	MOVL           8204(CX)(BX*2), R9
+	MOVL           8208(CX)(BX*2), R10
+	MOVL           8212(CX)(BX*2), R11
+	MOVL           8216(CX)(BX*2), R12
+	MOVL           8220(CX)(BX*2), R13
+	VBROADCASTI128 (DX)(SI*8), Y3
+	VINSERTI128    $0x01, (DX)(R10*8), Y3, Y3
+	VPXOR          (CX)(BX*8), Y3, Y3
+	VBROADCASTI128 (DX)(DI*8), Y4
+	VINSERTI128    $0x01, (DX)(R11*8), Y4, Y4
+	VPXOR          32(CX)(BX*8), Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VBROADCASTI128 (DX)(R8*8), Y4
+	VINSERTI128    $0x01, (DX)(R12*8), Y4, Y4
+	VPXOR          64(CX)(BX*8), Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VBROADCASTI128 (DX)(R9*8), Y4
+	VINSERTI128    $0x01, (DX)(R13*8), Y4, Y4
+	VPXOR          96(CX)(BX*8), Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VPTEST         Y3, Y3
+	JNE            missed
+	VMOVDQU        (AX)(BX*4), Y3
+	VPSHUFB        Y0, Y3, Y4
+	VPXOR          Y2, Y4, Y4
+	VPSHUFB        Y1, Y3, Y3
+	VPXOR          Y2, Y3, Y3
+	VMOVDQU        16(DX)(SI*8), X5
+	VPADDQ         X4, X5, X6
+	VPMAXSD        X4, X5, X5
+	VPBLENDD       $0x0c, X5, X6, X6
+	VMOVDQU        X6, 16(DX)(SI*8)
+	VMOVDQU        16(DX)(DI*8), X5
+	VPADDQ         X3, X5, X6
+	VPMAXSD        X3, X5, X5
+	VPBLENDD       $0x0c, X5, X6, X6
+	VMOVDQU        X6, 16(DX)(DI*8)
+	VEXTRACTI128   $0x01, Y4, X4
+	VMOVDQU        16(DX)(R8*8), X5
+	VPADDQ         X4, X5, X6
+	VPMAXSD        X4, X5, X5
+	VPBLENDD       $0x0c, X5, X6, X6
+	VMOVDQU        X6, 16(DX)(R8*8)
+	VEXTRACTI128   $0x01, Y3, X3
+	VMOVDQU        16(DX)(R9*8), X4
+	VPADDQ         X3, X4, X5
+	VPMAXSD        X3, X4, X4
+	VPBLENDD       $0x0c, X4, X5, X5
+	VMOVDQU        X5, 16(DX)(R9*8)
+	VMOVDQU        32(AX)(BX*4), Y3
+	VPSHUFB        Y0, Y3, Y4
+	VPXOR          Y2, Y4, Y4
+	VPSHUFB        Y1, Y3, Y3
+	VPXOR          Y2, Y3, Y3
+	VMOVDQU        16(DX)(R10*8), X5
+	VPADDQ         X4, X5, X6
+	VPMAXSD        X4, X5, X5
+	VPBLENDD       $0x0c, X5, X6, X6
+	VMOVDQU        X6, 16(DX)(R10*8)
+	VMOVDQU        16(DX)(R11*8), X5
+	VPADDQ         X3, X5, X6
+	VPMAXSD        X3, X5, X5
+	VPBLENDD       $0x0c, X5, X6, X6
+	VMOVDQU        X6, 16(DX)(R11*8)
+	VEXTRACTI128   $0x01, Y4, X4
+	VMOVDQU        16(DX)(R12*8), X5
+	VPADDQ         X4, X5, X6
+	VPMAXSD        X4, X5, X5
+	VPBLENDD       $0x0c, X5, X6, X6
+	VMOVDQU        X6, 16(DX)(R12*8)
+	VEXTRACTI128   $0x01, Y3, X3
+	VMOVDQU        16(DX)(R13*8), X4
+	VPADDQ         X3, X4, X5
+	VPMAXSD        X3, X4, X4
+	VPBLENDD       $0x0c, X4, X5, X5
+	VMOVDQU        X5, 16(DX)(R13*8)
+
+next:
+	ADDQ $0x10, BX
+
+test1:
+	CMPQ BX, 8(SP)
+	JLT  loop1
+	MOVQ (SP), AX
+	MOVQ AX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+missed:
+	MOVQ         BX, SI
+	SHRQ         $0x01, SI
+	ADDQ         first+8(FP), SI
+	VMOVQ        SI, X3
+	VPBROADCASTD X3, Y3
+	VPADDD       rowNumbers<>+0(SB), Y3, Y3
+	MOVQ         (SP), SI
+	MOVQ         missed+40(FP), DI
+	VMOVDQU      Y3, (DI)(SI*4)
+	ADDQ         $0x08, (SP)
+	JMP          next
 
 // func packAVX512(text *byte, starts *uint32, lens *uint32, rows int, seed *uint64, records *uint64, hashes *uint32, long *uint32) int
 // Requires: AVX, AVX512BW, AVX512F, POPCNT
@@ -1227,13 +1401,13 @@ test1:
 // func packTileAVX512(text *byte, starts *uint32, lens *uint32, first int, rows int, hash *uint64, tile *uint64, long *uint32) int
 // Requires: AVX, AVX512BW, AVX512F, POPCNT
 TEXT ·packTileAVX512(SB), NOSPLIT, $0-72
-	VMOVDQU64       wordffffffffffffffff<>+0(SB), Z8
-	VMOVDQU64       transpose<>+0(SB), Z9
-	VMOVDQU64       word0<>+0(SB), Z10
-	VMOVDQU64       lengthOfRow1<>+0(SB), Z11
-	VMOVDQU64       lengthOfRow2<>+0(SB), Z12
-	VMOVDQU64       lengthOfRow3<>+0(SB), Z13
-	VMOVDQU64       scramble<>+0(SB), Z14
+	VMOVDQU64       wordffffffffffffffff<>+0(SB), Z9
+	VMOVDQU64       transpose<>+0(SB), Z10
+	VMOVDQU64       word0<>+0(SB), Z11
+	VMOVDQU64       lengthOfRow1<>+0(SB), Z12
+	VMOVDQU64       lengthOfRow2<>+0(SB), Z13
+	VMOVDQU64       lengthOfRow3<>+0(SB), Z14
+	VMOVDQU64       scramble<>+0(SB), Z15
 	VMOVDQU64       places<>+0(SB), Z0
 	MOVQ            text+0(FP), AX
 	MOVQ            starts+8(FP), CX
@@ -1245,95 +1419,98 @@ TEXT ·packTileAVX512(SB), NOSPLIT, $0-72
 	VBROADCASTI32X4 (DI), Z2
 	VPBROADCASTD    16(DI), Z3
 	VPBROADCASTD    20(DI), Z4
+	VMOVDQU64       24(DI), Z5
 	XORQ            DI, DI
 	MOVQ            long+56(FP), R8
-	VMOVDQU64       word1000000010<>+0(SB), Z5
-	VMOVDQU64       rowNumbers<>+0(SB), Z6
-	VPBROADCASTD    first+24(FP), Z7
-	VPADDD          Z7, Z6, Z6
+	VMOVDQU64       word1000000010<>+0(SB), Z6
+	VMOVDQU64       rowNumbers<>+0(SB), Z7
+	VPBROADCASTD    first+24(FP), Z8
+	VPADDD          Z8, Z7, Z7
 	XORQ            R9, R9
 	JMP             test1
 
 loop1:
-	VMOVDQU64       (DX)(R9*4), Z7
-	VPCMPGTD        Z1, Z7, K1
-	VMOVDQA32       Z8, K1, Z7
-	VPERMD          Z7, Z9, Z7
+	VMOVDQU64       (DX)(R9*4), Z8
+	VPCMPGTD        Z1, Z8, K1
+	VMOVDQA32       Z9, K1, Z8
+	VPERMD          Z8, Z10, Z8
 	MOVL            (CX)(R9*4), R10
 	MOVL            16(CX)(R9*4), R11
 	MOVL            32(CX)(R9*4), R12
 	MOVL            48(CX)(R9*4), R13
-	VBROADCASTI32X4 (AX)(R10*1), Z15
-	VBROADCASTI32X4 (AX)(R11*1), Z17
-	VBROADCASTI32X4 (AX)(R12*1), Z19
-	VBROADCASTI32X4 (AX)(R13*1), Z21
+	VBROADCASTI32X4 (AX)(R10*1), Z16
+	VBROADCASTI32X4 (AX)(R11*1), Z18
+	VBROADCASTI32X4 (AX)(R12*1), Z20
+	VBROADCASTI32X4 (AX)(R13*1), Z22
 	MOVL            4(CX)(R9*4), R10
 	MOVL            20(CX)(R9*4), R11
 	MOVL            36(CX)(R9*4), R12
 	MOVL            52(CX)(R9*4), R13
-	VINSERTI32X4    $0x01, (AX)(R10*1), Z15, Z15
-	VINSERTI32X4    $0x01, (AX)(R11*1), Z17, Z17
-	VINSERTI32X4    $0x01, (AX)(R12*1), Z19, Z19
-	VINSERTI32X4    $0x01, (AX)(R13*1), Z21, Z21
+	VINSERTI32X4    $0x01, (AX)(R10*1), Z16, Z16
+	VINSERTI32X4    $0x01, (AX)(R11*1), Z18, Z18
+	VINSERTI32X4    $0x01, (AX)(R12*1), Z20, Z20
+	VINSERTI32X4    $0x01, (AX)(R13*1), Z22, Z22
 	MOVL            8(CX)(R9*4), R10
 	MOVL            24(CX)(R9*4), R11
 	MOVL            40(CX)(R9*4), R12
 	MOVL            56(CX)(R9*4), R13
-	VINSERTI32X4    $0x02, (AX)(R10*1), Z15, Z15
-	VINSERTI32X4    $0x02, (AX)(R11*1), Z17, Z17
-	VINSERTI32X4    $0x02, (AX)(R12*1), Z19, Z19
-	VINSERTI32X4    $0x02, (AX)(R13*1), Z21, Z21
+	VINSERTI32X4    $0x02, (AX)(R10*1), Z16, Z16
+	VINSERTI32X4    $0x02, (AX)(R11*1), Z18, Z18
+	VINSERTI32X4    $0x02, (AX)(R12*1), Z20, Z20
+	VINSERTI32X4    $0x02, (AX)(R13*1), Z22, Z22
 	MOVL            12(CX)(R9*4), R10
 	MOVL            28(CX)(R9*4), R11
 	MOVL            44(CX)(R9*4), R12
 	MOVL            60(CX)(R9*4), R13
-	VINSERTI32X4    $0x03, (AX)(R10*1), Z15, Z15
-	VINSERTI32X4    $0x03, (AX)(R11*1), Z17, Z17
-	VINSERTI32X4    $0x03, (AX)(R12*1), Z19, Z19
-	VINSERTI32X4    $0x03, (AX)(R13*1), Z21, Z21
-	VPSHUFB         Z10, Z7, Z16
-	VPSHUFB         Z11, Z7, Z18
-	VPSHUFB         Z12, Z7, Z20
-	VPSHUFB         Z13, Z7, Z7
-	VPCMPGTB        Z0, Z16, K2
-	VPCMPGTB        Z0, Z18, K3
-	VPCMPGTB        Z0, Z20, K4
-	VPCMPGTB        Z0, Z7, K5
-	VMOVDQU8        Z15, K2, Z16
-	VMOVDQU8        Z17, K3, Z18
-	VMOVDQU8        Z19, K4, Z20
-	VMOVDQU8        Z21, K5, Z7
-	VMOVDQU64       Z16, (SI)
-	VMOVDQU64       Z18, 64(SI)
-	VMOVDQU64       Z20, 128(SI)
-	VMOVDQU64       Z7, 192(SI)
-	VPMADDWD        Z2, Z16, Z15
-	VPMADDWD        Z2, Z18, Z16
-	VPMADDWD        Z2, Z20, Z17
-	VPMADDWD        Z2, Z7, Z7
-	VPUNPCKLQDQ     Z16, Z15, Z18
-	VPUNPCKHQDQ     Z16, Z15, Z15
-	VPADDD          Z18, Z15, Z15
-	VPUNPCKLQDQ     Z7, Z17, Z16
-	VPUNPCKHQDQ     Z7, Z17, Z7
-	VPADDD          Z16, Z7, Z7
-	VSHUFPS         $0x88, Z7, Z15, Z16
-	VSHUFPS         $0xdd, Z7, Z15, Z7
-	VPADDD          Z16, Z7, Z7
-	VPMULLD         Z14, Z7, Z7
-	VPERMD          Z7, Z9, Z7
-	VPANDD          Z3, Z7, Z15
-	VMOVDQU64       Z15, 4096(BX)(R9*4)
-	VPSRLVD         Z4, Z7, Z7
-	VMOVDQU64       Z7, 5120(BX)(R9*4)
+	VINSERTI32X4    $0x03, (AX)(R10*1), Z16, Z16
+	VINSERTI32X4    $0x03, (AX)(R11*1), Z18, Z18
+	VINSERTI32X4    $0x03, (AX)(R12*1), Z20, Z20
+	VINSERTI32X4    $0x03, (AX)(R13*1), Z22, Z22
+	VPSHUFB         Z11, Z8, Z17
+	VPSHUFB         Z12, Z8, Z19
+	VPSHUFB         Z13, Z8, Z21
+	VPSHUFB         Z14, Z8, Z8
+	VPCMPGTB        Z0, Z17, K2
+	VPCMPGTB        Z0, Z19, K3
+	VPCMPGTB        Z0, Z21, K4
+	VPCMPGTB        Z0, Z8, K5
+	VMOVDQU8        Z16, K2, Z17
+	VMOVDQU8        Z18, K3, Z19
+	VMOVDQU8        Z20, K4, Z21
+	VMOVDQU8        Z22, K5, Z8
+	VMOVDQU64       Z17, (SI)
+	VMOVDQU64       Z19, 64(SI)
+	VMOVDQU64       Z21, 128(SI)
+	VMOVDQU64       Z8, 192(SI)
+	VPMADDWD        Z2, Z17, Z16
+	VPMADDWD        Z2, Z19, Z17
+	VPMADDWD        Z2, Z21, Z18
+	VPMADDWD        Z2, Z8, Z8
+	VPUNPCKLQDQ     Z17, Z16, Z19
+	VPUNPCKHQDQ     Z17, Z16, Z16
+	VPADDD          Z19, Z16, Z16
+	VPUNPCKLQDQ     Z8, Z18, Z17
+	VPUNPCKHQDQ     Z8, Z18, Z8
+	VPADDD          Z17, Z8, Z8
+	VSHUFPS         $0x88, Z8, Z16, Z17
+	VSHUFPS         $0xdd, Z8, Z16, Z8
+	VPADDD          Z17, Z8, Z8
+	VPMULLD         Z15, Z8, Z8
+	VPERMD          Z8, Z10, Z8
+	VPSRLVD         Z4, Z8, Z16
+	VMOVDQU64       Z16, 10240(BX)(R9*4)
+	VPERMD          Z5, Z16, Z16
+	VPANDD          Z3, Z8, Z8
+	VPXORD          Z16, Z8, Z8
+	VMOVDQU64       Z8, 8192(BX)(R9*4)
 	ADDQ            $0x00000100, SI
-	VMOVDQA32       Z6, Z7
-	VPCOMPRESSD     Z6, K1, Z7
+	VMOVDQA32       Z7, Z8
+	VPCOMPRESSD     Z7, K1, Z8
 	KMOVW           K1, R10
-	VMOVDQU64       Z7, (R8)(DI*4)
+	VMOVDQU64       Z8, (R8)(DI*4)
 	POPCNTQ         R10, R10
 	ADDQ            R10, DI
-	VPADDD          Z5, Z6, Z6
+	VPADDD          Z6, Z7, Z7
 	ADDQ            $0x10, R9
 
 test1:
@@ -1353,9 +1530,9 @@ DATA transpose<>+48(SB)/8, $0x0000000700000003
 DATA transpose<>+56(SB)/8, $0x0000000f0000000b
 GLOBL transpose<>(SB), RODATA|NOPTR, $64
 
-// func numberTileAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, slotIDs *uint32, ids *uint32) int
+// func numberManyAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, slotIDs *uint32, ids *uint32) int
 // Requires: AVX, AVX2, AVX512F
-TEXT ·numberTileAVX512(SB), NOSPLIT, $16-72
+TEXT ·numberManyAVX512(SB), NOSPLIT, $16-72
 	MOVQ slotIDs+48(FP), AX
 	MOVQ ids+56(FP), CX
 	MOVQ tile+0(FP), DX
@@ -1369,30 +1546,30 @@ TEXT ·numberTileAVX512(SB), NOSPLIT, $16-72
 	JMP  test1
 
 loop1:
-	MOVL            5120(DX)(DI*2), R8
+	MOVL            10240(DX)(DI*2), R8
 	MOVL            (SI)(R8*4), R8
-	XORL            4096(DX)(DI*2), R8
-	MOVL            5124(DX)(DI*2), R9
+	XORL            8192(DX)(DI*2), R8
+	MOVL            10244(DX)(DI*2), R9
 	MOVL            (SI)(R9*4), R9
-	XORL            4100(DX)(DI*2), R9
-	MOVL            5128(DX)(DI*2), R10
+	XORL            8196(DX)(DI*2), R9
+	MOVL            10248(DX)(DI*2), R10
 	MOVL            (SI)(R10*4), R10
-	XORL            4104(DX)(DI*2), R10
-	MOVL            5132(DX)(DI*2), R11
+	XORL            8200(DX)(DI*2), R10
+	MOVL            10252(DX)(DI*2), R11
 	MOVL            (SI)(R11*4), R11
-	XORL            4108(DX)(DI*2), R11
-	MOVL            5136(DX)(DI*2), R12
+	XORL            8204(DX)(DI*2), R11
+	MOVL            10256(DX)(DI*2), R12
 	MOVL            (SI)(R12*4), R12
-	XORL            4112(DX)(DI*2), R12
-	MOVL            5140(DX)(DI*2), R13
+	XORL            8208(DX)(DI*2), R12
+	MOVL            10260(DX)(DI*2), R13
 	MOVL            (SI)(R13*4), R13
-	XORL            4116(DX)(DI*2), R13
-	MOVL            5144(DX)(DI*2), R14
+	XORL            8212(DX)(DI*2), R13
+	MOVL            10264(DX)(DI*2), R14
 	MOVL            (SI)(R14*4), R14
-	XORL            4120(DX)(DI*2), R14
-	MOVL            5148(DX)(DI*2), R15
+	XORL            8216(DX)(DI*2), R14
+	MOVL            10268(DX)(DI*2), R15
 	MOVL            (SI)(R15*4), R15
-	XORL            4124(DX)(DI*2), R15
+	XORL            8220(DX)(DI*2), R15
 	VBROADCASTI32X4 (BX)(R8*8), Z0
 	VINSERTI32X4    $0x01, (BX)(R9*8), Z0, Z0
 	VINSERTI32X4    $0x02, (BX)(R10*8), Z0, Z0
@@ -1448,137 +1625,303 @@ missed:
 	ADDQ         $0x08, (SP)
 	JMP          next
 
-// func foldTileAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
+// func foldManyAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
-TEXT ·foldTileAVX512(SB), NOSPLIT, $16-64
-	MOVQ      tile+0(FP), AX
+TEXT ·foldManyAVX512(SB), NOSPLIT, $16-64
+	MOVQ      values+48(FP), AX
 	VMOVDQU64 spreadEven<>+0(SB), Z0
 	VMOVDQU64 spreadOdd<>+0(SB), Z1
 	VMOVDQU64 countAndInvert<>+0(SB), Z2
-	MOVQ      values+48(FP), CX
-	LEAQ      6144(AX), DX
-	MOVQ      rows+16(FP), BX
+	MOVL      $0x0000000c, CX
+	KMOVW     CX, K1
+	MOVQ      tile+0(FP), CX
+	MOVQ      slots+24(FP), DX
+	MOVQ      pilots+32(FP), BX
+	MOVQ      rows+16(FP), SI
+	MOVQ      $0x00000000, (SP)
+	ADDQ      SI, SI
+	MOVQ      SI, 8(SP)
 	XORQ      SI, SI
 	JMP       test1
 
 loop1:
-	VMOVDQU64 (CX)(SI*8), Z3
-	VPSHUFB   Z0, Z3, Z4
-	VPXORD    Z2, Z4, Z4
-	VMOVDQU64 Z4, (DX)
-	VPSHUFB   Z1, Z3, Z3
-	VPXORD    Z2, Z3, Z3
-	VMOVDQU64 Z3, 64(DX)
-	VMOVDQU64 64(CX)(SI*8), Z3
-	VPSHUFB   Z0, Z3, Z4
-	VPXORD    Z2, Z4, Z4
-	VMOVDQU64 Z4, 128(DX)
-	VPSHUFB   Z1, Z3, Z3
-	VPXORD    Z2, Z3, Z3
-	VMOVDQU64 Z3, 192(DX)
-	ADDQ      $0x00000100, DX
-	ADDQ      $0x10, SI
-
-test1:
-	CMPQ  SI, BX
-	JLT   loop1
-	MOVL  $0x0000000c, CX
-	KMOVW CX, K1
-	MOVQ  slots+24(FP), CX
-	MOVQ  pilots+32(FP), DX
-	MOVQ  rows+16(FP), BX
-	MOVQ  $0x00000000, (SP)
-	ADDQ  BX, BX
-	MOVQ  BX, 8(SP)
-	XORQ  BX, BX
-	JMP   test2
-
-loop2:
-	MOVL            5120(AX)(BX*2), SI
-	MOVL            (DX)(SI*4), SI
-	XORL            4096(AX)(BX*2), SI
-	MOVL            5124(AX)(BX*2), DI
-	MOVL            (DX)(DI*4), DI
-	XORL            4100(AX)(BX*2), DI
-	MOVL            5128(AX)(BX*2), R8
-	MOVL            (DX)(R8*4), R8
-	XORL            4104(AX)(BX*2), R8
-	MOVL            5132(AX)(BX*2), R9
-	MOVL            (DX)(R9*4), R9
-	XORL            4108(AX)(BX*2), R9
-	MOVL            5136(AX)(BX*2), R10
-	MOVL            (DX)(R10*4), R10
-	XORL            4112(AX)(BX*2), R10
-	MOVL            5140(AX)(BX*2), R11
-	MOVL            (DX)(R11*4), R11
-	XORL            4116(AX)(BX*2), R11
-	MOVL            5144(AX)(BX*2), R12
-	MOVL            (DX)(R12*4), R12
-	XORL            4120(AX)(BX*2), R12
-	MOVL            5148(AX)(BX*2), R13
-	MOVL            (DX)(R13*4), R13
-	XORL            4124(AX)(BX*2), R13
-	VBROADCASTI32X4 (CX)(SI*8), Z0
-	VINSERTI32X4    $0x01, (CX)(DI*8), Z0, Z0
-	VINSERTI32X4    $0x02, (CX)(R8*8), Z0, Z0
-	VINSERTI32X4    $0x03, (CX)(R9*8), Z0, Z0
-	VPXORD          (AX)(BX*8), Z0, Z0
-	VBROADCASTI32X4 (CX)(R10*8), Z1
-	VINSERTI32X4    $0x01, (CX)(R11*8), Z1, Z1
-	VINSERTI32X4    $0x02, (CX)(R12*8), Z1, Z1
-	VINSERTI32X4    $0x03, (CX)(R13*8), Z1, Z1
-	VPXORD          64(AX)(BX*8), Z1, Z1
-	VPORD           Z1, Z0, Z0
-	VPTESTMD        Z0, Z0, K2
+	MOVL            10240(CX)(SI*2), DI
+	MOVL            (BX)(DI*4), DI
+	XORL            8192(CX)(SI*2), DI
+	MOVL            10244(CX)(SI*2), R8
+	MOVL            (BX)(R8*4), R8
+	XORL            8196(CX)(SI*2), R8
+	MOVL            10248(CX)(SI*2), R9
+	MOVL            (BX)(R9*4), R9
+	XORL            8200(CX)(SI*2), R9
+	MOVL            10252(CX)(SI*2), R10
+	MOVL            (BX)(R10*4), R10
+	XORL            8204(CX)(SI*2), R10
+	MOVL            10256(CX)(SI*2), R11
+	MOVL            (BX)(R11*4), R11
+	XORL            8208(CX)(SI*2), R11
+	MOVL            10260(CX)(SI*2), R12
+	MOVL            (BX)(R12*4), R12
+	XORL            8212(CX)(SI*2), R12
+	MOVL            10264(CX)(SI*2), R13
+	MOVL            (BX)(R13*4), R13
+	XORL            8216(CX)(SI*2), R13
+	MOVL            10268(CX)(SI*2), R14
+	MOVL            (BX)(R14*4), R14
+	XORL            8220(CX)(SI*2), R14
+	VBROADCASTI32X4 (DX)(DI*8), Z3
+	VINSERTI32X4    $0x01, (DX)(R8*8), Z3, Z3
+	VINSERTI32X4    $0x02, (DX)(R9*8), Z3, Z3
+	VINSERTI32X4    $0x03, (DX)(R10*8), Z3, Z3
+	VPXORD          (CX)(SI*8), Z3, Z3
+	VBROADCASTI32X4 (DX)(R11*8), Z4
+	VINSERTI32X4    $0x01, (DX)(R12*8), Z4, Z4
+	VINSERTI32X4    $0x02, (DX)(R13*8), Z4, Z4
+	VINSERTI32X4    $0x03, (DX)(R14*8), Z4, Z4
+	VPXORD          64(CX)(SI*8), Z4, Z4
+	VPORD           Z4, Z3, Z3
+	VPTESTMD        Z3, Z3, K2
 	KORTESTW        K2, K2
 	JNE             missed
-	VMOVDQU         6144(AX)(BX*8), X0
-	VMOVDQU         16(CX)(SI*8), X1
-	VPADDQ          X0, X1, X2
-	VPMAXSD         X0, X1, K1, X2
-	VMOVDQU         X2, 16(CX)(SI*8)
-	VMOVDQU         6208(AX)(BX*8), X0
-	VMOVDQU         16(CX)(DI*8), X1
-	VPADDQ          X0, X1, X2
-	VPMAXSD         X0, X1, K1, X2
-	VMOVDQU         X2, 16(CX)(DI*8)
-	VMOVDQU         6160(AX)(BX*8), X0
-	VMOVDQU         16(CX)(R8*8), X1
-	VPADDQ          X0, X1, X2
-	VPMAXSD         X0, X1, K1, X2
-	VMOVDQU         X2, 16(CX)(R8*8)
-	VMOVDQU         6224(AX)(BX*8), X0
-	VMOVDQU         16(CX)(R9*8), X1
-	VPADDQ          X0, X1, X2
-	VPMAXSD         X0, X1, K1, X2
-	VMOVDQU         X2, 16(CX)(R9*8)
-	VMOVDQU         6176(AX)(BX*8), X0
-	VMOVDQU         16(CX)(R10*8), X1
-	VPADDQ          X0, X1, X2
-	VPMAXSD         X0, X1, K1, X2
-	VMOVDQU         X2, 16(CX)(R10*8)
-	VMOVDQU         6240(AX)(BX*8), X0
-	VMOVDQU         16(CX)(R11*8), X1
-	VPADDQ          X0, X1, X2
-	VPMAXSD         X0, X1, K1, X2
-	VMOVDQU         X2, 16(CX)(R11*8)
-	VMOVDQU         6192(AX)(BX*8), X0
-	VMOVDQU         16(CX)(R12*8), X1
-	VPADDQ          X0, X1, X2
-	VPMAXSD         X0, X1, K1, X2
-	VMOVDQU         X2, 16(CX)(R12*8)
-	VMOVDQU         6256(AX)(BX*8), X0
-	VMOVDQU         16(CX)(R13*8), X1
-	VPADDQ          X0, X1, X2
-	VPMAXSD         X0, X1, K1, X2
-	VMOVDQU         X2, 16(CX)(R13*8)
+	VMOVDQU64       (AX)(SI*4), Z3
+	VPSHUFB         Z0, Z3, Z4
+	VPXORD          Z2, Z4, Z4
+	VPSHUFB         Z1, Z3, Z3
+	VPXORD          Z2, Z3, Z3
+	VMOVDQU         16(DX)(DI*8), X5
+	VPADDQ          X4, X5, X6
+	VPMAXSD         X4, X5, K1, X6
+	VMOVDQU         X6, 16(DX)(DI*8)
+	VMOVDQU         16(DX)(R8*8), X5
+	VPADDQ          X3, X5, X6
+	VPMAXSD         X3, X5, K1, X6
+	VMOVDQU         X6, 16(DX)(R8*8)
+	VEXTRACTI32X4   $0x01, Z4, X5
+	VMOVDQU         16(DX)(R9*8), X6
+	VPADDQ          X5, X6, X7
+	VPMAXSD         X5, X6, K1, X7
+	VMOVDQU         X7, 16(DX)(R9*8)
+	VEXTRACTI32X4   $0x01, Z3, X5
+	VMOVDQU         16(DX)(R10*8), X6
+	VPADDQ          X5, X6, X7
+	VPMAXSD         X5, X6, K1, X7
+	VMOVDQU         X7, 16(DX)(R10*8)
+	VEXTRACTI32X4   $0x02, Z4, X5
+	VMOVDQU         16(DX)(R11*8), X6
+	VPADDQ          X5, X6, X7
+	VPMAXSD         X5, X6, K1, X7
+	VMOVDQU         X7, 16(DX)(R11*8)
+	VEXTRACTI32X4   $0x02, Z3, X5
+	VMOVDQU         16(DX)(R12*8), X6
+	VPADDQ          X5, X6, X7
+	VPMAXSD         X5, X6, K1, X7
+	VMOVDQU         X7, 16(DX)(R12*8)
+	VEXTRACTI32X4   $0x03, Z4, X4
+	VMOVDQU         16(DX)(R13*8), X5
+	VPADDQ          X4, X5, X6
+	VPMAXSD         X4, X5, K1, X6
+	VMOVDQU         X6, 16(DX)(R13*8)
+	VEXTRACTI32X4   $0x03, Z3, X3
+	VMOVDQU         16(DX)(R14*8), X4
+	VPADDQ          X3, X4, X5
+	VPMAXSD         X3, X4, K1, X5
+	VMOVDQU         X5, 16(DX)(R14*8)
+
+next:
+	ADDQ $0x10, SI
+
+test1:
+	CMPQ SI, 8(SP)
+	JLT  loop1
+	MOVQ (SP), AX
+	MOVQ AX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+missed:
+	MOVQ         SI, DI
+	SHRQ         $0x01, DI
+	ADDQ         first+8(FP), DI
+	VMOVQ        DI, X3
+	VPBROADCASTD X3, Y3
+	VPADDD       rowNumbers<>+0(SB), Y3, Y3
+	MOVQ         (SP), DI
+	MOVQ         missed+40(FP), R8
+	VMOVDQU      Y3, (R8)(DI*4)
+	ADDQ         $0x08, (SP)
+	JMP          next
+
+// func numberFewAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, slotIDs *uint32, ids *uint32) int
+// Requires: AVX, AVX2, AVX512F
+TEXT ·numberFewAVX512(SB), NOSPLIT, $16-72
+	MOVQ slotIDs+48(FP), AX
+	MOVQ ids+56(FP), CX
+	MOVQ tile+0(FP), DX
+	MOVQ slots+24(FP), BX
+	MOVQ pilots+32(FP), SI
+	MOVQ rows+16(FP), SI
+	MOVQ $0x00000000, (SP)
+	ADDQ SI, SI
+	MOVQ SI, 8(SP)
+	XORQ SI, SI
+	JMP  test1
+
+loop1:
+	MOVL            8192(DX)(SI*2), DI
+	MOVL            8196(DX)(SI*2), R8
+	MOVL            8200(DX)(SI*2), R9
+	MOVL            8204(DX)(SI*2), R10
+	MOVL            8208(DX)(SI*2), R11
+	MOVL            8212(DX)(SI*2), R12
+	MOVL            8216(DX)(SI*2), R13
+	MOVL            8220(DX)(SI*2), R14
+	VBROADCASTI32X4 (BX)(DI*8), Z0
+	VINSERTI32X4    $0x01, (BX)(R8*8), Z0, Z0
+	VINSERTI32X4    $0x02, (BX)(R9*8), Z0, Z0
+	VINSERTI32X4    $0x03, (BX)(R10*8), Z0, Z0
+	VPXORD          (DX)(SI*8), Z0, Z0
+	VBROADCASTI32X4 (BX)(R11*8), Z1
+	VINSERTI32X4    $0x01, (BX)(R12*8), Z1, Z1
+	VINSERTI32X4    $0x02, (BX)(R13*8), Z1, Z1
+	VINSERTI32X4    $0x03, (BX)(R14*8), Z1, Z1
+	VPXORD          64(DX)(SI*8), Z1, Z1
+	VPORD           Z1, Z0, Z0
+	VPTESTMD        Z0, Z0, K1
+	KORTESTW        K1, K1
+	JNE             missed
+	MOVL            (AX)(DI*1), DI
+	MOVL            DI, (CX)(SI*2)
+	MOVL            (AX)(R8*1), R8
+	MOVL            R8, 4(CX)(SI*2)
+	MOVL            (AX)(R9*1), R9
+	MOVL            R9, 8(CX)(SI*2)
+	MOVL            (AX)(R10*1), R10
+	MOVL            R10, 12(CX)(SI*2)
+	MOVL            (AX)(R11*1), R11
+	MOVL            R11, 16(CX)(SI*2)
+	MOVL            (AX)(R12*1), R12
+	MOVL            R12, 20(CX)(SI*2)
+	MOVL            (AX)(R13*1), R13
+	MOVL            R13, 24(CX)(SI*2)
+	MOVL            (AX)(R14*1), R14
+	MOVL            R14, 28(CX)(SI*2)
+
+next:
+	ADDQ $0x10, SI
+
+test1:
+	CMPQ SI, 8(SP)
+	JLT  loop1
+	MOVQ (SP), AX
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+missed:
+	MOVQ         SI, DI
+	SHRQ         $0x01, DI
+	ADDQ         first+8(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       rowNumbers<>+0(SB), Y0, Y0
+	MOVQ         (SP), DI
+	MOVQ         missed+40(FP), R8
+	VMOVDQU      Y0, (R8)(DI*4)
+	ADDQ         $0x08, (SP)
+	JMP          next
+
+// func foldFewAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+TEXT ·foldFewAVX512(SB), NOSPLIT, $16-64
+	MOVQ      values+48(FP), AX
+	VMOVDQU64 spreadEven<>+0(SB), Z0
+	VMOVDQU64 spreadOdd<>+0(SB), Z1
+	VMOVDQU64 countAndInvert<>+0(SB), Z2
+	MOVL      $0x0000000c, CX
+	KMOVW     CX, K1
+	MOVQ      tile+0(FP), CX
+	MOVQ      slots+24(FP), DX
+	MOVQ      pilots+32(FP), BX
+	MOVQ      rows+16(FP), BX
+	MOVQ      $0x00000000, (SP)
+	ADDQ      BX, BX
+	MOVQ      BX, 8(SP)
+	XORQ      BX, BX
+	JMP       test1
+
+loop1:
+	MOVL            8192(CX)(BX*2), SI
+	MOVL            8196(CX)(BX*2), DI
+	MOVL            8200(CX)(BX*2), R8
+	MOVL            8204(CX)(BX*2), R9
+	MOVL            8208(CX)(BX*2), R10
+	MOVL            8212(CX)(BX*2), R11
+	MOVL            8216(CX)(BX*2), R12
+	MOVL            8220(CX)(BX*2), R13
+	VBROADCASTI32X4 (DX)(SI*8), Z3
+	VINSERTI32X4    $0x01, (DX)(DI*8), Z3, Z3
+	VINSERTI32X4    $0x02, (DX)(R8*8), Z3, Z3
+	VINSERTI32X4    $0x03, (DX)(R9*8), Z3, Z3
+	VPXORD          (CX)(BX*8), Z3, Z3
+	VBROADCASTI32X4 (DX)(R10*8), Z4
+	VINSERTI32X4    $0x01, (DX)(R11*8), Z4, Z4
+	VINSERTI32X4    $0x02, (DX)(R12*8), Z4, Z4
+	VINSERTI32X4    $0x03, (DX)(R13*8), Z4, Z4
+	VPXORD          64(CX)(BX*8), Z4, Z4
+	VPORD           Z4, Z3, Z3
+	VPTESTMD        Z3, Z3, K2
+	KORTESTW        K2, K2
+	JNE             missed
+	VMOVDQU64       (AX)(BX*4), Z3
+	VPSHUFB         Z0, Z3, Z4
+	VPXORD          Z2, Z4, Z4
+	VPSHUFB         Z1, Z3, Z3
+	VPXORD          Z2, Z3, Z3
+	VMOVDQU         16(DX)(SI*8), X5
+	VPADDQ          X4, X5, X6
+	VPMAXSD         X4, X5, K1, X6
+	VMOVDQU         X6, 16(DX)(SI*8)
+	VMOVDQU         16(DX)(DI*8), X5
+	VPADDQ          X3, X5, X6
+	VPMAXSD         X3, X5, K1, X6
+	VMOVDQU         X6, 16(DX)(DI*8)
+	VEXTRACTI32X4   $0x01, Z4, X5
+	VMOVDQU         16(DX)(R8*8), X6
+	VPADDQ          X5, X6, X7
+	VPMAXSD         X5, X6, K1, X7
+	VMOVDQU         X7, 16(DX)(R8*8)
+	VEXTRACTI32X4   $0x01, Z3, X5
+	VMOVDQU         16(DX)(R9*8), X6
+	VPADDQ          X5, X6, X7
+	VPMAXSD         X5, X6, K1, X7
+	VMOVDQU         X7, 16(DX)(R9*8)
+	VEXTRACTI32X4   $0x02, Z4, X5
+	VMOVDQU         16(DX)(R10*8), X6
+	VPADDQ          X5, X6, X7
+	VPMAXSD         X5, X6, K1, X7
+	VMOVDQU         X7, 16(DX)(R10*8)
+	VEXTRACTI32X4   $0x02, Z3, X5
+	VMOVDQU         16(DX)(R11*8), X6
+	VPADDQ          X5, X6, X7
+	VPMAXSD         X5, X6, K1, X7
+	VMOVDQU         X7, 16(DX)(R11*8)
+	VEXTRACTI32X4   $0x03, Z4, X4
+	VMOVDQU         16(DX)(R12*8), X5
+	VPADDQ          X4, X5, X6
+	VPMAXSD         X4, X5, K1, X6
+	VMOVDQU         X6, 16(DX)(R12*8)
+	VEXTRACTI32X4   $0x03, Z3, X3
+	VMOVDQU         16(DX)(R13*8), X4
+	VPADDQ          X3, X4, X5
+	VPMAXSD         X3, X4, K1, X5
+	VMOVDQU         X5, 16(DX)(R13*8)
 
 next:
 	ADDQ $0x10, BX
 
-test2:
+test1:
 	CMPQ BX, 8(SP)
-	JLT  loop2
+	JLT  loop1
 	MOVQ (SP), AX
 	MOVQ AX, ret+56(FP)
 	VZEROUPPER
@@ -1588,12 +1931,12 @@ missed:
 	MOVQ         BX, SI
 	SHRQ         $0x01, SI
 	ADDQ         first+8(FP), SI
-	VMOVQ        SI, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       rowNumbers<>+0(SB), Y0, Y0
+	VMOVQ        SI, X3
+	VPBROADCASTD X3, Y3
+	VPADDD       rowNumbers<>+0(SB), Y3, Y3
 	MOVQ         (SP), SI
 	MOVQ         missed+40(FP), DI
-	VMOVDQU      Y0, (DI)(SI*4)
+	VMOVDQU      Y3, (DI)(SI*4)
 	ADDQ         $0x08, (SP)
 	JMP          next
 

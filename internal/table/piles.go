@@ -6,65 +6,54 @@ import (
 	"github.com/rowfold/rowfold/internal/batch"
 )
 
-// Rows are sorted into piles by the size of their keys, so that no loop branches
-// on a length. In the middle piles, a key is covered by a fixed number of bytes
-// from its start and as many before its end: its two halves, which may overlap.
+// Long keys are sorted into piles by size, so that no loop branches on a length.
+// A key is then covered by a fixed number of bytes from its start and as many
+// before its end: its two halves, which may overlap.
 const (
-	shortPile = iota
-	pileTo32
+	pileTo32 = iota
 	pileTo64
 	pileTo128
-	hugePile
 	pileCount
 )
 
-var halfOf = [pileCount]int{pileTo32: 16, pileTo64: 32, pileTo128: 64}
-
-// pileOf gives the pile for each length. The last entry stands for all greater ones.
-var pileOf = func() (piles [blockSize + 2]uint8) {
-	for n := maxShort + 1; n < len(piles); n++ {
-		piles[n] = uint8(max(bits.Len(uint(n-1))-4, pileTo32))
-	}
-	return piles
-}()
+// halfOf returns the size of the halves of a long key that fits in a block.
+func halfOf(length int) int { return max(1<<bits.Len(uint(length-1))/2, maxShort+1) }
 
 // lookUpPiles finds the ids of the listed rows, and returns how many had short keys.
 func (t *Table) lookUpPiles(keys *batch.Column, rows, ids []uint32) (short int) {
-	if len(rows) == 0 {
-		return 0
-	}
-	piles := t.batch.sortIntoPiles(keys.Lens, rows)
-	for _, row := range piles[shortPile] {
-		key := recordOf(keys, row)
-		ids[row] = t.findShort(key, t.seed.short(key))
-	}
-	for pile := pileTo32; pile <= pileTo128; pile++ {
-		if len(piles[pile]) > 0 {
-			t.lookUpPile(keys, pile, piles[pile], ids)
+	b := &t.batch
+	b.pile, b.unsorted = batch.Sized(b.pile, len(rows)), batch.Sized(b.unsorted, len(rows))
+	least, most := uint32(maxShort+1), uint32(32)
+	for pile := 0; pile < pileCount && len(rows) > 0; pile++ {
+		picked := sieve(keys.Lens, rows, least, most, b.pile, b.unsorted)
+		if picked > 0 {
+			t.lookUpPile(keys, pile, b.pile[:picked], ids)
 		}
-	}
-	t.lookUpEach(keys, piles[hugePile], ids)
-	return len(piles[shortPile])
-}
-
-// sortIntoPiles leaves room after each pile to fill out a vector.
-func (b *batchState) sortIntoPiles(lens, rows []uint32) (piles [pileCount][]uint32) {
-	stride := len(rows) + widestVector
-	b.piles = batch.Sized(b.piles, pileCount*stride)
-	all := b.piles
-	var ends [8]int
-	for pile := range piles {
-		ends[pile] = pile * stride
+		rows, least, most = b.unsorted[:len(rows)-picked], most+1, 2*most
 	}
 	for _, row := range rows {
-		end := &ends[pileOf[min(lens[row], blockSize+1)]%8]
-		all[*end] = row
-		*end++
+		if keys.Lens[row] > maxShort {
+			key := keys.Cell(int(row))
+			ids[row] = t.findLong(key, t.seed.long(key))
+			continue
+		}
+		key := recordOf(keys, row)
+		ids[row] = t.findShort(key, t.seed.short(key))
+		short++
 	}
-	for pile := range piles {
-		piles[pile] = all[pile*stride : ends[pile]]
+	return short
+}
+
+// sieve copies the rows with lengths from least to most into pile, and counts them.
+// The others go to rest, which may be rows itself. It has no branch to mispredict.
+//
+//go:noinline
+func sieve(lens, rows []uint32, least, most uint32, pile, rest []uint32) (picked int) {
+	for i, row := range rows {
+		pile[picked], rest[i-picked] = row, row
+		picked += int((uint64(lens[row]-least) - uint64(most-least+1)) >> 63)
 	}
-	return piles
+	return picked
 }
 
 // lookUpEach finds long keys one by one. It is the portable form of lookUpPile.

@@ -22,12 +22,22 @@ func packTileAVX2(text *byte, starts *uint32, lens *uint32, first int, rows int,
 // Does the work of numberTilePortable, and returns how many rows it listed.
 //
 //go:noescape
-func numberTileAVX2(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, slotIDs *uint32, ids *uint32) int
+func numberManyAVX2(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, slotIDs *uint32, ids *uint32) int
 
 // Does the work of foldTilePortable, and returns how many rows it listed.
 //
 //go:noescape
-func foldTileAVX2(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
+func foldManyAVX2(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
+
+// Does the work of numberTilePortable, and returns how many rows it listed.
+//
+//go:noescape
+func numberFewAVX2(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, slotIDs *uint32, ids *uint32) int
+
+// Does the work of foldTilePortable, and returns how many rows it listed.
+//
+//go:noescape
+func foldFewAVX2(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
 
 // Makes each key's record and hash, and lists the rows whose keys are long.
 //
@@ -47,12 +57,22 @@ func packTileAVX512(text *byte, starts *uint32, lens *uint32, first int, rows in
 // Does the work of numberTilePortable, and returns how many rows it listed.
 //
 //go:noescape
-func numberTileAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, slotIDs *uint32, ids *uint32) int
+func numberManyAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, slotIDs *uint32, ids *uint32) int
 
 // Does the work of foldTilePortable, and returns how many rows it listed.
 //
 //go:noescape
-func foldTileAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
+func foldManyAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
+
+// Does the work of numberTilePortable, and returns how many rows it listed.
+//
+//go:noescape
+func numberFewAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, slotIDs *uint32, ids *uint32) int
+
+// Does the work of foldTilePortable, and returns how many rows it listed.
+//
+//go:noescape
+func foldFewAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
 
 // Hashes the listed rows' keys, four at a time, into the same places of hashes.
 //

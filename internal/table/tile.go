@@ -5,18 +5,16 @@ import (
 	"unsafe"
 
 	"github.com/rowfold/rowfold/internal/batch"
-	"github.com/rowfold/rowfold/internal/cell"
 )
 
 // tileRows is how many rows go through the dense table at a time: few enough
 // that they stay in the first cache from one pass to the next.
-const tileRows = 256
+const tileRows = 512
 
 // A tile is what packing leaves for matching. The assembly knows this layout.
 type tile struct {
 	records        [tileRows]record // in the order that the kernel likes
 	homes, buckets [tileRows]uint32
-	cells          [tileRows]cell.Narrow // scratch for the kernel
 }
 
 // walkTiles packs each tile of keys and has it matched. It leaves the rows that

@@ -22,31 +22,65 @@ const (
 // A shape loads a word of the Shape into every element of a register.
 type shape func(word int) reg.VecVirtual
 
-// A decoder returns the code that reads the values of one vector of rows. That
-// code gives each value's length in bytes, and marks the rows that are odd.
-type decoder func(shape, *weigher) func(tails, values Mem) (lengths reg.VecVirtual, odd reg.Register)
+// A valueReader is the code that reads the values of one vector of rows. It gives
+// each value's length in bytes. Under AVX-512 it marks the odd rows in a mask
+// register, and under AVX2 the good ones in the sign bits of a vector.
+type valueReader func(tails tailLoader, values Mem) (lengths reg.VecVirtual, verdict reg.Register)
 
-func decode(name string, w simd.Width, streams int, newDecoder decoder) {
-	TEXT(name+w.String(), NOSPLIT, "func(tails *uint64, ends *uint32, rows int, shape *uint64, starts, keyLens *uint32, values *int64, odd *uint32) int")
+// A tailLoader puts the tails of two neighbouring rows in each lane, from these
+// rows on. Under AVX-512 all follow the first.
+type tailLoader func(firsts ...int) reg.VecVirtual
+
+func decode(name string, w simd.Width, streams int, newReader func(shape) valueReader) {
+	// AVX-512 found the tails along with the ends, and AVX2 takes them from the text.
+	source := map[simd.Width]string{simd.AVX2: "text *byte", simd.AVX512: "tails *uint64"}[w]
+	TEXT(name+w.String(), NOSPLIT, "func("+source+", ends *uint32, first, rows int, shape *uint64, starts, keyLens *uint32, values *int64, odd *uint32) (odds, longest int)")
 	Doc("Does the work of decodePortable, and returns how many rows are odd. It reads ends[-1].")
 	Pragma("noescape")
 	words := simd.Pointer("shape")
-	load := func(word int) reg.VecVirtual { return w.Broadcast(Mem{Base: words, Disp: 8 * word}) }
-	ends, starts, keyLens := simd.Pointer("ends"), simd.Pointer("starts"), simd.Pointer("keyLens")
-	odd, one := w.NewRowList("odd"), simd.Dwords("ones", func(int) int { return 1 })
-	read := newDecoder(load, &weigher{w, load(byteWeightWord), load(pairWeightWord), load(halfWeightWord)})
-	tails, values := simd.Pointer("tails"), simd.Pointer("values")
+	read := newReader(func(word int) reg.VecVirtual { return w.Broadcast(Mem{Base: words, Disp: 8 * word}) })
+	from, ends, starts, keyLens, values := Load(ParamIndex(0), GP64()), simd.Pointer("ends"), simd.Pointer("starts"), simd.Pointer("keyLens"), simd.Pointer("values")
+	odd, longest := w.NewRareList("odd", "first"), w.Splat(0)
 
-	odd.ListingLoop(simd.InPlace(Param("rows")), streams, func(row reg.GPVirtual, past int) reg.Register {
-		at := func(array reg.Register, size uint8) Mem { return simd.At(array, row, size).Offset(int(size) * past) }
-		lengths, isOdd := read(at(tails, 8), at(values, 8))
-		start := w.Do(VPADDD, one, w.Load(at(ends, 4).Offset(-4)))
-		w.Move(start, at(starts, 4))
-		rest := w.Do(VPADDD, one, w.Do(VPADDD, start, lengths))
-		w.Move(w.Do(VPSUBD, rest, w.Load(at(ends, 4))), at(keyLens, 4))
-		return isOdd
+	simd.Loop(simd.Pointer("rows"), streams*w.Rows(), func(row reg.GPVirtual) {
+		verdicts := make([]reg.Register, streams)
+		simd.Interleave(streams, func(stream int) {
+			at := func(array reg.Register, size uint8) Mem {
+				return simd.At(array, row, size).Offset(int(size) * stream * w.Rows())
+			}
+			tails := func(firsts ...int) reg.VecVirtual { return w.Load(at(from, 8).Offset(8 * firsts[0])) }
+			if w == simd.AVX2 {
+				tails = tailsFromText(from, at(ends, 4))
+			}
+			var lengths reg.VecVirtual
+			lengths, verdicts[stream] = read(tails, at(values, 8))
+			VPMAXUD(lengths, longest, longest)
+			start := w.Do(VPADDD, at(ends, 4).Offset(-4), w.Constant(splat(1)))
+			w.Move(start, at(starts, 4))
+			lastByte := w.Do(VPADDD, at(ends, 4), w.Constant(splat(1<<32-1)))
+			w.Move(w.Do(VPSUBD, w.Do(VPADDD, start, lengths), lastByte), at(keyLens, 4))
+		})
+		odd.Add(row, verdicts)
 	})
-	simd.Finish(odd.Count)
+	simd.Finish(odd.Count, w.Reduce(VPMAXUD, longest))
+	odd.EmitListing()
+}
+
+func tailsFromText(text reg.Register, ends Mem) tailLoader {
+	tail := func(row int) Mem {
+		end := GP64()
+		MOVL(ends.Offset(4*row), end.As32())
+		return simd.At(text, end, 1).Offset(-8)
+	}
+	return func(firsts ...int) reg.VecVirtual {
+		lanes := [2]reg.VecVirtual{YMM(), YMM()}
+		for i, lane := range lanes {
+			VMOVQ(tail(firsts[i]), lane.AsX())
+			VMOVHPS(tail(firsts[i]+1), lane.AsX(), lane.AsX())
+		}
+		VINSERTI128(Imm(1), lanes[1].AsX(), lanes[0], lanes[0])
+		return lanes[0]
+	}
 }
 
 // A weigher turns words of digits into numbers: pairs, then fours, then all.
@@ -55,25 +89,29 @@ type weigher struct {
 	bytes, pairs, halves reg.VecVirtual
 }
 
+func newWeigher(w simd.Width, load shape) *weigher {
+	return &weigher{w, load(byteWeightWord), load(pairWeightWord), load(halfWeightWord)}
+}
+
 func (g *weigher) weigh(digits reg.VecVirtual) reg.VecVirtual {
 	w := g.width
 	fours := w.Do(VPMADDWD, g.pairs, w.Do(VPMADDUBSW, g.bytes, digits))
 	return w.Do(VPADDQ, w.Do(VPMULUDQ, g.halves, fours), w.Do(VPSRLQ, Imm(32), fours))
 }
 
-func decoderAVX512(load shape, g *weigher) func(tails, values Mem) (reg.VecVirtual, reg.Register) {
+func decoderAVX512(load shape) valueReader {
 	const w = simd.AVX512
 	const xorThenClear, orWithBoth = 0x06, 0xf8
 	delimiter, pattern, limit, required := load(delimiterWord), load(patternWord), load(limitWord), load(requiredWord)
 	ones, zero, eight, minus, lowByte := w.Splat(^uint64(0)), w.Splat(0), w.Splat(8), w.Splat('-'), w.Splat(0xff)
 	evens := w.Load(simd.Dwords("evens", func(i int) int { return 2 * i }))
-	wholeWord := w.Splat32(64)
+	wholeWord, g := w.Splat32(64), newWeigher(w, load)
 
-	return func(tails, out Mem) (reg.VecVirtual, reg.Register) {
+	return func(tails tailLoader, out Mem) (reg.VecVirtual, reg.Register) {
 		var sizes [2]reg.VecVirtual // of the values, in bits
 		var faulty [2]reg.OpmaskVirtual
 		simd.Interleave(2, func(half int) {
-			tail, marks := w.Load(tails.Offset(64*half)), w.New()
+			tail, marks := tails(8*half), w.New()
 			VPMOVM2B(equal(tail, delimiter), marks)
 			sizes[half] = w.New()
 			VPLZCNTQ(marks, sizes[half])
@@ -105,23 +143,19 @@ func decoderAVX512(load shape, g *weigher) func(tails, values Mem) (reg.VecVirtu
 	}
 }
 
-func decoderAVX2(load shape, g *weigher) func(tails, values Mem) (reg.VecVirtual, reg.Register) {
+func decoderAVX2(load shape) valueReader {
 	const w = simd.AVX2
-	const evens, inRowOrder = 0b10_00_10_00, 0b11_01_10_00
-	delimiter := load(delimiterWord)
+	const inRowOrder = 0b11_01_10_00
+	g := newWeigher(w, load)
 	// There are too few registers for the rest.
-	spill := func(v reg.VecVirtual) Mem {
-		slot := AllocLocal(int(w))
-		w.Move(v, slot)
-		return slot
-	}
-	pattern, limit, required := spill(load(patternWord)), spill(load(limitWord)), spill(load(requiredWord))
+	delimiter := w.Spill(load(delimiterWord))
+	pattern, limit, required := w.Spill(load(patternWord)), w.Spill(load(limitWord)), w.Spill(load(requiredWord))
 	minuses, units, lowByte, zero := simd.Repeat('-'*simd.EveryByte), simd.Repeat(simd.EveryByte), simd.Repeat(0xff), simd.Repeat(0)
 
-	return func(tails, out Mem) (reg.VecVirtual, reg.Register) {
+	return func(tails tailLoader, out Mem) (reg.VecVirtual, reg.Register) {
 		var results [2]reg.VecVirtual // a length, with the sign bit set for a good row
 		simd.Interleave(2, func(half int) {
-			tail := w.Load(tails.Offset(32 * half))
+			tail := tails(4*half, 4*half+2)
 			key := w.Do(VPCMPEQB, delimiter, tail) // smeared down, to cover all before the value
 			for shift := uint64(8); shift < 64; shift *= 2 {
 				VPOR(w.Do(VPSRLQ, Imm(shift), key), key, key)
@@ -140,10 +174,8 @@ func decoderAVX2(load shape, g *weigher) func(tails, values Mem) (reg.VecVirtual
 			results[half] = w.Do(w.Or, w.Do(VPSLLQ, Imm(31), w.Do(VPCMPEQQ, zero, faults)), length)
 		})
 		lengths := w.New()
-		VSHUFPS(Imm(evens), results[1], results[0], lengths)
+		VSHUFPS(Imm(simd.Evens), results[1], results[0], lengths)
 		VPERMQ(Imm(inRowOrder), lengths, lengths)
-		odd := simd.SignBits(lengths)
-		XORQ(U32(0xff), odd)
-		return w.Do(w.And, simd.Dwords("lengthBits", func(int) int { return 0xff }), lengths), odd
+		return w.Do(w.And, simd.Dwords("lengthBits", func(int) int { return 0xff }), lengths), lengths
 	}
 }

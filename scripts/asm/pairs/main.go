@@ -11,11 +11,11 @@ import (
 
 func main() {
 	ConstraintExpr("!purego")
-	find(simd.AVX2, finderAVX2)
-	find(simd.AVX512, finderAVX512)
+	markAVX2()
+	findAVX512()
 	decode("decode", simd.AVX2, 1, decoderAVX2)
 	decode("decode", simd.AVX512, 1, decoderAVX512)
-	decode("decodeTenths", simd.AVX2, 2, tenthsDecoder)
-	decode("decodeTenths", simd.AVX512, 2, tenthsDecoder)
+	decode("decodeTenths", simd.AVX2, 1, tenthsDecoderAVX2)
+	decode("decodeTenths", simd.AVX512, 2, tenthsDecoderAVX512)
 	Generate()
 }

@@ -19,6 +19,8 @@ func main() {
 	markFour("markFourAVX512", simd.AVX512, markerAVX512)
 	positions("positionsAVX2", listerAVX2)
 	positions("positionsAVX512", listerAVX512)
+	positionsByExponent(4)
+	positionsByExponent(8)
 	markTable("markTableAVX2", classifierAVX2)
 	markTable("markTableAVX512", classifierAVX512)
 	spans()
@@ -114,29 +116,32 @@ type lister struct {
 	end   func()
 }
 
+// word lists one word's bits, and moves out past them. It writes at least a burst,
+// so that the length of its loop is predictable.
+func (l lister) word(marks Mem, out, burst reg.Register, loop string) {
+	word, count, cursor := GP64(), GP64(), GP64()
+	MOVQ(marks, word)
+	POPCNTQ(word, count)
+	MOVQ(out, cursor)
+	LEAQ(Mem{Base: out, Index: count, Scale: 4}, out)
+	CMPQ(count, burst)
+	CMOVQLT(burst, count)
+	l.begin(word)
+	Label(loop)
+	l.step(word, Mem{Base: cursor})
+	ADDQ(Imm(uint64(4*l.width)), cursor)
+	SUBQ(Imm(uint64(l.width)), count)
+	JG(LabelRef(loop))
+	l.end()
+}
+
 func positions(name string, setUp func(base reg.Register) lister) {
 	TEXT(name, NOSPLIT, "func(out *uint32, marks []uint64, base uint32, burst int) int")
 	Pragma("noescape")
 	out, burst := Load(Param("out"), GP64()), Load(Param("burst"), GP64())
 	list := setUp(Load(Param("base"), GP32()))
 
-	eachWord(func(marks Mem) {
-		word, count, cursor := GP64(), GP64(), GP64()
-		MOVQ(marks, word)
-		POPCNTQ(word, count)
-		MOVQ(out, cursor)
-		LEAQ(Mem{Base: out, Index: count, Scale: 4}, out)
-		Comment("Write at least a burst, so that the loop's length is predictable.")
-		CMPQ(count, burst)
-		CMOVQLT(burst, count)
-		list.begin(word)
-		Label("step")
-		list.step(word, Mem{Base: cursor})
-		ADDQ(Imm(uint64(4*list.width)), cursor)
-		SUBQ(Imm(uint64(list.width)), count)
-		JG(LabelRef("step"))
-		list.end()
-	})
+	eachWord(func(marks Mem) { list.word(marks, out, burst, "step") })
 	SUBQ(Load(Param("out"), GP64()), out)
 	SHRQ(Imm(2), out)
 	Store(out, ReturnIndex(0))

@@ -144,10 +144,9 @@ func spans() {
 	}
 	VINSERTI128(Imm(1), pairs[2].AsX(), pairs[0], pairs[0])
 	VINSERTI128(Imm(1), pairs[3].AsX(), pairs[1], pairs[1])
-	const evens, odds = 0b10_00_10_00, 0b11_01_11_01
 	start, end := YMM(), YMM()
-	VSHUFPS(Imm(evens), pairs[1], pairs[0], start)
-	VSHUFPS(Imm(odds), pairs[1], pairs[0], end)
+	VSHUFPS(Imm(simd.Evens), pairs[1], pairs[0], start)
+	VSHUFPS(Imm(simd.Odds), pairs[1], pairs[0], end)
 	VPSUBD(minusOne, start, start)
 	VPSUBD(start, end, end)
 	VMOVDQU(start, Mem{Base: starts})

@@ -20,8 +20,6 @@ import (
 const (
 	maxShort = 15
 	scramble = 0x9e3779b1
-
-	evens, odds = 0b10_00_10_00, 0b11_01_11_01 // as shuffles choose them
 )
 
 func main() {
@@ -30,8 +28,10 @@ func main() {
 		pack(w)
 		match(w)
 		packTile(w)
-		numberTile(w)
-		foldTile(w)
+		for _, few := range []bool{false, true} {
+			numberTile(w, few)
+			foldTile(w, few)
+		}
 	}
 	for _, size := range []int{32, 64, 128} {
 		hashPile(size)
@@ -162,8 +162,8 @@ func reduce(w simd.Width, joinWords, joinHalves func(...Op), vector func(j int) 
 // joinNeighbours joins the halves of each word: in each lane, a's two and then b's.
 func joinNeighbours(w simd.Width, join func(...Op), a, b reg.VecVirtual) reg.VecVirtual {
 	low, high := w.New(), w.New()
-	VSHUFPS(Imm(evens), b, a, low)
-	VSHUFPS(Imm(odds), b, a, high)
+	VSHUFPS(Imm(simd.Evens), b, a, low)
+	VSHUFPS(Imm(simd.Odds), b, a, high)
 	return w.Do(join, low, high)
 }
 

@@ -10,12 +10,11 @@ import (
 
 // The layouts of a tile, a denseHash and a slot.
 const (
-	tileRows    = 256
+	tileRows    = 512
 	tileHomes   = 16 * tileRows
 	tileBuckets = tileHomes + 4*tileRows
-	tileCells   = tileBuckets + 4*tileRows
 
-	hashHomeMask, hashBucketShift = 16, 20
+	hashHomeMask, hashBucketShift, hashPilots = 16, 20, 24
 
 	slotCell = 16
 )
@@ -48,7 +47,7 @@ func packTile(w simd.Width) {
 	secret, homeMask, bucketShift := w.BroadcastLane(Mem{Base: hash}), w.New(), w.New()
 	VPBROADCASTD(Mem{Base: hash, Disp: hashHomeMask}, homeMask)
 	VPBROADCASTD(Mem{Base: hash, Disp: hashBucketShift}, bucketShift)
-	long := w.NewRowList("long")
+	pilotOf, long := newPilotFinder(w, Mem{Base: hash, Disp: hashPilots}), w.NewRowList("long")
 	long.StartAt("first")
 
 	long.ListingLoop(simd.InPlace(Param("rows")), 1, func(row reg.GPVirtual, _ int) reg.Register {
@@ -60,12 +59,32 @@ func packTile(w simd.Width) {
 			return w.Do(VPMADDWD, secret, packed)
 		})
 		mixed := transposed(w, scrambled(w, sums))
-		w.Move(w.Do(w.And, homeMask, mixed), simd.At(tile, row, 4).Offset(tileHomes))
-		w.Move(w.Do(VPSRLVD, bucketShift, mixed), simd.At(tile, row, 4).Offset(tileBuckets))
+		buckets := w.Do(VPSRLVD, bucketShift, mixed)
+		w.Move(buckets, simd.At(tile, row, 4).Offset(tileBuckets))
+		w.Move(w.Do(w.Xor, pilotOf(buckets, mixed), w.Do(w.And, homeMask, mixed)), simd.At(tile, row, 4).Offset(tileHomes))
 		ADDQ(U32(4*w), records)
 		return isLong
 	})
 	simd.Finish(long.Count)
+}
+
+// newPilotFinder returns the code that looks buckets up among 16 pilots. A bucket's
+// top bit is the sign of its hash.
+func newPilotFinder(w simd.Width, pilots Mem) func(buckets, hashes reg.VecVirtual) reg.VecVirtual {
+	if w == simd.AVX512 {
+		all := w.Load(pilots)
+		return func(buckets, _ reg.VecVirtual) reg.VecVirtual { return w.Do(VPERMD, all, buckets) }
+	}
+	return func(buckets, hashes reg.VecVirtual) reg.VecVirtual {
+		found := w.Do(VPERMD, pilots, buckets)
+		VBLENDVPS(hashes, w.Do(VPERMD, pilots.Offset(int(w)), buckets), found, found)
+		return found
+	}
+}
+
+// nameFor names the variant for few keys, whose pilots packing has already applied.
+func nameFor(verb string, w simd.Width, few bool) string {
+	return verb + map[bool]string{false: "Many", true: "Few"}[few] + w.String()
 }
 
 const matchTileParams = "tile *uint64, first, rows int, slots *uint64, pilots, missed *uint32"
@@ -73,7 +92,7 @@ const matchTileParams = "tile *uint64, first, rows int, slots *uint64, pilots, m
 // matchTile finds the slots of a tile's keys, a step at a time, and emits use for
 // the steps where all keys match. It lists all the rows of the other steps.
 // Use is given twice the row, with which 16-byte elements can be addressed.
-func matchTile(w simd.Width, tile reg.Register, use func(twiceRow, slots reg.Register, found [step]reg.GPVirtual)) {
+func matchTile(w simd.Width, few bool, tile reg.Register, use func(twiceRow, slots reg.Register, found [step]reg.GPVirtual)) {
 	slots, pilots := simd.Pointer("slots"), simd.Pointer("pilots")
 	missed, end, rows := AllocLocal(8), AllocLocal(8), simd.Pointer("rows")
 	MOVQ(U32(0), missed)
@@ -86,6 +105,10 @@ func matchTile(w simd.Width, tile reg.Register, use func(twiceRow, slots reg.Reg
 		var found [step]reg.GPVirtual
 		for i := range found {
 			found[i] = GP64()
+			if few {
+				MOVL(simd.At(tile, at, 2).Offset(tileHomes+4*i), found[i].As32())
+				continue
+			}
 			MOVL(simd.At(tile, at, 2).Offset(tileBuckets+4*i), found[i].As32())
 			MOVL(simd.At(pilots, found[i], 4), found[i].As32())
 			XORL(simd.At(tile, at, 2).Offset(tileHomes+4*i), found[i].As32())
@@ -122,12 +145,12 @@ func matchTile(w simd.Width, tile reg.Register, use func(twiceRow, slots reg.Reg
 	JMP(LabelRef("next"))
 }
 
-func numberTile(w simd.Width) {
-	TEXT("numberTile"+w.String(), NOSPLIT, "func("+matchTileParams+", slotIDs, ids *uint32) int")
+func numberTile(w simd.Width, few bool) {
+	TEXT(nameFor("number", w, few), NOSPLIT, "func("+matchTileParams+", slotIDs, ids *uint32) int")
 	Doc("Does the work of numberTilePortable, and returns how many rows it listed.")
 	Pragma("noescape")
 	slotIDs, ids := simd.Pointer("slotIDs"), simd.Pointer("ids")
-	matchTile(w, simd.Pointer("tile"), func(twiceRow, _ reg.Register, found [step]reg.GPVirtual) {
+	matchTile(w, few, simd.Pointer("tile"), func(twiceRow, _ reg.Register, found [step]reg.GPVirtual) {
 		for i, slot := range found {
 			MOVL(simd.At(slotIDs, slot, 1), slot.As32()) // a slot has as many words as an id has bytes
 			MOVL(slot.As32(), simd.At(ids, twiceRow, 2).Offset(4*i))
@@ -135,48 +158,37 @@ func numberTile(w simd.Width) {
 	})
 }
 
-func foldTile(w simd.Width) {
-	TEXT("foldTile"+w.String(), NOSPLIT, "func("+matchTileParams+", values *int64) int")
+func foldTile(w simd.Width, few bool) {
+	TEXT(nameFor("fold", w, few), NOSPLIT, "func("+matchTileParams+", values *int64) int")
 	Doc("Does the work of foldTilePortable, and returns how many rows it listed.")
 	Pragma("noescape")
-	tile := simd.Pointer("tile")
-	makeCells(w, tile)
-	add := newCellAdder(w)
-	matchTile(w, tile, func(twiceRow, slots reg.Register, found [step]reg.GPVirtual) {
-		for i, slot := range found {
-			perVector := 2 * w.Lanes()
-			place := i/perVector*perVector + i%2*w.Lanes() + i%perVector/2
-			add(simd.At(tile, twiceRow, 8).Offset(tileCells+16*place), simd.At(slots, slot, 8).Offset(slotCell))
+	values, cellsOf, add := simd.Pointer("values"), newCellMaker(w), newCellAdder(w)
+	matchTile(w, few, simd.Pointer("tile"), func(twiceRow, slots reg.Register, found [step]reg.GPVirtual) {
+		for first := 0; first < step; first += 2 * w.Lanes() {
+			cells := cellsOf(simd.At(values, twiceRow, 4).Offset(8 * first))
+			for i := range 2 * w.Lanes() {
+				add(w.Lane(cells[i%2], i/2), simd.At(slots, found[first+i], 8).Offset(slotCell))
+			}
 		}
 	})
 }
 
-// makeCells turns each value into a narrow cell of its own. Each vector of values
-// gives one of the even rows' cells, and then one of the odd rows'.
-func makeCells(w simd.Width, tile reg.Register) {
+// newCellMaker returns the code that turns each of a vector of values into a
+// narrow cell of its own: one shuffle spreads its bytes, and one xor does the rest.
+func newCellMaker(w simd.Width) func(values Mem) (evenAndOdd [2]reg.VecVirtual) {
 	const zero = 0x80
 	spread := [16]int{zero, zero, zero, 0, 1, 2, 3, 4, 0, 1, 2, 3, 0, 1, 2, 3}
-	shuffles := [2]reg.VecVirtual{
-		w.Load(simd.Bytes("spreadEven", func(i int) int { return spread[i%16] })),
-		w.Load(simd.Bytes("spreadOdd", func(i int) int { return spread[i%16] + 8 })),
-	}
+	even := w.Load(simd.Bytes("spreadEven", func(i int) int { return spread[i%16] }))
+	odd := w.Load(simd.Bytes("spreadOdd", func(i int) int { return spread[i%16] + 8 }))
 	flip := w.Load(simd.Dwords("countAndInvert", func(i int) int { return [4]int{1, 0, 0, -1}[i%4] }))
-	values, cells := simd.Pointer("values"), GP64()
-	LEAQ(Mem{Base: tile, Disp: tileCells}, cells)
-	const together = 2 * step
-	simd.Loop(simd.Pointer("rows"), together, func(row reg.GPVirtual) {
-		for at := 0; at < 8*together; at += int(w) {
-			vector := w.Load(simd.At(values, row, 8).Offset(at))
-			for half, shuffle := range shuffles {
-				w.Move(w.Do(w.Xor, flip, w.Do(VPSHUFB, shuffle, vector)), Mem{Base: cells, Disp: 2*at + half*int(w)})
-			}
-		}
-		ADDQ(U32(16*together), cells)
-	})
+	return func(values Mem) [2]reg.VecVirtual {
+		vector := w.Load(values)
+		return [2]reg.VecVirtual{w.Do(w.Xor, flip, w.Do(VPSHUFB, even, vector)), w.Do(w.Xor, flip, w.Do(VPSHUFB, odd, vector))}
+	}
 }
 
 // newCellAdder returns the code that adds one narrow cell to another.
-func newCellAdder(w simd.Width) func(from, to Mem) {
+func newCellAdder(w simd.Width) func(row reg.Register, to Mem) {
 	const upperHalf = 0b1100
 	extremes := K()
 	if w == simd.AVX512 {
@@ -184,9 +196,8 @@ func newCellAdder(w simd.Width) func(from, to Mem) {
 		MOVL(U32(upperHalf), bits)
 		KMOVW(bits, extremes)
 	}
-	return func(from, to Mem) {
-		row, old, sum := XMM(), XMM(), XMM()
-		VMOVDQU(from, row)
+	return func(row reg.Register, to Mem) {
+		old, sum := XMM(), XMM()
 		VMOVDQU(to, old)
 		VPADDQ(row, old, sum)
 		if w == simd.AVX512 {

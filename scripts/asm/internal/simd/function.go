@@ -63,7 +63,7 @@ func Finish(results ...reg.Register) {
 		Store(r, ReturnIndex(i))
 	}
 	clear(held)
-	loops = 0
+	loops, spare = 0, usualSpare()
 	VZEROUPPER()
 	RET()
 }

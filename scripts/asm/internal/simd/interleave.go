@@ -33,12 +33,11 @@ func Interleave(streams int, emit func(stream int)) {
 
 var interleaving bool
 
-// Held returns a constant as an operand. AVX-512 has the registers to load it only
-// once, which matters: the linker aligns data to 32 bytes, and a load of 64 that
-// straddles two cache lines costs double.
+// Held returns a constant as an operand, and loads it only once if there is a register
+// to spare. That matters most under AVX-512: the linker aligns data to 32 bytes,
+// and a load of 64 that straddles two cache lines costs double.
 func (w Width) Held(constant operand.Mem) operand.Op {
-	const mostHeld = 10
-	if w == AVX2 || held[constant] == nil && len(held) == mostHeld {
+	if held[constant] == nil && len(held) >= spare[w] {
 		return constant
 	}
 	if held[constant] == nil {
@@ -48,7 +47,16 @@ func (w Width) Held(constant operand.Mem) operand.Op {
 	return held[constant]
 }
 
-var held = map[operand.Mem]reg.VecVirtual{} // in the function being built
+// Spare says how many constants the function being built has registers for.
+func (w Width) Spare(registers int) { spare[w] = registers }
+
+// These are of the function being built.
+var (
+	held  = map[operand.Mem]reg.VecVirtual{}
+	spare = usualSpare()
+)
+
+func usualSpare() map[Width]int { return map[Width]int{AVX512: 10} }
 
 const streamMark, endMark, hoistMark = "stream", "end of streams", "hoist"
 

@@ -2,8 +2,6 @@
 package simd
 
 import (
-	"fmt"
-
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -11,6 +9,9 @@ import (
 
 // EveryByte times a byte is a word full of it.
 const EveryByte = 0x0101010101010101
+
+// Evens and Odds have a shuffle choose every other element of two vectors.
+const Evens, Odds = 0b10_00_10_00, 0b11_01_11_01
 
 // A Width is the size of a vector, in bytes.
 type Width int
@@ -66,6 +67,21 @@ func (w Width) Load(from Mem) reg.VecVirtual {
 	v := w.New()
 	w.Move(from, v)
 	return v
+}
+
+// Constant returns a register that holds a constant, and must not be changed.
+func (w Width) Constant(constant Mem) reg.VecVirtual {
+	if held, ok := w.Held(constant).(reg.VecVirtual); ok {
+		return held
+	}
+	return w.Load(constant)
+}
+
+// Spill moves v to the stack, for a kernel that has too few registers.
+func (w Width) Spill(v reg.VecVirtual) Mem {
+	slot := AllocLocal(int(w))
+	w.Move(v, slot)
+	return slot
 }
 
 // And is VPAND, which has another name under AVX-512.
@@ -128,6 +144,20 @@ func (w Width) Gather(address func(lane int) Mem) reg.VecVirtual {
 	return v
 }
 
+// Lane returns a register with 16 bytes of v.
+func (w Width) Lane(v reg.VecVirtual, lane int) reg.Register {
+	if lane == 0 {
+		return v.AsX()
+	}
+	x := XMM()
+	if w == AVX512 {
+		VEXTRACTI32X4(Imm(uint64(lane)), v, x)
+	} else {
+		VEXTRACTI128(Imm(1), v, x)
+	}
+	return x
+}
+
 // CompareBytes returns 0xff in each byte where a comparison holds, as AVX2 does.
 func (w Width) CompareBytes(op func(...Op), a, b Op) reg.VecVirtual {
 	if w == AVX2 {
@@ -139,22 +169,21 @@ func (w Width) CompareBytes(op func(...Op), a, b Op) reg.VecVirtual {
 	return v
 }
 
-// SplitWords loads two vectors of words, and returns their lower and upper halves.
-func (w Width) SplitWords(from Mem) (low, high reg.VecVirtual) {
-	first, second := w.Load(from), w.Load(from.Offset(int(w)))
-	var halves [2]reg.VecVirtual
-	for h := range halves {
-		if w == AVX512 {
-			halves[h] = w.New()
-			w.Move(w.Held(Dwords(fmt.Sprint("everyOther", h), func(i int) int { return 2*i + h })), halves[h])
-			VPERMI2D(second, first, halves[h])
-		} else {
-			halves[h] = w.New()
-			VSHUFPS(Imm(0b10_00_10_00+0b01_01_01_01*uint64(h)), second, first, halves[h])
-			VPERMQ(Imm(0b11_01_10_00), halves[h], halves[h])
-		}
+// Reduce joins all the 32-bit elements of v, which it spoils, into one.
+func (w Width) Reduce(join func(...Op), v reg.VecVirtual) reg.GPVirtual {
+	other, result := YMM(), GP64()
+	if w == AVX512 {
+		VEXTRACTI64X4(Imm(1), v, other)
+		join(other, v.AsY(), v.AsY())
 	}
-	return halves[0], halves[1]
+	VEXTRACTI128(Imm(1), v.AsY(), other.AsX())
+	join(other.AsX(), v.AsX(), v.AsX())
+	for _, swap := range []uint64{0b01_00_11_10, 0b10_11_00_01} {
+		VPSHUFD(Imm(swap), v.AsX(), other.AsX())
+		join(other.AsX(), v.AsX(), v.AsX())
+	}
+	VMOVD(v.AsX(), result.As32())
+	return result
 }
 
 // Widen returns 32-bit integers as two vectors of words.
