@@ -32,7 +32,7 @@ func newNarrowFold(p *pipeline, needs []stat.Need) *narrowFold {
 		totals, isTotals := p.into.tallies[i].(*tally.Totals)
 		counts, isCounts := p.into.tallies[i].(*tally.Counts)
 		switch {
-		case isTotals && f.totals == nil && n.Filter == nil && !n.ReadsTimes(&p.Program):
+		case isTotals && f.totals == nil && n.Filter == nil && !n.ReadsTimes(&p.Program) && !eval.IsQuotient(n.Args[0]):
 			f.totals, f.read, f.numbers = totals, &p.into.notes.read[i], p.Numbers(n.Args[0])
 		case isCounts && f.counts == nil && n.Filter == nil && len(n.Args) == 0:
 			f.counts = counts

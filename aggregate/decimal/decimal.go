@@ -84,10 +84,18 @@ func (d Decimal) Sign() int {
 
 // Cmp returns -1, 0 or +1 as d is less than, equal to or greater than e.
 func (d Decimal) Cmp(e Decimal) int {
+	// As in Add, both are multiplied so that no branch asks which has more places.
+	scale := max(d.scale, e.scale)
+	if byD, byE := uint(scale-d.scale), uint(scale-e.scale); byD+byE <= maxPow10 && d.wide == nil && e.wide == nil {
+		x, fitsX := d.coef.mulUnsigned(uint64(pow10[byD]))
+		y, fitsY := e.coef.mulUnsigned(uint64(pow10[byE]))
+		if fitsX && fitsY {
+			return x.cmp(y)
+		}
+	}
 	if x, y, ok := align(d, e); ok {
 		return x.cmp(y)
 	}
-	scale := max(d.scale, e.scale)
 	return d.rescale(scale).bigCoef().Cmp(e.rescale(scale).bigCoef())
 }
 

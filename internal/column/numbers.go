@@ -37,6 +37,8 @@ type Numbers struct {
 	Regular bool // no row is Missing or Wide
 	Places  int  // the most decimals of any number, until Forget
 
+	Quotients []Quotient // by row; only Divide sets them
+
 	own  []int64
 	wide []decimal.Decimal // by row
 }

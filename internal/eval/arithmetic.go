@@ -26,6 +26,30 @@ func (p *Program) arithmetic(e *syntax.Expr) Numbers {
 	}
 }
 
+// IsQuotient says whether e is a division whose results are likely to be long.
+func IsQuotient(e *syntax.Expr) bool {
+	if e.Op != syntax.Div {
+		return false
+	}
+	_, isShort := shortReciprocal(e.Args[1])
+	return !isShort
+}
+
+// Terms is like Numbers, for a caller that only adds them up and so can take [column.Quotient]s.
+func (p *Program) Terms(e *syntax.Expr) Numbers {
+	if !IsQuotient(e) {
+		return p.Numbers(e)
+	}
+	left, right, general := p.Numbers(e.Args[0]), p.Numbers(e.Args[1]), p.Numbers(e)
+	var out column.Numbers
+	return func() *column.Numbers {
+		if out.Divide(left(), right()) {
+			return &out
+		}
+		return general()
+	}
+}
+
 // shortReciprocal returns 1 / e, if e is a number such as 1000 for which that has few decimals.
 func shortReciprocal(e *syntax.Expr) (reciprocal decimal.Decimal, ok bool) {
 	one := decimal.New(1, 0)

@@ -116,6 +116,9 @@ func (p *Program) bin(e *syntax.Expr) Numbers {
 		p.Fail(e.Args[1], "a bin's width must be a number above zero; for times, use bucket(time, '5m')")
 	}
 	exact := func(d decimal.Decimal) decimal.Decimal {
+		if width.Scale() == 0 { // the fraction cannot matter, and without it the division is short
+			d = d.Floor()
+		}
 		quotient, _ := d.Quo(width)
 		edge := quotient.Floor().Mul(width)
 		if edge.Cmp(d) > 0 { // the quotient was rounded up to a whole number

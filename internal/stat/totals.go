@@ -42,6 +42,8 @@ func (s *totals) compile(in Input, t tally.Tally, args []*syntax.Expr) Feed {
 	compile, kind := in.Numbers, ReadNumbers
 	if s.readsTimes(in.Program, args[0]) {
 		compile, kind = in.Seconds, ReadTimes
+	} else if !s.extremes {
+		compile = in.Terms
 	}
 	add := t.(*tally.Totals).Add
 	return newFeed(compile(args[0]), func(groups []uint32, numbers *column.Numbers) {

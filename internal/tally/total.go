@@ -3,6 +3,7 @@ package tally
 import (
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/cell"
+	"github.com/rowfold/rowfold/internal/column"
 )
 
 // A Total is the count, sum, least and greatest of some numbers.
@@ -34,8 +35,9 @@ func widen(c cell.Cell, scale int) *Total {
 // fit in 128 bits only at their own scales, so those of one scale are added up
 // first, and a costly big number is made once in thousands of rows.
 type wideTotal struct {
+	quotients column.QuotientSum
 	Total
-	aside []subtotal
+	aside []subtotal // by scale
 }
 
 type subtotal struct {
@@ -52,25 +54,36 @@ func (w *wideTotal) addNumber(d decimal.Decimal, extremes bool) {
 		w.Max = d
 	}
 	w.Count++
-	if scale := d.Scale(); scale > ordinaryScale {
-		for i := range w.aside {
-			if s := &w.aside[i]; s.sum.Scale() == scale {
-				if s.count, s.sum = s.count+1, s.sum.Add(d); s.count == mostAside {
-					w.Sum, *s = w.Sum.Add(s.sum), subtotal{sum: decimal.New(0, scale)}
-				}
-				return
-			}
+	if scale := d.Scale(); scale > ordinaryScale && w.Count > mostScales {
+		if w.aside == nil {
+			w.aside = make([]subtotal, mostScales)
 		}
-		if len(w.aside) < mostScales && w.Count > mostScales {
-			w.aside = append(w.aside, subtotal{1, d})
-			return
+		s := &w.aside[scale%mostScales]
+		if s.count == mostAside || s.sum.Scale() != scale {
+			w.Sum, *s = w.Sum.Add(s.sum), subtotal{sum: decimal.New(0, scale)}
 		}
+		s.count, s.sum = s.count+1, s.sum.Add(d)
+		return
 	}
 	w.Sum = w.Sum.Add(d)
 }
 
+func (t *Totals) addQuotients(groups []uint32, n *column.Numbers) {
+	for row, group := range groups {
+		if n.Ints[row] == column.Missing {
+			continue
+		}
+		w := t.wide.find(group) // which is inlined, as need is not
+		if w == nil {
+			w = t.wide.need(group)
+		}
+		w.Count++
+		w.quotients.Add(&n.Quotients[row])
+	}
+}
+
 func (w *wideTotal) sum() decimal.Decimal {
-	sum := w.Sum
+	sum := w.quotients.AddTo(w.Sum)
 	for _, s := range w.aside {
 		sum = sum.Add(s.sum)
 	}

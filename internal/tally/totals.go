@@ -27,6 +27,10 @@ type Totals struct {
 
 // Add folds a batch in.
 func (t *Totals) Add(groups []uint32, n *column.Numbers) {
+	if n.Quotients != nil {
+		t.addQuotients(groups, n)
+		return
+	}
 	t.places = max(t.places, n.Places)
 	factor := t.align(n.Scale)
 	most, ok := column.Times(n.Bound, int64(len(groups)))
