@@ -4,14 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math/bits"
 	"math/rand/v2"
 	"reflect"
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/internal/groups"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/tally"
-	"github.com/rowfold/rowfold/internal/wire"
 	"github.com/rowfold/rowfold/reader/split"
 )
 
@@ -22,17 +23,17 @@ type Options struct {
 	// Seed keys the hash of the groups. Zero picks one at random.
 	Seed uint64
 
-	// Partitions is how many parts a Partial has, so that several goroutines can
-	// merge into it at once: zero, or a power of two up to MaxPartitions. Folders
-	// must have the same Seed and Partitions as the Partial that they encode for.
+	// Partitions is how many parts the groups are dealt into, so that each can be united
+	// on its own: zero, or a power of two up to MaxPartitions. Folders must have the
+	// same Seed and Partitions as the merge.Union that they encode for.
 	Partitions int
 
-	// Memory is the most bytes that the groups may take. Zero is no limit.
+	// Memory is the most bytes that a Folder may take for the groups of one text. Zero is no limit.
 	Memory int64
 }
 
 // MaxPartitions is the most that Options.Partitions can be.
-const MaxPartitions = 256
+const MaxPartitions = groups.MaxPartitions
 
 func (o Options) resolve() (_ Options, err error) {
 	if o.Partitions = max(o.Partitions, 1); o.Partitions > MaxPartitions || o.Partitions&(o.Partitions-1) != 0 {
@@ -83,10 +84,8 @@ type Folder struct {
 	// Fold moves Offset past what it has folded.
 	Input, Offset int64
 
-	partial *Partial
-	encoder encoder
-	spilled []byte // blocks of groups that have left the Partial
-	spiltAt int64  // how many rows had been used by then
+	partial   *Partial
+	flushedAt []int64 // by lane: how many rows had been used when it was last flushed
 
 	shape   Source // what the next two were made for
 	pipe    *pipeline
@@ -99,10 +98,9 @@ func (p *Plan) NewFolder(o Options) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	partitions := o.Partitions
-	o.Partitions = 1
 	f := &Folder{Progress: func() {}, partial: p.newPartial(o)}
-	f.encoder = encoder{blocks: make([][]uint32, partitions), progress: func() { f.Progress() }}
+	f.flushedAt = make([]int64, len(f.partial.newPart().lanes))
+	f.partial.encoder.Progress = func() { f.Progress() }
 	return f, nil
 }
 
@@ -114,10 +112,12 @@ func (f *Folder) Fold(source Source, text []byte, stop int) (end int, err error)
 	if err := f.prepare(source); err != nil {
 		return 0, err
 	}
-	defer f.pipe.into.keys.Flush()
-	const batchesPerCheck = 16
-	batches := 0
+	defer func() { f.partial.part.keys.Flush() }()
+	f.partial.inputs = max(f.partial.inputs, f.Input+1)
 	end, err = f.scanner.Scan(text, stop, func(b *batch.Batch) error {
+		if err := f.checkBatch(b); err != nil {
+			return err
+		}
 		f.pipe.first, f.pipe.starts = tally.Position{Input: f.Input, Offset: f.Offset + int64(b.Offset)}, b.Starts
 		for _, row := range f.pipe.fold(b) {
 			if f.Skip == nil {
@@ -129,33 +129,10 @@ func (f *Folder) Fold(source Source, text []byte, stop int) (end int, err error)
 			}
 		}
 		f.Progress()
-		f.spillIfFutile(int64(b.Rows()) * int64(stop) / int64(len(b.Text)))
-		if batches++; batches%batchesPerCheck == 0 {
-			return f.partial.measure(f.pipe.into)
-		}
-		return nil
+		return f.flushIfDue(int64(b.Rows()) * int64(stop) / int64(len(b.Text)))
 	})
 	f.Offset += int64(end)
-	if err == nil {
-		err = f.partial.measure(f.pipe.into)
-	}
 	return end, err
-}
-
-// spillIfFutile empties a table that is about to outgrow the cache, if so few of
-// its keys have come twice that even all the text's rows would hardly share them.
-// The groups are then united only once, by the Partial that merges them.
-func (f *Folder) spillIfFutile(textRows int64) {
-	const cachedGroups = 16 << 10
-	in, used := f.pipe.into, f.partial.notes.Used
-	groups, rows := int64(in.keys.Len()), used-f.spiltAt
-	// Among n rows of k even keys, about n*n/2k are repeats.
-	if groups < cachedGroups || len(f.encoder.blocks) == 1 || (rows-groups)*textRows*3/2 > rows*rows {
-		return
-	}
-	in.keys.Flush()
-	f.spilled, f.spiltAt = f.encoder.appendGroups(f.spilled, in), used
-	in.reset()
 }
 
 // prepare compiles the plan for a source, unless the last one was like it.
@@ -164,7 +141,7 @@ func (f *Folder) prepare(source Source) (err error) {
 		o := f.partial.options
 		f.scanner = nil
 		settings := eval.Settings{Kernel: o.Kernel, Seed: o.Seed, Mark: source.Layout.Mark, Holds: source.holds()}
-		if f.pipe, err = f.partial.plan.newPipeline(settings, f.partial.parts[0]); err != nil {
+		if f.pipe, err = f.partial.plan.newPipeline(settings, f.partial.part); err != nil {
 			return err
 		}
 		if f.scanner, err = split.New(source.Layout, f.pipe.Fields, o.Kernel); err != nil {
@@ -178,25 +155,15 @@ func (f *Folder) prepare(source Source) (err error) {
 }
 
 // Partial returns what has been folded, until the Folder is next used.
-func (f *Folder) Partial() *Partial {
-	in := f.partial.parts[0]
-	for r := wire.NewReader(f.spilled); r.Len() > 0; f.spilled = nil {
-		_, block, _ := nextBlock(r)
-		in.pending = append(in.pending, block)
-	}
-	return f.partial
-}
+func (f *Folder) Partial() *Partial { return f.partial }
 
-// Encode appends what has been folded, for Partial.Merge to read.
-func (f *Folder) Encode(dst []byte) []byte {
-	dst = append(f.encoder.appendNotes(dst, f.partial), f.spilled...)
-	return f.encoder.appendPart(dst, f.partial.parts[0])
-}
+// Encode appends what has been folded, for merge.Union.Merge to read.
+func (f *Folder) Encode(dst []byte) []byte { return f.partial.Encode(dst) }
 
 // Reset forgets what has been folded, and keeps the memory for the next range.
 func (f *Folder) Reset() {
 	f.partial.reset()
-	f.spilled, f.spiltAt = f.spilled[:0], 0
+	clear(f.flushedAt)
 }
 
 // Fold runs a query on one whole text, whose format it finds. The name is for
@@ -211,7 +178,7 @@ func Fold(q Query, name string, text []byte) (*Partial, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := plan.NewFolder(Options{})
+	f, err := plan.NewFolder(Options{Partitions: 1 << min(bits.Len(uint(len(text)>>20)), 8)})
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ func TestManyKeysSurviveSpillsAndLateMerges(t *testing.T) {
 	plan, source, err := aggregate.Prepare(q, "in", []byte(head+"0,0\n"), true, split.Hints{})
 	options := aggregate.Options{Seed: 7, Partitions: 16}
 	folder := must(must(plan, err)(t).NewFolder(options))(t)
-	merged := must(plan.NewPartial(options))(t)
+	merged := must(merge.NewUnion(plan, options, merge.Limits{}))(t)
 	for pass, fraction := range []string{"", ".25", ".25", ".5"} {
 		var text []byte
 		for _, key := range rand.New(rand.NewPCG(1, uint64(pass))).Perm(keys) {
@@ -31,10 +31,10 @@ func TestManyKeysSurviveSpillsAndLateMerges(t *testing.T) {
 		must(folder.Fold(source, text, len(text)))(t)
 		must(0, merged.Merge(folder.Encode(nil)))(t)
 	}
-	reread := must(plan.NewPartial(aggregate.Options{}))(t)
-	must(0, reread.Merge(merged.Encode(nil)))(t)
+	reread := must(merge.NewUnion(plan, aggregate.Options{}, merge.Limits{Memory: 4 << 20}))(t)
+	must(0, reread.Add(merged))(t)
 
-	check := func(name string, partial *aggregate.Partial, want func(key int) string) {
+	check := func(name string, partial merge.Partial, want func(key int) string) {
 		result := must(merge.Finish(partial, merge.Options{AllowAbsent: true}))(t)
 		if result.Len() != keys {
 			t.Fatalf("%s: %d groups", name, result.Len())
@@ -49,7 +49,7 @@ func TestManyKeysSurviveSpillsAndLateMerges(t *testing.T) {
 	}
 	allPasses := func(key int) string { return fmt.Sprintf("[%d 4 %d %[1]d.25 3]", key, 4*key+1) }
 	check("merged", merged, allPasses)
-	check("encoded before it settled", reread, allPasses)
+	check("copied into little memory", reread, allPasses)
 	check("the folder's own", folder.Partial(), func(key int) string { return fmt.Sprintf("[%d 1 %[1]d.5 %[1]d.5 1]", key) })
 }
 

@@ -1,47 +1,41 @@
 package aggregate
 
 import (
+	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/rowfold/rowfold/internal/batch"
-	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/groups"
 	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/table"
 	"github.com/rowfold/rowfold/internal/tally"
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
-// A Partial is the state of a query over some of its input. Partials merge to
-// the same result in any order, however the input was shared out.
+// A Partial is the state of a query over the text that one Folder was given.
+// Package merge finishes it, or unites it with others.
 type Partial struct {
 	plan    *Plan
 	options Options
-	parts   []*part
-	size    atomic.Int64
-	merges  atomic.Uint32
+	inputs  int64 // above the place of every input that was folded
 
-	mutex sync.Mutex // guards notes while merging
+	part    *part // nil until something is folded
+	encoder *groups.Encoder
+	flushed []byte // blocks of groups that have left the part
+
+	mutex sync.Mutex // guards notes
 	notes notes
 }
 
-// A part holds the groups whose hashes start alike.
+// A part is the tables that a pipeline folds into.
 type part struct {
-	keys    *table.Table
-	tallies []tally.Tally
-	notes   *notes // the Partial's
-	size    int64  // when last measured
+	lanes   []*groups.Table
+	keys    *table.Table  // of lane 0
+	tallies []tally.Tally // likewise
+	notes   *notes        // the Partial's
 
-	mutex       sync.Mutex // held to merge
-	pending     [][]byte   // blocks that wait to be merged
-	pendingSize int
-	source      wire.Source // of the pending blocks
-
-	// Scratch space.
-	batch   column.Texts
-	merging batch.Column
-	lengths []int64
-	ids     []uint32
+	memory   int64 // for all that the Partial holds; zero is no limit
+	tooLarge bool  // some batch was not folded, as it alone would not fit
 }
 
 // NewPartial returns a Partial of no rows.
@@ -54,90 +48,95 @@ func (p *Plan) NewPartial(o Options) (*Partial, error) {
 }
 
 func (p *Plan) newPartial(o Options) *Partial {
-	partial := &Partial{plan: p, options: o, notes: newNotes(p)}
-	density := table.Roomy
-	if o.Partitions > 1 {
-		density = table.Compact
-	}
-	for range max(o.Partitions, 1) {
-		in := &part{keys: table.New(o.Kernel, o.Seed, density), notes: &partial.notes}
-		for _, n := range p.tallies {
-			in.tallies = append(in.tallies, n.NewTally(stat.Settings{Kernel: o.Kernel, Seed: o.Seed, Density: density}))
-		}
-		partial.parts = append(partial.parts, in)
-	}
-	return partial
+	return &Partial{plan: p, options: o, encoder: groups.NewEncoder(max(o.Partitions, 1)), notes: newNotes(p)}
+}
+
+// newPart gives p empty tables, and returns them.
+func (p *Partial) newPart() *part {
+	lanes := p.plan.result.Layout(p.options.Kernel, p.options.Seed).NewTables(table.Roomy)
+	p.part = &part{lanes: lanes, keys: lanes[0].Keys, tallies: lanes[0].Tallies, notes: &p.notes, memory: p.options.Memory}
+	return p.part
 }
 
 // Plan returns the plan that p is a state of.
 func (p *Partial) Plan() *Plan { return p.plan }
 
-// Combine adds another Partial of the same query to p, which must have one partition.
-func (p *Partial) Combine(other *Partial) error {
-	if err := p.plan.CheckSame(other.plan); err != nil {
-		return err
+// Encode appends p for a merge.Union with the same Seed and Partitions.
+func (p *Partial) Encode(dst []byte) []byte {
+	e := p.encoder
+	dst = p.AppendNotes(groups.Prelude{Partitions: e.Partitions(), Seed: p.options.Seed, Inputs: p.inputs}.Append(dst))
+	dst = append(dst, p.flushed...)
+	if p.part != nil {
+		for _, lane := range p.part.lanes {
+			dst = e.Append(dst, lane)
+		}
 	}
-	return p.Merge(other.Encode(nil))
+	return dst
+}
+
+// AppendNotes appends what p knows beside its groups. It is for package merge.
+func (p *Partial) AppendNotes(dst []byte) []byte {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.notes.encode(dst)
+}
+
+// MergeNotes adds what AppendNotes wrote. It is for package merge.
+func (p *Partial) MergeNotes(r *wire.Reader) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.notes.merge(r)
+}
+
+// Readings says what each tally has read. It is for package merge.
+func (p *Partial) Readings() []stat.Reading {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return slices.Clone(p.notes.read)
 }
 
 func (p *Partial) reset() {
-	for _, in := range p.parts {
-		in.reset()
-		in.pending, in.pendingSize = nil, 0
+	for _, lane := range p.part.lanes {
+		lane.Reset()
 	}
+	p.flushed, p.inputs, p.part.tooLarge = p.flushed[:0], 0, false
 	p.notes.reset()
-}
-
-func (in *part) reset() {
-	in.keys.Reset()
-	for _, t := range in.tallies {
-		t.Reset()
-	}
-}
-
-// measure updates p's size with a part's, and holds it to the limit.
-func (p *Partial) measure(in *part) error {
-	size := int64(in.keys.Size() + in.pendingSize)
-	for _, t := range in.tallies {
-		size += int64(t.Size())
-	}
-	total := p.size.Add(size - in.size)
-	in.size = size
-	if p.options.Memory > 0 && total > p.options.Memory {
-		return ErrMemory
-	}
-	return nil
 }
 
 // group returns the group of each row, reusing ids. With nil keys, all rows are
 // in the group of the empty key.
 func (in *part) group(keys *batch.Column, rows int, ids []uint32) []uint32 {
+	const tallySize = 32 // about the most bytes that one takes for a new group
+	main := in.lanes[0]
 	if keys == nil {
-		id := in.add(nil)
+		id := main.Add(nil)
 		ids = batch.Sized(ids, rows)
 		for row := range ids {
 			ids[row] = id
 		}
 		return ids
 	}
-	ids = in.keys.Lookup(keys, ids)
-	in.growTallies()
+	// A key is copied several times on its way to the result.
+	if !in.outgrows(8*len(keys.Text)) || !in.outgrows(8*textSize(keys)) {
+		ids = main.Keys.Lookup(keys, ids)
+		if !in.outgrows(main.Len() * len(in.tallies) * tallySize) {
+			main.Grow()
+			return ids
+		}
+	}
+	in.tooLarge, ids = true, batch.Sized(ids, rows)
+	clear(ids)
 	return ids
 }
 
-func (in *part) growTallies() {
-	for _, t := range in.tallies {
-		t.Grow(in.keys.Len() + 1)
+func (in *part) growTallies() { in.lanes[0].Grow() }
+
+func (in *part) outgrows(size int) bool { return in.memory > 0 && int64(size) > in.memory }
+
+// textSize is how many bytes a column's cells have.
+func textSize(c *batch.Column) (size int) {
+	for _, length := range c.Lens {
+		size += int(length)
 	}
+	return size
 }
-
-// add returns the group of one key.
-func (in *part) add(key []byte) uint32 {
-	in.batch.Start(1)
-	in.batch.Buffer = append(in.batch.Buffer, key...)
-	in.batch.EndCell()
-	in.ids = in.group(in.batch.Column(), 1, in.ids)
-	return in.ids[0]
-}
-
-func (in *part) totals(i int) *tally.Totals { return in.tallies[i].(*tally.Totals) }

@@ -10,6 +10,7 @@ import (
 	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/result"
 	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/syntax"
 	"github.com/rowfold/rowfold/internal/times"
@@ -20,12 +21,11 @@ type Plan struct {
 	recipe Recipe
 	zone   *time.Location
 
-	where      item // with a nil Expr if there is no filter
-	keys       []item
-	stats      []item
-	values     []valueFunc // one for each of stats
-	placesFrom []int       // likewise
-	tallies    []stat.Need
+	where   item // with a nil Expr if there is no filter
+	keys    []item
+	stats   []item
+	result  *result.Plan
+	tallies []stat.Need
 
 	fields            []field.Field
 	decoded, doubtful []string // see eval.Program
@@ -85,23 +85,35 @@ func (p *Plan) parse(names []string) (err error) {
 // check works out which tallies the statistics need, and compiles everything
 // once to find its mistakes and its fields.
 func (p *Plan) check(names []string) error {
-	planner := planner{plan: p, Planner: stat.Planner{Names: names}}
-	for _, it := range p.stats {
-		planner.source = it.source
-		value, err := planner.value(it.Expr)
-		if err != nil {
+	request := result.Request{Keys: resultItems(p.keys), Stats: resultItems(p.stats), Zone: p.zone, Names: names, Unprinted: p.recipe.Unprinted}
+	planned, err := result.New(request)
+	if err != nil {
+		return err
+	}
+	p.result, p.tallies, p.recipe.Unprinted = planned, planned.Needs, planned.Unprinted
+	if p.where.Expr != nil {
+		if err := planned.CheckWhere(p.where.Expr, p.where.source); err != nil {
 			return err
 		}
-		p.values, p.placesFrom = append(p.values, value), append(p.placesFrom, planner.placesFrom)
 	}
-	p.tallies = planner.Needs
-	pipe, err := p.newPipeline(eval.Settings{Kernel: kernel.Portable}, p.newPartial(Options{Kernel: kernel.Portable}).parts[0])
+	pipe, err := p.newPipeline(eval.Settings{Kernel: kernel.Portable}, p.newPartial(Options{Kernel: kernel.Portable}).newPart())
 	if err != nil {
 		return err
 	}
 	p.fields, p.decoded, p.doubtful = pipe.Fields, pipe.Decoded, pipe.Doubtful
 	return nil
 }
+
+func resultItems(items []item) []result.Item {
+	converted := make([]result.Item, len(items))
+	for i, it := range items {
+		converted[i] = result.Item{Item: it.Item, Source: it.source}
+	}
+	return converted
+}
+
+// Result says how to finish the groups. It is for package merge.
+func (p *Plan) Result() *result.Plan { return p.result }
 
 // Recipe returns what to give Compile to get this Plan.
 func (p *Plan) Recipe() Recipe { return p.recipe }
@@ -117,6 +129,9 @@ func (p *Plan) String() string {
 		return strings.Join(texts, ", ")
 	}
 	text := list(p.stats)
+	if unprinted := p.recipe.Unprinted; len(unprinted) > 0 {
+		text += " and, for --having, " + strings.Join(unprinted, ", ")
+	}
 	if len(p.keys) > 0 {
 		text += " by " + list(p.keys)
 	}
@@ -130,57 +145,6 @@ func (p *Plan) String() string {
 		text += " in " + zone
 	}
 	return text
-}
-
-// Columns describes the result's columns, all but their Decimals.
-func (p *Plan) Columns() (columns []Column) {
-	for i, it := range slices.Concat(p.keys, p.stats) {
-		column := Column{Name: it.Name, Key: i < len(p.keys)}
-		if it.Expr.Op == syntax.Call {
-			column.Func = it.Expr.Text
-		} else if !column.Key && it.Expr.Op == syntax.Field {
-			column.Func = "count"
-		}
-		columns = append(columns, column)
-	}
-	return columns
-}
-
-// Column finds a column by its name, in any letter case or spacing, by the
-// expression that it was made from, or by its number from 1.
-func (p *Plan) Column(name string) (int, error) {
-	items := slices.Concat(p.keys, p.stats)
-	parsed := func() string {
-		if e, err := syntax.ParseExpr(name); err == nil {
-			return e.String()
-		}
-		return ""
-	}
-	for _, matches := range []func(int) bool{
-		func(i int) bool { return items[i].Name == name },
-		func(i int) bool { return strings.EqualFold(items[i].Name, name) },
-		func(i int) bool { return fmt.Sprint(i+1) == name },
-		func(i int) bool { return strings.EqualFold(items[i].Expr.String(), parsed()) },
-	} {
-		for i := range items {
-			if matches(i) {
-				return i, nil
-			}
-		}
-	}
-	var names []string
-	for _, it := range items {
-		names = append(names, it.Name)
-	}
-	return 0, queryError{fmt.Errorf("no column of the result is called %q; they are %s", name, quoteAll(names))}
-}
-
-func quoteAll(names []string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = fmt.Sprintf("%q", name)
-	}
-	return strings.Join(quoted, ", ")
 }
 
 // CheckSame returns an error unless the other plan computes what p does.

@@ -26,6 +26,9 @@ type Query struct {
 	Stats []string `json:"stats,omitempty"` // likewise; the default is count
 	Where string   `json:"where,omitempty"`
 
+	// Unprinted are expressions whose statistics are kept with no column, for merge.Options.Having.
+	Unprinted []string `json:"unprinted,omitempty"`
+
 	Zone  string   `json:"zone,omitempty"`  // of buckets, and of times with no offset; the default is UTC
 	Nulls []string `json:"nulls,omitempty"` // more spellings of a missing value
 }

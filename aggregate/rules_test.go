@@ -254,11 +254,6 @@ func TestMemoryLimit(t *testing.T) {
 		if _, err := must(plan.NewFolder(limited))(t).Fold(pairSource, text, len(text)); !errors.Is(err, want) {
 			t.Errorf("%+v: folding gave %v, want %v", a, err, want)
 		}
-		free := must(plan.NewFolder(aggregate.Options{}))(t)
-		must(free.Fold(pairSource, text, len(text)))(t)
-		if err := must(plan.NewPartial(limited))(t).Combine(free.Partial()); !errors.Is(err, want) {
-			t.Errorf("%+v: merging gave %v, want %v", a, err, want)
-		}
 	}
 }
 

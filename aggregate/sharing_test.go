@@ -25,8 +25,8 @@ type job struct {
 
 // An outcome is what a job must give however it is shared out.
 type outcome struct {
-	partial *aggregate.Partial // nil if a bad row ended the job
-	bad     []int              // line numbers
+	partial *merge.Union // nil if a bad row ended the job
+	bad     []int        // line numbers
 }
 
 // run does a job as a pool would, with the ranges, folders, partitions and order
@@ -78,7 +78,7 @@ func (j job) run(t guardtest.TB, k kernel.Kernel, random *rand.Rand) (out outcom
 	}
 	random.Shuffle(len(replies), func(a, b int) { replies[a], replies[b] = replies[b], replies[a] })
 
-	out.partial = must(j.plan.NewPartial(options))(t)
+	out.partial = must(merge.NewUnion(j.plan, options, merge.Limits{Memory: pick[int64](random, 0, 0, 16<<10)}))(t)
 	out.partial.Note(j.source)
 	var merging errgroup.Group
 	merging.SetLimit(pick(random, 1, 4))

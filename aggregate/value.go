@@ -24,7 +24,7 @@ const (
 // A Value is one cell of a result.
 type Value struct {
 	Kind   Kind
-	Text   string
+	Text   string // of a key, it is set for every kind
 	Number decimal.Decimal
 	Count  int64
 	Time   time.Time

@@ -1,23 +1,30 @@
-// Package merge turns partial results into the rows that a user sees, and saves
-// them in files that can be merged later.
+// Package merge unites partial results, turns them into the rows that a user sees,
+// and saves them in files that can be merged later.
 package merge
 
 import (
-	"errors"
+	"cmp"
 	"iter"
 	"strings"
+	"sync/atomic"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/internal/radix"
+	"github.com/rowfold/rowfold/internal/typed"
+	"github.com/rowfold/rowfold/merge/internal/pages"
+	"github.com/rowfold/rowfold/merge/internal/shape"
 )
 
 // Options say which rows a Result has, and in what order. The default is all of
-// them, by key.
+// them, by key. docs/queries.md tells of each, under the name of its flag.
 type Options struct {
-	Sort string // the column to sort by; ties go by key
-	Desc bool
-	Top  int  // keep only so many rows, if it is above zero
-	Fill bool // add the time buckets that have no rows
+	Having string // a condition on the result's columns, or on other statistics: see Extend
+	Sort   string // columns, each with an optional asc or desc; ties go by key
+	Desc   bool   // for the columns that have neither
+	Top    int    // keep only so many rows, if it is above zero
+	Per    string // keys within each value of which Top and shares work
+	Pivot  string // a key whose values become columns
+	Fill   bool   // add the buckets and bins that have no rows
+	Total  bool   // add a last row over all the groups
 
 	// Challenge readies the result for the challenge's output format, in which
 	// keys sort by UTF-16 code units even if they are numbers.
@@ -27,56 +34,69 @@ type Options struct {
 	AllowAbsent bool
 }
 
-// Check returns an error if the options do not suit a plan, so that a run can
-// be refused before it starts.
-func (o Options) Check(plan *aggregate.Plan) (err error) {
-	if o.Top < 0 {
-		return errors.New("the number of rows to keep is below zero")
+func (o Options) shape() shape.Options {
+	return shape.Options{
+		Having: o.Having, Sort: o.Sort, Desc: o.Desc, Top: o.Top, Per: o.Per,
+		Pivot: o.Pivot, Fill: o.Fill, Total: o.Total, Challenge: o.Challenge,
 	}
-	if o.Sort != "" {
-		_, err = plan.Column(o.Sort)
-	}
-	if o.Fill && err == nil {
-		_, err = plan.BucketKey()
-	}
-	return err
 }
 
-// A Result is a finished table. It is safe for concurrent use.
+// Extend returns a query that also keeps any statistics that only Having uses.
+func (o Options) Extend(q aggregate.Query) aggregate.Query {
+	if o.Having != "" {
+		q.Unprinted = append([]string{o.Having}, q.Unprinted...)
+	}
+	return q
+}
+
+// Check returns an error, which matches [aggregate.ErrQuery], if the options do not
+// suit a plan, so that a run can be refused before it starts.
+func (o Options) Check(plan *aggregate.Plan) error { return o.shape().Check(plan.Result()) }
+
+// A Result is a finished table. It is safe for concurrent use. A large one may be
+// on disk, until it is closed or collected.
 type Result struct {
 	columns []aggregate.Column
-	groups  *aggregate.Groups
-	order   []radix.Pair // Value is the group
+	rows    *shape.Rows
+
+	cache [64]atomic.Pointer[cachedPage] // for Cell
+	err   atomic.Pointer[error]
 }
 
-// Finish sorts a Partial's groups. The Result reads from the Partial, which
-// must be left alone from then on.
-func Finish(p *aggregate.Partial, o Options) (*Result, error) {
+type cachedPage struct {
+	typed.Page
+	first int // row
+}
+
+// Finish shapes and sorts a Partial's groups, and leaves the Partial as it is. A query
+// with no keys has one group, even of no rows.
+func Finish(p Partial, o Options) (*Result, error) {
 	if err := o.Check(p.Plan()); err != nil {
 		return nil, err
 	}
 	if err := p.CheckFields(); err != nil && !o.AllowAbsent {
 		return nil, err
 	}
-	groups, err := p.Finish()
-	if err == nil && o.Fill {
-		err = groups.Fill()
-	}
+	u, err := unionOf(p)
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{columns: p.Plan().Columns(), groups: groups}
-	r.order = sortGroups(groups, r.criteria(p.Plan(), o), o.Top)
-	for i := range r.columns {
-		if column := &r.columns[i]; !column.Key {
-			if decimals, asWritten := groups.Decimals(i); asWritten {
-				column.Decimals = decimals
-			} else if o.Challenge {
-				column.Decimals = r.decimalsNeeded(i)
-			}
+	s, plan := u.snapshot(), p.Plan().Result()
+	if err := plan.CheckReadings(s.read); err != nil {
+		return nil, err
+	}
+	rows, err := shape.Shape(plan, s.Snapshot, s.read, o.shape())
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{rows: rows}
+	for i, c := range rows.Columns {
+		r.columns = append(r.columns, aggregate.Column{Name: c.Name, Key: c.Key, Kind: aggregate.Kind(rows.Kinds()[i]), Func: c.Func, Decimals: c.Decimals})
+		if o.Challenge && !c.Key && !c.AsRead {
+			r.columns[i].Decimals = r.decimalsNeeded(i)
 		}
 	}
-	return r, nil
+	return r, r.Err()
 }
 
 // decimalsNeeded is how many decimals show every exact number in a column.
@@ -93,21 +113,75 @@ func (r *Result) decimalsNeeded(column int) (most int) {
 // Columns describes the keys, and then the statistics.
 func (r *Result) Columns() []aggregate.Column { return r.columns }
 
-// Len is the number of rows.
-func (r *Result) Len() int { return len(r.order) }
-
-// prefetched is how many groups are brought into the cache at a time.
-const prefetched = 128
-
-// Cell returns one value.
-func (r *Result) Cell(row, column int) aggregate.Value {
-	if column == 0 && row%prefetched == 0 {
-		r.groups.Prefetch(r.order[row:min(row+prefetched, len(r.order))], true)
+// Len is the number of rows, with any row of totals.
+func (r *Result) Len() int {
+	if r.HasTotal() {
+		return r.rows.Len() + 1
 	}
-	return r.groups.Value(aggregate.Group(r.order[row].Value), column)
+	return r.rows.Len()
 }
 
-// Rows yields each row in order, as a new slice with a value for each column.
+// HasTotal says whether the last row is that of [Options.Total].
+func (r *Result) HasTotal() bool { return r.rows.Total != nil }
+
+// Close gives back the result's space on disk.
+func (r *Result) Close() { r.rows.Close() }
+
+// Err returns an error if Cell or Rows could not read some rows back from disk. Cell
+// then gives missing values, and Rows ends early.
+func (r *Result) Err() error { return *cmp.Or(r.err.Load(), new(error)) }
+
+// RowSize is about how many bytes a row takes. It is for package render.
+func (r *Result) RowSize() int { return r.rows.RowSize() }
+
+// ReadPage fills a page with rows that start at from: at least one, and none at or
+// past to. It is for package render.
+func (r *Result) ReadPage(page *typed.Page, from, to int) error {
+	if from < r.rows.Len() {
+		return r.rows.Read(page, from, to)
+	}
+	page.Reset(r.rows.Total.Kinds())
+	page.Zone = r.rows.Total.Zone
+	page.AppendRow(r.rows.Total, 0)
+	return nil
+}
+
+// Cell returns one value. A key's Text is set whatever its kind. It is quickest for rows in order.
+func (r *Result) Cell(row, column int) aggregate.Value {
+	page := r.pageWith(row)
+	if page == nil {
+		return aggregate.Value{}
+	}
+	v := pages.Value(&page.Page, row-page.first, column)
+	if v.Kind != aggregate.Text && r.columns[column].Key {
+		v.Text = v.String()
+	}
+	return v
+}
+
+// pageWith returns a page that has a row. No page is filled twice, so values may share its text.
+func (r *Result) pageWith(row int) *cachedPage {
+	const mostRows, usualSize = 256, 16 << 10
+	rows := min(usualSize/r.RowSize()+1, mostRows)
+	slot := &r.cache[row/rows%len(r.cache)]
+	page := slot.Load()
+	if page != nil && page.first <= row && row < page.first+page.Rows {
+		return page
+	}
+	first := row - row%rows
+	end := min(first+rows, r.Len())
+	for page = new(cachedPage); first <= row; first += page.Rows {
+		page.first = first
+		if err := r.ReadPage(&page.Page, first, end); err != nil {
+			r.err.Store(&err)
+			return nil
+		}
+	}
+	slot.Store(page)
+	return page
+}
+
+// Rows yields each row in order, as a new slice with a value for each column. See Err.
 func (r *Result) Rows() iter.Seq[[]aggregate.Value] {
 	return func(yield func([]aggregate.Value) bool) {
 		for row := range r.Len() {
@@ -115,7 +189,7 @@ func (r *Result) Rows() iter.Seq[[]aggregate.Value] {
 			for column := range values {
 				values[column] = r.Cell(row, column)
 			}
-			if !yield(values) {
+			if r.Err() != nil || !yield(values) {
 				return
 			}
 		}

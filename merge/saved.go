@@ -1,7 +1,10 @@
 package merge
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/rowfold/rowfold/aggregate"
@@ -11,7 +14,7 @@ import (
 // Saved is a Partial with a record of what went into it, so that nothing is
 // merged twice or left out.
 type Saved struct {
-	Partial *aggregate.Partial
+	Partial Partial
 	Origin
 }
 
@@ -25,26 +28,57 @@ func (s *Saved) Complete() error {
 	return nil
 }
 
+// Spilled is how many bytes the result has had to write to disk so far.
+func (s *Saved) Spilled() int64 {
+	if u, ok := s.Partial.(*Union); ok {
+		return u.Spilled()
+	}
+	return 0
+}
+
+// Close gives back the space on disk that the groups take. Otherwise the garbage collector does.
+func (s *Saved) Close() {
+	if u, ok := s.Partial.(*Union); ok {
+		u.Close()
+	}
+}
+
 // A Merger unites saved results. The zero value is ready to use.
 type Merger struct {
-	// Memory is the most bytes that the groups may take. Zero is no limit.
-	Memory int64
+	// Memory and TempDir are as in [Limits].
+	Memory  int64
+	TempDir string
 
-	merged  Saved
-	origins originIndex
+	union         *Union
+	firstOfShards int64 // how many inputs came before those of the shards
+	merged        Saved
+	origins       originIndex
 }
 
-// Add merges the bytes of a saved file. The name is for messages. After an
+// Add is Read for a file that is in memory.
+func (m *Merger) Add(name string, file []byte) error { return m.Read(name, bytes.NewReader(file)) }
+
+// Read merges a saved file, a piece at a time. The name is for messages. After an
 // error the Merger is of no further use.
-func (m *Merger) Add(name string, file []byte) error {
-	if err := m.add(name, file); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+func (m *Merger) Read(name string, file io.Reader) error {
+	checked, err := openSaved(file)
+	if err == nil {
+		err = m.read(name, checked)
 	}
-	return nil
+	if err == nil {
+		return nil
+	}
+	// Damage can look like any other fault, and only the end of the file tells.
+	if checked != nil {
+		if _, end := io.Copy(io.Discard, checked); errors.Is(end, ErrDamaged) {
+			err = end
+		}
+	}
+	return fmt.Errorf("%s: %w", name, err)
 }
 
-func (m *Merger) add(name string, file []byte) error {
-	h, groups, err := parseFile(file)
+func (m *Merger) read(name string, file io.Reader) error {
+	h, err := readHeader(file)
 	if err != nil {
 		return err
 	}
@@ -52,10 +86,18 @@ func (m *Merger) add(name string, file []byte) error {
 	if err != nil {
 		return fmt.Errorf("its query cannot be run here: %s", err.Error()) // the file is at fault, not a query
 	}
-	if m.merged.Partial == nil {
-		if m.merged.Partial, err = plan.NewPartial(aggregate.Options{Memory: m.Memory}); err != nil {
+	if m.union == nil {
+		if m.union, err = NewUnion(plan, aggregate.Options{Partitions: aggregate.MaxPartitions}, Limits{m.Memory, m.TempDir}); err != nil {
 			return err
 		}
+		m.merged.Partial = m.union
+	}
+	// A result's inputs come after those of the results before it, but the shards of a run share theirs.
+	source := wire.Source{Version: h.version, FirstInput: m.union.countInputs(0)}
+	if len(m.merged.Shards) == 0 {
+		m.firstOfShards = source.FirstInput
+	} else if len(h.Shards) > 0 {
+		source.FirstInput = m.firstOfShards
 	}
 	if err := m.merged.Partial.Plan().CheckSame(plan); err != nil {
 		return err
@@ -63,7 +105,17 @@ func (m *Merger) add(name string, file []byte) error {
 	if err := m.origins.add(&m.merged.Origin, name, h.Origin); err != nil {
 		return err
 	}
-	return m.merged.Partial.MergeFrom(groups, wire.Source{Version: h.version})
+	return m.union.load(file, source)
+}
+
+// Union returns the groups of all that was added, or nil if that is nothing.
+func (m *Merger) Union() *Union { return m.union }
+
+// Close gives back the space on disk that the merged groups take.
+func (m *Merger) Close() {
+	if m.union != nil {
+		m.union.Close()
+	}
 }
 
 // Saved returns all that was added, which must be something. Whether any shards

@@ -69,7 +69,7 @@ func mustUnite(t testing.TB, files ...[]byte) *merge.Saved {
 	return saved
 }
 
-func finish(t testing.TB, p *aggregate.Partial, o merge.Options) *merge.Result {
+func finish(t testing.TB, p merge.Partial, o merge.Options) *merge.Result {
 	t.Helper()
 	result, err := merge.Finish(p, o)
 	if err != nil {
@@ -78,7 +78,7 @@ func finish(t testing.TB, p *aggregate.Partial, o merge.Options) *merge.Result {
 	return result
 }
 
-func describe(t testing.TB, p *aggregate.Partial) string {
+func describe(t testing.TB, p merge.Partial) string {
 	t.Helper()
 	result := finish(t, p, merge.Options{})
 	return fmt.Sprint(p.Rows(), result.Columns(), slices.Collect(result.Rows()))
@@ -145,9 +145,6 @@ func TestRefusals(t *testing.T) {
 		if _, err := unite(c.a, c.b); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
-	}
-	if err := (&merge.Merger{Memory: 1}).Add("mon.rf", mon); !errors.Is(err, aggregate.ErrMemory) {
-		t.Errorf("with no memory: %v", err)
 	}
 }
 

@@ -126,7 +126,7 @@ func TestOptionsAreChecked(t *testing.T) {
 	partial := fold(t, aggregate.Query{By: []string{"host"}}, names+monday)
 	for options, want := range map[merge.Options]string{
 		{Sort: "ms"}: `no column of the result is called "ms"; they are "host", "count"`,
-		{Fill: true}: "needs exactly one key that is a bucket",
+		{Fill: true}: "needs a key that is a bucket or a bin",
 	} {
 		if _, err := merge.Finish(partial, options); !errors.Is(err, aggregate.ErrQuery) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %q", options, err, want)

@@ -39,9 +39,10 @@ type Job struct {
 
 	Pool      *pool.Settings // nil is DefaultPool
 	Kernel    kernel.Kernel
-	RangeSize int64 // zero suits the input and the workers
-	Memory    int64 // for all the processes together; see NewBudget
-	Shard     Shard // zero is all of the input
+	RangeSize int64  // zero suits the input and the workers
+	Memory    int64  // for all the processes together; see NewBudget
+	TempDir   string // where what outgrows Memory goes; the default is the system's
+	Shard     Shard  // zero is all of the input
 
 	// Progress, if set, is told how many of the inputs' bytes are done, as they are
 	// stored. The total is -1 if it is unknown. No two calls overlap.
@@ -96,6 +97,7 @@ func (j *Job) Validate() error {
 type Summary struct {
 	Rows    aggregate.Rows
 	Bytes   int64 // of text, after any unpacking
+	Spilled int64 // bytes that went to TempDir
 	Kernel  kernel.Kernel
 	Pool    pool.Summary // each task is a range
 	Redone  int          // ranges that had guessed their first record wrongly
@@ -135,13 +137,15 @@ func Run(ctx context.Context, job Job) (*merge.Result, Summary, error) {
 	if err := saved.HeldRow(); err != nil {
 		return nil, summary, err
 	}
+	defer saved.Close()
 	job.Order.AllowAbsent = job.Order.AllowAbsent || len(saved.Shards) > 0 || len(summary.Missing) > 0
 	result, err := summary.Finish(saved.Partial, job.Order)
+	summary.Spilled = saved.Spilled()
 	return result, summary, err
 }
 
 // Finish is merge.Finish, with its time added to the summary.
-func (s *Summary) Finish(p *aggregate.Partial, o merge.Options) (*merge.Result, error) {
+func (s *Summary) Finish(p merge.Partial, o merge.Options) (*merge.Result, error) {
 	start := time.Since(s.Start)
 	result, err := merge.Finish(p, o)
 	s.Elapsed = time.Since(s.Start)

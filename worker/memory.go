@@ -23,9 +23,9 @@ var allowedMemory = sync.OnceValue(func() int64 {
 	return int64(allowed)
 })
 
-// A Budget is the memory for a whole run, in bytes. Half is for the merged groups,
-// and a quarter for the workers' own. The rest is for replies on their way,
-// tables as they grow, and sorting.
+// A Budget is the memory for a whole run, in bytes. Half is for uniting and sorting
+// the groups, and a quarter for the workers' own. The rest is for replies on their
+// way, and for garbage.
 type Budget int64
 
 // NewBudget returns the budget that was asked for, up to what the machine or the cgroup
@@ -34,8 +34,8 @@ func NewBudget(asked int64) Budget {
 	return Budget(min(cmp.Or(asked, allowedMemory()/4*3), allowedMemory()))
 }
 
-// Groups is what the merged groups may take.
-func (b Budget) Groups() int64 { return max(int64(b)/2, 1) }
+// Groups is what uniting and sorting the groups may take, before they spill.
+func (b Budget) Groups() int64 { return max(int64(b)/2, leastPerProcess/2) }
 
 // ParentHeap is a value for debug.SetMemoryLimit that keeps the parent's
 // garbage within the budget too.
@@ -49,23 +49,27 @@ func (b Budget) mostWorkers() int { return int(max(b/4/leastPerProcess, 1)) }
 
 func (b Budget) perWorker(workers int) int64 { return max(int64(b)/4/int64(workers), leastPerProcess) }
 
-// largestRange is a size whose groups fit a worker even if every row starts one.
-func (b Budget) largestRange(workers int) int64 { return b.perWorker(workers) / 16 }
+// largestRange is a size whose groups, with so many tallies each, fit a worker's
+// reply even if every row starts one.
+func (b Budget) largestRange(workers, tallies int) int64 {
+	return b.perWorker(workers) / int64(max(16, 2*tallies))
+}
 
 func (b Budget) workerEnv(workers int) []string {
 	return []string{"GOMAXPROCS=1", fmt.Sprint("GOMEMLIMIT=", b.perWorker(workers)/4*5+leastPerProcess)}
 }
 
-// A MemoryError reports a query that has outgrown its budget. It matches aggregate.ErrMemory.
+// A MemoryError reports one batch of rows, or one saved block of groups, that is too
+// large for the budget. Any number of them can spill. It matches aggregate.ErrMemory.
 type MemoryError struct {
 	Budget   Budget
-	InWorker bool // one range was too much, and not the whole result
+	InWorker bool // it was a batch
 }
 
 func (e *MemoryError) Error() string {
-	advice := "group by fewer or coarser keys, filter with --where, or drop percentiles and distinct, which keep every distinct value"
+	advice := "use shorter keys"
 	if e.InWorker {
-		advice = "use a smaller --range-size or fewer --workers"
+		advice = "use fewer --workers, fewer statistics or shorter keys"
 	}
 	remedy := ": raise --memory, or "
 	if int64(e.Budget) >= allowedMemory() {

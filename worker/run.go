@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/bits"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -41,7 +40,7 @@ type run struct {
 	// Set from the first input, before there is any task.
 	plan    *aggregate.Plan
 	options aggregate.Options
-	partial *aggregate.Partial
+	partial *merge.Union
 
 	tasks        chan *task    // never full, since it has room for all that are in flight
 	inFlight     chan struct{} // bounds the ranges that are cut but not yet merged
@@ -83,9 +82,8 @@ func (r *run) collect(ctx context.Context) (*merge.Saved, Summary, error) {
 	poolSummary, err := pool.Run(r.ctx, r.poolSettings(), r.poolJob())
 	err = r.end(err)
 	if errors.Is(err, errHeld) { // what was merged so far may come from a wrong start
-		r.partial, err = r.plan.NewPartial(aggregate.Options{})
-	} else if err == nil {
-		err = r.mergeStep("merge", r.partial.Settle)
+		r.partial.Close()
+		r.partial, err = merge.NewUnion(r.plan, aggregate.Options{}, merge.Limits{})
 	}
 	r.summary.Pool, r.summary.Elapsed = poolSummary, time.Since(r.summary.Start)
 	if err != nil {
@@ -114,7 +112,7 @@ func (r *run) prepare() (err error) {
 	if err := r.Validate(); err != nil {
 		return err
 	}
-	r.Pool = cmp.Or(r.Pool, DefaultPool())
+	r.Query, r.Pool = r.Order.Extend(r.Query), cmp.Or(r.Pool, DefaultPool())
 	r.Kernel, _ = r.Kernel.Resolve() // it has been checked
 	r.summary.Kernel = r.Kernel
 	r.budget = NewBudget(r.Memory)
@@ -141,15 +139,12 @@ func (r *run) start(plan *aggregate.Plan, small bool) (err error) {
 	if err := r.Order.Check(plan); err != nil {
 		return err
 	}
-	// Partitions let replies merge side by side, and each fits a cache when all do not.
-	const leastPartitions = 64
-	r.options = aggregate.Options{Kernel: r.Kernel, Seed: rand.Uint64() | 1, Memory: r.budget.Groups()}
+	r.options = aggregate.Options{Kernel: r.Kernel, Seed: rand.Uint64() | 1, Memory: r.budget.perWorker(r.workers)}
 	if !small {
-		r.options.Partitions = min(max(8<<bits.Len(uint(r.workers-1)), leastPartitions), aggregate.MaxPartitions)
+		r.options.Partitions = aggregate.MaxPartitions
 	}
 	r.plan = plan
-	r.partial, err = plan.NewPartial(r.options)
-	r.options.Memory = r.budget.perWorker(r.workers)
+	r.partial, err = merge.NewUnion(plan, r.options, merge.Limits{Memory: r.budget.Groups(), TempDir: r.TempDir})
 	return err
 }
 

@@ -125,13 +125,6 @@ func TestThousandsOfFilesWithFewDescriptors(t *testing.T) {
 func TestMemoryBudget(t *testing.T) {
 	eachSource(t, header+rows(0, 60_000), func(t *testing.T, newJob func() Job) {
 		job := newJob()
-		job.Query.By, job.Memory = []string{"n"}, 1<<20
-		_, s, err := try(t, job)
-		if tooBig, ok := errors.AsType[*MemoryError](err); !ok || tooBig.InWorker || !errors.Is(err, aggregate.ErrMemory) || s.Pool.Retries > 0 {
-			t.Errorf("got %v after %d retries", err, s.Pool.Retries)
-		}
-
-		job = newJob()
 		job.Memory = 1 << 20
 		if s := expect(t, job, answer(60_000)); s.Pool.Workers != 1 {
 			t.Errorf("%d workers do not fit the budget", s.Pool.Workers)
@@ -139,22 +132,19 @@ func TestMemoryBudget(t *testing.T) {
 	})
 }
 
-// Replies that wait behind the one that is too much must be let go of too.
-func TestMemoryRunsOutWithRepliesWaiting(t *testing.T) {
+// Replies that wait behind the one that cannot be spilled must be let go of too.
+func TestSpillFailsWithRepliesWaiting(t *testing.T) {
 	job := newJob("-")
-	job.Query.By, job.Memory, job.Read.Stdin = []string{"n"}, 1<<20, strings.NewReader(header+rows(0, 60_000))
-	job.Pool.Min, job.Pool.Max = 6, 6
-	if _, _, err := try(t, job); !errors.Is(err, aggregate.ErrMemory) {
+	job.Query.By, job.Memory, job.Read.Stdin = []string{"n"}, 1<<20, strings.NewReader(header+rows(0, 400_000))
+	job.Pool.Min, job.Pool.Max, job.TempDir = 6, 6, t.TempDir()+"/absent"
+	if _, _, err := try(t, job); !errors.Is(err, syscall.ENOENT) {
 		t.Errorf("got %v", err)
 	}
 }
 
-func TestRangeTooBigForAWorker(t *testing.T) {
-	var text []byte
-	for n := range 20_000 {
-		text = fmt.Appendf(text, "k%0600d;1\n", n)
-	}
-	_, _, err := try(t, Job{Inputs: files(t, string(text)), Memory: 16 << 20, RangeSize: 1 << 30})
+func TestKeyTooBigForAWorker(t *testing.T) {
+	text := strings.Repeat("k;1\n", 20_000) + strings.Repeat("k", 9<<20) + ";1\n"
+	_, _, err := try(t, Job{Inputs: files(t, text), Memory: 16 << 20})
 	if tooBig, ok := errors.AsType[*MemoryError](err); !ok || !tooBig.InWorker {
 		t.Errorf("got %v", err)
 	}

@@ -33,13 +33,14 @@ func (r *run) largestRange(in *input) int64 {
 
 // rangeSize returns what reader.Cut.Size needs.
 func (r *run) rangeSize(in *input) func(remaining int64) int64 {
+	fits := r.budget.largestRange(r.workers, len(r.plan.Result().Needs))
 	if r.RangeSize > 0 {
-		return func(int64) int64 { return r.RangeSize }
+		return func(int64) int64 { return min(r.RangeSize, fits) }
 	}
 	workers := int64(r.workers)
 	inLaterInputs := max(r.share.to-r.share.bases[in.place+1], 0)
 	return func(remaining int64) int64 {
-		most := min(r.largestRange(in), r.budget.largestRange(r.workers))
+		most := min(r.largestRange(in), fits)
 		if in.Streamed {
 			return most
 		}

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"time"
 
@@ -20,7 +19,7 @@ var mergeCommand = cli.Command{
 	Examples: `
   rowfold merge mon.rf tue.rf
   rowfold merge --save march.rf --sort count --desc --top 10 2026-03-*.rf`,
-	Verbose: "Report the rows behind the result, and the time taken.",
+	Verbose: "Report the rows behind the result, what was spilled, and the time taken.",
 	New:     func() cli.Runner { return new(mergeFlags) },
 }
 
@@ -29,7 +28,7 @@ type mergeFlags struct {
 
 	cli.OrderFlags  `group:"Rows"`
 	cli.OutputFlags `group:"Output"`
-	Memory          cli.Size `placeholder:"SIZE" help:"Most memory to use. The default is three quarters of what the machine or its cgroup allows."`
+	cli.MemoryFlags `group:"Run"`
 	cli.Console
 }
 
@@ -44,13 +43,10 @@ func (f *mergeFlags) Run(_ context.Context, files *cli.Files) error {
 		return err
 	}
 	budget := worker.Budget(limitMemory(f.Memory))
-	merger, summary := merge.Merger{Memory: budget.Groups()}, worker.Summary{Start: time.Now()}
+	merger, summary := merge.Merger{Memory: budget.Groups(), TempDir: string(f.TempDir)}, worker.Summary{Start: time.Now()}
 	for _, name := range f.Files {
 		start := time.Since(summary.Start)
-		file, err := readSaved(name)
-		if err == nil {
-			err = merger.Add(name, file)
-		}
+		err := mergeFile(&merger, name)
 		if errors.Is(err, aggregate.ErrMemory) {
 			return &worker.MemoryError{Budget: budget}
 		} else if err != nil {
@@ -67,17 +63,11 @@ func (f *mergeFlags) Run(_ context.Context, files *cli.Files) error {
 	return output.Write(saved, order, &summary)
 }
 
-// readSaved stops after a few bytes of what is no saved result, which may be huge.
-func readSaved(name string) ([]byte, error) {
+func mergeFile(merger *merge.Merger, name string) error {
 	file, err := os.Open(name)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer file.Close()
-	start, err := io.ReadAll(io.LimitReader(file, 64))
-	if err != nil || !merge.IsSaved(start) {
-		return start, err
-	}
-	rest, err := io.ReadAll(file)
-	return append(start, rest...), err
+	return merger.Read(name, file)
 }

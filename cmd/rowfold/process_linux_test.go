@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -141,42 +139,4 @@ func capMemory(t *testing.T, limit int) (dir string) {
 		t.Skip("cannot cap a cgroup's memory:", err)
 	}
 	return dir
-}
-
-func TestRealMemoryCap(t *testing.T) {
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Skip("the race detector's memory is in no budget")
-	}
-	for _, c := range []struct {
-		mebibytes int
-		flags     string
-		want      string
-	}{
-		{64, "--by key", "limit of 48 MiB: raise --memory"},
-		{64, "--stat distinct(key),p99(n)", "limit of 48 MiB: raise --memory"},
-		{128, "--by key --workers 32", "limit of 96 MiB: raise --memory"},
-		{128, "--by key --memory 40MiB", "limit of 40 MiB: raise --memory"},
-		{128, "--by key --memory 8GiB", "limit of 128 MiB, which is all that"},
-	} {
-		t.Run(c.flags, func(t *testing.T) {
-			script := `echo $$ > "$0/cgroup.procs" && exec rowfold --fail-fast "$@"`
-			cmd := exec.CommandContext(t.Context(), "sh", append([]string{"-c", script, capMemory(t, c.mebibytes<<20)}, strings.Fields(c.flags)...)...)
-			stdin, err := cmd.StdinPipe()
-			check(t, err)
-			go writeNewKeys(stdin)
-			said, err := cmd.CombinedOutput()
-			if cmd.ProcessState.ExitCode() != 1 || !bytes.Contains(said, []byte(c.want)) {
-				t.Errorf("it ended with %v, and said %.500q", err, said)
-			}
-		})
-	}
-}
-
-// writeNewKeys goes on until nobody reads.
-func writeNewKeys(to io.Writer) {
-	w := bufio.NewWriterSize(to, 1<<20)
-	_, err := w.WriteString("key,n\n")
-	for n := 0; err == nil; n++ {
-		_, err = fmt.Fprintf(w, "user-%d,%[1]d\n", n)
-	}
 }

@@ -13,15 +13,21 @@ func distinct(c *call) Finisher {
 		t := g.Tallies[i].(*tally.Sets)
 		out.Reset(typed.Number)
 		for group := g.From; group < g.To; group++ {
-			out.AppendScaled(t.Of(group), 0)
+			out.AppendScaled(t.Sizes.Of(group), 0)
 		}
 	}
 }
 
 type sets struct{}
 
+// HasMembers says whether the need's tally is a [tally.Sets].
+func (n Need) HasMembers() bool {
+	_, ok := n.state.(*sets)
+	return ok
+}
+
 func (*sets) newTally(s Settings) tally.Tally {
-	return tally.NewSets(table.New(s.Kernel, s.Seed, s.Density))
+	return &tally.Sets{Members: table.New(s.Kernel, s.Seed, s.Density), Keys: s.Keys}
 }
 
 func (*sets) compile(in Input, t tally.Tally, args []*syntax.Expr) Feed {

@@ -39,6 +39,7 @@ type Settings struct {
 	Kernel  kernel.Kernel
 	Seed    uint64
 	Density table.Density
+	Keys    *table.Table // of the groups, or nil if the query has no keys
 }
 
 // An Input is the rows that a tally is fed, a batch at a time.

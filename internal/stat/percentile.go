@@ -34,15 +34,8 @@ func quantile(c *call, share decimal.Decimal) Finisher {
 	j := len(state.shares)
 	state.shares = append(state.shares, share)
 	return func(g *Groups, out *typed.Column) {
-		t := g.Tallies[i].(*tally.Bags)
 		out.Reset(typed.Number)
-		for group := g.From; group < g.To; group++ {
-			if d, ok := t.Percentile(group, j); ok {
-				out.AppendNumber(d)
-			} else {
-				out.AppendMissing()
-			}
-		}
+		g.Tallies[i].(*tally.Bags).Percentiles(out, g.From, g.To, j)
 	}
 }
 

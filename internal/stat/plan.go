@@ -89,6 +89,8 @@ func (p *Planner) Plan(e *syntax.Expr, source string) (Planned, error) {
 		return fail(e, "this needs a statistic round it, such as count(...) or mean(...)")
 	case !known:
 		return fail(e, "%s is not a statistic; those are %s", c.name, Names())
+	case s.plan == nil:
+		return fail(e, "%s takes one statistic, and any filter goes on that", c.name)
 	case len(c.args) < s.leastArgs || len(c.args) > s.mostArgs:
 		return fail(e, "%s takes %s", c.name, s.arity())
 	}

@@ -28,6 +28,7 @@ type Statistic struct {
 type Traits struct {
 	Counts       bool // it is a whole number, whatever the input held
 	Interpolates bool // it may have more decimals than any number that was read
+	AcrossGroups bool // it has no tally, but is a group's part of a sum over the finished groups
 	keepsPlaces  bool // it is shown with as many decimals as its argument was written with
 }
 
@@ -40,6 +41,7 @@ var statistics = []Statistic{
 	{name: "stddev", leastArgs: 1, mostArgs: 1, example: "x", plan: stddev},
 	{name: "median", leastArgs: 1, mostArgs: 1, example: "x", plan: median, Traits: Traits{Interpolates: true}},
 	{name: "distinct", leastArgs: 1, mostArgs: 1, example: "x", plan: distinct, Traits: Traits{Counts: true}},
+	{name: "share", leastArgs: 1, mostArgs: 1, example: "count", Traits: Traits{AcrossGroups: true}},
 	{name: "p0 to p100", matches: isPercentile, leastArgs: 1, mostArgs: 1, example: "x", plan: percentile, Traits: Traits{Interpolates: true}},
 }
 

@@ -14,31 +14,41 @@ import (
 // Numbers are appended as they come, and now and then sorted and packed into a
 // [chunk]. Merging only copies chunks. When a bag's chunks have doubled in size
 // they are united, so memory follows the distinct values and not the rows.
+// While groups have few numbers each, there are no bags: see [looseNumbers].
 type Bags struct {
 	// Shares are the percentiles wanted, each from 0 to 1.
 	Shares []decimal.Decimal
 
-	bags  []bag
-	scale int // of the fresh numbers
-	wide  sparse[wideBag]
-	held  int // bytes behind the bags
+	groups int
+	loose  looseNumbers
+	bagged bool // the numbers are in bags, and none is loose
+	bags   []bag
+	scale  int // of the fresh numbers
+	wide   sparse[wideBag]
+	held   int // bytes behind the bags
 
 	floats        *Bags // of long floats, once there are any: see floating.go
 	holdsFloating bool
 
-	answers []answer // by group, then by share
+	mostRuns int // in any one bag's chunks, which take far more room to unite
+
+	answers   []answer // by group from answered on, then by share
+	answered  uint32
+	concluded sparse[[]decimal.Decimal] // by share
 
 	// Scratch space.
-	ints         []int64
-	chunk        []byte
-	runs         runs
-	pairs, spare []radix.Pair
+	ints, counts, merging []int64
+	owners                []uint32
+	chunk                 []byte
+	runs                  runs
+	pairs, spare          []radix.Pair
 }
 
 type bag struct {
 	fresh  []int64
 	packed []byte // chunks, end to end
 	chunks int
+	runs   int // in all its chunks
 	united int // the chunks are united again at twice this size
 }
 
@@ -51,6 +61,11 @@ const (
 
 // Add folds a batch in.
 func (b *Bags) Add(groups []uint32, n *column.Numbers) {
+	if !b.bagged && b.addLoose(groups, n) {
+		return
+	}
+	b.useBags()
+	defer b.forgetGroupZero()
 	if n.Scale > b.scale {
 		for group := range b.bags {
 			b.pack(uint32(group))
@@ -67,6 +82,9 @@ func (b *Bags) Add(groups []uint32, n *column.Numbers) {
 	}
 }
 
+// forgetGroupZero drops the numbers of rows that must not count.
+func (b *Bags) forgetGroupZero() { b.bags[0].fresh = b.bags[0].fresh[:0] }
+
 func (b *Bags) add(group uint32, n *column.Numbers, row int) {
 	if v, fits := column.Times(n.Ints[row], column.Pow10[b.scale-n.Scale]); fits { // column.Wide does not
 		b.addFresh(group, v)
@@ -81,6 +99,8 @@ func (b *Bags) floatBags() *Bags {
 	if b.floats == nil {
 		b.floats = &Bags{holdsFloating: true}
 	}
+	b.useBags()
+	b.floats.bagged = true
 	if len(b.floats.bags) < len(b.bags) {
 		b.floats.Grow(len(b.bags))
 	}
@@ -112,7 +132,7 @@ func (b *Bags) pack(group uint32) {
 	bag := &b.bags[group]
 	if len(bag.fresh) > 0 {
 		b.chunk = b.freshChunk(b.chunk[:0], bag)
-		b.addChunks(group, b.chunk, 1)
+		b.addChunks(group, b.chunk, 1, len(b.runs.values))
 		bag.fresh = bag.fresh[:0]
 	}
 }
@@ -124,8 +144,10 @@ func (b *Bags) freshChunk(dst []byte, bag *bag) []byte {
 	return b.runs.appendChunk(dst, b.scale)
 }
 
-func (b *Bags) addChunks(group uint32, packed []byte, chunks int) {
+func (b *Bags) addChunks(group uint32, packed []byte, chunks, runs int) {
 	bag := &b.bags[group]
+	bag.runs += runs
+	b.mostRuns = max(b.mostRuns, bag.runs)
 	bag.packed, bag.chunks = append(roomIn(b, bag.packed, len(packed)), packed...), bag.chunks+chunks
 	if bag.chunks == 1 {
 		bag.united = len(bag.packed)
@@ -143,7 +165,7 @@ func (b *Bags) replaceChunks(group uint32, scale int) {
 	bag := &b.bags[group]
 	b.held -= grow.Size(bag.packed)
 	bag.packed, bag.chunks = b.runs.appendChunk(bag.packed[:0], scale), 1
-	bag.united, b.held = len(bag.packed), b.held+grow.Size(bag.packed)
+	bag.runs, bag.united, b.held = len(b.runs.values), len(bag.packed), b.held+grow.Size(bag.packed)
 }
 
 // unite reads all of a bag's chunks into b.runs, and returns their scale. Numbers
@@ -184,7 +206,12 @@ func (b *Bags) unite(group uint32) (scale int, moved bool) {
 }
 
 // Grow is part of Tally.
-func (b *Bags) Grow(n int) { b.bags = grow.Room(b.bags, n-len(b.bags))[:n] }
+func (b *Bags) Grow(n int) {
+	b.groups = n
+	if b.bagged {
+		b.bags = grow.Room(b.bags, n-len(b.bags))[:n]
+	}
+}
 
 // Reset is part of Tally.
 func (b *Bags) Reset() {
@@ -195,7 +222,10 @@ func (b *Bags) Reset() {
 		b.bags, b.held = nil, 0
 	}
 	b.bags, b.scale = b.bags[:0], 0
+	b.groups, b.bagged, b.mostRuns, b.answers = 0, false, 0, b.answers[:0]
+	b.loose.reset()
 	b.wide.reset()
+	b.concluded.reset()
 	if b.floats != nil {
 		b.floats.Reset()
 	}
@@ -206,21 +236,27 @@ func (b *Bags) Size() int {
 	if b == nil {
 		return 0
 	}
-	return b.floats.Size() + grow.Size(b.bags) + b.held + b.wide.size() + 2*grow.Size(b.pairs) + 2*grow.Size(b.runs.values)
+	const toUnite = 48 // bytes for each run: two pairs, a value and a count
+	return b.floats.Size() + b.loose.size() + grow.Size(b.bags) + b.held + b.wide.size() + toUnite*max(b.mostRuns, cap(b.runs.values))
 }
 
 // Encode is part of Tally.
 func (b *Bags) Encode(dst []byte, groups []uint32) []byte {
-	dst = b.wide.encode(b.encodeChunks(dst, groups), groups, encodeWideBag)
+	dst = b.encodeLoose(dst, groups)
+	if !b.bagged {
+		return append(dst, 0)
+	}
+	dst = b.wide.encode(b.encodeChunks(append(dst, 1), groups, fewNumbers), groups, encodeWideBag)
 	if b.floats == nil || len(b.floats.bags) == 0 {
 		return append(dst, 0)
 	}
-	return b.floatBags().encodeChunks(append(dst, 1), groups)
+	return b.floatBags().encodeChunks(append(dst, 1), groups, 0)
 }
 
-func (b *Bags) encodeChunks(dst []byte, groups []uint32) []byte {
+// encodeChunks leaves out the fresh numbers of a bag that has no more than so many.
+func (b *Bags) encodeChunks(dst []byte, groups []uint32, loose int) []byte {
 	for _, group := range groups {
-		if bag := &b.bags[group]; len(bag.fresh) == 0 {
+		if bag := &b.bags[group]; len(bag.fresh) <= loose {
 			dst = append(wire.AppendUint(dst, bag.chunks), bag.packed...)
 		} else {
 			dst = b.freshChunk(append(wire.AppendUint(dst, bag.chunks+1), bag.packed...), bag)
@@ -231,6 +267,13 @@ func (b *Bags) encodeChunks(dst []byte, groups []uint32) []byte {
 
 // Merge is part of Tally.
 func (b *Bags) Merge(r *wire.Reader, groups []uint32) {
+	if r.Version > 1 {
+		b.mergeLoose(r, groups)
+		if r.UpTo(1) == 0 {
+			return
+		}
+	}
+	b.useBags()
 	b.mergeChunks(r, groups)
 	eachListed(r, groups, func(group uint32) {
 		for range r.UpTo(r.Len()) {
@@ -244,12 +287,12 @@ func (b *Bags) Merge(r *wire.Reader, groups []uint32) {
 
 func (b *Bags) mergeChunks(r *wire.Reader, groups []uint32) {
 	for _, group := range groups {
-		chunks, packed := r.UpTo(r.Len()), r.Rest()
+		chunks, packed, runs := r.UpTo(r.Len()), r.Rest(), 0
 		for range chunks {
-			readChunk(r)
+			runs += readChunk(r).runs
 		}
 		if chunks > 0 && r.Err() == nil {
-			b.addChunks(group, packed[:len(packed)-r.Len()], chunks)
+			b.addChunks(group, packed[:len(packed)-r.Len()], chunks, runs)
 		}
 	}
 }

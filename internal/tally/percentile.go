@@ -1,10 +1,15 @@
 package tally
 
 import (
+	"iter"
+	"slices"
 	"sort"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/column"
 	"github.com/rowfold/rowfold/internal/grow"
+	"github.com/rowfold/rowfold/internal/sortkey"
+	"github.com/rowfold/rowfold/internal/typed"
 )
 
 type answer struct {
@@ -12,27 +17,122 @@ type answer struct {
 	known  bool
 }
 
-// Seal works out every group's percentiles.
-func (b *Bags) Seal() {
-	b.answers = grow.Zeroed(b.answers[:0], len(b.bags)*len(b.Shares))
+// Percentiles appends one of the Shares of each of a run of groups.
+func (b *Bags) Percentiles(out *typed.Column, from, to uint32, share int) {
+	if !b.bagged && len(b.concluded.items) == 0 {
+		b.loosePercentiles(out, from, to, b.Shares[share])
+		return
+	}
+	if b.answered != from || len(b.answers) != int(to-from)*len(b.Shares) {
+		b.answer(from, to)
+	}
+	for i := share; i < len(b.answers); i += len(b.Shares) {
+		if b.answers[i].known {
+			out.AppendNumber(b.answers[i].number)
+		} else {
+			out.AppendMissing()
+		}
+	}
+}
+
+// loosePercentiles works in integers wherever they are sure not to overflow.
+func (b *Bags) loosePercentiles(out *typed.Column, from, to uint32, share decimal.Decimal) {
+	const mostPlaces, largest = 6, 1 << 40
+	part, _ := share.Scaled(share.Scale())
+	unit := column.Pow10[min(share.Scale(), mostPlaces)]
+	for group := from; group < to; group++ {
+		numbers := b.loose.of(group, b.groups)
+		if len(numbers) == 0 {
+			out.AppendMissing()
+			continue
+		}
+		sortFew(numbers)
+		last := int64(len(numbers) - 1)
+		if share.Scale() > mostPlaces || numbers[0] < -largest || numbers[last] > largest {
+			out.AppendNumber(percentile(last+1, share, func(rank int64) decimal.Decimal { return decimal.New(numbers[rank], b.scale) }))
+			continue
+		}
+		rank, rest := last*part/unit, last*part%unit
+		below, above := numbers[rank], numbers[min(rank+1, last)]
+		out.AppendScaled(below*unit+(above-below)*rest, b.scale+share.Scale())
+	}
+}
+
+// sortFew takes more steps than insertion does, but none is an unpredictable branch.
+func sortFew(numbers []int64) {
+	if len(numbers) > fewNumbers {
+		slices.Sort(numbers)
+		return
+	}
+	for i := 1; i < len(numbers); i++ {
+		v := numbers[i]
+		for j, other := range numbers[:i] {
+			numbers[j], v = min(v, other), max(v, other)
+		}
+		numbers[i] = v
+	}
+}
+
+// answer works out all the Shares of a run of groups.
+func (b *Bags) answer(from, to uint32) {
+	b.useBags()
+	b.answered, b.answers = from, grow.Zeroed(b.answers[:0], int(to-from)*len(b.Shares))
 	var lists []sortedList
-	for id := 1; id < len(b.bags); id++ {
-		lists = b.sortedLists(lists[:0], uint32(id))
+	for group := from; group < to; group++ {
+		answers := b.answers[int(group-from)*len(b.Shares):]
+		if concluded := b.concluded.find(group); concluded != nil {
+			for i, number := range *concluded {
+				answers[i] = answer{number, true}
+			}
+			continue
+		}
+		lists = b.sortedLists(lists[:0], group)
 		if count := accumulate(lists); count > 0 {
 			for i, share := range b.Shares {
-				b.answers[id*len(b.Shares)+i] = answer{percentile(lists, count, share), true}
+				answers[i] = answer{percentile(count, share, func(rank int64) decimal.Decimal { return ofRank(lists, rank) }), true}
 			}
 		}
 	}
 }
 
-// Percentile returns what Seal found for one of the Shares, and whether the
-// group had any numbers.
-func (b *Bags) Percentile(group uint32, share int) (decimal.Decimal, bool) {
-	if i := int(group)*len(b.Shares) + share; i < len(b.answers) {
-		return b.answers[i].number, b.answers[i].known
+// Each is part of Collector.
+func (b *Bags) Each(group uint32, yield func(value []byte, count int64)) {
+	if !b.bagged {
+		for _, v := range b.unpacked(group) {
+			b.chunk = sortkey.AppendScaled(b.chunk[:0], v, b.scale)
+			yield(b.chunk, 1)
+		}
+		return
 	}
-	return decimal.Decimal{}, false
+	for _, list := range b.sortedLists(nil, group) {
+		for i, count := range list.counts {
+			b.chunk = sortkey.AppendNumber(b.chunk[:0], list.at(i))
+			yield(b.chunk, count)
+		}
+	}
+}
+
+// Conclude is part of Collector.
+func (b *Bags) Conclude(group uint32, total int64, sorted iter.Seq2[[]byte, int64]) {
+	found := map[int64]decimal.Decimal{}
+	var wanted []int64
+	for _, share := range b.Shares {
+		percentile(total, share, func(rank int64) decimal.Decimal {
+			wanted = append(wanted, rank)
+			return decimal.Decimal{}
+		})
+	}
+	slices.Sort(wanted)
+	var seen int64
+	for value, count := range sorted {
+		for seen += count; len(wanted) > 0 && wanted[0] < seen; wanted = wanted[1:] {
+			found[wanted[0]], _ = sortkey.ReadNumber(value)
+		}
+	}
+	answers := b.concluded.need(group)
+	for _, share := range b.Shares {
+		*answers = append(*answers, percentile(total, share, func(rank int64) decimal.Decimal { return found[rank] }))
+	}
 }
 
 // A sortedList is distinct numbers in rising order, as integers or in full.
@@ -98,10 +198,10 @@ func accumulate(lists []sortedList) (total int64) {
 
 // percentile returns the number a share of the way through the sorted numbers,
 // on the straight line between its two neighbours.
-func percentile(lists []sortedList, count int64, share decimal.Decimal) decimal.Decimal {
+func percentile(count int64, share decimal.Decimal, ofRank func(rank int64) decimal.Decimal) decimal.Decimal {
 	place := decimal.New(count-1, 0).Mul(share)
 	rank, _ := place.Floor().Scaled(0)
-	below, above := ofRank(lists, rank), ofRank(lists, min(rank+1, count-1))
+	below, above := ofRank(rank), ofRank(min(rank+1, count-1))
 	return below.Add(above.Sub(below).Mul(place.Sub(place.Floor())))
 }
 

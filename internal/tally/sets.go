@@ -1,93 +1,106 @@
 package tally
 
 import (
-	"encoding/binary"
-
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/column"
-	"github.com/rowfold/rowfold/internal/grow"
 	"github.com/rowfold/rowfold/internal/table"
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
-// Sets keeps each group's distinct texts. They share one table, where a member
-// is a group's number followed by a text.
+// Sets counts each group's distinct texts. Its members are no part of its state as
+// a Tally: their table is encoded, partitioned and united like one of groups, and
+// only then are they counted in Sizes.
 type Sets struct {
-	members *table.Table
-	earlier []uint32 // by member: the one before it in its set, or zero
-	sets    []set
+	Sizes Counts
 
-	batch column.Texts
-	ids   []uint32
+	// Members holds each text after the key of its group.
+	Members *table.Table
+	// Keys is the table of the groups, or nil if the query has no keys.
+	Keys *table.Table
+
+	joined  column.Texts
+	present batch.Column
+	ids     []uint32
 }
-
-type set struct{ size, latest uint32 }
-
-const groupSize = 4
-
-// NewSets returns empty sets that keep their members in this table.
-func NewSets(members *table.Table) *Sets { return &Sets{members: members, earlier: []uint32{0}} }
 
 // Add folds a batch in. Missing cells are no members.
 func (s *Sets) Add(groups []uint32, texts *batch.Column) {
-	s.batch.Start(len(groups))
+	if s.Keys == nil {
+		s.ids = s.Members.Lookup(s.presentCells(groups, texts), s.ids)
+		return
+	}
+	s.joined.Start(len(groups))
 	for row, group := range groups {
-		if texts.Lens[row] > 0 {
-			s.batch.Buffer = binary.LittleEndian.AppendUint32(s.batch.Buffer, group)
-			s.batch.Copy(texts, row)
-			s.batch.EndCell()
+		if group != 0 && texts.Lens[row] > 0 {
+			s.joined.Buffer = s.AppendOwner(s.joined.Buffer, s.Keys.Key(group))
+			s.joined.Copy(texts, row)
+			s.joined.EndCell()
 		}
 	}
-	s.addBatch()
+	s.ids = s.Members.Lookup(s.joined.Column(), s.ids)
 }
 
-func (s *Sets) addBatch() {
-	s.ids = s.members.Lookup(s.batch.Column(), s.ids)
-	s.earlier = grow.Room(s.earlier, len(s.ids))
-	for member := uint32(len(s.earlier)); int(member) <= s.members.Len(); member++ {
-		owner := &s.sets[binary.LittleEndian.Uint32(s.members.Key(member))]
-		s.earlier = append(s.earlier, owner.latest)
-		*owner = set{owner.size + 1, member}
+func (s *Sets) presentCells(groups []uint32, texts *batch.Column) *batch.Column {
+	out, n := &s.present, 0
+	out.Text = texts.Text
+	out.Resize(len(groups))
+	for row, group := range groups {
+		out.Starts[n], out.Lens[n] = texts.Starts[row], texts.Lens[row]
+		n += int(min(group, texts.Lens[row], 1))
 	}
+	out.Resize(n)
+	return out
 }
 
-// Of returns the size of a group's set.
-func (s *Sets) Of(group uint32) int64 { return int64(s.sets[group].size) }
+// AppendOwner appends what comes before the text in a member of the group with this key.
+func (s *Sets) AppendOwner(dst, key []byte) []byte {
+	if s.Keys == nil {
+		return dst
+	}
+	return wire.AppendBytes(dst, key)
+}
+
+// SplitMember returns the key of a member's group, and its text.
+func (s *Sets) SplitMember(member []byte) (key, text []byte) {
+	if s.Keys == nil {
+		return nil, member
+	}
+	r := wire.NewReader(member)
+	return r.Bytes(), r.Rest()
+}
 
 // Grow is part of Tally.
-func (s *Sets) Grow(n int) { s.sets = grow.Zeroed(s.sets, n) }
+func (s *Sets) Grow(n int) { s.Sizes.Grow(n) }
 
 // Reset is part of Tally.
-func (s *Sets) Reset() {
-	s.members.Reset()
-	s.earlier, s.sets = s.earlier[:1], s.sets[:0]
-}
+func (s *Sets) Reset() { s.Sizes.Reset() }
 
 // Size is part of Tally.
-func (s *Sets) Size() int { return s.members.Size() + grow.Size(s.earlier) + grow.Size(s.sets) }
+func (s *Sets) Size() int { return s.Sizes.Size() }
 
 // Encode is part of Tally.
-func (s *Sets) Encode(dst []byte, groups []uint32) []byte {
-	for _, group := range groups {
-		dst = wire.AppendUint(dst, s.sets[group].size)
-		for member := s.sets[group].latest; member != 0; member = s.earlier[member] {
-			dst = wire.AppendBytes(dst, s.members.Key(member)[groupSize:])
-		}
-	}
-	return dst
-}
+func (s *Sets) Encode(dst []byte, groups []uint32) []byte { return s.Sizes.Encode(dst, groups) }
 
 // Merge is part of Tally.
 func (s *Sets) Merge(r *wire.Reader, groups []uint32) {
-	s.batch.Start(column.MergeRows)
+	if r.Version > 1 {
+		s.Sizes.Merge(r, groups)
+		return
+	}
+	// Version 1 lists the members with their groups.
+	s.joined.Start(column.MergeRows)
 	for _, group := range groups {
 		for range r.UpTo(r.Len()) {
-			s.batch.Buffer = append(binary.LittleEndian.AppendUint32(s.batch.Buffer, group), r.Bytes()...)
-			if s.batch.EndCell(); s.batch.Full() {
-				s.addBatch()
-				s.batch.Start(column.MergeRows)
+			if s.Keys != nil {
+				s.joined.Buffer = s.AppendOwner(s.joined.Buffer, s.Keys.Key(group))
+			}
+			s.joined.Buffer = append(s.joined.Buffer, r.Bytes()...)
+			s.joined.EndCell()
+			if s.joined.Full() {
+				s.ids = s.Members.Lookup(s.joined.Column(), s.ids)
+				s.joined.Start(column.MergeRows)
 			}
 		}
 	}
-	s.addBatch()
+	s.ids = s.Members.Lookup(s.joined.Column(), s.ids)
 }

@@ -1,10 +1,12 @@
 package typed
 
 import (
+	"encoding/binary"
 	"strconv"
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/wire"
 )
 
 // A Page is some rows of a result, column by column.
@@ -64,4 +66,78 @@ func (c *Column) Format(dst []byte, row int, zone *time.Location) []byte {
 		return strconv.AppendInt(dst, c.ints[row], 10)
 	}
 	return c.Number(row).Append(dst)
+}
+
+// AppendRow appends a row of a page whose columns are of the same kinds.
+func (p *Page) AppendRow(from *Page, row int) {
+	for i := range p.Columns {
+		p.Columns[i].AppendCell(&from.Columns[i], row)
+	}
+	p.Rows++
+}
+
+// Kinds returns the kind of each column.
+func (p *Page) Kinds() []Kind {
+	kinds := make([]Kind, len(p.Columns))
+	for i := range kinds {
+		kinds[i] = p.Columns[i].Kind
+	}
+	return kinds
+}
+
+// TextSize is how many bytes of text the page holds.
+func (p *Page) TextSize() (size int) {
+	for i := range p.Columns {
+		size += len(p.Columns[i].text)
+	}
+	return size
+}
+
+// EncodeRow appends a row for DecodeRow.
+func (p *Page) EncodeRow(dst []byte, row int) []byte {
+	for i := range p.Columns {
+		c := &p.Columns[i]
+		if c.Kind == Text {
+			dst = wire.AppendBytes(dst, c.Text(row))
+			continue
+		}
+		dst = append(dst, c.scales[row])
+		switch c.scales[row] {
+		case missingScale:
+			continue
+		case wideScale:
+			dst = c.Number(row).Encode(dst)
+		default:
+			dst = binary.AppendVarint(dst, c.ints[row])
+		}
+		if c.Kind == Ratio {
+			dst = wire.AppendUint(dst, c.counts[row])
+		}
+	}
+	return dst
+}
+
+// DecodeRow appends a row that a page with the same kinds of column encoded.
+func (p *Page) DecodeRow(encoded []byte) {
+	r := wire.NewReader(encoded)
+	for i := range p.Columns {
+		c := &p.Columns[i]
+		if c.Kind == Text {
+			c.AppendText(r.Bytes())
+			continue
+		}
+		switch scale := r.Take(1)[0]; scale {
+		case missingScale:
+			c.AppendMissing()
+			continue
+		case wideScale:
+			c.AppendNumber(r.Decimal())
+		default:
+			c.AppendScaled(r.Int(), int(scale))
+		}
+		if c.Kind == Ratio {
+			c.counts = append(c.counts, int64(r.Uint()))
+		}
+	}
+	p.Rows++
 }

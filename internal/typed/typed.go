@@ -65,6 +65,12 @@ func (c *Column) AppendText(text []byte) {
 	c.ints, c.scales = append(c.ints, int64(len(c.text))), append(c.scales, 0)
 }
 
+// AppendString appends text that is not missing, even if it is empty.
+func (c *Column) AppendString(text string) {
+	c.text = append(c.text, text...)
+	c.ints, c.scales = append(c.ints, int64(len(c.text))), append(c.scales, 0)
+}
+
 // AppendScaled appends coefficient / 10^scale, for a scale from 0 to 250.
 func (c *Column) AppendScaled(coefficient int64, scale int) {
 	c.ints, c.scales = append(c.ints, coefficient), append(c.scales, uint8(scale))

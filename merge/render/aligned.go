@@ -54,21 +54,27 @@ func (a *alignedTable) addHead(b *buffer) {
 	b.add("\n")
 }
 
-func (a *alignedTable) addRow(b *buffer, row int) {
+func (a *alignedTable) addRow(b *buffer, r row) {
 	line := a.startLine(b)
 	for i := range a.columns {
 		column := &a.columns[i]
-		text := b.cell(a.table.Cell(row, i), a.rules[i])
+		text := b.cell(r.value(i), a.rules[i])
 		indent := 0
 		if column.numeric() {
 			indent = column.width - column.fraction - wholeWidth(text)
 		}
 		line.place(column.start+indent, text, displayWidth(text), "")
 	}
-	if a.bars != nil {
-		a.bars.draw(&line, a.table.Cell(row, a.bars.column).Float64())
+	if a.bars != nil && !a.isTotal(r) {
+		a.bars.draw(&line, r.value(a.bars.column).Float64())
 	}
 	b.add("\n")
+}
+
+// isTotal says whether a row is the one of totals, whose bar would dwarf the others.
+func (a *alignedTable) isTotal(r row) bool {
+	t, ok := a.table.(interface{ HasTotal() bool })
+	return ok && t.HasTotal() && r.number == a.table.Len()-1
 }
 
 // cell returns a value as the table shows it. The result lasts until the next use of scratch.

@@ -38,13 +38,13 @@ func challengeLayout(t Table, o Options) layout {
 	}
 	return layout{
 		head: func(b *buffer) { b.add("{") },
-		row: func(b *buffer, row int) {
-			if row > 0 {
+		row: func(b *buffer, r row) {
+			if r.number > 0 {
 				b.add(", ")
 			}
 			for i, f := range fields {
 				b.add(f.before)
-				switch v := t.Cell(row, i); {
+				switch v := r.value(i); {
 				case v.Kind == aggregate.Text && o.Terminal:
 					b.addVisible(v.Text)
 				case v.Kind == aggregate.Text && !o.Raw:

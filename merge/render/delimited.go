@@ -4,7 +4,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/aggregate/decimal"
 )
 
@@ -27,18 +26,18 @@ func delimitedLayout(t Table, o Options, delimiter byte) layout {
 			}
 			b.add("\n")
 		},
-		row: func(b *buffer, row int) {
+		row: func(b *buffer, r row) {
 			for i, rule := range rules {
 				if i > 0 {
 					b.out = append(b.out, delimiter)
 				}
-				switch v := t.Cell(row, i); {
-				case v.Kind == aggregate.Text:
-					cells.addText(b, v.Text)
-				case v.Kind == aggregate.Missing && len(rules) == 1:
+				switch text, isText := r.text(i); {
+				case isText:
+					cells.addText(b, text)
+				case len(rules) == 1 && r.isMissing(i):
 					b.add(`""`) // Readers pass over a blank line.
 				default:
-					b.out = rule.Append(b.out, v)
+					b.out = r.append(b.out, i, rule)
 				}
 			}
 			b.add("\n")
@@ -54,6 +53,10 @@ type delimitedCells struct {
 }
 
 func (d delimitedCells) addText(b *buffer, text string) {
+	if isOrdinary(text) {
+		b.add(text)
+		return
+	}
 	quoted := d.needsQuotes(text)
 	if quoted {
 		b.add(`"`)
@@ -76,6 +79,16 @@ func (d delimitedCells) addText(b *buffer, text string) {
 	if quoted {
 		b.add(`"`)
 	}
+}
+
+// isOrdinary says whether text is sure to need no quotes, escapes or guard, as most keys do.
+func isOrdinary(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c <= ' ' || c > '~' || c == '"' || c == ',' {
+			return false
+		}
+	}
+	return text != "" && text[0] != '=' && text[0] != '@' && text[0] != '+' && text[0] != '-'
 }
 
 // needsQuotes says whether a reader would split bare text, trim it, or take it for missing.

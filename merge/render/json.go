@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/typed"
 	"github.com/rowfold/rowfold/merge/internal/places"
 )
 
@@ -20,12 +20,12 @@ func jsonLayout(t Table, o Options) layout {
 			b.notUTF8 = objects.notUTF8
 			b.add("[")
 		},
-		row: func(b *buffer, row int) {
-			if row > 0 {
+		row: func(b *buffer, r row) {
+			if r.number > 0 {
 				b.add(",")
 			}
 			b.add("\n  ")
-			objects.add(b, row)
+			objects.add(b, r)
 		},
 		tail: tail,
 	}
@@ -35,8 +35,8 @@ func jsonLinesLayout(t Table, o Options) layout {
 	objects := newJSONObjects(t, o)
 	return layout{
 		head: func(b *buffer) { b.notUTF8 = objects.notUTF8 },
-		row: func(b *buffer, row int) {
-			objects.add(b, row)
+		row: func(b *buffer, r row) {
+			objects.add(b, r)
 			b.add("\n")
 		},
 	}
@@ -44,7 +44,6 @@ func jsonLinesLayout(t Table, o Options) layout {
 
 // jsonObjects writes rows as objects.
 type jsonObjects struct {
-	table   Table
 	rules   []places.Rule
 	names   []string // quoted, and all different
 	notUTF8 bool     // in some name
@@ -52,7 +51,7 @@ type jsonObjects struct {
 
 func newJSONObjects(t Table, o Options) *jsonObjects {
 	names, notUTF8 := uniqueNames(t, (*buffer).addJSONString)
-	return &jsonObjects{table: t, rules: machineRules(t, o), names: names, notUTF8: notUTF8}
+	return &jsonObjects{rules: machineRules(t, o), names: names, notUTF8: notUTF8}
 }
 
 // uniqueNames spells the columns' names with add. It names repeated columns n, n_2, n_3,
@@ -82,7 +81,7 @@ func uniqueNames(t Table, add func(*buffer, string)) (names []string, notUTF8 bo
 	return names, b.notUTF8
 }
 
-func (j *jsonObjects) add(b *buffer, row int) {
+func (j *jsonObjects) add(b *buffer, r row) {
 	b.add("{")
 	for i, name := range j.names {
 		if i > 0 {
@@ -90,17 +89,17 @@ func (j *jsonObjects) add(b *buffer, row int) {
 		}
 		b.add(name)
 		b.add(":")
-		switch v := j.table.Cell(row, i); v.Kind {
-		case aggregate.Missing:
+		switch text, isText := r.text(i); {
+		case isText:
+			b.addJSONString(text)
+		case r.isMissing(i):
 			b.add("null")
-		case aggregate.Text:
-			b.addJSONString(v.Text)
-		case aggregate.Time:
+		case r.page.Columns[i].Kind == typed.Time:
 			b.add(`"`)
-			b.out = v.Append(b.out)
+			b.out = r.append(b.out, i, places.Rule{})
 			b.add(`"`)
 		default:
-			b.out = j.rules[i].Append(b.out, v)
+			b.out = r.append(b.out, i, j.rules[i])
 		}
 	}
 	b.add("}")

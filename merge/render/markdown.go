@@ -2,8 +2,6 @@ package render
 
 import (
 	"strings"
-
-	"github.com/rowfold/rowfold/aggregate"
 )
 
 func markdownLayout(t Table, o Options) layout {
@@ -25,13 +23,13 @@ func markdownLayout(t Table, o Options) layout {
 			}
 			b.add("|\n")
 		},
-		row: func(b *buffer, row int) {
+		row: func(b *buffer, r row) {
 			for i, rule := range rules {
 				b.add("| ")
-				if v := t.Cell(row, i); v.Kind == aggregate.Text {
-					b.addMarkdown(v.Text)
+				if text, isText := r.text(i); isText {
+					b.addMarkdown(text)
 				} else {
-					b.out = rule.Append(b.out, v)
+					b.out = r.append(b.out, i, rule)
 				}
 				b.add(" ")
 			}

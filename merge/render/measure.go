@@ -53,15 +53,16 @@ func (a *alignedTable) measure() {
 		buffer
 		extents []extent
 	}
-	_ = inChunks(a.table.Len(), func(m *measurer, from, to int) {
+	// Rows that cannot be read are reported when they are to be written.
+	_ = inChunks(a.table, func(m *measurer, from, to int) {
 		if m.extents == nil {
 			m.extents = make([]extent, len(columns))
 		}
-		for row := from; row < to; row++ {
+		m.eachRow(a.table, from, to, func(r row) {
 			for i := range m.extents {
-				a.measureCell(&m.buffer, &m.extents[i], row, i)
+				a.measureCell(&m.buffer, &m.extents[i], r, i)
 			}
-		}
+		})
 	}, func(m *measurer) error {
 		for i, e := range m.extents {
 			a.columns[i].unite(e)
@@ -82,8 +83,8 @@ func (a *alignedTable) measure() {
 	}
 }
 
-func (a *alignedTable) measureCell(b *buffer, e *extent, row, column int) {
-	v := a.table.Cell(row, column)
+func (a *alignedTable) measureCell(b *buffer, e *extent, r row, column int) {
+	v := r.value(column)
 	if v.Kind == aggregate.Missing {
 		return
 	}
@@ -97,7 +98,7 @@ func (a *alignedTable) measureCell(b *buffer, e *extent, row, column int) {
 	}
 	whole := wholeWidth(text)
 	e.hasNumber, e.whole, e.fraction = true, max(e.whole, whole), max(e.fraction, width-whole)
-	if a.bars != nil && column == a.bars.column {
+	if a.bars != nil && column == a.bars.column && !a.isTotal(r) {
 		if f := v.Float64(); !math.IsNaN(f) {
 			e.low, e.high = min(e.low, f), max(e.high, f)
 		}

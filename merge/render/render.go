@@ -94,7 +94,7 @@ func Write(w io.Writer, t Table, o Options) (Notes, error) {
 	}
 	for _, format := range formats {
 		if format.name == o.Format {
-			return format.layout(t, o).write(w, t.Len())
+			return format.layout(t, o).write(w, t)
 		}
 	}
 	return Notes{}, fmt.Errorf("unknown output format %q: use one of %s", o.Format, append(Formats(), Parquet))

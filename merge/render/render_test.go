@@ -115,8 +115,8 @@ func counting(rows int) tt.Table {
 }
 
 func TestNotesBytesThatAreNotUTF8(t *testing.T) {
-	inCell, inHeader := counting(2*chunkRows), counting(1)
-	inCell.Rows[chunkRows+1][0], inHeader.Header[0].Name = tt.Text("\xfc"), "\xfc"
+	inCell, inHeader := counting(2*mostChunkRows), counting(1)
+	inCell.Rows[mostChunkRows+1][0], inHeader.Header[0].Name = tt.Text("\xfc"), "\xfc"
 	for _, format := range Formats() {
 		for i, table := range []Table{counting(1), inCell, inHeader} {
 			notes, err := Write(io.Discard, table, Options{Format: format})
@@ -129,7 +129,7 @@ func TestNotesBytesThatAreNotUTF8(t *testing.T) {
 
 func TestChunksComeInOrder(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
-	for _, rows := range []int{chunkRows, chunkRows + 1, 3 * chunkRows, 7*chunkRows + 5} {
+	for _, rows := range []int{mostChunkRows, mostChunkRows + 1, 3 * mostChunkRows, 7*mostChunkRows + 5} {
 		var want strings.Builder
 		table := tt.New(tt.Header("", "count", 0), rows, func(i int) tt.Row {
 			fmt.Fprintln(&want, i)
@@ -153,7 +153,7 @@ func (d *fullDisk) Write(p []byte) (int, error) {
 
 func TestStopsAtTheFirstWriteError(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
-	table := counting(5 * chunkRows)
+	table := counting(5 * mostChunkRows)
 	for room := range fullDisk(5) {
 		if _, err := Write(&room, table, Options{Format: CSV}); !errors.Is(err, syscall.ENOSPC) || room != -1 {
 			t.Errorf("got %v after %d failed writes", err, -room)
@@ -162,7 +162,7 @@ func TestStopsAtTheFirstWriteError(t *testing.T) {
 }
 
 func TestCellsDoNotAllocate(t *testing.T) {
-	table := counting(chunkRows)
+	table := counting(mostChunkRows)
 	for _, format := range Formats() {
 		if n := testing.AllocsPerRun(1, func() { written(t, table, Options{Format: format, Bars: true}) }); n > 100 {
 			t.Errorf("%s: %v allocations for %d rows", format, n, table.Len())

@@ -113,6 +113,9 @@ const RunStatistics = "Report the kernel, workers, ranges, retries, rows and spe
 
 func statistics(s *worker.Summary) string {
 	rows := fmt.Sprintf("%s (%d used, %d filtered, %d skipped)", Count(s.Rows.Read, "row"), s.Rows.Used, s.Rows.Filtered, s.Rows.Skipped)
+	if s.Spilled > 0 {
+		rows += ", " + humanize.Bytes(uint64(s.Spilled)) + " spilled to disk"
+	}
 	if s.Bytes == 0 && s.Pool.Started == 0 {
 		return rows + " in " + roughly(s.Elapsed)
 	}

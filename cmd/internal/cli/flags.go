@@ -55,20 +55,21 @@ type JobFlags struct {
 	InputFlags `group:"Input"`
 	SkipBad    bool `group:"Input" help:"Skip bad rows, and report how many there were."`
 
-	PoolFlags `group:"Run"`
-	Memory    Size          `group:"Run" placeholder:"SIZE" help:"Memory for all processes together. The default is three quarters of what the machine or its cgroup allows."`
-	Kernel    kernel.Kernel `group:"Run" enum:"${kernels}" default:"auto" placeholder:"KERNEL" help:"Vector instructions to use: one of ${kernels}. The default is the fastest that this processor has."`
+	PoolFlags   `group:"Run"`
+	MemoryFlags `group:"Run"`
+	Kernel      kernel.Kernel `group:"Run" enum:"${kernels}" default:"auto" placeholder:"KERNEL" help:"Vector instructions to use: one of ${kernels}. The default is the fastest that this processor has."`
 }
 
 // Job returns the job that the flags describe, or a usage error.
 func (f *JobFlags) Job(inputs []string, console *Console) (job worker.Job, err error) {
 	job = worker.Job{
-		Inputs: inputs, Query: f.Query(), SkipBad: f.SkipBad,
+		Inputs: inputs, Query: f.Query(), TempDir: string(f.TempDir), SkipBad: f.SkipBad,
 		Kernel: f.Kernel, RangeSize: int64(f.RangeSize), Memory: int64(f.Memory),
 	}
 	if job.Order, err = f.Order(); err != nil {
 		return job, err
 	}
+	job.Query = job.Order.Extend(job.Query)
 	if job.Read, job.Hints, err = f.Options(); err != nil {
 		return job, err
 	}

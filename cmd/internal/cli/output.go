@@ -1,8 +1,12 @@
 package cli
 
 import (
+	"cmp"
+	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,30 +19,39 @@ import (
 	"github.com/rowfold/rowfold/worker"
 )
 
-// OrderFlags say which rows to print, and in what order.
-type OrderFlags struct {
-	Sort        string `placeholder:"COLUMN" help:"Sort by this column of the result. The default is by key."`
-	Desc        bool   `help:"Sort from greatest to least."`
-	Top         *int   `placeholder:"N" help:"Print only the first N rows."`
-	Fill        bool   `help:"Print the time buckets that have no rows too."`
-	AllowAbsent bool   `help:"Read a field that no record has as missing, and not as a mistake."`
-}
-
-// Order returns the options that the flags spell, or a usage error.
-func (f *OrderFlags) Order() (merge.Options, error) {
-	o := merge.Options{Sort: f.Sort, Desc: f.Desc, Fill: f.Fill, AllowAbsent: f.AllowAbsent}
-	if f.Top != nil {
-		if o.Top = *f.Top; o.Top < 1 {
-			return o, Usagef("--top must be at least 1")
-		}
-	}
-	return o, nil
-}
-
 // FormatFlags say how to write a table.
 type FormatFlags struct {
-	Output *render.Format `short:"o" enum:"table,csv,tsv,json,jsonl,markdown,1brc,parquet" placeholder:"FORMAT" help:"Output format: table (the default on a terminal), csv (the default otherwise), tsv, json, jsonl, markdown, 1brc or parquet."`
-	Raw    bool           `help:"In CSV, TSV, 1brc and Parquet, write text as it is, even if a spreadsheet would run it."`
+	Output *outputFormat `short:"o" enum:"table,csv,tsv,json,jsonl,markdown,1brc,parquet" placeholder:"FORMAT" help:"Output format: table (the default on a terminal), csv (the default otherwise), tsv, json, jsonl, markdown, 1brc or parquet."`
+	Raw    bool          `help:"In CSV, TSV, 1brc and Parquet, write text as it is, even if a spreadsheet would run it."`
+}
+
+// An outputFormat is a format's name, which is easily mistaken for a file's.
+type outputFormat render.Format
+
+func (f *outputFormat) UnmarshalText(text []byte) error {
+	if name := string(text); strings.ContainsAny(name, "./") {
+		return fmt.Errorf("this takes a format, and no file: the result goes to standard output, as in %s", redirection(name))
+	}
+	*f = outputFormat(text)
+	return nil
+}
+
+// formatOfFile returns the output format that a file's name suggests, if any.
+func formatOfFile(name string) (render.Format, bool) {
+	format := render.Format(strings.TrimPrefix(strings.ToLower(filepath.Ext(name)), "."))
+	if format == "md" {
+		format = render.Markdown
+	}
+	return format, slices.Contains(render.Formats(), format)
+}
+
+// redirection returns the words that write a result to a file.
+func redirection(name string) string {
+	format, known := formatOfFile(name)
+	if !known {
+		format = render.CSV
+	}
+	return fmt.Sprintf("-o %s > %s", format, ShellWords([]string{name}))
 }
 
 // RenderOptions returns how to write to standard output. The format is the one
@@ -50,7 +63,7 @@ func (f *FormatFlags) RenderOptions() render.Options {
 		o.Width, _, _ = term.GetSize(int(os.Stdout.Fd())) // unknown, it is no limit
 	}
 	if f.Output != nil {
-		o.Format = *f.Output
+		o.Format = render.Format(*f.Output)
 	}
 	return o
 }
@@ -83,15 +96,18 @@ func (f *OutputFlags) Open(files *Files, console *Console) (*Output, error) {
 	switch {
 	case f.Precision != nil && (*f.Precision < 0 || *f.Precision > render.MaxPrecision):
 		return nil, Usagef("--precision must be from 0 to %d", render.MaxPrecision)
-	case f.Bars && f.Output != nil && *f.Output != render.Aligned:
+	case f.Bars && f.Output != nil && render.Format(*f.Output) != render.Aligned:
 		return nil, Usagef("--bars is for a table, not --output %s", *f.Output)
-	case f.Output != nil && *f.Output == render.Parquet && IsTerminal(os.Stdout):
+	case f.Output != nil && render.Format(*f.Output) == render.Parquet && IsTerminal(os.Stdout):
 		return nil, Usagef("a terminal cannot show Parquet: redirect the output, as in -o parquet > result.parquet")
 	}
 	o := &Output{flags: f, files: files, console: console}
 	var err error
 	if o.save, err = files.Create("--save", f.Save); err != nil {
 		return nil, err
+	}
+	if _, looksPrinted := formatOfFile(f.Save); looksPrinted && !f.Force {
+		return nil, Usagef("--save writes a binary file for rowfold merge, such as result.rf; to write the table to a file, use %s", redirection(f.Save))
 	}
 	if o.report, err = files.Create("--report", f.Report); err != nil {
 		return nil, err
@@ -112,7 +128,7 @@ func (o *Output) Write(saved *merge.Saved, order merge.Options, summary *worker.
 	options.Precision, options.Bars = o.flags.Precision, o.flags.Bars
 	if o.flags.Bars {
 		options.Format = render.Aligned
-	} else if o.flags.Output == nil && saved.Partial.Plan().Recipe().IsChallenge() {
+	} else if o.flags.Output == nil && order.Pivot == "" && saved.Partial.Plan().Recipe().IsChallenge() {
 		options.Format = render.Challenge
 	}
 	order.Challenge = options.Format == render.Challenge
@@ -121,8 +137,10 @@ func (o *Output) Write(saved *merge.Saved, order merge.Options, summary *worker.
 	if err != nil {
 		return err
 	}
+	defer result.Close()
+	summary.Spilled += saved.Spilled()
 	if o.report != nil {
-		if err := report.WriteHTML(o.report, result, describe(summary)); err != nil {
+		if err := cmp.Or(report.WriteHTML(o.report, result, describe(summary)), result.Err()); err != nil {
 			return err
 		}
 	}
@@ -152,10 +170,7 @@ func (o *Output) Save(saved *merge.Saved, summary *worker.Summary) error {
 		o.files.Drop(o.save)
 		return nil
 	}
-	file, err := saved.MarshalBinary()
-	if err == nil {
-		_, err = o.save.Write(file)
-	}
+	_, err := saved.WriteTo(o.save)
 	return err
 }
 

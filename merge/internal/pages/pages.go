@@ -19,6 +19,7 @@ type Table interface {
 // A Reader is a Table that holds typed columns already.
 type Reader interface {
 	ReadPage(page *typed.Page, from, to int) error
+	RowSize() int // about how many bytes a row takes
 }
 
 // Read fills a page with rows of t that start at from: at least one, and none at
@@ -35,8 +36,10 @@ func Read(page *typed.Page, t Table, from, to int) error {
 		c, v := &page.Columns[i], t.Cell(from, i)
 		c.Reset(max(typed.Kind(v.Kind), typed.Text))
 		switch v.Kind {
-		case aggregate.Missing, aggregate.Text:
-			c.AppendText([]byte(v.Text))
+		case aggregate.Missing:
+			c.AppendMissing()
+		case aggregate.Text:
+			c.AppendString(v.Text)
 		case aggregate.Ratio:
 			c.AppendRatio(v.Number, v.Count)
 		case aggregate.Time:

@@ -1,0 +1,201 @@
+package groups
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/wire"
+)
+
+// docs/saved-results.md gives the bytes of a block, which later releases must still read.
+
+const (
+	// MaxPartitions is the most partitions in a lane.
+	MaxPartitions = 256
+
+	// BlockGroups is the most groups in a block: one batch for the table that merges it.
+	BlockGroups = column.MergeRows
+
+	// blockSize is what a block of several groups is kept to, so that little memory can merge it.
+	blockSize = 1 << 20
+)
+
+// An Encoder writes groups as blocks, each of one partition.
+type Encoder struct {
+	Progress func() // if it is set, it is called after each block
+
+	filling [][]uint32 // by partition: the groups of its next block
+}
+
+// NewEncoder returns an Encoder for so many partitions.
+func NewEncoder(partitions int) *Encoder { return &Encoder{filling: make([][]uint32, partitions)} }
+
+// Partitions is how many the Encoder deals groups into.
+func (e *Encoder) Partitions() int { return len(e.filling) }
+
+// Append appends a table's groups. It deals them out in one pass, so that a block's
+// are still in the cache.
+func (e *Encoder) Append(dst []byte, t *Table) []byte {
+	if t.Len() == 0 && t.Lane == 0 { // its tallies may still have noted the decimals of skipped rows
+		return e.appendBlock(dst, t, 0, nil)
+	}
+	filling := e.filling
+	for id, hash := range t.Keys.Hashes()[1:] {
+		i := int(uint64(hash) * uint64(len(filling)) >> 32)
+		filling[i] = append(filling[i], uint32(id+1))
+		if len(filling[i]) == BlockGroups {
+			dst, filling[i] = e.appendBlock(dst, t, i, filling[i]), filling[i][:0]
+		}
+	}
+	for i, groups := range filling {
+		if len(groups) > 0 {
+			dst, filling[i] = e.appendBlock(dst, t, i, groups), groups[:0]
+		}
+	}
+	return dst
+}
+
+func (e *Encoder) appendBlock(dst []byte, t *Table, partition int, groups []uint32) []byte {
+	before := len(dst)
+	dst = binary.LittleEndian.AppendUint64(wire.AppendUint(dst, t.Lane*MaxPartitions+partition), 0)
+	start := len(dst)
+	dst = t.Keys.AppendKeys(wire.AppendUint(dst, len(groups)), groups)
+	for _, each := range t.Tallies {
+		dst = each.Encode(dst, groups)
+	}
+	if size := len(dst) - start; size > blockSize && len(groups) > 1 {
+		dst = dst[:before]
+		for piece := range slices.Chunk(groups, max(len(groups)*blockSize/size/2, 1)) {
+			dst = e.appendBlock(dst, t, partition, piece)
+		}
+		return dst
+	}
+	binary.LittleEndian.PutUint64(dst[start-8:], uint64(len(dst)-start))
+	if e.Progress != nil {
+		e.Progress()
+	}
+	return dst
+}
+
+// A Block is some groups of one partition, encoded.
+type Block struct {
+	Lane, Partition int
+	Framed          []byte // all of it
+	Body            []byte // what follows its frame
+}
+
+// ReadBlock reads the next block.
+func ReadBlock(r *wire.Reader) Block {
+	framed, place := r.Rest(), r.UpTo(math.MaxInt32)
+	body := r.Take(r.Fixed())
+	return Block{place / MaxPartitions, place % MaxPartitions, framed[:len(framed)-r.Len()], body}
+}
+
+// Len is the number of groups in the block.
+func (b Block) Len() int { return wire.NewReader(b.Body).UpTo(BlockGroups) }
+
+// A Rewrite appends the key that a group is to be merged under, or says to drop the group.
+type Rewrite func(dst, key []byte) (rewritten []byte, keep bool)
+
+// Merge adds the groups of a block. The rewrite may be nil.
+func (t *Table) Merge(b Block, source wire.Source, rewrite Rewrite) error {
+	r := wire.NewReader(b.Body)
+	r.Source = source
+	keys := t.readKeys(r)
+	if r.Err() != nil {
+		return r.Err()
+	}
+	if rewrite == nil {
+		t.ids = t.Keys.Lookup(keys, t.ids)
+	} else {
+		t.lookUpRewritten(keys, rewrite)
+	}
+	t.Grow()
+	for _, each := range t.Tallies {
+		each.Merge(r, t.ids)
+	}
+	if r.Len() > 0 {
+		r.Fail()
+	}
+	return r.Err()
+}
+
+// readKeys reads what table.AppendKeys wrote.
+func (t *Table) readKeys(r *wire.Reader) *batch.Column {
+	keys, size := &t.keys, 0
+	keys.Resize(r.UpTo(BlockGroups))
+	t.lengths = r.Counts(t.lengths, len(keys.Lens))
+	starts, lens := keys.Starts[:len(t.lengths)], keys.Lens[:len(t.lengths)]
+	for i, length := range t.lengths {
+		starts[i], lens[i] = uint32(size), uint32(length)
+		if size += int(length); size > math.MaxUint32 {
+			r.Fail()
+			return keys
+		}
+	}
+	t.text.Start(1) // for its padding
+	t.text.Buffer = append(t.text.Buffer, r.Take(size)...)
+	keys.Text = t.text.Column().Text
+	return keys
+}
+
+// lookUpRewritten sets t.ids, with group 0 for those that are dropped.
+func (t *Table) lookUpRewritten(keys *batch.Column, rewrite Rewrite) {
+	out := &t.rewritten
+	out.Start(len(keys.Lens))
+	t.ids = batch.Sized(t.ids, len(keys.Lens))
+	kept := uint32(0)
+	var scratch []byte
+	for row := range keys.Lens {
+		key, member := keys.Cell(row), []byte(nil)
+		if t.Sets != nil {
+			key, member = t.Sets.SplitMember(key)
+		}
+		var keep bool
+		if scratch, keep = rewrite(scratch[:0], key); !keep {
+			t.ids[row] = 0
+			continue
+		}
+		if t.Sets != nil {
+			out.Buffer = append(t.Sets.AppendOwner(out.Buffer, scratch), member...)
+		} else {
+			out.Buffer = append(out.Buffer, scratch...)
+		}
+		out.EndCell()
+		kept++
+		t.ids[row] = kept
+	}
+	t.kept = t.Keys.Lookup(out.Column(), t.kept)
+	for row, place := range t.ids {
+		if place > 0 {
+			t.ids[row] = t.kept[place-1]
+		}
+	}
+}
+
+// A Prelude comes before the notes and the blocks of a reply or a saved result.
+type Prelude struct {
+	Partitions int
+	Seed       uint64 // zero with one partition
+	Inputs     int64  // above the place of every input in a row's position
+}
+
+// Append appends the prelude.
+func (p Prelude) Append(dst []byte) []byte {
+	if p.Partitions == 1 {
+		p.Seed = 0
+	}
+	return wire.AppendUint(wire.AppendUint(wire.AppendUint(dst, p.Partitions), p.Seed), p.Inputs)
+}
+
+// ReadPrelude reads what Append wrote.
+func ReadPrelude(r *wire.Reader) Prelude {
+	p := Prelude{Partitions: r.UpTo(MaxPartitions), Seed: r.Uint()}
+	if r.Version > 1 {
+		p.Inputs = int64(r.UpTo(1 << 40))
+	}
+	return p
+}

@@ -1,0 +1,93 @@
+package result
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rowfold/rowfold/internal/syntax"
+)
+
+// A Column is one of those that a user sees.
+type Column struct {
+	Name string
+	Key  bool
+	Func string       // the outermost function or statistic, if there is one
+	Expr *syntax.Expr // nil for one that --pivot made
+
+	Decimals int  // the most that were written in the field that it is a sum or the like of
+	AsRead   bool // it is such a column
+}
+
+// Columns lists the keys, and then the statistics.
+func (p *Plan) Columns() []Column {
+	columns := make([]Column, 0, len(p.Keys)+len(p.Stats))
+	for i, it := range slices.Concat(p.Keys, p.Stats) {
+		column, e := Column{Name: it.Name, Key: i < len(p.Keys), Expr: it.Expr}, it.Expr
+		for e.Op == syntax.Filter {
+			e = e.Args[0]
+		}
+		if e.Op == syntax.Call {
+			column.Func = e.Text
+		} else if e.Op == syntax.Field && !column.Key {
+			column.Func = strings.ToLower(e.String())
+		}
+		columns = append(columns, column)
+	}
+	return columns
+}
+
+// Find finds a column by its name, in any letter case or spacing, by its number
+// from 1, or by the expression that it was made from.
+func Find(columns []Column, name string) (int, error) {
+	if i := findName(columns, name); i >= 0 {
+		return i, nil
+	}
+	if number, err := strconv.Atoi(name); err == nil && 1 <= number && number <= len(columns) {
+		return number - 1, nil
+	}
+	if e, err := syntax.ParseExpr(name); err == nil {
+		if i := findExpr(columns, e); i >= 0 {
+			return i, nil
+		}
+	}
+	return 0, noSuchColumn(columns, name)
+}
+
+func findName(columns []Column, name string) int {
+	if i := slices.IndexFunc(columns, func(c Column) bool { return c.Name == name }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(columns, func(c Column) bool { return strings.EqualFold(c.Name, name) })
+}
+
+func findExpr(columns []Column, e *syntax.Expr) int {
+	text := e.String()
+	name := text
+	if e.Op == syntax.Field && len(e.Field.Path) == 1 {
+		name = e.Field.Path[0].Name
+	}
+	if i := findName(columns, name); i >= 0 && (e.Op == syntax.Field || columns[i].Name == name) {
+		return i
+	}
+	if i := slices.IndexFunc(columns, func(c Column) bool { return c.Expr != nil && c.Expr.String() == text }); i >= 0 {
+		return i
+	}
+	// Letter case matters in quoted text, though not in the names of fields.
+	return slices.IndexFunc(columns, func(c Column) bool {
+		return c.Expr != nil && !strings.Contains(text, "'") && strings.EqualFold(c.Expr.String(), text)
+	})
+}
+
+func noSuchColumn(columns []Column, name string) error {
+	const most = 40
+	var names []string
+	for _, c := range columns[:min(len(columns), most)] {
+		names = append(names, strconv.Quote(c.Name))
+	}
+	if len(columns) > most {
+		names = append(names, fmt.Sprintf("and %d more", len(columns)-most))
+	}
+	return fmt.Errorf("no column of the result is called %q; they are %s", name, strings.Join(names, ", "))
+}

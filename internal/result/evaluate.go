@@ -1,0 +1,245 @@
+package result
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/syntax"
+	"github.com/rowfold/rowfold/internal/typed"
+)
+
+// An Evaluator computes formulas from pages of slots. It is for one goroutine.
+type Evaluator struct {
+	Kinds []typed.Kind // of what it computes
+
+	program
+	steps []func(slots *typed.Page) *typed.Column
+	page  typed.Page
+}
+
+// NewEvaluator compiles formulas for slots of these kinds.
+func (p *Plan) NewEvaluator(slots []typed.Kind, formulas []Formula) (*Evaluator, error) {
+	e := &Evaluator{program: p.newProgram(slots), page: typed.Page{Zone: p.Zone}}
+	for _, f := range formulas {
+		kind, step := e.compile(f)
+		if err := e.mistake(f); err != nil {
+			return nil, err
+		}
+		e.Kinds, e.steps = append(e.Kinds, kind), append(e.steps, step)
+	}
+	return e, nil
+}
+
+// Evaluate returns a page with a column for each formula. It may share memory with the slots.
+func (e *Evaluator) Evaluate(slots *typed.Page) (*typed.Page, error) {
+	e.load(slots)
+	e.page.Columns, e.page.Rows = e.page.Columns[:0], slots.Rows
+	for _, step := range e.steps {
+		e.page.Columns = append(e.page.Columns, *step(slots))
+	}
+	return &e.page, e.fault("a statistic")
+}
+
+func (e *Evaluator) compile(f Formula) (typed.Kind, func(*typed.Page) *typed.Column) {
+	if slot := f.Slot(); slot >= 0 {
+		return e.slots[slot], func(slots *typed.Page) *typed.Column { return &slots.Columns[slot] }
+	}
+	bound := e.bind(f.Expr)
+	kind := kindOf(eval.TypeOf(bound))
+	var fill func(out *typed.Column)
+	switch kind {
+	case typed.Number:
+		kind, fill = e.numbers(f.Expr)
+	case typed.Time:
+		seconds := e.Seconds(bound)
+		fill = func(out *typed.Column) { appendNumbers(out, seconds(), typed.Time) }
+	default:
+		texts := e.Texts(bound)
+		fill = func(out *typed.Column) {
+			cells := texts()
+			for row := range cells.Lens {
+				out.AppendText(cells.Cell(row))
+			}
+		}
+	}
+	var out typed.Column
+	return kind, func(*typed.Page) *typed.Column {
+		out.Reset(kind)
+		fill(&out)
+		return &out
+	}
+}
+
+// numbers compiles a formula that gives numbers. They are exact until they are
+// rounded once to a float64, if there is a quotient.
+func (e *Evaluator) numbers(formula *syntax.Expr) (typed.Kind, func(*typed.Column)) {
+	f := e.fraction(formula)
+	over := e.Numbers(f.over)
+	if f.under == nil {
+		kind := typed.Number
+		if e.isInexact(formula) {
+			kind = typed.Float
+		}
+		return kind, func(out *typed.Column) { appendNumbers(out, over(), kind) }
+	}
+	under := e.Numbers(f.under)
+	return typed.Float, func(out *typed.Column) {
+		a, b := over(), under()
+		for row := range a.Ints {
+			if a.Ints[row] == column.Missing || b.Ints[row] == column.Missing {
+				out.AppendMissing()
+			} else {
+				out.AppendQuotient(a.At(row), b.At(row))
+			}
+		}
+	}
+}
+
+func appendNumbers(out *typed.Column, n *column.Numbers, kind typed.Kind) {
+	for row, v := range n.Ints {
+		switch {
+		case v == column.Missing:
+			out.AppendMissing()
+		case v != column.Wide:
+			out.AppendScaled(v, n.Scale)
+		case kind == typed.Float:
+			out.AppendNumber(typed.Quotient(n.At(row).Mul(two), two)) // a quotient by one would be left as it is
+		default:
+			out.AppendNumber(n.At(row))
+		}
+	}
+}
+
+var two = decimal.New(2, 0)
+
+// A Filter keeps the groups that pass the plan's Having. It is for one goroutine.
+type Filter struct {
+	program
+	holds eval.Numbers
+	page  typed.Page
+}
+
+// NewFilter compiles the plan's Having for slots of these kinds.
+func (p *Plan) NewFilter(slots []typed.Kind) (*Filter, error) {
+	f := &Filter{program: p.newProgram(slots), page: typed.Page{Zone: p.Zone}}
+	f.holds = f.Condition(f.bind(p.Having.Expr))
+	return f, f.mistake(*p.Having)
+}
+
+// Keep returns a page of the rows that pass.
+func (f *Filter) Keep(slots *typed.Page) (*typed.Page, error) {
+	f.load(slots)
+	f.page.Reset(f.slots)
+	for row, truth := range f.holds().Ints {
+		if truth == 1 {
+			f.page.AppendRow(slots, row)
+		}
+	}
+	return &f.page, f.fault("--having")
+}
+
+// A program shows pages of slots to the evaluator of rows, as if they were batches.
+type program struct {
+	eval.Program
+	slots []typed.Kind
+
+	batch  batch.Batch
+	inputs []input // by field
+}
+
+type input struct {
+	texts   column.Texts
+	decoded batch.Decoded
+}
+
+func (p *Plan) newProgram(slots []typed.Kind) program {
+	return program{Program: eval.Program{Settings: eval.Settings{Kernel: kernel.Portable, Seed: 1, Zone: p.Zone}}, slots: slots}
+}
+
+func (p *program) mistake(f Formula) error {
+	if p.Err == nil {
+		return nil
+	}
+	return &syntax.Error{Source: f.Source, Pos: min(p.Err.Pos, len(f.Source)), Msg: p.Err.Msg}
+}
+
+// fault returns the fault with the least message, so that it does not depend on the order of the groups.
+func (p *program) fault(where string) error {
+	if len(p.Faults) == 0 {
+		return nil
+	}
+	least := slices.MinFunc(p.Faults, func(a, b eval.Fault) int { return strings.Compare(a.Err.Error(), b.Err.Error()) })
+	return fmt.Errorf("%s cannot be computed for some group: %w", where, least.Err)
+}
+
+func (p *program) load(page *typed.Page) {
+	if len(p.inputs) < len(p.Fields) {
+		p.inputs, p.batch.Columns = make([]input, len(p.Fields)), make([]batch.Column, len(p.Fields))
+	}
+	p.batch.Starts, p.batch.Ends = batch.Sized(p.batch.Starts, page.Rows), batch.Sized(p.batch.Ends, page.Rows)
+	for i, f := range p.Fields {
+		in := &p.inputs[i]
+		slot, part := (f.Position-1)%len(p.slots), part((f.Position-1)/len(p.slots))
+		c := &page.Columns[slot]
+		in.texts.Start(page.Rows)
+		decode := f.Numeric && part != whole
+		if decode {
+			in.decode(c, part)
+		}
+		odd := in.decoded.Odd
+		for row := range page.Rows {
+			if !decode || len(odd) > 0 && odd[0] == uint32(row) {
+				in.texts.Buffer, odd = appendPart(in.texts.Buffer, page, row, slot, part), odd[min(len(odd), 1):]
+			}
+			in.texts.EndCell()
+		}
+		p.batch.Columns[i] = *in.texts.Column()
+		if decode {
+			p.batch.Columns[i].Decoded = &in.decoded
+		}
+	}
+	p.Forget()
+	p.Load(&p.batch)
+}
+
+func appendPart(dst []byte, page *typed.Page, row, slot int, part part) []byte {
+	switch c := &page.Columns[slot]; {
+	case part == whole || c.IsMissing(row):
+		return c.Format(dst, row, page.Zone)
+	case part == count:
+		return strconv.AppendInt(dst, c.Count(row), 10)
+	default:
+		return c.Number(row).Append(dst)
+	}
+}
+
+// decode brings numbers to one scale, and lists as odd those that must go as text.
+func (in *input) decode(c *typed.Column, part part) {
+	d := &in.decoded
+	*d = batch.Decoded{Values: batch.Sized(d.Values, c.Len()), Odd: d.Odd[:0]}
+	for row := range d.Values {
+		if _, scale, _ := c.Scaled(row); part == number && scale <= column.MaxScale {
+			d.Scale = max(d.Scale, scale)
+		}
+	}
+	for row := range d.Values {
+		v, scale, fits := c.Scaled(row)
+		if part == count {
+			v, scale = c.Count(row), 0
+		}
+		if fits = fits && scale <= d.Scale; fits {
+			v, fits = column.Times(v, column.Pow10[d.Scale-scale])
+		}
+		if !fits {
+			v, d.Odd = 0, append(d.Odd, uint32(row))
+		}
+		d.Values[row], d.Bound = v, max(d.Bound, v, -v)
+	}
+}

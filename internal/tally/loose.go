@@ -1,0 +1,142 @@
+package tally
+
+import (
+	"slices"
+
+	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/grow"
+	"github.com/rowfold/rowfold/internal/wire"
+)
+
+// looseNumbers lists the numbers of all groups together, as they came. With
+// millions of groups of a few numbers each, a bag for each would cost far more.
+type looseNumbers struct {
+	groups []uint32
+	values []int64
+
+	// Once they are indexed, a group's numbers are ordered[ends[group-1]:ends[group]].
+	ends    []uint32
+	ordered []int64
+}
+
+// fewNumbers is the most, for each group, that stay loose in memory or in a block.
+const fewNumbers = 24
+
+// mostLoose bounds the loose numbers of all the groups together.
+const mostLoose = 1 << 22
+
+func (l *looseNumbers) reset() { l.groups, l.values, l.ends = l.groups[:0], l.values[:0], l.ends[:0] }
+
+func (l *looseNumbers) size() int {
+	return grow.Size(l.groups) + 2*grow.Size(l.values) + grow.Size(l.ends)
+}
+
+// of returns a group's numbers, of so many groups in all.
+func (l *looseNumbers) of(group uint32, groups int) []int64 {
+	if len(l.ends) != groups {
+		l.index(groups)
+	}
+	return l.ordered[l.ends[group-1]:l.ends[group]]
+}
+
+func (l *looseNumbers) index(groups int) {
+	l.ends, l.ordered = grow.Zeroed(l.ends[:0], groups), grow.Room(l.ordered[:0], len(l.values))[:len(l.values)]
+	ends, ordered := l.ends, l.ordered
+	for _, group := range l.groups {
+		ends[group]++
+	}
+	var start uint32
+	for group, count := range ends {
+		ends[group], start = start, start+count
+	}
+	for i, group := range l.groups {
+		ordered[ends[group]] = l.values[i]
+		ends[group]++
+	}
+}
+
+// addLoose adds a batch to the loose numbers, unless they would be too many for their
+// groups or some number does not fit.
+func (b *Bags) addLoose(groups []uint32, n *column.Numbers) bool {
+	l := &b.loose
+	if len(l.values)+len(groups) > min(fewNumbers*b.groups, mostLoose) || n.Scale > b.scale && len(l.values) > 0 {
+		return false
+	}
+	b.scale, l.ends = max(b.scale, n.Scale), l.ends[:0]
+	l.groups, l.values = grow.Room(l.groups, len(groups)), grow.Room(l.values, len(groups))
+	if n.Regular && n.Scale == b.scale {
+		l.groups, l.values = append(l.groups, groups...), append(l.values, n.Ints[:len(groups)]...)
+		return true
+	}
+	before := len(l.values)
+	for row, v := range n.Ints[:len(groups)] {
+		if scaled, fits := column.Times(v, column.Pow10[b.scale-n.Scale]); fits {
+			l.groups, l.values = append(l.groups, groups[row]), append(l.values, scaled)
+		} else if v != column.Missing {
+			l.groups, l.values = l.groups[:before], l.values[:before]
+			return false
+		}
+	}
+	return true
+}
+
+// useBags gives every group a bag from now on.
+func (b *Bags) useBags() {
+	if b.bagged {
+		return
+	}
+	b.bagged = true
+	b.Grow(b.groups)
+	for i, group := range b.loose.groups {
+		b.addFresh(group, b.loose.values[i])
+	}
+	b.loose.reset()
+}
+
+// unpacked returns those of a group's numbers that are in no chunk, wide bag or bag of floats.
+func (b *Bags) unpacked(group uint32) []int64 {
+	if b.bagged {
+		return b.bags[group].fresh
+	}
+	return b.loose.of(group, b.groups)
+}
+
+// encodeLoose appends a scale, how many numbers each group has loose, and those numbers.
+func (b *Bags) encodeLoose(dst []byte, groups []uint32) []byte {
+	counts, values := b.counts[:0], b.ints[:0]
+	for _, group := range groups {
+		numbers := b.unpacked(group)
+		if b.bagged && len(numbers) > fewNumbers {
+			numbers = nil
+		}
+		counts = append(counts, int64(len(numbers)))
+		for _, v := range numbers { // too few to be worth a call
+			values = append(values, v)
+		}
+	}
+	b.counts, b.ints = counts, values
+	return wire.AppendInts(wire.AppendInts(wire.AppendUint(dst, b.scale), counts), values)
+}
+
+func (b *Bags) mergeLoose(r *wire.Reader, groups []uint32) {
+	numbers := column.Numbers{Scale: r.UpTo(column.MaxScale), Regular: true}
+	b.counts, b.owners = r.Counts(b.counts, len(groups)), b.owners[:0]
+	for i, count := range b.counts {
+		if int(count) > mostLoose-len(b.owners) {
+			r.Fail()
+			return
+		}
+		for range count {
+			b.owners = append(b.owners, groups[i])
+		}
+	}
+	b.merging = r.Ints(b.merging, len(b.owners))
+	if numbers.Ints = b.merging; len(numbers.Ints) == 0 {
+		return
+	}
+	if slices.Min(numbers.Ints) <= column.Wide {
+		r.Fail()
+		return
+	}
+	b.Add(b.owners, &numbers)
+}

@@ -1,0 +1,214 @@
+// Package partition keeps groups as encoded blocks, by the hash of their keys, in
+// memory or on disk. They are united one partition at a time, in a table that is
+// small enough for the cache and is then used again.
+package partition
+
+import (
+	"bytes"
+	"math"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/rowfold/rowfold/internal/groups"
+	"github.com/rowfold/rowfold/internal/spill"
+	"github.com/rowfold/rowfold/internal/wire"
+)
+
+// A Budget shares out the memory for a result.
+type Budget struct {
+	Space  *spill.Space
+	Cores  int
+	Blocks int64 // for the blocks that wait to be united
+	Table  int64 // for each core's table, which may briefly take twice as much
+	Sort   int64
+}
+
+// NewBudget shares out so much memory, where zero is no limit.
+func NewBudget(memory int64, tempDir string) Budget {
+	const leastPerCore, leastTable = 12 << 20, 128 << 10
+	if memory == 0 {
+		memory = math.MaxInt64
+	}
+	cores := max(min(int64(runtime.GOMAXPROCS(0)), memory/leastPerCore), 1)
+	return Budget{&spill.Space{Dir: tempDir}, int(cores), memory / 2, max(memory/6/cores, leastTable), memory / 4}
+}
+
+// Aside is the budget of a store that is used while another is full.
+func (b Budget) Aside() Budget {
+	b.Blocks /= 8
+	return b
+}
+
+// A Store holds the blocks of each partition of each lane. It is safe for concurrent use.
+type Store struct {
+	Layout     groups.Layout
+	Partitions int
+	Budget     Budget
+
+	lists   []list         // by lane, then by partition
+	typical []atomic.Int64 // by lane: the groups in the last partition that was compacted
+	held    atomic.Int64
+	idle    chan *uniter // one for each core
+
+	spilling sync.Mutex
+	file     *spill.File
+}
+
+// A list is the blocks of one partition.
+type list struct {
+	mutex sync.Mutex
+	contents
+
+	// Of the blocks in memory.
+	size, entries int
+	compacted     int // their size when they were last compacted
+}
+
+// contents are runs of whole blocks, which never change.
+type contents struct {
+	inMemory [][]byte
+	onDisk   []spill.Extent
+}
+
+// NewStore returns an empty store.
+func NewStore(layout groups.Layout, partitions int, budget Budget) *Store {
+	s := &Store{Layout: layout, Partitions: partitions, Budget: budget, file: budget.Space.NewFile()}
+	s.lists, s.typical = make([]list, layout.Lanes()*partitions), make([]atomic.Int64, layout.Lanes())
+	s.idle = make(chan *uniter, budget.Cores)
+	for range budget.Cores {
+		s.idle <- &uniter{layout: layout, budget: budget}
+	}
+	return s
+}
+
+// Close gives back the store's space on disk.
+func (s *Store) Close() { s.file.Close() }
+
+// Add takes a copy of blocks that were encoded for the store's seed and partitions.
+func (s *Store) Add(encoded []byte) error {
+	type arrival struct {
+		blocks  [][]byte
+		entries int
+	}
+	arrivals := make([]arrival, len(s.lists))
+	r := wire.NewReader(encoded)
+	for r.Len() > 0 {
+		b := groups.ReadBlock(r)
+		if b.Lane >= len(s.typical) || b.Partition >= s.Partitions {
+			return wire.ErrDamaged
+		}
+		a := &arrivals[b.Lane*s.Partitions+b.Partition]
+		a.blocks, a.entries = append(a.blocks, b.Framed), a.entries+b.Len()
+	}
+	if r.Err() != nil {
+		return r.Err()
+	}
+	for i, a := range arrivals {
+		if len(a.blocks) > 0 {
+			if err := s.addTo(i, bytes.Join(a.blocks, nil), a.entries); err != nil {
+				return err
+			}
+		}
+	}
+	return s.spillIfFull()
+}
+
+// addTo lets a partition's blocks pile up until its groups have come several times
+// over, and then compacts them. All partitions have about as many groups, so where
+// keys do not repeat, one of them finds that out for the rest.
+func (s *Store) addTo(place int, blocks []byte, entries int) error {
+	const repeats, slack = 6, 8 << 10
+	l, lane := &s.lists[place], place/s.Partitions
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.inMemory, l.size, l.entries = append(l.inMemory, blocks), l.size+len(blocks), l.entries+entries
+	s.held.Add(int64(len(blocks)))
+	if len(l.inMemory) == 1 || l.size < 2*l.compacted+slack || int64(l.entries) < repeats*s.typical[lane].Load() {
+		return nil
+	}
+
+	u := <-s.idle
+	defer func() { s.idle <- u }()
+	old := contents{inMemory: l.inMemory}
+	s.held.Add(-int64(l.size))
+	l.inMemory, l.size, l.entries = nil, 0, 0
+	err := u.compact(lane, old, func(blocks []byte, entries int) error {
+		l.inMemory, l.size, l.entries = append(l.inMemory, bytes.Clone(blocks)), l.size+len(blocks), l.entries+entries
+		return nil
+	})
+	l.compacted = l.size
+	s.held.Add(int64(l.size))
+	s.typical[lane].Store(int64(l.entries))
+	return err
+}
+
+func (s *Store) spillIfFull() error {
+	const extentSize = 256 << 10
+	if s.held.Load() <= s.Budget.Blocks {
+		return nil
+	}
+	s.spilling.Lock()
+	defer s.spilling.Unlock()
+	if s.held.Load() <= s.Budget.Blocks {
+		return nil
+	}
+	var buffer []byte
+	spillList := func(l *list) error {
+		l.mutex.Lock()
+		defer l.mutex.Unlock()
+		for i, blocks := range l.inMemory {
+			buffer = append(buffer, blocks...)
+			if len(buffer) >= extentSize || i == len(l.inMemory)-1 {
+				extent, err := s.file.Append(buffer)
+				if err != nil {
+					return err
+				}
+				l.onDisk, buffer = append(l.onDisk, extent), buffer[:0]
+			}
+		}
+		s.held.Add(-int64(l.size))
+		l.inMemory, l.size, l.entries, l.compacted = nil, 0, 0, 0
+		return nil
+	}
+	for i := range s.lists {
+		if err := spillList(&s.lists[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Snapshot returns what the store holds now. It is valid until the store is closed.
+func (s *Store) Snapshot() *Snapshot {
+	snapshot := &Snapshot{Layout: s.Layout, Budget: s.Budget, partitions: s.Partitions, lists: make([]contents, len(s.lists))}
+	for i := range s.lists {
+		l := &s.lists[i]
+		l.mutex.Lock()
+		snapshot.lists[i] = contents{slices.Clip(l.inMemory), slices.Clip(l.onDisk)}
+		l.mutex.Unlock()
+	}
+	return snapshot
+}
+
+// each calls visit with every block. Those on disk are read into the buffer.
+func (c contents) each(buffer *[]byte, visit func(groups.Block) error) (err error) {
+	visitAll := func(blocks []byte) (err error) {
+		for r := wire.NewReader(blocks); r.Len() > 0 && err == nil; {
+			err = visit(groups.ReadBlock(r))
+		}
+		return err
+	}
+	for i := 0; i < len(c.onDisk) && err == nil; i++ {
+		if *buffer, err = c.onDisk[i].Read(*buffer); err == nil {
+			err = visitAll(*buffer)
+		}
+	}
+	for i := 0; i < len(c.inMemory) && err == nil; i++ {
+		err = visitAll(c.inMemory[i])
+	}
+	return err
+}
+
+func (c contents) isEmpty() bool { return len(c.inMemory)+len(c.onDisk) == 0 }

@@ -1,0 +1,152 @@
+package shape
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/internal/result"
+	"github.com/rowfold/rowfold/internal/syntax"
+	"github.com/rowfold/rowfold/internal/times"
+	"github.com/rowfold/rowfold/internal/typed"
+)
+
+// maxFilled is the most rows that filling may make. One stray time could otherwise ask for billions.
+const maxFilled = 10_000_000
+
+// IsBucket says whether a key is a bucket of time.
+func IsBucket(key result.Item) bool { return key.Expr.Op == syntax.Call && key.Expr.Text == "bucket" }
+
+// keysToFill returns the places of the keys that are buckets or bins.
+func keysToFill(keys []result.Item) (places []int, err error) {
+	for i, key := range keys {
+		if IsBucket(key) || eval.IsBin(key.Expr) {
+			places = append(places, i)
+		}
+	}
+	if len(places) == 0 {
+		return nil, errors.New("--fill needs a key that is a bucket or a bin, such as bucket(time,'5m') or bin(ms,50)")
+	}
+	return places, nil
+}
+
+// fill adds a group of no rows for each bucket or bin of a key, from the first to
+// the last, that any combination of the other keys lacks.
+func (s *shaper) fill(in stream, key int) (stream, error) {
+	others := without(s.keys(), key)
+	sorted, err := s.sort(in, plainOrder(append(slices.Clone(others), key)), 0)
+	if err != nil {
+		return in, err
+	}
+	edges, err := s.edges(sorted, others, key)
+	if err != nil {
+		return in, err
+	}
+	return stream{in.kinds, 1, func(visit visitor) error {
+		out, w := s.newOutput(in.kinds, visit), sorted.walk(others)
+		var first typed.Page // the first row of the series, for its other keys
+		for w.nextSeries() && out.err == nil {
+			first.Reset(in.kinds)
+			first.AppendRow(&w.page, w.row)
+			for edge := range edges {
+				if first.Columns[key].IsMissing(0) { // as missing sorts last, the series has no bucket at all
+					break
+				}
+				present := false
+				for ; w.inSeries() && !w.column(key).IsMissing(w.row) && w.column(key).Number(w.row).Cmp(edge) <= 0; w.advance() {
+					present = w.column(key).Number(w.row).Cmp(edge) == 0
+					w.copyRow(out)
+				}
+				if !present {
+					s.addEmpty(out, &first, key, edge)
+				}
+			}
+			for ; w.inSeries(); w.advance() {
+				w.copyRow(out)
+			}
+		}
+		return cmp.Or(w.err, out.flush())
+	}}, nil
+}
+
+func (s *shaper) addEmpty(out *output, series *typed.Page, key int, edge decimal.Decimal) {
+	for i := range out.Columns {
+		switch c := &out.Columns[i]; {
+		case i == key:
+			c.AppendNumber(edge)
+		case i < len(s.plan.Keys):
+			c.AppendCell(&series.Columns[i], 0)
+		default:
+			c.AppendCell(&s.empty.Columns[i], 0)
+		}
+	}
+	out.endRow()
+}
+
+// edges returns the start of every bucket or bin, or an error if they are too many.
+func (s *shaper) edges(sorted *Table, others []int, key int) (iter.Seq[decimal.Decimal], error) {
+	var bounds [3][]decimal.Decimal // the least and greatest of each sign, which a logbin needs
+	series, w := 0, sorted.walk(others)
+	for w.nextSeries() {
+		if !w.column(key).IsMissing(w.row) {
+			series++
+		}
+		for ; w.inSeries() && !w.column(key).IsMissing(w.row); w.advance() {
+			d := w.column(key).Number(w.row)
+			switch b := &bounds[1+d.Sign()]; {
+			case len(*b) == 0:
+				*b = []decimal.Decimal{d, d}
+			case d.Cmp((*b)[0]) < 0:
+				(*b)[0] = d
+			case d.Cmp((*b)[1]) > 0:
+				(*b)[1] = d
+			}
+		}
+	}
+	present := slices.Concat(bounds[:]...)
+	if w.err != nil || len(present) == 0 {
+		return slices.Values(present), w.err
+	}
+
+	item, first, last := s.plan.Keys[key], present[0], present[len(present)-1]
+	var edges iter.Seq[decimal.Decimal]
+	what, stray := "bins", "values"
+	if IsBucket(item) {
+		buckets, err := times.NewBucket(item.Expr.Args[1].Text, s.plan.Zone)
+		if err != nil {
+			return nil, err
+		}
+		edges, what, stray = bucketStarts(buckets, first, last), "buckets", "times"
+	} else {
+		edges = eval.BinEdges(item.Expr, present)
+	}
+	rows := 0
+	for range edges {
+		if rows += series; rows > maxFilled {
+			span := typed.Column{Kind: sorted.kinds[key]}
+			span.AppendNumber(first)
+			span.AppendNumber(last)
+			return nil, fmt.Errorf("filling in the %[1]s from %[2]s to %[3]s would make over the limit of %[4]d rows; widen the %[1]s, or filter out stray %[5]s",
+				what, span.Format(nil, 0, s.plan.Zone), span.Format(nil, 1, s.plan.Zone), maxFilled, stray)
+		}
+	}
+	return edges, nil
+}
+
+func bucketStarts(buckets *times.Bucket, first, last decimal.Decimal) iter.Seq[decimal.Decimal] {
+	from, _ := first.Scaled(0)
+	to, _ := last.Scaled(0)
+	return func(yield func(decimal.Decimal) bool) {
+		for start := from; start <= to && yield(decimal.New(start, 0)); {
+			start = buckets.Next(start)
+		}
+	}
+}
+
+func without(columns []int, column int) []int {
+	return slices.DeleteFunc(slices.Clone(columns), func(i int) bool { return i == column })
+}

@@ -1,0 +1,216 @@
+package shape
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/sortkey"
+	"github.com/rowfold/rowfold/internal/spill"
+	"github.com/rowfold/rowfold/internal/typed"
+)
+
+// A criterion is one of the columns that rows are ordered by.
+type criterion struct {
+	column int
+	desc   bool
+
+	numeric   bool // text goes by number, as long as all the column's cells are numbers
+	challenge bool // as to the challenge: all but times are text in UTF-16 order, even if empty
+}
+
+// An order gives each row a key whose bytes sort as the rows should.
+type order []criterion
+
+// plainOrder brings together the rows that are equal in these columns.
+func plainOrder(columns []int) (o order) {
+	for _, column := range columns {
+		o = append(o, criterion{column: column})
+	}
+	return o
+}
+
+// appendKey appends a row's key.
+func (o order) appendKey(key []byte, page *typed.Page, row int) []byte {
+	for i := range o {
+		by, start := &o[i], len(key)
+		c := &page.Columns[by.column]
+		switch {
+		case by.challenge && c.Kind != typed.Time:
+			key = appendUTF16Key(key, c.Format(nil, row, time.UTC))
+		case c.IsMissing(row):
+			key = append(key, sortkey.Missing)
+			continue
+		case c.Kind != typed.Text:
+			key = appendCellKey(key, c, row)
+		case by.numeric:
+			d, _ := decimal.Parse(c.Text(row), 0) // the guess has been checked
+			key = sortkey.AppendText(appendNumberKey(key, d.Float64(), d), c.Text(row))
+		default:
+			key = sortkey.AppendText(key, c.Text(row))
+		}
+		if by.desc {
+			sortkey.Reverse(key[start:])
+		}
+	}
+	return key
+}
+
+// far is the greatest float with a rank of its own. The exact number orders those beyond it.
+const far = 1e300
+
+// rank returns bits that sort as floats do. Their first byte is never sortkey.Missing, reversed or not.
+func rank(f float64) uint64 {
+	bits := math.Float64bits(min(max(f, -far), far) + 0) // adding zero makes -0 into 0
+	return bits ^ (uint64(int64(bits)>>63) | 1<<63)
+}
+
+// A number's key is the rank of its float64, and then how it compares with that
+// float's shortest decimal. Only if they differ does the exact number follow.
+const same = 1
+
+func appendNumberKey(key []byte, f float64, d decimal.Decimal) []byte {
+	key = binary.BigEndian.AppendUint64(key, rank(f))
+	if coefficient, fits := d.Scaled(d.Scale()); fits && isShort(coefficient, d.Scale()) {
+		return append(key, same)
+	}
+	side := same + d.Cmp(decimal.FromFloat64(min(max(f, -far), far)))
+	if key = append(key, byte(side)); side == same {
+		return key
+	}
+	return sortkey.AppendNumber(key, d)
+}
+
+// isShort says whether a number is the shortest decimal of its float64, as all of 15 digits are.
+func isShort(coefficient int64, scale int) bool {
+	return -1e15 < coefficient && coefficient < 1e15 && scale < 250
+}
+
+func appendCellKey(key []byte, c *typed.Column, row int) []byte {
+	f := c.Float64(row)
+	if c.Kind == typed.Ratio { // means that print alike are tied
+		if _, inRange := c.Mean(row); !inRange || math.Abs(f) >= far {
+			return appendNumberKey(key, f, typed.Quotient(c.Number(row), decimal.New(c.Count(row), 0)))
+		}
+	} else if coefficient, scale, fits := c.Scaled(row); !fits || !isShort(coefficient, scale) {
+		return appendNumberKey(key, f, c.Number(row))
+	}
+	return append(binary.BigEndian.AppendUint64(key, rank(f)), same)
+}
+
+// appendUTF16Key moves the lead bytes of U+E000 to U+FFFF after those of the
+// characters that UTF-16 writes as surrogates. It changes text.
+func appendUTF16Key(key, text []byte) []byte {
+	for i, c := range text {
+		switch {
+		case c < 0xee || c > 0xf4:
+		case c < 0xf0:
+			text[i] += 5
+		default:
+			text[i] -= 2
+		}
+	}
+	return sortkey.AppendText(key, text)
+}
+
+// A guess is an order in which columns of text are taken to hold numbers until one
+// shows otherwise. If rows have been sorted by then, the sort starts again.
+type guess struct {
+	mutex sync.Mutex
+	order order
+	inUse bool
+}
+
+var errWrongGuess = errors.New("a column does not hold only numbers")
+
+// check tests the guess against a page, and returns the order to sort the page by.
+func (g *guess) check(page *typed.Page) (order, error) {
+	g.mutex.Lock()
+	o := g.order
+	g.mutex.Unlock()
+	var wrong []int
+	for i, by := range o {
+		if by.numeric && !holdsNumbers(&page.Columns[by.column]) {
+			wrong = append(wrong, i)
+		}
+	}
+
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	for _, i := range wrong {
+		if g.order[i].numeric {
+			g.order = slices.Clone(g.order)
+			if g.order[i].numeric = false; g.inUse {
+				return nil, errWrongGuess
+			}
+		}
+	}
+	g.inUse = true
+	return g.order, nil
+}
+
+func holdsNumbers(c *typed.Column) bool {
+	for row := 0; c.Kind == typed.Text && row < c.Len(); row++ {
+		if _, err := decimal.Parse(c.Text(row), 0); err != nil && !c.IsMissing(row) {
+			return false
+		}
+	}
+	return true
+}
+
+// sort orders a stream's rows. If top is above zero, it keeps only so many.
+func (s *shaper) sort(in stream, o order, top int) (*Table, error) {
+	g := &guess{order: o}
+	for {
+		sorter := s.budget.Space.NewSorter(s.budget.Sort, in.cores, top)
+		err := in.each(func(core int, page *typed.Page) error {
+			o, err := g.check(page)
+			if err != nil {
+				return err
+			}
+			return addRows(sorter.Writer(core), page, o)
+		})
+		if err == nil {
+			run, err := sorter.Sort(false)
+			if err != nil {
+				return nil, err
+			}
+			table := &Table{run: run, order: g.order, kinds: in.kinds, zone: s.plan.Zone}
+			s.tables = append(s.tables, table)
+			return table, nil
+		}
+		if sorter.Close(); !errors.Is(err, errWrongGuess) {
+			return nil, err
+		}
+		g.inUse = false
+	}
+}
+
+func addRows(w *spill.Writer, page *typed.Page, o order) error {
+	// Where only the top rows are wanted, the rank of a number rules out nearly all others.
+	var leading *typed.Column
+	var flip uint64
+	if len(o) > 0 && !o[0].challenge && page.Columns[o[0].column].Kind != typed.Text {
+		leading = &page.Columns[o[0].column]
+		if o[0].desc {
+			flip = math.MaxUint64
+		}
+	}
+	var key, value []byte
+	for row := range page.Rows {
+		if leading != nil && len(w.Bound) > 0 && w.Bound[0] != sortkey.Missing &&
+			(leading.IsMissing(row) || rank(leading.Float64(row))^flip > binary.BigEndian.Uint64(w.Bound)) {
+			continue
+		}
+		key = o.appendKey(key[:0], page, row)
+		if w.Wants(key) {
+			value = page.EncodeRow(value[:0], row)
+			w.Add(key, value)
+		}
+	}
+	return w.Err
+}

@@ -1,0 +1,155 @@
+package shape
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/rowfold/rowfold/internal/result"
+	"github.com/rowfold/rowfold/internal/typed"
+)
+
+// maxPivoted is the most columns that a key's values may become.
+const maxPivoted = 1000
+
+// A pivot turns one key's values into columns.
+type pivot struct {
+	key    int
+	others []int // the keys that stay
+	stats  int   // how many there are for each value
+
+	mutex  sync.Mutex
+	values typed.Page     // one column
+	places map[string]int // of each value among them, by its sort key
+
+	absent *typed.Page // the row to take the statistics from where there is no group, or nil for none
+}
+
+// pivot returns the pivoted rows, and sets s.pivoted.
+func (s *shaper) pivot(in stream) (stream, error) {
+	keys, columns := len(s.plan.Keys), s.plan.Columns()
+	p := &pivot{key: s.pivotKey, others: without(s.keys(), s.pivotKey), stats: len(columns) - keys, places: map[string]int{}}
+	p.values.Reset(in.kinds[p.key : p.key+1])
+	noting := in
+	noting.each = func(visit visitor) error {
+		return in.each(func(core int, page *typed.Page) error {
+			if !p.note(page) {
+				return fmt.Errorf("--pivot %s would make over the limit of %d columns; pivot a key with fewer values, or narrow them with --where or --having", columns[p.key].Name, maxPivoted)
+			}
+			return visit(core, page)
+		})
+	}
+	sorted, err := s.sort(noting, plainOrder(p.others), 0)
+	if err == nil {
+		err = s.orderValues(p)
+	}
+	// Under --having, a cell with no group may have had one that was dropped, and zero would be wrong.
+	if err == nil && s.plan.Having == nil {
+		p.absent, err = s.emptyRow()
+	}
+	if err != nil {
+		return in, err
+	}
+	s.pivoted = p
+	return s.spread(p, sorted), nil
+}
+
+// note adds a page's values, and says whether they are within the limit.
+func (p *pivot) note(page *typed.Page) bool {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	by := order{{column: p.key}}
+	var key []byte
+	for row := range page.Rows {
+		key = by.appendKey(key[:0], page, row)
+		if _, seen := p.places[string(key)]; !seen {
+			p.places[string(key)] = p.values.Rows
+			p.values.Columns[0].AppendCell(&page.Columns[p.key], row)
+			p.values.Rows++
+		}
+	}
+	return p.values.Rows*p.stats <= maxPivoted
+}
+
+func (s *shaper) orderValues(p *pivot) error {
+	sorted, err := s.sort(streamOf(&p.values), order{{numeric: true}}, 0)
+	if err != nil {
+		return err
+	}
+	p.values.Reset(sorted.kinds)
+	p.values.Zone = s.plan.Zone
+	w := sorted.walk([]int{0})
+	for w.nextSeries() {
+		p.places[string(w.key)] = p.values.Rows
+		p.values.AppendRow(&w.page, w.row)
+	}
+	return w.err
+}
+
+// emptyRow returns the columns of a group that has no rows, which is no share of any sum.
+func (s *shaper) emptyRow() (*typed.Page, error) {
+	places, _ := sumSlots(s.plan)
+	computed, err := s.compute(withSums(streamOf(s.empty), places, slices.Repeat(sums{one}, len(places))))
+	if err != nil {
+		return nil, err
+	}
+	return firstRow(computed)
+}
+
+func (p *pivot) columns(from []result.Column) (columns []result.Column) {
+	for _, key := range p.others {
+		columns = append(columns, from[key])
+	}
+	for i := range p.values.Rows {
+		value := cmp.Or(string(p.values.Columns[0].Format(nil, i, p.values.Zone)), "(missing)")
+		for _, column := range from[len(from)-p.stats:] {
+			name := value
+			if p.stats > 1 {
+				name += " " + column.Name
+			}
+			column.Name, column.Expr = name, nil
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// spread makes a row of each series of a table that is sorted by the keys that stay.
+func (s *shaper) spread(p *pivot, sorted *Table) stream {
+	firstStat := len(sorted.kinds) - p.stats
+	var kinds []typed.Kind
+	for _, key := range p.others {
+		kinds = append(kinds, sorted.kinds[key])
+	}
+	kinds = append(kinds, slices.Repeat(sorted.kinds[firstStat:], p.values.Rows)...)
+
+	return stream{kinds, 1, func(visit visitor) error {
+		out, w, by := s.newOutput(kinds, visit), sorted.walk(p.others), order{{column: p.key}}
+		var key []byte
+		for w.nextSeries() && out.err == nil {
+			for i, other := range p.others {
+				out.Columns[i].AppendCell(w.column(other), w.row)
+			}
+			cells := out.Columns[len(p.others):]
+			for ; w.inSeries(); w.advance() {
+				key = by.appendKey(key[:0], &w.page, w.row)
+				place, shown := p.places[string(key)]
+				for i := 0; shown && i < p.stats; i++ {
+					cells[place*p.stats+i].AppendCell(w.column(firstStat+i), w.row)
+				}
+			}
+			for i := range cells {
+				switch {
+				case cells[i].Len() > out.Rows:
+				case p.absent == nil:
+					cells[i].AppendMissing()
+				default:
+					cells[i].AppendCell(&p.absent.Columns[firstStat+i%p.stats], 0)
+				}
+			}
+			out.endRow()
+		}
+		return cmp.Or(w.err, out.flush())
+	}}
+}

@@ -1,0 +1,124 @@
+package shape
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/result"
+	"github.com/rowfold/rowfold/internal/typed"
+)
+
+// sumSlots returns the places of the slots that hold the sums behind shares, and what each sums.
+func sumSlots(plan *result.Plan) (places []int, terms []result.Formula) {
+	for i, slot := range plan.Slots {
+		if slot.SumOf != nil {
+			places, terms = append(places, i), append(terms, slot.SumOf.AsNumber())
+		}
+	}
+	return places, terms
+}
+
+// sums are those of some columns. Decimals add up to the same in any order.
+type sums []decimal.Decimal
+
+func (s sums) add(page *typed.Page, places []int, row int) {
+	for i, place := range places {
+		if c := &page.Columns[place]; !c.IsMissing(row) {
+			s[i] = s[i].Add(c.Number(row))
+		}
+	}
+}
+
+// share fills in the sums behind shares, each over the groups that have the same per keys.
+func (s *shaper) share(in stream, per []int) (stream, error) {
+	places, formulas := sumSlots(s.plan)
+	if len(places) == 0 {
+		return in, nil
+	}
+	if _, err := s.plan.NewEvaluator(in.kinds, formulas); err != nil {
+		return in, Blame(err)
+	}
+	// At first, each of those slots holds the group's own term of the sum.
+	terms := in.through(in.kinds, func() step {
+		evaluator, _ := s.plan.NewEvaluator(in.kinds, formulas) // it has been tried
+		var out typed.Page
+		return func(page *typed.Page) (*typed.Page, error) {
+			computed, err := evaluator.Evaluate(page)
+			out = withColumns(out, page, places, computed.Columns)
+			return &out, err
+		}
+	})
+	if len(per) == 0 {
+		return shareOfAll(in, terms, places)
+	}
+
+	sorted, err := s.sort(terms, plainOrder(per), 0)
+	return stream{in.kinds, 1, func(visit visitor) error {
+		out, ahead, behind := s.newOutput(in.kinds, visit), sorted.walk(per), sorted.walk(per)
+		total := make(sums, len(places))
+		for ahead.nextSeries() && behind.nextSeries() && out.err == nil {
+			for clear(total); ahead.inSeries(); ahead.advance() {
+				total.add(&ahead.page, places, ahead.row)
+			}
+			for ; behind.inSeries(); behind.advance() {
+				for i := range out.Columns {
+					if j := slices.Index(places, i); j >= 0 {
+						out.Columns[i].AppendNumber(total[j])
+					} else {
+						out.Columns[i].AppendCell(behind.column(i), behind.row)
+					}
+				}
+				out.endRow()
+			}
+		}
+		return cmp.Or(ahead.err, behind.err, out.flush())
+	}}, err
+}
+
+// shareOfAll reads the groups twice, which costs less than keeping them.
+func shareOfAll(in, terms stream, places []int) (stream, error) {
+	totals := make([]sums, in.cores)
+	err := terms.each(func(core int, page *typed.Page) error {
+		total := make(sums, len(places)) // the cores' own would share a cache line
+		copy(total, totals[core])
+		for row := range page.Rows {
+			total.add(page, places, row)
+		}
+		totals[core] = total
+		return nil
+	})
+	all := make(sums, len(places))
+	for _, total := range totals {
+		for i := range total {
+			all[i] = all[i].Add(total[i])
+		}
+	}
+	return withSums(in, places, all), err
+}
+
+// withSums gives every group the same sums.
+func withSums(in stream, places []int, all sums) stream {
+	return in.through(in.kinds, func() step {
+		var out typed.Page
+		columns := make([]typed.Column, len(places))
+		return func(page *typed.Page) (*typed.Page, error) {
+			for i := range columns {
+				for columns[i].Reset(typed.Number); columns[i].Len() < page.Rows; {
+					columns[i].AppendNumber(all[i])
+				}
+			}
+			out = withColumns(out, page, places, columns)
+			return &out, nil
+		}
+	})
+}
+
+// withColumns returns a view of a page that has other columns in some places. It reuses an earlier view.
+func withColumns(view typed.Page, page *typed.Page, places []int, columns []typed.Column) typed.Page {
+	view = typed.Page{Columns: append(view.Columns[:0], page.Columns...), Rows: page.Rows, Zone: page.Zone}
+	for i, place := range places {
+		view.Columns[place] = columns[i]
+	}
+	return view
+}

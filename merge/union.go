@@ -1,0 +1,157 @@
+package merge
+
+import (
+	"errors"
+	"math/rand/v2"
+	"sync"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/groups"
+	"github.com/rowfold/rowfold/internal/stat"
+	"github.com/rowfold/rowfold/internal/wire"
+	"github.com/rowfold/rowfold/merge/internal/partition"
+)
+
+// A Partial is the state of a query over some of its input: an [*aggregate.Partial],
+// which one Folder made, or a [*Union] of many.
+type Partial interface {
+	Plan() *aggregate.Plan
+	Rows() aggregate.Rows
+	CheckFields() error
+}
+
+// Limits say how much memory a result may take, and where the rest goes. None changes a result.
+type Limits struct {
+	Memory  int64  // in bytes; zero is no limit
+	TempDir string // the default is the system's
+}
+
+// A Union unites partial results, to the same state in any order and however the
+// input was shared out. Groups that do not fit in memory wait on disk. It is safe
+// for concurrent use, and can be finished or saved again and again as it grows.
+type Union struct {
+	notes   *aggregate.Partial // with no groups
+	options aggregate.Options
+	budget  partition.Budget
+
+	whole sync.RWMutex // held for reading while something is partly merged
+	store *partition.Store
+
+	mutex  sync.Mutex
+	inputs int64 // above the place of every input so far
+}
+
+// NewUnion returns a Union of no rows. It can merge what Folders with the same
+// Seed and Partitions encode.
+func NewUnion(plan *aggregate.Plan, o aggregate.Options, limits Limits) (*Union, error) {
+	notes, err := plan.NewPartial(o)
+	if err != nil {
+		return nil, err
+	}
+	o.Kernel, _ = o.Kernel.Resolve() // it has been checked
+	if o.Partitions = max(o.Partitions, 1); o.Seed == 0 {
+		o.Seed = rand.Uint64()
+	}
+	u := &Union{notes: notes, options: o, budget: partition.NewBudget(limits.Memory, limits.TempDir)}
+	u.store = u.newStore()
+	return u, nil
+}
+
+func (u *Union) newStore() *partition.Store {
+	return partition.NewStore(u.Plan().Result().Layout(u.options.Kernel, u.options.Seed), u.options.Partitions, u.budget)
+}
+
+// unionOf returns p as a Union.
+func unionOf(p Partial) (*Union, error) {
+	switch p := p.(type) {
+	case *Union:
+		return p, nil
+	case *aggregate.Partial:
+		encoded := p.Encode(nil)
+		prelude := groups.ReadPrelude(wire.NewReader(encoded))
+		u, err := NewUnion(p.Plan(), aggregate.Options{Partitions: prelude.Partitions, Seed: prelude.Seed}, Limits{})
+		if err != nil {
+			return nil, err
+		}
+		return u, u.Merge(encoded)
+	}
+	return nil, errors.New("a partial result must come from package aggregate or from this one")
+}
+
+// Plan returns the plan that u is a state of.
+func (u *Union) Plan() *aggregate.Plan { return u.notes.Plan() }
+
+// Rows counts the rows behind u.
+func (u *Union) Rows() aggregate.Rows { return u.notes.Rows() }
+
+// Note is [aggregate.Partial.Note].
+func (u *Union) Note(s aggregate.Source) { u.notes.Note(s) }
+
+// CheckFields is [aggregate.Partial.CheckFields].
+func (u *Union) CheckFields() error { return u.notes.CheckFields() }
+
+// Spilled is how many bytes u, and the results that were finished from it, have written to disk.
+func (u *Union) Spilled() int64 { return u.budget.Space.Written() }
+
+// Close gives back u's space on disk. Results that were finished from it stay valid.
+func (u *Union) Close() {
+	u.whole.Lock()
+	defer u.whole.Unlock()
+	u.store.Close()
+}
+
+// Merge adds a copy of what a Folder encoded. After an error u is of no further use.
+func (u *Union) Merge(encoded []byte) error {
+	r := wire.NewReader(encoded)
+	prelude := groups.ReadPrelude(r)
+	if prelude.Partitions != u.options.Partitions || prelude.Partitions > 1 && prelude.Seed != u.options.Seed {
+		return errors.New("the partial result was encoded for another seed or number of partitions")
+	}
+	u.whole.RLock()
+	defer u.whole.RUnlock()
+	u.countInputs(prelude.Inputs)
+	if u.notes.MergeNotes(r); r.Err() != nil {
+		return r.Err()
+	}
+	return u.store.Add(r.Rest())
+}
+
+// countInputs raises the count of inputs to at least n, and returns it.
+func (u *Union) countInputs(n int64) int64 {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	u.inputs = max(u.inputs, n)
+	return u.inputs
+}
+
+// Add adds another Partial of the same query, whose inputs come after u's.
+func (u *Union) Add(other Partial) error {
+	if err := u.Plan().CheckSame(other.Plan()); err != nil {
+		return err
+	}
+	from, err := unionOf(other)
+	if err != nil {
+		return err
+	}
+	s := from.snapshot()
+	u.whole.Lock()
+	defer u.whole.Unlock()
+	first := u.countInputs(0)
+	u.countInputs(first + s.inputs)
+	u.notes.MergeNotes(wire.NewReader(s.notes))
+	return s.CopyTo(u.store, first, nil)
+}
+
+// A snapshot is a Union at one time.
+type snapshot struct {
+	*partition.Snapshot
+	inputs int64
+	notes  []byte
+	read   []stat.Reading
+}
+
+func (u *Union) snapshot() snapshot {
+	u.whole.Lock()
+	defer u.whole.Unlock()
+	return snapshot{u.store.Snapshot(), u.countInputs(0), u.notes.AppendNotes(nil), u.notes.Readings()}
+}
