@@ -56,7 +56,7 @@ func eachPage(t Table, o Options, visit func(*typed.Page) error) error {
 	var spare typed.Column
 	rules := machineRules(t, o)
 	for from := 0; from < t.Len(); from += page.Rows {
-		if err := pages.Read(&page, t, from, min(from+chunkRows, t.Len())); err != nil {
+		if err := pages.Read(&page, t, from, min(from+rowsPerChunk(t), t.Len())); err != nil {
 			return err
 		}
 		for i, rule := range rules {
