@@ -44,7 +44,7 @@ func (in *Input) start(pipe io.Reader, o Options, paused func([]byte) error) (er
 	case in.disk == nil:
 		if f, ok := pipe.(*os.File); ok {
 			widen(f)
-			if !in.hasty {
+			if !in.hasty || o.Raw {
 				in.stream.timer.pipe = f
 				*watcher = headWatcher{Reader: f, timer: in.stream.timer, paused: paused}
 				pipe = watcher
@@ -81,7 +81,7 @@ func (in *Input) start(pipe io.Reader, o Options, paused func([]byte) error) (er
 	if err := in.decode(o); err != nil {
 		return err
 	}
-	if head, whole := in.Head(); !whole && !in.hasty && !bytes.Contains(head, newline) {
+	if in.text.rest != nil && !bytes.Contains(in.text.seen, newline) {
 		return &LongLineError{Name: in.Name, Line: 1}
 	}
 

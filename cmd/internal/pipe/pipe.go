@@ -139,7 +139,10 @@ func (r *run) open(ctx context.Context) error {
 
 	r.total = max(r.in.Size, source.Size)
 	if r.Header {
-		head, _ := r.in.Head()
+		head, whole := r.in.Head()
+		if !whole { // a head holds the first line, but may stop just before its newline
+			head = append(head, '\n')
+		}
 		r.header = head[:cmp.Or(bytes.IndexByte(head, '\n')+1, len(head))]
 	}
 	return nil

@@ -336,3 +336,32 @@ func TestCopyRange(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+// Each line is written only once the last has come out, so a run that waits for more never ends.
+func TestSlowPipeIsPassedOn(t *testing.T) {
+	for header, want := range map[string]string{"": "1\n2\n3\n", "h\n": "h\n1\nh\n2\nh\n3\n"} {
+		stdin, source, err := os.Pipe()
+		check(t, err)
+		defer stdin.Close()
+		var got string
+		next := 0
+		writeNext := func() (err error) {
+			if next++; next > 3 {
+				return source.Close()
+			}
+			_, err = fmt.Fprintln(source, next)
+			return err
+		}
+		_, err = source.WriteString(header)
+		check(t, errors.Join(err, writeNext()))
+		ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+		defer stop()
+		_, err = Run(ctx, Job{Input: "-", Stdin: stdin, Header: header != "", Command: []string{"cat"}, Stdout: writerFunc(func(p []byte) (int, error) {
+			got += string(p)
+			return len(p), writeNext()
+		})})
+		if got != want || err != nil {
+			t.Errorf("got %q, %v; want %q", got, err, want)
+		}
+	}
+}
