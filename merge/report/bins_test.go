@@ -46,6 +46,12 @@ func TestCrowdedBinsAddUpOnlyWhatCan(t *testing.T) {
 	}
 }
 
+func TestAWideResultKeepsItsKeyInTheHeading(t *testing.T) {
+	if got := newResult(tt.Table{Header: tt.Header("day", "a,b,c,d,e,f,g", 0)}).heading(); got != "a, b, c, d, e and 2 more columns by day" {
+		t.Errorf("got %q", got)
+	}
+}
+
 type totalled struct{ tt.Table }
 
 func (totalled) HasTotal() bool { return true }

@@ -116,7 +116,11 @@ func (r result) names(columns []int) string { return joined(columns, ", ", r.nam
 
 // heading returns the title of the page, such as "count, mean(ms) by host".
 func (r result) heading() string {
-	heading := r.names(r.stats)
+	const mostNames = 5 // a pivot may have hundreds
+	heading := r.names(r.stats[:min(len(r.stats), mostNames)])
+	if more := len(r.stats) - mostNames; more > 0 {
+		heading += " and " + counted(more, "more column")
+	}
 	if len(r.keys) > 0 {
 		heading += " by " + r.names(r.keys)
 	}

@@ -143,6 +143,9 @@ func printTable(w io.Writer, results []result) {
 	fmt.Fprintf(w, "%s|\n\n", strings.Join(lines, "|\n"))
 }
 
+// reapingTime is the seconds that it may take to notice that a lone process has gone.
+const reapingTime = 0.002
+
 func (r result) notes() []string {
 	notes := []string{"Machine: " + r.Machine + "."}
 	for _, p := range slices.Concat(r.Peers, r.Yardsticks) {
@@ -153,7 +156,7 @@ func (r result) notes() []string {
 	switch p := r.fastestPeer(); {
 	case p == nil && r.Target > 0:
 		notes = append(notes, r.Title+": no peer was found, so the answer was not compared.")
-	case p != nil && median(p.each(exitTime)) < 0.98*median(p.each(wallTime)):
+	case p != nil && median(p.each(exitTime)) < 0.98*median(p.each(wallTime))-reapingTime:
 		notes = append(notes, fmt.Sprintf("%s: %s exits before its workers are gone. Stopping both clocks at the exit gives %.2f×.",
 			r.Title, p.Name, p.over(r.Rowfold, exitTime)))
 	}
