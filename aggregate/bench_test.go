@@ -8,13 +8,13 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/internal/kernel"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/detect"
 )
 
 const benchRows = 500_000
 
 func benchmarkFold(b *testing.B, q aggregate.Query, text []byte) {
-	plan, source, err := aggregate.Prepare(q, "in", text[:64<<10], false, split.Hints{})
+	plan, source, err := aggregate.Prepare(q, "in", text[:64<<10], false, detect.Hints{})
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -12,16 +12,18 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/guardtest"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/detect"
+	"github.com/rowfold/rowfold/reader/format"
 )
 
-var pairSource = aggregate.Source{Name: "in", Layout: split.Layout{
-	Format: split.Pairs, Delimiter: ';', Names: []string{"key", "value"}, KeyValue: true,
-}}
+var pairSource = detect.Reading{Name: "in", Layout: format.Layout{
+	Format: format.Pairs, Delimiter: ';', Names: []string{"key", "value"},
+}, Columns: []content.Column{{Name: "$1", Seen: content.ByteOrderMark}, {Name: "$2", SeenAll: true}}}
 
 // naiveChallenge reads key;value text a line at a time.
 func naiveChallenge(text string) (groups map[string][]*big.Rat, decimals int, used int64, bad []int) {
@@ -30,7 +32,10 @@ func naiveChallenge(text string) (groups map[string][]*big.Rat, decimals int, us
 		if line = strings.TrimRight(line, "\r"); strings.Trim(line, " \t;") == "" {
 			continue
 		}
-		key, value, _ := strings.Cut(line, ";")
+		if strings.Count(line, ";") == 2 {
+			line = strings.TrimSuffix(line, ";")
+		}
+		key, value, _ := strings.Cut(strings.TrimPrefix(line, "\ufeff"), ";")
 		number, err := decimal.Parse([]byte(value), 0)
 		switch {
 		case strings.Count(line, ";") != 1, err != nil && !decimal.IsMissing([]byte(value)):

@@ -1,25 +1,28 @@
 package aggregate
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/rowfold/rowfold/internal/batch"
-	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/field"
-	"github.com/rowfold/rowfold/internal/kernel"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/internal/times"
+	"github.com/rowfold/rowfold/reader/detect"
+	"github.com/rowfold/rowfold/reader/format"
 )
 
 // A Description tells what the start of an input holds.
 type Description struct {
-	Layout split.Layout
-	Rows   int // how many were looked at
-	Fields []FieldInfo
+	Reading detect.Reading
+	Rows    int // how many were looked at
+	Fields  []FieldInfo
+	More    bool // it has more fields than those
 }
+
+// maxDescribed is the most fields in a Description.
+const maxDescribed = 1000
 
 // A FieldInfo describes one field.
 type FieldInfo struct {
@@ -30,77 +33,58 @@ type FieldInfo struct {
 	Samples  []string // its first few distinct values
 }
 
-// Describe looks at the rows in an input's head.
-func Describe(layout split.Layout, head []byte, whole bool) Description {
+// Describe looks at the rows in an input's head. Where a query would refuse the
+// input as in doubt, it takes the likelier reading and has a note of that.
+func Describe(in detect.Input, hints detect.Hints) (d Description, err error) {
 	const samples = 3
-	fields := fieldsOf(layout, head)
-	d := Description{Layout: layout, Fields: make([]FieldInfo, len(fields))}
-	censuses, seen := make([]eval.Census, len(fields)), make([]map[string]bool, len(fields))
-	for i, field := range fields {
-		d.Fields[i].Name, seen[i] = field.String(), map[string]bool{}
+	if d.Reading, err = detect.Read(in, hints, detect.Needs{Explore: true}); err != nil {
+		return d, err
 	}
-	d.Rows = sample(layout, fields, head, whole, len(head), func(i int, cell []byte) {
-		info := &d.Fields[i]
-		info.Present++
-		censuses[i].Add(cell, layout.Mark)
-		if !seen[i][string(cell)] && len(info.Samples) < samples {
+	layout := d.Reading.Layout
+	fields, more, err := layout.Fields(in.Head[layout.Start:], maxDescribed)
+	if layout.Format == format.Lines {
+		fields = append(fields, field.Named("_line"))
+	}
+	d.Fields, d.More = make([]FieldInfo, len(fields)), more
+	census := make([]struct {
+		holds     content.Set
+		durations int
+		seen      map[string]bool
+	}, len(fields))
+	for i, f := range fields {
+		d.Fields[i].Name, census[i].seen = f.String(), map[string]bool{}
+	}
+	d.Rows = detect.Sample(in, layout, fields, func(i int, cell []byte) bool {
+		info, c := &d.Fields[i], &census[i]
+		if info.Present++; c.seen[string(cell)] {
+			return true
+		}
+		c.seen[string(cell)] = true
+		c.holds |= content.Of(cell)
+		if _, err := times.Milliseconds(cell); err == nil || decimal.IsMissing(cell) {
+			c.durations++
+		}
+		if len(info.Samples) < samples {
 			info.Samples = append(info.Samples, string(cell))
 		}
-		seen[i][string(cell)] = true
+		return true
 	})
-	for i := range d.Fields {
-		if d.Fields[i].Distinct = len(seen[i]); len(seen[i]) > 0 {
-			d.Fields[i].Type = censuses[i].String()
+	for i, c := range census {
+		info := &d.Fields[i]
+		switch info.Distinct = len(c.seen); {
+		case len(c.seen) == 0:
+		case c.holds.Typed() && c.holds.OnlyTimes():
+			info.Type = "time"
+		case c.holds.Typed():
+			info.Type = "number"
+			d.Reading.Columns = append(d.Reading.Columns, content.Column{Name: info.Name, Seen: c.holds, Mark: cmp.Or(hints.Mark, c.holds.Mark())})
+		case c.durations == len(c.seen) && c.holds.Has(content.Text):
+			info.Type = "duration"
+		default:
+			info.Type = "text"
 		}
 	}
-	return d
-}
-
-func fieldsOf(layout split.Layout, head []byte) (fields []field.Field) {
-	if layout.SelfNamed() {
-		for _, seen := range split.Survey(layout, head) {
-			fields = append(fields, seen.Field)
-		}
-		return fields
-	}
-	for i, name := range layout.Names {
-		f := field.Field{Path: []field.Step{{Name: name}}}
-		if column, _ := layout.Column(f); column != i || name == "" || name == fmt.Sprint("$", i+1) {
-			f = field.Field{Position: i + 1}
-		}
-		fields = append(fields, f)
-	}
-	return fields
-}
-
-var errEnough = errors.New("enough rows")
-
-// sample calls use with the cells of up to so many of the head's good rows, but
-// for empty ones, and returns how many rows that was.
-func sample(layout split.Layout, fields []field.Field, head []byte, whole bool, limit int, use func(field int, cell []byte)) (rows int) {
-	scanner, err := split.New(layout, fields, kernel.Auto)
-	if err != nil {
-		return 0
-	}
-	if !whole {
-		head = head[:bytes.LastIndexByte(head, '\n')+1]
-	}
-	text := head[min(layout.Start, len(head)):]
-	_, _ = scanner.Scan(text, len(text), func(b *batch.Batch) error { // the run itself reports any fault
-		for row := range min(b.Rows(), limit-rows) {
-			for i := range b.Columns {
-				if cell := b.Columns[i].Cell(row); len(cell) > 0 {
-					use(i, cell)
-				}
-			}
-			rows++
-		}
-		if rows == limit {
-			return errEnough
-		}
-		return nil
-	})
-	return rows
+	return d, err
 }
 
 // Suggest returns a query that is likely to say something about the input: by

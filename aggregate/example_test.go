@@ -6,7 +6,7 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/merge"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/detect"
 )
 
 func ExampleFold() {
@@ -30,7 +30,7 @@ func ExampleFold() {
 // A Folder takes its input a range at a time, and can pass over bad rows.
 func ExampleFolder() {
 	head := []byte("Oslo;-3.5\nLima;19.0\n")
-	plan, source, err := aggregate.Prepare(aggregate.Query{}, "weather.txt", head, false, split.Hints{})
+	plan, source, err := aggregate.Prepare(aggregate.Query{}, "weather.txt", head, false, detect.Hints{})
 	if err != nil {
 		log.Fatal(err)
 	}

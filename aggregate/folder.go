@@ -4,16 +4,17 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math/bits"
 	"math/rand/v2"
 	"reflect"
 
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/groups"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/tally"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/detect"
+	"github.com/rowfold/rowfold/reader/format"
 )
 
 // Options say how to fold and merge. None of them changes a result.
@@ -54,6 +55,7 @@ type BadRow struct {
 	Offset int    // of its first byte, in the text that was folded
 	Text   []byte // without its newline
 	Cause  error
+	Fatal  bool // the rows after it would be misread, so it cannot be skipped
 }
 
 // A RowError is a bad row that ended a run, or was skipped in one.
@@ -84,12 +86,14 @@ type Folder struct {
 	// Fold moves Offset past what it has folded.
 	Input, Offset int64
 
+	Findings Findings // of the last text that was folded
+
 	partial   *Partial
 	flushedAt []int64 // by lane: how many rows had been used when it was last flushed
 
-	shape   Source // what the next two were made for
+	shape   detect.Reading // what the next two were made for
 	pipe    *pipeline
-	scanner *split.Scanner
+	scanner *format.Scanner
 }
 
 // NewFolder returns a Folder with nothing folded yet.
@@ -108,7 +112,7 @@ func (p *Plan) NewFolder(o Options) (*Folder, error) {
 // last one ends, which is past stop if that falls inside a quoted cell. Text
 // must start at a record, and stop must follow a newline or be its end. After
 // an error, the Partial holds some unknown part of the text.
-func (f *Folder) Fold(source Source, text []byte, stop int) (end int, err error) {
+func (f *Folder) Fold(source detect.Reading, text []byte, stop int) (end int, err error) {
 	if err := f.prepare(source); err != nil {
 		return 0, err
 	}
@@ -119,6 +123,7 @@ func (f *Folder) Fold(source Source, text []byte, stop int) (end int, err error)
 			return err
 		}
 		f.pipe.first, f.pipe.starts = tally.Position{Input: f.Input, Offset: f.Offset + int64(b.Offset)}, b.Starts
+		f.Findings.add(b)
 		for _, row := range f.pipe.fold(b) {
 			if f.Skip == nil {
 				line := 1 + bytes.Count(text[:row.Offset], []byte("\n"))
@@ -136,20 +141,23 @@ func (f *Folder) Fold(source Source, text []byte, stop int) (end int, err error)
 }
 
 // prepare compiles the plan for a source, unless the last one was like it.
-func (f *Folder) prepare(source Source) (err error) {
+func (f *Folder) prepare(source detect.Reading) (err error) {
 	if shape := source.Shape(); f.scanner == nil || !reflect.DeepEqual(shape, f.shape) {
 		o := f.partial.options
 		f.scanner = nil
-		settings := eval.Settings{Kernel: o.Kernel, Seed: o.Seed, Mark: source.Layout.Mark, Holds: source.holds()}
+		settings := eval.Settings{Kernel: o.Kernel, Seed: o.Seed, Columns: source.Columns, Mark: source.Mark, TypedNumbers: source.Layout.TypedNumbers()}
 		if f.pipe, err = f.partial.plan.newPipeline(settings, f.partial.part); err != nil {
 			return err
 		}
-		if f.scanner, err = split.New(source.Layout, f.pipe.Fields, o.Kernel); err != nil {
+		if source.Layout.Format == format.Pairs && len(source.Columns) > 0 && !source.Columns[0].Seen.Has(content.ByteOrderMark) {
+			f.pipe.leaveMarksToKeys(f.partial.plan.keys)
+		}
+		if f.scanner, err = format.New(source.Layout, f.pipe.Fields, o.Kernel); err != nil {
 			return err
 		}
 		f.shape = shape
 	}
-	f.pipe.File = source.Name
+	f.pipe.File, f.Findings = source.Name, Findings{}
 	f.pipe.Forget()
 	return nil
 }
@@ -164,31 +172,4 @@ func (f *Folder) Encode(dst []byte) []byte { return f.partial.Encode(dst) }
 func (f *Folder) Reset() {
 	f.partial.reset()
 	clear(f.flushedAt)
-}
-
-// Fold runs a query on one whole text, whose format it finds. The name is for
-// messages and for the field _file.
-func Fold(q Query, name string, text []byte) (*Partial, error) {
-	const headSize = 64 << 10
-	head := text
-	if end := bytes.IndexByte(text[min(headSize, len(text)):], '\n'); end >= 0 {
-		head = text[:headSize+end+1]
-	}
-	plan, source, err := Prepare(q, name, head, len(head) == len(text), split.Hints{})
-	if err != nil {
-		return nil, err
-	}
-	f, err := plan.NewFolder(Options{Partitions: 1 << min(bits.Len(uint(len(text)>>20)), 8)})
-	if err != nil {
-		return nil, err
-	}
-	f.partial.Note(source)
-	rows := text[source.Layout.Start:]
-	if _, err = f.Fold(source, rows, len(rows)); err != nil {
-		if bad, ok := errors.AsType[*RowError](err); ok {
-			bad.Line += int64(bytes.Count(text[:source.Layout.Start], []byte("\n")))
-		}
-		return nil, err
-	}
-	return f.partial, f.partial.CheckFields()
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/merge"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/detect"
 )
 
 // With this many keys, and so few repeats in a range, folders spill their groups
@@ -18,7 +18,7 @@ import (
 func TestManyKeysSurviveSpillsAndLateMerges(t *testing.T) {
 	const keys, head = 90_000, "k,v\n"
 	q := aggregate.Query{By: []string{"k"}, Stats: []string{"count,sum(v),median(v),distinct(v)"}}
-	plan, source, err := aggregate.Prepare(q, "in", []byte(head+"0,0\n"), true, split.Hints{})
+	plan, source, err := aggregate.Prepare(q, "in", []byte(head+"0,0\n"), true, detect.Hints{})
 	options := aggregate.Options{Seed: 7, Partitions: 16}
 	folder := must(must(plan, err)(t).NewFolder(options))(t)
 	merged := must(merge.NewUnion(plan, options, merge.Limits{}))(t)
@@ -70,7 +70,7 @@ func TestPercentilesOfALargeGroupOfMixedScales(t *testing.T) {
 	for _, percent := range []string{"0", "10", "50", "75.5", "99.9", "100"} {
 		stats, want = append(stats, "p"+percent+"(v)"), append(want, percentileOf(percent)(numbers))
 	}
-	plan, source, err := aggregate.Prepare(aggregate.Query{Stats: stats}, "in", text[:1000], false, split.Hints{})
+	plan, source, err := aggregate.Prepare(aggregate.Query{Stats: stats}, "in", text[:1000], false, detect.Hints{})
 	j := job{plan: must(plan, err)(t), source: source, text: text}
 	for range 8 {
 		result := must(merge.Finish(j.run(t, kernel.Portable, random).partial, merge.Options{}))(t)

@@ -3,14 +3,18 @@ package aggregate
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/syntax"
 	"github.com/rowfold/rowfold/internal/wire"
+	"github.com/rowfold/rowfold/reader/detect"
 )
 
 // Rows accounts for every row that is not blank: Read = Used + Filtered + Skipped.
@@ -19,21 +23,23 @@ type Rows struct{ Read, Used, Filtered, Skipped int64 }
 // notes are what a Partial knows beside its groups.
 type notes struct {
 	Rows
-	found []bool         // by field: whether any input has it
-	read  []stat.Reading // by tally
-	names []string       // of the inputs' fields, to suggest from
+	found    []bool         // by field: whether any input has it
+	read     []stat.Reading // by tally
+	evidence []content.Set  // by field
+	names    []string       // of the inputs' fields, to suggest from
 }
 
 const maxNames = 2000
 
 func newNotes(p *Plan) notes {
-	return notes{found: make([]bool, len(p.fields)), read: make([]stat.Reading, len(p.tallies))}
+	return notes{evidence: make([]content.Set, len(p.fields)), found: make([]bool, len(p.fields)), read: make([]stat.Reading, len(p.tallies))}
 }
 
 func (n *notes) reset() {
 	n.Rows, n.names = Rows{}, nil
 	clear(n.found)
 	clear(n.read)
+	clear(n.evidence)
 }
 
 func (n *notes) addName(name string) {
@@ -58,6 +64,9 @@ func (n *notes) encode(dst []byte) []byte {
 	for _, name := range n.names {
 		dst = wire.AppendBytes(dst, name)
 	}
+	for _, seen := range n.evidence {
+		dst = wire.AppendUint(dst, uint64(seen))
+	}
 	return dst
 }
 
@@ -76,6 +85,9 @@ func (n *notes) merge(r *wire.Reader) {
 	for range r.UpTo(maxNames) {
 		n.addName(string(r.Bytes()))
 	}
+	for i := 0; i < len(n.evidence) && r.Version > 1; i++ {
+		n.evidence[i] |= content.Set(r.UpTo(math.MaxUint16))
+	}
 }
 
 // Rows counts the rows behind p.
@@ -85,18 +97,21 @@ func (p *Partial) Rows() Rows {
 	return p.notes.Rows
 }
 
-// Note records an input's field names, for CheckFields. It is safe for concurrent use.
-func (p *Partial) Note(s Source) {
+// Note records what the head of an input showed, for CheckFields and CheckReading. It is safe for concurrent use.
+func (p *Partial) Note(s detect.Reading) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if !s.Layout.SelfNamed() {
 		for i, field := range p.plan.fields {
-			if column, _ := s.Layout.Column(field); column >= 0 {
+			if column, _ := s.Layout.Column(field); column >= 0 || field.IsLine() {
 				p.notes.found[i] = true
 			}
 		}
 	}
-	for _, name := range s.Layout.Names {
+	for i, c := range s.Columns {
+		p.notes.evidence[i] |= c.Seen
+	}
+	for _, name := range s.Layout.Names[:min(len(s.Layout.Names), maxNames)] {
 		p.notes.addName(name)
 	}
 }
@@ -108,33 +123,50 @@ func (p *Partial) CheckFields() error {
 	defer p.mutex.Unlock()
 	n := &p.notes
 	if i := slices.Index(n.found, false); i >= 0 && (n.Read > n.Skipped || len(n.names) > 0) {
-		return queryError{&FieldError{p.plan.fields[i].String(), slices.Sorted(slices.Values(n.names))}}
+		return queryError{&FieldError{Field: p.plan.fields[i].String(), Known: slices.Sorted(slices.Values(n.names))}}
 	}
 	return nil
 }
+
+// CheckReading returns a [*ReadingError] if some rows contradict how others were read.
+func (p *Partial) CheckReading() error {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for i, seen := range p.notes.evidence {
+		if doubt := seen.Doubt(p.plan.fields[i].String()); doubt != "" {
+			return &ReadingError{Cause: doubt, Known: slices.Clone(p.notes.evidence)}
+		}
+	}
+	return nil
+}
+
+// A ReadingError reports rows that contradict what the start of an input suggested.
+type ReadingError struct {
+	Cause string        // and what settles it
+	Known []content.Set // with this, a [Binder] may get a second attempt right
+}
+
+func (e *ReadingError) Error() string { return e.Cause }
 
 // A FieldError reports a field that no record has.
 type FieldError struct {
 	Field string
 	Known []string // names that the input does have
+	File  string   // the input that lacks it; empty if all do
+	hint  string
 }
 
 func (e *FieldError) Error() string {
 	message := fmt.Sprintf("no record has the field %s", e.Field)
-	if nearest := e.nearest(); len(nearest) > 0 {
+	if e.File != "" {
+		message = e.File + ": " + message
+	}
+	if nearest := e.nearest(); len(nearest) > 0 && !field.IsPosition(e.Field) {
 		return message + "; did you mean " + listSome(nearest, 3) + "?"
 	} else if len(e.Known) > 0 {
-		return message + "; the input has " + listSome(e.Known, 20) + delimiterHint(e.Known)
+		message += "; the input has " + listSome(e.Known, 20)
 	}
-	return message
-}
-
-// delimiterHint is for a table of one column, which may have a delimiter that is not found unasked.
-func delimiterHint(names []string) string {
-	if len(names) == 1 && (names[0] == "$1" || strings.ContainsAny(names[0], " :^~")) {
-		return "; if that is several columns, give --delimiter"
-	}
-	return ""
+	return message + e.hint
 }
 
 // nearest lists the known names that the field may be a slip for, likeliest first.

@@ -1,11 +1,14 @@
 package aggregate
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/syntax"
@@ -22,6 +25,8 @@ type pipeline struct {
 
 	narrow *narrowFold // nil unless it can stand in for the feeds
 
+	checksKeys bool
+
 	// For the current batch.
 	located
 	kept   []uint32 // the rows that passed the filter
@@ -31,8 +36,8 @@ type pipeline struct {
 }
 
 func (p *Plan) newPipeline(settings eval.Settings, into *part) (*pipeline, error) {
-	settings.Zone, settings.Nulls = p.zone, p.recipe.Nulls
-	pipe := &pipeline{Program: eval.Program{Settings: settings}, into: into}
+	settings.Zone, settings.Nulls = p.zone, content.NewNulls(p.recipe.Nulls)
+	pipe := &pipeline{Program: eval.Program{Settings: settings, Evidence: into.notes.evidence}, into: into}
 	var mistake error
 	blame := func(source string) {
 		if mistake == nil && pipe.Err != nil {
@@ -69,15 +74,18 @@ func (p *pipeline) fold(b *batch.Batch) []BadRow {
 	p.bad = p.bad[:0]
 	for _, row := range b.Bad {
 		p.reject(b, row.Start, row.End, errors.New(row.Cause))
+		p.bad[len(p.bad)-1].Fatal = row.Fatal
 	}
 	notes := p.into.notes
 	for i := range b.Columns {
 		notes.found[i] = notes.found[i] || b.Columns[i].Found
 	}
+	known := p.into.keys.Len()
 	notes.Read += int64(b.Rows() + len(b.Bad))
 
 	if rows := b.Rows(); rows > 0 {
 		p.Load(b)
+		p.Survey(b, p.where != nil)
 		if p.where != nil {
 			rows = p.filter(b)
 		}
@@ -85,9 +93,34 @@ func (p *pipeline) fold(b *batch.Batch) []BadRow {
 			notes.Used += int64(p.aggregate(b, rows))
 		}
 	}
+	if p.checksKeys {
+		p.checkKeys(known)
+	}
 	notes.Skipped += int64(len(p.bad))
 	slices.SortFunc(p.bad, func(a, b BadRow) int { return cmp.Compare(a.Offset, b.Offset) })
+	p.EndSurvey(func(row uint32) bool {
+		_, isBad := slices.BinarySearchFunc(p.bad, b.Offset+int(b.Starts[row]), func(bad BadRow, offset int) int { return bad.Offset - offset })
+		return isBad
+	})
 	return p.bad
+}
+
+// leaveMarksToKeys spares the splitter its check of each row for a byte order mark,
+// if the query's one key is a field that nothing else reads.
+func (p *pipeline) leaveMarksToKeys(keys []item) {
+	if len(keys) == 1 && len(p.Fields) > 0 && p.Uses[0] == 1 && p.Nulls.Empty() && p.Fields[0].String() == keys[0].Expr.String() {
+		p.Fields[0].Key, p.checksKeys = true, true
+	}
+}
+
+// checkKeys looks for a byte order mark at the start of each key that is new since
+// there were so many. The splitter has left that check to it: see field.Field.Key.
+func (p *pipeline) checkKeys(known int) {
+	for id := known + 1; id <= p.into.keys.Len(); id++ {
+		if bytes.HasPrefix(p.into.keys.Key(uint32(id)), []byte(batch.ByteOrderMark)) {
+			p.Evidence[0] |= content.ByteOrderMark | content.Misread
+		}
+	}
 }
 
 // filter narrows the batch to the rows that pass, and returns how many they are.
@@ -166,5 +199,8 @@ func (p *pipeline) faults() []eval.Fault {
 }
 
 func (p *pipeline) reject(b *batch.Batch, start, end uint32, cause error) {
+	if lines := 1 + bytes.Count(b.Text[start:end], []byte("\n")); lines > 1 {
+		cause = fmt.Errorf("%w, in a record of %d lines", cause, lines)
+	}
 	p.bad = append(p.bad, BadRow{Offset: b.Offset + int(start), Text: b.Text[start:end], Cause: cause})
 }

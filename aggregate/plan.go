@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/kernel"
@@ -27,8 +28,8 @@ type Plan struct {
 	result  *result.Plan
 	tallies []stat.Need
 
-	fields            []field.Field
-	decoded, doubtful []string // see eval.Program
+	fields    []field.Field
+	questions []content.Question // one for each of fields
 }
 
 // A Recipe is plain data from which Compile makes the same Plan again, in
@@ -54,6 +55,9 @@ func Compile(q Query, names []string) (*Plan, error) {
 
 func (p *Plan) parse(names []string) (err error) {
 	q := &p.recipe.Query
+	if q.Zone, err = times.ResolveZone(q.Zone); err != nil {
+		return err
+	}
 	if p.zone, err = times.LoadZone(q.Zone); err != nil {
 		return err
 	}
@@ -100,7 +104,7 @@ func (p *Plan) check(names []string) error {
 	if err != nil {
 		return err
 	}
-	p.fields, p.decoded, p.doubtful = pipe.Fields, pipe.Decoded, pipe.Doubtful
+	p.fields, p.questions = pipe.Fields, pipe.Questions
 	return nil
 }
 

@@ -17,10 +17,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/detect"
 )
 
 func randomCSV(random *rand.Rand) []byte {
@@ -240,9 +241,14 @@ func TestQueriesEqualOracle(t *testing.T) {
 		if !skip {
 			bad = bad[:min(len(bad), 1)]
 		}
-		plan, source, err := aggregate.Prepare(q.query(), "in.csv", text, true, split.Hints{})
+		plan, source, err := aggregate.Prepare(q.query(), "in.csv", text, true, detect.Hints{})
 		if err != nil {
 			t.Fatal(err)
+		}
+		for i, c := range source.Columns { // the oracle knows what each column holds; TestLaws is for finding that out
+			if c.Name == "x" || c.Name == "y" {
+				source.Columns[i] = content.Column{Name: c.Name, Seen: content.Numbers, Mark: '.', SeenAll: true}
+			}
 		}
 		var first string
 		for _, k := range kernel.Available() {

@@ -13,7 +13,7 @@ import (
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/detect"
 )
 
 const requests = `at,host,ms,Cost $,took,ok
@@ -198,7 +198,7 @@ func TestBadRows(t *testing.T) {
 // Tables show as many decimals as the input had, which must not depend on the cuts.
 func TestDecimalsIgnoreCuts(t *testing.T) {
 	text := []byte("x,y\n" + strings.Repeat("1.5,1\n", 8) + "99.125,1\n1.25,oops\n1.5,1\n")
-	plan, source, err := aggregate.Prepare(ask{stat: "max(x),sum(y)", where: "x < 5"}.query(), "in.csv", text, true, split.Hints{})
+	plan, source, err := aggregate.Prepare(ask{stat: "max(x),sum(y)", where: "x < 5"}.query(), "in.csv", text, true, detect.Hints{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,12 +13,13 @@ import (
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
+	"github.com/rowfold/rowfold/reader/detect"
 )
 
 // A job is one input and what to do with it.
 type job struct {
 	plan   *aggregate.Plan
-	source aggregate.Source
+	source detect.Reading
 	text   []byte
 	skip   bool
 }

@@ -4,112 +4,101 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rowfold/rowfold/internal/eval"
-	"github.com/rowfold/rowfold/internal/field"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/reader/detect"
+	"github.com/rowfold/rowfold/reader/format"
 )
 
-// A Source is what a Folder needs to know of one input. It is plain data, found
-// from the input's start alone, so every range of the input is read alike.
-type Source struct {
-	Name   string
-	Layout split.Layout
+// A Binder binds one query to its inputs, by finding a Reading for each. Once
+// Bind has returned for the first, several goroutines may call it.
+type Binder struct {
+	Query       Query
+	Hints       detect.Hints
+	AllowAbsent bool          // a table may lack some of the query's fields
+	Known       []content.Set // from the [ReadingError] of an earlier attempt
 
-	// Numbers and Times name the fields that hold them, among those for which
-	// the query leaves it open, such as x in count(x) or max(x).
-	Numbers, Times []string
+	// Plan is compiled for the first input, whose names a key may be without quotes.
+	Plan *Plan
+
+	header []string // of the first input that has one
 }
 
-// Shape returns s without what is particular to one file, and does not change
-// how its records are read. Inputs of equal shapes can share a compiled plan.
-func (s Source) Shape() Source {
-	s.Name, s.Layout.Start, s.Layout.Notes = "", 0, nil
-	return s
+// Compile makes the Plan from the names in an input. Unless that is the last
+// chance, it does nothing if the input has none, as a log that was just rotated.
+func (b *Binder) Compile(in detect.Input, last bool) (err error) {
+	likely, _ := detect.Read(in, b.Hints, detect.Needs{Explore: true, Nulls: content.NewNulls(b.Query.Nulls)}) // Bind reports any fault
+	if len(likely.Layout.Names) > 0 || last {
+		b.Plan, err = Compile(b.Query, likely.Layout.Names)
+	}
+	return err
 }
 
-func (s Source) holds() map[string]eval.Type {
-	holds := map[string]eval.Type{}
-	for _, name := range s.Numbers {
-		holds[name] = eval.Number
+// Bind finds how to read an input, and checks that it suits the query.
+func (b *Binder) Bind(in detect.Input) (detect.Reading, error) {
+	if b.Plan == nil {
+		if err := b.Compile(in, true); err != nil {
+			return detect.Reading{}, err
+		}
 	}
-	for _, name := range s.Times {
-		holds[name] = eval.Time
+	p := b.Plan
+	needs := detect.Needs{
+		Fields: p.fields, Questions: p.questions, Known: b.Known, Nulls: content.NewNulls(p.recipe.Nulls),
+		Zone: p.recipe.Zone, Header: b.header, AllowAbsent: b.AllowAbsent,
 	}
-	return holds
+	r, err := detect.Read(in, b.Hints, needs)
+	hasRows := len(r.Layout.Names) > 0 || r.Layout.Start < len(in.Head)
+	if p.recipe.IsChallenge() && !r.KeyValue && (hasRows || err != nil) {
+		// That it needs a query is more to the point than any doubt about its header.
+		if d, describeErr := Describe(in, b.Hints); describeErr == nil && !d.Reading.KeyValue {
+			return r, queryError{&NoQueryError{in.Name, d}}
+		}
+	}
+	if err != nil || !hasRows || r.Layout.SelfNamed() {
+		return r, err
+	}
+	for _, f := range p.fields {
+		column, err := r.Layout.Column(f)
+		switch {
+		case err != nil:
+			return r, queryError{fmt.Errorf("%s: %w", in.Name, err)}
+		case column >= 0, f.IsLine():
+		case f.Position > 0 && !r.Layout.IsTable(), !b.AllowAbsent:
+			return r, queryError{&FieldError{Field: f.String(), Known: slices.Sorted(slices.Values(r.Layout.Names)), File: in.Name, hint: absenceHint(r.Layout, f.Position > 0)}}
+		}
+	}
+	return r, nil
 }
 
-// Prepare compiles a query for its first input, whose field names it may use
-// without quotes, and returns that input's Source too. See [Plan.Source].
-func Prepare(q Query, name string, head []byte, whole bool, hints split.Hints) (*Plan, Source, error) {
-	var names []string
-	if layout, err := split.Detect(head, whole, hints); err == nil {
-		names = layout.Names
+// Remember lets later inputs know the header of an earlier one, even with no rows below it.
+// No call of Bind may be under way.
+func (b *Binder) Remember(r detect.Reading) {
+	if b.header == nil && r.Layout.Header {
+		b.header = slices.Clone(r.Layout.Names)
 	}
-	plan, err := Compile(q, names)
-	if err != nil {
-		return nil, Source{}, err
-	}
-	source, err := plan.Source(name, head, whole, hints)
-	return plan, source, err
 }
 
-// Source finds how to read an input from its head: its first 64 KiB or so, or
-// the whole of it.
-func (p *Plan) Source(name string, head []byte, whole bool, hints split.Hints) (Source, error) {
-	hints.Fields = p.fields
-	layout, err := split.Detect(head, whole, hints)
-	if err != nil {
-		return Source{}, fmt.Errorf("%s: %w", name, err)
+// absenceHint says what would give an input more fields.
+func absenceHint(l format.Layout, byPosition bool) string {
+	switch {
+	case l.Format == format.Lines:
+		return "; it is plain text, whose one field is _line, unless --pattern, --log-format or --delimiter cuts it into more"
+	case !l.IsTable() && byPosition:
+		return "; only the columns of a table have numbers"
+	case !l.IsTable():
+		return ""
+	case len(l.Names) == 1:
+		return "; if that is several columns, give --delimiter, and if its first line is a row, name them with --columns"
+	case !l.Header:
+		return "; it has no header, so name its columns with --columns"
 	}
-	s := Source{Name: name, Layout: layout}
-	if p.recipe.IsChallenge() {
-		if !layout.KeyValue && (len(layout.Names) > 0 || layout.SelfNamed()) {
-			return s, queryError{&NoQueryError{name, Describe(layout, head, whole)}}
-		}
-		if layout.HeaderNote != "" {
-			s.Layout.Notes = append(s.Layout.Notes, layout.HeaderNote)
-		}
-		if layout.KeyValue {
-			return s, nil
-		}
-	}
-	if !layout.SelfNamed() {
-		for _, field := range p.fields {
-			if _, err := layout.Column(field); err != nil {
-				return s, queryError{fmt.Errorf("%s: %w", name, err)}
-			}
-		}
-	}
-	p.takeCensus(&s, head, whole)
-	return s, nil
+	return "; if its first line is a row, name its columns with --columns"
 }
 
-func (p *Plan) takeCensus(s *Source, head []byte, whole bool) {
-	const sampleRows = 100
-	var fields []field.Field
-	for _, field := range p.fields {
-		if field.Numeric = false; slices.Contains(p.doubtful, field.String()) {
-			fields = append(fields, field)
-		}
-	}
-	if len(fields) == 0 {
-		return
-	}
-	censuses := make([]eval.Census, len(fields))
-	sample(s.Layout, fields, head, whole, sampleRows, func(i int, cell []byte) {
-		if !slices.Contains(p.recipe.Nulls, string(cell)) {
-			censuses[i].Add(cell, s.Layout.Mark)
-		}
-	})
-	for i, census := range censuses {
-		name := fields[i].String()
-		switch holds, known := census.Type(); {
-		case holds == eval.Time:
-			s.Times = append(s.Times, name)
-		case holds == eval.Number, !known && slices.Contains(p.decoded, name):
-			s.Numbers = append(s.Numbers, name)
-		}
-	}
+// Prepare compiles a query for one input, and finds how to read that.
+func Prepare(q Query, name string, head []byte, whole bool, hints detect.Hints) (*Plan, detect.Reading, error) {
+	b := Binder{Query: q, Hints: hints}
+	r, err := b.Bind(detect.Input{Name: name, Head: head, Whole: whole})
+	return b.Plan, r, err
 }
 
 // A NoQueryError reports input that the default job does not suit.
@@ -123,5 +112,9 @@ func (e *NoQueryError) Error() string {
 	for _, field := range e.Description.Fields {
 		names = append(names, field.Name)
 	}
-	return fmt.Sprintf("%s is not key;value rows, so it needs a query. Its fields are %s", e.File, listSome(names, 40)+delimiterHint(names))
+	var hint string
+	if len(names) == 1 {
+		hint = "; if that is several columns, give --delimiter"
+	}
+	return fmt.Sprintf("%s is not key;value rows, so it needs a query. Its fields are %s", e.File, listSome(names, 40)+hint)
 }

@@ -74,6 +74,9 @@ func Finish(p Partial, o Options) (*Result, error) {
 	if err := o.Check(p.Plan()); err != nil {
 		return nil, err
 	}
+	if err := p.CheckReading(); err != nil {
+		return nil, err
+	}
 	if err := p.CheckFields(); err != nil && !o.AllowAbsent {
 		return nil, err
 	}

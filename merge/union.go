@@ -10,6 +10,7 @@ import (
 	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/wire"
 	"github.com/rowfold/rowfold/merge/internal/partition"
+	"github.com/rowfold/rowfold/reader/detect"
 )
 
 // A Partial is the state of a query over some of its input: an [*aggregate.Partial],
@@ -18,6 +19,7 @@ type Partial interface {
 	Plan() *aggregate.Plan
 	Rows() aggregate.Rows
 	CheckFields() error
+	CheckReading() error
 }
 
 // Limits say how much memory a result may take, and where the rest goes. None changes a result.
@@ -85,10 +87,13 @@ func (u *Union) Plan() *aggregate.Plan { return u.notes.Plan() }
 func (u *Union) Rows() aggregate.Rows { return u.notes.Rows() }
 
 // Note is [aggregate.Partial.Note].
-func (u *Union) Note(s aggregate.Source) { u.notes.Note(s) }
+func (u *Union) Note(s detect.Reading) { u.notes.Note(s) }
 
 // CheckFields is [aggregate.Partial.CheckFields].
 func (u *Union) CheckFields() error { return u.notes.CheckFields() }
+
+// CheckReading is [aggregate.Partial.CheckReading].
+func (u *Union) CheckReading() error { return u.notes.CheckReading() }
 
 // Spilled is how many bytes u, and the results that were finished from it, have written to disk.
 func (u *Union) Spilled() int64 { return u.budget.Space.Written() }

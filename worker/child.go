@@ -6,7 +6,7 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/format"
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
@@ -64,6 +64,9 @@ func (c *child) foldRange(call *pool.Call, r request) (err error) {
 	fold := func(text []byte) error {
 		end, err := c.folder.Fold(c.setup.Source, text, int(r.window.Length))
 		c.reply().end, c.reply().context = int64(end), r.context
+		if c.setup.Source.Layout.SelfNamed() {
+			c.reply().findings = c.folder.Findings
+		}
 		return err
 	}
 	if len(r.text) > 0 {
@@ -73,7 +76,7 @@ func (c *child) foldRange(call *pool.Call, r request) (err error) {
 	}
 
 	trouble := &c.reply().trouble
-	switch tooLong, isTooLong := errors.AsType[*split.TooLongError](err); {
+	switch tooLong, isTooLong := errors.AsType[*format.TooLongError](err); {
 	case isTooLong:
 		trouble.Stop, trouble.Rows = stoppedByRow, []badRow{{Offset: int64(tooLong.Offset), Cause: tooLong.Error()}}
 	case errors.Is(err, errBadRow):
@@ -110,6 +113,10 @@ func (c *child) prepare(encodedSetup []byte) error {
 
 func (c *child) noteBadRow(row aggregate.BadRow) error {
 	trouble := &c.reply().trouble
+	if row.Fatal {
+		trouble.Rows = []badRow{{Offset: int64(row.Offset), Cause: row.Cause.Error()}}
+		return errBadRow
+	}
 	if len(trouble.Rows) < skippedShown {
 		text := row.Text[:min(len(row.Text), aggregate.MaxRowText)]
 		trouble.Rows = append(trouble.Rows, badRow{int64(row.Offset), row.Cause.Error(), string(text)})

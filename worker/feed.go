@@ -3,9 +3,9 @@ package worker
 import (
 	"reflect"
 
-	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/detect"
+	"github.com/rowfold/rowfold/reader/format"
 )
 
 // A feeder opens the inputs in order, and turns them into tasks.
@@ -13,12 +13,10 @@ type feeder struct {
 	*run
 	streams chan struct{} // bounds the streams that are unpacked at once
 
-	lastShape   aggregate.Source
+	lastShape   detect.Reading
 	lastSetup   []byte
 	bundled     []*task
 	mostBundled int
-
-	mayFindMore bool // an input so far has records that name their own fields
 }
 
 func (r *run) feed() {
@@ -87,61 +85,53 @@ func (f *feeder) open(place int) (in *input, err error) {
 
 // inspect finds how to read an input. The plan is made from the first.
 func (f *feeder) inspect(in *input) (err error) {
-	head, whole := in.Head()
-	plan := f.plan
-	if plan == nil {
-		if plan, err = aggregate.Compile(f.Query, f.fieldNames(in.Input)); err != nil {
+	head := in.head()
+	if f.binder.Plan == nil {
+		if err := f.compile(head); err != nil {
 			return err
 		}
 	}
-	if in.source, err = plan.Source(in.Name, head, whole, f.Hints); err != nil {
-		return explainUnreadable(head, in.Name, err)
+	if in.source, err = f.binder.Bind(head); err != nil {
+		return explainUnreadable(head.Head, in.Name, err)
 	}
 	if f.plan == nil {
-		return f.start(plan, whole && len(f.sources) == 1)
+		return f.start(f.binder.Plan, head.Whole && len(f.sources) == 1)
 	}
 	return nil
 }
 
-// fieldNames returns the names that a key may be without quotes, as in user-agent.
-// The first input may be empty, as a log is when it has just been rotated, and
-// then the next file is asked. What cannot be read is reported in its turn.
-func (f *feeder) fieldNames(first *reader.Input) []string {
-	namesIn := func(in *reader.Input) []string {
-		head, whole := in.Head()
-		layout, _ := split.Detect(head, whole, f.Hints)
-		return layout.Names
-	}
-	names := namesIn(first)
+func (in *input) head() detect.Input {
+	head, whole := in.Head()
+	return detect.Input{Name: in.Name, Head: head, Whole: whole}
+}
+
+// compile makes the plan from the first input that has names. What cannot be read is reported in its turn.
+func (f *feeder) compile(first detect.Input) error {
+	err := f.binder.Compile(first, len(f.sources) == 1)
 	for _, source := range f.sources[1:] {
-		if len(names) > 0 {
+		if f.binder.Plan != nil || err != nil {
 			break
 		}
-		if source.Size > 0 { // a pipe can be read only once
-			if in, err := source.Open(f.Read); err == nil {
-				names = namesIn(in)
-				_ = in.Close() // it was only read
-			}
+		if source.Size <= 0 { // a pipe can be read only once
+			continue
+		}
+		if opened, openErr := source.Open(f.Read); openErr == nil {
+			err = f.binder.Compile((&input{Input: opened}).head(), false)
+			_ = opened.Close() // it was only read
 		}
 	}
-	return names
+	return err
 }
 
 // introduce does what must be done for the inputs one by one, in order.
 func (f *feeder) introduce(in *input) (err error) {
 	f.partial.Note(in.source)
-	if in.setup, err = f.setupFor(in.source); err != nil {
-		return err
-	}
-	// With every header seen, a mistyped field need not wait for the whole run.
-	f.mayFindMore = f.mayFindMore || in.source.Layout.SelfNamed()
-	if in.place == len(f.sources)-1 && !f.mayFindMore && f.Shard.Count == 0 && !f.Order.AllowAbsent {
-		return f.partial.CheckFields()
-	}
-	return nil
+	f.binder.Remember(in.source)
+	in.setup, err = f.setupFor(in.source)
+	return err
 }
 
-func (f *feeder) setupFor(source aggregate.Source) (_ []byte, err error) {
+func (f *feeder) setupFor(source detect.Reading) (_ []byte, err error) {
 	if shape := source.Shape(); f.lastSetup == nil || !reflect.DeepEqual(shape, f.lastShape) {
 		f.lastShape = shape
 		f.lastSetup, err = encodeGob(setup{f.plan.Recipe(), f.options, shape, f.SkipBad, f.Rejects != nil})
@@ -190,10 +180,10 @@ func (r *run) fetch(t *task) error {
 
 // wholeRecords returns what reader.Cut.Whole needs, or nil if every line is a record.
 func (r *run) wholeRecords(in *input) (func(block []byte) int, error) {
-	if !in.source.Layout.Quoted() {
+	if !in.source.Layout.Multiline() {
 		return nil, nil
 	}
-	scanner, err := split.New(in.source.Layout, nil, r.Kernel)
+	scanner, err := format.New(in.source.Layout, nil, r.Kernel)
 	if err != nil {
 		return nil, err
 	}

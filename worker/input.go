@@ -6,13 +6,14 @@ import (
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/reader/detect"
 )
 
 // An input is an open file or stream, with the state of its ranges.
 type input struct {
 	*reader.Input // nil if it was never opened
 	place         int
-	source        aggregate.Source
+	source        detect.Reading
 	setup         []byte
 	record        merge.Input
 	start, stop   int64 // of this run's share
@@ -37,6 +38,7 @@ type findings struct {
 	skipped []*aggregate.RowError
 	missing []MissingRange
 	redone  int
+	records aggregate.Findings
 }
 
 // A task is a range on its way to a worker and back.
@@ -64,7 +66,7 @@ func (t *task) String() string {
 }
 
 func (in *input) guess() func([]byte) int {
-	if in.source.Layout.Quoted() {
+	if in.source.Layout.Multiline() {
 		return in.source.Layout.GuessStart
 	}
 	return nil

@@ -19,7 +19,7 @@ import (
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/report"
 	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/detect"
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
@@ -30,7 +30,7 @@ type Job struct {
 	Order  merge.Options
 
 	Read  reader.Options
-	Hints split.Hints
+	Hints detect.Hints
 
 	// SkipBad counts bad rows in the Summary, where otherwise the first ends the
 	// run with an *aggregate.RowError. Rejects, if set, is given them all, in order.
@@ -105,8 +105,9 @@ type Summary struct {
 	Start   time.Time
 	Elapsed time.Duration
 
-	Notes   []string              // on guesses that the user should know of
-	Skipped []*aggregate.RowError // the first few
+	Readings []string              // how the inputs were read: the first of each kind
+	Notes    []string              // on guesses that the user should know of
+	Skipped  []*aggregate.RowError // the first few
 
 	// Missing lists the ranges given up under pool.KeepGoing. Unless it is empty,
 	// the result is incomplete.

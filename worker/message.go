@@ -8,6 +8,7 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/reader/detect"
 )
 
 // Parent and workers are the same program, so these messages need no versions.
@@ -19,7 +20,7 @@ const handlerName = "rowfold"
 type setup struct {
 	Recipe  aggregate.Recipe
 	Options aggregate.Options
-	Source  aggregate.Source // with no name, so that many files can share it
+	Source  detect.Reading // with no name, so that many files can share it
 
 	SkipBad, KeepRejects bool
 }
@@ -50,6 +51,8 @@ type reply struct {
 	end     int64  // of the last record
 	context string // in force there: see boundary
 	trouble trouble
+
+	findings aggregate.Findings
 }
 
 // trouble is what a worker found wrong. It is an answer, and no crash: a retry
@@ -87,6 +90,11 @@ func appendReplies(partial []byte, replies []reply) (_ []byte, err error) {
 			}
 		}
 		out = appendBytes(appendBytes(appendWords(out, r.end), []byte(r.context)), trouble)
+		found, err := binary.Append(nil, binary.LittleEndian, r.findings.Found)
+		if err != nil {
+			return nil, err
+		}
+		out = appendBytes(appendWords(out, r.findings.Prose), found)
 	}
 	return appendWords(out, int64(len(partial))), nil
 }
@@ -106,6 +114,10 @@ func decodeReplies(data []byte, count int) ([]reply, error) {
 			if err := decodeGob(trouble, &replies[i].trouble); err != nil {
 				return nil, err
 			}
+		}
+		replies[i].findings.Prose = rest.word()
+		for _, found := range rest.bytes() {
+			replies[i].findings.Found = append(replies[i].findings.Found, found != 0)
 		}
 	}
 	return replies, nil

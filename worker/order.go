@@ -3,10 +3,12 @@ package worker
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/reader/detect"
 )
 
 // Inputs overlap in time, but all that the user sees of them comes in their
@@ -77,7 +79,11 @@ func (r *run) summarise(in *input) {
 	if !in.touched {
 		return
 	}
-	s, notes := &r.summary, in.source.Layout.Notes
+	s, notes := &r.summary, in.source.Notes
+	if r.Shard.Count == 0 {
+		notes = slices.Concat(notes, in.findings.records.Notes(r.plan))
+	}
+	s.addReading(in.source)
 	if !r.Unsaved {
 		r.origin.Inputs = append(r.origin.Inputs, in.record)
 	}
@@ -92,6 +98,13 @@ func (r *run) summarise(in *input) {
 	s.Redone += in.findings.redone
 	s.Bytes += in.proved() - in.start
 	r.share.noteEnd(in)
+}
+
+func (s *Summary) addReading(r detect.Reading) {
+	shape := ": " + r.String()
+	if len(s.Readings) < notesShown && !slices.ContainsFunc(s.Readings, func(known string) bool { return strings.HasSuffix(known, shape) }) {
+		s.Readings = append(s.Readings, r.Name+shape)
+	}
 }
 
 func (s *Summary) addNote(note string) {

@@ -181,6 +181,7 @@ func (r *run) accept(t *task) error {
 		}
 		in.findings.skipped = append(in.findings.skipped, bad)
 	}
+	in.findings.records.Add(t.reply.findings)
 	r.smallReplies.Store(int64(len(t.reply.partial)) < t.reply.end/16)
 	return r.reject(in, trouble.Rejects)
 }

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/report"
@@ -36,6 +38,8 @@ type run struct {
 	share   *share
 	budget  Budget
 	workers int
+
+	binder aggregate.Binder
 
 	// Set from the first input, before there is any task.
 	plan    *aggregate.Plan
@@ -61,7 +65,19 @@ type run struct {
 // Collect is Run, short of sorting: it returns a result that can be saved and
 // merged. A shard's fields are not checked, since other shards may have them.
 func Collect(ctx context.Context, job Job) (*merge.Saved, Summary, error) {
-	return (&run{Job: job}).collect(ctx)
+	first := &run{Job: job}
+	saved, summary, err := first.collect(ctx)
+	if misread, ok := errors.AsType[*aggregate.ReadingError](err); ok && first.canRepeat() {
+		second := &run{Job: job, binder: aggregate.Binder{Known: misread.Known}}
+		saved, summary, err = second.collect(ctx)
+		summary.Elapsed += summary.Start.Sub(first.summary.Start)
+	}
+	return saved, summary, err
+}
+
+// canRepeat says whether the inputs can be read again, with nothing written twice.
+func (r *run) canRepeat() bool {
+	return !r.share.unsized && (r.Rejects == nil || r.summary.Rows.Skipped == 0)
 }
 
 func (r *run) collect(ctx context.Context) (*merge.Saved, Summary, error) {
@@ -96,16 +112,31 @@ func (r *run) collect(ctx context.Context) (*merge.Saved, Summary, error) {
 
 func (r *run) saved() (s *merge.Saved, err error) {
 	s = &merge.Saved{Partial: r.partial, Origin: r.origin}
-	switch {
-	case r.Shard.Count > 0:
+	if r.Shard.Count > 0 {
 		s.Shards = []merge.Shard{r.share.record}
-	case !r.Order.AllowAbsent && len(r.summary.Missing) == 0:
+		return s, nil
+	}
+	if err := r.partial.CheckReading(); err != nil {
+		return nil, fmt.Errorf("%s: %w", r.inputNames(), err)
+	}
+	if !r.Order.AllowAbsent && len(r.summary.Missing) == 0 {
 		err = r.partial.CheckFields()
 	}
 	if err != nil {
 		return nil, err
 	}
 	return s, nil
+}
+
+func (r *run) inputNames() string {
+	name := r.sources[0].Name
+	if name == "-" {
+		name = "<stdin>"
+	}
+	if others := len(r.sources) - 1; others > 0 {
+		name += " and " + english.Plural(others, "other input", "")
+	}
+	return name
 }
 
 func (r *run) prepare() (err error) {
@@ -115,6 +146,7 @@ func (r *run) prepare() (err error) {
 	r.Query, r.Pool = r.Order.Extend(r.Query), cmp.Or(r.Pool, DefaultPool())
 	r.Kernel, _ = r.Kernel.Resolve() // it has been checked
 	r.summary.Kernel = r.Kernel
+	r.binder.Query, r.binder.Hints, r.binder.AllowAbsent = r.Query, r.Hints, r.Order.AllowAbsent
 	r.budget = NewBudget(r.Memory)
 	r.Read.Memory = int64(r.budget)
 	r.workers = cmp.Or(r.Pool.Max, runtime.GOMAXPROCS(0))

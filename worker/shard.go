@@ -129,7 +129,7 @@ func (s *share) total() int64 {
 
 // mayStartInQuotes says whether the shard's first record in this input is only a guess.
 func (s *share) mayStartInQuotes(in *input) bool {
-	if !s.cutsInto(in.place) || s.Start > 0 || !in.source.Layout.Quoted() {
+	if !s.cutsInto(in.place) || s.Start > 0 || !in.source.Layout.Multiline() {
 		return false
 	}
 	if in.Remote() { // too far away to look

@@ -1,6 +1,6 @@
 package worker
 
-import "github.com/rowfold/rowfold/reader/split"
+import "github.com/rowfold/rowfold/reader/format"
 
 // Each range costs a reply with all its groups, so ranges start large. They
 // shrink towards the end, so that the workers finish together.
@@ -23,7 +23,7 @@ func (r *run) largestRange(in *input) int64 {
 		return streamRange
 	case in.Remote():
 		return remoteRange
-	case in.source.Layout.Format == split.Pairs:
+	case in.source.Layout.Format == format.Pairs:
 		return pairsRange
 	case r.smallReplies.Load():
 		return usualRange

@@ -165,3 +165,13 @@ func looksLikeDuration(text []byte) bool {
 	return len(number) < len(text) && bytes.ContainsAny(number, "0123456789") &&
 		len(bytes.Trim(number, numeric+"dhm")) == 0
 }
+
+// Marks says under which decimal marks text is a number.
+func Marks(text []byte) (point, comma bool) {
+	if d, ok := parsePlain(text, '.'); ok && d.Scale() != 3 && bytes.IndexByte(text, '.') >= 0 {
+		return true, false
+	}
+	_, withPoint := parseAny(text, '.')
+	_, withComma := parseAny(text, ',')
+	return withPoint == none, withComma == none
+}

@@ -11,7 +11,7 @@ import (
 	"github.com/rowfold/rowfold/cmd/internal/cli"
 	"github.com/rowfold/rowfold/merge/render"
 	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/detect"
 )
 
 var fieldsCommand = cli.Command{
@@ -53,8 +53,11 @@ func (f *fieldsFlags) Run(context.Context, *cli.Files) error {
 		described = append(described, file)
 	}
 	for i, file := range described {
-		for _, note := range file.Layout.Notes {
+		for _, note := range file.Reading.Notes {
 			f.Note("%s: %s", file.name, note)
+		}
+		if file.More {
+			f.Note("%s: only its first %d fields are listed", file.name, len(file.Fields))
 		}
 		if err := f.print(file, i > 0); err != nil {
 			return err
@@ -70,18 +73,15 @@ type describedFile struct {
 	whole bool
 }
 
-func describe(source *reader.Source, read reader.Options, hints split.Hints) (describedFile, error) {
+func describe(source *reader.Source, read reader.Options, hints detect.Hints) (describedFile, error) {
 	in, err := source.Open(read)
 	if err != nil {
 		return describedFile{}, err
 	}
 	defer in.Close()
 	head, whole := in.Head()
-	layout, err := split.Detect(head, whole, hints)
-	if err != nil {
-		return describedFile{}, fmt.Errorf("%s: %w", in.Name, err)
-	}
-	return describedFile{aggregate.Describe(layout, head, whole), in.Name, whole}, nil
+	d, err := aggregate.Describe(detect.Input{Name: in.Name, Head: head, Whole: whole}, hints)
+	return describedFile{d, in.Name, whole}, err
 }
 
 func (f *fieldsFlags) print(file describedFile, spaced bool) error {
@@ -107,25 +107,14 @@ func (f *fieldsFlags) print(file describedFile, spaced bool) error {
 }
 
 func (d describedFile) heading() string {
-	l := d.Layout
-	facts := []string{string(l.Format)}
 	if len(d.Fields) == 0 && d.Rows == 0 {
 		return d.name + ": no rows"
-	}
-	if l.Format == split.CSV {
-		facts = append(facts, fmt.Sprintf("delimiter %q", l.Delimiter))
-	}
-	if (l.Format == split.CSV || l.Format == split.TSV) && !l.Header {
-		facts = append(facts, "no header")
-	}
-	if l.Mark == split.Comma {
-		facts = append(facts, "decimal commas")
 	}
 	rows := cli.Count(d.Rows, "row")
 	if !d.whole {
 		rows = "judged on the first " + rows
 	}
-	return d.name + ": " + strings.Join(append(facts, rows), ", ")
+	return d.name + ": " + d.Reading.String() + ", " + rows
 }
 
 func (d describedFile) Columns() []aggregate.Column {

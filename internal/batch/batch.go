@@ -16,6 +16,9 @@ const (
 // MaxRecord is the size of the longest record, with its newline.
 const MaxRecord = 64 << 20
 
+// ByteOrderMark is no part of a record. Joined files may have one at the start of any line.
+const ByteOrderMark = "\xef\xbb\xbf"
+
 // A Batch is a run of records cut into the fields that were asked for. It is
 // valid until the next one is made.
 type Batch struct {
@@ -28,6 +31,9 @@ type Batch struct {
 
 	Columns []Column // one for each field asked for
 	Bad     []BadRow // in input order
+
+	Prose    int  // how many rows are lines of prose, with no fields
+	NoCommas bool // if set, no cell holds a comma
 
 	// For formats whose records may hold newlines.
 	Limit int  // records that start from here on are left for the next batch
@@ -42,6 +48,9 @@ func (b *Batch) Rows() int { return len(b.Ends) }
 type BadRow struct {
 	Start, End uint32
 	Cause      string
+
+	// Fatal says that the rows after it would be misread, so it cannot be skipped.
+	Fatal bool
 }
 
 // A Column holds one field of every row of a batch, without quotes or escapes.
@@ -74,6 +83,12 @@ type Decoded struct {
 func (c *Column) Cell(row int) []byte {
 	start := c.Starts[row]
 	return c.Text[start : start+c.Lens[row]]
+}
+
+// Quoted says whether a cell of JSON or logfmt was written in quotes.
+func (c *Column) Quoted(row int) bool {
+	start := c.Starts[row]
+	return start > 0 && c.Text[start-1] == '"'
 }
 
 // SetSpan makes Text[start:end] the cell of a row.

@@ -149,9 +149,6 @@ func (p *Program) compareFields(a, b *syntax.Expr, v *verdict) Numbers {
 	})
 }
 
-// markOf returns the decimal mark of the cells of e.
-func (p *Program) markOf(*syntax.Expr) byte { return byte(p.Mark) }
-
 // compareValues compares two values of one kind by value. Others are equal only if
 // their bytes are, and have no order. A date that cannot be read might equal one that can.
 func (p *Program) compareValues(row int, a, b *syntax.Expr, x, y *valueReader, v *verdict) int64 {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/syntax"
-	"github.com/rowfold/rowfold/reader/split"
 )
 
 // Numbers compiles e as a number. An expression that is asked for several times
@@ -74,7 +74,9 @@ func (p *Program) decode(e *syntax.Expr) Numbers {
 		source = p.Texts(e)
 	}
 	out := p.newNumbers()
-	parse := func(cell []byte) (decimal.Decimal, error) { return decimal.Parse(cell, byte(p.Mark)) }
+	mark, w := p.markOf(e), p.ask(e, content.AskNumbers)
+	cellMark := mark
+	parse := func(cell []byte) (decimal.Decimal, error) { return decimal.Parse(cell, cellMark) }
 	var left []uint32
 	return func() *column.Numbers {
 		cells := source()
@@ -83,11 +85,21 @@ func (p *Program) decode(e *syntax.Expr) Numbers {
 			out.Adopt(cells.Decoded)
 			odd = cells.Decoded.Odd
 		} else {
-			left = out.Decode(p.Kernel, cells, byte(cmp.Or(p.Mark, split.Point)), left)
+			left = out.Decode(p.Kernel, cells, cmp.Or(mark, '.'), left)
 			odd = left
 		}
 		for _, row := range odd {
-			p.readNumber(out, int(row), e, cells.Cell(int(row)), parse)
+			if cellMark = mark; p.TypedNumbers && w != nil && !cells.Quoted(int(row)) {
+				cellMark = '.'
+			}
+			cell, faults := cells.Cell(int(row)), len(p.Faults)
+			p.readNumber(out, int(row), e, cell, parse)
+			if len(p.Faults) > faults && w != nil && w.blames(cell) {
+				p.Faults = p.Faults[:faults]
+			}
+		}
+		if w != nil {
+			w.noteGuess(out)
 		}
 		return out
 	}

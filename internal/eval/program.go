@@ -12,11 +12,11 @@ import (
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/syntax"
 	"github.com/rowfold/rowfold/internal/times"
-	"github.com/rowfold/rowfold/reader/split"
 )
 
 // Texts is a compiled expression. Its column is valid for the current batch.
@@ -33,13 +33,12 @@ type Settings struct {
 	Kernel  kernel.Kernel
 	Seed    uint64
 	Zone    *time.Location
-	Nulls   []string
+	Nulls   content.Nulls
 	Written time.Time // when the input last changed, for dates with no year; zero is now
-	Mark    split.DecimalMark
 
-	// Holds says which fields hold numbers or times, by name. It settles only
-	// what an expression leaves open, such as whether count(x) counts "NA".
-	Holds map[string]Type
+	Columns      []content.Column // how the input's fields are to be read
+	Mark         byte             // the decimal mark of text that is no field, or 0
+	TypedNumbers bool             // a cell that was not in quotes has a decimal point
 }
 
 // A Fault is a cell that could not be read.
@@ -67,15 +66,19 @@ type Program struct {
 	Settings
 
 	// Filled in by compiling.
-	Fields   []field.Field
-	Decoded  []string // the fields that are read as numbers
-	Doubtful []string // the fields that Holds was asked about
-	Err      *Error   // the first mistake
+	Fields    []field.Field
+	Questions []content.Question // one for each of Fields
+	Uses      []int              // likewise: how many expressions read it
+	Err       *Error             // the first mistake
 
 	File   string // the value of _file
 	Faults []Fault
 
+	// Evidence is added to for each of Fields, as batches are read.
+	Evidence []content.Set
+
 	names   []string // of Fields
+	watches []*watch // likewise
 	shared  shared
 	numbers []*column.Numbers
 
@@ -89,10 +92,11 @@ type Program struct {
 func (p *Program) Load(b *batch.Batch) {
 	p.rows, p.columns, p.Faults = b.Rows(), b.Columns, p.Faults[:0]
 	p.serial++
-	for _, null := range p.Nulls {
-		for i := range p.columns {
-			blank(&p.columns[i], func(cell []byte) bool { return string(cell) == null })
-		}
+	if p.Nulls.Empty() {
+		return
+	}
+	for i, w := range p.watches {
+		blank(&p.columns[i], func(cell []byte) bool { return p.Nulls.Match(cell, w.Mark) })
 	}
 }
 
@@ -161,17 +165,26 @@ func (p *Program) field(e *syntax.Expr, numeric bool) Texts {
 	if isFile(e) {
 		return p.repeat(func() string { return p.File })
 	}
-	name := e.Field.String()
-	i := slices.Index(p.names, name)
-	if i < 0 {
-		i, p.names, p.Fields = len(p.names), append(p.names, name), append(p.Fields, e.Field)
-		p.Fields[i].Numeric = len(p.Nulls) == 0
-	}
+	i := p.place(e)
 	p.Fields[i].Numeric = p.Fields[i].Numeric && numeric
-	if numeric {
-		p.Decoded = append(p.Decoded, name)
-	}
+	p.Uses[i]++
 	return func() *batch.Column { return &p.columns[i] }
+}
+
+// place returns where a field is among Fields, and adds it if it is new. It is -1 for _file.
+func (p *Program) place(e *syntax.Expr) int {
+	if isFile(e) {
+		return -1
+	}
+	name := e.Field.String()
+	if i := slices.Index(p.names, name); i >= 0 {
+		return i
+	}
+	f, w := e.Field, p.newWatch(name)
+	f.Numeric, f.Mark = p.Nulls.Empty(), w.Mark
+	p.names, p.Fields, p.watches = append(p.names, name), append(p.Fields, f), append(p.watches, w)
+	p.Questions, p.Uses = append(p.Questions, 0), append(p.Uses, 0)
+	return len(p.names) - 1
 }
 
 func isFile(e *syntax.Expr) bool {

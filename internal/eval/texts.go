@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/column"
 	"github.com/rowfold/rowfold/internal/syntax"
@@ -62,18 +61,7 @@ func (p *Program) Present(e *syntax.Expr) Texts {
 	if c, ok := choiceOf(e); ok && TypeOf(e) == Text {
 		return p.chooseTexts(c, p.Present)
 	}
-	source := p.Texts(e)
-	if p.Seems(e) == Text || e.Op != syntax.Field {
-		return source
-	}
-	var out batch.Column
-	return func() *batch.Column {
-		cells := source()
-		out.Text, out.Starts, out.Lens = cells.Text, cells.Starts, batch.Sized(out.Lens, p.rows)
-		copy(out.Lens, cells.Lens)
-		blank(&out, func(cell []byte) bool { return len(cell) > 0 && cell[len(cell)-1]-'0' > 9 && decimal.IsMissing(cell) })
-		return &out
-	}
+	return p.withoutMissingWords(e, p.Texts(e))
 }
 
 // repeat gives the same text in every row.

@@ -3,10 +3,7 @@ package eval
 import (
 	"strings"
 
-	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/syntax"
-	"github.com/rowfold/rowfold/internal/times"
-	"github.com/rowfold/rowfold/reader/split"
 )
 
 // A Type is what an expression gives.
@@ -33,58 +30,6 @@ func TypeOf(e *syntax.Expr) Type {
 		return callType(e)
 	}
 	return Condition
-}
-
-// Seems is like TypeOf, but for a field it gives what the field holds.
-func (p *Program) Seems(e *syntax.Expr) Type {
-	if e.Op != syntax.Field {
-		return p.branchesSeem(e)
-	}
-	name := e.Field.String()
-	p.Doubtful = append(p.Doubtful, name)
-	return p.Holds[name]
-}
-
-// A Census guesses what a field holds from some of its cells.
-type Census struct {
-	votes     [Time + 1]int
-	durations int // among the texts
-}
-
-// Add counts a cell.
-func (c *Census) Add(cell []byte, mark split.DecimalMark) {
-	if decimal.IsMissing(cell) {
-		return
-	}
-	if _, err := decimal.Parse(cell, byte(mark)); err == nil {
-		c.votes[Number]++
-	} else if times.LooksLikeTime(cell) {
-		c.votes[Time]++
-	} else {
-		c.votes[Text]++
-		if _, err := times.Milliseconds(cell); err == nil {
-			c.durations++
-		}
-	}
-}
-
-// Type returns the commonest type, and whether any cell had a value.
-func (c *Census) Type() (commonest Type, ok bool) {
-	for t, votes := range c.votes {
-		if votes > c.votes[commonest] {
-			commonest = Type(t)
-		}
-	}
-	return commonest, c.votes[commonest] > 0
-}
-
-// String names the commonest type, and tells durations from other text.
-func (c *Census) String() string {
-	t, _ := c.Type()
-	if t == Text && c.durations > c.votes[Text]/2 {
-		return "duration"
-	}
-	return t.String()
 }
 
 // literal returns the text of a quoted string, or of a bare true or false.

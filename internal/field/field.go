@@ -14,6 +14,12 @@ type Field struct {
 
 	// Numeric promises that the cells will only be read as numbers.
 	Numeric bool
+	Mark    byte // their decimal mark, if it is known
+
+	// Key promises that the cells will only be used as the whole key of a group,
+	// and that each new key is checked for a byte order mark. That spares a
+	// splitter from checking each row.
+	Key bool
 }
 
 // A Step is one part of a path: a name or, if IsIndex, an array index from 0.
@@ -49,3 +55,25 @@ func (f Field) String() string {
 	}
 	return b.String()
 }
+
+// Flat spells f's path as the header of a flattened table would.
+func (f Field) Flat() string {
+	var name strings.Builder
+	for i, step := range f.Path {
+		switch {
+		case step.IsIndex:
+			name.WriteString("[" + strconv.Itoa(step.Index) + "]")
+		case i > 0:
+			name.WriteString("." + step.Name)
+		default:
+			name.WriteString(step.Name)
+		}
+	}
+	return name.String()
+}
+
+// Named returns the field with a one-step path.
+func Named(name string) Field { return Field{Path: []Step{{Name: name}}} }
+
+// IsLine says whether f is _line, the whole record.
+func (f Field) IsLine() bool { return len(f.Path) == 1 && f.Path[0].Name == "_line" }

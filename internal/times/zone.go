@@ -1,21 +1,23 @@
 package times
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"math"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 	_ "time/tzdata" // for systems that have no zone database
 )
 
 // LoadZone returns the zone with an IANA name, or at an offset such as +05:30.
-// The empty name is UTC, and "local" is the system's zone.
+// The empty name is UTC.
 func LoadZone(name string) (*time.Location, error) {
 	if name == "" || isUTC([]byte(name)) {
 		return time.UTC, nil
-	}
-	if strings.EqualFold(name, "local") {
-		return time.Local, nil
 	}
 	if offset, ok := parseOffset(name); ok {
 		return time.FixedZone(name, int(offset)), nil
@@ -25,6 +27,29 @@ func LoadZone(name string) (*time.Location, error) {
 		return nil, fmt.Errorf("unknown time zone %q: give a name such as Europe/Berlin, an offset such as +05:30, UTC or local", name)
 	}
 	return location, nil
+}
+
+// ResolveZone replaces "local" with the name of the system's zone, so that a
+// query means the same on every machine. It returns any other name as it is.
+func ResolveZone(name string) (string, error) {
+	if !strings.EqualFold(name, "local") {
+		return name, nil
+	}
+	name, set := os.LookupEnv("TZ")
+	if !set {
+		name = "/etc/localtime"
+	}
+	if name = strings.TrimPrefix(name, ":"); filepath.IsAbs(name) {
+		target, err := os.Readlink(name)
+		if errors.Is(err, fs.ErrNotExist) {
+			return "UTC", nil
+		}
+		_, name, set = strings.Cut(cmp.Or(target, name), "zoneinfo/")
+		if !set {
+			return "", errors.New("this system does not name its time zone: give --tz a name such as Europe/Berlin")
+		}
+	}
+	return cmp.Or(strings.TrimPrefix(name, "Etc/UTC"), "UTC"), nil
 }
 
 // A zone answers questions about a time.Location in a few instructions.

@@ -82,6 +82,9 @@ func (c *Console) Summarise(s *worker.Summary) error {
 		c.Warn("%s", warning)
 	}
 	if c.Verbose {
+		for _, reading := range s.Readings {
+			c.Warn("%s", reading)
+		}
 		c.Warn("%s", statistics(s))
 	}
 	if len(s.Missing) > 0 {

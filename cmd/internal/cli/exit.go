@@ -55,18 +55,12 @@ func (c *Console) status(err error) int {
 	return exitFailed
 }
 
-// joinedFiles explains a byte order mark that is not at the start of a file.
-const joinedFiles = "if files were joined, as by cat, give them to rowfold one by one"
-
 // advice returns the lines that follow an error, and say what to do about it.
 func advice(err error) string {
 	if bad, ok := errors.AsType[*aggregate.RowError](err); ok && bad.Row != "" {
 		row := render.Escape(strings.TrimRight(bad.Row, "\r"))
 		if len(bad.Row) == aggregate.MaxRowText {
 			row += "…"
-		}
-		if strings.HasPrefix(bad.Row, "\ufeff") {
-			return "\n  " + row + "\nIt starts with a byte order mark: " + joinedFiles + "."
 		}
 		return "\n  " + row + "\n--skip-bad skips and counts such rows, and --rejects FILE saves them."
 	}
@@ -86,7 +80,7 @@ func advice(err error) string {
 // with any flags that it is to be read with.
 func SuggestedCommand(d aggregate.Description, file string, flags ...string) string {
 	words := append([]string{"rowfold"}, flags...)
-	if q := d.Suggest(); !d.Layout.KeyValue {
+	if q := d.Suggest(); !d.Reading.KeyValue {
 		for _, key := range q.By {
 			words = append(words, "--by", key)
 		}

@@ -1,43 +1,68 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/detect"
+	"github.com/rowfold/rowfold/reader/format"
 )
 
 // InputFlags say how the input is written.
 type InputFlags struct {
-	Format       string    `short:"f" enum:"auto,1brc,csv,tsv,jsonl,logfmt,access" default:"auto" placeholder:"FORMAT" help:"Input format: auto (the default), 1brc, csv, tsv, jsonl, logfmt or access."`
+	Format       string    `short:"f" enum:"${formats}" default:"auto" placeholder:"FORMAT" help:"Input format: one of ${formats}. The default is to find it."`
 	Delimiter    delimiter `short:"d" placeholder:"CHAR" help:"Delimiter between cells, if it is not found: one character, or tab."`
-	NoHeader     bool      `help:"The first row is data. Name the columns $$1, $$2 and so on."`
+	Header       bool      `xor:"header" help:"The first row is names."`
+	NoHeader     bool      `xor:"header" help:"The first row is data. Name the columns $$1, $$2 and so on."`
+	Columns      string    `placeholder:"NAMES" help:"The names of the columns, such as host,ms, for inputs that have none."`
+	SkipLines    int       `placeholder:"N" help:"Leave out the first N lines of each input."`
+	SkipLast     *int      `placeholder:"N" help:"Leave out the last N rows of each input, such as a row of totals."`
+	Comment      string    `placeholder:"PREFIX" help:"Leave out the lines that start so, such as with #."`
 	DecimalComma bool      `xor:"mark" help:"Read 1.234,5 as a number."`
 	DecimalPoint bool      `xor:"mark" help:"Read 1,234.5 as a number."`
 	Encoding     string    `placeholder:"NAME" help:"Text encoding, such as latin1. The default is UTF-8, or what a byte order mark says."`
 	LogFormat    string    `placeholder:"FORMAT" help:"The log_format of nginx, or LogFormat of Apache, that wrote the log."`
 }
 
+// formatNames lists what --format takes.
+func formatNames() string {
+	names := "auto"
+	for _, f := range format.All() {
+		names += ", " + string(f)
+	}
+	return names
+}
+
 // Options returns how to read and split the input, or a usage error.
-func (f *InputFlags) Options() (reader.Options, split.Hints, error) {
+func (f *InputFlags) Options() (reader.Options, detect.Hints, error) {
 	read := reader.Options{Encoding: f.Encoding}
-	hints := split.Hints{Delimiter: byte(f.Delimiter), NoHeader: f.NoHeader, LogFormat: f.LogFormat}
+	hints := detect.Hints{
+		Delimiter: byte(f.Delimiter), Header: f.Header, NoHeader: f.NoHeader, LogFormat: f.LogFormat,
+		SkipLines: f.SkipLines, SkipLast: f.SkipLast, Comment: f.Comment,
+	}
 	if f.Format != "auto" {
-		hints.Format = split.Format(f.Format)
+		hints.Format = format.Format(f.Format)
+	}
+	if f.Columns != "" {
+		cells, _ := format.Layout{Format: format.CSV, Delimiter: ','}.Cells(nil, []byte(f.Columns), 0)
+		if len(cells) == 0 {
+			return read, hints, Usagef("--columns has a quote that is never closed")
+		}
+		for _, cell := range cells {
+			hints.Columns = append(hints.Columns, string(cell))
+		}
 	}
 	if f.DecimalComma {
-		hints.Mark = split.Comma
+		hints.Mark = ','
 	} else if f.DecimalPoint {
-		hints.Mark = split.Point
+		hints.Mark = '.'
 	}
-	_, err := split.Detect(nil, true, hints) // with no input, only the hints can be at fault
-	if err == nil {
-		err = read.Validate()
-	}
-	return read, hints, Usage(err)
+	return read, hints, Usage(cmp.Or(hints.Validate(), read.Validate()))
 }
 
 // Words returns the flags that were given, as they would be typed.
@@ -49,7 +74,14 @@ func (f *InputFlags) Words() (words []string) {
 	}
 	add(f.Format != "auto", "--format", f.Format)
 	add(f.Delimiter != 0, "--delimiter", strings.ReplaceAll(string(rune(f.Delimiter)), "\t", "tab"))
+	add(f.Header, "--header")
 	add(f.NoHeader, "--no-header")
+	add(f.Columns != "", "--columns", f.Columns)
+	add(f.SkipLines > 0, "--skip-lines", strconv.Itoa(f.SkipLines))
+	if f.SkipLast != nil {
+		add(true, "--skip-last", strconv.Itoa(*f.SkipLast))
+	}
+	add(f.Comment != "", "--comment", f.Comment)
 	add(f.DecimalComma, "--decimal-comma")
 	add(f.DecimalPoint, "--decimal-point")
 	add(f.Encoding != "", "--encoding", f.Encoding)

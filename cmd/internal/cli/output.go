@@ -154,9 +154,6 @@ func (o *Output) Write(saved *merge.Saved, order merge.Options, summary *worker.
 	if notes.NotUTF8 {
 		o.console.Note(`some text is not UTF-8, and is shown as \xNN; --encoding reads it as what it is, such as latin1`)
 	}
-	if notes.Marked {
-		o.console.Note("a key holds a byte order mark, and so is a group of its own: %s", joinedFiles)
-	}
 	return o.console.Summarise(summary)
 }
 

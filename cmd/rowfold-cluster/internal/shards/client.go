@@ -18,6 +18,7 @@ import (
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/reader/detect"
 	"github.com/rowfold/rowfold/worker"
 )
 
@@ -124,19 +125,12 @@ func (r *Run) checkQuery(ctx context.Context) error {
 	}
 	defer in.Close()
 	head, whole := in.Head()
-	plan, source, err := aggregate.Prepare(m.Query, in.Name, head, whole, m.Hints)
-	if err != nil {
+	binder := aggregate.Binder{Query: m.Query, Hints: m.Hints, AllowAbsent: m.Order.AllowAbsent}
+	if _, err := binder.Bind(detect.Input{Name: in.Name, Head: head, Whole: whole}); err != nil {
 		return err
 	}
-	if err := m.Order.Check(plan); err != nil || len(m.Inputs) > 1 || source.Layout.SelfNamed() || m.Order.AllowAbsent {
-		return err
-	}
-	partial, err := plan.NewPartial(aggregate.Options{})
-	if err != nil {
-		return err
-	}
-	partial.Note(source)
-	return partial.CheckFields()
+	m.Query.Zone = binder.Plan.Recipe().Zone // "local" means the client's zone, on every machine
+	return m.Order.Check(binder.Plan)
 }
 
 // Progress returns about how many of the inputs' bytes are done. It counts the

@@ -15,7 +15,7 @@ import (
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/split"
+	"github.com/rowfold/rowfold/reader/detect"
 	"github.com/rowfold/rowfold/worker"
 	"github.com/rowfold/rowfold/worker/pool"
 )
@@ -41,7 +41,7 @@ type manifest struct {
 	Query   aggregate.Query
 	Order   merge.Options
 	Read    reader.Options
-	Hints   split.Hints
+	Hints   detect.Hints
 	SkipBad bool
 
 	Pool              poolSettings

@@ -1,0 +1,161 @@
+// Package content keeps the evidence on what a field holds.
+//
+// Three things about a field cannot be told from one cell: its decimal mark,
+// whether NA and its like are missing, and whether min and max read times. The
+// head of an input proposes each. Workers then add what they see in every row, and
+// how they read it, to a [Set]. Sets merge by union, so the verdict of [Set.Doubt]
+// is the same however the rows were ordered or shared out.
+package content
+
+import (
+	"bytes"
+	"fmt"
+	"net/netip"
+
+	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/times"
+	"github.com/rowfold/rowfold/internal/token"
+)
+
+// A Set is what is known of a field. Saved results hold it, so no bit may change its meaning.
+type Set uint16
+
+// What its cells were seen to hold.
+const (
+	Numbers Set = 1 << iota
+	Times
+	Text
+	MissingWords // NA and its like
+
+	Point         // a number that only a decimal point explains, such as 1.5 or 1,234,567
+	Comma         // likewise for a decimal comma
+	EitherMark    // a number that the mark changes, such as 1.250
+	CommaNearby   // another column has decimal commas, in a table that commas do not delimit
+	ByteOrderMark // one was found at the start of a key
+
+	// How its cells were read.
+	WordsAsMissing
+	WordsAsText
+	AsTimes
+	PointGuessed // a number such as 1.250 was given a point with no proof
+	Misread      // a cell contradicted the reading outright
+
+	// Observed is the part of a Set that tells of the cells, and not of a reading.
+	Observed = WordsAsMissing - 1
+)
+
+// Of returns what one cell shows.
+func Of(cell []byte) Set {
+	switch digits := token.LeadingDigits(cell); {
+	case len(cell) == 0:
+		return 0
+	case digits == len(cell):
+		return Numbers
+	case digits == 0 && decimal.IsMissing(cell):
+		return MissingWords
+	case !bytes.ContainsAny(cell, "0123456789"):
+		return Text
+	}
+	switch point, comma := decimal.Marks(cell); {
+	case point && comma && bytes.ContainsAny(cell, ".,"):
+		return Numbers | EitherMark
+	case point && comma:
+		return Numbers
+	case point:
+		return Numbers | Point
+	case comma && !isAddress(cell):
+		return Numbers | Comma
+	case times.LooksLikeTime(cell):
+		return Times
+	}
+	return Text
+}
+
+// isAddress tells 192.168.100.200 from a number in the billions.
+func isAddress(cell []byte) bool {
+	if bytes.Count(cell, []byte{'.'}) != 3 {
+		return false
+	}
+	_, err := netip.ParseAddr(string(cell))
+	return err == nil
+}
+
+// Has says whether s has any of these.
+func (s Set) Has(some Set) bool { return s&some != 0 }
+
+// Typed says whether the field holds numbers or times and no text, so that NA is missing in it.
+func (s Set) Typed() bool { return s.Has(Numbers|Times) && !s.Has(Text) }
+
+// OnlyTimes says whether min, max and subtraction read the field as times.
+func (s Set) OnlyTimes() bool { return s.Has(Times) && !s.Has(Numbers) }
+
+// Mark returns the decimal mark that the cells prove, or 0. Where they prove both
+// it is the point, and the cells with a comma are bad.
+func (s Set) Mark() byte {
+	switch {
+	case s.Has(Point):
+		return '.'
+	case s.Has(Comma):
+		return ','
+	}
+	return 0
+}
+
+const markFlags = "give --decimal-comma (1.234,5) or --decimal-point (1,234.5)"
+
+// Doubt returns why the way that a field was read may have given a wrong answer,
+// with what settles it, or "" if all its cells bear that reading out.
+func (s Set) Doubt(field string) string {
+	misread := s.Has(Misread)
+	var doubt string
+	switch {
+	case s.Has(Point) && s.Has(Comma) && s.Has(Misread|PointGuessed):
+		doubt = "%s has numbers with a decimal point and numbers with a decimal comma: " + markFlags
+	case s.Has(PointGuessed) && !s.Has(Point|Comma) && s.Has(CommaNearby):
+		doubt = "the point in the numbers of %s may group thousands, as another column has decimal commas: " + markFlags
+	case s.Has(PointGuessed) && s.Has(Comma), misread && s.Has(Point|Comma):
+		doubt = "the decimal mark of %s shows only after the first rows: " + markFlags
+	case misread && s.Has(ByteOrderMark):
+		doubt = "a key in %s starts with a byte order mark, as where files were joined: give them one by one, or --format csv"
+	case misread, s.Has(AsTimes) && !s.OnlyTimes():
+		doubt = "only later rows show whether %[1]s holds times or numbers: write time(%[1]s) for times, or %[1]s + 0 for numbers"
+	case s.Has(WordsAsMissing) && !s.Typed(), s.Has(WordsAsText) && s.Typed():
+		doubt = "only later rows show whether NA and its like are missing in %[1]s, as among numbers, or text: give --null NA if they are missing, or write trim(%[1]s) if they are text"
+	default:
+		return ""
+	}
+	return fmt.Sprintf(doubt, field)
+}
+
+// A Question is something that a query needs to know of a field.
+type Question uint8
+
+// The questions.
+const (
+	AskMark    Question = 1 << iota // it matters what its decimal mark is
+	AskNumbers                      // it is read as numbers, so text in it is likely to make a bad row
+	AskMissing                      // it matters whether NA is missing
+	AskTimes                        // it matters whether it holds times
+)
+
+// Settles says whether no further cell could change the answer to some questions.
+func (s Set) Settles(q Question) bool {
+	return (q&AskMark == 0 || s.Has(Point)) && (q&AskMissing == 0 || s.Has(Text)) && (q&AskTimes == 0 || s.Has(Numbers))
+}
+
+// A Column is how one field of one input is to be read.
+type Column struct {
+	Name string // as the query spells it
+	Seen Set    // in the head and in any earlier attempt at the run, and how that has it read
+	Mark byte   // 0 if nothing proves one
+
+	MarkGiven bool // by a flag, so that no cell can change it
+	TextIsBad bool // text shows nothing of what the field holds, unless its row proves good
+	SeenAll   bool // Seen covers every row
+}
+
+// WordsMissing says whether NA and its like are read as missing. Until some cell
+// has a value they are, as a long run of them is likeliest among numbers.
+func (c Column) WordsMissing() bool {
+	return c.Seen.Typed() || !c.SeenAll && !c.Seen.Has(Text)
+}

@@ -1,0 +1,208 @@
+package eval
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/syntax"
+	"github.com/rowfold/rowfold/internal/times"
+	"github.com/rowfold/rowfold/internal/token"
+)
+
+// A watch checks what the head proposed of one field against every row, and adds
+// what it finds to the program's Evidence. See package content.
+type watch struct {
+	content.Column
+	p     *Program
+	place int // among the program's fields
+
+	numbers column.Numbers
+	odd     []uint32
+	texts   []uint32 // the rows of the batch that hold text, if that may make them bad
+	clock   *times.Parser
+}
+
+// ask returns the watch of a field, and notes a question about it. It returns nil for any other expression.
+func (p *Program) ask(e *syntax.Expr, question content.Question) *watch {
+	if e.Op != syntax.Field {
+		return nil
+	}
+	place := p.place(e)
+	if place < 0 {
+		return nil
+	}
+	p.Questions[place] |= question
+	return p.watches[place]
+}
+
+func (p *Program) newWatch(name string) *watch {
+	w := &watch{p: p, place: len(p.watches)}
+	if i := slices.IndexFunc(p.Columns, func(c content.Column) bool { return c.Name == name }); i >= 0 {
+		w.Column = p.Columns[i]
+	}
+	return w
+}
+
+func (w *watch) add(seen content.Set) { w.p.Evidence[w.place] |= seen }
+
+// markOf returns the decimal mark of the cells of e, or 0 if it is not known.
+func (p *Program) markOf(e *syntax.Expr) byte {
+	if w := p.ask(e, content.AskMark); w != nil {
+		return w.Mark
+	}
+	return p.Mark
+}
+
+// Seems is like TypeOf, but it gives Time for a field that holds times.
+func (p *Program) Seems(e *syntax.Expr) Type {
+	if e.Op != syntax.Field {
+		return p.branchesSeem(e)
+	}
+	if w := p.ask(e, content.AskTimes); w != nil && w.Seen.OnlyTimes() {
+		return Time
+	}
+	return Text
+}
+
+// withoutMissingWords makes NA and its like missing, if the field is read as one of numbers or times.
+func (p *Program) withoutMissingWords(e *syntax.Expr, source Texts) Texts {
+	w := p.ask(e, content.AskMissing)
+	if w == nil || !w.WordsMissing() {
+		return source
+	}
+	var out batch.Column
+	return func() *batch.Column {
+		cells := source()
+		out.Text, out.Starts, out.Lens = cells.Text, cells.Starts, batch.Sized(out.Lens, p.rows)
+		copy(out.Lens, cells.Lens)
+		for row := range out.Lens {
+			if cell := out.Cell(row); len(cell) > 0 && !token.IsDigit(cell[len(cell)-1]) && decimal.IsMissing(cell) {
+				out.Lens[row] = 0
+				w.add(content.MissingWords | content.WordsAsMissing)
+			}
+		}
+		return &out
+	}
+}
+
+// decoded says whether an expression reads the field as numbers, and so meets its odd cells anyway.
+func (w *watch) decoded() bool { return w.p.Questions[w.place]&content.AskNumbers != 0 }
+
+// markIsOpen says whether some cell could still change the field's decimal mark.
+func (w *watch) markIsOpen() bool {
+	return w.p.Questions[w.place]&content.AskMark != 0 && !w.MarkGiven && w.Mark != '.'
+}
+
+// kindIsOpen says whether some cell could still change what the field is taken to hold.
+func (w *watch) kindIsOpen() bool {
+	return !w.SeenAll && !(w.Seen | w.p.Evidence[w.place]).Settles(w.p.Questions[w.place]&^content.AskMark)
+}
+
+// Survey looks at all the rows of the current batch, before any filter, for the fields
+// whose reading they could contradict. A head seldom leaves any such field but those
+// of whole numbers, and there the decoding of the rows that pass does the work.
+func (p *Program) Survey(b *batch.Batch, filtered bool) {
+	for i, w := range p.watches {
+		kind, mark := w.kindIsOpen(), w.markIsOpen()
+		if w.decoded() && (!filtered || b.NoCommas) || !w.decoded() && w.Seen.Has(content.Text|content.Times) {
+			mark = false
+		}
+		if kind || mark {
+			w.survey(&p.columns[i], kind)
+		}
+	}
+}
+
+// EndSurvey takes the text in good rows as evidence, now that it is known which were bad.
+func (p *Program) EndSurvey(isBad func(row uint32) bool) {
+	for _, w := range p.watches {
+		for _, row := range w.texts {
+			if !isBad(row) {
+				w.add(content.Text)
+				break
+			}
+		}
+		w.texts = w.texts[:0]
+	}
+}
+
+func (w *watch) survey(cells *batch.Column, kind bool) {
+	rows := len(cells.Lens)
+	if cells.Decoded != nil {
+		w.odd = append(w.odd[:0], cells.Decoded.Odd...)
+	} else {
+		w.numbers.Forget()
+		w.odd = w.numbers.Decode(w.p.Kernel, cells, cmp.Or(w.Mark, '.'), w.odd)
+	}
+	var seen content.Set
+	if len(w.odd) < rows {
+		seen = content.Numbers
+	}
+	rival := byte(',')
+	if w.Mark == ',' {
+		rival = '.'
+	}
+	for _, row := range w.odd {
+		cell := cells.Cell(int(row))
+		if kind && !w.isTime(cell) || bytes.IndexByte(cell, rival) >= 0 {
+			holds := content.Of(cell)
+			if holds == content.Text && w.TextIsBad {
+				w.texts = append(w.texts, row)
+			} else {
+				seen |= holds
+			}
+		} else if kind {
+			seen |= content.Times
+		}
+	}
+	switch {
+	case !w.markIsOpen():
+		seen &^= content.Point | content.Comma | content.EitherMark
+	case w.Mark == ',' && seen.Has(content.Point):
+		seen |= content.Misread
+	case !w.decoded():
+		w.noteGuess(&w.numbers)
+	}
+	w.add(seen)
+}
+
+// isTime is a short cut for a field of times: the parser knows their usual shapes at a glance.
+func (w *watch) isTime(cell []byte) bool {
+	if !w.Seen.Has(content.Times) || bytes.IndexByte(cell, ':') < 0 {
+		return false
+	}
+	if w.clock == nil {
+		w.clock = times.NewParser(w.p.Zone)
+	}
+	_, err := w.clock.Parse(cell)
+	return err == nil
+}
+
+// noteGuess records that a number such as 1.250 may have been read with no proof of its mark.
+func (w *watch) noteGuess(n *column.Numbers) {
+	if w.Mark == 0 && n.Places >= 3 {
+		w.add(content.PointGuessed)
+	}
+}
+
+// blames says whether the reading, and not the row, is why a cell is no number.
+// The run is then redone or refused, so that the row is never taken for a bad one.
+func (w *watch) blames(cell []byte) bool {
+	holds := content.Of(cell)
+	proof := holds & (content.Point | content.Comma)
+	switch {
+	case w.Mark == ',' && w.markIsOpen() && proof == content.Point:
+		w.add(proof | content.Misread) // in another order, the rows with commas would be the bad ones
+	case w.SeenAll:
+	case w.Mark == 0 && proof != 0,
+		holds == content.Times && w.p.Questions[w.place]&content.AskTimes != 0 && !w.Seen.Has(content.Numbers):
+		w.add(holds | content.Misread)
+		return true
+	}
+	return false
+}

@@ -1,0 +1,131 @@
+package detect
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/reader/format"
+)
+
+// proposeColumns answers the query's questions from the rows of the head.
+func (d *detector) proposeColumns() error {
+	columns := make([]content.Column, len(d.needs.Fields))
+	var asked []field.Field
+	var places []int
+	for i, f := range d.needs.Fields {
+		columns[i].Name = f.String()
+		if question := d.needs.Questions[i]; question != 0 {
+			columns[i].SeenAll, columns[i].TextIsBad = d.Whole, question&content.AskNumbers != 0
+			asked, places = append(asked, field.Field{Path: f.Path, Position: f.Position}), append(places, i)
+		}
+	}
+	d.reading.Columns = columns
+	open := len(asked)
+	Sample(d.Input, d.reading.Layout, asked, func(i int, cell []byte) bool {
+		c, question := &columns[places[i]], d.needs.Questions[places[i]]
+		if !c.Seen.Settles(question) && !d.needs.Nulls.Match(cell, d.hints.Mark) {
+			holds := content.Of(cell)
+			if holds == content.Text && c.TextIsBad {
+				c.SeenAll = false
+			} else if c.Seen |= holds; c.Seen.Settles(question) {
+				open--
+			}
+		}
+		return open > 0
+	})
+
+	for _, i := range places {
+		if err := d.propose(i); err != nil {
+			return err
+		}
+	}
+	if len(columns) > 0 && d.reading.Layout.Format == format.Pairs &&
+		(bytes.Contains(d.Head, []byte(batch.ByteOrderMark)) || slices.ContainsFunc(d.needs.Known, func(s content.Set) bool { return s.Has(content.ByteOrderMark) })) {
+		columns[0].Seen |= content.ByteOrderMark
+	}
+	return nil
+}
+
+func (d *detector) propose(i int) error {
+	c := &d.reading.Columns[i]
+	c.Mark = c.Seen.Mark()
+	if d.needs.Known != nil {
+		// An input that proves its own mark keeps it. The others take the one that the rest agree on.
+		known := d.needs.Known[i]
+		if c.Mark == 0 && !(known.Has(content.Point) && known.Has(content.Comma)) {
+			c.Mark = known.Mark()
+		}
+		c.Seen, c.SeenAll = c.Seen|known&content.Observed, true
+	}
+	question := d.needs.Questions[i]
+	if question&content.AskTimes != 0 && c.Seen.OnlyTimes() {
+		c.Seen |= content.AsTimes
+	}
+	if question&content.AskMissing != 0 && !c.WordsMissing() && c.Seen.Has(content.MissingWords) {
+		c.Seen |= content.WordsAsText
+	}
+	if d.hints.Mark != 0 {
+		c.Mark, c.MarkGiven = d.hints.Mark, true
+	}
+	if c.MarkGiven || question&content.AskMark == 0 {
+		c.Seen &^= content.Point | content.Comma | content.EitherMark
+		return nil
+	}
+	if c.Mark == 0 && d.hasCommaColumn() {
+		c.Seen |= content.CommaNearby
+	}
+	if c.Seen.Has(content.EitherMark) && (c.Mark == 0 && c.Seen.Has(content.CommaNearby) || c.Seen.Has(content.Comma) && c.Mark != ',') {
+		return errors.New((c.Seen | content.PointGuessed).Doubt(c.Name))
+	}
+	return nil
+}
+
+// hasCommaColumn says whether a table that commas do not delimit has a column of numbers with decimal commas.
+func (d *detector) hasCommaColumn() bool {
+	if d.table == nil || d.reading.Layout.Delimiter == ',' {
+		return false
+	}
+	for column := range d.table.width {
+		if slices.ContainsFunc(d.table.rows, func(r row) bool {
+			return bytes.IndexByte(r.cells[column], ',') >= 0 && content.Of(r.cells[column]).Has(content.Comma)
+		}) && d.table.kind(column) == content.Numbers {
+			return true
+		}
+	}
+	return false
+}
+
+var errEnough = errors.New("enough rows")
+
+// Sample calls use with each cell of the head's good rows that is not empty, until
+// it returns false. It returns how many rows it has looked at.
+func Sample(in Input, layout format.Layout, fields []field.Field, use func(field int, cell []byte) bool) (rows int) {
+	if len(fields) == 0 {
+		return 0
+	}
+	scanner, err := format.New(layout, fields, kernel.Auto)
+	if err != nil {
+		return 0
+	}
+	text := in.Head[min(layout.Start, len(in.Head)):]
+	if !in.Whole {
+		text = text[:bytes.LastIndexByte(text, '\n')+1]
+	}
+	_, _ = scanner.Scan(text, len(text), func(b *batch.Batch) error { // the run itself reports any fault
+		for row := range b.Rows() {
+			rows++
+			for i := range b.Columns {
+				if cell := b.Columns[i].Cell(row); len(cell) > 0 && !use(i, cell) {
+					return errEnough
+				}
+			}
+		}
+		return nil
+	})
+	return rows
+}

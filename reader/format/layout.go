@@ -1,0 +1,125 @@
+// Package format cuts records into batches of fields.
+//
+// A [Layout] says how an input is written, [New] makes a [Scanner] for the fields
+// that a query names, and [Scanner.Scan] hands out the batches. Nothing outside
+// the input is ever read. Each format is a package below this one, and a row in
+// the table in formats.go.
+package format
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/reader/format/internal/csv"
+)
+
+// A Layout is all that is needed to split an input from any record on. It is plain data.
+type Layout struct {
+	Format    Format
+	Delimiter byte   // of a table
+	LogFormat string // of Access: nginx's or Apache's format string, or empty for common and combined
+	Comment   string // lines that start so are no records
+
+	// Names are the fields of every record or, where records name their own
+	// fields, those seen at the start of the input, as a query would spell them.
+	Names []string
+
+	Header   bool // Names are a table's own, so a row that repeats them is no row
+	Trailing bool // a table's rows end with an empty cell too many
+	Guessed  bool // the format was not given, so a record that fits a rival as well is refused
+
+	Start int // where the first record is, after any byte order mark, title and header
+}
+
+// SelfNamed says whether each record names its own fields, so that a field
+// outside Names may still turn up.
+func (l Layout) SelfNamed() bool { return l.Format.entry().survey != nil }
+
+// IsTable says whether records are rows of cells, which $N picks by number.
+func (l Layout) IsTable() bool { return l.Format.entry().table }
+
+// TypedNumbers says whether a cell that was not in quotes has a decimal point,
+// whatever mark the others have.
+func (l Layout) TypedNumbers() bool { return l.Format.entry().typedNumbers }
+
+// Multiline says whether a record may hold a newline, so that a newline alone does
+// not prove the start of one.
+func (l Layout) Multiline() bool { return l.Format.entry().guessStart != nil }
+
+// GuessStart returns the offset of the likeliest first record of text, which
+// follows some newline.
+func (l Layout) GuessStart(text []byte) int {
+	if !l.Multiline() {
+		return 0
+	}
+	return l.Format.entry().guessStart(l, text)
+}
+
+// Cells appends the cells of a table's record at text[start:] to dst, and returns
+// where it ends. A record whose quotes are wrong has none. With no Names, a record
+// may have any width.
+func (l Layout) Cells(dst [][]byte, text []byte, start int) (cells [][]byte, end int) {
+	return l.dialect().Cells(dst, text, start)
+}
+
+func (l Layout) dialect() csv.Dialect {
+	d := csv.Dialect{Delimiter: l.Delimiter, Width: len(l.Names)}
+	switch {
+	case l.Format == Pairs:
+		d.Quoting = csv.NoQuotes
+	case l.Format == TSV && l.Guessed:
+		d.Quoting = csv.UnknownQuotes
+	case l.Format == TSV:
+		d.Quoting = csv.LooseQuotes
+	}
+	return d
+}
+
+func (l Layout) header() []string {
+	if l.Header {
+		return l.Names
+	}
+	return nil
+}
+
+// Column returns the index of f among the names of a layout that is not
+// SelfNamed, or -1 if it is not there. Letter case is ignored where no name
+// matches exactly. A name that fits two columns is an error.
+func (l Layout) Column(f field.Field) (index int, err error) {
+	if len(f.Path) == 0 {
+		if !l.IsTable() || f.Position < 1 || f.Position > len(l.Names) {
+			return -1, nil
+		}
+		return f.Position - 1, nil
+	}
+	name := f.Flat()
+	for _, same := range []func(string) bool{
+		func(other string) bool { return other == name },
+		func(other string) bool { return strings.EqualFold(other, name) },
+	} {
+		if index = slices.IndexFunc(l.Names, same); index < 0 {
+			continue
+		}
+		if gap := slices.IndexFunc(l.Names[index+1:], same); gap >= 0 {
+			return -1, fmt.Errorf("%q names both column %d and column %d: write $%[2]d or $%[3]d", name, index+1, index+gap+2)
+		}
+		return index, nil
+	}
+	if position, err := strconv.Atoi(strings.TrimPrefix(name, "$")); err == nil && name[0] == '$' {
+		return l.Column(field.Field{Position: position})
+	}
+	return -1, nil
+}
+
+func (l Layout) columns(fields []field.Field) (columns []int, err error) {
+	columns = make([]int, len(fields))
+	for i, f := range fields {
+		if columns[i], err = l.Column(f); err != nil {
+			return nil, err
+		}
+	}
+	return columns, nil
+}

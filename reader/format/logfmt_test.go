@@ -1,0 +1,119 @@
+package format
+
+import (
+	"bytes"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/guardtest"
+	"github.com/rowfold/rowfold/internal/kernel"
+)
+
+func TestLogfmt(t *testing.T) {
+	layout := Layout{Format: Logfmt, Names: []string{"level"}}
+	checkLogCases(t, layout, logFields("level", "msg", "http/status"), []logCase{
+		{line: `level=info msg="two words" http.status=200`, cells: "info|two words|200"},
+		{line: `msg="a \"b\" \\ \n \u00e9 \xe9 C:\Users" level=a\nb`, cells: `a\nb|a "b" \ ` + "\n é \xe9 " + `C:\Users|`},
+		{line: `note="level=no msg=no" xlevel=no url=/?level=no`, cells: "||"},
+		{line: `level= msg=""`, cells: "||"},
+		{line: `level msg=a=b`, cells: "true|a=b|"},
+		{line: `msg=5" level=a="b`, cells: `a="b|5"|`},
+		{line: "  level=a\tlevel=b", cells: "b||"},
+		{line: `LEVEL=a MSG=b`, cells: "a|b|"},
+		{line: `msg=a Msg=b`, cells: "|a|"},
+		{line: `the level of this "msg is prose`, cells: "||"},
+		{line: `level=a bad level`, cells: "a||"},
+		{line: `"user id"=7 "msg"="a b" level='not so' x='level=no y'`, cells: "not so|a b|"},
+		{line: `level=info, msg="a", http.status=200`, cells: "info|a|200"},
+		{line: `level=a, msg=b http.status=1,2`, cells: "a,|b|1,2"},
+		{line: "\ufefflevel=a", cells: "a||"},
+		{line: `level=info,msg=a`, cause: "only commas"},
+		{line: `{"level":"info"}`, cause: "is JSON"},
+		{line: `level=info msg="cut sh`, cause: "never closed"},
+		{line: `level=info msg="ends in \"`, cause: "never closed"},
+		{line: `msg="said "hi" twice"`, cause: "closing quote"},
+		{line: "\x00\x00\x00\x00level=info", cause: "copytruncate"},
+	})
+}
+
+var (
+	longLogfmtKey    = strings.Repeat("k", 64)
+	logfmtTestLayout = Layout{Format: Logfmt, Names: []string{"a", longLogfmtKey}}
+	logfmtTestFields = logFields("a", "b", "a/b", "é", longLogfmtKey, longLogfmtKey[1:])
+)
+
+// generalLogfmt has the general parser read a line, as a byte order mark before it does.
+func generalLogfmt(tb guardtest.TB) logOracle {
+	s := logScanner(tb, logfmtTestLayout, logfmtTestFields, kernel.Portable)
+	return func(line string) (cells []*string, ok bool) {
+		got, _ := scanLog(tb, s, []byte(batch.ByteOrderMark+strings.TrimPrefix(line, batch.ByteOrderMark)))
+		if len(got.Rows) == 0 {
+			return nil, false
+		}
+		cells = make([]*string, len(logfmtTestFields))
+		for i := range cells {
+			if got.Found[i] {
+				cells[i] = &got.Rows[0][i]
+			}
+		}
+		return cells, true
+	}
+}
+
+func TestLogfmtReadsWhatSlogWrites(t *testing.T) {
+	text := rapid.StringOfN(rapid.SampledFrom([]rune("ab =\"\\\n\té")), 1, 12, -1)
+	rapid.Check(t, func(t *rapid.T) {
+		key, values := "a"+text.Filter(func(s string) bool { return !strings.ContainsAny(s, "\"\\\n\t") }).Draw(t, "key"), rapid.SliceOfN(text, 1, 5).Draw(t, "values")
+		var log bytes.Buffer
+		for _, value := range values {
+			slog.New(slog.NewTextHandler(&log, nil)).Info(value, key, value)
+		}
+		got, causes := scanLog(t, logScanner(t, logfmtTestLayout, logFields("msg", key), kernel.Auto), log.Bytes())
+		for i, value := range values {
+			if len(causes) > 0 || !slices.Equal(got.Rows[i], []string{value, value}) {
+				t.Fatalf("%s: got %q, %q", &log, got.Rows, causes)
+			}
+		}
+	})
+}
+
+func TestLogfmtFastPathAgreesWithGeneralParser(t *testing.T) {
+	word := rapid.Custom(func(t *rapid.T) string {
+		return rapid.SampledFrom([]string{"a", "b", "A", "B", "a.b", "ab", "é", "É", "", longLogfmtKey, longLogfmtKey[1:]}).Draw(t, "key") +
+			rapid.SampledFrom([]string{"", "=", "=1", "=a=b", `=x\n`, `=""`, `="x b=2"`, `="\\"`, `="\" a=\""`, `="` + strings.Repeat("a=1 ", 20) + `"`}).Draw(t, "value")
+	})
+	line := rapid.Map(rapid.SliceOfN(word, 1, 6), func(words []string) string { return strings.Join(words, " ") })
+	rapid.Check(t, func(t *rapid.T) {
+		checkLog(t, logfmtTestLayout, logfmtTestFields, drawLog(t, line, []string{"=", `="`, "a", "\v", ",", "'", "='", ",b=", "{"}), generalLogfmt(t))
+	})
+}
+
+func FuzzLogfmt(f *testing.F) {
+	f.Add(`a=1 b="x \"y\" a=2" a.b` + "\r\n" + `prose "b` + "\n\n" + `B=="open É="x"y`)
+	f.Fuzz(func(t *testing.T, input string) {
+		checkLog(t, logfmtTestLayout, logfmtTestFields, input, generalLogfmt(t))
+	})
+}
+
+func BenchmarkLogfmt(b *testing.B) {
+	messages := []string{`"request served"`, "served", `"no \"row\" found"`}
+	for name, messages := range map[string][]string{"plain": messages[:2], "escapes": messages} {
+		r := rand.New(rand.NewPCG(1, 2))
+		var input []byte
+		for range 10000 {
+			input = fmt.Appendf(input, "time=2026-03-01T08:%02d:%02d.%03dZ level=info service=%s host=web-%d method=GET "+
+				"path=/api/items/%d status=%d took=%.2fms bytes=%d msg=%s\n",
+				r.IntN(60), r.IntN(60), r.IntN(1000), "checkout-api"[:3+r.IntN(9)], r.IntN(1000), r.IntN(5000), 200+r.IntN(300),
+				100*r.ExpFloat64(), r.IntN(20000), messages[r.IntN(len(messages))])
+		}
+		names := []string{"service", "status", "took"}
+		b.Run(name, func(b *testing.B) { benchmarkLog(b, Layout{Format: Logfmt, Names: names}, logFields(names...), input) })
+	}
+}
