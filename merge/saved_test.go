@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/guardtest"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
 )
@@ -27,25 +28,25 @@ var everything = aggregate.Query{
 	Where: "ms is null or ms != 2",
 }
 
-func fold(t testing.TB, q aggregate.Query, text string) *aggregate.Partial {
+func fold(t guardtest.TB, q aggregate.Query, text string) *aggregate.Partial {
 	t.Helper()
 	partial, err := aggregate.Fold(q, "in", []byte(text))
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("%v", err)
 	}
 	return partial
 }
 
-func marshal(t testing.TB, saved *merge.Saved) []byte {
+func marshal(t guardtest.TB, saved *merge.Saved) []byte {
 	t.Helper()
 	file, err := saved.MarshalBinary()
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("%v", err)
 	}
 	return file
 }
 
-func save(t testing.TB, q aggregate.Query, id, text string) []byte {
+func save(t guardtest.TB, q aggregate.Query, id, text string) []byte {
 	t.Helper()
 	return marshal(t, &merge.Saved{Partial: fold(t, q, text), Origin: merge.Origin{Inputs: []merge.Input{{Name: id + ".csv", ID: id}}}})
 }

@@ -52,7 +52,12 @@ func (b Budget) perWorker(workers int) int64 { return max(int64(b)/4/int64(worke
 // largestRange is a size whose groups, with so many tallies each, fit a worker's
 // reply even if every row starts one.
 func (b Budget) largestRange(workers, tallies int) int64 {
-	return b.perWorker(workers) / int64(max(16, 2*tallies))
+	const batchRows, tallySize = 4096, 32
+	memory := b.perWorker(workers)
+	if int64(tallies)*batchRows*tallySize > memory { // not even a whole batch is sure to fit
+		return memory / int64(tallies*tallySize) * 2
+	}
+	return memory / int64(max(16, 2*tallies))
 }
 
 func (b Budget) workerEnv(workers int) []string {

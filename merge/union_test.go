@@ -1,0 +1,123 @@
+package merge_test
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/merge"
+)
+
+// skewedTexts have a key with half of all the rows, and many keys with few.
+func skewedTexts(files, rows int) (texts []string) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range files {
+		text := []byte("k,zone,x,long\n")
+		for range rows {
+			key := random.IntN(2) * random.IntN(files*rows/4)
+			text = fmt.Appendf(text, "k%d,%d,%d.%d,%v\n", key, key%7, random.IntN(1e6)-1000, random.IntN(10), random.NormFloat64())
+		}
+		texts = append(texts, string(text))
+	}
+	return texts
+}
+
+func TestSpillingChangesNothing(t *testing.T) {
+	texts := skewedTexts(8, 5000)
+	for _, c := range []struct {
+		by, stats string
+		options   merge.Options
+	}{
+		{"k", "count,mean(x),min(x),p90(x),distinct(x)", merge.Options{Total: true}},
+		{"zone", "median(x),p99.9(long),p0(x * 1e20),distinct(k)", merge.Options{}},
+		{"zone,k", "share(count),max(x)", merge.Options{Per: "zone", Sort: "max(x) desc", Top: 900, Having: "median(x) > 100"}},
+		{"k,bin(zone,1) as z", "count,sum(x)", merge.Options{Pivot: "z", Fill: true, Sort: "2 desc", Top: 3000}},
+	} {
+		q := c.options.Extend(aggregate.Query{By: []string{c.by}, Stats: []string{c.stats}})
+		want, err := asCSV(fold(t, q, texts[0]+strings.ReplaceAll(strings.Join(texts[1:], ""), "k,zone,x,long\n", "")), c.options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		// One partition is too large for a table, so it is split. The saved copy has many.
+		limits := merge.Limits{Memory: 256 << 10, TempDir: t.TempDir()}
+		u, _ := merge.NewUnion(fold(t, q, texts[0]).Plan(), aggregate.Options{}, limits)
+		for _, text := range texts {
+			if err := u.Add(fold(t, q, text)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		merger := merge.Merger{Memory: limits.Memory, TempDir: limits.TempDir}
+		if err := merger.Read("all.rf", bytes.NewReader(marshal(t, &merge.Saved{Partial: u}))); err != nil {
+			t.Fatal(err)
+		}
+		for _, u := range []*merge.Union{u, merger.Union()} {
+			if got, err := asCSV(u, c.options); got != want || u.Spilled() == 0 {
+				t.Errorf("%s by %s: another result, or nothing spilled (%d bytes): %v", c.stats, c.by, u.Spilled(), err)
+			}
+			u.Close()
+		}
+		if left, _ := os.ReadDir(limits.TempDir); len(left) > 0 {
+			t.Errorf("%v is left", left)
+		}
+	}
+}
+
+func TestFinishingWhileMergingGoesOn(t *testing.T) {
+	const merges = 200
+	partial := fold(t, aggregate.Query{By: []string{"host"}, Stats: []string{"count,distinct(ip)"}}, visits)
+	u, _ := merge.NewUnion(partial.Plan(), aggregate.Options{}, merge.Limits{Memory: 4 << 10, TempDir: t.TempDir()})
+	defer u.Close()
+	encoded := partial.Encode(nil)
+	var merging sync.WaitGroup
+	defer merging.Wait()
+	for range merges {
+		merging.Go(func() {
+			if err := u.Merge(encoded); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	for n := 0; n < merges && !t.Failed(); {
+		got, err := asCSV(u, merge.Options{AllowAbsent: true})
+		_, _ = fmt.Sscanf(got[strings.LastIndexByte(got, '|')+1:], ",%d", &n) // there may be no rows yet
+		if want := fmt.Sprintf("host,count,distinct(ip)|a,%d,2|b,%d,1|,%[2]d,1", 3*n, n); err != nil || n > 0 && got != want {
+			t.Errorf("part of a merge is seen: %s, %v", got, err)
+		}
+	}
+}
+
+func TestDroppingOldBuckets(t *testing.T) {
+	q := aggregate.Query{By: []string{"host,bucket(at,'1h') as hour"}, Stats: []string{"distinct(ip) as ips"}, Unprinted: []string{"count(*)"}}
+	u, _ := merge.NewUnion(fold(t, q, visits).Plan(), aggregate.Options{Partitions: 4}, merge.Limits{})
+	if err := u.Add(fold(t, q, visits+",c,200,1,x\n")); err != nil {
+		t.Fatal(err)
+	}
+	start, end, ok, err := u.NewestBucket()
+	if !ok || start.Hour() != 10 || end.Sub(start) != time.Hour {
+		t.Fatalf("the newest is from %v to %v: %v", start, end, err)
+	}
+	if rows, err := u.DropBefore(start); rows != 3 {
+		t.Errorf("%d rows were dropped: %v", rows, err)
+	}
+	if got, err := asCSV(u, merge.Options{}); got != "host,hour,ips|b,2026-03-01T10:00:00Z,1|c,,1|,2026-03-01T10:00:00Z,1" {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestEveryKindOfKeyHasText(t *testing.T) {
+	result := finish(t, fold(t, aggregate.Query{By: []string{"host,bucket(at,'1h'),ms / 4,ms > 5"}}, visits), merge.Options{Top: 1})
+	var texts []string
+	for _, v := range slices.Collect(result.Rows())[0][:4] {
+		texts = append(texts, v.Text)
+	}
+	if want := []string{"a", "2026-03-01T08:00:00Z", "2.5", "true"}; !slices.Equal(texts, want) {
+		t.Errorf("got %q", texts)
+	}
+}
