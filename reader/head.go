@@ -25,7 +25,8 @@ type preview struct {
 // look reads the head of r. Its size depends on the text alone, never on how r
 // happens to deliver it. expect is a guess at the size of r. A hasty look is the
 // exception: it stops at the first line, so as not to wait for a slow pipe.
-func look(r io.Reader, expect int64, hasty bool) (preview, error) {
+// It holds no more than about longest bytes.
+func look(r io.Reader, expect int64, hasty bool, longest longestLine) (preview, error) {
 	seen := make([]byte, 0, min(expect, headSize)+1)
 	for size := headSize; ; size *= 2 {
 		for len(seen) <= size {
@@ -47,8 +48,11 @@ func look(r io.Reader, expect int64, hasty bool) (preview, error) {
 		if lines == 0 {
 			lines = bytes.Count(seen, []byte{'\r'})
 		}
-		if lines >= headLines || size >= batch.MaxRecord {
+		switch full := longest.isUnder(2 * size); {
+		case lines >= headLines || size >= batch.MaxRecord || full && lines > 1:
 			return preview{seen: seen, rest: r}, nil
+		case full:
+			return preview{}, longest.refuse()
 		}
 	}
 }
@@ -61,10 +65,10 @@ func (p preview) head() (head []byte, whole bool) {
 }
 
 // through returns a preview of what filter makes of the text.
-func (p preview) through(filter func(io.Reader) io.Reader, hasty bool) (preview, error) {
+func (p preview) through(filter func(io.Reader) io.Reader, hasty bool, longest longestLine) (preview, error) {
 	var text io.Reader = bytes.NewReader(p.seen)
 	if p.rest != nil {
 		text = io.MultiReader(text, p.rest)
 	}
-	return look(filter(text), 4*int64(len(p.seen)), hasty)
+	return look(filter(text), 4*int64(len(p.seen)), hasty, longest)
 }

@@ -61,8 +61,8 @@ func (in *Input) start(pipe io.Reader, o Options, paused func([]byte) error) (er
 		expect = in.disk.size()
 		pipe = io.NewSectionReader(in.disk.bytes(), in.disk.base, expect)
 	}
-	in.stream.raw.Reader = pipe
-	if in.text, err = look(&in.stream.raw, expect, in.hasty); err != nil {
+	in.stream.raw.Reader, in.stream.longest = pipe, longestLine(o.Memory)
+	if in.text, err = look(&in.stream.raw, expect, in.hasty, in.stream.longest); err != nil {
 		return err
 	}
 	watcher.paused, watcher.seen = nil, nil
@@ -103,7 +103,7 @@ func (in *Input) start(pipe io.Reader, o Options, paused func([]byte) error) (er
 // filter passes the text through a reader, which makes a stream of it.
 func (in *Input) filter(through func(io.Reader) io.Reader) (err error) {
 	in.Streamed = true
-	in.text, err = in.text.through(through, in.hasty)
+	in.text, err = in.text.through(through, in.hasty, in.stream.longest)
 	return err
 }
 

@@ -17,6 +17,8 @@ const maxBlock = 1 << 30
 // A stream is text that is read once, straight into blocks. What is read past a
 // cut is given back, to start the next block.
 type stream struct {
+	longest longestLine
+
 	raw       meter
 	unpackers []*unpacker
 	claimed   atomic.Bool
@@ -216,6 +218,9 @@ func (s *stream) fill(b *block, want int, whole func([]byte) int) (int, error) {
 func (s *stream) fillLine(b *block, offset int) (int, error) {
 	limit := offset + batch.MaxRecord
 	for from, step := offset, nearby; ; step *= 2 {
+		if from < limit && s.longest.isUnder(from-offset) {
+			return 0, s.longest.refuse()
+		}
 		err := b.fill(s, min(from+step, limit+1))
 		if to := min(b.size, limit); from < to {
 			if i := bytes.IndexByte(b.pages[from:to], '\n'); i >= 0 {
