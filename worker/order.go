@@ -122,6 +122,7 @@ func (s *Summary) addSkipped(rows []*aggregate.RowError) {
 // AddShard adds the bytes, ranges, notes and skipped rows of the next shard.
 func (s *Summary) AddShard(next *Summary) {
 	s.Bytes, s.Kernel, s.Redone = s.Bytes+next.Bytes, next.Kernel, s.Redone+next.Redone
+	s.Spilled += next.Spilled
 	s.Pool.Tasks += next.Pool.Tasks
 	s.Pool.Retries += next.Pool.Retries
 	s.Pool.Started += next.Pool.Started

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -106,11 +108,42 @@ func TestPartTooLargeForOneRequest(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	location, data := "s3://data/large/part", bytes.Repeat([]byte("0123456789abc"), 65<<20/13)
-	errWrite := roots.For(location).Write(t.Context(), location, data)
-	if got, err := roots.For(location).Read(t.Context(), location); !bytes.Equal(got, data) {
-		t.Errorf("got %d bytes of %d: %v, %v", len(got), len(data), errWrite, err)
+	location, data := "s3://data/large/part", bytes.Repeat([]byte("0123456789abc"), 17<<20/13)
+	if err := roots.For(location).Write(t.Context(), location, bytes.NewReader(data)); err != nil {
+		t.Fatal(err)
 	}
+	object, err := roots.For(location).Read(t.Context(), location)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := io.ReadAll(object); !bytes.Equal(got, data) {
+		t.Errorf("got %d bytes of %d: %v", len(got), len(data), err)
+	}
+}
+
+// The groups outgrow the memory of each shard, of the merge and of the client.
+func TestGroupsSpill(t *testing.T) {
+	text := []byte("user\n")
+	for i := range 600_000 {
+		text = fmt.Appendf(text, "a-long-name-for-the-user-%d\n", i*7919%500_000)
+	}
+	onEachStore(t, func(r *rig) {
+		r.worker()
+		args := []string{"--by", "user", "--sort", "count", "--desc", "--top", "5", r.put("in/a.csv", text)}
+		client, _ := r.run(2, with(args, "--memory", "32MiB", "--verbose")...)
+		got, want := r.finish(client), r.finish(r.start("rowfold", args...))
+		if got.status != 0 || got.stdout != want.stdout || !strings.Contains(got.stderr, "spilled") {
+			r.Errorf("got %v, want %v", got, want)
+		}
+	})
+}
+
+func TestInputNamedTwice(t *testing.T) {
+	r := newRig(t, false)
+	r.worker()
+	args := with(byHost, r.put("in/a.csv", table(10)), "in/a.csv")
+	client, _ := r.run(2, args...)
+	r.wantLocal(client, 0, args...)
 }
 
 func TestIDIsFreeOnceTheClientReturns(t *testing.T) {

@@ -26,6 +26,7 @@ var workerCommand = cli.Command{
 type workerFlags struct {
 	Read    []string `required:"" sep:"none" placeholder:"ROOT" help:"A directory or s3://bucket/prefix that inputs may be under. It may be repeated."`
 	Scratch []string `required:"" sep:"none" placeholder:"ROOT" help:"A directory or s3://bucket/prefix that runs may keep their partial results under. It may be repeated."`
+	TempDir string   `type:"existingdir" placeholder:"DIR" help:"Where groups go when they outgrow a run's --memory. The default is the system's temporary directory."`
 
 	TemporalFlags `group:"Cluster"`
 	QueueFlag     `group:"Cluster"`
@@ -39,7 +40,7 @@ func (f *workerFlags) Run(ctx context.Context, _ *cli.Files) (err error) {
 	} else if f.Quiet {
 		level = slog.LevelError
 	}
-	machine := &shards.Machine{Logger: slog.New(slog.NewTextHandler(&f.Console, &slog.HandlerOptions{Level: level}))}
+	machine := &shards.Machine{TempDir: f.TempDir, Logger: slog.New(slog.NewTextHandler(&f.Console, &slog.HandlerOptions{Level: level}))}
 	if machine.Inputs, err = store.Within(f.Read...); err != nil {
 		return cli.Usagef("--read: %w", err)
 	}

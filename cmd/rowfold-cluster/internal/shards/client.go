@@ -25,6 +25,7 @@ import (
 // A Run is a client's view of a run's directory.
 type Run struct {
 	Dir
+	TempDir  string // where the client's groups spill; the default is the system's
 	manifest *manifest
 }
 
@@ -46,7 +47,7 @@ func Create(ctx context.Context, job worker.Job, scratch string, limit privacy.L
 	if scratch, err = store.Absolute(scratch); err != nil {
 		return nil, err
 	}
-	r := &Run{Dir{roots, store.Join(scratch, dirPrefix+rand.Text())}, newManifest(job, inputs)}
+	r := &Run{Dir{roots, store.Join(scratch, dirPrefix+rand.Text())}, job.TempDir, newManifest(job, inputs)}
 	size := r.manifest.size()
 	r.manifest.Shards = int(min(cmp.Or(int64(count), size/usualShard+1), flow.MaxShards, max(size, 1)))
 	if err := r.checkQuery(ctx); err != nil {
@@ -55,7 +56,7 @@ func Create(ctx context.Context, job worker.Job, scratch string, limit privacy.L
 	if err := r.store().MakeDir(ctx, r.Location, limit); err != nil {
 		return nil, err
 	}
-	if err := write(ctx, r.Dir, manifestName, r.manifest.encode); err != nil {
+	if err := r.writeManifest(ctx, r.manifest); err != nil {
 		_ = r.Remove(ctx) // there is already a worse error to report
 		return nil, err
 	}
@@ -69,7 +70,7 @@ func Open(ctx context.Context, location string) (*Run, error) {
 		return nil, err
 	}
 	r := &Run{Dir: Dir{roots, location}}
-	r.manifest, err = read(ctx, r.Dir, manifestName, decodeManifest)
+	r.manifest, err = r.readManifest(ctx)
 	return r, err
 }
 
@@ -150,7 +151,8 @@ func (r *Run) Progress(ctx context.Context) (done, total int64, err error) {
 // Result reads the part that a run ended with. Its error may be the run's fault.
 func (r *Run) Result(ctx context.Context, name flow.Part) (*merge.Saved, *worker.Summary, error) {
 	ctx = r.manifest.withStallTimeout(ctx)
-	p, err := read(ctx, r.Dir, name.Name(), decodePart)
+	merger := r.manifest.newMerger(r.TempDir)
+	p, err := r.readPart(ctx, name, merger)
 	switch {
 	case err != nil:
 		return nil, nil, err
@@ -158,18 +160,20 @@ func (r *Run) Result(ctx context.Context, name flow.Part) (*merge.Saved, *worker
 		return nil, nil, cmp.Or[error](r.countLines(ctx, p.BadRow), p.BadRow)
 	case p.Usage:
 		return nil, nil, cli.Usage(errors.New(p.Fault))
-	case p.Saved == nil:
+	case p.Fault != "":
 		return nil, nil, errors.New(p.Fault)
-	}
-	var merger merge.Merger
-	if err := merger.Add(r.Location, p.Saved); err != nil {
-		return nil, nil, err
 	}
 	saved, s := merger.Saved(), p.Summary
 	if err := saved.Complete(); err != nil {
 		return nil, nil, err
 	}
 	s.Rows, s.Start = saved.Partial.Rows(), r.manifest.Start
+	named := map[string]int{}
+	for _, in := range r.manifest.Inputs {
+		if named[in.Location]++; named[in.Location] == 2 {
+			s.Notes = append(s.Notes, in.Name+" is named twice, and is counted twice")
+		}
+	}
 	return saved, &s, r.countLines(ctx, s.Skipped...)
 }
 

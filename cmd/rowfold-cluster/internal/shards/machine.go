@@ -20,7 +20,6 @@ import (
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/flow"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
-	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/worker"
 	"github.com/rowfold/rowfold/worker/pool"
 )
@@ -29,6 +28,7 @@ import (
 type Machine struct {
 	Inputs  *store.Roots // may be read
 	Scratch *store.Roots // may be read and written
+	TempDir string       // where groups spill; the default is the system's
 	Logger  *slog.Logger
 
 	mutex    sync.Mutex
@@ -42,6 +42,7 @@ func (m *Machine) Fold(ctx context.Context, span flow.Span) (flow.Outcome, error
 		m.Logger.Info("folding", "run", path.Base(span.Dir), "shard", span.First, "start", span.Start, "attempt", activity.GetInfo(ctx).Attempt)
 		job := run.job(ctx, m.Inputs)
 		job.Shard, job.Pool.Logger = worker.Shard{Index: span.First, Count: run.Shards, Start: span.Start}, m.Logger
+		job.TempDir = m.TempDir
 		saved, s, err := worker.Collect(ctx, job)
 		p := &part{Start: s.First, Summary: s}
 		if err != nil {
@@ -52,12 +53,11 @@ func (m *Machine) Fold(ctx context.Context, span flow.Span) (flow.Outcome, error
 			return p, nil
 		}
 		shard := saved.Shards[0]
-		if p.Start, p.End = shard.Start, shard.End; shard.Held != nil {
+		p.Start, p.End, p.saved = shard.Start, shard.End, saved
+		if shard.Held != nil {
 			p.setFault(shard.Held)
-		} else {
-			p.Saved, err = saved.MarshalBinary()
 		}
-		return p, err
+		return p, nil
 	})
 }
 
@@ -70,28 +70,32 @@ func isTransient(err error) bool {
 
 // Merge unites consecutive parts.
 func (m *Machine) Merge(ctx context.Context, span flow.Span, names []flow.Part) (flow.Outcome, error) {
-	return m.makePart(ctx, span, func(ctx context.Context, dir Dir, run *manifest) (_ *part, err error) {
-		budget := worker.NewBudget(run.Memory)
-		merger, whole := merge.Merger{Memory: budget.Groups()}, new(part)
+	return m.makePart(ctx, span, func(ctx context.Context, dir Dir, run *manifest) (*part, error) {
+		merger, whole := run.newMerger(m.TempDir), new(part)
+		defer func() {
+			if whole.saved == nil {
+				merger.Close()
+			}
+		}()
 		for i, name := range names {
-			p, err := read(ctx, dir, name.Name(), decodePart)
-			if err = cmp.Or(err, ctx.Err()); err != nil {
-				return nil, err
+			p, err := dir.readPart(ctx, name, merger)
+			if p == nil || ctx.Err() != nil || isTransient(err) {
+				return nil, cmp.Or(err, ctx.Err())
 			}
 			if whole.End = p.End; i == 0 {
 				whole.Start = p.Start
 			}
 			whole.Summary.AddShard(&p.Summary)
-			if err = merger.Add("shards "+name.Name(), p.Saved); errors.Is(err, aggregate.ErrMemory) {
-				err = &worker.MemoryError{Budget: budget}
+			if errors.Is(err, aggregate.ErrMemory) {
+				err = &worker.MemoryError{Budget: worker.NewBudget(run.Memory)}
 			}
 			if err != nil {
 				whole.setFault(err)
 				return whole, nil
 			}
 		}
-		whole.Saved, err = merger.Saved().MarshalBinary()
-		return whole, err
+		whole.saved = merger.Saved()
+		return whole, nil
 	})
 }
 
@@ -109,11 +113,16 @@ func (m *Machine) makePart(ctx context.Context, span flow.Span, build func(conte
 			return err
 		}
 		ctx := run.withStallTimeout(ctx)
-		p, err := read(ctx, dir, span.Name(), decodePart)
+		p, err := dir.readPart(ctx, span.Part, nil)
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) { // S3 may deny what is only absent
-			if p, err = build(ctx, dir, run); err == nil {
-				err = write(ctx, dir, span.Name(), p.encode)
+			if p, err = build(ctx, dir, run); err != nil {
+				return err
 			}
+			if p.saved != nil {
+				defer p.saved.Close()
+				p.Summary.Spilled += p.saved.Spilled()
+			}
+			err = dir.write(ctx, span.Name(), p)
 		}
 		if err == nil {
 			outcome = p.outcome(span.Part)
@@ -127,7 +136,7 @@ func (m *Machine) manifestIn(ctx context.Context, dir Dir) (*manifest, error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if m.lastDir != dir.Location {
-		run, err := read(ctx, dir, manifestName, decodeManifest)
+		run, err := dir.readManifest(ctx)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("a worker cannot see the run's directory, so --scratch may not be shared: %w", err)
 		} else if err != nil {

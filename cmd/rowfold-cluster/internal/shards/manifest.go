@@ -82,6 +82,11 @@ func (m *manifest) withStallTimeout(ctx context.Context) context.Context {
 	return store.WithStallTimeout(ctx, m.Pool.StallTimeout)
 }
 
+// newMerger keeps within the run's --memory, as far as this machine has it.
+func (m *manifest) newMerger(tempDir string) *merge.Merger {
+	return &merge.Merger{Memory: worker.NewBudget(m.Memory).Groups(), TempDir: tempDir}
+}
+
 func (m *manifest) size() (total int64) {
 	for _, in := range m.Inputs {
 		total += in.Size

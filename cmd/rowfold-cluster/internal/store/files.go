@@ -87,15 +87,11 @@ func (s *files) Find(_ context.Context, name string) ([]Input, error) {
 
 func (s *files) Open(_ context.Context, in Input) (io.ReaderAt, error) { return s.open(in.Location) }
 
-func (s *files) Read(_ context.Context, location string) ([]byte, error) {
-	root, name, err := s.resolve(location)
-	if err != nil {
-		return nil, err
-	}
-	return root.ReadFile(name)
+func (s *files) Read(_ context.Context, location string) (io.ReadCloser, error) {
+	return s.open(location)
 }
 
-func (s *files) Write(_ context.Context, location string, data []byte) error {
+func (s *files) Write(_ context.Context, location string, contents io.WriterTo) error {
 	root, name, err := s.resolve(location)
 	if err != nil {
 		return err
@@ -109,7 +105,7 @@ func (s *files) Write(_ context.Context, location string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	_, err = f.Write(data)
+	_, err = contents.WriteTo(f)
 	if err := cmp.Or(err, f.Sync(), f.Close()); err != nil {
 		return err // the draft is removed with its directory
 	}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -86,7 +85,7 @@ func readRange(ctx context.Context, client *s3.Client, request s3.GetObjectInput
 	return n, err
 }
 
-func (s *objects) Read(ctx context.Context, location string) ([]byte, error) {
+func (s *objects) Read(ctx context.Context, location string) (io.ReadCloser, error) {
 	bucket, key, err := s.resolve(location)
 	if err != nil {
 		return nil, err
@@ -99,73 +98,7 @@ func (s *objects) Read(ctx context.Context, location string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data := make([]byte, in.Size)
-	_, err = object.ReadAt(data, 0)
-	return data, err
-}
-
-// uploadPartSize is the most that goes in one request, unless that would take more
-// than the 10,000 parts that S3 allows. One request may hold only 5 GB.
-var uploadPartSize = 64 << 20
-
-const maxUploadParts = 10_000
-
-func (s *objects) Write(ctx context.Context, location string, data []byte) error {
-	bucket, key, err := s.resolve(location)
-	switch {
-	case err != nil:
-		return err
-	case len(data) > uploadPartSize:
-		return s.writeInParts(ctx, bucket, key, data)
-	}
-	return s.call(ctx, bucket, func(client *s3.Client) error {
-		_, err := client.PutObject(ctx, &s3.PutObjectInput{Bucket: &bucket, Key: &key, Body: bytes.NewReader(data)})
-		return err
-	})
-}
-
-func (s *objects) writeInParts(ctx context.Context, bucket, key string, data []byte) (err error) {
-	var upload *s3.CreateMultipartUploadOutput
-	var checksum types.ChecksumAlgorithm
-	err = s.call(ctx, bucket, func(client *s3.Client) (err error) {
-		if client.Options().RequestChecksumCalculation != aws.RequestChecksumCalculationWhenRequired {
-			checksum = types.ChecksumAlgorithmCrc32 // the SDK adds it to each part, so the upload must declare it
-		}
-		upload, err = client.CreateMultipartUpload(ctx, &s3.CreateMultipartUploadInput{Bucket: &bucket, Key: &key, ChecksumAlgorithm: checksum})
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	defer func() {
-		if ctx := context.WithoutCancel(ctx); err != nil { // parts that are left cost money, and no listing shows them
-			_ = s.call(ctx, bucket, func(client *s3.Client) error {
-				_, err := client.AbortMultipartUpload(ctx, &s3.AbortMultipartUploadInput{Bucket: &bucket, Key: &key, UploadId: upload.UploadId})
-				return err
-			})
-		}
-	}()
-
-	var whole types.CompletedMultipartUpload
-	for piece := range slices.Chunk(data, max(uploadPartSize, len(data)/maxUploadParts+1)) {
-		number := new(int32(len(whole.Parts) + 1))
-		err := s.call(ctx, bucket, func(client *s3.Client) error {
-			part, err := client.UploadPart(ctx, &s3.UploadPartInput{
-				Bucket: &bucket, Key: &key, UploadId: upload.UploadId, PartNumber: number, ChecksumAlgorithm: checksum, Body: bytes.NewReader(piece),
-			})
-			if err == nil {
-				whole.Parts = append(whole.Parts, types.CompletedPart{PartNumber: number, ETag: part.ETag, ChecksumCRC32: part.ChecksumCRC32})
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return s.call(ctx, bucket, func(client *s3.Client) error {
-		_, err := client.CompleteMultipartUpload(ctx, &s3.CompleteMultipartUploadInput{Bucket: &bucket, Key: &key, UploadId: upload.UploadId, MultipartUpload: &whole})
-		return err
-	})
+	return io.NopCloser(io.NewSectionReader(object, 0, in.Size)), nil
 }
 
 // MakeDir has nothing to do: S3 has no directories, and a bucket's policy says who may read.

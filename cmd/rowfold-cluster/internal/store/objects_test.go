@@ -39,6 +39,15 @@ func check(t *testing.T, err error) {
 	}
 }
 
+func readAll(t *testing.T, roots *Roots, location string) ([]byte, error) {
+	file, err := roots.For(location).Read(t.Context(), location)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(file)
+}
+
 const tableRows = 100_000
 
 // tables returns one table, plain and packed, each larger than a few requests.
@@ -142,7 +151,7 @@ func TestFind(t *testing.T) {
 		var got []string
 		for _, in := range inputs {
 			got = append(got, strings.TrimPrefix(in.Name, "s3://data/"))
-			if _, err := roots.objects.Read(t.Context(), in.Location); err != nil {
+			if _, err := readAll(t, roots, in.Location); err != nil {
 				t.Errorf("%q: %v", in.Location, err)
 			}
 		}
@@ -185,8 +194,8 @@ func TestBucketsInSeveralRegions(t *testing.T) {
 	})
 	for _, bucket := range []string{"eu-west-1", "us-east-1", "af-south-1", "eu-west-1"} {
 		location := "s3://" + bucket + "/a"
-		check(t, roots.objects.Write(t.Context(), location, []byte(bucket)))
-		if data, err := roots.objects.Read(t.Context(), location); string(data) != bucket {
+		check(t, roots.objects.Write(t.Context(), location, strings.NewReader(bucket)))
+		if data, err := readAll(t, roots, location); string(data) != bucket {
 			t.Errorf("%s: %q, %v", bucket, data, err)
 		}
 	}
@@ -201,22 +210,22 @@ func TestDeniedMayBeAbsent(t *testing.T) {
 }
 
 func TestLargeWriteGoesInParts(t *testing.T) {
-	defer func(size int) { uploadPartSize = size }(uploadPartSize)
-	uploadPartSize = 1000
+	defer func(size int) { firstPartSize = size }(firstPartSize)
+	firstPartSize = 1000
 	server, roots := newS3(t)
 	server.SetFault(func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
-		if r.ContentLength > int64(uploadPartSize) || r.URL.Path == "/data/refused" && r.URL.Query().Get("partNumber") == "2" {
+		if r.ContentLength > int64(firstPartSize) || r.URL.Path == "/data/refused" && r.URL.Query().Get("partNumber") == "2" {
 			w.WriteHeader(http.StatusBadRequest)
 		} else {
 			serve(w, r)
 		}
 	})
 	data := tables(t)["t.csv"][:3500]
-	check(t, roots.objects.Write(t.Context(), "s3://data/part", data))
-	if got, err := roots.objects.Read(t.Context(), "s3://data/part"); !bytes.Equal(got, data) {
+	check(t, roots.objects.Write(t.Context(), "s3://data/part", bytes.NewReader(data)))
+	if got, err := readAll(t, roots, "s3://data/part"); !bytes.Equal(got, data) {
 		t.Errorf("got %d bytes of %d: %v", len(got), len(data), err)
 	}
-	if err := roots.objects.Write(t.Context(), "s3://data/refused", data); err == nil || len(server.Names()) != 1 {
+	if err := roots.objects.Write(t.Context(), "s3://data/refused", bytes.NewReader(data)); err == nil || len(server.Names()) != 1 {
 		t.Errorf("got %v, and %q are left", err, server.Names())
 	}
 }

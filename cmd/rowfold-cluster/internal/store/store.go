@@ -25,11 +25,11 @@ type Store interface {
 	// Open is the Open of a reader.Pinned.
 	Open(ctx context.Context, in Input) (io.ReaderAt, error)
 
-	// Read returns a whole file, or an error that matches fs.ErrNotExist.
-	Read(ctx context.Context, location string) ([]byte, error)
+	// Read opens a file that Write made, or returns an error that matches fs.ErrNotExist.
+	Read(ctx context.Context, location string) (io.ReadCloser, error)
 
 	// Write makes a file appear whole, in a directory that MakeDir made.
-	Write(ctx context.Context, location string, data []byte) error
+	Write(ctx context.Context, location string, contents io.WriterTo) error
 
 	// MakeDir makes a directory, which like all that is written in it stays within the limit.
 	MakeDir(ctx context.Context, dir string, limit privacy.Limit) error

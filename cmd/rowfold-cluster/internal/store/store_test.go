@@ -31,7 +31,7 @@ func TestRoots(t *testing.T) {
 		t.Fatal(err, errRoots)
 	}
 	for _, name := range []string{"/in/a", "/alias/a", "/in/near", "/inner/../in/a"} {
-		if data, err := roots.For(dir+name).Read(t.Context(), dir+name); string(data) != "a" {
+		if data, err := readAll(t, roots, dir+name); string(data) != "a" {
 			t.Errorf("%s: %q, %v", name, data, err)
 		}
 	}
