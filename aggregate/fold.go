@@ -42,6 +42,12 @@ func (b *Binder) fold(in detect.Input, text []byte) (*Partial, error) {
 		}
 		return nil, err
 	}
+	if total, _ := reading.FindTotal(rows); total != nil {
+		if err := total.Check(bytes.Lines(rows[:total.Offset])); err != nil {
+			line := 1 + bytes.Count(text[:reading.Layout.Start+total.Offset], []byte("\n"))
+			return nil, &RowError{File: in.Name, Line: int64(line), Cause: err.Error()}
+		}
+	}
 	if err := f.partial.CheckReading(); err != nil {
 		return nil, err
 	}

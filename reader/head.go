@@ -57,6 +57,26 @@ func look(r io.Reader, expect int64, hasty bool, longest longestLine) (preview, 
 	}
 }
 
+// extend reads on until the head has as much after so many lines as it usually has in all.
+func (p *preview) extend(skipped int) error {
+	for start, lines := 0, 0; skipped > 0 && p.rest != nil && len(p.seen) < batch.MaxRecord; {
+		for ; lines < skipped && bytes.Contains(p.seen[start:], newline); lines++ {
+			start += bytes.IndexByte(p.seen[start:], '\n') + 1
+		}
+		if lines == skipped && len(p.seen)-start > headSize {
+			break
+		}
+		more, err := io.ReadAll(io.LimitReader(p.rest, headSize))
+		if err != nil {
+			return err
+		}
+		if p.seen = append(p.seen, more...); len(more) < headSize {
+			p.rest = nil
+		}
+	}
+	return nil
+}
+
 func (p preview) head() (head []byte, whole bool) {
 	if p.rest == nil {
 		return slices.Clip(p.seen), true

@@ -81,6 +81,9 @@ func (in *Input) start(pipe io.Reader, o Options, paused func([]byte) error) (er
 	if err := in.decode(o); err != nil {
 		return err
 	}
+	if err := in.text.extend(o.SkipLines); err != nil {
+		return err
+	}
 	if in.text.rest != nil && !bytes.Contains(in.text.seen, newline) {
 		return &LongLineError{Name: in.Name, Line: 1}
 	}
@@ -147,6 +150,9 @@ type Cut struct {
 	// of a record, and returns how many bytes of them are whole records. If none
 	// are it is given more, up to the limit on a record.
 	Whole func(block []byte) int
+
+	// Last, if set, is given the last range of a stream, and returns how many bytes of it to keep.
+	Last func(text []byte) int
 }
 
 // Ranges cuts the input into ranges that end at newlines, in order and with no

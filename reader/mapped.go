@@ -30,6 +30,14 @@ func (in *Input) Range(start, end int64) *Range {
 	}
 }
 
+// ReadAt fills p from an offset in a mapped input.
+func (in *Input) ReadAt(p []byte, offset int64) (int, error) {
+	if err := in.disk.read(p, offset); err != nil {
+		return 0, in.explain(err)
+	}
+	return len(p), nil
+}
+
 // Align returns the cut that Ranges would make at offset in a mapped input: the
 // first start of a line at or after it, moved on by guess if that is not nil.
 func (in *Input) Align(offset int64, guess func(text []byte) int) (int64, error) {

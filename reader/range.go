@@ -27,6 +27,9 @@ type Range struct {
 // String names the range in messages.
 func (r *Range) String() string { return fmt.Sprintf("%s, bytes %d to %d", r.in.Name, r.Start, r.End) }
 
+// Text returns the lines of a range of a stream, until it is released.
+func (r *Range) Text() []byte { return r.block.text() }
+
 // Line returns the line, from 1, that an offset in the input is on. For a stream
 // the offset must be within the range, and the range not yet released.
 func (r *Range) Line(offset int64) (int64, error) {

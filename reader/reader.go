@@ -27,6 +27,9 @@ type Options struct {
 	// The default is UTF-8. A byte order mark overrides it.
 	Encoding string
 
+	// SkipLines is how many lines the caller will pass over. The head then reaches past them.
+	SkipLines int
+
 	// Raw leaves the encoding and the line ends as they are. Compressed input is
 	// still unpacked.
 	Raw bool

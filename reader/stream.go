@@ -153,6 +153,9 @@ func (in *Input) cutStream(c Cut, yield func(*Range) bool) error {
 		switch {
 		case err == io.EOF:
 			cut = in.keep(b.text())
+			if c.Last != nil {
+				cut = c.Last(b.text()[:cut])
+			}
 			in.unended.Store(cut > 0 && b.text()[cut-1] != '\n')
 		case errors.Is(err, errPaused), errors.Is(err, errCaughtUp):
 			s.unread(b.text()[cut:])

@@ -75,6 +75,9 @@ func (f *feeder) open(place int) (in *input, err error) {
 		return in, err
 	}
 	in.start, in.stop, in.empty = int64(in.source.Layout.Start), in.Size, false
+	if in.stop, err = f.endOfRows(in); err != nil {
+		return in, err
+	}
 	if err := f.share.narrow(in); err != nil {
 		return in, err
 	}
@@ -149,7 +152,11 @@ func (r *run) cut(in *input) {
 		r.fail(in.place, err)
 		return
 	}
-	for piece, err := range in.Ranges(cut) {
+	ranges := in.Ranges(cut)
+	if in.Streamed {
+		ranges = r.streamRanges(in, cut)
+	}
+	for piece, err := range ranges {
 		if err != nil {
 			r.endOfCuts(in, err)
 			return

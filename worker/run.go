@@ -148,7 +148,7 @@ func (r *run) prepare() (err error) {
 	r.summary.Kernel = r.Kernel
 	r.binder.Query, r.binder.Hints, r.binder.AllowAbsent = r.Query, r.Hints, r.Order.AllowAbsent
 	r.budget = NewBudget(r.Memory)
-	r.Read.Memory = int64(r.budget)
+	r.Read.Memory, r.Read.SkipLines = int64(r.budget), r.Hints.SkipLines
 	r.workers = cmp.Or(r.Pool.Max, runtime.GOMAXPROCS(0))
 	r.workers = max(min(r.workers, r.budget.mostWorkers(), descriptorLimit().mostWorkers()), r.Pool.Min)
 	if len(r.Pinned) > 0 {

@@ -81,12 +81,16 @@ func (s *share) touches(place int) bool {
 	return s.Count == 0 || s.bases[place] < s.to && s.from < s.bases[place+1]
 }
 
+// reachesEnd says whether the input in this place ends within the shard.
+func (s *share) reachesEnd(place int) bool { return s.Count == 0 || s.bases[place+1] <= s.to }
+
 // cutsInto says whether the shard starts after the input's own start.
 func (s *share) cutsInto(place int) bool { return s.from > s.bases[place] }
 
 // narrow sets the part of an input that is the shard's.
 func (s *share) narrow(in *input) error {
 	base, size := s.bases[in.place], s.bases[in.place+1]-s.bases[in.place]
+	end := in.stop // which --skip-last may have moved
 	align := func(offset int64) (int64, error) {
 		if in.Streamed {
 			return size, nil
@@ -94,7 +98,8 @@ func (s *share) narrow(in *input) error {
 		if start := int64(in.source.Layout.Start); offset <= start {
 			return start, nil
 		}
-		return in.Align(offset, in.guess())
+		aligned, err := in.Align(offset, in.guess())
+		return min(aligned, end), err
 	}
 	var errStart, errStop error
 	if s.cutsInto(in.place) {

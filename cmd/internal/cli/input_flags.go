@@ -40,7 +40,7 @@ func formatNames() string {
 
 // Options returns how to read and split the input, or a usage error.
 func (f *InputFlags) Options() (reader.Options, detect.Hints, error) {
-	read := reader.Options{Encoding: f.Encoding}
+	read := reader.Options{Encoding: f.Encoding, SkipLines: f.SkipLines}
 	hints := detect.Hints{
 		Delimiter: byte(f.Delimiter), Header: f.Header, NoHeader: f.NoHeader, LogFormat: f.LogFormat,
 		SkipLines: f.SkipLines, SkipLast: f.SkipLast, Comment: f.Comment,
