@@ -6,6 +6,7 @@ import (
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/column"
 	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/groups"
 	"github.com/rowfold/rowfold/internal/syntax"
 	"github.com/rowfold/rowfold/internal/times"
@@ -54,11 +55,11 @@ func putTimeKey(key *[timeKeySize]byte, t times.Instant) (size uint32) {
 }
 
 // joinKeys compiles the whole key from its cells.
-func joinKeys(cells []eval.Texts) eval.Texts {
+func joinKeys(k kernel.Kernel, cells []eval.Texts) eval.Texts {
 	if len(cells) == 1 {
 		return cells[0]
 	}
-	var out column.Texts
+	out := column.Texts{Kernel: k}
 	columns := make([]*batch.Column, len(cells))
 	return func() *batch.Column {
 		for i, cell := range cells {

@@ -51,7 +51,7 @@ func (p *Plan) newPipeline(settings eval.Settings, into *part) (*pipeline, error
 		blame(key.source)
 	}
 	if len(cells) > 0 {
-		pipe.key = joinKeys(cells)
+		pipe.key = joinKeys(settings.Kernel, cells)
 	}
 	for i, n := range p.tallies {
 		pipe.feeds = append(pipe.feeds, n.Compile(stat.Input{Program: &pipe.Program, Positions: pipe.positions, Read: &into.notes.read[i]}, into.tallies[i]))

@@ -125,3 +125,12 @@ func Sized[T any](s []T, n int) []T {
 	}
 	return s[:n]
 }
+
+// RowsBelow cuts a list of rows, which is in order, before the first that is not
+// below limit. A kernel may list the rows that fill out its last vector.
+func RowsBelow(rows []uint32, limit int) []uint32 {
+	for len(rows) > 0 && int(rows[len(rows)-1]) >= limit {
+		rows = rows[:len(rows)-1]
+	}
+	return rows
+}

@@ -382,6 +382,402 @@ DATA leastLengths<>+48(SB)/8, $0x0302020103020201
 DATA leastLengths<>+56(SB)/8, $0x0302020103020201
 GLOBL leastLengths<>(SB), RODATA|NOPTR, $64
 
+// func decodeShortAVX2(text *byte, starts *uint32, lens *uint32, rows int, marks uint64, factors *[16]uint32, ints *int64, odd *uint32) (odds int, union int64)
+// Requires: AVX, AVX2, BMI
+TEXT ·decodeShortAVX2(SB), NOSPLIT, $0-80
+	MOVQ         text+0(FP), AX
+	MOVQ         starts+8(FP), CX
+	MOVQ         lens+16(FP), DX
+	MOVQ         ints+48(FP), BX
+	VPBROADCASTQ marks+32(FP), Y0
+	MOVQ         factors+40(FP), SI
+	VMOVDQU      (SI), Y1
+	VMOVDQU      word8<>+0(SB), Y2
+	XORQ         SI, SI
+	VMOVDQU      word0<>+0(SB), Y3
+	MOVQ         rows+24(FP), DI
+	XORQ         R8, R8
+	JMP          test1
+
+loop1:
+	MOVL        (CX)(R8*4), R9
+	MOVL        16(CX)(R8*4), R10
+	VMOVQ       (AX)(R9*1), X4
+	VMOVQ       (AX)(R10*1), X6
+	MOVL        4(CX)(R8*4), R9
+	MOVL        20(CX)(R8*4), R10
+	VMOVHPS     (AX)(R9*1), X4, X4
+	VMOVHPS     (AX)(R10*1), X6, X6
+	MOVL        8(CX)(R8*4), R9
+	MOVL        24(CX)(R8*4), R10
+	VMOVQ       (AX)(R9*1), X5
+	VMOVQ       (AX)(R10*1), X7
+	MOVL        12(CX)(R8*4), R9
+	MOVL        28(CX)(R8*4), R10
+	VMOVHPS     (AX)(R9*1), X5, X5
+	VMOVHPS     (AX)(R10*1), X7, X7
+	VINSERTI128 $0x01, X5, Y4, Y4
+	VINSERTI128 $0x01, X7, Y6, Y6
+	VPXOR       word3030303030303030<>+0(SB), Y4, Y5
+	VPXOR       word3030303030303030<>+0(SB), Y6, Y9
+	VPMOVZXDQ   (DX)(R8*4), Y7
+	VPMOVZXDQ   16(DX)(R8*4), Y10
+	VPCMPEQB    word1d1d1d1d1d1d1d1d<>+0(SB), Y5, Y8
+	VPCMPEQB    word1d1d1d1d1d1d1d1d<>+0(SB), Y9, Y11
+	VPAND       wordff<>+0(SB), Y8, Y8
+	VPAND       wordff<>+0(SB), Y11, Y11
+	VPSUBD      Y7, Y2, Y7
+	VPSUBD      Y10, Y2, Y10
+	VPSLLD      $0x03, Y7, Y7
+	VPSLLD      $0x03, Y10, Y10
+	VPANDN      Y5, Y8, Y5
+	VPANDN      Y9, Y11, Y9
+	VPSLLVQ     Y7, Y5, Y5
+	VPSLLVQ     Y10, Y9, Y9
+	VPCMPEQB    Y0, Y5, Y7
+	VPCMPEQB    Y0, Y9, Y10
+	VPANDN      Y5, Y7, Y5
+	VPANDN      Y9, Y10, Y12
+	VPADDQ      wordffffffffffffffff<>+0(SB), Y7, Y9
+	VPADDQ      wordffffffffffffffff<>+0(SB), Y10, Y13
+	VPAND       Y9, Y5, Y9
+	VPAND       Y13, Y12, Y14
+	VPCMPEQQ    word0<>+0(SB), Y7, Y13
+	VPCMPEQQ    word0<>+0(SB), Y10, Y15
+	VPANDN      Y9, Y13, Y9
+	VPANDN      Y14, Y15, Y14
+	VPSLLQ      $0x08, Y9, Y13
+	VPSLLQ      $0x08, Y14, Y15
+	VPXOR       Y9, Y5, Y5
+	VPXOR       Y14, Y12, Y9
+	VPOR        Y13, Y5, Y5
+	VPOR        Y15, Y9, Y12
+	VPADDUSB    word7676767676767676<>+0(SB), Y5, Y9
+	VPADDUSB    word7676767676767676<>+0(SB), Y12, Y13
+	VPAND       word8080808080808080<>+0(SB), Y9, Y9
+	VPAND       word8080808080808080<>+0(SB), Y13, Y13
+	VPAND       shortMarkWeights<>+0(SB), Y7, Y7
+	VPAND       shortMarkWeights<>+0(SB), Y10, Y10
+	VPOR        Y7, Y9, Y9
+	VPOR        Y10, Y13, Y13
+	VPSADBW     word0<>+0(SB), Y9, Y9
+	VPSADBW     word0<>+0(SB), Y13, Y13
+	VPMADDUBSW  word10a010a010a010a<>+0(SB), Y5, Y5
+	VPMADDUBSW  word10a010a010a010a<>+0(SB), Y12, Y7
+	VPMADDWD    word1006400010064<>+0(SB), Y5, Y5
+	VPMADDWD    word1006400010064<>+0(SB), Y7, Y7
+	VPACKUSDW   Y7, Y5, Y5
+	VPMADDWD    word1271000012710<>+0(SB), Y5, Y5
+	VSHUFPS     $0x88, Y13, Y9, Y7
+	VPERMQ      $0xd8, (DX)(R8*4), Y9
+	VPERMD      Y1, Y7, Y10
+	VSHUFPS     $0x88, Y11, Y8, Y12
+	VPSRLD      $0x07, Y12, Y12
+	VPSRLD      $0x03, Y7, Y13
+	VPADDD      Y12, Y13, Y12
+	VPSUBD      Y9, Y12, Y12
+	VPSUBD      word900000009<>+0(SB), Y9, Y9
+	VPAND       Y12, Y9, Y9
+	VPSUBD      word1000000010<>+0(SB), Y7, Y7
+	VPAND       Y7, Y9, Y7
+	VPSUBD      word100000001<>+0(SB), Y10, Y9
+	VPANDN      Y7, Y9, Y7
+	VPSRAD      $0x1f, Y7, Y9
+	VPAND       Y9, Y10, Y9
+	VPUNPCKLDQ  Y9, Y9, Y10
+	VPUNPCKLDQ  Y5, Y5, Y12
+	VPMULUDQ    Y10, Y12, Y10
+	VPOR        Y10, Y3, Y3
+	VPSHUFB     firstOfWords<>+0(SB), Y8, Y8
+	VPXOR       Y8, Y10, Y10
+	VPSUBQ      Y8, Y10, Y8
+	VMOVDQU     Y8, (BX)(R8*8)
+	VPUNPCKHDQ  Y9, Y9, Y8
+	VPUNPCKHDQ  Y5, Y5, Y5
+	VPMULUDQ    Y8, Y5, Y5
+	VPOR        Y5, Y3, Y3
+	VPSHUFB     firstOfWords<>+0(SB), Y11, Y8
+	VPXOR       Y8, Y5, Y5
+	VPSUBQ      Y8, Y5, Y5
+	VMOVDQU     Y5, 32(BX)(R8*8)
+	VPERMQ      $0xd8, Y7, Y7
+	VMOVMSKPS   Y7, R9
+	CMPL        R9, $0x000000ff
+	JNE         rare
+
+listed:
+	ADDQ $0x08, R8
+
+test1:
+	CMPQ         R8, DI
+	JLT          loop1
+	VPSRLQ       $0x20, Y3, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPOR         X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPOR         X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPOR         X1, X0, X0
+	VMOVD        X0, AX
+	VPSLLQ       $0x20, Y3, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPOR         X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPOR         X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPOR         X1, X0, X0
+	VMOVD        X0, CX
+	SHLQ         $0x20, AX
+	ORQ          AX, CX
+	MOVQ         SI, odds+64(FP)
+	MOVQ         CX, union+72(FP)
+	VZEROUPPER
+	RET
+
+rare:
+	XORQ      R9, R9
+	VMOVMSKPS Y7, R10
+	XORQ      $0x000000ff, R10
+	SHLQ      $0x08, R9
+	ORQ       R10, R9
+
+nextRare:
+	TZCNTQ R9, R10
+	ADDQ   R8, R10
+	MOVQ   odd+56(FP), R11
+	MOVL   R10, (R11)(SI*4)
+	INCQ   SI
+	BLSRQ  R9, R9
+	JNE    nextRare
+	JMP    listed
+
+DATA word8<>+0(SB)/8, $0x0000000000000008
+DATA word8<>+8(SB)/8, $0x0000000000000008
+DATA word8<>+16(SB)/8, $0x0000000000000008
+DATA word8<>+24(SB)/8, $0x0000000000000008
+DATA word8<>+32(SB)/8, $0x0000000000000008
+DATA word8<>+40(SB)/8, $0x0000000000000008
+DATA word8<>+48(SB)/8, $0x0000000000000008
+DATA word8<>+56(SB)/8, $0x0000000000000008
+GLOBL word8<>(SB), RODATA|NOPTR, $64
+
+DATA word1d1d1d1d1d1d1d1d<>+0(SB)/8, $0x1d1d1d1d1d1d1d1d
+DATA word1d1d1d1d1d1d1d1d<>+8(SB)/8, $0x1d1d1d1d1d1d1d1d
+DATA word1d1d1d1d1d1d1d1d<>+16(SB)/8, $0x1d1d1d1d1d1d1d1d
+DATA word1d1d1d1d1d1d1d1d<>+24(SB)/8, $0x1d1d1d1d1d1d1d1d
+DATA word1d1d1d1d1d1d1d1d<>+32(SB)/8, $0x1d1d1d1d1d1d1d1d
+DATA word1d1d1d1d1d1d1d1d<>+40(SB)/8, $0x1d1d1d1d1d1d1d1d
+DATA word1d1d1d1d1d1d1d1d<>+48(SB)/8, $0x1d1d1d1d1d1d1d1d
+DATA word1d1d1d1d1d1d1d1d<>+56(SB)/8, $0x1d1d1d1d1d1d1d1d
+GLOBL word1d1d1d1d1d1d1d1d<>(SB), RODATA|NOPTR, $64
+
+DATA wordffffffffffffffff<>+0(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+8(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+16(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+24(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+32(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+40(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+48(SB)/8, $0xffffffffffffffff
+DATA wordffffffffffffffff<>+56(SB)/8, $0xffffffffffffffff
+GLOBL wordffffffffffffffff<>(SB), RODATA|NOPTR, $64
+
+DATA shortMarkWeights<>+0(SB)/8, $0x08090a0b0c0d0e0f
+DATA shortMarkWeights<>+8(SB)/8, $0x08090a0b0c0d0e0f
+DATA shortMarkWeights<>+16(SB)/8, $0x08090a0b0c0d0e0f
+DATA shortMarkWeights<>+24(SB)/8, $0x08090a0b0c0d0e0f
+DATA shortMarkWeights<>+32(SB)/8, $0x08090a0b0c0d0e0f
+DATA shortMarkWeights<>+40(SB)/8, $0x08090a0b0c0d0e0f
+DATA shortMarkWeights<>+48(SB)/8, $0x08090a0b0c0d0e0f
+DATA shortMarkWeights<>+56(SB)/8, $0x08090a0b0c0d0e0f
+GLOBL shortMarkWeights<>(SB), RODATA|NOPTR, $64
+
+DATA word900000009<>+0(SB)/8, $0x0000000900000009
+DATA word900000009<>+8(SB)/8, $0x0000000900000009
+DATA word900000009<>+16(SB)/8, $0x0000000900000009
+DATA word900000009<>+24(SB)/8, $0x0000000900000009
+DATA word900000009<>+32(SB)/8, $0x0000000900000009
+DATA word900000009<>+40(SB)/8, $0x0000000900000009
+DATA word900000009<>+48(SB)/8, $0x0000000900000009
+DATA word900000009<>+56(SB)/8, $0x0000000900000009
+GLOBL word900000009<>(SB), RODATA|NOPTR, $64
+
+DATA word1000000010<>+0(SB)/8, $0x0000001000000010
+DATA word1000000010<>+8(SB)/8, $0x0000001000000010
+DATA word1000000010<>+16(SB)/8, $0x0000001000000010
+DATA word1000000010<>+24(SB)/8, $0x0000001000000010
+DATA word1000000010<>+32(SB)/8, $0x0000001000000010
+DATA word1000000010<>+40(SB)/8, $0x0000001000000010
+DATA word1000000010<>+48(SB)/8, $0x0000001000000010
+DATA word1000000010<>+56(SB)/8, $0x0000001000000010
+GLOBL word1000000010<>(SB), RODATA|NOPTR, $64
+
+DATA word100000001<>+0(SB)/8, $0x0000000100000001
+DATA word100000001<>+8(SB)/8, $0x0000000100000001
+DATA word100000001<>+16(SB)/8, $0x0000000100000001
+DATA word100000001<>+24(SB)/8, $0x0000000100000001
+DATA word100000001<>+32(SB)/8, $0x0000000100000001
+DATA word100000001<>+40(SB)/8, $0x0000000100000001
+DATA word100000001<>+48(SB)/8, $0x0000000100000001
+DATA word100000001<>+56(SB)/8, $0x0000000100000001
+GLOBL word100000001<>(SB), RODATA|NOPTR, $64
+
+DATA firstOfWords<>+0(SB)/8, $0x0000000000000000
+DATA firstOfWords<>+8(SB)/8, $0x0808080808080808
+DATA firstOfWords<>+16(SB)/8, $0x0000000000000000
+DATA firstOfWords<>+24(SB)/8, $0x0808080808080808
+DATA firstOfWords<>+32(SB)/8, $0x0000000000000000
+DATA firstOfWords<>+40(SB)/8, $0x0808080808080808
+DATA firstOfWords<>+48(SB)/8, $0x0000000000000000
+DATA firstOfWords<>+56(SB)/8, $0x0808080808080808
+GLOBL firstOfWords<>(SB), RODATA|NOPTR, $64
+
+// func decodeWholeAVX2(text *byte, starts *uint32, lens *uint32, rows int, marks uint64, factors *[16]uint32, ints *int64, odd *uint32) (odds int, union int64)
+// Requires: AVX, AVX2, BMI
+TEXT ·decodeWholeAVX2(SB), NOSPLIT, $0-80
+	MOVQ         text+0(FP), AX
+	MOVQ         starts+8(FP), CX
+	MOVQ         lens+16(FP), DX
+	MOVQ         ints+48(FP), BX
+	VPBROADCASTQ marks+32(FP), Y0
+	MOVQ         factors+40(FP), SI
+	VMOVDQU      (SI), Y0
+	VMOVDQU      word8<>+0(SB), Y3
+	XORQ         SI, SI
+	VMOVDQU      word0<>+0(SB), Y4
+	MOVQ         rows+24(FP), DI
+	XORQ         R8, R8
+	JMP          test1
+
+loop1:
+	MOVL        (CX)(R8*4), R9
+	MOVL        16(CX)(R8*4), R10
+	VMOVQ       (AX)(R9*1), X1
+	VMOVQ       (AX)(R10*1), X2
+	MOVL        4(CX)(R8*4), R9
+	MOVL        20(CX)(R8*4), R10
+	VMOVHPS     (AX)(R9*1), X1, X1
+	VMOVHPS     (AX)(R10*1), X2, X2
+	MOVL        8(CX)(R8*4), R9
+	MOVL        24(CX)(R8*4), R10
+	VMOVQ       (AX)(R9*1), X5
+	VMOVQ       (AX)(R10*1), X6
+	MOVL        12(CX)(R8*4), R9
+	MOVL        28(CX)(R8*4), R10
+	VMOVHPS     (AX)(R9*1), X5, X5
+	VMOVHPS     (AX)(R10*1), X6, X6
+	VINSERTI128 $0x01, X5, Y1, Y1
+	VINSERTI128 $0x01, X6, Y2, Y2
+	VPXOR       word3030303030303030<>+0(SB), Y1, Y5
+	VPXOR       word3030303030303030<>+0(SB), Y2, Y8
+	VPMOVZXDQ   (DX)(R8*4), Y6
+	VPMOVZXDQ   16(DX)(R8*4), Y9
+	VPCMPEQB    word1d1d1d1d1d1d1d1d<>+0(SB), Y5, Y7
+	VPCMPEQB    word1d1d1d1d1d1d1d1d<>+0(SB), Y8, Y10
+	VPAND       wordff<>+0(SB), Y7, Y7
+	VPAND       wordff<>+0(SB), Y10, Y10
+	VPSUBD      Y6, Y3, Y6
+	VPSUBD      Y9, Y3, Y9
+	VPSLLD      $0x03, Y6, Y6
+	VPSLLD      $0x03, Y9, Y9
+	VPANDN      Y5, Y7, Y5
+	VPANDN      Y8, Y10, Y8
+	VPSLLVQ     Y6, Y5, Y5
+	VPSLLVQ     Y9, Y8, Y8
+	VPADDUSB    word7676767676767676<>+0(SB), Y5, Y6
+	VPADDUSB    word7676767676767676<>+0(SB), Y8, Y9
+	VPAND       word8080808080808080<>+0(SB), Y6, Y6
+	VPAND       word8080808080808080<>+0(SB), Y9, Y9
+	VPSADBW     word0<>+0(SB), Y6, Y6
+	VPSADBW     word0<>+0(SB), Y9, Y9
+	VPMADDUBSW  word10a010a010a010a<>+0(SB), Y5, Y5
+	VPMADDUBSW  word10a010a010a010a<>+0(SB), Y8, Y8
+	VPMADDWD    word1006400010064<>+0(SB), Y5, Y5
+	VPMADDWD    word1006400010064<>+0(SB), Y8, Y8
+	VPACKUSDW   Y8, Y5, Y5
+	VPMADDWD    word1271000012710<>+0(SB), Y5, Y5
+	VSHUFPS     $0x88, Y9, Y6, Y6
+	VPERMQ      $0xd8, (DX)(R8*4), Y8
+	VPERMD      Y0, Y6, Y9
+	VSHUFPS     $0x88, Y10, Y7, Y11
+	VPSRLD      $0x07, Y11, Y11
+	VPSRLD      $0x03, Y6, Y12
+	VPADDD      Y11, Y12, Y11
+	VPSUBD      Y8, Y11, Y11
+	VPSUBD      word900000009<>+0(SB), Y8, Y8
+	VPAND       Y11, Y8, Y8
+	VPSUBD      word1000000010<>+0(SB), Y6, Y6
+	VPAND       Y6, Y8, Y6
+	VPSUBD      word100000001<>+0(SB), Y9, Y8
+	VPANDN      Y6, Y8, Y6
+	VPSRAD      $0x1f, Y6, Y8
+	VPAND       Y8, Y9, Y8
+	VPUNPCKLDQ  Y8, Y8, Y9
+	VPUNPCKLDQ  Y5, Y5, Y11
+	VPMULUDQ    Y9, Y11, Y9
+	VPOR        Y9, Y4, Y4
+	VPSHUFB     firstOfWords<>+0(SB), Y7, Y7
+	VPXOR       Y7, Y9, Y9
+	VPSUBQ      Y7, Y9, Y7
+	VMOVDQU     Y7, (BX)(R8*8)
+	VPUNPCKHDQ  Y8, Y8, Y7
+	VPUNPCKHDQ  Y5, Y5, Y5
+	VPMULUDQ    Y7, Y5, Y5
+	VPOR        Y5, Y4, Y4
+	VPSHUFB     firstOfWords<>+0(SB), Y10, Y7
+	VPXOR       Y7, Y5, Y5
+	VPSUBQ      Y7, Y5, Y5
+	VMOVDQU     Y5, 32(BX)(R8*8)
+	VPERMQ      $0xd8, Y6, Y6
+	VMOVMSKPS   Y6, R9
+	CMPL        R9, $0x000000ff
+	JNE         rare
+
+listed:
+	ADDQ $0x08, R8
+
+test1:
+	CMPQ         R8, DI
+	JLT          loop1
+	VPSRLQ       $0x20, Y4, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPOR         X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPOR         X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPOR         X1, X0, X0
+	VMOVD        X0, AX
+	VPSLLQ       $0x20, Y4, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPOR         X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPOR         X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPOR         X1, X0, X0
+	VMOVD        X0, CX
+	SHLQ         $0x20, AX
+	ORQ          AX, CX
+	MOVQ         SI, odds+64(FP)
+	MOVQ         CX, union+72(FP)
+	VZEROUPPER
+	RET
+
+rare:
+	XORQ      R9, R9
+	VMOVMSKPS Y6, R10
+	XORQ      $0x000000ff, R10
+	SHLQ      $0x08, R9
+	ORQ       R10, R9
+
+nextRare:
+	TZCNTQ R9, R10
+	ADDQ   R8, R10
+	MOVQ   odd+56(FP), R11
+	MOVL   R10, (R11)(SI*4)
+	INCQ   SI
+	BLSRQ  R9, R9
+	JNE    nextRare
+	JMP    listed
+
 // func decodeAVX512(text *byte, starts *uint32, lens *uint32, rows int, marks uint64, scales uint64, ints *int64, union *[8]int64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·decodeAVX512(SB), NOSPLIT, $0-64
@@ -686,3 +1082,501 @@ test1:
 	VMOVDQU64 Z2, (AX)
 	VZEROUPPER
 	RET
+
+// func decodeShortAVX512(text *byte, starts *uint32, lens *uint32, rows int, marks uint64, factors *[16]uint32, ints *int64, odd *uint32) (odds int, union int64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, BMI
+TEXT ·decodeShortAVX512(SB), NOSPLIT, $0-80
+	VMOVDQU64    word3030303030303030<>+0(SB), Z6
+	VMOVDQU64    word1d1d1d1d1d1d1d1d<>+0(SB), Z7
+	VMOVDQU64    wordff<>+0(SB), Z8
+	VMOVDQU64    wordffffffffffffffff<>+0(SB), Z9
+	VMOVDQU64    word7676767676767676<>+0(SB), Z10
+	VMOVDQU64    word8080808080808080<>+0(SB), Z11
+	VMOVDQU64    shortMarkWeights<>+0(SB), Z12
+	VMOVDQU64    word0<>+0(SB), Z13
+	VMOVDQU64    word10a010a010a010a<>+0(SB), Z14
+	VMOVDQU64    word1006400010064<>+0(SB), Z15
+	VMOVDQU64    word1271000012710<>+0(SB), Z18
+	VMOVDQU64    laneOrder<>+0(SB), Z19
+	VMOVDQU64    word900000009<>+0(SB), Z20
+	VMOVDQU64    word1000000010<>+0(SB), Z21
+	MOVQ         text+0(FP), AX
+	MOVQ         starts+8(FP), CX
+	MOVQ         lens+16(FP), DX
+	MOVQ         ints+48(FP), BX
+	VPBROADCASTQ marks+32(FP), Z0
+	MOVQ         factors+40(FP), SI
+	VMOVDQU64    (SI), Z1
+	VMOVDQU64    word8<>+0(SB), Z2
+	XORQ         SI, SI
+	VMOVDQU64    word0<>+0(SB), Z3
+	MOVQ         rows+24(FP), DI
+	XORQ         R8, R8
+	JMP          test1
+
+loop1:
+	MOVL         (CX)(R8*4), R9
+	MOVL         32(CX)(R8*4), R10
+	VMOVQ        (AX)(R9*1), X4
+	VMOVQ        (AX)(R10*1), X16
+	MOVL         4(CX)(R8*4), R9
+	MOVL         36(CX)(R8*4), R10
+	VMOVHPS      (AX)(R9*1), X4, X4
+	VMOVHPS      (AX)(R10*1), X16, X16
+	MOVL         8(CX)(R8*4), R9
+	MOVL         40(CX)(R8*4), R10
+	VMOVQ        (AX)(R9*1), X5
+	VMOVQ        (AX)(R10*1), X17
+	MOVL         12(CX)(R8*4), R9
+	MOVL         44(CX)(R8*4), R10
+	VMOVHPS      (AX)(R9*1), X5, X5
+	VMOVHPS      (AX)(R10*1), X17, X17
+	VINSERTI32X4 $0x01, X5, Z4, Z4
+	VINSERTI32X4 $0x01, X17, Z16, Z16
+	MOVL         16(CX)(R8*4), R9
+	MOVL         48(CX)(R8*4), R10
+	VMOVQ        (AX)(R9*1), X5
+	VMOVQ        (AX)(R10*1), X17
+	MOVL         20(CX)(R8*4), R9
+	MOVL         52(CX)(R8*4), R10
+	VMOVHPS      (AX)(R9*1), X5, X5
+	VMOVHPS      (AX)(R10*1), X17, X17
+	VINSERTI32X4 $0x02, X5, Z4, Z4
+	VINSERTI32X4 $0x02, X17, Z16, Z16
+	MOVL         24(CX)(R8*4), R9
+	MOVL         56(CX)(R8*4), R10
+	VMOVQ        (AX)(R9*1), X5
+	VMOVQ        (AX)(R10*1), X17
+	MOVL         28(CX)(R8*4), R9
+	MOVL         60(CX)(R8*4), R10
+	VMOVHPS      (AX)(R9*1), X5, X5
+	VMOVHPS      (AX)(R10*1), X17, X17
+	VINSERTI32X4 $0x03, X5, Z4, Z4
+	VINSERTI32X4 $0x03, X17, Z16, Z16
+	VPXORD       Z6, Z4, Z5
+	VPXORD       Z6, Z16, Z23
+	VPMOVZXDQ    (DX)(R8*4), Z17
+	VPMOVZXDQ    32(DX)(R8*4), Z24
+	VPCMPEQB     Z7, Z5, K1
+	VPCMPEQB     Z7, Z23, K2
+	VPMOVM2B     K1, Z22
+	VPMOVM2B     K2, Z25
+	VPANDD       Z8, Z22, Z22
+	VPANDD       Z8, Z25, Z25
+	VPSUBD       Z17, Z2, Z17
+	VPSUBD       Z24, Z2, Z24
+	VPSLLD       $0x03, Z17, Z17
+	VPSLLD       $0x03, Z24, Z24
+	VPANDND      Z5, Z22, Z5
+	VPANDND      Z23, Z25, Z23
+	VPSLLVQ      Z17, Z5, Z5
+	VPSLLVQ      Z24, Z23, Z23
+	VPCMPEQB     Z0, Z5, K1
+	VPCMPEQB     Z0, Z23, K2
+	VPMOVM2B     K1, Z17
+	VPMOVM2B     K2, Z24
+	VPANDND      Z5, Z17, Z5
+	VPANDND      Z23, Z24, Z26
+	VPADDQ       Z9, Z17, Z23
+	VPADDQ       Z9, Z24, Z27
+	VPTESTMQ     Z17, Z17, K1
+	VPTESTMQ     Z24, Z24, K2
+	VPANDQ.Z     Z23, Z5, K1, Z23
+	VPANDQ.Z     Z27, Z26, K2, Z28
+	VPSLLQ       $0x08, Z23, Z27
+	VPSLLQ       $0x08, Z28, Z29
+	VPXORD       Z23, Z5, Z5
+	VPXORD       Z28, Z26, Z23
+	VPORD        Z27, Z5, Z5
+	VPORD        Z29, Z23, Z26
+	VPADDUSB     Z10, Z5, Z23
+	VPADDUSB     Z10, Z26, Z27
+	VPANDD       Z11, Z23, Z23
+	VPANDD       Z11, Z27, Z27
+	VPANDD       Z12, Z17, Z17
+	VPANDD       Z12, Z24, Z24
+	VPORD        Z17, Z23, Z23
+	VPORD        Z24, Z27, Z27
+	VPSADBW      Z13, Z23, Z23
+	VPSADBW      Z13, Z27, Z27
+	VPMADDUBSW   Z14, Z5, Z5
+	VPMADDUBSW   Z14, Z26, Z17
+	VPMADDWD     Z15, Z5, Z5
+	VPMADDWD     Z15, Z17, Z17
+	VPACKUSDW    Z17, Z5, Z5
+	VPMADDWD     Z18, Z5, Z5
+	VSHUFPS      $0x88, Z27, Z23, Z17
+	VPERMD       (DX)(R8*4), Z19, Z23
+	VPERMD       Z1, Z17, Z24
+	VSHUFPS      $0x88, Z25, Z22, Z26
+	VPSRLD       $0x07, Z26, Z26
+	VPSRLD       $0x03, Z17, Z27
+	VPADDD       Z26, Z27, Z26
+	VPSUBD       Z23, Z26, Z26
+	VPSUBD       Z20, Z23, Z23
+	VPANDD       Z26, Z23, Z23
+	VPSUBD       Z21, Z17, Z17
+	VPANDD       Z17, Z23, Z17
+	VPSUBD       word100000001<>+0(SB), Z24, Z23
+	VPANDND      Z17, Z23, Z17
+	VPSRAD       $0x1f, Z17, Z23
+	VPANDD       Z23, Z24, Z23
+	VPUNPCKLDQ   Z23, Z23, Z24
+	VPUNPCKLDQ   Z5, Z5, Z26
+	VPMULUDQ     Z24, Z26, Z24
+	VPORD        Z24, Z3, Z3
+	VPSHUFB      firstOfWords<>+0(SB), Z22, Z22
+	VPXORD       Z22, Z24, Z24
+	VPSUBQ       Z22, Z24, Z22
+	VMOVDQU64    Z22, (BX)(R8*8)
+	VPUNPCKHDQ   Z23, Z23, Z22
+	VPUNPCKHDQ   Z5, Z5, Z5
+	VPMULUDQ     Z22, Z5, Z5
+	VPORD        Z5, Z3, Z3
+	VPSHUFB      firstOfWords<>+0(SB), Z25, Z22
+	VPXORD       Z22, Z5, Z5
+	VPSUBQ       Z22, Z5, Z5
+	VMOVDQU64    Z5, 64(BX)(R8*8)
+	VMOVDQU64    rowOrder<>+0(SB), Z5
+	VPERMD       Z17, Z5, Z5
+	VPTESTNMD    word8000000080000000<>+0(SB), Z5, K1
+	KORTESTW     K1, K1
+	JNE          rare
+
+listed:
+	ADDQ $0x10, R8
+
+test1:
+	CMPQ          R8, DI
+	JLT           loop1
+	VPSRLQ        $0x20, Z3, Z0
+	VEXTRACTI64X4 $0x01, Z0, Y1
+	VPORD         Y1, Y0, Y0
+	VEXTRACTI128  $0x01, Y0, X1
+	VPORD         X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPORD         X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPORD         X1, X0, X0
+	VMOVD         X0, AX
+	VPSLLQ        $0x20, Z3, Z0
+	VEXTRACTI64X4 $0x01, Z0, Y1
+	VPORD         Y1, Y0, Y0
+	VEXTRACTI128  $0x01, Y0, X1
+	VPORD         X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPORD         X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPORD         X1, X0, X0
+	VMOVD         X0, CX
+	SHLQ          $0x20, AX
+	ORQ           AX, CX
+	MOVQ          SI, odds+64(FP)
+	MOVQ          CX, union+72(FP)
+	VZEROUPPER
+	RET
+
+rare:
+	XORQ  R9, R9
+	KMOVW K1, R10
+	SHLQ  $0x10, R9
+	ORQ   R10, R9
+
+nextRare:
+	TZCNTQ R9, R10
+	ADDQ   R8, R10
+	MOVQ   odd+56(FP), R11
+	MOVL   R10, (R11)(SI*4)
+	INCQ   SI
+	BLSRQ  R9, R9
+	JNE    nextRare
+	JMP    listed
+
+DATA laneOrder<>+0(SB)/8, $0x0000000100000000
+DATA laneOrder<>+8(SB)/8, $0x0000000900000008
+DATA laneOrder<>+16(SB)/8, $0x0000000300000002
+DATA laneOrder<>+24(SB)/8, $0x0000000b0000000a
+DATA laneOrder<>+32(SB)/8, $0x0000000500000004
+DATA laneOrder<>+40(SB)/8, $0x0000000d0000000c
+DATA laneOrder<>+48(SB)/8, $0x0000000700000006
+DATA laneOrder<>+56(SB)/8, $0x0000000f0000000e
+GLOBL laneOrder<>(SB), RODATA|NOPTR, $64
+
+DATA rowOrder<>+0(SB)/8, $0x0000000100000000
+DATA rowOrder<>+8(SB)/8, $0x0000000500000004
+DATA rowOrder<>+16(SB)/8, $0x0000000900000008
+DATA rowOrder<>+24(SB)/8, $0x0000000d0000000c
+DATA rowOrder<>+32(SB)/8, $0x0000000300000002
+DATA rowOrder<>+40(SB)/8, $0x0000000700000006
+DATA rowOrder<>+48(SB)/8, $0x0000000b0000000a
+DATA rowOrder<>+56(SB)/8, $0x0000000f0000000e
+GLOBL rowOrder<>(SB), RODATA|NOPTR, $64
+
+DATA word8000000080000000<>+0(SB)/8, $0x8000000080000000
+DATA word8000000080000000<>+8(SB)/8, $0x8000000080000000
+DATA word8000000080000000<>+16(SB)/8, $0x8000000080000000
+DATA word8000000080000000<>+24(SB)/8, $0x8000000080000000
+DATA word8000000080000000<>+32(SB)/8, $0x8000000080000000
+DATA word8000000080000000<>+40(SB)/8, $0x8000000080000000
+DATA word8000000080000000<>+48(SB)/8, $0x8000000080000000
+DATA word8000000080000000<>+56(SB)/8, $0x8000000080000000
+GLOBL word8000000080000000<>(SB), RODATA|NOPTR, $64
+
+// func decodeWholeAVX512(text *byte, starts *uint32, lens *uint32, rows int, marks uint64, factors *[16]uint32, ints *int64, odd *uint32) (odds int, union int64)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, BMI
+TEXT ·decodeWholeAVX512(SB), NOSPLIT, $0-80
+	VMOVDQU64    word3030303030303030<>+0(SB), Z2
+	VMOVDQU64    word1d1d1d1d1d1d1d1d<>+0(SB), Z3
+	VMOVDQU64    wordff<>+0(SB), Z4
+	VMOVDQU64    word7676767676767676<>+0(SB), Z5
+	VMOVDQU64    word8080808080808080<>+0(SB), Z6
+	VMOVDQU64    word0<>+0(SB), Z7
+	VMOVDQU64    word10a010a010a010a<>+0(SB), Z8
+	VMOVDQU64    word1006400010064<>+0(SB), Z9
+	VMOVDQU64    word1271000012710<>+0(SB), Z11
+	VMOVDQU64    laneOrder<>+0(SB), Z12
+	VMOVDQU64    word900000009<>+0(SB), Z13
+	VMOVDQU64    word1000000010<>+0(SB), Z14
+	VMOVDQU64    word100000001<>+0(SB), Z15
+	VMOVDQU64    firstOfWords<>+0(SB), Z16
+	MOVQ         text+0(FP), AX
+	MOVQ         starts+8(FP), CX
+	MOVQ         lens+16(FP), DX
+	MOVQ         ints+48(FP), BX
+	VPBROADCASTQ marks+32(FP), Z0
+	MOVQ         factors+40(FP), SI
+	VMOVDQU64    (SI), Z0
+	VMOVDQU64    word8<>+0(SB), Z17
+	XORQ         SI, SI
+	VMOVDQU64    word0<>+0(SB), Z18
+	MOVQ         rows+24(FP), DI
+	XORQ         R8, R8
+	JMP          test1
+
+loop1:
+	MOVL         (CX)(R8*4), R9
+	MOVL         32(CX)(R8*4), R10
+	VMOVQ        (AX)(R9*1), X1
+	VMOVQ        (AX)(R10*1), X10
+	MOVL         4(CX)(R8*4), R9
+	MOVL         36(CX)(R8*4), R10
+	VMOVHPS      (AX)(R9*1), X1, X1
+	VMOVHPS      (AX)(R10*1), X10, X10
+	MOVL         8(CX)(R8*4), R9
+	MOVL         40(CX)(R8*4), R10
+	VMOVQ        (AX)(R9*1), X19
+	VMOVQ        (AX)(R10*1), X20
+	MOVL         12(CX)(R8*4), R9
+	MOVL         44(CX)(R8*4), R10
+	VMOVHPS      (AX)(R9*1), X19, X19
+	VMOVHPS      (AX)(R10*1), X20, X20
+	VINSERTI32X4 $0x01, X19, Z1, Z1
+	VINSERTI32X4 $0x01, X20, Z10, Z10
+	MOVL         16(CX)(R8*4), R9
+	MOVL         48(CX)(R8*4), R10
+	VMOVQ        (AX)(R9*1), X19
+	VMOVQ        (AX)(R10*1), X20
+	MOVL         20(CX)(R8*4), R9
+	MOVL         52(CX)(R8*4), R10
+	VMOVHPS      (AX)(R9*1), X19, X19
+	VMOVHPS      (AX)(R10*1), X20, X20
+	VINSERTI32X4 $0x02, X19, Z1, Z1
+	VINSERTI32X4 $0x02, X20, Z10, Z10
+	MOVL         24(CX)(R8*4), R9
+	MOVL         56(CX)(R8*4), R10
+	VMOVQ        (AX)(R9*1), X19
+	VMOVQ        (AX)(R10*1), X20
+	MOVL         28(CX)(R8*4), R9
+	MOVL         60(CX)(R8*4), R10
+	VMOVHPS      (AX)(R9*1), X19, X19
+	VMOVHPS      (AX)(R10*1), X20, X20
+	VINSERTI32X4 $0x03, X19, Z1, Z1
+	VINSERTI32X4 $0x03, X20, Z10, Z10
+	VPXORD       Z2, Z1, Z19
+	VPXORD       Z2, Z10, Z22
+	VPMOVZXDQ    (DX)(R8*4), Z20
+	VPMOVZXDQ    32(DX)(R8*4), Z23
+	VPCMPEQB     Z3, Z19, K1
+	VPCMPEQB     Z3, Z22, K2
+	VPMOVM2B     K1, Z21
+	VPMOVM2B     K2, Z24
+	VPANDD       Z4, Z21, Z21
+	VPANDD       Z4, Z24, Z24
+	VPSUBD       Z20, Z17, Z20
+	VPSUBD       Z23, Z17, Z23
+	VPSLLD       $0x03, Z20, Z20
+	VPSLLD       $0x03, Z23, Z23
+	VPANDND      Z19, Z21, Z19
+	VPANDND      Z22, Z24, Z22
+	VPSLLVQ      Z20, Z19, Z19
+	VPSLLVQ      Z23, Z22, Z22
+	VPADDUSB     Z5, Z19, Z20
+	VPADDUSB     Z5, Z22, Z23
+	VPANDD       Z6, Z20, Z20
+	VPANDD       Z6, Z23, Z23
+	VPSADBW      Z7, Z20, Z20
+	VPSADBW      Z7, Z23, Z23
+	VPMADDUBSW   Z8, Z19, Z19
+	VPMADDUBSW   Z8, Z22, Z22
+	VPMADDWD     Z9, Z19, Z19
+	VPMADDWD     Z9, Z22, Z22
+	VPACKUSDW    Z22, Z19, Z19
+	VPMADDWD     Z11, Z19, Z19
+	VSHUFPS      $0x88, Z23, Z20, Z20
+	VPERMD       (DX)(R8*4), Z12, Z22
+	VPERMD       Z0, Z20, Z23
+	VSHUFPS      $0x88, Z24, Z21, Z25
+	VPSRLD       $0x07, Z25, Z25
+	VPSRLD       $0x03, Z20, Z26
+	VPADDD       Z25, Z26, Z25
+	VPSUBD       Z22, Z25, Z25
+	VPSUBD       Z13, Z22, Z22
+	VPANDD       Z25, Z22, Z22
+	VPSUBD       Z14, Z20, Z20
+	VPANDD       Z20, Z22, Z20
+	VPSUBD       Z15, Z23, Z22
+	VPANDND      Z20, Z22, Z20
+	VPSRAD       $0x1f, Z20, Z22
+	VPANDD       Z22, Z23, Z22
+	VPUNPCKLDQ   Z22, Z22, Z23
+	VPUNPCKLDQ   Z19, Z19, Z25
+	VPMULUDQ     Z23, Z25, Z23
+	VPORD        Z23, Z18, Z18
+	VPSHUFB      Z16, Z21, Z21
+	VPXORD       Z21, Z23, Z23
+	VPSUBQ       Z21, Z23, Z21
+	VMOVDQU64    Z21, (BX)(R8*8)
+	VPUNPCKHDQ   Z22, Z22, Z21
+	VPUNPCKHDQ   Z19, Z19, Z19
+	VPMULUDQ     Z21, Z19, Z19
+	VPORD        Z19, Z18, Z18
+	VPSHUFB      Z16, Z24, Z21
+	VPXORD       Z21, Z19, Z19
+	VPSUBQ       Z21, Z19, Z19
+	VMOVDQU64    Z19, 64(BX)(R8*8)
+	VMOVDQU64    rowOrder<>+0(SB), Z19
+	VPERMD       Z20, Z19, Z19
+	VPTESTNMD    word8000000080000000<>+0(SB), Z19, K1
+	KORTESTW     K1, K1
+	JNE          rare
+
+listed:
+	ADDQ $0x10, R8
+
+test1:
+	CMPQ          R8, DI
+	JLT           loop1
+	VPSRLQ        $0x20, Z18, Z0
+	VEXTRACTI64X4 $0x01, Z0, Y1
+	VPORD         Y1, Y0, Y0
+	VEXTRACTI128  $0x01, Y0, X1
+	VPORD         X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPORD         X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPORD         X1, X0, X0
+	VMOVD         X0, AX
+	VPSLLQ        $0x20, Z18, Z0
+	VEXTRACTI64X4 $0x01, Z0, Y1
+	VPORD         Y1, Y0, Y0
+	VEXTRACTI128  $0x01, Y0, X1
+	VPORD         X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPORD         X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPORD         X1, X0, X0
+	VMOVD         X0, CX
+	SHLQ          $0x20, AX
+	ORQ           AX, CX
+	MOVQ          SI, odds+64(FP)
+	MOVQ          CX, union+72(FP)
+	VZEROUPPER
+	RET
+
+rare:
+	XORQ  R9, R9
+	KMOVW K1, R10
+	SHLQ  $0x10, R9
+	ORQ   R10, R9
+
+nextRare:
+	TZCNTQ R9, R10
+	ADDQ   R8, R10
+	MOVQ   odd+56(FP), R11
+	MOVL   R10, (R11)(SI*4)
+	INCQ   SI
+	BLSRQ  R9, R9
+	JNE    nextRare
+	JMP    listed
+
+// func joinAVX2(text *byte, starts *uint32, lens *uint32, aText *byte, aStarts *uint32, aLens *uint32, bText *byte, bStarts *uint32, bLens *uint32, rows int, end int) (joined int, newEnd int)
+// Requires: AVX
+TEXT ·joinAVX2(SB), NOSPLIT, $0-104
+	MOVQ text+0(FP), AX
+	MOVQ starts+8(FP), CX
+	MOVQ lens+16(FP), DX
+	MOVQ aText+24(FP), BX
+	MOVQ aStarts+32(FP), SI
+	MOVQ aLens+40(FP), DI
+	MOVQ bText+48(FP), R8
+	MOVQ bStarts+56(FP), R9
+	MOVQ bLens+64(FP), R10
+	MOVQ end+80(FP), R11
+	XORQ R12, R12
+
+row:
+	MOVL    (DI)(R12*4), R13
+	MOVL    (R10)(R12*4), R14
+	MOVQ    R13, R15
+	ORQ     R14, R15
+	CMPQ    R15, $0x20
+	JHI     longer
+	MOVL    R11, (CX)(R12*4)
+	MOVB    R13, (AX)(R11*1)
+	INCQ    R11
+	MOVL    (SI)(R12*4), R15
+	VMOVDQU (BX)(R15*1), Y0
+	VMOVDQU Y0, (AX)(R11*1)
+	ADDQ    R13, R11
+	MOVL    (R9)(R12*4), R15
+	VMOVDQU (R8)(R15*1), Y0
+	VMOVDQU Y0, (AX)(R11*1)
+	ADDQ    R14, R11
+	LEAL    1(R13)(R14*1), R13
+	MOVL    R13, (DX)(R12*4)
+	INCQ    R12
+	CMPQ    R12, rows+72(FP)
+	JLT     row
+
+done:
+	MOVQ R12, joined+88(FP)
+	MOVQ R11, newEnd+96(FP)
+	VZEROUPPER
+	RET
+
+longer:
+	CMPQ    R13, $0x40
+	JHI     done
+	CMPQ    R14, $0x40
+	JHI     done
+	MOVL    R11, (CX)(R12*4)
+	MOVB    R13, (AX)(R11*1)
+	INCQ    R11
+	MOVL    (SI)(R12*4), R15
+	VMOVDQU (BX)(R15*1), Y0
+	VMOVDQU Y0, (AX)(R11*1)
+	VMOVDQU 32(BX)(R15*1), Y0
+	VMOVDQU Y0, 32(AX)(R11*1)
+	ADDQ    R13, R11
+	MOVL    (R9)(R12*4), R15
+	VMOVDQU (R8)(R15*1), Y0
+	VMOVDQU Y0, (AX)(R11*1)
+	VMOVDQU 32(R8)(R15*1), Y0
+	VMOVDQU Y0, 32(AX)(R11*1)
+	ADDQ    R14, R11
+	LEAL    1(R13)(R14*1), R13
+	MOVL    R13, (DX)(R12*4)
+	INCQ    R12
+	CMPQ    R12, rows+72(FP)
+	JLT     row
+	JMP     done

@@ -10,8 +10,33 @@ package column
 //go:noescape
 func decodeAVX2(text *byte, starts *uint32, lens *uint32, rows int, marks uint64, scales uint64, ints *int64, union *[8]int64)
 
+// Does the work of decodePortable. A number with n decimals is multiplied by factors[n], or is odd if that is zero.
+//
+//go:noescape
+func decodeShortAVX2(text *byte, starts *uint32, lens *uint32, rows int, marks uint64, factors *[16]uint32, ints *int64, odd *uint32) (odds int, union int64)
+
+// Does the work of decodePortable. A number with n decimals is multiplied by factors[n], or is odd if that is zero.
+//
+//go:noescape
+func decodeWholeAVX2(text *byte, starts *uint32, lens *uint32, rows int, marks uint64, factors *[16]uint32, ints *int64, odd *uint32) (odds int, union int64)
+
 // Does the work of decodePortable for cells of up to 16 characters. A row that it cannot read gets Missing.
 // The words of union together have each bit that is set in any magnitude, or in Missing.
 //
 //go:noescape
 func decodeAVX512(text *byte, starts *uint32, lens *uint32, rows int, marks uint64, scales uint64, ints *int64, union *[8]int64)
+
+// Does the work of decodePortable. A number with n decimals is multiplied by factors[n], or is odd if that is zero.
+//
+//go:noescape
+func decodeShortAVX512(text *byte, starts *uint32, lens *uint32, rows int, marks uint64, factors *[16]uint32, ints *int64, odd *uint32) (odds int, union int64)
+
+// Does the work of decodePortable. A number with n decimals is multiplied by factors[n], or is odd if that is zero.
+//
+//go:noescape
+func decodeWholeAVX512(text *byte, starts *uint32, lens *uint32, rows int, marks uint64, factors *[16]uint32, ints *int64, odd *uint32) (odds int, union int64)
+
+// Does the work of joinCellsPortable.
+//
+//go:noescape
+func joinAVX2(text *byte, starts *uint32, lens *uint32, aText *byte, aStarts *uint32, aLens *uint32, bText *byte, bStarts *uint32, bLens *uint32, rows int, end int) (joined int, newEnd int)

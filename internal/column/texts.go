@@ -6,6 +6,7 @@ import (
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/grow"
+	"github.com/rowfold/rowfold/internal/kernel"
 )
 
 // Texts builds a padded column of text, cell by cell.
@@ -13,6 +14,10 @@ type Texts struct {
 	// Buffer is where the open cell is appended.
 	Buffer []byte
 
+	// Kernel speeds up Join. The zero value is the portable one.
+	Kernel kernel.Kernel
+
+	rest   *Texts // where Join puts all columns but the first
 	column batch.Column
 	start  int // of the open cell
 	row    int
@@ -64,70 +69,82 @@ func (t *Texts) Column() *batch.Column {
 // Join returns a column whose every cell is the cells of that row in the given
 // columns, each but the last after its length as a varint.
 func (t *Texts) Join(columns []*batch.Column) *batch.Column {
-	last := columns[len(columns)-1]
-	t.Start(len(last.Lens))
-	room, union := uint32(short), uint32(0)
-	for _, c := range columns {
-		bound := lengthBound(c.Lens)
-		room, union = room+1+bound, union|bound
+	first, rest := columns[0], columns[len(columns)-1]
+	if len(columns) == 1 {
+		return first
 	}
-	if union < 2*short && len(last.Lens) > 0 {
-		t.joinShort(columns, room)
-		return t.Column()
-	}
-	for row := range last.Lens {
-		for _, c := range columns[:len(columns)-1] {
-			t.Buffer = binary.AppendUvarint(t.Buffer, uint64(c.Lens[row]))
-			t.Copy(c, row)
+	if len(columns) > 2 {
+		if t.rest == nil {
+			t.rest = &Texts{Kernel: t.Kernel}
 		}
-		t.Copy(last, row)
+		rest = t.rest.Join(columns[1:])
+	}
+	rows := len(first.Lens)
+	t.Start(rows)
+	for t.joinShort(first, rest); t.row < rows; t.joinShort(first, rest) {
+		t.Buffer = binary.AppendUvarint(t.Buffer, uint64(first.Lens[t.row]))
+		t.Copy(first, t.row)
+		t.Copy(rest, t.row)
 		t.EndCell()
 	}
 	return t.Column()
 }
 
-// joinShort is Join for cells that fixed moves cover. It gives every row the same
-// room, so that it can go column by column and no move overwrites another row.
-func (t *Texts) joinShort(columns []*batch.Column, stride uint32) {
-	lens := t.column.Lens
-	t.Buffer = grow.Room(t.Buffer, int(stride)*len(lens)+batch.Pad)[:batch.Pad+int(stride)*len(lens)]
-	target, ends := unsafe.Pointer(&t.Buffer[batch.Pad]), lens
-	for row := range ends {
-		t.column.Starts[row], ends[row] = uint32(row)*stride, uint32(row)*stride
+// joinShort adds the next rows of two columns, for as long as fixed moves cover their cells.
+func (t *Texts) joinShort(first, rest *batch.Column) {
+	from, rows := t.row, len(first.Lens)-t.row
+	if rows == 0 {
+		return
 	}
-	for i, c := range columns {
-		appendCells(target, ends, c, uint32(min(len(columns)-1-i, 1)))
-	}
-	for row, start := range t.column.Starts {
-		lens[row] -= start
-	}
-	t.row = len(lens)
+	t.Buffer = grow.Room(t.Buffer, rows*(1+2*longestFixed))
+	a := cursor{unsafe.SliceData(first.Text), &first.Starts[from], &first.Lens[from]}
+	b := cursor{unsafe.SliceData(rest.Text), &rest.Starts[from], &rest.Lens[from]}
+	out := cursor{&t.Buffer[:batch.Pad+1][batch.Pad], &t.column.Starts[from], &t.column.Lens[from]}
+	joined, end := joinCells(t.Kernel, out, a, b, rows, len(t.Buffer)-batch.Pad)
+	t.Buffer = t.Buffer[:batch.Pad+end]
+	t.row, t.start = from+joined, len(t.Buffer)
 }
 
-// appendCells copies each cell to the end of its row, after its length if prefix is 1.
-func appendCells(target unsafe.Pointer, ends []uint32, c *batch.Column, prefix uint32) {
-	type piece = [short / 2]byte // the compiler moves no more than this without a check for overlap
-	source, starts, lens := unsafe.Pointer(unsafe.SliceData(c.Text)), c.Starts[:len(ends)], c.Lens[:len(ends)]
-	for row, end := range ends {
-		n := lens[row]
-		*(*byte)(unsafe.Add(target, end)) = byte(n)
-		from, to := (*[4]piece)(unsafe.Add(source, starts[row])), (*[4]piece)(unsafe.Add(target, end+prefix))
-		to[0] = from[0]
-		to[1] = from[1]
-		if n > short {
-			to[2] = from[2]
-			to[3] = from[3]
+// longestFixed is the longest cell that fixed moves take. Its length fits in a byte.
+const longestFixed = 2 * short
+
+// A cursor is a column's text, and its cells from some row on.
+type cursor struct {
+	text         *byte
+	starts, lens *uint32
+}
+
+// joinCellsPortable writes rows to out from end on, and stops at one with a cell over
+// longestFixed. It returns how many it wrote, and where the last one ends.
+func joinCellsPortable(out, a, b cursor, rows, end int) (joined, newEnd int) {
+	starts, lens, text := unsafe.Slice(out.starts, rows), unsafe.Slice(out.lens, rows), unsafe.Pointer(out.text)
+	aStarts, aLens := unsafe.Slice(a.starts, rows), unsafe.Slice(a.lens, rows)
+	bStarts, bLens := unsafe.Slice(b.starts, rows), unsafe.Slice(b.lens, rows)
+	for row, aLen := range aLens {
+		bLen := bLens[row]
+		if aLen > longestFixed || bLen > longestFixed {
+			return row, end
 		}
-		ends[row] = end + prefix + n
+		starts[row], lens[row] = uint32(end), 1+aLen+bLen
+		*(*byte)(unsafe.Add(text, end)) = byte(aLen)
+		move(unsafe.Add(text, end+1), unsafe.Add(unsafe.Pointer(a.text), aStarts[row]), aLen)
+		end += 1 + int(aLen)
+		move(unsafe.Add(text, end), unsafe.Add(unsafe.Pointer(b.text), bStarts[row]), bLen)
+		end += int(bLen)
 	}
+	return rows, end
 }
 
-// lengthBound returns a length that is at least that of every cell, and under twice the longest.
-func lengthBound(lens []uint32) (union uint32) {
-	for _, n := range lens {
-		union |= n
+// move copies n bytes, and more up to short or to longestFixed.
+func move(target, source unsafe.Pointer, n uint32) {
+	type piece = [short / 2]byte // the compiler moves no more than this without a check for overlap
+	to, from := (*[4]piece)(target), (*[4]piece)(source)
+	to[0] = from[0]
+	to[1] = from[1]
+	if n > short {
+		to[2] = from[2]
+		to[3] = from[3]
 	}
-	return union
 }
 
 // Repeats counts the cells straight after a row that are the same as its own. It

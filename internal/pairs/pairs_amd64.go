@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"unsafe"
 
+	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/scan"
 )
@@ -68,10 +69,7 @@ func (r *Rows) decodeVectors(text []byte, stop int, shape *Shape, narrow decodeK
 		fill(r.Ends[stop:][:filler], *ends)
 		odds, longest = narrow(&text[0], ends, first, rows, &shape.delimiter, starts, keyLens, values, odd)
 	}
-	r.Odd, r.longest = r.Odd[:len(r.Odd)+odds], max(r.longest, longest)
-	for len(r.Odd) > 0 && int(r.Odd[len(r.Odd)-1]) >= stop {
-		r.Odd = r.Odd[:len(r.Odd)-1]
-	}
+	r.Odd, r.longest = batch.RowsBelow(r.Odd[:len(r.Odd)+odds], stop), max(r.longest, longest)
 }
 
 func fill[T uint32 | uint64](s []T, v T) {

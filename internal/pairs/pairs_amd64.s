@@ -319,8 +319,7 @@ loop1:
 	VPADDD      Y8, Y7, Y7
 	VPSUBD      Y7, Y9, Y7
 	VMOVDQU     Y7, (BX)(R9*4)
-	VPAND       Y6, Y6, Y7
-	VMOVMSKPS   Y7, R10
+	VMOVMSKPS   Y6, R10
 	CMPL        R10, $0x000000ff
 	JNE         rare
 
@@ -650,8 +649,7 @@ loop1:
 	VPADDD       Y12, Y11, Y11
 	VPSUBD       Y11, Y13, Y11
 	VMOVDQU      Y11, (BX)(R9*4)
-	VPAND        Y10, Y10, Y11
-	VMOVMSKPS    Y11, R10
+	VMOVMSKPS    Y10, R10
 	CMPL         R10, $0x000000ff
 	JNE          rare
 

@@ -44,7 +44,7 @@ func TestMarkEachAgreesWithMark(t *testing.T) {
 		for _, k := range kernel.Available() {
 			for i := range ranges {
 				lo := rapid.ByteRange(0, 127).Draw(t, "lo")
-				ranges[i] = Range{new([]uint64), lo, rapid.ByteRange(lo, 127).Draw(t, "hi")}
+				ranges[i] = Range{new([]uint64), lo, rapid.OneOf(rapid.Just(lo), rapid.ByteRange(lo, 127)).Draw(t, "hi")}
 			}
 			MarkEach(k, padded, ranges)
 			for i, r := range ranges {

@@ -11,16 +11,21 @@ func markAVX2(marks []uint64, text *byte, lo uint32, span uint32)
 func markAVX512(marks []uint64, text *byte, lo uint32, span uint32)
 
 //go:noescape
-func markFourAVX2(marks *[4]*uint64, words int, text *byte, los *[4]byte, spans *[4]byte)
+func markFourAVX2(marks *[4]*uint64, words int, text *byte, los *[4]byte, span uint32)
 
 //go:noescape
-func markFourAVX512(marks *[4]*uint64, words int, text *byte, los *[4]byte, spans *[4]byte)
+func markFourAVX512(marks *[4]*uint64, words int, text *byte, los *[4]byte, span uint32)
 
 //go:noescape
 func positionsAVX2(out *uint32, marks []uint64, base uint32, burst int) int
 
 //go:noescape
 func positionsAVX512(out *uint32, marks []uint64, base uint32, burst int) int
+
+// Is quick where 32 bits seldom have more than 1 set. It takes four words at a time.
+//
+//go:noescape
+func positionsBy1AVX2(out *uint32, marks []uint64, base uint32) int
 
 // Is quick where 32 bits seldom have more than 4 set. It takes four words at a time.
 //
@@ -37,6 +42,16 @@ func markTableAVX2(marks []uint64, details *[3]uint64, text *byte, delimiter uin
 
 //go:noescape
 func markTableAVX512(marks []uint64, details *[3]uint64, text *byte, delimiter uint32) (padded uint64, trailing uint64, opening uint64)
+
+// Sets only the cuts and newlines, and says whether no byte is in unplain at the place of its low four bits.
+//
+//go:noescape
+func markPlainTableAVX2(marks []uint64, details *[3]uint64, text *byte, delimiter uint64, unplain *[16]byte) (plain bool)
+
+// Sets only the cuts and newlines, and says whether no byte is in unplain at the place of its low four bits.
+//
+//go:noescape
+func markPlainTableAVX512(marks []uint64, details *[3]uint64, text *byte, delimiter uint64, unplain *[16]byte) (plain bool)
 
 //go:noescape
 func spansAVX2(starts []uint32, lens *uint32, cuts *uint32, stride int)

@@ -13,6 +13,8 @@ type Table struct {
 	Details []Detail // one for each word of Cuts
 
 	scratch []uint64
+	unplain [16]byte // the spaces and the quote, by their low four bits
+	rest    int      // batches to go before text is next tried as plain
 }
 
 // A Detail says more of 64 bytes. Quotes and Spaces are set only under Edges.Quoted.

@@ -177,11 +177,7 @@ func (d *dense) place(members []member) bool {
 			if len(together) != size {
 				continue
 			}
-			// Each free slot in turn is tried for the first key, which keeps the table tight.
-			for taken[free] {
-				free++
-			}
-			pilot, found := findPilot(together, taken, free)
+			pilot, found := findPilot(together, taken, &free)
 			if !found {
 				return false
 			}
@@ -222,12 +218,18 @@ func sortByBucket(members []member, buckets int) (sorted []member, starts []uint
 	return sorted, starts, largest
 }
 
-func findPilot(together []member, taken []bool, from uint32) (pilot uint32, found bool) {
-	for first := from; int(first) < len(taken); first++ {
-		pilot = first ^ together[0].home
+// findPilot tries pilots in a scattered order. A key alone in its bucket can go
+// anywhere, so it takes the first slot that is not taken, from free on.
+func findPilot(together []member, taken []bool, free *uint32) (pilot uint32, found bool) {
+	if len(together) == 1 {
+		*free += uint32(slices.Index(taken[*free:], false))
+		return *free ^ together[0].home, true
+	}
+	for range taken {
 		if !slices.ContainsFunc(together, func(m member) bool { return taken[m.home^pilot] }) {
 			return pilot, true
 		}
+		pilot = (pilot + scramble) & uint32(len(taken)-1)
 	}
 	return 0, false
 }

@@ -66,20 +66,12 @@ func (t *Table) finishBatch(keys *batch.Column, ids []uint32) {
 	b.mostlyLong = len(b.long)-short > rows-rows/8
 }
 
-// withoutFiller drops the rows past the last one from a list that is in order.
-func withoutFiller(list []uint32, rows int) []uint32 {
-	for len(list) > 0 && int(list[len(list)-1]) >= rows {
-		list = list[:len(list)-1]
-	}
-	return list
-}
-
 // lookUpShort finds the short keys through the index, and lists the long ones.
 func (t *Table) lookUpShort(keys *batch.Column, ids []uint32) {
 	b := &t.batch
 	b.records = batch.Sized(b.records, len(ids))
 	t.tryFirstSlots(keys, ids)
-	b.long = withoutFiller(b.long, len(ids))
+	b.long = batch.RowsBelow(b.long, len(ids))
 	for _, row := range b.missed {
 		ids[row] = t.findShort(recordOf(keys, row), b.hashes[row])
 	}

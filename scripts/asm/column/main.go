@@ -25,8 +25,12 @@ const (
 
 func main() {
 	ConstraintExpr("!purego")
-	decode(simd.AVX2)
-	decode(simd.AVX512)
+	for _, w := range []simd.Width{simd.AVX2, simd.AVX512} {
+		decode(w)
+		decodeShort("decodeShort", w, true)
+		decodeShort("decodeWhole", w, false)
+	}
+	join()
 	Generate()
 }
 

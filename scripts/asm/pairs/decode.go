@@ -67,19 +67,12 @@ func decode(name string, w simd.Width, streams int, newReader func(shape) valueR
 }
 
 func tailsFromText(text reg.Register, ends Mem) tailLoader {
-	tail := func(row int) Mem {
-		end := GP64()
-		MOVL(ends.Offset(4*row), end.As32())
-		return simd.At(text, end, 1).Offset(-8)
-	}
 	return func(firsts ...int) reg.VecVirtual {
-		lanes := [2]reg.VecVirtual{YMM(), YMM()}
-		for i, lane := range lanes {
-			VMOVQ(tail(firsts[i]), lane.AsX())
-			VMOVHPS(tail(firsts[i]+1), lane.AsX(), lane.AsX())
-		}
-		VINSERTI128(Imm(1), lanes[1].AsX(), lanes[0], lanes[0])
-		return lanes[0]
+		return simd.AVX2.GatherWords(func(word int) Mem {
+			end := GP64()
+			MOVL(ends.Offset(4*(firsts[word/2]+word%2)), end.As32())
+			return simd.At(text, end, 1).Offset(-8)
+		})
 	}
 }
 

@@ -20,7 +20,7 @@ type tenths struct {
 	delimiter, signed reg.VecVirtual // the delimiter, and the delimiter and a minus
 }
 
-func splat(n uint32) Mem { return simd.Repeat(uint64(n)<<32 | uint64(n)) }
+var splat = simd.Repeat32
 
 func newTenths(w simd.Width, load shape) tenths {
 	t := tenths{Width: w, pattern: w.New(), delimiter: w.Do(w.And, splat(0xff), load(delimiterWord))}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -22,7 +23,10 @@ func positionsByExponent(rounds int) {
 	VMOVD(Load(Param("base"), GP32()), bases.AsX())
 	VPBROADCASTD(bases.AsX(), bases)
 	VPADDD(simd.Dwords("maskStarts", func(i int) int { return 32*i - exponentBias }), bases, bases)
-	minusOne := w.Splat(^uint64(0))
+	minusOne, setBits := w.Splat(^uint64(0)), GP64()
+	if rounds == 1 {
+		LEAQ(simd.SetBits(), setBits)
+	}
 
 	var masks Mem
 	var cursor reg.GPVirtual
@@ -40,21 +44,10 @@ func positionsByExponent(rounds int) {
 		VPTEST(left, left)
 		JNE(LabelRef("crowded"))
 
-		var fours [][4]reg.VecVirtual
-		for r := 0; r < rounds; r += 4 {
-			fours = append(fours, transpose(places[r:r+4]))
-		}
-		for mask := range 8 {
-			for i, four := range fours {
-				if to := (Mem{Base: out, Disp: 16 * i}); mask < 4 {
-					VMOVDQU(four[mask].AsX(), to)
-				} else {
-					VEXTRACTI128(Imm(1), four[mask-4], to)
-				}
-			}
-			count := GP64()
-			POPCNTL(masks.Offset(4*mask), count.As32())
-			LEAQ(simd.At(out, count, 4), out)
+		if rounds == 1 {
+			storeChosen(out, places[0], simd.SignBits(w.Do(VPCMPEQD, simd.Repeat(0), w.Load(masks))), setBits)
+		} else {
+			storeRounds(out, places, masks)
 		}
 		Label("next")
 		VPADDD(simd.Dwords("bitsAtOnce", func(int) int { return 64 * wordsAtOnce }), bases, bases)
@@ -73,6 +66,36 @@ func positionsByExponent(rounds int) {
 		list.word(masks.Offset(8*word), out, burst, fmt.Sprint("step", word))
 	}
 	JMP(LabelRef("next"))
+}
+
+// storeChosen stores the places of the masks that are not empty, and moves out past them.
+func storeChosen(out reg.Register, places reg.VecVirtual, empty reg.GPVirtual, setBits reg.Register) {
+	chosen := YMM()
+	XORQ(U32(0xff), empty)
+	VPMOVZXBD(simd.At(setBits, empty, 8), chosen)
+	VMOVDQU(simd.AVX2.Do(VPERMD, places, chosen), Mem{Base: out})
+	POPCNTQ(empty, empty)
+	LEAQ(simd.At(out, empty, 4), out)
+}
+
+// storeRounds stores every round of each mask in turn, and moves out past its true bits.
+func storeRounds(out reg.Register, places []reg.VecVirtual, masks Mem) {
+	var fours [][4]reg.VecVirtual
+	for rounds := range slices.Chunk(places, 4) {
+		fours = append(fours, transpose(rounds))
+	}
+	for mask := range 8 {
+		for i, four := range fours {
+			if to := (Mem{Base: out, Disp: 16 * i}); mask < 4 {
+				VMOVDQU(four[mask].AsX(), to)
+			} else {
+				VEXTRACTI128(Imm(1), four[mask-4], to)
+			}
+		}
+		count := GP64()
+		POPCNTL(masks.Offset(4*mask), count.As32())
+		LEAQ(simd.At(out, count, 4), out)
+	}
 }
 
 // transpose turns four rounds of four masks, in each lane, into four masks of four rounds.

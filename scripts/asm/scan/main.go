@@ -19,10 +19,13 @@ func main() {
 	markFour("markFourAVX512", simd.AVX512, markerAVX512)
 	positions("positionsAVX2", listerAVX2)
 	positions("positionsAVX512", listerAVX512)
+	positionsByExponent(1)
 	positionsByExponent(4)
 	positionsByExponent(8)
 	markTable("markTableAVX2", classifierAVX2)
 	markTable("markTableAVX512", classifierAVX512)
+	markPlainTable(simd.AVX2)
+	markPlainTable(simd.AVX512)
 	spans()
 	Generate()
 }
@@ -47,18 +50,21 @@ func mark(name string, w simd.Width, setUp marker) {
 	RET()
 }
 
-// markFour is mark for four ranges, which share the loads and the loop.
+// markFour is mark for three single bytes and then a range, which share the loads and the loop.
 func markFour(name string, w simd.Width, setUp marker) {
-	TEXT(name, NOSPLIT, "func(marks *[4]*uint64, words int, text *byte, los, spans *[4]byte)")
+	TEXT(name, NOSPLIT, "func(marks *[4]*uint64, words int, text *byte, los *[4]byte, span uint32)")
 	Pragma("noescape")
-	text, all, los, spans := simd.Pointer("text"), simd.Pointer("marks"), simd.Pointer("los"), simd.Pointer("spans")
+	text, all, los := simd.Pointer("text"), simd.Pointer("marks"), simd.Pointer("los")
 	var bitmaps [4]reg.GPVirtual
 	var emits [4]func(text reg.VecVirtual, marks Mem)
 	for i := range emits {
-		lo, span := GP32(), GP32()
+		lo := GP32()
 		MOVBLZX(Mem{Base: los, Disp: i}, lo)
-		MOVBLZX(Mem{Base: spans, Disp: i}, span)
-		bitmaps[i], emits[i] = GP64(), setUp(lo, span)
+		if bitmaps[i] = GP64(); i < len(emits)-1 {
+			emits[i] = matcher(w, lo)
+		} else {
+			emits[i] = setUp(lo, Load(Param("span"), GP32()).(reg.GPVirtual))
+		}
 		MOVQ(Mem{Base: all, Disp: 8 * i}, bitmaps[i])
 	}
 
@@ -82,15 +88,35 @@ func eachVector(w simd.Width, text reg.Register, use func(v reg.VecVirtual, offs
 	ADDQ(Imm(64), text)
 }
 
-func markerAVX2(lo, span reg.GPVirtual) func(text reg.VecVirtual, marks Mem) {
-	los, spans := broadcastAVX2(lo), broadcastAVX2(span)
+// matcher is like a marker, for a single byte.
+func matcher(w simd.Width, wanted reg.GPVirtual) func(text reg.VecVirtual, marks Mem) {
+	if w == simd.AVX2 {
+		all := broadcastAVX2(wanted)
+		return func(text reg.VecVirtual, marks Mem) { storeMarks(w.Do(VPCMPEQB, all, text), marks) }
+	}
+	all := ZMM()
+	VPBROADCASTB(wanted, all)
 	return func(text reg.VecVirtual, marks Mem) {
-		v, clamped, mask := YMM(), YMM(), GP32()
-		VPSUBB(los, text, v)
-		VPMINUB(spans, v, clamped)
-		VPCMPEQB(clamped, v, v)
-		VPMOVMSKB(v, mask)
-		MOVL(mask, marks)
+		mask := K()
+		VPCMPEQB(all, text, mask)
+		KMOVQ(mask, marks)
+	}
+}
+
+func storeMarks(hits reg.VecVirtual, marks Mem) {
+	mask := GP32()
+	VPMOVMSKB(hits, mask)
+	MOVL(mask, marks)
+}
+
+// markerAVX2 has only a signed comparison, so it moves lo to the least signed byte.
+func markerAVX2(lo, span reg.GPVirtual) func(text reg.VecVirtual, marks Mem) {
+	const w = simd.AVX2
+	ADDL(U32(0x80), lo)
+	ADDL(U32(0x81), span)
+	los, limits := broadcastAVX2(lo), broadcastAVX2(span)
+	return func(text reg.VecVirtual, marks Mem) {
+		storeMarks(w.Do(VPCMPGTB, w.Do(VPSUBB, los, text), limits), marks)
 	}
 }
 

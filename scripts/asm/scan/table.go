@@ -52,6 +52,39 @@ func markTable(name string, setUp classifier) {
 	RET()
 }
 
+// markPlainTable is markTable for text without spaces or quotes, which takes half the work.
+func markPlainTable(w simd.Width) {
+	TEXT("markPlainTable"+w.String(), NOSPLIT, "func(marks []uint64, details *[3]uint64, text *byte, delimiter uint64, unplain *[16]byte) (plain bool)")
+	Doc("Sets only the cuts and newlines, and says whether no byte is in unplain at the place of its low four bits.")
+	Pragma("noescape")
+	text, details, found := simd.Pointer("text"), simd.Pointer("details"), w.Splat(^uint64(0))
+	delimiter, newline := w.Broadcast(simd.InPlace(Param("delimiter"))), w.Splat('\n'*simd.EveryByte)
+	unplain := w.BroadcastLane(Mem{Base: simd.Pointer("unplain")})
+
+	eachWord(func(marks Mem) {
+		eachVector(w, text, func(v reg.VecVirtual, offset int) {
+			VPMINUB(w.Do(w.Xor, v, w.Do(VPSHUFB, v, unplain)), found, found)
+			if w == simd.AVX2 {
+				newlines := w.Do(VPCMPEQB, newline, v)
+				storeMarks(newlines, Mem{Base: details, Disp: offset})
+				storeMarks(w.Do(w.Or, newlines, w.Do(VPCMPEQB, delimiter, v)), marks.Offset(offset))
+				return
+			}
+			newlines, cuts := K(), K()
+			VPCMPEQB(newline, v, newlines)
+			VPCMPEQB(delimiter, v, cuts)
+			KORQ(newlines, cuts, cuts)
+			KMOVQ(newlines, Mem{Base: details})
+			KMOVQ(cuts, marks)
+		})
+		ADDQ(Imm(24), details)
+	})
+	plain := GP8()
+	w.Test(w.CompareBytes(VPCMPEQB, simd.Repeat(0), found))
+	SETEQ(plain)
+	simd.Finish(plain)
+}
+
 // following marks the bytes after those of word, and carries its last bit on.
 func following(word, carry reg.Register) reg.Register {
 	next := GP64()

@@ -67,8 +67,6 @@ func (p *Splitter) learnShape(row []byte) {
 // Split cuts all of a batch.
 func (p *Splitter) Split(b *batch.Batch) int {
 	r := &p.rows
-	r.Find(b.Text, delimiter)
-	p.valueStarts, p.valueLens = batch.Sized(p.valueStarts, len(r.Ends)), batch.Sized(p.valueLens, len(r.Ends))
 	p.dropped = p.dropped[:0]
 	decoded := p.numeric && p.decode(b)
 	if !decoded && !p.cutShort(b) {
@@ -88,7 +86,7 @@ func (p *Splitter) Split(b *batch.Batch) int {
 		case valueColumn:
 			c.Starts, c.Lens, c.Found = p.valueStarts, p.valueLens, true
 			if decoded {
-				p.decoded = batch.Decoded{Values: r.Values, Scale: p.shape.Scale, Bound: kernels.Bound, Odd: r.Odd}
+				p.decoded = batch.Decoded{Values: r.Values, Scale: p.shape.Scale, Bound: r.Bound, Odd: r.Odd}
 				c.Decoded = &p.decoded
 			}
 		default:
@@ -99,6 +97,13 @@ func (p *Splitter) Split(b *batch.Batch) int {
 	return len(b.Text)
 }
 
+// read finds the rows, and decodes those of this shape unless it is nil.
+func (p *Splitter) read(b *batch.Batch, shape *kernels.Shape) {
+	p.rows.Read(b.Text, delimiter, shape)
+	rows := len(p.rows.Ends)
+	p.valueStarts, p.valueLens = batch.Sized(p.valueStarts, rows), batch.Sized(p.valueLens, rows)
+}
+
 // decode tries the fast path, and says whether it served.
 func (p *Splitter) decode(b *batch.Batch) bool {
 	if p.rest > 0 {
@@ -106,7 +111,7 @@ func (p *Splitter) decode(b *batch.Batch) bool {
 		return false
 	}
 	r := &p.rows
-	r.Decode(b.Text, &p.shape)
+	p.read(b, &p.shape)
 	if len(r.Odd) > len(r.Ends)/8 {
 		// If the values have no one shape, trying for it only wastes time.
 		const mostRest = 64
@@ -122,11 +127,12 @@ func (p *Splitter) decode(b *batch.Batch) bool {
 // kernel finds their keys, and what it makes of the values is ignored.
 func (p *Splitter) cutShort(b *batch.Batch) bool {
 	r := &p.rows
-	shape, fits := kernels.LooseShapeOf(b.Text[:r.Ends[0]], delimiter)
+	shape, fits := kernels.LooseShapeOf(b.Text[:bytes.IndexByte(b.Text, '\n')], delimiter)
 	if !fits || r.Kernel == kernel.Portable {
 		return false
 	}
-	if r.Decode(b.Text, &shape); len(r.Odd) > len(r.Ends)/8 {
+	p.read(b, &shape)
+	if len(r.Odd) > len(r.Ends)/8 {
 		return false
 	}
 	n, ending := len(r.Ends), shape.Ending()
@@ -159,9 +165,9 @@ func (p *Splitter) cutOdd(b *batch.Batch) bool {
 // cutAll finds every row's key and value, and decodes nothing.
 func (p *Splitter) cutAll(b *batch.Batch) {
 	r := &p.rows
+	p.read(b, nil)
 	p.marks = scan.Mark(r.Kernel, p.marks, b.Text, delimiter, delimiter)
 	p.delimiters = append(scan.Positions(r.Kernel, p.delimiters, p.marks), ^uint32(0), ^uint32(0))
-	r.Odd = r.Odd[:0]
 
 	start, next := uint32(0), p.delimiters
 	for row, end := range r.Ends {

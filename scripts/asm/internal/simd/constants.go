@@ -40,3 +40,6 @@ func Dwords(name string, at func(i int) int) Mem {
 func Repeat(word uint64) Mem {
 	return Words(fmt.Sprintf("word%x", word), slices.Repeat([]uint64{word}, 8))
 }
+
+// Repeat32 declares a vector with n in every 32-bit element.
+func Repeat32(n uint32) Mem { return Repeat(uint64(n)<<32 | uint64(n)) }

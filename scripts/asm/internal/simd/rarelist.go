@@ -19,7 +19,7 @@ type RareList struct {
 	verdicts    []reg.Register
 }
 
-// NewRareList starts a list in one parameter, with rows numbered from another.
+// NewRareList starts a list in one parameter, with rows numbered from another, or from zero.
 func (w Width) NewRareList(list, first string) *RareList {
 	return &RareList{Count: Zero(), width: w, list: list, first: first}
 }
@@ -33,7 +33,11 @@ func (l *RareList) Add(row reg.Register, verdicts []reg.Register) {
 	if l.width == AVX512 {
 		KORTESTW(first, last)
 	} else {
-		CMPL(SignBits(l.width.Do(l.width.And, first, last)).As32(), U32(0xff))
+		both := first.(reg.VecVirtual)
+		if len(verdicts) > 1 {
+			both = l.width.Do(l.width.And, first, last)
+		}
+		CMPL(SignBits(both).As32(), U32(0xff))
 	}
 	JNE(LabelRef("rare"))
 	Label("listed")
@@ -58,7 +62,9 @@ func (l *RareList) EmitListing() {
 	row := GP64()
 	TZCNTQ(chosen, row)
 	ADDQ(l.row, row)
-	ADDQ(InPlace(Param(l.first)), row)
+	if l.first != "" {
+		ADDQ(InPlace(Param(l.first)), row)
+	}
 	MOVL(row.As32(), At(Pointer(l.list), l.Count, 4))
 	INCQ(l.Count)
 	BLSRQ(chosen, chosen)

@@ -25,7 +25,7 @@ func (w Width) NewRowList(param string) *RowList {
 		return l
 	}
 	l.rows, l.shuffles = w.Splat32(0), GP64()
-	LEAQ(setBits(), l.shuffles)
+	LEAQ(SetBits(), l.shuffles)
 	return l
 }
 
@@ -58,8 +58,8 @@ func (l *RowList) add(chosen reg.Register) {
 	VPADDD(l.step, l.rows, l.rows)
 }
 
-// setBits declares, for each byte, the numbers of its set bits.
-func setBits() Mem {
+// SetBits declares, for each byte, the numbers of its set bits.
+func SetBits() Mem {
 	words := make([]uint64, 256)
 	for mask := range words {
 		for bit := 7; bit >= 0; bit-- {

@@ -110,7 +110,7 @@ func (w Width) Splat(word uint64) reg.VecVirtual {
 }
 
 // Splat32 returns a register with n in every 32-bit element.
-func (w Width) Splat32(n uint32) reg.VecVirtual { return w.Splat(uint64(n)<<32 | uint64(n)) }
+func (w Width) Splat32(n uint32) reg.VecVirtual { return w.Load(Repeat32(n)) }
 
 // Broadcast returns a register with the word at from in every 64-bit element.
 func (w Width) Broadcast(from Mem) reg.VecVirtual {
@@ -135,13 +135,34 @@ func (w Width) BroadcastLane(from Mem) reg.VecVirtual {
 func (w Width) Gather(address func(lane int) Mem) reg.VecVirtual {
 	v := w.BroadcastLane(address(0))
 	for lane := 1; lane < w.Lanes(); lane++ {
-		if w == AVX512 {
-			VINSERTI32X4(Imm(uint64(lane)), address(lane), v, v)
-		} else {
-			VINSERTI128(Imm(uint64(lane)), address(lane), v, v)
+		w.insert(lane, address(lane), v)
+	}
+	return v
+}
+
+// GatherWords is like Gather, for eight bytes from elsewhere in each word.
+func (w Width) GatherWords(address func(word int) Mem) reg.VecVirtual {
+	v := w.New()
+	for lane := range w.Lanes() {
+		pair := v.AsX()
+		if lane > 0 {
+			pair = XMM()
+		}
+		VMOVQ(address(2*lane), pair)
+		VMOVHPS(address(2*lane+1), pair, pair)
+		if lane > 0 {
+			w.insert(lane, pair, v)
 		}
 	}
 	return v
+}
+
+func (w Width) insert(lane int, from Op, v reg.VecVirtual) {
+	if w == AVX512 {
+		VINSERTI32X4(Imm(uint64(lane)), from, v, v)
+	} else {
+		VINSERTI128(Imm(uint64(lane)), from, v, v)
+	}
 }
 
 // Lane returns a register with 16 bytes of v.
