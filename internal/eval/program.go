@@ -184,6 +184,9 @@ func (p *Program) place(e *syntax.Expr) int {
 	f.Numeric, f.Mark = p.Nulls.Empty(), w.Mark
 	p.names, p.Fields, p.watches = append(p.names, name), append(p.Fields, f), append(p.watches, w)
 	p.Questions, p.Uses = append(p.Questions, 0), append(p.Uses, 0)
+	if len(p.Evidence) < len(p.names) { // nobody asked for it
+		p.Evidence = append(p.Evidence, 0)
+	}
 	return len(p.names) - 1
 }
 

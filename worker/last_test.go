@@ -1,0 +1,65 @@
+package worker
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/rowfold/rowfold/aggregate"
+)
+
+func TestARowOfTotalsIsRefused(t *testing.T) {
+	above := header + rows(0, 9000)
+	eachSource(t, above+"Grand Total,40495500,\n,,\n", func(t *testing.T, newJob func() Job) {
+		job := newJob()
+		job.SkipBad = true
+		_, _, err := try(t, job)
+		expectBadRow(t, err, job.Inputs[0], nextLine(above))
+
+		job = newJob()
+		job.Hints.SkipLast = new(1)
+		expect(t, job, answer(9000))
+
+		job = newJob()
+		job.Hints.SkipLast = new(0)
+		expect(t, job, "[Grand Total 1 40495500]\n"+answer(9000))
+	})
+}
+
+func TestAKeyMayBeCalledTotal(t *testing.T) {
+	text := header + rows(0, 9000) + "Total,1,\n" + rows(9000, 18000) + "Total,2,\n"
+	expect(t, newJob(files(t, text)...), "[Total 2 3]\n"+answer(18000))
+}
+
+func TestSkipLinesAndRows(t *testing.T) {
+	const preamble = 30000 // longer than a head
+	text := strings.Repeat("a preamble\n", preamble) + header + rows(0, 9000) + "\n(9000 rows)\n"
+	skipping := func(job Job) Job {
+		job.Hints.SkipLines, job.Hints.SkipLast = preamble, new(1001)
+		return job
+	}
+	eachSource(t, text, func(t *testing.T, newJob func() Job) { expect(t, skipping(newJob()), answer(8000)) })
+	if got, _, err := inShards(t, skipping(newJob(files(t, text)...)), 40); err != nil || got != answer(8000) {
+		t.Errorf("in shards: got %v and\n%s", err, got)
+	}
+}
+
+func TestLateRowsCorrectTheReading(t *testing.T) {
+	for _, c := range []struct{ early, late, stat, want, flag string }{
+		{"a;1.250\n", "a;0,5\n", "max(v)", "[1250]\n", "--decimal-comma"},
+		{"a;NA\na;5\n", "a;ZA\n", "distinct(v)", "[3]\n", "--null NA"},
+		{"a;NA\n", "a;2026-03-01\n", "max(v)", "[2026-03-01T00:00:00Z]\n", "time(v)"},
+		{"a;1\n", "\ufeffa;1\n", "count", "[a 30001]\n", "byte order mark"},
+	} {
+		text := "k;v\n" + strings.Repeat(c.early, 30000) + c.late
+		job := newJob(files(t, text)...)
+		if job.Query = (aggregate.Query{Stats: []string{c.stat}}); c.stat == "count" {
+			job.Query.By = []string{"k"}
+		}
+		expect(t, job, c.want)
+
+		job.Inputs, job.Read.Stdin = []string{"-"}, strings.NewReader(text) // which cannot be read again
+		if _, _, err := try(t, job); err == nil || !strings.Contains(err.Error(), c.flag) {
+			t.Errorf("%s through a pipe: got %v, want %s", c.stat, err, c.flag)
+		}
+	}
+}
