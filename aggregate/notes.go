@@ -80,7 +80,7 @@ func (n *notes) merge(r *wire.Reader) {
 		n.found[i] = r.UpTo(1) == 1 || n.found[i]
 	}
 	for i := range n.read {
-		n.read[i] |= stat.Reading(r.UpTo(int(stat.ReadNumbers | stat.ReadTimes)))
+		n.read[i] |= stat.Reading(r.UpTo(int(stat.AllReadings)))
 	}
 	for range r.UpTo(maxNames) {
 		n.addName(string(r.Bytes()))

@@ -270,12 +270,6 @@ func randomStatistic(random *rand.Rand) statistic {
 	distinct := func(cells []string) string { return length(slices.Compact(slices.Sorted(slices.Values(cells)))) }
 	sum := func(s []*big.Rat) string { return plain(sumOf(s)) }
 	mean := func(s []*big.Rat) string { return nearest(meanOf(s)) }
-	presentY := textual{"y", func(r record) (string, bool) {
-		if isAbsent(r["y"]) {
-			return "", false
-		}
-		return r["y"], false
-	}}
 	return pick(random,
 		statistic{"count", textual{"", func(record) (string, bool) { return "row", false }}, length},
 		statistic{"count(y)", presentY, length},

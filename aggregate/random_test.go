@@ -79,7 +79,7 @@ func newRandomQuery(random *rand.Rand) (q randomQuery) {
 		q.keys, q.order.Fill = slices.Insert(q.keys, random.IntN(len(q.keys)+1), bucketKey), random.IntN(2) == 0
 	}
 	for range 1 + random.IntN(4) {
-		q.stats = append(q.stats, randomStatistic(random))
+		q.stats = append(q.stats, anyStatistic(random))
 	}
 	if random.IntN(2) == 0 {
 		q.where = randomCondition(random, 2)

@@ -28,14 +28,17 @@ type Value struct {
 	Number decimal.Decimal
 	Count  int64
 	Time   time.Time
+
+	// Numeric says that Text is a number as it was typed, as last(x) gives, and that Number is its value.
+	Numeric bool
 }
 
 // Float64 returns the float64 nearest to a numeric value, and NaN for any other.
 func (v Value) Float64() float64 {
-	switch v.Kind {
-	case Number, Float:
+	switch {
+	case v.Kind == Number, v.Kind == Float, v.Numeric:
 		return v.Number.Float64()
-	case Ratio:
+	case v.Kind == Ratio:
 		return decimal.Ratio(v.Number, v.Count)
 	}
 	return math.NaN()

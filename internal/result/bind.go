@@ -54,13 +54,18 @@ func (p *program) bind(e *syntax.Expr) *syntax.Expr {
 	bound := *e
 	bound.Args = make([]*syntax.Expr, len(e.Args))
 	for i, arg := range e.Args {
-		if p.kind(arg) == typed.Time && p.countsSeconds(e) {
+		if p.mayBeTime(arg) && p.countsSeconds(e) {
 			bound.Args[i] = asNumber(p.field(arg, number))
 		} else {
 			bound.Args[i] = p.bind(arg)
 		}
 	}
 	return &bound
+}
+
+// mayBeTime says whether e is a slot of times, or of text that may stand for them.
+func (p *program) mayBeTime(e *syntax.Expr) bool {
+	return p.kind(e) == typed.Time || p.kind(e) == typed.Text
 }
 
 // countsSeconds says whether e is arithmetic in which a slot of times stands for its seconds.
@@ -98,7 +103,7 @@ func (p *program) fraction(e *syntax.Expr) fraction {
 		return fraction{over: p.bind(e), size: 1}
 	}
 	operand := func(arg *syntax.Expr) fraction {
-		if p.kind(arg) == typed.Time {
+		if p.mayBeTime(arg) {
 			return fraction{over: p.field(arg, number), size: 1}
 		}
 		f := p.fraction(arg)

@@ -9,6 +9,7 @@ import (
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/syntax"
@@ -160,7 +161,12 @@ type input struct {
 }
 
 func (p *Plan) newProgram(slots []typed.Kind) program {
-	return program{Program: eval.Program{Settings: eval.Settings{Kernel: kernel.Portable, Seed: 1, Zone: p.Zone}}, slots: slots}
+	// Nothing about these fields is a guess, so a cell that cannot be read is a fault.
+	columns := make([]content.Column, int(count+1)*len(slots))
+	for i := range columns {
+		columns[i] = content.Column{Name: slotExpr(i, 0).Field.String(), SeenAll: true}
+	}
+	return program{Program: eval.Program{Settings: eval.Settings{Kernel: kernel.Portable, Seed: 1, Zone: p.Zone, Columns: columns}}, slots: slots}
 }
 
 func (p *program) mistake(f Formula) error {
@@ -182,6 +188,7 @@ func (p *program) fault(where string) error {
 func (p *program) load(page *typed.Page) {
 	if len(p.inputs) < len(p.Fields) {
 		p.inputs, p.batch.Columns = make([]input, len(p.Fields)), make([]batch.Column, len(p.Fields))
+		p.Evidence = make([]content.Set, len(p.Fields))
 	}
 	p.batch.Starts, p.batch.Ends = batch.Sized(p.batch.Starts, page.Rows), batch.Sized(p.batch.Ends, page.Rows)
 	for i, f := range p.Fields {
@@ -189,7 +196,7 @@ func (p *program) load(page *typed.Page) {
 		slot, part := (f.Position-1)%len(p.slots), part((f.Position-1)/len(p.slots))
 		c := &page.Columns[slot]
 		in.texts.Start(page.Rows)
-		decode := f.Numeric && part != whole
+		decode := f.Numeric && part != whole && c.Kind != typed.Text
 		if decode {
 			in.decode(c, part)
 		}
@@ -211,6 +218,8 @@ func (p *program) load(page *typed.Page) {
 
 func appendPart(dst []byte, page *typed.Page, row, slot int, part part) []byte {
 	switch c := &page.Columns[slot]; {
+	case c.Kind == typed.Text:
+		return appendText(dst, c, row, part)
 	case part == whole || c.IsMissing(row):
 		return c.Format(dst, row, page.Zone)
 	case part == count:
@@ -218,6 +227,17 @@ func appendPart(dst []byte, page *typed.Page, row, slot int, part part) []byte {
 	default:
 		return c.Number(row).Append(dst)
 	}
+}
+
+// appendText spells a cell so that the evaluator, which knows no decimal mark, reads it rightly.
+func appendText(dst []byte, c *typed.Column, row int, part part) []byte {
+	switch meaning, value := c.Meaning(row); {
+	case meaning == typed.MarkedNumber, meaning == typed.Seconds && part == number:
+		return value.Append(dst)
+	case meaning == typed.InDoubt && part == number:
+		return append(append(dst, c.Text(row)...), " (decimal mark in doubt)"...)
+	}
+	return append(dst, c.Text(row)...)
 }
 
 // decode brings numbers to one scale, and lists as odd those that must go as text.

@@ -95,7 +95,7 @@ func New(r Request) (*Plan, error) {
 
 // plan also returns the unprinted statistics that added to the tallies.
 func plan(r Request) (p *Plan, added []string, err error) {
-	p = &Plan{Request: r, Slots: make([]Slot, len(r.Keys)), planner: stat.Planner{Names: r.Names}}
+	p = &Plan{Request: r, Slots: make([]Slot, len(r.Keys)), planner: stat.Planner{Names: r.Names, Zone: r.Zone}}
 	for _, it := range r.Stats {
 		output, err := (&resolver{plan: p, source: it.Source}).column(it.Expr)
 		if err != nil {

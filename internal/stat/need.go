@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rowfold/rowfold/internal/column"
 	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/syntax"
@@ -53,14 +54,35 @@ type Input struct {
 	Read *Reading
 }
 
-// A Reading says what went into a tally. A result is refused if it holds both.
+// A Reading says what went into a tally.
 type Reading uint8
 
 // The bits of a Reading.
 const (
 	ReadNumbers Reading = 1 << iota
 	ReadTimes
+
+	// A tally that keeps text notes the decimal marks of the inputs that it came from.
+	readPoints
+	readCommas
+
+	// AllReadings has every bit set.
+	AllReadings Reading = 1<<iota - 1
 )
+
+// Mixed says whether a tally took both numbers and times, which have no order between them.
+func (r Reading) Mixed() bool { return r&ReadNumbers != 0 && r&ReadTimes != 0 }
+
+// noting returns source, and notes what kind of thing it gives once it has given any.
+func (in Input) noting(kind Reading, source eval.Numbers) eval.Numbers {
+	return func() *column.Numbers {
+		numbers := source()
+		if *in.Read&kind == 0 && slices.Max(numbers.Ints) != column.Missing {
+			*in.Read |= kind
+		}
+		return numbers
+	}
+}
 
 // A Feed computes a tally's columns for the current batch, and returns the step
 // that folds them in. The two are apart because any column may find a row bad.
@@ -77,11 +99,18 @@ func newFeed[C any](compute func() C, add func(groups []uint32, from C)) Feed {
 
 // need returns the place of the tally of kind S over these expressions, and its
 // state, which the caller may add to. It is shared with any earlier call that asked alike.
-func need[S any, P interface {
+func need[S any, P stateOf[S]](c *call, args ...*syntax.Expr) (place int, s P) {
+	return needAs[S, P](c, "", args...)
+}
+
+type stateOf[S any] interface {
 	*S
 	state
-}](c *call, args ...*syntax.Expr) (place int, s P) {
-	name := fmt.Sprintf("%T %q", s, args)
+}
+
+// needAs is need for a tally that is shared only by calls with the same purpose.
+func needAs[S any, P stateOf[S]](c *call, purpose string, args ...*syntax.Expr) (place int, s P) {
+	name := fmt.Sprintf("%T%s %q", s, purpose, args)
 	if c.filter != nil {
 		name += " where " + c.filter.String()
 	}
@@ -98,7 +127,13 @@ func need[S any, P interface {
 func (n Need) NewTally(s Settings) tally.Tally { return n.state.newTally(s) }
 
 // Compile returns the feed of t, which NewTally made.
-func (n Need) Compile(in Input, t tally.Tally) Feed { return n.state.compile(in, t, n.Args) }
+func (n Need) Compile(in Input, t tally.Tally) Feed {
+	feed := n.state.compile(in, t, n.Args)
+	if n.Filter != nil {
+		return filtered(in, n.Filter, feed)
+	}
+	return feed
+}
 
 // String is the same for two needs if their tallies encode alike.
 func (n Need) String() string {

@@ -1,9 +1,11 @@
 package stat
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/syntax"
@@ -22,6 +24,9 @@ type Groups struct {
 	Tallies  []tally.Tally
 	Read     []Reading // by tally, over all the input
 
+	// Pooled says that each group unites groups that differed in more than time, as a row of totals may.
+	Pooled bool
+
 	Err error // see Fail
 }
 
@@ -36,8 +41,11 @@ func (g *Groups) Fail(err error) {
 // A Planner turns statistics into Finishers, and gathers the tallies that they read.
 type Planner struct {
 	Names []string // of the input's fields, if they are known
+	Zone  *time.Location
 	Needs []Need
 }
+
+func (p *Planner) zone() *time.Location { return cmp.Or(p.Zone, time.UTC) }
 
 // A Planned statistic is ready to be finished.
 type Planned struct {
@@ -53,6 +61,7 @@ type Planned struct {
 type call struct {
 	planner *Planner
 	source  string
+	expr    *syntax.Expr // without its filter
 	name    string
 	args    []*syntax.Expr // as many as the table allows
 	filter  *syntax.Expr   // or nil
@@ -75,7 +84,8 @@ func (p *Planner) Plan(e *syntax.Expr, source string) (Planned, error) {
 	fail := func(at *syntax.Expr, format string, args ...any) (Planned, error) {
 		return Planned{}, &syntax.Error{Source: source, Pos: at.Pos, Msg: fmt.Sprintf(format, args...)}
 	}
-	c := &call{planner: p, source: source, name: e.Text, args: e.Args}
+	e, filter := unfiltered(e)
+	c := &call{planner: p, source: source, expr: e, name: e.Text, args: e.Args, filter: filter}
 	if e.Op == syntax.Field {
 		c.name = strings.ToLower(e.String())
 	}
@@ -85,6 +95,8 @@ func (p *Planner) Plan(e *syntax.Expr, source string) (Planned, error) {
 		return fail(e, "%[1]s needs a field, as in %[1]s(%[2]s)", e, s.example)
 	case e.Op == syntax.Field && !known:
 		return fail(e, "a field needs a statistic round it, such as sum(%[1]s) or distinct(%[1]s)", e)
+	case filter != nil && !Is(e):
+		return fail(e, "a filter goes straight after each statistic, as in sum(x) filter (where x > 0) / count")
 	case e.Op != syntax.Field && (e.Op != syntax.Call || eval.IsFunction(e.Text)):
 		return fail(e, "this needs a statistic round it, such as count(...) or mean(...)")
 	case !known:

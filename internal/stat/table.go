@@ -7,6 +7,7 @@
 package stat
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -19,6 +20,7 @@ type Statistic struct {
 
 	leastArgs, mostArgs int
 	example             string // of its arguments, for messages
+	summary             string // for the help
 
 	Traits
 	plan func(*call) Finisher
@@ -33,16 +35,70 @@ type Traits struct {
 }
 
 var statistics = []Statistic{
-	{name: "count", mostArgs: 1, example: "x", plan: count, Traits: Traits{Counts: true}},
-	{name: "sum", leastArgs: 1, mostArgs: 1, example: "x", plan: sum, Traits: Traits{keepsPlaces: true}},
-	{name: "min", leastArgs: 1, mostArgs: 1, example: "x", plan: least, Traits: Traits{keepsPlaces: true}},
-	{name: "max", leastArgs: 1, mostArgs: 1, example: "x", plan: greatest, Traits: Traits{keepsPlaces: true}},
-	{name: "mean", alias: "avg", leastArgs: 1, mostArgs: 1, example: "x", plan: mean, Traits: Traits{keepsPlaces: true}},
-	{name: "stddev", leastArgs: 1, mostArgs: 1, example: "x", plan: stddev},
-	{name: "median", leastArgs: 1, mostArgs: 1, example: "x", plan: median, Traits: Traits{Interpolates: true}},
-	{name: "distinct", leastArgs: 1, mostArgs: 1, example: "x", plan: distinct, Traits: Traits{Counts: true}},
-	{name: "share", leastArgs: 1, mostArgs: 1, example: "count", Traits: Traits{AcrossGroups: true}},
-	{name: "p0 to p100", matches: isPercentile, leastArgs: 1, mostArgs: 1, example: "x", plan: percentile, Traits: Traits{Interpolates: true}},
+	{
+		name: "count", mostArgs: 1, example: "x", plan: count, Traits: Traits{Counts: true},
+		summary: "The rows. count(x) is those that have an x, or where x holds.",
+	},
+	{
+		name: "sum", leastArgs: 1, mostArgs: 1, example: "x", plan: sum, Traits: Traits{keepsPlaces: true},
+		summary: "The exact sum.",
+	},
+	{
+		name: "min", leastArgs: 1, mostArgs: 1, example: "x", plan: least, Traits: Traits{keepsPlaces: true},
+		summary: "The least number or time.",
+	},
+	{
+		name: "max", leastArgs: 1, mostArgs: 1, example: "x", plan: greatest, Traits: Traits{keepsPlaces: true},
+		summary: "The greatest number or time.",
+	},
+	{
+		name: "mean", alias: "avg", leastArgs: 1, mostArgs: 1, example: "x", plan: mean, Traits: Traits{keepsPlaces: true},
+		summary: "The mean. Of a condition, the share of rows where it holds.",
+	},
+	{
+		name: "stddev", leastArgs: 1, mostArgs: 1, example: "x", plan: stddev,
+		summary: "The sample standard deviation.",
+	},
+	{
+		name: "median", leastArgs: 1, mostArgs: 1, example: "x", plan: median, Traits: Traits{Interpolates: true},
+		summary: "The exact median.",
+	},
+	{
+		name: "distinct", leastArgs: 1, mostArgs: 1, example: "x", plan: distinct, Traits: Traits{Counts: true},
+		summary: "How many different values there are, exactly.",
+	},
+	{
+		name: "share", leastArgs: 1, mostArgs: 1, example: "count", Traits: Traits{AcrossGroups: true},
+		summary: "A statistic's part of its sum over all the groups.",
+	},
+	{
+		name: "p0 to p100", matches: isPercentile, leastArgs: 1, mostArgs: 1, example: "x", plan: percentile, Traits: Traits{Interpolates: true},
+		summary: "An exact percentile, such as p99.9(x).",
+	},
+	{
+		name: "mode", leastArgs: 1, mostArgs: 1, example: "x", plan: mode,
+		summary: "The commonest value, and the least of equals.",
+	},
+	{
+		name: "first", leastArgs: 1, mostArgs: 2, example: "x, time", plan: first,
+		summary: "x from the earliest row. Without a time, the first in the input.",
+	},
+	{
+		name: "last", leastArgs: 1, mostArgs: 2, example: "x, time", plan: last,
+		summary: "x from the latest row. Without a time, the last in the input.",
+	},
+	{
+		name: "arg_min", leastArgs: 2, mostArgs: 2, example: "x, by", plan: first,
+		summary: "x from the row with the least by.",
+	},
+	{
+		name: "arg_max", leastArgs: 2, mostArgs: 2, example: "x, by", plan: argMax,
+		summary: "x from the row with the greatest by.",
+	},
+	{
+		name: "rate", leastArgs: 2, mostArgs: 2, example: "counter, time", plan: rate,
+		summary: "The rise per second, where a fall is a restart from zero.",
+	},
 }
 
 // Find returns the statistic that is called so, in lower case.
@@ -65,6 +121,31 @@ func Names() string {
 	for _, s := range statistics {
 		names = append(names, s.name)
 	}
-	last := len(names) - 1
-	return strings.Join(names[:last], ", ") + ", and " + names[last]
+	end := len(names) - 1
+	return strings.Join(names[:end], ", ") + " and " + names[end]
+}
+
+// Help lists how each statistic is written, and what it gives.
+func Help() iter.Seq2[string, string] {
+	return func(yield func(usage, summary string) bool) {
+		for _, s := range statistics {
+			if !yield(s.usage(), s.summary) {
+				return
+			}
+		}
+		yield("STAT filter (where CONDITION)", "Any statistic, over only the rows where the condition holds.")
+	}
+}
+
+func (s Statistic) usage() string {
+	switch args := "(" + s.example + ")"; {
+	case s.leastArgs == 0:
+		return s.name
+	case s.matches != nil:
+		return strings.Replace(s.name, " ", args+" ", 1) + args
+	case s.alias != "":
+		return s.name + args + ", " + s.alias + args
+	default:
+		return s.name + args
+	}
 }

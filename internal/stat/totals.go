@@ -1,10 +1,7 @@
 package stat
 
 import (
-	"slices"
-
 	"github.com/rowfold/rowfold/aggregate/decimal"
-	"github.com/rowfold/rowfold/internal/column"
 	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/syntax"
 	"github.com/rowfold/rowfold/internal/tally"
@@ -39,19 +36,15 @@ func (n Need) ReadsTimes(p *eval.Program) bool {
 }
 
 func (s *totals) compile(in Input, t tally.Tally, args []*syntax.Expr) Feed {
-	compile, kind := in.Numbers, ReadNumbers
-	if s.readsTimes(in.Program, args[0]) {
-		compile, kind = in.Seconds, ReadTimes
-	} else if !s.extremes {
-		compile = in.Terms
-	}
 	add := t.(*tally.Totals).Add
-	return newFeed(compile(args[0]), func(groups []uint32, numbers *column.Numbers) {
-		if *in.Read&kind == 0 && slices.Max(numbers.Ints) != column.Missing {
-			*in.Read |= kind
-		}
-		add(groups, numbers)
-	})
+	switch x := args[0]; {
+	case s.readsTimes(in.Program, x):
+		return newFeed(in.noting(ReadTimes, in.Seconds(x)), add)
+	case s.extremes:
+		return newFeed(in.noting(ReadNumbers, in.Numbers(x)), add)
+	default:
+		return newFeed(in.noting(ReadNumbers, in.Terms(x)), add)
+	}
 }
 
 func needSums(c *call, arg *syntax.Expr) int {
@@ -98,7 +91,7 @@ func greatest(c *call) Finisher {
 	return extreme(c, func(t *tally.Total) decimal.Decimal { return t.Max })
 }
 
-func extreme(c *call, pick func(*tally.Total) decimal.Decimal) Finisher {
+func extreme(c *call, choose func(*tally.Total) decimal.Decimal) Finisher {
 	i, state := need[totals](c, c.args[0])
 	state.extremes, c.totals = true, i
 	return func(g *Groups, out *typed.Column) {
@@ -110,7 +103,7 @@ func extreme(c *call, pick func(*tally.Total) decimal.Decimal) Finisher {
 		var total tally.Total
 		for group := g.From; group < g.To; group++ {
 			if total = t.Of(group); total.Count > 0 {
-				out.AppendNumber(pick(&total))
+				out.AppendNumber(choose(&total))
 			} else {
 				out.AppendMissing()
 			}

@@ -98,7 +98,11 @@ func (p *Page) EncodeRow(dst []byte, row int) []byte {
 	for i := range p.Columns {
 		c := &p.Columns[i]
 		if c.Kind == Text {
-			dst = wire.AppendBytes(dst, c.Text(row))
+			meaning, value := c.Meaning(row)
+			dst = append(wire.AppendBytes(dst, c.Text(row)), byte(meaning))
+			if meaning != Unknown {
+				dst = value.Encode(dst)
+			}
 			continue
 		}
 		dst = append(dst, c.scales[row])
@@ -124,6 +128,9 @@ func (p *Page) DecodeRow(encoded []byte) {
 		c := &p.Columns[i]
 		if c.Kind == Text {
 			c.AppendText(r.Bytes())
+			if meaning := Meaning(r.Uint()); meaning != Unknown {
+				c.Explain(meaning, r.Decimal())
+			}
 			continue
 		}
 		switch scale := r.Take(1)[0]; scale {

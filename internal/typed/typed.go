@@ -128,6 +128,7 @@ func (c *Column) AppendCell(from *Column, row int) {
 		return
 	case c.Kind == Text:
 		c.AppendText(from.Text(row))
+		c.Explain(from.Meaning(row))
 	case scale == wideScale:
 		c.AppendNumber(from.Number(row))
 	default:

@@ -3,6 +3,7 @@ package render
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/rowfold/rowfold/internal/typed"
@@ -91,7 +92,7 @@ func (j *jsonObjects) add(b *buffer, r row) {
 		b.add(":")
 		switch text, isText := r.text(i); {
 		case isText:
-			b.addJSONString(text)
+			b.addJSONText(text, &r.page.Columns[i], r.at)
 		case r.isMissing(i):
 			b.add("null")
 		case r.page.Columns[i].Kind == typed.Time:
@@ -103,6 +104,18 @@ func (j *jsonObjects) add(b *buffer, r row) {
 		}
 	}
 	b.add("}")
+}
+
+// addJSONText writes text as a string, unless it stands for a number.
+func (b *buffer) addJSONText(text string, c *typed.Column, row int) {
+	switch meaning, value := c.Meaning(row); {
+	case !standsForNumber(c, row):
+		b.addJSONString(text)
+	case meaning == typed.MarkedNumber:
+		b.out = value.Append(b.out)
+	default:
+		b.add(strings.TrimSpace(text))
+	}
 }
 
 func (b *buffer) addJSONString(text string) {

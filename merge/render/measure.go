@@ -88,7 +88,7 @@ func (a *alignedTable) measureCell(b *buffer, e *extent, r row, column int) {
 	if v.Kind == aggregate.Missing {
 		return
 	}
-	numeric := !e.hasText && (places.IsNumeric(v) || v.Kind == aggregate.Text && b.isNumber(v.Text, '.'))
+	numeric := !e.hasText && (places.IsNumeric(v) || v.Numeric || v.Kind == aggregate.Text && b.isNumber(v.Text, '.'))
 	text := b.cell(v, a.rules[column])
 	width := displayWidth(text)
 	e.width = max(e.width, width)

@@ -23,7 +23,7 @@ func writeParquet(w io.Writer, t Table, o Options) (Notes, error) {
 		return Notes{}, errors.New("a terminal cannot show Parquet: redirect the output to a file")
 	}
 	surveys := make([]columnSurvey, len(t.Columns()))
-	err := eachPage(t, o, func(page *typed.Page) error {
+	err := eachPage(t, o, surveys, func(page *typed.Page) error {
 		for i := range surveys {
 			surveys[i].add(&page.Columns[i], o.Raw)
 		}
@@ -39,7 +39,7 @@ func writeParquet(w io.Writer, t Table, o Options) (Notes, error) {
 		columns[i] = parquetColumn{name: names[i], parquetType: surveys[i].choose(column, o)}
 	}
 	file := newParquetFile(w, columns)
-	if err := eachPage(t, o, file.addPage); err != nil {
+	if err := eachPage(t, o, surveys, file.addPage); err != nil {
 		return Notes{}, err
 	}
 	notes := Notes{NotUTF8: notUTF8}
@@ -51,7 +51,8 @@ func writeParquet(w io.Writer, t Table, o Options) (Notes, error) {
 }
 
 // eachPage visits all the rows in order, with statistics rounded as the options ask.
-func eachPage(t Table, o Options, visit func(*typed.Page) error) error {
+// Text that stands for numbers becomes them, unless the survey has met other text in its column.
+func eachPage(t Table, o Options, surveys []columnSurvey, visit func(*typed.Page) error) error {
 	var page typed.Page
 	var spare typed.Column
 	rules := machineRules(t, o)
@@ -65,6 +66,9 @@ func eachPage(t Table, o Options, visit func(*typed.Page) error) error {
 					return err
 				}
 				page.Columns[i], spare = spare, page.Columns[i]
+			}
+			if c := &page.Columns[i]; c.Kind == typed.Text && !surveys[i].text && asNumbers(&spare, c) {
+				*c, spare = spare, *c
 			}
 		}
 		if err := visit(&page); err != nil {

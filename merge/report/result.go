@@ -34,7 +34,7 @@ func newResult(t render.Table) result {
 			continue
 		}
 		r.stats = append(r.stats, i)
-		if len(r.charted) < maxCharts && places.IsNumeric(r.firstPresent(i)) {
+		if v := r.firstPresent(i); len(r.charted) < maxCharts && (places.IsNumeric(v) || v.Numeric) {
 			r.charted = append(r.charted, i)
 		}
 	}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
+
+	"github.com/rowfold/rowfold/internal/stat"
 )
 
 // A section is a titled list in a command's help or in the manual.
@@ -23,7 +25,8 @@ type entry struct{ term, text string }
 // generalFlags is the section of the flags that are not particular to a command.
 const generalFlags = "General"
 
-// sections lists a command's arguments, then its flags by group, the general ones last.
+// sections lists a command's arguments, then its flags by group, the general ones last,
+// and then any statistics that it takes.
 func sections(model *kong.Application) []section {
 	list := []section{{title: "Arguments"}, {title: "Flags"}, {title: generalFlags}}
 	for _, argument := range model.Positional {
@@ -42,6 +45,13 @@ func sections(model *kong.Application) []section {
 			list = slices.Insert(list, i, section{title: title})
 		}
 		list[i].entries = append(list[i].entries, entry{strings.Replace(flag.String(), "=", " ", 1), flag.Help})
+	}
+	if slices.ContainsFunc(model.Flags, func(flag *kong.Flag) bool { return flag.Name == "stat" }) {
+		statistics := section{title: "Statistics"}
+		for usage, summary := range stat.Help() {
+			statistics.entries = append(statistics.entries, entry{usage, summary})
+		}
+		list = append(list, statistics)
 	}
 	return slices.DeleteFunc(list, func(s section) bool { return len(s.entries) == 0 })
 }

@@ -11,7 +11,7 @@ import (
 // QueryFlags say what to compute.
 type QueryFlags struct {
 	By    repeated `short:"b" placeholder:"KEYS" help:"Group by these fields or expressions, such as host,bucket(time,'5m'). The functions are if, coalesce, lower, upper, trim, length, substr, split, extract, replace, route, param, subnet, abs, floor, round, bin, logbin, bucket, time, strftime and ms; || joins text."`
-	Stat  repeated `short:"s" placeholder:"STATS" help:"Statistics to compute: count (the default), sum, min, max, mean, stddev, median, pNN, distinct."`
+	Stat  repeated `short:"s" placeholder:"STATS" help:"Statistics to compute, such as count,p99(ms): see the list below. The default is count."`
 	Where repeated `short:"w" placeholder:"CONDITION" help:"Use only the rows where this holds, such as \"status >= 500 or took > '1s'\"."`
 	TZ    string   `name:"tz" placeholder:"ZONE" help:"Time zone of buckets, and of times with no offset. The default is UTC."`
 	Null  repeated `placeholder:"TEXT" help:"Read this text as a missing value too."`

@@ -64,7 +64,11 @@ func Value(page *typed.Page, row, column int) aggregate.Value {
 	case c.IsMissing(row):
 		return aggregate.Value{}
 	case c.Kind == typed.Text:
-		return aggregate.Value{Kind: aggregate.Text, Text: Text(c, row)}
+		v := aggregate.Value{Kind: aggregate.Text, Text: Text(c, row)}
+		if meaning, value := c.Meaning(row); meaning.IsNumber() {
+			v.Numeric, v.Number = true, value
+		}
+		return v
 	case c.Kind == typed.Time:
 		return aggregate.Value{Kind: aggregate.Time, Time: c.Time(row, page.Zone)}
 	case c.Kind != typed.Ratio:

@@ -48,7 +48,7 @@ func (o order) appendKey(key []byte, page *typed.Page, row int) []byte {
 		case c.Kind != typed.Text:
 			key = appendCellKey(key, c, row)
 		case by.numeric:
-			d, _ := decimal.Parse(c.Text(row), 0) // the guess has been checked
+			d, _ := c.ReadNumber(row) // the guess has been checked
 			key = sortkey.AppendText(appendNumberKey(key, d.Float64(), d), c.Text(row))
 		default:
 			key = sortkey.AppendText(key, c.Text(row))
@@ -155,7 +155,7 @@ func (g *guess) check(page *typed.Page) (order, error) {
 
 func holdsNumbers(c *typed.Column) bool {
 	for row := 0; c.Kind == typed.Text && row < c.Len(); row++ {
-		if _, err := decimal.Parse(c.Text(row), 0); err != nil && !c.IsMissing(row) {
+		if _, ok := c.ReadNumber(row); !ok && !c.IsMissing(row) {
 			return false
 		}
 	}

@@ -74,7 +74,7 @@ func (s *shaper) rows(snapshot *partition.Snapshot) (*Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := s.finished(counted, len(s.plan.Keys) == 0)
+	rows := s.finished(counted, len(s.plan.Keys) == 0, false)
 	for _, key := range s.filled {
 		if rows, err = s.fill(rows, key); err != nil {
 			return nil, err
@@ -195,7 +195,8 @@ func (s *shaper) total(snapshot *partition.Snapshot) (*typed.Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.share(s.finished(counted, true), nil)
+	pooled := slices.ContainsFunc(without(s.keys(), s.pivotKey), func(key int) bool { return s.empty.Columns[key].Kind != typed.Time })
+	rows, err := s.share(s.finished(counted, true, pooled), nil)
 	if err == nil {
 		rows, err = s.compute(rows)
 	}

@@ -77,13 +77,15 @@ func (l *leastError) or(stopped error) error {
 }
 
 // finished returns the slots of a snapshot's groups. With orEmpty, there is a group even if there were no rows.
-func (s *shaper) finished(snapshot *partition.Snapshot, orEmpty bool) stream {
+// For pooled, see [stat.Groups].
+func (s *shaper) finished(snapshot *partition.Snapshot, orEmpty, pooled bool) stream {
 	cores := snapshot.Cores()
 	return stream{s.empty.Kinds(), cores, func(visit visitor) error {
 		finishers, seen := make([]*result.Finisher, cores), make([]int, cores)
 		err := snapshot.Each(func(core int, t *groups.Table) (err error) {
 			if finishers[core] == nil {
 				finishers[core] = s.plan.NewFinisher(s.read)
+				finishers[core].Pooled = pooled
 			}
 			s.notePlaces(t)
 			seen[core] += t.Len()
