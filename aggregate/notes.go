@@ -128,6 +128,13 @@ func (p *Partial) CheckFields() error {
 	return nil
 }
 
+// Evidence returns what the rows so far have shown of each field, for [Binder].Known.
+func (p *Partial) Evidence() []content.Set {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return slices.Clone(p.notes.evidence)
+}
+
 // CheckReading returns a [*ReadingError] if some rows contradict how others were read.
 func (p *Partial) CheckReading() error {
 	p.mutex.Lock()

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/identity"
 )
 
 // An Origin tells what a result was made from.
@@ -30,7 +30,7 @@ type Input struct {
 	ID string `json:"id"`
 
 	// Content knows the input again after it has grown, or been renamed, copied or compressed.
-	Content *content.Record `json:"content,omitempty"`
+	Content *identity.Record `json:"content,omitempty"`
 
 	// Place, from 0, and Digest are of an input that was read in shards. They are
 	// the same for a copy of the file on another machine.
@@ -52,7 +52,7 @@ func (o *Origin) forgetShards() {
 // An originIndex knows which result each input and shard came in. The zero value is empty.
 type originIndex struct {
 	ids    map[string]*use // by input
-	texts  content.Index[*use]
+	texts  identity.Index[*use]
 	places map[int]int    // where each of the shards' inputs is in the merged list
 	shards map[int]string // the result that each shard came in
 }
@@ -70,6 +70,12 @@ func (x *originIndex) add(merged *Origin, name string, next Origin) error {
 	}
 	if err := x.addShards(merged, name, next.Shards); err != nil {
 		return err
+	}
+	if merged.Logs == nil && len(next.Logs) > 0 {
+		merged.Logs = map[string]int64{}
+	}
+	for path, since := range next.Logs {
+		merged.Logs[path] = max(merged.Logs[path], since)
 	}
 	return x.addInputs(merged, name, next.Inputs)
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/groups"
 	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/wire"
@@ -91,6 +92,9 @@ func (u *Union) Note(s detect.Reading) { u.notes.Note(s) }
 
 // CheckFields is [aggregate.Partial.CheckFields].
 func (u *Union) CheckFields() error { return u.notes.CheckFields() }
+
+// Evidence is [aggregate.Partial.Evidence].
+func (u *Union) Evidence() []content.Set { return u.notes.Evidence() }
 
 // CheckReading is [aggregate.Partial.CheckReading].
 func (u *Union) CheckReading() error { return u.notes.CheckReading() }

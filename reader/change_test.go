@@ -30,10 +30,10 @@ func statLate(t *testing.T, path string) *Source {
 func TestStatNamesTheCause(t *testing.T) {
 	good, dir := save(t, "a\n"), t.TempDir()
 	before := descriptors(t)
-	for name, want := range map[string]string{dir: ": the directory has no files", dir + "/absent": ": no such file"} {
-		_, err := Stat([]string{good, name})
-		wantError(t, err, name+want)
-	}
+	_, err := Stat([]string{good, dir + "/absent"})
+	wantError(t, err, dir+"/absent: no such file")
+	_, err = Stat([]string{dir})
+	wantError(t, err, dir+": the directory has no files")
 	if leaked := descriptors(t) - before; leaked > 0 {
 		t.Errorf("%d descriptors leaked", leaked)
 	}

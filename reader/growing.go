@@ -42,6 +42,25 @@ func (s *Source) Current() (*Source, error) {
 	return &Source{Name: s.Name, Size: held.size(), info: held.info, blocks: s.blocks, held: held}, nil
 }
 
+// CurrentInfo describes the file as it is now, or is nil if s does not hold it open.
+func (s *Source) CurrentInfo() fs.FileInfo {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.held == nil {
+		return nil
+	}
+	info, _ := s.held.file.Stat() // nil after an error
+	return info
+}
+
+// Offset is how far a stream has been read. It is zero for a mapped input.
+func (in *Input) Offset() int64 {
+	if in.stream.last == nil {
+		return 0
+	}
+	return in.stream.last.End
+}
+
 // endAtNewline leaves a mapped input's last line for later, if it has no newline yet.
 func (in *Input) endAtNewline() error {
 	end, err := in.lineStart(0, in.Size)

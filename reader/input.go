@@ -62,7 +62,9 @@ func (in *Input) start(pipe io.Reader, o Options, paused func([]byte) error) (er
 		pipe = io.NewSectionReader(in.disk.bytes(), in.disk.base, expect)
 	}
 	in.stream.raw.Reader, in.stream.longest = pipe, longestLine(o.Memory)
-	if in.text, err = look(&in.stream.raw, expect, in.hasty, in.stream.longest); err != nil {
+	if in.disk != nil && in.disk.whole != nil {
+		in.text.seen, in.stream.raw.n = in.disk.whole, expect
+	} else if in.text, err = look(&in.stream.raw, expect, in.hasty, in.stream.longest); err != nil {
 		return err
 	}
 	watcher.paused, watcher.seen = nil, nil

@@ -13,10 +13,11 @@ import (
 // A Pipe is a stream that is read a stretch at a time, each as an Input of its own
 // that starts where the last one stopped. Only one may be open at once.
 type Pipe struct {
-	name   string
-	blocks *blockPool
-	stream *stream
-	head   []byte
+	name    string
+	blocks  *blockPool
+	stream  *stream
+	head    []byte
+	skipped int // lines
 
 	filled chan []byte // closed at the end, when err is set
 	spare  chan []byte
@@ -37,12 +38,13 @@ const (
 // there is news, it calls wake from another goroutine.
 func (s *Source) Follow(ctx context.Context, o Options, wake func()) *Pipe {
 	p := &Pipe{
-		name: s.Name, blocks: s.blocks, stream: &stream{last: &Range{counted: true}},
+		name: s.Name, skipped: o.SkipLines, blocks: s.blocks, stream: &stream{last: &Range{counted: true}, longest: longestLine(o.Memory)},
 		filled: make(chan []byte, chunksAhead), spare: make(chan []byte, chunksAhead),
 	}
 	if s.Name == "-" {
 		p.name = stdinName
 	}
+	o.SkipLines = 0 // the head that counts is the Pipe's own
 	go func() {
 		p.err = p.pump(ctx, s, o, wake)
 		close(p.filled)
@@ -103,12 +105,9 @@ func (p *Pipe) take(most int, wait time.Duration) []byte {
 // Ended says whether the last Input that was opened runs to the end of the stream.
 func (p *Pipe) Ended() bool { return p.ended && !p.stream.growing }
 
-// Offset is where in the text the next Input can start.
-func (p *Pipe) Offset() int64 { return p.stream.last.End }
-
 // Open returns what has arrived, and what follows it at once for up to a while. It
-// returns nil if there is no news since the last call.
-func (p *Pipe) Open(while time.Duration) (*Input, error) {
+// returns nil if there is no news since the last call, unless what that left is wanted again.
+func (p *Pipe) Open(while time.Duration, again bool) (*Input, error) {
 	s, news := p.stream, false
 	for !p.headIsFull() || !news {
 		text := p.take(chunkSize, time.Millisecond)
@@ -123,7 +122,7 @@ func (p *Pipe) Open(while time.Duration) (*Input, error) {
 	switch {
 	case p.ended && p.err != nil && !news:
 		return nil, p.err
-	case !news && (!p.ended || p.Ended()):
+	case !news && (p.Ended() || !p.ended && !again):
 		return nil, nil
 	}
 	s.claimed.Store(false)
@@ -139,7 +138,7 @@ func (p *Pipe) Open(while time.Duration) (*Input, error) {
 }
 
 func (p *Pipe) headIsFull() bool {
-	return len(p.head) > headSize && (len(p.head) > batch.MaxRecord || bytes.Count(p.head, newline) >= headLines)
+	return len(p.head) > headSize && (len(p.head) > batch.MaxRecord || bytes.Count(p.head, newline) >= p.skipped+headLines)
 }
 
 // A stretch reads a Pipe until its deadline, or a gap in the text.

@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -21,6 +22,9 @@ type snapshot struct {
 	base int64  // where the input starts: 0, but for a redirected standard input
 	ends uint32 // a checksum of the first and last bytes
 
+	// whole is all of a small file, read once for both the checksum and the head.
+	whole []byte
+
 	// virtual marks files like those in /proc, whose size means nothing.
 	virtual bool
 
@@ -28,8 +32,9 @@ type snapshot struct {
 	remote *io.SectionReader // stands for file and info, for a remote pinned input
 }
 
-// reopen opens the file that info describes, if name still leads to it.
-func reopen(name string, info fs.FileInfo) (*snapshot, error) {
+// reopen opens the file that info describes, if name still leads to it. If its
+// head is wanted at once, a file that is no longer than that is read whole.
+func reopen(name string, info fs.FileInfo, headWanted bool) (*snapshot, error) {
 	// Without O_NONBLOCK, a FIFO put in the file's place would hang the run.
 	f, err := os.OpenFile(name, os.O_RDONLY|unix.O_NONBLOCK, 0)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -38,6 +43,12 @@ func reopen(name string, info fs.FileInfo) (*snapshot, error) {
 		return nil, err
 	}
 	s := &snapshot{file: f, info: info}
+	if size := info.Size(); headWanted && size > 0 && size <= headSize {
+		s.whole = make([]byte, size)
+		if s.read(s.whole, 0) != nil {
+			s.whole = nil // take finds out why
+		}
+	}
 	if err := s.take(); err != nil {
 		f.Close()
 		return nil, err
@@ -72,7 +83,11 @@ func adopt(stdin io.Reader) (*snapshot, error) {
 // take checks that the file is the one noted, and samples it.
 func (s *snapshot) take() error {
 	var err error
-	s.ends, err = s.sumEnds()
+	if s.whole != nil {
+		s.ends, err = sumEnds(bytes.NewReader(s.whole), 0, s.size())
+	} else {
+		s.ends, err = s.sumEnds()
+	}
 	holdsMore := s.info.Size() == 0 && !errors.Is(s.read(make([]byte, 1), 0), ErrChanged)
 	holdsLess := errors.Is(err, ErrChanged)
 	now, statErr := s.file.Stat()
@@ -122,15 +137,19 @@ func (s *snapshot) read(p []byte, offset int64) error {
 	return readAt(s.bytes(), p, s.base+offset)
 }
 
-func (s *snapshot) sumEnds() (uint32, error) {
+func (s *snapshot) sumEnds() (uint32, error) { return sumEnds(s.bytes(), s.base, s.size()) }
+
+// sumEnds returns a checksum of the first and last of the size bytes at an offset.
+func sumEnds(r io.ReaderAt, offset, size int64) (uint32, error) {
 	const sample = 2 << 10
-	var buf [2 * sample]byte
-	ends := buf[:min(s.size(), 2*sample)]
-	if s.size() <= 2*sample {
-		err := s.read(ends, 0)
+	buf := scratch.Get().(*[smallWindow]byte)
+	defer scratch.Put(buf)
+	ends := buf[:min(size, 2*sample)]
+	if size <= 2*sample {
+		err := readAt(r, ends, offset)
 		return crc32.ChecksumIEEE(ends), err
 	}
-	err := cmp.Or(s.read(ends[:sample], 0), s.read(ends[sample:], s.size()-sample))
+	err := cmp.Or(readAt(r, ends[:sample], offset), readAt(r, ends[sample:], offset+size-sample))
 	return crc32.ChecksumIEEE(ends), err
 }
 

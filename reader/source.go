@@ -78,7 +78,7 @@ func (s *Source) note(hold bool) (err error) {
 	if !hold {
 		return nil
 	}
-	if s.held, err = reopen(s.Name, s.info); err == nil && s.held.virtual {
+	if s.held, err = reopen(s.Name, s.info, false); err == nil && s.held.virtual {
 		// Reading it moves its offset, so each Open must open it anew.
 		err = s.held.file.Close()
 		s.held, s.Size = nil, -1
@@ -153,7 +153,7 @@ func (s *Source) attach(in *Input, stdin io.Reader) (pipe io.Reader, err error) 
 		in.disk, err = adopt(stdin)
 		return stdin, err
 	case s.info.Mode().IsRegular():
-		in.disk, err = reopen(s.Name, s.info)
+		in.disk, err = reopen(s.Name, s.info, !in.growing)
 		return nil, err
 	default:
 		in.fifo, err = os.Open(s.Name)

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/internal/batch"
-	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/identity"
 )
 
 // maxBlock bounds the size that can be asked of a stream's range.
@@ -29,8 +29,8 @@ type stream struct {
 	rest  io.Reader
 	err   error // what rest ended with
 
-	last    *Range           // ends where the text that was cut or skipped does; nil until it is begun
-	sampler *content.Sampler // is given that text, unless it is nil
+	last    *Range            // ends where the text that was cut or skipped does; nil until it is begun
+	sampler *identity.Sampler // is given that text, unless it is nil
 	timer   pauseTimer
 	growing bool // the end of rest is errCaughtUp
 }

@@ -1,7 +1,7 @@
 package worker
 
 import (
-	"sync"
+	"sync/atomic"
 
 	"github.com/rowfold/rowfold/reader"
 )
@@ -16,30 +16,64 @@ type opened struct {
 	err error
 }
 
-// openSome opens the input in this place, and any small files that follow a small one.
+// smallRun returns how many small files there are in a row from a place, up to a bundle's worth.
+func (f *feeder) smallRun(place int) (count int) {
+	if f.plan == nil || f.RangeSize > 0 {
+		return 0
+	}
+	for _, source := range f.sources[place:min(place+f.mostBundled, len(f.sources))] {
+		if source.Size < 0 || source.Size > smallFile {
+			break
+		}
+		count++
+	}
+	return count
+}
+
+// openSome opens the input in this place, and any small files that follow a small
+// one. It starts on the next such files too, which open while these are handed out.
 func (f *feeder) openSome(place int) []opened {
-	count := 0
-	if f.plan != nil && f.RangeSize == 0 {
-		for _, source := range f.sources[place:min(place+f.mostBundled, len(f.sources))] {
-			if source.Size < 0 || source.Size > smallFile {
-				break
-			}
-			count++
+	inputs := f.opening
+	if inputs == nil {
+		count := f.smallRun(place)
+		if count == 0 {
+			in, err := f.open(place)
+			f.binder.Remember(in.source)
+			return []opened{{in, err}}
 		}
+		inputs = f.startOpening(place, count)
 	}
-	inputs := make([]opened, max(count, 1))
-	share := func(first int) {
-		for i := first; i < len(inputs); i += f.workers {
-			inputs[i].input, inputs[i].err = f.open(place + i)
-		}
+	f.openers.Wait()
+	for _, in := range inputs { // now, while no input is being opened
+		f.binder.Remember(in.source)
 	}
-	var opening sync.WaitGroup
-	for first := 1; first < min(f.workers, len(inputs)); first++ {
-		opening.Go(func() { share(first) })
-	}
-	share(0)
-	opening.Wait()
+	f.opening = f.startOpening(place+len(inputs), f.smallRun(place+len(inputs)))
 	return inputs
+}
+
+// startOpening returns inputs that are open once f.openers is done, or nil for none.
+func (f *feeder) startOpening(place, count int) []opened {
+	if count == 0 {
+		return nil
+	}
+	inputs := make([]opened, count)
+	var taken atomic.Int64
+	for range min(f.workers, count) {
+		f.openers.Go(func() {
+			for i := int(taken.Add(1)) - 1; i < count; i = int(taken.Add(1)) - 1 {
+				inputs[i].input, inputs[i].err = f.open(place + i)
+			}
+		})
+	}
+	return inputs
+}
+
+// stopOpening closes what was opened ahead for a run that has ended early.
+func (f *feeder) stopOpening() {
+	f.openers.Wait()
+	for _, in := range f.opening {
+		in.discard()
+	}
 }
 
 // bundle adds all of an input to the bundle, and says whether that could be done.

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/reader/format"
 	"github.com/rowfold/rowfold/worker/pool"
@@ -36,17 +37,20 @@ func (c *child) fold(call *pool.Call) (_ []byte, err error) {
 	}
 	c.replies = c.replies[:0]
 	partial := c.message[:0]
-	for payload := message(call.Payload); ; {
+	requests, err := decodeRequests(call.Payload)
+	if err != nil {
+		return nil, err
+	}
+	for i, r := range requests {
 		c.replies = append(c.replies, reply{})
-		if err := c.foldRange(call, payload.request()); err != nil {
+		if err := c.foldRange(call, r); err != nil {
 			return nil, err
 		}
 		if c.reply().trouble.Stop != finished {
 			break
 		}
-		if len(payload) == 0 {
+		if i == len(requests)-1 {
 			partial = c.folder.Encode(partial)
-			break
 		}
 	}
 	c.message, err = appendReplies(partial, c.replies)
@@ -61,8 +65,15 @@ func (c *child) foldRange(call *pool.Call, r request) (err error) {
 	}
 	c.setup.Source.Name, c.folder.Progress = string(r.name), call.Progress
 	c.folder.Input, c.folder.Offset = r.input, r.start
-	fold := func(text []byte) error {
-		end, err := c.folder.Fold(c.setup.Source, text, int(r.window.Length))
+	fold := func(text []byte) (err error) {
+		stop := int(r.window.Length)
+		if r.growing {
+			if text, err = c.finishedRecords(text, stop); err != nil {
+				return err
+			}
+			stop = min(stop, len(text))
+		}
+		end, err := c.folder.Fold(c.setup.Source, text, stop)
 		c.reply().end, c.reply().context = int64(end), r.context
 		if c.setup.Source.Layout.SelfNamed() {
 			c.reply().findings = c.folder.Findings
@@ -89,6 +100,30 @@ func (c *child) foldRange(call *pool.Call, r request) (err error) {
 		return err
 	}
 	return nil
+}
+
+// finishedRecords cuts text short if a record that starts before stop is unfinished
+// at its end. One that is too long already is left for the fold to report.
+func (c *child) finishedRecords(text []byte, stop int) ([]byte, error) {
+	whole, err := wholeRecords(c.setup.Source, c.setup.Options.Kernel)
+	if whole == nil {
+		return text, err
+	}
+	if !bytes.HasSuffix(text, []byte("\n")) { // it did when the parent looked
+		return nil, reader.ErrChanged
+	}
+	end := 0
+	for seen, extra := stop, 64<<10; ; extra *= 4 {
+		end += whole(text[end:seen])
+		switch {
+		case end >= stop, len(text)-end > batch.MaxRecord && seen == len(text):
+			return text, nil
+		case seen == len(text):
+			return text[:end], nil
+		}
+		seen = min(seen+extra, len(text)-1)
+		seen += bytes.IndexByte(text[seen:], '\n') + 1
+	}
 }
 
 func (c *child) prepare(encodedSetup []byte) error {

@@ -18,5 +18,11 @@ func (d descriptors) mostWorkers() int {
 	return max(int(d-reserved)/perWorker, 1)
 }
 
+// mostHeld is how many followed files are kept open.
+func (d descriptors) mostHeld() int { return min(int(d)/4, 1024) }
+
+// mostInPass is how many resumed files are read at once. Each takes two descriptors.
+func (d descriptors) mostInPass() int { return min(max(int(d)/16, 1), 256) }
+
 // mostBundled keeps the files of so many bundles within a quarter of the limit.
-func (d descriptors) mostBundled(bundles int) int { return min(int(d)/4/(bundles+1), 64) }
+func (d descriptors) mostBundled(bundles int) int { return min(int(d)/4/(bundles+2), 64) }

@@ -2,7 +2,9 @@ package worker
 
 import (
 	"reflect"
+	"sync"
 
+	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/reader/detect"
 	"github.com/rowfold/rowfold/reader/format"
@@ -17,10 +19,13 @@ type feeder struct {
 	lastSetup   []byte
 	bundled     []*task
 	mostBundled int
+	opening     []opened // small files, ahead of their turn
+	openers     sync.WaitGroup
 }
 
 func (r *run) feed() {
 	f := &feeder{run: r, streams: make(chan struct{}, r.workers), mostBundled: descriptorLimit().mostBundled(cap(r.inFlight))}
+	defer f.stopOpening()
 	for place := 0; place < len(r.sources) && !r.abandoned(place); {
 		for _, in := range f.openSome(place) {
 			f.dispatch(in.input, in.err)
@@ -81,6 +86,11 @@ func (f *feeder) open(place int) (in *input, err error) {
 	if err := f.share.narrow(in); err != nil {
 		return in, err
 	}
+	if f.resumed != nil {
+		if err := f.resumed[place].resume(in); err != nil {
+			return in, err
+		}
+	}
 	in.proof.proved.offset = in.start
 	in.touched = true
 	return in, f.identify(in)
@@ -129,7 +139,6 @@ func (f *feeder) compile(first detect.Input) error {
 // introduce does what must be done for the inputs one by one, in order.
 func (f *feeder) introduce(in *input) (err error) {
 	f.partial.Note(in.source)
-	f.binder.Remember(in.source)
 	in.setup, err = f.setupFor(in.source)
 	return err
 }
@@ -148,7 +157,7 @@ func (r *run) cut(in *input) {
 	var err error
 	if !in.Streamed {
 		cut.Stop = in.stop
-	} else if cut.Whole, err = r.wholeRecords(in); err != nil {
+	} else if cut.Whole, err = wholeRecords(in.source, r.Kernel); err != nil {
 		r.fail(in.place, err)
 		return
 	}
@@ -178,7 +187,7 @@ func (r *run) fetch(t *task) error {
 	if !t.input.Remote() {
 		return nil
 	}
-	whole, err := r.wholeRecords(t.input)
+	whole, err := wholeRecords(t.input.source, r.Kernel)
 	if err != nil {
 		return err
 	}
@@ -186,11 +195,11 @@ func (r *run) fetch(t *task) error {
 }
 
 // wholeRecords returns what reader.Cut.Whole needs, or nil if every line is a record.
-func (r *run) wholeRecords(in *input) (func(block []byte) int, error) {
-	if !in.source.Layout.Multiline() {
+func wholeRecords(source detect.Reading, k kernel.Kernel) (func(block []byte) int, error) {
+	if !source.Layout.Multiline() {
 		return nil, nil
 	}
-	scanner, err := format.New(in.source.Layout, nil, r.Kernel)
+	scanner, err := format.New(source.Layout, nil, k)
 	if err != nil {
 		return nil, err
 	}

@@ -7,8 +7,8 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 
-	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/filelist"
+	"github.com/rowfold/rowfold/internal/identity"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/reader"
 )
@@ -31,7 +31,10 @@ func (r *run) identify(in *input) (err error) {
 	}
 	in.record = merge.Input{Name: in.Name, ID: digest(fmt.Appendf(nil, "%q %d %q", filepath.Base(in.Name), source.Size, version))}
 	if !r.share.cutsInto(in.place) {
-		in.record.Content = &content.Record{File: in.File(), Start: int64(in.source.Layout.Start)}
+		in.record.Content = &identity.Record{File: in.File(), Start: int64(in.source.Layout.Start)}
+		if r.resumed != nil { // its samples need not be read again
+			in.record.Content.Fingerprint = r.resumed[in.place].match.Counted.Content.Fingerprint
+		}
 		in.Sample()
 	}
 	if r.Shard.Count > 0 {
@@ -68,12 +71,12 @@ func (r *run) checkRepeats() error {
 	files := make(map[filelist.Key]*reader.Source, len(r.sources))
 	byName := map[string]*reader.Source{} // the compressed files, by their names once unpacked
 	for _, source := range r.sources {
-		if name := content.UnpackedName(source.Name); name != source.Name {
+		if name := identity.UnpackedName(source.Name); name != source.Name {
 			byName[name] = source
 		}
 	}
 	for _, source := range r.sources {
-		if packed := byName[content.UnpackedName(source.Name)]; packed != nil && packed.Name != source.Name && r.startAlike(source, packed) {
+		if packed := byName[identity.UnpackedName(source.Name)]; packed != nil && packed.Name != source.Name && r.startAlike(source, packed) {
 			return fmt.Errorf("%s holds the same rows as %s, which %w: name only one of them", packed.Name, source.Name, merge.ErrTwice)
 		}
 		if source.Size < 0 || source.Info() == nil {

@@ -105,6 +105,10 @@ type Summary struct {
 	Start   time.Time
 	Elapsed time.Duration
 
+	// Under Live.Window, Late rows were older than the window when they came, and
+	// Expired ones fell out of it afterwards.
+	Late, Expired int64
+
 	Readings []string              // how the inputs were read: the first of each kind
 	Notes    []string              // on guesses that the user should know of
 	Skipped  []*aggregate.RowError // the first few

@@ -61,8 +61,8 @@ func (f fault) env() []string {
 func (f fault) serve() {
 	c := new(child)
 	pool.Serve(handlerName, func(call *pool.Call) ([]byte, error) {
-		payload := message(call.Payload)
-		must(c.prepare(payload.request().setup))
+		requests, err := decodeRequests(call.Payload)
+		must(errors.Join(err, c.prepare(requests[0].setup)))
 		c.folder.Skip = func(row aggregate.BadRow) error {
 			if call.Attempt > f.Attempts {
 				return c.noteBadRow(row)

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/gob"
 	"errors"
+	"fmt"
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/reader"
@@ -29,6 +30,7 @@ type setup struct {
 type request struct {
 	window       reader.Window // on the file that comes with the payload, unless there is text
 	input, start int64         // the place of the input, and where the range starts in it
+	growing      bool          // the window reaches the end of an input whose last record may be unfinished
 	context      string        // see boundary
 	text         []byte
 	name         []byte
@@ -37,12 +39,22 @@ type request struct {
 
 func (r request) append(payload []byte) []byte {
 	payload = appendWords(payload, r.window.Offset, r.window.Length, r.window.Reach, r.input, r.start)
+	payload = appendFlag(payload, r.growing)
 	payload = appendBytes(payload, []byte(r.context))
 	return appendBytes(appendBytes(appendBytes(payload, r.text), r.name), r.setup)
 }
 
-func (m *message) request() request {
-	return request{reader.Window{Offset: m.word(), Length: m.word(), Reach: m.word()}, m.word(), m.word(), string(m.bytes()), m.bytes(), m.bytes(), m.bytes()}
+// decodeRequests returns the one or more requests of a payload, which they point into.
+func decodeRequests(payload []byte) (requests []request, err error) {
+	m := message{rest: payload}
+	for len(requests) == 0 || len(m.rest) > 0 {
+		requests = append(requests, request{
+			window: reader.Window{Offset: m.word(), Length: m.word(), Reach: m.word()},
+			input:  m.word(), start: m.word(), growing: m.flag(),
+			context: string(m.bytes()), text: m.bytes(), name: m.bytes(), setup: m.bytes(),
+		})
+	}
+	return requests, m.err
 }
 
 // A reply is what became of a range. Its offsets count from the range's start.
@@ -84,7 +96,7 @@ func appendReplies(partial []byte, replies []reply) (_ []byte, err error) {
 	out := partial
 	for _, r := range replies {
 		var trouble []byte
-		if r.trouble.Stop != finished || len(r.trouble.Rows) > 0 {
+		if r.trouble.Stop != finished || len(r.trouble.Rows) > 0 || len(r.trouble.Rejects) > 0 {
 			if trouble, err = encodeGob(r.trouble); err != nil {
 				return nil, err
 			}
@@ -102,38 +114,71 @@ func appendReplies(partial []byte, replies []reply) (_ []byte, err error) {
 // decodeReplies returns so many replies. Those that follow one that stopped are empty.
 func decodeReplies(data []byte, count int) ([]reply, error) {
 	trailer := len(data) - wordSize
-	if trailer < 0 || binary.LittleEndian.Uint64(data[trailer:]) > uint64(trailer) {
-		return nil, errors.New("a worker's reply makes no sense")
+	if count < 1 || trailer < 0 {
+		return nil, errMessage
 	}
-	size := binary.LittleEndian.Uint64(data[trailer:])
-	replies, rest := make([]reply, count), message(data[size:trailer])
-	replies[0].partial = data[:size]
-	for i := 0; len(rest) > 0; i++ {
-		replies[i].end, replies[i].context = rest.word(), string(rest.bytes())
-		if trouble := rest.bytes(); len(trouble) > 0 {
-			if err := decodeGob(trouble, &replies[i].trouble); err != nil {
-				return nil, err
+	size := (&message{rest: data[trailer:]}).word()
+	m := message{rest: data[:trailer]}
+	replies := make([]reply, count)
+	replies[0].partial = m.take(size)
+	for i := 0; i < count && len(m.rest) > 0; i++ {
+		r := &replies[i]
+		r.end, r.context = m.word(), string(m.bytes())
+		if trouble := m.bytes(); len(trouble) > 0 {
+			if err := decodeGob(trouble, &r.trouble); err != nil {
+				return nil, fmt.Errorf("%w: %w", errMessage, err)
 			}
 		}
-		replies[i].findings.Prose = rest.word()
-		for _, found := range rest.bytes() {
-			replies[i].findings.Found = append(replies[i].findings.Found, found != 0)
+		r.findings.Prose = m.word()
+		for _, found := range m.bytes() {
+			r.findings.Found = append(r.findings.Found, found != 0)
+		}
+		if r.end < 0 || r.trouble.Stop > stoppedByMemory || r.trouble.Stop == stoppedByRow && len(r.trouble.Rows) == 0 {
+			m.fail()
 		}
 	}
-	return replies, nil
+	if len(m.rest) > 0 {
+		m.fail()
+	}
+	return replies, m.err
 }
 
-// A message is read from its front. The pool has checked that it is as it was sent.
-type message []byte
+// errMessage is a fault in this program, since the pool has checked that a message is as it was sent.
+var errMessage = errors.New("a message between processes makes no sense")
+
+// A message is read from its front. After an error it is empty, and reads as zeros.
+type message struct {
+	rest []byte
+	err  error
+}
 
 const wordSize = 8
 
+func (m *message) fail() { m.rest, m.err = nil, errMessage }
+
 func (m *message) take(n int64) (taken []byte) {
-	taken, *m = (*m)[:n], (*m)[n:]
+	if n < 0 || n > int64(len(m.rest)) {
+		m.fail()
+		return nil
+	}
+	taken, m.rest = m.rest[:n], m.rest[n:]
 	return taken
 }
 
-func (m *message) word() int64   { return int64(binary.LittleEndian.Uint64(m.take(wordSize))) }
+func (m *message) word() int64 {
+	var word [wordSize]byte
+	copy(word[:], m.take(wordSize))
+	return int64(binary.LittleEndian.Uint64(word[:]))
+}
+
+func (m *message) flag() bool {
+	word := m.word()
+	if word&^1 != 0 {
+		m.fail()
+	}
+	return word == 1
+}
+
 func (m *message) bytes() []byte { return m.take(m.word()) }
 
 func appendWords(dst []byte, words ...int64) []byte {
@@ -141,6 +186,13 @@ func appendWords(dst []byte, words ...int64) []byte {
 		dst = binary.LittleEndian.AppendUint64(dst, uint64(word))
 	}
 	return dst
+}
+
+func appendFlag(dst []byte, flag bool) []byte {
+	if flag {
+		return appendWords(dst, 1)
+	}
+	return appendWords(dst, 0)
 }
 
 func appendBytes(dst, text []byte) []byte { return append(appendWords(dst, int64(len(text))), text...) }

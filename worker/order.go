@@ -87,7 +87,7 @@ func (r *run) summarise(in *input) {
 	if !r.Unsaved {
 		r.origin.Inputs = append(r.origin.Inputs, in.record)
 	}
-	if in.HalfWritten() {
+	if in.HalfWritten() && !in.Growing() {
 		notes = append(slices.Clip(notes), reader.HalfWrittenNote)
 	}
 	for _, note := range notes {

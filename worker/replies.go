@@ -213,7 +213,7 @@ func (r *run) finish(in *input) {
 			r.fail(in.place, err)
 			return
 		}
-		if !in.empty && !in.Streamed && in.proved() < in.stop && !in.HalfWritten() {
+		if !in.empty && !in.Streamed && in.proved() < in.stop && !in.HalfWritten() && !in.Growing() {
 			r.fail(in.place, fmt.Errorf("%s: the ranges end at byte %d of %d", in.Name, in.proved(), in.stop))
 			return
 		}

@@ -34,7 +34,8 @@ type run struct {
 	cancel context.CancelCauseFunc
 
 	sources []*reader.Source
-	growing bool // the inputs' last records may be unfinished
+	resumed []*resumed // if set, the sources are open already: see tracker
+	growing bool       // the inputs' last records may be unfinished
 	share   *share
 	budget  Budget
 	workers int
@@ -85,11 +86,7 @@ func (r *run) collect(ctx context.Context) (*merge.Saved, Summary, error) {
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	defer r.cancel(nil)
 	err := r.prepare()
-	defer func() {
-		for _, source := range r.sources {
-			source.Close()
-		}
-	}()
+	defer r.closeSources()
 	if err != nil {
 		return nil, r.summary, err
 	}
@@ -119,7 +116,7 @@ func (r *run) saved() (s *merge.Saved, err error) {
 	if err := r.partial.CheckReading(); err != nil {
 		return nil, fmt.Errorf("%s: %w", r.inputNames(), err)
 	}
-	if !r.Order.AllowAbsent && len(r.summary.Missing) == 0 {
+	if r.resumed == nil && !r.Order.AllowAbsent && len(r.summary.Missing) == 0 {
 		err = r.partial.CheckFields()
 	}
 	if err != nil {
@@ -151,9 +148,7 @@ func (r *run) prepare() (err error) {
 	r.Read.Memory, r.Read.SkipLines = int64(r.budget), r.Hints.SkipLines
 	r.workers = cmp.Or(r.Pool.Max, runtime.GOMAXPROCS(0))
 	r.workers = max(min(r.workers, r.budget.mostWorkers(), descriptorLimit().mostWorkers()), r.Pool.Min)
-	if len(r.Pinned) > 0 {
-		r.sources = reader.Sources(r.Pinned)
-	} else if r.sources, err = reader.Stat(r.Inputs); err != nil {
+	if r.sources, err = r.findSources(); err != nil {
 		return err
 	}
 	r.inputs, r.failedAt = make([]*input, len(r.sources)), len(r.sources)
@@ -162,8 +157,32 @@ func (r *run) prepare() (err error) {
 	if r.share, err = newShare(r.Shard, r.sources); err != nil {
 		return err
 	}
+	if r.resumed != nil {
+		return r.prepareResumed()
+	}
 	r.watchPipes()
 	return r.checkRepeats()
+}
+
+func (r *run) findSources() (sources []*reader.Source, err error) {
+	switch {
+	case r.resumed != nil:
+		for _, in := range r.resumed {
+			sources = append(sources, in.source)
+		}
+		return sources, nil
+	case len(r.Pinned) > 0:
+		return reader.Sources(r.Pinned), nil
+	}
+	return reader.Stat(r.Inputs)
+}
+
+func (r *run) closeSources() {
+	if r.resumed == nil {
+		for _, source := range r.sources {
+			source.Close()
+		}
+	}
 }
 
 // start readies the run for a plan.
@@ -217,12 +236,16 @@ func (r *run) request(t *task, _ int) (req pool.Request, err error) {
 	}
 	size := 0
 	for _, t := range t.withBundled() {
-		size += len(t.text) + len(t.input.Name) + 8*wordSize
+		size += len(t.text) + len(t.input.Name) + 10*wordSize
 	}
 	req.Payload = make([]byte, 0, size+len(t.input.setup))
 	var last []byte
 	for _, t := range t.withBundled() {
-		one := request{t.Window, int64(t.input.place), t.Start, t.claim.from.context, t.text, []byte(t.input.source.Name), t.input.setup}
+		one := request{
+			window: t.Window, input: int64(t.input.place), start: t.Start, context: t.claim.from.context,
+			text: t.text, name: []byte(t.input.source.Name), setup: t.input.setup,
+		}
+		one.growing = t.input.Growing() && !t.input.Streamed && t.Start+t.Window.Reach == t.input.Size
 		if bytes.Equal(one.setup, last) {
 			one.setup = nil
 		}

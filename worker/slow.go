@@ -42,6 +42,9 @@ func (r *run) firstBadRow(place int, start []byte) error {
 
 // openSource opens the source in a place.
 func (r *run) openSource(place int) (*reader.Input, error) {
+	if r.resumed != nil {
+		return r.resumed[place].in, nil
+	}
 	if r.growing {
 		return r.sources[place].OpenGrowing(r.Read)
 	}

@@ -36,6 +36,7 @@ type queryFlags struct {
 	Shard      shard  `group:"Run" placeholder:"I/N" help:"Do only the I-th of N shares of the input, to --save and merge."`
 	ShardStart int64  `group:"Run" placeholder:"BYTE" help:"Where the shard's first record truly starts, as rowfold merge says."`
 
+	liveFlags       `group:"Live"`
 	cli.OutputFlags `group:"Output"`
 	cli.Console
 	Version kong.VersionFlag `help:"Print the version."`
@@ -51,12 +52,19 @@ func (f *queryFlags) Run(ctx context.Context, files *cli.Files) error {
 	if err != nil {
 		return err
 	}
-	if job.Rejects, err = files.Create("--rejects", f.Rejects); err != nil {
+	create := files.Create
+	if f.Follow {
+		create = files.CreateLog
+	}
+	if job.Rejects, err = create("--rejects", f.Rejects); err != nil {
 		return err
 	}
 	job.Trace, job.Progress = output.WantsSpans(), f.Progress()
 	job.Unsaved = f.Save == ""
 	job.Memory = limitMemory(f.Memory)
+	if f.isLive() {
+		return f.runLive(ctx, job, files, output)
+	}
 
 	saved, summary, err := worker.Collect(ctx, job)
 	f.EndProgress()
@@ -85,6 +93,8 @@ func (f *queryFlags) job() (worker.Job, error) {
 		err = cli.Usagef("--shard-start needs --shard")
 	case f.Shard.count > 0 && f.Save != "" && f.Report != "":
 		err = cli.Usagef("a saved shard is only part of an answer: give --report to rowfold merge")
+	default:
+		err = f.checkLive()
 	}
 	return job, err
 }

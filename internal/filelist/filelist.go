@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime"
+	"slices"
 	"strings"
+	"sync"
 	"syscall"
 )
 
@@ -15,6 +18,8 @@ type File struct {
 	Name string
 	Info fs.FileInfo // nil for standard input
 }
+
+func (f File) isDirectory() bool { return f.Info != nil && f.Info.IsDir() }
 
 // A Key is the same for every name of a file, for as long as the file exists.
 type Key struct{ Device, Inode uint64 }
@@ -43,25 +48,28 @@ func Expand(names []string) ([]File, error) {
 // Search puts, in place of each directory among the names, the regular files under
 // it in name order. It follows links, and leaves out hidden names and any file
 // that is named or has been found already. The name "-" is standard input.
-func Search(names []string) (List, error) {
-	named := make([]File, len(names))
-	s := search{seen: make(map[Key]bool, len(names))}
-	for i, name := range names {
-		named[i].Name = name
-		if name == "-" {
-			continue
+func Search(names []string) (List, error) { return searchAll(names, false) }
+
+// SearchExisting is Search, but passes over any name that leads nowhere.
+func SearchExisting(names []string) (List, error) { return searchAll(names, true) }
+
+func searchAll(names []string, missingOK bool) (List, error) {
+	named, errs := statAll(names)
+	s := search{seen: map[Key]bool{}}
+	hasDirectory := slices.ContainsFunc(named, File.isDirectory)
+	for i, file := range named {
+		if errs[i] != nil && !(missingOK && errors.Is(errs[i], fs.ErrNotExist)) {
+			return List{}, errs[i]
 		}
-		info, err := os.Stat(name)
-		if err != nil {
-			return List{}, explain(name, err)
-		}
-		named[i].Info = info
-		if !info.IsDir() {
-			s.seen[KeyOf(info)] = true
+		if hasDirectory && file.Info != nil && !file.isDirectory() {
+			s.seen[KeyOf(file.Info)] = true
 		}
 	}
-	for _, file := range named {
-		if file.Info == nil || !file.Info.IsDir() {
+	for i, file := range named {
+		if errs[i] != nil {
+			continue
+		}
+		if !file.isDirectory() {
 			s.Files = append(s.Files, file)
 		} else if err := s.visit(file); err != nil {
 			return List{}, err
@@ -89,27 +97,54 @@ func (s *search) visit(file File) error {
 	}
 	s.Directories = append(s.Directories, file.Name)
 	entries, err := os.ReadDir(file.Name)
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // it may have just been removed
 		return explain(file.Name, err)
 	}
+	var names []string
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), ".") {
+		if !strings.HasPrefix(entry.Name(), ".") {
+			// filepath.Join would resolve .. as if no name were a link.
+			names = append(names, strings.TrimRight(file.Name, "/")+"/"+entry.Name())
+		}
+	}
+	files, errs := statAll(names)
+	for i, err := range errs {
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ELOOP) { // a link that leads nowhere
 			continue
 		}
-		// filepath.Join would resolve .. as if no name were a link.
-		name := strings.TrimRight(file.Name, "/") + "/" + entry.Name()
-		info, err := os.Stat(name)
-		switch {
-		case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ELOOP): // a link that leads nowhere
-		case err != nil:
-			return explain(name, err)
-		default:
-			if err := s.visit(File{name, info}); err != nil {
-				return err
-			}
+		if err == nil {
+			err = s.visit(files[i])
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// statAll describes each name, on several cores if there are many.
+func statAll(names []string) ([]File, []error) {
+	files, errs := make([]File, len(names)), make([]error, len(names))
+	stat := func(from, to int) {
+		for i := from; i < min(to, len(names)); i++ {
+			files[i].Name = names[i]
+			if names[i] == "-" {
+				continue
+			}
+			if files[i].Info, errs[i] = os.Stat(names[i]); errs[i] != nil {
+				errs[i] = explain(names[i], errs[i])
+			}
+		}
+	}
+	const leastShare = 256
+	share := max(len(names)/runtime.GOMAXPROCS(0)+1, leastShare)
+	var others sync.WaitGroup
+	for from := share; from < len(names); from += share {
+		others.Go(func() { stat(from, from+share) })
+	}
+	stat(0, share)
+	others.Wait()
+	return files, errs
 }
 
 // explain puts a name before the cause of err, in place of the system call.

@@ -24,6 +24,8 @@ type Console struct {
 	mutex    sync.Mutex
 	barShown bool
 	midLine  bool // the last write left a line open, which a bar would erase
+	view     frame
+	noted    map[string]bool // by noteOnce
 }
 
 // Write prints to standard error, in place of any progress bar, which comes back at its next update.
@@ -31,6 +33,7 @@ func (c *Console) Write(p []byte) (int, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.clearProgress()
+	c.clearView()
 	if len(p) > 0 {
 		c.midLine = p[len(p)-1] != '\n'
 	}
@@ -50,6 +53,19 @@ func (c *Console) Warn(format string, args ...any) {
 func (c *Console) Note(format string, args ...any) {
 	if !c.Quiet {
 		c.Warn(format, args...)
+	}
+}
+
+// noteOnce says those of some notes that it has not said before.
+func (c *Console) noteOnce(notes ...string) {
+	if c.noted == nil {
+		c.noted = map[string]bool{}
+	}
+	for _, note := range notes {
+		if !c.noted[note] {
+			c.noted[note] = true
+			c.Note("%s", note)
+		}
 	}
 }
 
@@ -75,8 +91,9 @@ var ErrIncomplete = errors.New("the result is incomplete")
 // Summarise says what there is to say after a run. It returns ErrIncomplete if
 // ranges are missing.
 func (c *Console) Summarise(s *worker.Summary) error {
-	for _, note := range s.Notes {
-		c.Note("%s", note)
+	c.noteOnce(s.Notes...)
+	if s.Expired > 0 {
+		c.Note("left out %s older than the window", Count(s.Expired, "row"))
 	}
 	for _, warning := range warnings(s) {
 		c.Warn("%s", warning)
@@ -104,6 +121,9 @@ func warnings(s *worker.Summary) (warnings []string) {
 			lines = append(lines, render.Escape(row.Error()))
 		}
 		warnings = append(warnings, strings.Join(lines, "\n  "))
+	}
+	if s.Late > 0 {
+		warnings = append(warnings, "left out "+Count(s.Late, "row")+" that came too late for the window")
 	}
 	for _, missing := range s.Missing {
 		warnings = append(warnings, "missing "+missing.Err.Error())

@@ -148,6 +148,9 @@ func (f *Files) open(flag, name string) (*outputFile, error) {
 		return &outputFile{name, device, nothing, device.Close, device.Close}, err
 	}
 	limit, isInput := f.examineInputs(old)
+	if isInput && (flag == "--state" || flag == "--report") && old.Size() > 0 && f.checkKind(flag, name) == nil {
+		isInput = false // an earlier write left it in a directory that is followed or resumed
+	}
 	if isInput && (!f.merging || flag != "--save") {
 		return nil, Usagef("%s %s would replace an input, which not even --force allows", flag, name)
 	}

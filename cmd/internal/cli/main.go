@@ -138,10 +138,17 @@ func (p Program) run(runner Runner) int {
 		return runner.console().status(err)
 	case s := <-signals:
 		cancel()
-		select { // sorting and printing ignore the context, so the wait is limited
-		case <-ended:
+		grace := time.After(p.Grace) // sorting and printing ignore the context, so the wait is limited
+		if r, ok := runner.(interface{ StopsAtSignal() bool }); ok && r.StopsAtSignal() {
+			grace = nil
+		}
+		select {
+		case err := <-ended:
+			if grace == nil {
+				return runner.console().status(err)
+			}
 		case <-signals:
-		case <-time.After(p.Grace):
+		case <-grace:
 		}
 		runner.console().EndProgress()
 		return exitSignalled + int(s.(syscall.Signal))

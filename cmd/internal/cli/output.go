@@ -124,16 +124,7 @@ func (o *Output) Write(saved *merge.Saved, order merge.Options, summary *worker.
 	if err := o.Save(saved, summary); err != nil {
 		return err
 	}
-	options := o.flags.RenderOptions()
-	options.Precision, options.Bars = o.flags.Precision, o.flags.Bars
-	if o.flags.Bars {
-		options.Format = render.Aligned
-	} else if o.flags.Output == nil && order.Pivot == "" && saved.Partial.Plan().Recipe().IsChallenge() {
-		options.Format = render.Challenge
-	}
-	order.Challenge = options.Format == render.Challenge
-	order.AllowAbsent = order.AllowAbsent || len(summary.Missing) > 0
-	result, err := summary.Finish(saved.Partial, order)
+	result, options, err := o.finish(saved, order, summary)
 	if err != nil {
 		return err
 	}
@@ -155,6 +146,21 @@ func (o *Output) Write(saved *merge.Saved, order merge.Options, summary *worker.
 		o.console.Note(`some text is not UTF-8, and is shown as \xNN; --encoding reads it as what it is, such as latin1`)
 	}
 	return o.console.Summarise(summary)
+}
+
+// finish sorts a result, and returns how to print it too.
+func (o *Output) finish(saved *merge.Saved, order merge.Options, summary *worker.Summary) (*merge.Result, render.Options, error) {
+	options := o.flags.RenderOptions()
+	options.Precision, options.Bars = o.flags.Precision, o.flags.Bars
+	if o.flags.Bars {
+		options.Format = render.Aligned
+	} else if o.flags.Output == nil && order.Pivot == "" && saved.Partial.Plan().Recipe().IsChallenge() {
+		options.Format = render.Challenge
+	}
+	order.Challenge = options.Format == render.Challenge
+	order.AllowAbsent = order.AllowAbsent || len(summary.Missing) > 0
+	result, err := summary.Finish(saved.Partial, order)
+	return result, options, err
 }
 
 // Save writes the file of --save, if there is one.

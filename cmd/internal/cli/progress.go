@@ -57,11 +57,12 @@ func progressLine(done, total int64, elapsed time.Duration) string {
 		strings.Repeat("━", filled), strings.Repeat("·", barWidth-filled), 100*part, status, left.Round(time.Second))
 }
 
-// EndProgress clears the progress bar away, if there is one.
+// EndProgress clears away any progress bar or View.
 func (c *Console) EndProgress() {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.clearProgress()
+	c.clearView()
 }
 
 func (c *Console) clearProgress() {

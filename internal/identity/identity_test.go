@@ -1,4 +1,4 @@
-package content
+package identity
 
 import (
 	"bytes"
@@ -58,13 +58,15 @@ func TestAFingerprintIsTheSameHoweverItIsTaken(t *testing.T) {
 }
 
 func TestOverlaps(t *testing.T) {
-	record := func(text []byte, file File) *Record { return &Record{Fingerprint: read(text, Fingerprint{}), File: file} }
+	record := func(text []byte, file File) *Record {
+		return &Record{Fingerprint: read(text, Fingerprint{}), File: file}
+	}
 	file := func(base string, inode uint64, born int64) File {
-		return File{Base: base, Identity: Identity{inode, born}, Modified: born}
+		return File{Base: base, ID: ID{inode, born}, Modified: born}
 	}
 	log, few := lines("row", 30_000), []byte("a,1\n")
 	first, second := file("a.log", 1, 10), file("b.log", 2, 20)
-	packed := File{Base: "a.log.1.gz", Identity: Identity{3, 30}, Modified: 10, Packed: "x"}
+	packed := File{Base: "a.log.1.gz", ID: ID{3, 30}, Modified: 10, Packed: "x"}
 	for name, c := range map[string]struct {
 		a, b *Record
 		want bool

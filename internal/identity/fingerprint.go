@@ -1,9 +1,9 @@
-// Package content knows an input by its text, so that it is recognised after it
+// Package identity knows an input by its text, so that it is recognised after it
 // has grown, or been renamed, copied or compressed.
 //
 // A [Fingerprint] samples the text. A [Record] adds what the file system knows,
 // which decides where there is too little text to go by.
-package content
+package identity
 
 import (
 	"bytes"

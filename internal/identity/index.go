@@ -1,4 +1,4 @@
-package content
+package identity
 
 import (
 	"bytes"

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/identity"
 )
 
 // ErrPassed reports an offset that a stream has been read beyond.
@@ -14,25 +14,25 @@ var ErrPassed = errors.New("a stream cannot go back")
 // Sample readies the input for [Input.Fingerprint]. Call it before any cut.
 func (in *Input) Sample() {
 	if in.Streamed && in.stream.sampler == nil {
-		in.stream.sampler = new(content.Sampler)
+		in.stream.sampler = new(identity.Sampler)
 	}
 }
 
 // Fingerprint returns that of the first length bytes of the text, or of all if
 // there are fewer. It takes what samples it can from earlier, which is zero or of
 // the same text. A stream is read on to there, unless that is within its head.
-func (in *Input) Fingerprint(length int64, earlier content.Fingerprint) (f content.Fingerprint, err error) {
+func (in *Input) Fingerprint(length int64, earlier identity.Fingerprint) (f identity.Fingerprint, err error) {
 	head, whole := in.Head()
 	if whole {
 		length = min(length, int64(len(head)))
 	}
 	switch {
 	case in.Remote(): // each sample would be a request
-		f, err = content.ReadEnds(head, min(length, in.Size), in.disk.read)
+		f, err = identity.ReadEnds(head, min(length, in.Size), in.disk.read)
 	case !in.Streamed:
-		f, err = content.Read(head, min(length, in.Size), earlier, in.disk.read)
+		f, err = identity.Read(head, min(length, in.Size), earlier, in.disk.read)
 	case length <= int64(len(head)):
-		var s content.Sampler
+		var s identity.Sampler
 		s.Add(head[:length])
 		f = s.Fingerprint(head)
 	default:
@@ -48,15 +48,15 @@ func (in *Input) Fingerprint(length int64, earlier content.Fingerprint) (f conte
 }
 
 // File returns what is known of the input beside its text.
-func (in *Input) File() content.File {
+func (in *Input) File() identity.File {
 	if in.disk == nil {
-		return content.File{}
+		return identity.File{}
 	}
-	f := content.File{Base: filepath.Base(in.Name)}
+	f := identity.File{Base: filepath.Base(in.Name)}
 	if in.disk.remote != nil {
 		return f
 	}
-	f.Identity, f.Modified = content.IdentityOf(in.disk.file, in.disk.info), in.disk.info.ModTime().UnixNano()
+	f.ID, f.Modified = identity.Of(in.disk.file, in.disk.info), in.disk.info.ModTime().UnixNano()
 	if in.packed {
 		f.Packed = fmt.Sprintf("%d %08x", in.disk.size(), in.disk.ends)
 	}

@@ -1,4 +1,4 @@
-package content
+package identity
 
 import (
 	"path/filepath"
@@ -29,6 +29,10 @@ type Record struct {
 	// Newlines were counted before byte NewlinesTo, to number a bad row.
 	Newlines   int64 `json:"newlines,omitempty"`
 	NewlinesTo int64 `json:"newlinesTo,omitempty"`
+	// Lineage is shared by the records of one log and of its copies.
+	Lineage uint64 `json:"lineage,omitempty"`
+	// Truncated says that the file no longer holds this text.
+	Truncated bool `json:"truncated,omitempty"`
 	// Copy says that all of the text was counted from another file.
 	Copy bool `json:"copy,omitempty"`
 	// Absent says that the file was not among the inputs of the last run.
@@ -38,22 +42,22 @@ type Record struct {
 // A File is what is known of an input beside its text. It is zero for a pipe.
 type File struct {
 	Base string `json:"base,omitempty"` // its name, without the directory
-	Identity
+	ID
 	Modified int64 `json:"modified,omitempty"` // in Unix nanoseconds
 
 	// Packed is set for a compressed file, and is the same while its stored bytes are.
 	Packed string `json:"packed,omitempty"`
 }
 
-// An Identity stays with a file when it is renamed. The device is no part of it,
+// An ID stays with a file when it is renamed. The device is no part of it,
 // since its number may change when the machine restarts.
-type Identity struct {
+type ID struct {
 	Inode uint64 `json:"inode,omitempty"`
 	Born  int64  `json:"born,omitempty"` // in Unix nanoseconds, where the file system tells
 }
 
-// Is says whether two identities are known, and are of one file.
-func (id Identity) Is(other Identity) bool { return id.Inode != 0 && id == other }
+// Is says whether two IDs are known, and are of one file.
+func (id ID) Is(other ID) bool { return id.Inode != 0 && id == other }
 
 // HasRows says whether any of the text comes after the header.
 func (r *Record) HasRows() bool { return r.Length > r.Start }
@@ -69,15 +73,17 @@ func (r *Record) Overlaps(other *Record) bool {
 	case r.Distinctive() && other.Distinctive():
 		return true
 	}
-	return r.Is(other.Identity) || r.MadeFrom(other.File) || other.MadeFrom(r.File)
+	return r.Is(other.ID) || r.MadeFrom(other.File) || other.MadeFrom(r.File)
 }
 
 // MadeFrom says whether f is named and dated as a rotated or compressed copy of original would be.
 func (f File) MadeFrom(original File) bool {
-	if !slices.Contains(Stems(f.Base), original.Base) || f.Modified < original.Born {
-		return false
+	stems := Stems(f.Base)
+	named := slices.Contains(stems, original.Base)
+	if f.Packed != "" { // app.log.1 becomes app.log.2.gz
+		named = named || slices.ContainsFunc(Stems(original.Base), func(stem string) bool { return slices.Contains(stems, stem) })
 	}
-	return f.Packed != "" || f.Born == 0 || f.Born > original.Born
+	return named && f.Modified >= original.Born && (f.Packed != "" || f.Born == 0 || f.Born > original.Born)
 }
 
 var packedSuffixes = []string{".gz", ".bgz", ".zst", ".zstd", ".bz2", ".xz"}

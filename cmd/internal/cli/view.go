@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/merge/render"
+	"github.com/rowfold/rowfold/merge/report"
+	"github.com/rowfold/rowfold/worker"
+)
+
+// A View shows a result that keeps changing: in place on a terminal, and otherwise again and again.
+type View struct {
+	*Output
+	order         merge.Options
+	every         time.Duration
+	absentAllowed bool
+	inPlace       bool
+	atChange      bool // it is redrawn without waiting for the period to end
+
+	periods time.Duration // how many have been shown
+	resting time.Time     // until when a costly redraw is not repeated
+
+	// The text is that of shown, for a screen of this size.
+	shown    *merge.Saved
+	size     screenSize
+	text     bytes.Buffer
+	reported *merge.Saved
+}
+
+// Follow returns a view that is shown once in each period. Zero is the default.
+func (o *Output) Follow(order merge.Options, every time.Duration) *View {
+	v := &View{Output: o, order: order, absentAllowed: order.AllowAbsent, every: cmp.Or(every, 2*time.Second)}
+	v.order.AllowAbsent = true // a record with the field may be yet to come
+	v.inPlace = IsTerminal(os.Stdout) && os.Getenv("TERM") != "dumb"
+	v.atChange = v.inPlace && every == 0
+	return v
+}
+
+// Show is a worker.Live.Show.
+func (v *View) Show(saved *merge.Saved, summary worker.Summary) error {
+	v.console.noteOnce(summary.Notes...)
+	periods := summary.Elapsed / v.every
+	due := periods > v.periods
+	v.periods = periods
+	if due && saved != v.reported {
+		if err := v.writeReport(saved, summary); err != nil {
+			return err
+		}
+	}
+	if v.inPlace {
+		return v.redraw(saved, summary, due)
+	}
+	if !due {
+		return nil
+	}
+	if saved != v.shown {
+		if err := v.render(saved, summary, screenSize{}); err != nil {
+			return err
+		}
+	}
+	_, err := os.Stdout.Write(v.text.Bytes())
+	return err
+}
+
+func (v *View) redraw(saved *merge.Saved, summary worker.Summary, due bool) error {
+	size := screenSize{80, 24}
+	if width, height, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 && height > 0 {
+		size = screenSize{width, height}
+	}
+	start := time.Now()
+	if size != v.size || saved != v.shown && (due || v.atChange && start.After(v.resting)) {
+		if err := v.render(saved, summary, size); err != nil {
+			return err
+		}
+		v.resting = start.Add(4 * time.Since(start))
+	}
+	return v.console.drawView(v.text.String(), size)
+}
+
+func (v *View) writeReport(saved *merge.Saved, summary worker.Summary) error {
+	v.reported = saved
+	return v.files.Replace("--report", v.flags.Report, func(w io.Writer) error {
+		result, _, err := v.finish(saved, v.order, &summary)
+		if err != nil {
+			return err
+		}
+		defer result.Close()
+		return cmp.Or(report.WriteHTML(w, result, describe(&summary)), result.Err())
+	})
+}
+
+// render makes the text of a result, fitted to a screen unless its size is zero.
+func (v *View) render(saved *merge.Saved, summary worker.Summary, size screenSize) error {
+	if err := saved.Partial.CheckFields(); err != nil && !v.absentAllowed {
+		v.console.noteOnce("so far " + err.Error())
+	}
+	result, options, err := v.finish(saved, v.order, &summary)
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	v.shown, v.size = saved, size
+	v.text.Reset()
+	if !v.inPlace {
+		_, err = render.Write(&v.text, result, options)
+		if options.Format == render.Aligned || options.Format == render.Markdown {
+			v.text.WriteByte('\n')
+		}
+		return cmp.Or(err, result.Err())
+	}
+
+	if v.flags.Output == nil { // the challenge's one long line would not fit
+		options.Format = render.Aligned
+	}
+	// How many lines a format adds to the rows is found by trying.
+	part := rowsOf{Table: result, count: min(result.Len(), size.height)}
+	for {
+		if v.order.Sort == "" && slices.IndexFunc(result.Columns(), isBucket) == 0 {
+			part.first = result.Len() - part.count // the latest times are the news
+		}
+		if _, err := render.Write(&v.text, part, options); err != nil {
+			return err
+		}
+		excess := bytes.Count(v.text.Bytes(), []byte("\n")) + 1 - size.height
+		if excess <= 0 || part.count == 0 {
+			break
+		}
+		part.count = max(part.count-excess, 0)
+		v.text.Reset()
+	}
+	v.text.WriteString(statusLine(&summary, result.Len()-part.count))
+	return result.Err()
+}
+
+func isBucket(c aggregate.Column) bool { return c.Key && c.Func == "bucket" }
+
+// rowsOf is some of a table's rows.
+type rowsOf struct {
+	render.Table
+	first, count int
+}
+
+func (r rowsOf) Len() int { return r.count }
+
+func (r rowsOf) Cell(row, column int) aggregate.Value { return r.Table.Cell(r.first+row, column) }
+
+func statusLine(s *worker.Summary, hidden int) string {
+	parts := []string{Count(s.Rows.Read, "row") + " read"}
+	if s.Rows.Skipped > 0 {
+		parts = append(parts, fmt.Sprint(s.Rows.Skipped, " skipped"))
+	}
+	if s.Late > 0 {
+		parts = append(parts, fmt.Sprint(s.Late, " too late"))
+	}
+	if hidden > 0 {
+		parts = append(parts, Count(hidden, "group")+" not shown")
+	}
+	return strings.Join(parts, ", ") + ". Ctrl-C ends."
+}

@@ -1,0 +1,28 @@
+package identity
+
+import (
+	"io/fs"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/rowfold/rowfold/internal/filelist"
+)
+
+// Of returns the ID of an open file, which info describes.
+func Of(f *os.File, info fs.FileInfo) ID {
+	return statx(int(f.Fd()), "", unix.AT_EMPTY_PATH, info)
+}
+
+// At returns the ID of the file with a name, which info describes.
+func At(name string, info fs.FileInfo) ID { return statx(unix.AT_FDCWD, name, 0, info) }
+
+func statx(fd int, name string, flags int, info fs.FileInfo) ID {
+	id := ID{Inode: filelist.KeyOf(info).Inode}
+	var stat unix.Statx_t
+	if unix.Statx(fd, name, flags, unix.STATX_BTIME, &stat) == nil && stat.Mask&unix.STATX_BTIME != 0 {
+		id.Born = time.Unix(stat.Btime.Sec, int64(stat.Btime.Nsec)).UnixNano()
+	}
+	return id
+}
