@@ -98,6 +98,9 @@ type Folder struct {
 
 // NewFolder returns a Folder with nothing folded yet.
 func (p *Plan) NewFolder(o Options) (*Folder, error) {
+	if j := p.recipe.Join; j != nil && len(j.Text) == 0 {
+		return nil, fmt.Errorf("a saved query holds only the digest of %s, so it can fold no more rows", j.Name)
+	}
 	o, err := o.resolve()
 	if err != nil {
 		return nil, err

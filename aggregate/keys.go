@@ -6,8 +6,8 @@ import (
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/column"
 	"github.com/rowfold/rowfold/internal/eval"
-	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/groups"
+	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/syntax"
 	"github.com/rowfold/rowfold/internal/times"
 )

@@ -27,16 +27,19 @@ type notes struct {
 	read     []stat.Reading // by tally
 	evidence []content.Set  // by field
 	names    []string       // of the inputs' fields, to suggest from
+
+	isJoined  bool
+	unmatched int64 // rows that the joined table has no row for
 }
 
 const maxNames = 2000
 
 func newNotes(p *Plan) notes {
-	return notes{evidence: make([]content.Set, len(p.fields)), found: make([]bool, len(p.fields)), read: make([]stat.Reading, len(p.tallies))}
+	return notes{isJoined: p.join != nil, evidence: make([]content.Set, len(p.fields)), found: make([]bool, len(p.fields)), read: make([]stat.Reading, len(p.tallies))}
 }
 
 func (n *notes) reset() {
-	n.Rows, n.names = Rows{}, nil
+	n.Rows, n.names, n.unmatched = Rows{}, nil, 0
 	clear(n.found)
 	clear(n.read)
 	clear(n.evidence)
@@ -67,6 +70,9 @@ func (n *notes) encode(dst []byte) []byte {
 	for _, seen := range n.evidence {
 		dst = wire.AppendUint(dst, uint64(seen))
 	}
+	if n.isJoined {
+		dst = wire.AppendUint(dst, n.unmatched)
+	}
 	return dst
 }
 
@@ -87,6 +93,9 @@ func (n *notes) merge(r *wire.Reader) {
 	}
 	for i := 0; i < len(n.evidence) && r.Version > 1; i++ {
 		n.evidence[i] |= content.Set(r.UpTo(math.MaxUint16))
+	}
+	if n.isJoined {
+		n.unmatched += r.Count()
 	}
 }
 
@@ -123,7 +132,7 @@ func (p *Partial) CheckFields() error {
 	defer p.mutex.Unlock()
 	n := &p.notes
 	if i := slices.Index(n.found, false); i >= 0 && (n.Read > n.Skipped || len(n.names) > 0) {
-		return queryError{&FieldError{Field: p.plan.fields[i].String(), Known: slices.Sorted(slices.Values(n.names))}}
+		return queryError{&FieldError{Field: p.plan.fields[i].String(), Known: slices.Sorted(slices.Values(n.names)), advice: p.plan.quotingAdvice(p.plan.fields[i])}}
 	}
 	return nil
 }
@@ -157,13 +166,16 @@ func (e *ReadingError) Error() string { return e.Cause }
 
 // A FieldError reports a field that no record has.
 type FieldError struct {
-	Field string
-	Known []string // names that the input does have
-	File  string   // the input that lacks it; empty if all do
-	hint  string
+	Field  string
+	Known  []string // names that the input does have
+	File   string   // the input that lacks it; empty if all do
+	hint   string
+	advice string
 }
 
-func (e *FieldError) Error() string {
+func (e *FieldError) Error() string { return strings.TrimSpace(e.finding() + "\n" + e.advice) }
+
+func (e *FieldError) finding() string {
 	message := fmt.Sprintf("no record has the field %s", e.Field)
 	if e.File != "" {
 		message = e.File + ": " + message

@@ -25,6 +25,8 @@ type pipeline struct {
 
 	narrow *narrowFold // nil unless it can stand in for the feeds
 
+	unmatched func() int // nil without a join
+
 	checksKeys bool
 
 	// For the current batch.
@@ -45,6 +47,10 @@ func (p *Plan) newPipeline(settings eval.Settings, into *part) (*pipeline, error
 		}
 	}
 
+	if p.join != nil {
+		pipe.unmatched = pipe.Join(&p.join.Join)
+		blame(p.join.source)
+	}
 	var cells []eval.Texts
 	for _, key := range p.keys {
 		cells = append(cells, compileKey(&pipe.Program, key.Expr))
@@ -86,6 +92,9 @@ func (p *pipeline) fold(b *batch.Batch) []BadRow {
 	if rows := b.Rows(); rows > 0 {
 		p.Load(b)
 		p.Survey(b, p.where != nil)
+		if p.unmatched != nil {
+			notes.unmatched += int64(p.unmatched())
+		}
 		if p.where != nil {
 			rows = p.filter(b)
 		}

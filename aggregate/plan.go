@@ -27,6 +27,7 @@ type Plan struct {
 	stats   []item
 	result  *result.Plan
 	tallies []stat.Need
+	join    *joinPlan // nil without one
 
 	fields    []field.Field
 	questions []content.Question // one for each of fields
@@ -43,7 +44,16 @@ type Recipe struct {
 // known: a key that is exactly one of them needs no quotes. Errors match [ErrQuery].
 func Compile(q Query, names []string) (*Plan, error) {
 	p := &Plan{recipe: Recipe{Query: q}}
+	if err := p.openJoin(names); err != nil {
+		return nil, err
+	}
+	if p.join != nil {
+		names = slices.Concat(names, p.join.Table.Names)
+	}
 	err := p.parse(names)
+	if err == nil {
+		err = p.planPeriod(names)
+	}
 	if err == nil {
 		err = p.check(names)
 	}
@@ -105,6 +115,9 @@ func (p *Plan) check(names []string) error {
 		return err
 	}
 	p.fields, p.questions = pipe.Fields, pipe.Questions
+	if p.join != nil {
+		p.join.unqualified, p.join.markDoubt = pipe.Unqualified, pipe.MarkDoubt
+	}
 	return nil
 }
 
@@ -141,6 +154,9 @@ func (p *Plan) String() string {
 	}
 	if p.where.Expr != nil {
 		text += " where " + p.where.Expr.String()
+	}
+	if p.join != nil {
+		text += fmt.Sprintf(" joined on %s to the table with SHA-256 %.16s", strings.Join(p.join.on, ", "), p.recipe.Join.Digest)
 	}
 	if nulls := p.recipe.Nulls; len(nulls) > 0 {
 		text += fmt.Sprintf(" without %q", slices.Compact(slices.Sorted(slices.Values(nulls))))

@@ -26,6 +26,14 @@ type Query struct {
 	Stats []string `json:"stats,omitempty"` // likewise; the default is count
 	Where string   `json:"where,omitempty"`
 
+	// Since and Until keep the rows from one time and before another. Either may be a
+	// duration ago, such as 30m. Time is their field or expression, if several could be meant.
+	Since string `json:"since,omitempty"`
+	Until string `json:"until,omitempty"`
+	Time  string `json:"time,omitempty"`
+
+	Join *Join `json:"join,omitempty"`
+
 	// Unprinted are expressions whose statistics are kept with no column, for merge.Options.Having.
 	Unprinted []string `json:"unprinted,omitempty"`
 
@@ -34,7 +42,9 @@ type Query struct {
 }
 
 // IsChallenge says whether q asks for the default job.
-func (q Query) IsChallenge() bool { return len(q.By) == 0 && len(q.Stats) == 0 && q.Where == "" }
+func (q Query) IsChallenge() bool {
+	return len(q.By) == 0 && len(q.Stats) == 0 && q.Where == "" && !q.hasPeriod() && q.Join == nil
+}
 
 // ErrQuery matches every error that the query is to blame for, and not the input.
 var ErrQuery = errors.New("wrong query")

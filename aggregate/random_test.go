@@ -236,7 +236,7 @@ func TestQueriesEqualOracle(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		text, q, skip := randomCSV(random), newRandomQuery(random), random.IntN(8) > 0
-		t.Logf("%q %+v", q.query(), q.order)
+		t.Logf("%+v %+v", q.query(), q.order)
 		want, counts, bad := q.naive(text)
 		if !skip {
 			bad = bad[:min(len(bad), 1)]

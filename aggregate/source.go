@@ -27,6 +27,15 @@ type Binder struct {
 // chance, it does nothing if the input has none, as a log that was just rotated.
 func (b *Binder) Compile(in detect.Input, last bool) (err error) {
 	likely, _ := detect.Read(in, b.Hints, detect.Needs{Explore: true, Nulls: content.NewNulls(b.Query.Nulls)}) // Bind reports any fault
+	if q := &b.Query; q.hasPeriod() && q.Time == "" {
+		d, err := Describe(in, b.Hints)
+		if err != nil || d.Rows == 0 && !last {
+			return err
+		}
+		if q.Time, err = d.timeField(); err != nil {
+			return queryError{fmt.Errorf("%s: %w", in.Name, err)}
+		}
+	}
 	if len(likely.Layout.Names) > 0 || last {
 		b.Plan, err = Compile(b.Query, likely.Layout.Names)
 	}
@@ -53,6 +62,9 @@ func (b *Binder) Bind(in detect.Input) (detect.Reading, error) {
 			return r, queryError{&NoQueryError{in.Name, d}}
 		}
 	}
+	if err == nil {
+		err = p.checkJoin(r)
+	}
 	if err != nil || !hasRows || r.Layout.SelfNamed() {
 		return r, err
 	}
@@ -63,7 +75,7 @@ func (b *Binder) Bind(in detect.Input) (detect.Reading, error) {
 			return r, queryError{fmt.Errorf("%s: %w", in.Name, err)}
 		case column >= 0, f.IsLine():
 		case f.Position > 0 && !r.Layout.IsTable(), !b.AllowAbsent:
-			return r, queryError{&FieldError{Field: f.String(), Known: slices.Sorted(slices.Values(r.Layout.Names)), File: in.Name, hint: absenceHint(r.Layout, f.Position > 0)}}
+			return r, queryError{&FieldError{Field: f.String(), Known: slices.Sorted(slices.Values(r.Layout.Names)), File: in.Name, hint: absenceHint(r.Layout, f.Position > 0), advice: p.quotingAdvice(f)}}
 		}
 	}
 	return r, nil

@@ -42,7 +42,7 @@ func (s *Saved) WriteTo(w io.Writer) (written int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	h, err := exactjson.Marshal(header{Recipe: u.Plan().Recipe(), Origin: s.Origin})
+	h, err := exactjson.Marshal(header{Recipe: u.Plan().Recipe().Saved(), Origin: s.Origin})
 	if err != nil {
 		return 0, err
 	}

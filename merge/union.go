@@ -21,6 +21,7 @@ type Partial interface {
 	Rows() aggregate.Rows
 	CheckFields() error
 	CheckReading() error
+	Notes() []string
 }
 
 // Limits say how much memory a result may take, and where the rest goes. None changes a result.
@@ -89,6 +90,9 @@ func (u *Union) Rows() aggregate.Rows { return u.notes.Rows() }
 
 // Note is [aggregate.Partial.Note].
 func (u *Union) Note(s detect.Reading) { u.notes.Note(s) }
+
+// Notes is as for [aggregate.Partial].
+func (u *Union) Notes() []string { return u.notes.Notes() }
 
 // CheckFields is [aggregate.Partial.CheckFields].
 func (u *Union) CheckFields() error { return u.notes.CheckFields() }

@@ -47,7 +47,7 @@ func (f *queryFlags) Run(ctx context.Context, files *cli.Files) error {
 	if err != nil {
 		return err
 	}
-	files.Protect(job.Inputs...)
+	files.Protect(slices.Concat(job.Inputs, f.Join)...)
 	output, err := f.Open(files, &f.Console)
 	if err != nil {
 		return err
@@ -91,6 +91,8 @@ func (f *queryFlags) job() (worker.Job, error) {
 	case err != nil:
 	case f.ShardStart != 0 && f.Shard.count == 0:
 		err = cli.Usagef("--shard-start needs --shard")
+	case f.Shard.count > 1 && f.DependsOnClock():
+		err = cli.Usagef("each shard would count a duration ago from its own start: give --since and --until as times")
 	case f.Shard.count > 0 && f.Save != "" && f.Report != "":
 		err = cli.Usagef("a saved shard is only part of an answer: give --report to rowfold merge")
 	default:

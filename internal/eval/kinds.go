@@ -19,7 +19,7 @@ import (
 type watch struct {
 	content.Column
 	p     *Program
-	place int // among the program's fields
+	place int // among the program's fields, or -1 for a column of a joined table
 
 	numbers column.Numbers
 	odd     []uint32
@@ -31,6 +31,9 @@ type watch struct {
 func (p *Program) ask(e *syntax.Expr, question content.Question) *watch {
 	if e.Op != syntax.Field {
 		return nil
+	}
+	if c := p.joinedColumn(e); c != nil {
+		return p.joinedWatch(e, c, question)
 	}
 	place := p.place(e)
 	if place < 0 {
@@ -48,7 +51,11 @@ func (p *Program) newWatch(name string) *watch {
 	return w
 }
 
-func (w *watch) add(seen content.Set) { w.p.Evidence[w.place] |= seen }
+func (w *watch) add(seen content.Set) {
+	if w.place >= 0 {
+		w.p.Evidence[w.place] |= seen
+	}
+}
 
 // markOf returns the decimal mark of the cells of e, or 0 if it is not known.
 func (p *Program) markOf(e *syntax.Expr) byte {
@@ -95,7 +102,7 @@ func (w *watch) decoded() bool { return w.p.Questions[w.place]&content.AskNumber
 
 // markIsOpen says whether some cell could still change the field's decimal mark.
 func (w *watch) markIsOpen() bool {
-	return w.p.Questions[w.place]&content.AskMark != 0 && !w.MarkGiven && w.Mark != '.'
+	return !w.MarkGiven && w.p.Questions[w.place]&content.AskMark != 0 && w.Mark != '.'
 }
 
 // kindIsOpen says whether some cell could still change what the field is taken to hold.

@@ -89,7 +89,7 @@ func (p *Program) decode(e *syntax.Expr) Numbers {
 			odd = left
 		}
 		for _, row := range odd {
-			if cellMark = mark; p.TypedNumbers && w != nil && !cells.Quoted(int(row)) {
+			if cellMark = mark; p.TypedNumbers && w != nil && w.place >= 0 && !cells.Quoted(int(row)) {
 				cellMark = '.'
 			}
 			cell, faults := cells.Cell(int(row)), len(p.Faults)

@@ -71,6 +71,9 @@ type Program struct {
 	Uses      []int              // likewise: how many expressions read it
 	Err       *Error             // the first mistake
 
+	Unqualified []field.Field // those read from a joined table without its alias, which the input must not have too
+	MarkDoubt   string        // why the decimal mark of such a table is in doubt, if it is
+
 	File   string // the value of _file
 	Faults []Fault
 
@@ -79,6 +82,7 @@ type Program struct {
 
 	names   []string // of Fields
 	watches []*watch // likewise
+	joined  *joined  // nil without a join
 	shared  shared
 	numbers []*column.Numbers
 
@@ -165,6 +169,9 @@ func (p *Program) field(e *syntax.Expr, numeric bool) Texts {
 	if isFile(e) {
 		return p.repeat(func() string { return p.File })
 	}
+	if c := p.joinedColumn(e); c != nil {
+		return p.joinedCells(c.Cells)
+	}
 	i := p.place(e)
 	p.Fields[i].Numeric = p.Fields[i].Numeric && numeric
 	p.Uses[i]++
@@ -176,11 +183,12 @@ func (p *Program) place(e *syntax.Expr) int {
 	if isFile(e) {
 		return -1
 	}
-	name := e.Field.String()
+	f := p.inputField(e)
+	name := f.String()
 	if i := slices.Index(p.names, name); i >= 0 {
 		return i
 	}
-	f, w := e.Field, p.newWatch(name)
+	w := p.newWatch(name)
 	f.Numeric, f.Mark = p.Nulls.Empty(), w.Mark
 	p.names, p.Fields, p.watches = append(p.names, name), append(p.Fields, f), append(p.watches, w)
 	p.Questions, p.Uses = append(p.Questions, 0), append(p.Uses, 0)

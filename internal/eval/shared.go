@@ -11,23 +11,28 @@ type shared struct {
 // Unshare keeps what is compiled from now on apart from what was compiled before.
 func (p *Program) Unshare() { p.shared = shared{} }
 
-// share compiles e once however often it is asked for, and computes it once in each
-// batch. Every use reports its faults anew, as any one of them may be excused.
+// share compiles e once however often it is asked for, and computes it once in each batch.
 func share[F ~func() C, C any](p *Program, compiled *map[string]F, e *syntax.Expr, compile func(*syntax.Expr) F) F {
 	name := e.String()
 	if known, ok := (*compiled)[name]; ok {
 		return known
 	}
-	var (
-		compute = compile(e)
-		serial  int
-		result  C
-		faults  []Fault
-	)
+	compute := compile(e)
 	if *compiled == nil {
 		*compiled = map[string]F{}
 	}
-	(*compiled)[name] = func() C {
+	(*compiled)[name] = oncePerBatch(p, compute)
+	return (*compiled)[name]
+}
+
+// oncePerBatch remembers a result. Every use reports its faults anew, as any one of them may be excused.
+func oncePerBatch[C any](p *Program, compute func() C) func() C {
+	var (
+		serial int
+		result C
+		faults []Fault
+	)
+	return func() C {
 		if serial == p.serial {
 			p.Faults = append(p.Faults, faults...)
 			return result
@@ -38,5 +43,4 @@ func share[F ~func() C, C any](p *Program, compiled *map[string]F, e *syntax.Exp
 		p.Faults = append(p.Faults[:earlier], faults...)
 		return result
 	}
-	return (*compiled)[name]
 }

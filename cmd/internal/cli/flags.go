@@ -63,16 +63,19 @@ type JobFlags struct {
 // Job returns the job that the flags describe, or a usage error.
 func (f *JobFlags) Job(inputs []string, console *Console) (job worker.Job, err error) {
 	job = worker.Job{
-		Inputs: inputs, Query: f.Query(), TempDir: string(f.TempDir), SkipBad: f.SkipBad,
+		Inputs: inputs, TempDir: string(f.TempDir), SkipBad: f.SkipBad,
 		Kernel: f.Kernel, RangeSize: int64(f.RangeSize), Memory: int64(f.Memory),
 	}
 	if job.Order, err = f.Order(); err != nil {
 		return job, err
 	}
-	job.Query = job.Order.Extend(job.Query)
 	if job.Read, job.Hints, err = f.Options(); err != nil {
 		return job, err
 	}
+	if job.Query, err = f.Query(job.Read); err != nil {
+		return job, err
+	}
+	job.Query = job.Order.Extend(job.Query)
 	job.Pool, err = f.Settings(worker.DefaultPool().StallTimeout, console)
 	return job, err
 }

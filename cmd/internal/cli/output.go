@@ -142,6 +142,9 @@ func (o *Output) Write(saved *merge.Saved, order merge.Options, summary *worker.
 	if err != nil {
 		return err
 	}
+	for _, note := range saved.Partial.Notes() {
+		o.console.Note("%s", note)
+	}
 	if notes.NotUTF8 {
 		o.console.Note(`some text is not UTF-8, and is shown as \xNN; --encoding reads it as what it is, such as latin1`)
 	}

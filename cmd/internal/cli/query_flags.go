@@ -2,10 +2,13 @@ package cli
 
 import (
 	"strings"
+	"time"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/times"
+	"github.com/rowfold/rowfold/reader"
 )
 
 // QueryFlags say what to compute.
@@ -13,6 +16,11 @@ type QueryFlags struct {
 	By    repeated `short:"b" placeholder:"KEYS" help:"Group by these fields or expressions, such as host,bucket(time,'5m'). The functions are if, coalesce, lower, upper, trim, length, substr, split, extract, replace, route, param, subnet, abs, floor, round, bin, logbin, bucket, time, strftime and ms; || joins text."`
 	Stat  repeated `short:"s" placeholder:"STATS" help:"Statistics to compute, such as count,p99(ms): see the list below. The default is count."`
 	Where repeated `short:"w" placeholder:"CONDITION" help:"Use only the rows where this holds, such as \"status >= 500 or took > '1s'\"."`
+	Since string   `placeholder:"TIME" help:"Use only the rows from this time on: a time such as 2026-03-01T08, or a duration ago such as 30m."`
+	Until string   `placeholder:"TIME" help:"Use only the rows before this time, or duration ago."`
+	Time  string   `placeholder:"FIELD" help:"The field or expression for --since and --until, where several could be meant."`
+	Join  repeated `placeholder:"FILE" help:"Add the fields of the row of this small table that has the key of --on. Rows with no match stay."`
+	On    repeated `placeholder:"A=B" help:"The key of --join: the input's field and the table's, or one name that both have."`
 	TZ    string   `name:"tz" placeholder:"ZONE" help:"Time zone of buckets, and of times with no offset. The default is UTC."`
 	Null  repeated `placeholder:"TEXT" help:"Read this text as a missing value too."`
 }
@@ -27,11 +35,41 @@ func (r *repeated) Decode(ctx *kong.DecodeContext) error {
 	return err
 }
 
-// Query returns the query that the flags spell.
-func (f *QueryFlags) Query() aggregate.Query {
+// Query returns the query that the flags spell. It reads any table to join, and
+// the clock, so that every machine of a run is given the same ones.
+func (f *QueryFlags) Query(read reader.Options) (q aggregate.Query, err error) {
 	where := strings.Join(f.Where, ") and (")
 	if len(f.Where) > 1 {
 		where = "(" + where + ")"
 	}
-	return aggregate.Query{By: f.By, Stats: f.Stat, Where: where, Zone: f.TZ, Nulls: f.Null}
+	now := time.Now().Truncate(time.Millisecond)
+	q = aggregate.Query{
+		By: f.By, Stats: f.Stat, Where: where, Zone: f.TZ, Nulls: f.Null,
+		Since: absolute(f.Since, now), Until: absolute(f.Until, now), Time: f.Time,
+	}
+	switch {
+	case f.Time != "" && f.Since == "" && f.Until == "":
+		return q, Usagef("--time picks the field for --since or --until, and neither is given")
+	case len(f.Join) > 1:
+		return q, Usagef("only one table can be joined")
+	case (len(f.Join) == 0) != (len(f.On) == 0):
+		return q, Usagef("--join and --on go together, as in --join stores.csv --on store=id")
+	case len(f.Join) == 1:
+		q.Join = &aggregate.Join{Name: f.Join[0], On: strings.Join(f.On, ",")}
+		q.Join.Text, err = readTable(f.Join[0], read)
+	}
+	return q, err
+}
+
+// absolute writes out a duration ago as a time, and leaves anything else for the query to check.
+func absolute(bound string, now time.Time) string {
+	if t, ok := times.Ago(bound, now); ok {
+		return t.UTC().Format(time.RFC3339Nano)
+	}
+	return bound
+}
+
+// DependsOnClock says whether the query would be another if it were run a moment later.
+func (f *QueryFlags) DependsOnClock() bool {
+	return absolute(f.Since, time.Now()) != f.Since || absolute(f.Until, time.Now()) != f.Until
 }

@@ -131,6 +131,7 @@ func (r *Run) checkQuery(ctx context.Context) error {
 		return err
 	}
 	m.Query.Zone = binder.Plan.Recipe().Zone // "local" means the client's zone, on every machine
+	m.Query.Time = binder.Query.Time
 	return m.Order.Check(binder.Plan)
 }
 

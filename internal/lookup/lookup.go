@@ -1,0 +1,229 @@
+// Package lookup holds the small table of a join, and finds its rows by key.
+package lookup
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/token"
+	"github.com/rowfold/rowfold/reader/detect"
+	"github.com/rowfold/rowfold/reader/format"
+)
+
+// The limits on a table, of which every worker holds a copy.
+const (
+	MaxSize   = 32 << 20
+	MaxRows   = 1_000_000
+	maxFields = 1000
+)
+
+// ErrTooLarge reports a table that is over a limit.
+var ErrTooLarge = fmt.Errorf("a table to join is limited to %d MiB of text and %d rows: join the smaller file to the larger", MaxSize>>20, MaxRows)
+
+// A Table is safe for concurrent use. Its rows are numbered from 1, and row 0,
+// which stands for no match, is empty in every column.
+type Table struct {
+	Names []string // of its columns, as the header of a flattened table would give them
+	Notes []string // on how it was read
+
+	text   []byte
+	layout format.Layout
+	fields []field.Field // one for each of Names
+	nulls  content.Nulls
+	rows   map[string]uint32 // by key
+
+	mutex   sync.Mutex
+	columns map[int]*Column // those that have been asked for
+}
+
+// A Column is the cells of one field, and what they show of how to read it.
+type Column struct {
+	Cells *batch.Column
+	Seen  content.Set
+}
+
+// A RowError is a row that cannot be read, or that repeats a key.
+type RowError struct {
+	Line  int64
+	Cause string
+	Row   []byte
+}
+
+func (e *RowError) Error() string { return e.Cause }
+
+// Open finds how a text is written, as for any input. That the keys are among its
+// names tells its header from a row. [Table.Index] must be called before any row is sought.
+func Open(name string, text []byte, keys []field.Field, nulls content.Nulls) (*Table, error) {
+	if len(text) > MaxSize {
+		return nil, fmt.Errorf("%s: %w", name, ErrTooLarge)
+	}
+	in := detect.Input{Name: name, Head: text, Whole: true}
+	reading, err := detect.Read(in, detect.Hints{}, detect.Needs{Fields: keys, Questions: make([]content.Question, len(keys)), Nulls: nulls})
+	if err != nil {
+		return nil, err
+	}
+	t := &Table{Notes: reading.Notes, text: text, layout: reading.Layout, nulls: nulls}
+	var more bool
+	if t.fields, more, err = t.layout.Fields(text[t.layout.Start:], maxFields); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	} else if more {
+		return nil, fmt.Errorf("%s: a table to join is limited to %d fields", name, maxFields)
+	}
+	for _, f := range t.fields {
+		if f.Position > 0 {
+			t.Names = append(t.Names, t.layout.Names[f.Position-1])
+		} else {
+			t.Names = append(t.Names, f.Flat())
+		}
+	}
+	return t, nil
+}
+
+// Place returns the column that f names, or -1.
+func (t *Table) Place(f field.Field) (int, error) {
+	return format.Layout{Format: format.CSV, Names: t.Names}.Column(f)
+}
+
+// scan hands out the batches of some columns, with the query's spellings of missing made empty.
+func (t *Table) scan(places []int, use func(*batch.Batch) error) error {
+	if len(t.fields) == 0 { // the table is known only by its names
+		return nil
+	}
+	fields := make([]field.Field, len(places))
+	for i, place := range places {
+		fields[i] = t.fields[place]
+	}
+	scanner, err := format.New(t.layout, fields, kernel.Auto)
+	if err != nil {
+		return err
+	}
+	text := t.text[t.layout.Start:]
+	_, err = scanner.Scan(text, len(text), func(b *batch.Batch) error {
+		for i := range b.Columns {
+			for row := range b.Rows() {
+				if t.nulls.Match(b.Columns[i].Cell(row), 0) {
+					b.Columns[i].Lens[row] = 0
+				}
+			}
+		}
+		return use(b)
+	})
+	return err
+}
+
+// Index checks every row, and lists them by the cells of these columns. A row that
+// lacks one of those can match nothing. Its errors may be of type [*RowError].
+func (t *Table) Index(keys []int) error {
+	t.rows = make(map[string]uint32, min(bytes.Count(t.text, []byte("\n")), MaxRows))
+	offsets := []int{0} // by row
+	var joined column.Texts
+	return t.scan(keys, func(b *batch.Batch) error {
+		start := t.layout.Start + b.Offset
+		columns := make([]*batch.Column, len(keys))
+		for i := range columns {
+			columns[i] = &b.Columns[i]
+		}
+		cells := Keys(&joined, columns)
+		for row, at := range b.Starts {
+			if len(b.Bad) > 0 && b.Bad[0].Start < at {
+				break
+			}
+			key := cells.Cell(row)
+			if first, repeated := t.rows[string(key)]; repeated {
+				cause := fmt.Sprintf("the key %s is on line %d too, and a table to join may have only one row for each", quoteRow(columns, row), t.line(offsets[first]))
+				return &RowError{t.line(start + int(at)), cause, bytes.Clone(b.Text[at:b.Ends[row]])}
+			}
+			if len(offsets) > MaxRows {
+				return ErrTooLarge
+			}
+			if !slices.ContainsFunc(columns, func(c *batch.Column) bool { return c.Lens[row] == 0 }) {
+				t.rows[string(key)] = uint32(len(offsets))
+			}
+			offsets = append(offsets, start+int(at))
+		}
+		if len(b.Bad) > 0 {
+			bad := b.Bad[0]
+			return &RowError{t.line(start + int(bad.Start)), bad.Cause, bytes.Clone(b.Text[bad.Start:bad.End])}
+		}
+		return nil
+	})
+}
+
+func (t *Table) line(offset int) int64 { return 1 + int64(bytes.Count(t.text[:offset], []byte("\n"))) }
+
+func quoteRow(columns []*batch.Column, row int) string {
+	var cells []string
+	for _, c := range columns {
+		cells = append(cells, token.Quote(c.Cell(row)))
+	}
+	return strings.Join(cells, ", ")
+}
+
+// Keys makes one column of the parts of a key, using joined if there are several.
+func Keys(joined *column.Texts, parts []*batch.Column) *batch.Column {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return joined.Join(parts)
+}
+
+// Row returns the row that has one of [Keys], or 0.
+func (t *Table) Row(key []byte) uint32 { return t.rows[string(key)] }
+
+// Column returns a column, which is cut from the text when it is first asked for.
+func (t *Table) Column(place int) *Column {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.columns == nil {
+		t.columns = map[int]*Column{}
+	}
+	if t.columns[place] == nil {
+		t.columns[place] = t.cut(place)
+	}
+	return t.columns[place]
+}
+
+func (t *Table) cut(place int) *Column {
+	var cells column.Texts
+	var seen content.Set
+	cells.Start(bytes.Count(t.text, []byte("\n")) + 2)
+	cells.EndCell()
+	_ = t.scan([]int{place}, func(b *batch.Batch) error { // Index has found no fault
+		from := &b.Columns[0]
+		for row := range b.Rows() {
+			shows := content.Of(from.Cell(row))
+			if shows.Has(content.EitherMark) && t.layout.TypedNumbers() && !from.Quoted(row) {
+				shows |= content.Point
+			}
+			seen |= shows
+			cells.Copy(from, row)
+			cells.EndCell()
+		}
+		return nil
+	})
+	if seen.Has(content.EitherMark) && seen.Mark() == 0 && t.hasCommaColumn() {
+		seen |= content.CommaNearby
+	}
+	return &Column{cells.Column(), seen}
+}
+
+// hasCommaColumn says whether a table that commas do not delimit has a column of numbers with decimal commas.
+func (t *Table) hasCommaColumn() bool {
+	if !t.layout.IsTable() || t.layout.Delimiter == ',' {
+		return false
+	}
+	seen := make([]content.Set, len(t.fields))
+	detect.Sample(detect.Input{Head: t.text, Whole: true}, t.layout, t.fields, func(i int, cell []byte) bool {
+		seen[i] |= content.Of(cell)
+		return true
+	})
+	return slices.ContainsFunc(seen, func(s content.Set) bool { return s.Typed() && s.Has(content.Comma) })
+}
