@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/report"
@@ -58,6 +59,9 @@ type Job struct {
 	// Unsaved says that the result will not be saved, which spares the work of
 	// recording what its inputs were. Run sets it.
 	Unsaved bool
+
+	// Known is from the [aggregate.ReadingError] of merged shards, for a second attempt at them.
+	Known []content.Set
 
 	// Trace fills in Summary.Spans.
 	Trace bool

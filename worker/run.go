@@ -66,7 +66,7 @@ type run struct {
 // Collect is Run, short of sorting: it returns a result that can be saved and
 // merged. A shard's fields are not checked, since other shards may have them.
 func Collect(ctx context.Context, job Job) (*merge.Saved, Summary, error) {
-	first := &run{Job: job}
+	first := &run{Job: job, binder: aggregate.Binder{Known: job.Known}}
 	saved, summary, err := first.collect(ctx)
 	if misread, ok := errors.AsType[*aggregate.ReadingError](err); ok && first.canRepeat() {
 		second := &run{Job: job, binder: aggregate.Binder{Known: misread.Known}}

@@ -65,5 +65,5 @@ func (f *attachFlags) Run(ctx context.Context, files *cli.Files) error {
 	if err != nil {
 		return err
 	}
-	return (&follower{c, c.GetWorkflow(ctx, f.ID, runID), info.GetTaskQueue(), run, &f.Console}).follow(ctx, output)
+	return (&follower{c, c.GetWorkflow(ctx, f.ID, runID), info.GetTaskQueue(), span.LostAfter, run, files, &f.Console}).follow(ctx, output)
 }

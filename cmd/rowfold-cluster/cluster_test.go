@@ -54,6 +54,7 @@ func TestSameAsLocal(t *testing.T) {
 			{2, 2, []string{"--by", "hots", big}},
 			{2, 2, []string{"--by", "hots", big, gz}},
 			{2, 2, []string{"--by", "host(", big}},
+			{2, 2, with(byHost, big, r.put("in/renamed.csv", []byte("host,millis\na,1\n")))},
 			{2, 1, with(byHost, big, r.put("in/cut.gz", packed.Bytes()[:packed.Len()/2]))},
 		} {
 			client, _ := r.run(c.shards, c.args...)

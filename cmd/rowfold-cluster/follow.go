@@ -20,11 +20,41 @@ import (
 
 // A follower waits for a run, prints its result and ends it.
 type follower struct {
-	client   client.Client
-	workflow client.WorkflowRun
-	queue    string
-	run      *shards.Run
+	client    client.Client
+	workflow  client.WorkflowRun
+	queue     string
+	lostAfter time.Duration
+	run       *shards.Run
+	files     *cli.Files
 	*cli.Console
+}
+
+// start begins the workflow of a run, or else removes the run's directory.
+func (f *follower) start(ctx context.Context, id string, run *shards.Run) (err error) {
+	ctx = context.WithoutCancel(ctx) // Ctrl-C must not leave it in doubt whether the run began
+	f.run = run
+	f.workflow, err = f.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+		ID: id, TaskQueue: f.queue, WorkflowExecutionErrorWhenAlreadyStarted: true,
+	}, flow.Run, flow.Span{Part: flow.Part{First: 1, Last: run.Shards()}, Dir: run.Location, LostAfter: f.lostAfter})
+	if temporal.IsWorkflowExecutionAlreadyStartedError(err) {
+		err = fmt.Errorf("run %s is not over: `rowfold-cluster attach %s` prints its result, or give another --id", id, cli.ShellWords([]string{id}))
+	}
+	if err != nil {
+		return errors.Join(err, run.Remove(ctx))
+	}
+	return nil
+}
+
+// repeat runs all the shards again under the same id, knowing what they showed.
+func (f *follower) repeat(ctx context.Context, misread *aggregate.ReadingError, output *cli.Output) error {
+	second, err := f.run.Repeat(ctx, misread, f.files.Privacy())
+	if err := f.release(err); err != nil {
+		return err
+	}
+	if err := f.start(ctx, f.workflow.GetID(), second); err != nil {
+		return err
+	}
+	return f.follow(ctx, output)
 }
 
 // follow prints the run's result. A result that could not be printed is kept.
@@ -40,10 +70,14 @@ func (f *follower) follow(ctx context.Context, output *cli.Output) error {
 		return fmt.Errorf("lost touch with run %s: %w", f.workflow.GetID(), err)
 	}
 	saved, summary, err := f.run.Result(ctx, outcome.Part)
+	misread, isMisread := errors.AsType[*aggregate.ReadingError](err)
+	if isMisread && !f.run.Repeated() {
+		return f.repeat(ctx, misread, output)
+	}
 	if err == nil {
 		err = output.Write(saved, f.run.Order(), summary)
 	}
-	if err == nil || outcome.Faulty || errors.Is(err, aggregate.ErrQuery) || errors.Is(err, syscall.EPIPE) || ctx.Err() != nil {
+	if err == nil || outcome.Faulty || isMisread || errors.Is(err, aggregate.ErrQuery) || errors.Is(err, syscall.EPIPE) || ctx.Err() != nil {
 		return f.release(err)
 	}
 	return fmt.Errorf("%w\nThe result is kept for a day, for `rowfold-cluster attach %s`", err, cli.ShellWords([]string{f.workflow.GetID()}))

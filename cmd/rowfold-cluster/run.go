@@ -3,16 +3,11 @@ package main
 import (
 	"context"
 	"crypto/rand"
-	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"slices"
 	"strings"
 	"time"
-
-	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/temporal"
 
 	"github.com/rowfold/rowfold/cmd/internal/cli"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/flow"
@@ -74,18 +69,12 @@ func (f *runFlags) Run(ctx context.Context, files *cli.Files) error {
 	if f.ID == "" {
 		f.ID = "rowfold-" + strings.ToLower(rand.Text()[:12])
 	}
-	uncancelled := context.WithoutCancel(ctx) // Ctrl-C must not leave it in doubt whether the run began
-	started, err := c.ExecuteWorkflow(uncancelled, client.StartWorkflowOptions{
-		ID: f.ID, TaskQueue: f.Queue, WorkflowExecutionErrorWhenAlreadyStarted: true,
-	}, flow.Run, flow.Span{Part: flow.Part{First: 1, Last: run.Shards()}, Dir: run.Location, LostAfter: f.LostAfter})
-	if temporal.IsWorkflowExecutionAlreadyStartedError(err) {
-		err = fmt.Errorf("run %s is not over: `rowfold-cluster attach %s` prints its result, or give another --id", f.ID, cli.ShellWords([]string{f.ID}))
-	}
-	if err != nil {
-		return errors.Join(err, run.Remove(uncancelled))
+	follower := &follower{client: c, queue: f.Queue, lostAfter: f.LostAfter, files: files, Console: &f.Console}
+	if err := follower.start(ctx, f.ID, run); err != nil {
+		return err
 	}
 	f.Note("run %s has %s; if this command is killed, `rowfold-cluster attach %s` goes on with it", f.ID, cli.Count(run.Shards(), "shard"), cli.ShellWords([]string{f.ID}))
-	return (&follower{c, started, f.Queue, run, &f.Console}).follow(ctx, output)
+	return follower.follow(ctx, output)
 }
 
 func (f *runFlags) job() (job worker.Job, count int, err error) {

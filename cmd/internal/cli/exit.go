@@ -44,7 +44,7 @@ func (c *Console) status(err error) int {
 	case errors.Is(err, syscall.EPIPE): // whoever was reading has had enough
 		return exitSignalled + int(syscall.SIGPIPE)
 	}
-	c.Warn("%v%s", err, advice(err))
+	c.Warn("%v%s", err, Advice(err))
 	_, isUsage := errors.AsType[usageError](err)
 	switch {
 	case errors.Is(err, ErrIncomplete):
@@ -55,8 +55,8 @@ func (c *Console) status(err error) int {
 	return exitFailed
 }
 
-// advice returns the lines that follow an error, and say what to do about it.
-func advice(err error) string {
+// Advice returns the lines that follow an error, and say what to do about it.
+func Advice(err error) string {
 	if bad, ok := errors.AsType[*aggregate.RowError](err); ok && bad.Row != "" {
 		row := render.Escape(strings.TrimRight(bad.Row, "\r"))
 		if len(bad.Row) == aggregate.MaxRowText {

@@ -3,7 +3,6 @@ package shards
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -47,20 +46,37 @@ func Create(ctx context.Context, job worker.Job, scratch string, limit privacy.L
 	if scratch, err = store.Absolute(scratch); err != nil {
 		return nil, err
 	}
-	r := &Run{Dir{roots, store.Join(scratch, dirPrefix+rand.Text())}, job.TempDir, newManifest(job, inputs)}
+	r := &Run{newDir(roots, scratch), job.TempDir, newManifest(job, inputs)}
 	size := r.manifest.size()
 	r.manifest.Shards = int(min(cmp.Or(int64(count), size/usualShard+1), flow.MaxShards, max(size, 1)))
 	if err := r.checkQuery(ctx); err != nil {
 		return nil, err
 	}
+	return r, r.makeDir(ctx, limit)
+}
+
+func (r *Run) makeDir(ctx context.Context, limit privacy.Limit) error {
 	if err := r.store().MakeDir(ctx, r.Location, limit); err != nil {
-		return nil, err
+		return err
 	}
-	if err := r.writeManifest(ctx, r.manifest); err != nil {
+	err := r.writeManifest(ctx, r.manifest)
+	if err != nil {
 		_ = r.Remove(ctx) // there is already a worse error to report
-		return nil, err
 	}
-	return r, nil
+	return err
+}
+
+// Repeated says whether the run is a second attempt.
+func (r *Run) Repeated() bool { return r.manifest.Known != nil }
+
+// Repeat makes a second run over the same pinned inputs, for shards that each
+// read a column in a way that the others contradict. One machine does the same.
+func (r *Run) Repeat(ctx context.Context, misread *aggregate.ReadingError, limit privacy.Limit) (*Run, error) {
+	m := *r.manifest
+	m.Known = misread.Known
+	scratch := r.Location[:strings.LastIndexByte(r.Location, '/')]
+	second := &Run{newDir(r.Roots, scratch), r.TempDir, &m}
+	return second, second.makeDir(m.withStallTimeout(ctx), limit)
 }
 
 // Open returns a run that was created earlier.
@@ -165,7 +181,7 @@ func (r *Run) Result(ctx context.Context, name flow.Part) (*merge.Saved, *worker
 		return nil, nil, errors.New(p.Fault)
 	}
 	saved, s := merger.Saved(), p.Summary
-	if err := saved.Complete(); err != nil {
+	if err := cmp.Or(saved.Complete(), saved.Partial.CheckReading()); err != nil {
 		return nil, nil, err
 	}
 	s.Rows, s.Start = saved.Partial.Rows(), r.manifest.Start

@@ -6,12 +6,14 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/cmd/internal/cli"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/flow"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
 	"github.com/rowfold/rowfold/merge"
@@ -28,6 +30,10 @@ const (
 type Dir struct {
 	Roots    *store.Roots
 	Location string
+}
+
+func newDir(roots *store.Roots, scratch string) Dir {
+	return Dir{roots, store.Join(scratch, dirPrefix+rand.Text())}
 }
 
 func (d Dir) store() store.Store { return d.Roots.For(d.Location) }
@@ -129,5 +135,5 @@ func (p *part) outcome(name flow.Part) flow.Outcome {
 
 func (p *part) setFault(err error) {
 	p.BadRow, _ = errors.AsType[*aggregate.RowError](err)
-	p.Fault, p.Usage = err.Error(), errors.Is(err, aggregate.ErrQuery) || errors.Is(err, worker.ErrJob)
+	p.Fault, p.Usage = err.Error()+cli.Advice(err), errors.Is(err, aggregate.ErrQuery) || errors.Is(err, worker.ErrJob)
 }

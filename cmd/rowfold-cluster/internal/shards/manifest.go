@@ -11,6 +11,7 @@ import (
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/internal/cli"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/exactjson"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/merge"
@@ -43,6 +44,7 @@ type manifest struct {
 	Read    reader.Options
 	Hints   detect.Hints
 	SkipBad bool
+	Known   []content.Set // set only in a second attempt
 
 	Pool              poolSettings
 	Kernel            kernel.Kernel
@@ -61,7 +63,7 @@ func newManifest(job worker.Job, inputs []store.Input) *manifest {
 	p := job.Pool
 	return &manifest{
 		Version: manifestVersion, Inputs: inputs, Start: time.Now(),
-		Query: job.Query, Order: job.Order, Read: job.Read, Hints: job.Hints, SkipBad: job.SkipBad,
+		Query: job.Query, Order: job.Order, Read: job.Read, Hints: job.Hints, SkipBad: job.SkipBad, Known: job.Known,
 		Pool:   poolSettings{p.Min, p.Max, p.Retries, p.Policy, p.StallTimeout, p.Chaos},
 		Kernel: job.Kernel, RangeSize: job.RangeSize, Memory: job.Memory,
 	}
@@ -71,7 +73,7 @@ func (m *manifest) job(ctx context.Context, roots *store.Roots) worker.Job {
 	p := m.Pool
 	return worker.Job{
 		Pinned: roots.Pinned(ctx, m.Inputs), Uncounted: true,
-		Query: m.Query, Order: m.Order, Read: m.Read, Hints: m.Hints, SkipBad: m.SkipBad,
+		Query: m.Query, Order: m.Order, Read: m.Read, Hints: m.Hints, SkipBad: m.SkipBad, Known: m.Known,
 		Pool:   &pool.Settings{Min: p.Min, Max: p.Max, Retries: p.Retries, Policy: p.Policy, StallTimeout: p.StallTimeout, Chaos: p.Chaos},
 		Kernel: m.Kernel, RangeSize: m.RangeSize, Memory: m.Memory,
 	}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+// Each shard is sure of its own reading, and only their merge shows that some were wrong.
+func TestShardsThatContradictEachOther(t *testing.T) {
+	r := newRig(t, false)
+	r.worker()
+	rows := func(row string) string { return strings.Repeat(row, 30_000) }
+	for _, c := range []struct {
+		text, stat string
+		status     int
+	}{
+		{"k;v\n" + rows("a;1.250\n") + rows("a;2,5\n"), "sum(v)", 0},
+		{"k,v\n" + rows("a,NA\n") + rows("a,1\n"), "count(v)", 0},
+		{"k,v\n" + rows("a,1\n") + rows("a,NA\n") + rows("a,text\n"), "count(v)", 0},
+		{"k;v\n" + rows("a;1.5\n") + rows("a;2,5\n"), "sum(v)", 1},
+	} {
+		args := []string{"--header", "--by", "k", "--stat", c.stat, r.put("in/a.csv", []byte(c.text))}
+		client, _ := r.run(4, args...)
+		r.wantLocal(client, c.status, args...)
+	}
+}
+
+func TestEveryFlagReachesTheMachines(t *testing.T) {
+	r := newRig(t, false)
+	r.worker()
+	plain := r.put("in/a.csv", table(20_000))
+	framed := r.put("in/b.csv", []byte("made by hand\n"+strings.Repeat("# a comment\nh1,2\nh2,3\n", 5000)+"Total,25000\n"))
+	for _, args := range [][]string{
+		{"--skip-lines", "1", "--comment", "#", "--columns", "host,ms", "--skip-last", "1", "--by", "host", "--stat", "sum(ms)", framed},
+		{"--skip-lines", "1", "--comment", "#", "--columns", "host,ms", "--skip-last", "0", "--by", "host", "--stat", "sum(ms)", framed},
+		{"--by", "host,bin(ms,500) as b", "--stat", "count,share(count)", "--having", "max(ms) > 499", "--per", "b", "--top", "2", "--sort", "b,count desc", "--total", plain},
+		{"--by", "host,bin(ms,500) as b", "--stat", "count filter (where ms > 5)", "--pivot", "b", plain},
+	} {
+		client, _ := r.run(3, args...)
+		r.wantLocal(client, 0, args...)
+	}
+}
