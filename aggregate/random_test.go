@@ -55,6 +55,7 @@ func randomCSV(random *rand.Rand) []byte {
 		at := time.Date(2026, 3, 1, 0, 20*random.IntN(200), 0, 0, time.UTC).Format(time.RFC3339)
 		row := []string{pick(random, hosts...), pick(random, "", "", "00") + strconv.Itoa(random.IntN(ids)), pick(random, at, at, at, at, ""), number(0), number(1)}
 		if random.IntN(badEvery) == 0 {
+			row[0] = "db" // a bad record of several lines would be read again from its second
 			row = pick(random, row[:4], append(row, "more"))
 		}
 		rows = append(rows, row)

@@ -117,8 +117,10 @@ func (s Set) Doubt(field string) string {
 		doubt = "the decimal mark of %s shows only after the first rows: " + markFlags
 	case misread && s.Has(ByteOrderMark):
 		doubt = "a key in %s starts with a byte order mark, as where files were joined: give them one by one, or --format csv"
-	case misread, s.Has(AsTimes) && !s.OnlyTimes():
-		doubt = "only later rows show whether %[1]s holds times or numbers: write time(%[1]s) for times, or %[1]s + 0 for numbers"
+	case s.Has(AsTimes) && !s.OnlyTimes():
+		doubt = "%[1]s holds times in some rows and numbers in others; time(%[1]s) reads all as times"
+	case misread:
+		doubt = "only later rows show that %[1]s holds times: write time(%[1]s)"
 	case s.Has(WordsAsMissing) && !s.Typed(), s.Has(WordsAsText) && s.Typed():
 		doubt = "only later rows show whether NA and its like are missing in %[1]s, as among numbers, or text: give --null NA if they are missing, or write trim(%[1]s) if they are text"
 	default:
