@@ -77,15 +77,15 @@ func (s *Saved) MarshalBinary() ([]byte, error) {
 // IsSaved says whether a file that starts so is a saved result.
 func IsSaved(start []byte) bool { return bytes.HasPrefix(start, []byte(magic)) }
 
-// WasMerged says whether a file is a saved result with [Origin.Merged] set. It
-// reads little further than the header.
-func WasMerged(file io.Reader) bool {
+// Inspect returns the query of a saved file, and what it was made from. It reads
+// little further than the header, and so does not find damage after that.
+func Inspect(file io.Reader) (aggregate.Recipe, Origin, error) {
 	checked, err := openSaved(file)
 	if err != nil {
-		return false
+		return aggregate.Recipe{}, Origin{}, err
 	}
 	h, err := readHeader(checked)
-	return err == nil && h.Merged
+	return h.Recipe, h.Origin, err
 }
 
 // A checkedReader reads a saved file up to its checksum. It ends with ErrDamaged,

@@ -29,6 +29,9 @@ type Input struct {
 	// version 1 of the saved format knows an input by.
 	ID string `json:"id"`
 
+	// Reading says in a few words how it was read.
+	Reading string `json:"reading,omitempty"`
+
 	// Content knows the input again after it has grown, or been renamed, copied or compressed.
 	Content *identity.Record `json:"content,omitempty"`
 

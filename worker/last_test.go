@@ -1,10 +1,12 @@
 package worker
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/batch"
 )
 
 func TestARowOfTotalsIsRefused(t *testing.T) {
@@ -61,5 +63,17 @@ func TestLateRowsCorrectTheReading(t *testing.T) {
 		if _, _, err := try(t, job); err == nil || !strings.Contains(err.Error(), c.flag) {
 			t.Errorf("%s through a pipe: got %v, want %s", c.stat, err, c.flag)
 		}
+	}
+}
+
+func TestAnOpenQuoteFarFromTheEndCostsOneLine(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its input is over the limit on a record")
+	}
+	const after = batch.MaxRecord/4 + 1000
+	job := newJob(files(t, "k,v\na,1\na,\"1\n"+strings.Repeat("a,1\n", after))...)
+	job.Query, job.SkipBad, job.RangeSize = aggregate.Query{Stats: []string{"count"}}, true, 0
+	if summary := expect(t, job, fmt.Sprintf("[%d]\n", after+1)); summary.Rows.Skipped != 1 {
+		t.Errorf("skipped %d rows", summary.Rows.Skipped)
 	}
 }

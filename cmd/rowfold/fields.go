@@ -9,6 +9,7 @@ import (
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/cmd/internal/cli"
+	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/reader/detect"
@@ -16,7 +17,7 @@ import (
 
 var fieldsCommand = cli.Command{
 	Name:    "fields",
-	Summary: "Show a file's format, fields, types and sample values, and suggest a query.",
+	Summary: "Show a file's format, fields, types and sample values, and suggest a query. Of a saved result, show its query and inputs.",
 	Examples: `
   rowfold fields app.jsonl
   rowfold fields -o json metrics.csv.gz`,
@@ -53,13 +54,23 @@ func (f *fieldsFlags) Run(context.Context, *cli.Files) error {
 		described = append(described, file)
 	}
 	for i, file := range described {
+		if file.saved != nil {
+			if err := f.print(file.saved, file.saved.heading(), cli.ShellWords([]string{"rowfold", "merge", file.name}), i > 0); err != nil {
+				return err
+			}
+			continue
+		}
 		for _, note := range file.Reading.Notes {
 			f.Note("%s: %s", file.name, note)
 		}
 		if file.More {
 			f.Note("%s: only its first %d fields are listed", file.name, len(file.Fields))
 		}
-		if err := f.print(file, i > 0); err != nil {
+		var command string
+		if len(file.Fields) > 0 {
+			command = cli.SuggestedCommand(file.Description, file.name, f.Words()...)
+		}
+		if err := f.print(file, file.heading(), command, i > 0); err != nil {
 			return err
 		}
 	}
@@ -71,6 +82,7 @@ type describedFile struct {
 	aggregate.Description
 	name  string
 	whole bool
+	saved *savedResult // instead, if it is one
 }
 
 func describe(source *reader.Source, read reader.Options, hints detect.Hints) (describedFile, error) {
@@ -80,26 +92,30 @@ func describe(source *reader.Source, read reader.Options, hints detect.Hints) (d
 	}
 	defer in.Close()
 	head, whole := in.Head()
+	if merge.IsSaved(head) {
+		saved, err := describeSaved(source.Name, head)
+		return describedFile{name: in.Name, saved: saved}, err
+	}
 	d, err := aggregate.Describe(detect.Input{Name: in.Name, Head: head, Whole: whole}, hints)
-	return describedFile{d, in.Name, whole}, err
+	return describedFile{Description: d, name: in.Name, whole: whole}, err
 }
 
-func (f *fieldsFlags) print(file describedFile, spaced bool) error {
+func (f *fieldsFlags) print(table render.Table, heading, command string, spaced bool) error {
 	options := f.RenderOptions()
 	var before, after string
 	if f.Output == nil || options.Format == render.Aligned {
-		options.Format, before = render.Aligned, render.Escape(file.heading())+"\n\n"
+		options.Format, before = render.Aligned, render.Escape(heading)+"\n\n"
 		if spaced {
 			before = "\n" + before
 		}
-		if len(file.Fields) > 0 {
-			after = "\nTry:\n  " + render.Escape(cli.SuggestedCommand(file.Description, file.name, f.Words()...)) + "\n"
+		if command != "" {
+			after = "\nTry:\n  " + render.Escape(command) + "\n"
 		}
 	}
 	if _, err := fmt.Print(before); err != nil {
 		return err
 	}
-	if _, err := render.Write(os.Stdout, file, options); err != nil {
+	if _, err := render.Write(os.Stdout, table, options); err != nil {
 		return err
 	}
 	_, err := fmt.Print(after)

@@ -36,7 +36,7 @@ func (b *buffer) addEscaped(text, badByte string, appendRune func([]byte, rune) 
 			b.out = appendHex(b.out, badByte, rune(text[n]), 2)
 			b.notUTF8 = true
 		} else {
-			b.out, b.marked = appendRune(b.out, r), b.marked || r == '\ufeff'
+			b.out = appendRune(b.out, r)
 		}
 		text = text[n+size:]
 	}

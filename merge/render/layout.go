@@ -62,7 +62,6 @@ type buffer struct {
 	page    typed.Page
 	err     error // of reading a page
 	notUTF8 bool
-	marked  bool
 	_       [64]byte // keeps two goroutines' buffers out of one cache line
 }
 
@@ -96,7 +95,7 @@ func (l layout) write(w io.Writer, t Table) (Notes, error) {
 		if b.err != nil {
 			return b.err
 		}
-		notes = Notes{NotUTF8: notes.NotUTF8 || b.notUTF8, Marked: notes.Marked || b.marked}
+		notes = Notes{NotUTF8: notes.NotUTF8 || b.notUTF8}
 		_, err := w.Write(b.out)
 		return err
 	})

@@ -45,7 +45,6 @@ func writeParquet(w io.Writer, t Table, o Options) (Notes, error) {
 	notes := Notes{NotUTF8: notUTF8}
 	for i := range columns {
 		notes.NotUTF8 = notes.NotUTF8 || columns[i].values.notUTF8
-		notes.Marked = notes.Marked || columns[i].values.marked
 	}
 	return notes, file.close()
 }

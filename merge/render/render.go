@@ -81,7 +81,6 @@ type Options struct {
 // Notes are what a caller may want to tell the user about the output.
 type Notes struct {
 	NotUTF8 bool // some bytes were not UTF-8, and were written as \xNN
-	Marked  bool // some text held a byte order mark, which is hard to see
 }
 
 // Write writes t to w. It buffers its output, and returns w's errors unchanged.

@@ -35,9 +35,11 @@ func (l Layout) Fields(text []byte, most int) (fields []field.Field, more bool, 
 	e := l.Format.entry()
 	seen := map[string]bool{}
 	if e.survey != nil {
+		steps := 4 * most // so that deep paths cost no more than many short ones
 		e.survey(text, func(path []field.Step) bool {
 			name := field.Field{Path: path}.String()
-			if more = !seen[name] && len(fields) == most; !seen[name] && !more {
+			if more = !seen[name] && (len(fields) == most || steps <= 0); !seen[name] && !more {
+				steps -= len(path)
 				seen[name], fields = true, append(fields, field.Field{Path: slices.Clone(path)})
 			}
 			return !more

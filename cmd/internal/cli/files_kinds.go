@@ -29,7 +29,7 @@ var kinds = map[string]kind{
 
 var (
 	savedResult  = kind{"a saved result", func(file io.Reader) bool { return merge.IsSaved(head(file)) }}
-	mergedResult = kind{"a result that a merge wrote, or one that this merge reads", merge.WasMerged}
+	mergedResult = kind{"a result that a merge wrote, or one that this merge reads", wasMerged}
 )
 
 // headSize is how much of a file is read to tell its kind.
@@ -61,4 +61,9 @@ func isProfile(file io.Reader) bool {
 	}
 	profile, _ := io.ReadAll(io.LimitReader(unpacked, 64*headSize))
 	return bytes.Contains(profile, []byte("\x32\x0bnanoseconds"))
+}
+
+func wasMerged(file io.Reader) bool {
+	_, origin, err := merge.Inspect(file)
+	return err == nil && origin.Merged
 }

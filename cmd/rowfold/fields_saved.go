@@ -1,0 +1,78 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/cmd/internal/cli"
+	"github.com/rowfold/rowfold/merge"
+)
+
+// A savedResult is a table with a row for each column of a saved result.
+type savedResult struct {
+	name   string
+	plan   *aggregate.Plan
+	origin merge.Origin
+}
+
+// describeSaved reads the header of a saved result. Of standard input, only the head is left.
+func describeSaved(name string, head []byte) (*savedResult, error) {
+	var file io.Reader = bytes.NewReader(head)
+	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
+		opened, err := os.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		defer opened.Close()
+		file = opened
+	}
+	recipe, origin, err := merge.Inspect(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	plan, err := aggregate.Compile(recipe.Query, recipe.Names)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return &savedResult{name, plan, origin}, nil
+}
+
+func (s *savedResult) heading() string {
+	const shown = 3
+	var inputs []string
+	for _, in := range s.origin.Inputs[:min(len(s.origin.Inputs), shown)] {
+		if in.Reading != "" {
+			in.Name += " (" + in.Reading + ")"
+		}
+		inputs = append(inputs, in.Name)
+	}
+	if more := len(s.origin.Inputs) - shown; more > 0 {
+		inputs = append(inputs, "and "+cli.Count(more, "other input"))
+	}
+	kind := "a saved result"
+	if shards := s.origin.Shards; len(shards) > 0 {
+		kind = fmt.Sprintf("%s of %d saved", cli.Count(len(shards), "shard"), shards[0].Count)
+	}
+	return fmt.Sprintf("%s: %s, of %s, from %s", s.name, kind, s.plan, cmp.Or(strings.Join(inputs, ", "), "no input"))
+}
+
+func (s *savedResult) Columns() []aggregate.Column {
+	return []aggregate.Column{{Name: "field", Key: true}, {Name: "type", Key: true}}
+}
+
+func (s *savedResult) Len() int { return len(s.plan.Columns()) }
+
+func (s *savedResult) Cell(row, column int) aggregate.Value {
+	c, text := s.plan.Columns()[row], "statistic"
+	if column == 0 {
+		text = c.Name
+	} else if c.Key {
+		text = "key"
+	}
+	return aggregate.Value{Kind: aggregate.Text, Text: text}
+}
