@@ -65,10 +65,10 @@ func (s *savedResult) Columns() []aggregate.Column {
 	return []aggregate.Column{{Name: "field", Key: true}, {Name: "type", Key: true}}
 }
 
-func (s *savedResult) Len() int { return len(s.plan.Columns()) }
+func (s *savedResult) Len() int { return len(s.plan.Result().Columns()) }
 
 func (s *savedResult) Cell(row, column int) aggregate.Value {
-	c, text := s.plan.Columns()[row], "statistic"
+	c, text := s.plan.Result().Columns()[row], "statistic"
 	if column == 0 {
 		text = c.Name
 	} else if c.Key {

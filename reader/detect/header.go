@@ -91,7 +91,7 @@ const (
 
 // judge sets each cell of a row against the column below it.
 func (b body) judge(top row) verdict {
-	var words, values, years, missing int
+	var words, values, unsure, missing int
 	for column, cell := range top.cells[:min(len(top.cells), b.width)] {
 		kind, holds := b.kind(column), b.of(cell)
 		switch {
@@ -99,10 +99,12 @@ func (b body) judge(top row) verdict {
 		case !holds.Has(content.Numbers | content.Times | content.Text):
 			missing += int(min(kind, 1))
 		case kind == 0 && holds == content.Text:
+		case holds == content.Text && mayBeDamagedNumber(cell):
+			unsure++
 		case holds == content.Text, kind == content.Numbers && holds == content.Times:
 			words++
 		case isYear(cell) && slices.ContainsFunc(b.rows, func(r row) bool { return b.of(r.cells[column]).Has(content.Numbers) && !isYear(r.cells[column]) }):
-			years++
+			unsure++
 		default:
 			values++
 		}
@@ -110,10 +112,16 @@ func (b body) judge(top row) verdict {
 	switch {
 	case words > 0 && values == 0 && !(words == 1 && b.recurs(top)):
 		return isNames
-	case words == 0 && (values > 0 || years == 0 && missing > 0 && len(top.cells[0]) > 0):
+	case words == 0 && (values > 0 || unsure == 0 && missing > 0 && len(top.cells[0]) > 0):
 		return isData
 	}
 	return either
+}
+
+// mayBeDamagedNumber says whether text is more like 1.5x, about 1.5 or #DIV/0! than like a name.
+func mayBeDamagedNumber(cell []byte) bool {
+	lastWord := cell[bytes.LastIndexByte(cell, ' ')+1:]
+	return token.IsDigit(cell[0]) || len(cell) > 1 && (cell[0] == '-' || cell[0] == '#') || content.Of(lastWord).Has(content.Point)
 }
 
 func isYear(cell []byte) bool {
