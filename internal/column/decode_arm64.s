@@ -1,0 +1,140 @@
+//go:build !purego
+
+#include "textflag.h"
+#include "../kernel/neon_arm64.h"
+
+// Each row has a 64-bit lane of V0 or V1, with its bytes reversed so that a digit's
+// place is its power of ten. What is known of a whole row has a 32-bit lane.
+//
+// func decodeShortNEON(text *byte, starts, lens *uint32, rows int, factors *factorTable, ints *int64, odd *uint32, mark byte) (odds int, union int64)
+TEXT ·decodeShortNEON(SB), NOSPLIT, $0-80
+	MOVD  text+0(FP), R0
+	MOVD  starts+8(FP), R1
+	MOVD  lens+16(FP), R2
+	MOVD  rows+24(FP), R3
+	MOVD  factors+32(FP), R4
+	MOVD  ints+40(FP), R5
+	MOVD  odd+48(FP), R6
+	MOVBU mark+56(FP), R7
+
+	VLD1  (R4), [V29.B16, V30.B16, V31.B16]
+	VMOVI $0x30, V16.B16 // '0', with which every byte is xored
+	EOR   $0x30, R7
+	VDUP  R7, V17.B16    // the mark
+	VMOVI $0x1d, V18.B16 // the minus sign
+	VMOVQ $0xff00000000000000, $0xff00000000000000, V19 // a cell's first byte
+	VMOVI $0xff, V20.B16
+	VMOVI $9, V21.B16
+	SPLAT32(8, V22)
+	SPLAT32(0x0a010a01, V23) // 1 and 10
+	SPLAT32(0x64016401, V24) // 1 and 100
+	SPLAT32(0x27100001, V25) // 1 and 10,000
+	SPLAT32(0x01010101, V26)
+	SPLAT32(0x03020100, V27)
+	VMOVI $0, V28.B16        // the union
+	VMOVI $0, V15.B16
+	MOVD  ZR, R4             // the row
+
+fourRows:
+	LDPW   8(R1), (R10, R11)
+	LDPW.P 16(R1), (R8, R9)
+	FMOVD  (R0)(R8), F0
+	FMOVD  (R0)(R9), F2
+	FMOVD  (R0)(R10), F1
+	FMOVD  (R0)(R11), F3
+	VZIP1  V2.D2, V0.D2, V0.D2
+	VZIP1  V3.D2, V1.D2, V1.D2
+	VREV64 V0.B16, V0.B16
+	VREV64 V1.B16, V1.B16
+	VEOR   V16.B16, V0.B16, V0.B16
+	VEOR   V16.B16, V1.B16, V1.B16
+
+	// Make the sign a leading zero. V2 and V3 are then all ones for a negative row.
+	VCMEQ  V18.B16, V0.B16, V2.B16
+	VCMEQ  V18.B16, V1.B16, V3.B16
+	VAND   V19.B16, V2.B16, V2.B16
+	VAND   V19.B16, V3.B16, V3.B16
+	VBIC(2, 0, 0)
+	VBIC(3, 1, 1)
+	VCMTST V19.D2, V2.D2, V2.D2
+	VCMTST V19.D2, V3.D2, V3.D2
+
+	// Shift out what follows the cell.
+	VLD1.P 16(R2), [V8.S4]
+	VSUB   V22.S4, V8.S4, V5.S4
+	VUSHLL $3, V5.S2, V4.D2
+	VUSHLL2 $3, V5.S4, V5.D2
+	VUSHL(U64, 4, 0, 0)
+	VUSHL(U64, 5, 1, 1)
+
+	// V4 and V5 cover the decimals, or all bytes if there is no mark. The other
+	// digits move down over the mark. A second mark stays, and is no digit.
+	VCMEQ V17.B16, V0.B16, V6.B16
+	VCMEQ V17.B16, V1.B16, V7.B16
+	VADD  V20.D2, V6.D2, V4.D2
+	VADD  V20.D2, V7.D2, V5.D2
+	VBIC(6, 4, 4)
+	VBIC(7, 5, 5)
+	VUSHR $8, V0.D2, V6.D2
+	VUSHR $8, V1.D2, V7.D2
+	VBIF  V4.B16, V6.B16, V0.B16
+	VBIF  V5.B16, V7.B16, V1.B16
+
+	// The count of bytes that they do not cover is the row's entry among the factors.
+	VCLZ(U32, 4, 4)
+	VCLZ(U32, 5, 5)
+	VADDP V5.S4, V4.S4, V4.S4
+	VUSHR $1, V4.S4, V5.S4
+	VMUL(U32, 26, 5, 5)
+	VADD  V27.S4, V5.S4, V5.S4
+	VTBL  V5.B16, [V29.B16, V30.B16, V31.B16], V9.B16
+
+	// A row is odd if it has no digit beside its sign and mark, more than eight
+	// bytes, or a byte that is no digit. Its factor then becomes zero.
+	VCMTST V4.S4, V4.S4, V4.S4
+	VUZP1  V3.S4, V2.S4, V5.S4
+	VADD   V4.S4, V8.S4, V4.S4
+	VADD   V5.S4, V4.S4, V4.S4
+	VCMGT(U32, 15, 4, 4)
+	VCMHS(U32, 8, 22, 5)
+	VUMAXP(U8, 1, 0, 6)
+	VCMHI(U8, 21, 6, 6)
+	VCMEQ  V15.S4, V6.S4, V6.S4
+	VAND   V5.B16, V4.B16, V4.B16
+	VAND   V6.B16, V9.B16, V9.B16
+	VAND   V4.B16, V9.B16, V9.B16
+
+	WEIGH_DIGITS(23, 24, 25)
+	VUMULL2(U32, 9, 0, 1)
+	VUMULL(U32, 9, 0, 0)
+	VORR   V0.B16, V28.B16, V28.B16
+	VORR   V1.B16, V28.B16, V28.B16
+	VEOR   V2.B16, V0.B16, V0.B16
+	VEOR   V3.B16, V1.B16, V1.B16
+	VSUB   V2.D2, V0.D2, V0.D2
+	VSUB   V3.D2, V1.D2, V1.D2
+	VST1.P [V0.D2, V1.D2], 32(R5)
+
+	VCMEQ V15.S4, V9.S4, V9.S4
+	VSHRN(U16, 16, 9, 9)
+	FMOVD F9, R8
+	CBNZ  R8, someOdd
+
+next:
+	ADD $4, R4
+	CMP R3, R4
+	BLT fourRows
+
+	MOVD odd+48(FP), R0
+	COUNT_ROWS(R0, R6)
+	MOVD R6, odds+64(FP)
+	VMOV V28.D[0], R0
+	VMOV V28.D[1], R1
+	ORR  R1, R0
+	MOVD R0, union+72(FP)
+	RET
+
+someOdd:
+	AND $0x0001000100010001, R8
+	LIST_ROWS(R8, 4, R4, R6)
+	B   next
