@@ -11,7 +11,7 @@ var HasVBMI = cpu.X86.HasAVX512VBMI && cpu.X86.HasAVX512VBMI2
 // vectorKernels asks for the extensions that the assembly's "Requires" lines name.
 func vectorKernels() []Kernel {
 	switch x := &cpu.X86; {
-	case !x.HasAVX2 || !x.HasBMI1 || !x.HasPOPCNT:
+	case !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 || !x.HasPOPCNT:
 		return nil
 	case !x.HasAVX512F || !x.HasAVX512BW || !x.HasAVX512CD || !x.HasAVX512VL:
 		return []Kernel{AVX2}

@@ -33,9 +33,8 @@ func markEach(k kernel.Kernel, text []byte, ranges []Range) {
 			others = append(others, r)
 		}
 	}
+	passes := make([][4]Range, 0, 8)
 	for len(singles) > 1 {
-		var marks [4]*uint64
-		var los [4]byte
 		three := singles[:min(3, len(singles))]
 		last := three[0] // a place that is left over marks the first again
 		switch singles = singles[len(three):]; {
@@ -44,17 +43,38 @@ func markEach(k kernel.Kernel, text []byte, ranges []Range) {
 		case len(singles) > 0:
 			last, singles = singles[0], singles[1:]
 		}
-		for i, r := range [4]Range{three[0], three[1], three[len(three)-1], last} {
-			marks[i], los[i] = &(*r.Marks)[0], r.Lo
+		passes = append(passes, [4]Range{three[0], three[1], three[len(three)-1], last})
+	}
+	others = append(others, singles...)
+
+	all := (len(text) + 63) / 64
+	for from := 0; from < all; from += tileWords {
+		words := min(tileWords, all-from)
+		for i := range passes {
+			markFour(k, &passes[i], &text[64*from], from, words)
 		}
-		if words, span := len(*last.Marks), uint32(last.Hi-last.Lo); k == kernel.AVX512 {
-			markFourAVX512(&marks, words, &text[0], &los, span)
-		} else {
-			markFourAVX2(&marks, words, &text[0], &los, span)
+		for _, r := range others {
+			mark(k, (*r.Marks)[from:][:words], &text[64*from], r.Lo, r.Hi)
 		}
 	}
-	markInTurn(k, text, singles)
-	markInTurn(k, text, others)
+}
+
+// tileWords is how much of a bitmap one loop makes before the next loop has its turn.
+// The text is then still in the first cache, and the later loops hide the wait for
+// the memory that the first one asked for.
+const tileWords = 64
+
+func markFour(k kernel.Kernel, ranges *[4]Range, text *byte, from, words int) {
+	var marks [4]*uint64
+	var los [4]byte
+	for i, r := range ranges {
+		marks[i], los[i] = &(*r.Marks)[from], r.Lo
+	}
+	if span := uint32(ranges[3].Hi - ranges[3].Lo); k == kernel.AVX512 {
+		markFourAVX512(&marks, words, text, &los, span)
+	} else {
+		markFourAVX2(&marks, words, text, &los, span)
+	}
 }
 
 func positions(k kernel.Kernel, out *uint32, marks []uint64, base uint32, burst int) int {
@@ -81,7 +101,7 @@ func positions(k kernel.Kernel, out *uint32, marks []uint64, base uint32, burst 
 	return n
 }
 
-// markPlain says whether text has no spaces or quotes, and marks it if so. It is
+// markPlain says whether text has no spaces or quotes, and marks and lists its cuts if so. It is
 // seldom asked again once it has failed.
 func (t *Table) markPlain(k kernel.Kernel, text []byte, delimiter byte) bool {
 	const restAfterFailure = 64 // batches
@@ -97,11 +117,18 @@ func (t *Table) markPlain(k kernel.Kernel, text []byte, delimiter byte) bool {
 	if k == kernel.AVX512 {
 		mark = markPlainTableAVX512
 	}
-	plain := mark(t.Cuts, (*[3]uint64)(unsafe.Pointer(&t.Details[0])), &text[0], uint64(delimiter)*0x0101010101010101, &t.unplain)
-	if !plain {
-		t.rest = restAfterFailure
+	for from := 0; from < len(t.Cuts); from += tileWords {
+		cuts, details := t.Cuts[from:min(from+tileWords, len(t.Cuts))], (*[3]uint64)(unsafe.Pointer(&t.Details[from]))
+		if !mark(cuts, details, &text[64*from], uint64(delimiter)*0x0101010101010101, &t.unplain) {
+			t.listed, t.rest = t.listed[:0], restAfterFailure
+			return false
+		}
+		if from+tileWords >= len(t.Cuts) {
+			cuts[len(cuts)-1] &= lastWord(text)
+		}
+		t.listed = AppendPositions(k, t.listed, cuts, uint32(64*from))
 	}
-	return plain
+	return true
 }
 
 func (t *Table) mark(k kernel.Kernel, text []byte, delimiter byte) Edges {

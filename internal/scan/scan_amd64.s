@@ -1396,3 +1396,166 @@ rows:
 	JG          rows
 	VZEROUPPER
 	RET
+
+// func advanceAVX2(text *byte, word uint64, mask uint64, size int, stops *uint64, starts *uint32, ends []uint32) int
+// Requires: AVX, BMI, BMI2
+TEXT ·advanceAVX2(SB), NOSPLIT, $0-80
+	MOVQ text+0(FP), AX
+	MOVQ word+8(FP), CX
+	MOVQ mask+16(FP), DX
+	MOVQ size+24(FP), BX
+	MOVQ stops+32(FP), SI
+	MOVQ starts+40(FP), DI
+	MOVQ ends_base+48(FP), R8
+	MOVL $0xfffffff8, R10
+	MOVQ ends_len+56(FP), R11
+	XORQ R12, R12
+	JMP  test1
+
+loop1:
+	MOVL (R8)(R12*4), R9
+	MOVQ (AX)(R9*1), R13
+	ANDQ DX, R13
+	CMPQ R13, CX
+	JNE  done
+	ADDQ BX, R9
+	MOVL R9, (DI)(R12*4)
+
+search:
+	MOVQ   R9, R13
+	SHRQ   $0x03, R13
+	ANDNL  R9, R10, R14
+	SHRXQ  R14, (SI)(R13*1), R13
+	TZCNTQ R13, R13
+	JCS    further
+	ADDQ   R13, R9
+	MOVL   R9, (R8)(R12*4)
+	ADDQ   $0x01, R12
+
+test1:
+	CMPQ R12, R11
+	JLT  loop1
+
+done:
+	MOVQ R12, ret+72(FP)
+	VZEROUPPER
+	RET
+
+further:
+	ADDQ $0x38, R9
+	JMP  search
+
+// func orAVX2(words *uint64, count int, other *uint64)
+// Requires: AVX, AVX2
+TEXT ·orAVX2(SB), NOSPLIT, $0-24
+	MOVQ words+0(FP), AX
+	MOVQ other+16(FP), CX
+	MOVQ count+8(FP), DX
+	XORQ BX, BX
+	JMP  test1
+
+loop1:
+	VMOVDQU (AX)(BX*8), Y0
+	VPOR    (CX)(BX*8), Y0, Y0
+	VMOVDQU Y0, (AX)(BX*8)
+	VMOVDQU 32(AX)(BX*8), Y0
+	VPOR    32(CX)(BX*8), Y0, Y0
+	VMOVDQU Y0, 32(AX)(BX*8)
+	ADDQ    $0x08, BX
+
+test1:
+	CMPQ BX, DX
+	JLT  loop1
+	VZEROUPPER
+	RET
+
+// func notAVX2(words *uint64, count int)
+// Requires: AVX, AVX2
+TEXT ·notAVX2(SB), NOSPLIT, $0-16
+	MOVQ    words+0(FP), AX
+	VMOVDQU wordffffffffffffffff<>+0(SB), Y0
+	MOVQ    count+8(FP), CX
+	XORQ    DX, DX
+	JMP     test1
+
+loop1:
+	VPXOR   (AX)(DX*8), Y0, Y1
+	VMOVDQU Y1, (AX)(DX*8)
+	VPXOR   32(AX)(DX*8), Y0, Y1
+	VMOVDQU Y1, 32(AX)(DX*8)
+	ADDQ    $0x08, DX
+
+test1:
+	CMPQ DX, CX
+	JLT  loop1
+	VZEROUPPER
+	RET
+
+// func anyAVX2(words *uint64, count int) bool
+// Requires: AVX, AVX2
+TEXT ·anyAVX2(SB), NOSPLIT, $0-17
+	MOVQ    words+0(FP), AX
+	VMOVDQU word0<>+0(SB), Y0
+	MOVQ    count+8(FP), CX
+	XORQ    DX, DX
+	JMP     test1
+
+loop1:
+	VPOR (AX)(DX*8), Y0, Y0
+	VPOR 32(AX)(DX*8), Y0, Y0
+	ADDQ $0x08, DX
+
+test1:
+	CMPQ   DX, CX
+	JLT    loop1
+	VPTEST Y0, Y0
+	SETNE  AL
+	MOVB   AL, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func andAheadAVX2(words *uint64, count int, a *uint64, b *uint64, places int)
+// Requires: AVX, AVX2
+TEXT ·andAheadAVX2(SB), NOSPLIT, $0-40
+	MOVQ         words+0(FP), AX
+	MOVQ         a+16(FP), CX
+	MOVQ         b+24(FP), DX
+	VPBROADCASTQ places+32(FP), Y0
+	VMOVDQU      word40<>+0(SB), Y1
+	VPSUBQ       Y0, Y1, Y1
+	MOVQ         count+8(FP), BX
+	XORQ         SI, SI
+	JMP          test1
+
+loop1:
+	VMOVDQU (DX)(SI*8), Y2
+	VPSRLVQ Y0, Y2, Y2
+	VMOVDQU 8(DX)(SI*8), Y3
+	VPSLLVQ Y1, Y3, Y3
+	VPOR    Y2, Y3, Y2
+	VPAND   (CX)(SI*8), Y2, Y2
+	VMOVDQU Y2, (AX)(SI*8)
+	VMOVDQU 32(DX)(SI*8), Y2
+	VPSRLVQ Y0, Y2, Y2
+	VMOVDQU 40(DX)(SI*8), Y3
+	VPSLLVQ Y1, Y3, Y3
+	VPOR    Y2, Y3, Y2
+	VPAND   32(CX)(SI*8), Y2, Y2
+	VMOVDQU Y2, 32(AX)(SI*8)
+	ADDQ    $0x08, SI
+
+test1:
+	CMPQ SI, BX
+	JLT  loop1
+	VZEROUPPER
+	RET
+
+DATA word40<>+0(SB)/8, $0x0000000000000040
+DATA word40<>+8(SB)/8, $0x0000000000000040
+DATA word40<>+16(SB)/8, $0x0000000000000040
+DATA word40<>+24(SB)/8, $0x0000000000000040
+DATA word40<>+32(SB)/8, $0x0000000000000040
+DATA word40<>+40(SB)/8, $0x0000000000000040
+DATA word40<>+48(SB)/8, $0x0000000000000040
+DATA word40<>+56(SB)/8, $0x0000000000000040
+GLOBL word40<>(SB), RODATA|NOPTR, $64

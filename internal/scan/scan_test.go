@@ -68,6 +68,9 @@ func TestTableMarksAgreeWithBytes(t *testing.T) {
 		for _, k := range kernel.Available() {
 			var table Table
 			edges := table.Mark(k, padded, delimiter)
+			if got, want := table.Positions(k, nil), Positions(kernel.Portable, nil, table.Cuts); !slices.Equal(got, want) {
+				t.Fatalf("%s: the cuts are listed as %v, want %v", k, got, want)
+			}
 			for i, c := range []byte(text) {
 				detail := table.Details[i/64]
 				has := func(word uint64) bool { return word>>(i%64)&1 != 0 }

@@ -55,3 +55,20 @@ func markPlainTableAVX512(marks []uint64, details *[3]uint64, text *byte, delimi
 
 //go:noescape
 func spansAVX2(starts []uint32, lens *uint32, cuts *uint32, stride int)
+
+// Does the work of Advance.
+//
+//go:noescape
+func advanceAVX2(text *byte, word uint64, mask uint64, size int, stops *uint64, starts *uint32, ends []uint32) int
+
+//go:noescape
+func orAVX2(words *uint64, count int, other *uint64)
+
+//go:noescape
+func notAVX2(words *uint64, count int)
+
+//go:noescape
+func anyAVX2(words *uint64, count int) bool
+
+//go:noescape
+func andAheadAVX2(words *uint64, count int, a *uint64, b *uint64, places int)

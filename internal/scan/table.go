@@ -12,6 +12,7 @@ type Table struct {
 	Cuts    []uint64 // delimiters and newlines, whether or not within quotes
 	Details []Detail // one for each word of Cuts
 
+	listed  []uint32 // the positions of Cuts, if they were listed in passing
 	scratch []uint64
 	unplain [16]byte // the spaces and the quote, by their low four bits
 	rest    int      // batches to go before text is next tried as plain
@@ -35,11 +36,21 @@ type Edges struct {
 func (t *Table) Mark(k kernel.Kernel, text []byte, delimiter byte) Edges {
 	words := (len(text) + 63) / 64
 	t.Cuts, t.Details = slices.Grow(t.Cuts[:0], words)[:words], slices.Grow(t.Details[:0], words)[:words]
+	t.listed = t.listed[:0]
 	edges := t.mark(k, text, delimiter)
 	within, last := lastWord(text), &t.Details[words-1]
 	t.Cuts[words-1] &= within
 	*last = Detail{last.Newlines & within, last.Quotes & within, last.Spaces & within}
 	return edges
+}
+
+// Positions is like the function, for Cuts as Mark left them. It takes dst for its own.
+func (t *Table) Positions(k kernel.Kernel, dst []uint32) []uint32 {
+	if len(t.listed) == 0 {
+		return Positions(k, dst, t.Cuts)
+	}
+	dst, t.listed = t.listed, dst[:0]
+	return dst
 }
 
 // markPortable searches for a byte before marking it, as a search is far cheaper.

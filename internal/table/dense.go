@@ -67,7 +67,7 @@ const (
 	mostSeeds = 16
 
 	firstPatience = 16
-	rowsPerMiss   = 64 // the index misses about as often
+	rowsPerMiss   = 24 // beyond that, misses cost more than the table saves
 )
 
 func (d *dense) reset() { d.ready, d.waited, d.patience = false, 0, firstPatience }
@@ -105,7 +105,12 @@ func (t *Table) buildDense() bool {
 	slots, buckets := denseSize(len(ids))
 	clear(d.hash.fewPilots[:])
 	d.hash.homeMask, d.hash.bucketShift = uint32(slots-1)*wordsPerSlot, uint32(32-bits.TrailingZeros(uint(buckets)))
-	d.ids, d.pilots = grow.Zeroed(d.ids[:0], slots), grow.Zeroed(d.pilots[:0], buckets)
+	d.pilots = grow.Zeroed(d.pilots[:0], buckets)
+	if cap(d.slots) < slots {
+		// A kernel may send unknown keys to a spare slot before the first.
+		d.slots, d.ids = make([]slot, 1+slots)[1:], make([]uint32, 1+slots)[1:]
+	}
+	d.slots, d.ids = d.slots[:slots], d.ids[:slots]
 	if d.tile == nil {
 		d.tile = new(tile)
 	}
@@ -238,7 +243,6 @@ func (d *dense) fill(records []record) {
 	if len(d.pilots) == fewBuckets {
 		copy(d.hash.fewPilots[:], d.pilots)
 	}
-	d.slots = grow.Room(d.slots[:0], len(d.ids))[:len(d.ids)]
 	for i, id := range d.ids {
 		d.slots[i] = slot{tooLong, cell.EmptyNarrow}
 		if id != 0 {

@@ -702,24 +702,24 @@ loop1:
 	VPOR           Y1, Y0, Y0
 	VPTEST         Y0, Y0
 	JNE            missed
-	MOVL           (AX)(R8*1), R8
-	MOVL           R8, (CX)(DI*2)
-	MOVL           (AX)(R9*1), R9
-	MOVL           R9, 4(CX)(DI*2)
-	MOVL           (AX)(R10*1), R10
-	MOVL           R10, 8(CX)(DI*2)
-	MOVL           (AX)(R11*1), R11
-	MOVL           R11, 12(CX)(DI*2)
-	MOVL           (AX)(R12*1), R12
-	MOVL           R12, 16(CX)(DI*2)
-	MOVL           (AX)(R13*1), R13
-	MOVL           R13, 20(CX)(DI*2)
-	MOVL           (AX)(R14*1), R14
-	MOVL           R14, 24(CX)(DI*2)
-	MOVL           (AX)(R15*1), R15
-	MOVL           R15, 28(CX)(DI*2)
 
-next:
+matched:
+	MOVL (AX)(R8*1), R8
+	MOVL R8, (CX)(DI*2)
+	MOVL (AX)(R9*1), R9
+	MOVL R9, 4(CX)(DI*2)
+	MOVL (AX)(R10*1), R10
+	MOVL R10, 8(CX)(DI*2)
+	MOVL (AX)(R11*1), R11
+	MOVL R11, 12(CX)(DI*2)
+	MOVL (AX)(R12*1), R12
+	MOVL R12, 16(CX)(DI*2)
+	MOVL (AX)(R13*1), R13
+	MOVL R13, 20(CX)(DI*2)
+	MOVL (AX)(R14*1), R14
+	MOVL R14, 24(CX)(DI*2)
+	MOVL (AX)(R15*1), R15
+	MOVL R15, 28(CX)(DI*2)
 	ADDQ $0x10, DI
 
 test1:
@@ -731,27 +731,127 @@ test1:
 	RET
 
 missed:
-	MOVQ         DI, R8
-	SHRQ         $0x01, R8
-	ADDQ         first+8(FP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       rowNumbers<>+0(SB), Y0, Y0
-	MOVQ         (SP), R8
-	MOVQ         missed+40(FP), R9
-	VMOVDQU      Y0, (R9)(R8*4)
-	ADDQ         $0x08, (SP)
-	JMP          next
+	VMOVDQU (BX)(R8*8), X0
+	VPXOR   (DX)(DI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known0
+	LEAQ    (DI), R8
+	SHRQ    $0x01, R8
+	ADDQ    first+8(FP), R8
+	MOVQ    (SP), BP
+	SHLQ    $0x02, BP
+	ADDQ    missed+40(FP), BP
+	MOVL    R8, (BP)
+	INCQ    (SP)
+	MOVQ    $-4, R8
 
-DATA rowNumbers<>+0(SB)/8, $0x0000000100000000
-DATA rowNumbers<>+8(SB)/8, $0x0000000300000002
-DATA rowNumbers<>+16(SB)/8, $0x0000000500000004
-DATA rowNumbers<>+24(SB)/8, $0x0000000700000006
-DATA rowNumbers<>+32(SB)/8, $0x0000000900000008
-DATA rowNumbers<>+40(SB)/8, $0x0000000b0000000a
-DATA rowNumbers<>+48(SB)/8, $0x0000000d0000000c
-DATA rowNumbers<>+56(SB)/8, $0x0000000f0000000e
-GLOBL rowNumbers<>(SB), RODATA|NOPTR, $64
+known0:
+	VMOVDQU (BX)(R12*8), X0
+	VPXOR   16(DX)(DI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known1
+	LEAQ    8(DI), R12
+	SHRQ    $0x01, R12
+	ADDQ    first+8(FP), R12
+	MOVQ    (SP), BP
+	SHLQ    $0x02, BP
+	ADDQ    missed+40(FP), BP
+	MOVL    R12, (BP)
+	INCQ    (SP)
+	MOVQ    $-4, R12
+
+known1:
+	VMOVDQU (BX)(R9*8), X0
+	VPXOR   32(DX)(DI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known2
+	LEAQ    2(DI), R9
+	SHRQ    $0x01, R9
+	ADDQ    first+8(FP), R9
+	MOVQ    (SP), BP
+	SHLQ    $0x02, BP
+	ADDQ    missed+40(FP), BP
+	MOVL    R9, (BP)
+	INCQ    (SP)
+	MOVQ    $-4, R9
+
+known2:
+	VMOVDQU (BX)(R13*8), X0
+	VPXOR   48(DX)(DI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known3
+	LEAQ    10(DI), R13
+	SHRQ    $0x01, R13
+	ADDQ    first+8(FP), R13
+	MOVQ    (SP), BP
+	SHLQ    $0x02, BP
+	ADDQ    missed+40(FP), BP
+	MOVL    R13, (BP)
+	INCQ    (SP)
+	MOVQ    $-4, R13
+
+known3:
+	VMOVDQU (BX)(R10*8), X0
+	VPXOR   64(DX)(DI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known4
+	LEAQ    4(DI), R10
+	SHRQ    $0x01, R10
+	ADDQ    first+8(FP), R10
+	MOVQ    (SP), BP
+	SHLQ    $0x02, BP
+	ADDQ    missed+40(FP), BP
+	MOVL    R10, (BP)
+	INCQ    (SP)
+	MOVQ    $-4, R10
+
+known4:
+	VMOVDQU (BX)(R14*8), X0
+	VPXOR   80(DX)(DI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known5
+	LEAQ    12(DI), R14
+	SHRQ    $0x01, R14
+	ADDQ    first+8(FP), R14
+	MOVQ    (SP), BP
+	SHLQ    $0x02, BP
+	ADDQ    missed+40(FP), BP
+	MOVL    R14, (BP)
+	INCQ    (SP)
+	MOVQ    $-4, R14
+
+known5:
+	VMOVDQU (BX)(R11*8), X0
+	VPXOR   96(DX)(DI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known6
+	LEAQ    6(DI), R11
+	SHRQ    $0x01, R11
+	ADDQ    first+8(FP), R11
+	MOVQ    (SP), BP
+	SHLQ    $0x02, BP
+	ADDQ    missed+40(FP), BP
+	MOVL    R11, (BP)
+	INCQ    (SP)
+	MOVQ    $-4, R11
+
+known6:
+	VMOVDQU (BX)(R15*8), X0
+	VPXOR   112(DX)(DI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known7
+	LEAQ    14(DI), R15
+	SHRQ    $0x01, R15
+	ADDQ    first+8(FP), R15
+	MOVQ    (SP), BP
+	SHLQ    $0x02, BP
+	ADDQ    missed+40(FP), BP
+	MOVL    R15, (BP)
+	INCQ    (SP)
+	MOVQ    $-4, R15
+
+known7:
+	JMP matched
 
 // func foldManyAVX2(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
 // Requires: AVX, AVX2
@@ -812,63 +912,63 @@ loop1:
 	VPOR           Y4, Y3, Y3
 	VPTEST         Y3, Y3
 	JNE            missed
-	VMOVDQU        (AX)(SI*4), Y3
-	VPSHUFB        Y0, Y3, Y4
-	VPXOR          Y2, Y4, Y4
-	VPSHUFB        Y1, Y3, Y3
-	VPXOR          Y2, Y3, Y3
-	VMOVDQU        16(DX)(DI*8), X5
-	VPADDQ         X4, X5, X6
-	VPMAXSD        X4, X5, X5
-	VPBLENDD       $0x0c, X5, X6, X6
-	VMOVDQU        X6, 16(DX)(DI*8)
-	VMOVDQU        16(DX)(R8*8), X5
-	VPADDQ         X3, X5, X6
-	VPMAXSD        X3, X5, X5
-	VPBLENDD       $0x0c, X5, X6, X6
-	VMOVDQU        X6, 16(DX)(R8*8)
-	VEXTRACTI128   $0x01, Y4, X4
-	VMOVDQU        16(DX)(R9*8), X5
-	VPADDQ         X4, X5, X6
-	VPMAXSD        X4, X5, X5
-	VPBLENDD       $0x0c, X5, X6, X6
-	VMOVDQU        X6, 16(DX)(R9*8)
-	VEXTRACTI128   $0x01, Y3, X3
-	VMOVDQU        16(DX)(R10*8), X4
-	VPADDQ         X3, X4, X5
-	VPMAXSD        X3, X4, X4
-	VPBLENDD       $0x0c, X4, X5, X5
-	VMOVDQU        X5, 16(DX)(R10*8)
-	VMOVDQU        32(AX)(SI*4), Y3
-	VPSHUFB        Y0, Y3, Y4
-	VPXOR          Y2, Y4, Y4
-	VPSHUFB        Y1, Y3, Y3
-	VPXOR          Y2, Y3, Y3
-	VMOVDQU        16(DX)(R11*8), X5
-	VPADDQ         X4, X5, X6
-	VPMAXSD        X4, X5, X5
-	VPBLENDD       $0x0c, X5, X6, X6
-	VMOVDQU        X6, 16(DX)(R11*8)
-	VMOVDQU        16(DX)(R12*8), X5
-	VPADDQ         X3, X5, X6
-	VPMAXSD        X3, X5, X5
-	VPBLENDD       $0x0c, X5, X6, X6
-	VMOVDQU        X6, 16(DX)(R12*8)
-	VEXTRACTI128   $0x01, Y4, X4
-	VMOVDQU        16(DX)(R13*8), X5
-	VPADDQ         X4, X5, X6
-	VPMAXSD        X4, X5, X5
-	VPBLENDD       $0x0c, X5, X6, X6
-	VMOVDQU        X6, 16(DX)(R13*8)
-	VEXTRACTI128   $0x01, Y3, X3
-	VMOVDQU        16(DX)(R14*8), X4
-	VPADDQ         X3, X4, X5
-	VPMAXSD        X3, X4, X4
-	VPBLENDD       $0x0c, X4, X5, X5
-	VMOVDQU        X5, 16(DX)(R14*8)
 
-next:
-	ADDQ $0x10, SI
+matched:
+	VMOVDQU      (AX)(SI*4), Y3
+	VPSHUFB      Y0, Y3, Y4
+	VPXOR        Y2, Y4, Y4
+	VPSHUFB      Y1, Y3, Y3
+	VPXOR        Y2, Y3, Y3
+	VMOVDQU      16(DX)(DI*8), X5
+	VPADDQ       X4, X5, X6
+	VPMAXSD      X4, X5, X5
+	VPBLENDD     $0x0c, X5, X6, X6
+	VMOVDQU      X6, 16(DX)(DI*8)
+	VMOVDQU      16(DX)(R8*8), X5
+	VPADDQ       X3, X5, X6
+	VPMAXSD      X3, X5, X5
+	VPBLENDD     $0x0c, X5, X6, X6
+	VMOVDQU      X6, 16(DX)(R8*8)
+	VEXTRACTI128 $0x01, Y4, X4
+	VMOVDQU      16(DX)(R9*8), X5
+	VPADDQ       X4, X5, X6
+	VPMAXSD      X4, X5, X5
+	VPBLENDD     $0x0c, X5, X6, X6
+	VMOVDQU      X6, 16(DX)(R9*8)
+	VEXTRACTI128 $0x01, Y3, X3
+	VMOVDQU      16(DX)(R10*8), X4
+	VPADDQ       X3, X4, X5
+	VPMAXSD      X3, X4, X4
+	VPBLENDD     $0x0c, X4, X5, X5
+	VMOVDQU      X5, 16(DX)(R10*8)
+	VMOVDQU      32(AX)(SI*4), Y3
+	VPSHUFB      Y0, Y3, Y4
+	VPXOR        Y2, Y4, Y4
+	VPSHUFB      Y1, Y3, Y3
+	VPXOR        Y2, Y3, Y3
+	VMOVDQU      16(DX)(R11*8), X5
+	VPADDQ       X4, X5, X6
+	VPMAXSD      X4, X5, X5
+	VPBLENDD     $0x0c, X5, X6, X6
+	VMOVDQU      X6, 16(DX)(R11*8)
+	VMOVDQU      16(DX)(R12*8), X5
+	VPADDQ       X3, X5, X6
+	VPMAXSD      X3, X5, X5
+	VPBLENDD     $0x0c, X5, X6, X6
+	VMOVDQU      X6, 16(DX)(R12*8)
+	VEXTRACTI128 $0x01, Y4, X4
+	VMOVDQU      16(DX)(R13*8), X5
+	VPADDQ       X4, X5, X6
+	VPMAXSD      X4, X5, X5
+	VPBLENDD     $0x0c, X5, X6, X6
+	VMOVDQU      X6, 16(DX)(R13*8)
+	VEXTRACTI128 $0x01, Y3, X3
+	VMOVDQU      16(DX)(R14*8), X4
+	VPADDQ       X3, X4, X5
+	VPMAXSD      X3, X4, X4
+	VPBLENDD     $0x0c, X4, X5, X5
+	VMOVDQU      X5, 16(DX)(R14*8)
+	ADDQ         $0x10, SI
 
 test1:
 	CMPQ SI, 8(SP)
@@ -879,17 +979,127 @@ test1:
 	RET
 
 missed:
-	MOVQ         SI, DI
-	SHRQ         $0x01, DI
-	ADDQ         first+8(FP), DI
-	VMOVQ        DI, X3
-	VPBROADCASTD X3, Y3
-	VPADDD       rowNumbers<>+0(SB), Y3, Y3
-	MOVQ         (SP), DI
-	MOVQ         missed+40(FP), R8
-	VMOVDQU      Y3, (R8)(DI*4)
-	ADDQ         $0x08, (SP)
-	JMP          next
+	VMOVDQU (DX)(DI*8), X3
+	VPXOR   (CX)(SI*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known0
+	LEAQ    (SI), DI
+	SHRQ    $0x01, DI
+	ADDQ    first+8(FP), DI
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    DI, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, DI
+
+known0:
+	VMOVDQU (DX)(R11*8), X3
+	VPXOR   16(CX)(SI*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known1
+	LEAQ    8(SI), R11
+	SHRQ    $0x01, R11
+	ADDQ    first+8(FP), R11
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R11, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R11
+
+known1:
+	VMOVDQU (DX)(R8*8), X3
+	VPXOR   32(CX)(SI*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known2
+	LEAQ    2(SI), R8
+	SHRQ    $0x01, R8
+	ADDQ    first+8(FP), R8
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R8, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R8
+
+known2:
+	VMOVDQU (DX)(R12*8), X3
+	VPXOR   48(CX)(SI*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known3
+	LEAQ    10(SI), R12
+	SHRQ    $0x01, R12
+	ADDQ    first+8(FP), R12
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R12, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R12
+
+known3:
+	VMOVDQU (DX)(R9*8), X3
+	VPXOR   64(CX)(SI*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known4
+	LEAQ    4(SI), R9
+	SHRQ    $0x01, R9
+	ADDQ    first+8(FP), R9
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R9, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R9
+
+known4:
+	VMOVDQU (DX)(R13*8), X3
+	VPXOR   80(CX)(SI*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known5
+	LEAQ    12(SI), R13
+	SHRQ    $0x01, R13
+	ADDQ    first+8(FP), R13
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R13, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R13
+
+known5:
+	VMOVDQU (DX)(R10*8), X3
+	VPXOR   96(CX)(SI*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known6
+	LEAQ    6(SI), R10
+	SHRQ    $0x01, R10
+	ADDQ    first+8(FP), R10
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R10, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R10
+
+known6:
+	VMOVDQU (DX)(R14*8), X3
+	VPXOR   112(CX)(SI*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known7
+	LEAQ    14(SI), R14
+	SHRQ    $0x01, R14
+	ADDQ    first+8(FP), R14
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R14, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R14
+
+known7:
+	JMP matched
 
 DATA spreadEven<>+0(SB)/8, $0x0403020100808080
 DATA spreadEven<>+8(SB)/8, $0x0302010003020100
@@ -962,24 +1172,24 @@ loop1:
 	VPOR           Y1, Y0, Y0
 	VPTEST         Y0, Y0
 	JNE            missed
-	MOVL           (AX)(DI*1), DI
-	MOVL           DI, (CX)(SI*2)
-	MOVL           (AX)(R8*1), R8
-	MOVL           R8, 4(CX)(SI*2)
-	MOVL           (AX)(R9*1), R9
-	MOVL           R9, 8(CX)(SI*2)
-	MOVL           (AX)(R10*1), R10
-	MOVL           R10, 12(CX)(SI*2)
-	MOVL           (AX)(R11*1), R11
-	MOVL           R11, 16(CX)(SI*2)
-	MOVL           (AX)(R12*1), R12
-	MOVL           R12, 20(CX)(SI*2)
-	MOVL           (AX)(R13*1), R13
-	MOVL           R13, 24(CX)(SI*2)
-	MOVL           (AX)(R14*1), R14
-	MOVL           R14, 28(CX)(SI*2)
 
-next:
+matched:
+	MOVL (AX)(DI*1), DI
+	MOVL DI, (CX)(SI*2)
+	MOVL (AX)(R8*1), R8
+	MOVL R8, 4(CX)(SI*2)
+	MOVL (AX)(R9*1), R9
+	MOVL R9, 8(CX)(SI*2)
+	MOVL (AX)(R10*1), R10
+	MOVL R10, 12(CX)(SI*2)
+	MOVL (AX)(R11*1), R11
+	MOVL R11, 16(CX)(SI*2)
+	MOVL (AX)(R12*1), R12
+	MOVL R12, 20(CX)(SI*2)
+	MOVL (AX)(R13*1), R13
+	MOVL R13, 24(CX)(SI*2)
+	MOVL (AX)(R14*1), R14
+	MOVL R14, 28(CX)(SI*2)
 	ADDQ $0x10, SI
 
 test1:
@@ -991,17 +1201,127 @@ test1:
 	RET
 
 missed:
-	MOVQ         SI, DI
-	SHRQ         $0x01, DI
-	ADDQ         first+8(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       rowNumbers<>+0(SB), Y0, Y0
-	MOVQ         (SP), DI
-	MOVQ         missed+40(FP), R8
-	VMOVDQU      Y0, (R8)(DI*4)
-	ADDQ         $0x08, (SP)
-	JMP          next
+	VMOVDQU (BX)(DI*8), X0
+	VPXOR   (DX)(SI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known0
+	LEAQ    (SI), DI
+	SHRQ    $0x01, DI
+	ADDQ    first+8(FP), DI
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    DI, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, DI
+
+known0:
+	VMOVDQU (BX)(R11*8), X0
+	VPXOR   16(DX)(SI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known1
+	LEAQ    8(SI), R11
+	SHRQ    $0x01, R11
+	ADDQ    first+8(FP), R11
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R11, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R11
+
+known1:
+	VMOVDQU (BX)(R8*8), X0
+	VPXOR   32(DX)(SI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known2
+	LEAQ    2(SI), R8
+	SHRQ    $0x01, R8
+	ADDQ    first+8(FP), R8
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R8, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R8
+
+known2:
+	VMOVDQU (BX)(R12*8), X0
+	VPXOR   48(DX)(SI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known3
+	LEAQ    10(SI), R12
+	SHRQ    $0x01, R12
+	ADDQ    first+8(FP), R12
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R12, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R12
+
+known3:
+	VMOVDQU (BX)(R9*8), X0
+	VPXOR   64(DX)(SI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known4
+	LEAQ    4(SI), R9
+	SHRQ    $0x01, R9
+	ADDQ    first+8(FP), R9
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R9, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R9
+
+known4:
+	VMOVDQU (BX)(R13*8), X0
+	VPXOR   80(DX)(SI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known5
+	LEAQ    12(SI), R13
+	SHRQ    $0x01, R13
+	ADDQ    first+8(FP), R13
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R13, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R13
+
+known5:
+	VMOVDQU (BX)(R10*8), X0
+	VPXOR   96(DX)(SI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known6
+	LEAQ    6(SI), R10
+	SHRQ    $0x01, R10
+	ADDQ    first+8(FP), R10
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R10, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R10
+
+known6:
+	VMOVDQU (BX)(R14*8), X0
+	VPXOR   112(DX)(SI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known7
+	LEAQ    14(SI), R14
+	SHRQ    $0x01, R14
+	ADDQ    first+8(FP), R14
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R14, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R14
+
+known7:
+	JMP matched
 
 // func foldFewAVX2(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
 // Requires: AVX, AVX2
@@ -1046,63 +1366,63 @@ loop1:
 	VPOR           Y4, Y3, Y3
 	VPTEST         Y3, Y3
 	JNE            missed
-	VMOVDQU        (AX)(BX*4), Y3
-	VPSHUFB        Y0, Y3, Y4
-	VPXOR          Y2, Y4, Y4
-	VPSHUFB        Y1, Y3, Y3
-	VPXOR          Y2, Y3, Y3
-	VMOVDQU        16(DX)(SI*8), X5
-	VPADDQ         X4, X5, X6
-	VPMAXSD        X4, X5, X5
-	VPBLENDD       $0x0c, X5, X6, X6
-	VMOVDQU        X6, 16(DX)(SI*8)
-	VMOVDQU        16(DX)(DI*8), X5
-	VPADDQ         X3, X5, X6
-	VPMAXSD        X3, X5, X5
-	VPBLENDD       $0x0c, X5, X6, X6
-	VMOVDQU        X6, 16(DX)(DI*8)
-	VEXTRACTI128   $0x01, Y4, X4
-	VMOVDQU        16(DX)(R8*8), X5
-	VPADDQ         X4, X5, X6
-	VPMAXSD        X4, X5, X5
-	VPBLENDD       $0x0c, X5, X6, X6
-	VMOVDQU        X6, 16(DX)(R8*8)
-	VEXTRACTI128   $0x01, Y3, X3
-	VMOVDQU        16(DX)(R9*8), X4
-	VPADDQ         X3, X4, X5
-	VPMAXSD        X3, X4, X4
-	VPBLENDD       $0x0c, X4, X5, X5
-	VMOVDQU        X5, 16(DX)(R9*8)
-	VMOVDQU        32(AX)(BX*4), Y3
-	VPSHUFB        Y0, Y3, Y4
-	VPXOR          Y2, Y4, Y4
-	VPSHUFB        Y1, Y3, Y3
-	VPXOR          Y2, Y3, Y3
-	VMOVDQU        16(DX)(R10*8), X5
-	VPADDQ         X4, X5, X6
-	VPMAXSD        X4, X5, X5
-	VPBLENDD       $0x0c, X5, X6, X6
-	VMOVDQU        X6, 16(DX)(R10*8)
-	VMOVDQU        16(DX)(R11*8), X5
-	VPADDQ         X3, X5, X6
-	VPMAXSD        X3, X5, X5
-	VPBLENDD       $0x0c, X5, X6, X6
-	VMOVDQU        X6, 16(DX)(R11*8)
-	VEXTRACTI128   $0x01, Y4, X4
-	VMOVDQU        16(DX)(R12*8), X5
-	VPADDQ         X4, X5, X6
-	VPMAXSD        X4, X5, X5
-	VPBLENDD       $0x0c, X5, X6, X6
-	VMOVDQU        X6, 16(DX)(R12*8)
-	VEXTRACTI128   $0x01, Y3, X3
-	VMOVDQU        16(DX)(R13*8), X4
-	VPADDQ         X3, X4, X5
-	VPMAXSD        X3, X4, X4
-	VPBLENDD       $0x0c, X4, X5, X5
-	VMOVDQU        X5, 16(DX)(R13*8)
 
-next:
-	ADDQ $0x10, BX
+matched:
+	VMOVDQU      (AX)(BX*4), Y3
+	VPSHUFB      Y0, Y3, Y4
+	VPXOR        Y2, Y4, Y4
+	VPSHUFB      Y1, Y3, Y3
+	VPXOR        Y2, Y3, Y3
+	VMOVDQU      16(DX)(SI*8), X5
+	VPADDQ       X4, X5, X6
+	VPMAXSD      X4, X5, X5
+	VPBLENDD     $0x0c, X5, X6, X6
+	VMOVDQU      X6, 16(DX)(SI*8)
+	VMOVDQU      16(DX)(DI*8), X5
+	VPADDQ       X3, X5, X6
+	VPMAXSD      X3, X5, X5
+	VPBLENDD     $0x0c, X5, X6, X6
+	VMOVDQU      X6, 16(DX)(DI*8)
+	VEXTRACTI128 $0x01, Y4, X4
+	VMOVDQU      16(DX)(R8*8), X5
+	VPADDQ       X4, X5, X6
+	VPMAXSD      X4, X5, X5
+	VPBLENDD     $0x0c, X5, X6, X6
+	VMOVDQU      X6, 16(DX)(R8*8)
+	VEXTRACTI128 $0x01, Y3, X3
+	VMOVDQU      16(DX)(R9*8), X4
+	VPADDQ       X3, X4, X5
+	VPMAXSD      X3, X4, X4
+	VPBLENDD     $0x0c, X4, X5, X5
+	VMOVDQU      X5, 16(DX)(R9*8)
+	VMOVDQU      32(AX)(BX*4), Y3
+	VPSHUFB      Y0, Y3, Y4
+	VPXOR        Y2, Y4, Y4
+	VPSHUFB      Y1, Y3, Y3
+	VPXOR        Y2, Y3, Y3
+	VMOVDQU      16(DX)(R10*8), X5
+	VPADDQ       X4, X5, X6
+	VPMAXSD      X4, X5, X5
+	VPBLENDD     $0x0c, X5, X6, X6
+	VMOVDQU      X6, 16(DX)(R10*8)
+	VMOVDQU      16(DX)(R11*8), X5
+	VPADDQ       X3, X5, X6
+	VPMAXSD      X3, X5, X5
+	VPBLENDD     $0x0c, X5, X6, X6
+	VMOVDQU      X6, 16(DX)(R11*8)
+	VEXTRACTI128 $0x01, Y4, X4
+	VMOVDQU      16(DX)(R12*8), X5
+	VPADDQ       X4, X5, X6
+	VPMAXSD      X4, X5, X5
+	VPBLENDD     $0x0c, X5, X6, X6
+	VMOVDQU      X6, 16(DX)(R12*8)
+	VEXTRACTI128 $0x01, Y3, X3
+	VMOVDQU      16(DX)(R13*8), X4
+	VPADDQ       X3, X4, X5
+	VPMAXSD      X3, X4, X4
+	VPBLENDD     $0x0c, X4, X5, X5
+	VMOVDQU      X5, 16(DX)(R13*8)
+	ADDQ         $0x10, BX
 
 test1:
 	CMPQ BX, 8(SP)
@@ -1113,17 +1433,127 @@ test1:
 	RET
 
 missed:
-	MOVQ         BX, SI
-	SHRQ         $0x01, SI
-	ADDQ         first+8(FP), SI
-	VMOVQ        SI, X3
-	VPBROADCASTD X3, Y3
-	VPADDD       rowNumbers<>+0(SB), Y3, Y3
-	MOVQ         (SP), SI
-	MOVQ         missed+40(FP), DI
-	VMOVDQU      Y3, (DI)(SI*4)
-	ADDQ         $0x08, (SP)
-	JMP          next
+	VMOVDQU (DX)(SI*8), X3
+	VPXOR   (CX)(BX*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known0
+	LEAQ    (BX), SI
+	SHRQ    $0x01, SI
+	ADDQ    first+8(FP), SI
+	MOVQ    (SP), R14
+	SHLQ    $0x02, R14
+	ADDQ    missed+40(FP), R14
+	MOVL    SI, (R14)
+	INCQ    (SP)
+	MOVQ    $-4, SI
+
+known0:
+	VMOVDQU (DX)(R10*8), X3
+	VPXOR   16(CX)(BX*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known1
+	LEAQ    8(BX), R10
+	SHRQ    $0x01, R10
+	ADDQ    first+8(FP), R10
+	MOVQ    (SP), R14
+	SHLQ    $0x02, R14
+	ADDQ    missed+40(FP), R14
+	MOVL    R10, (R14)
+	INCQ    (SP)
+	MOVQ    $-4, R10
+
+known1:
+	VMOVDQU (DX)(DI*8), X3
+	VPXOR   32(CX)(BX*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known2
+	LEAQ    2(BX), DI
+	SHRQ    $0x01, DI
+	ADDQ    first+8(FP), DI
+	MOVQ    (SP), R14
+	SHLQ    $0x02, R14
+	ADDQ    missed+40(FP), R14
+	MOVL    DI, (R14)
+	INCQ    (SP)
+	MOVQ    $-4, DI
+
+known2:
+	VMOVDQU (DX)(R11*8), X3
+	VPXOR   48(CX)(BX*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known3
+	LEAQ    10(BX), R11
+	SHRQ    $0x01, R11
+	ADDQ    first+8(FP), R11
+	MOVQ    (SP), R14
+	SHLQ    $0x02, R14
+	ADDQ    missed+40(FP), R14
+	MOVL    R11, (R14)
+	INCQ    (SP)
+	MOVQ    $-4, R11
+
+known3:
+	VMOVDQU (DX)(R8*8), X3
+	VPXOR   64(CX)(BX*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known4
+	LEAQ    4(BX), R8
+	SHRQ    $0x01, R8
+	ADDQ    first+8(FP), R8
+	MOVQ    (SP), R14
+	SHLQ    $0x02, R14
+	ADDQ    missed+40(FP), R14
+	MOVL    R8, (R14)
+	INCQ    (SP)
+	MOVQ    $-4, R8
+
+known4:
+	VMOVDQU (DX)(R12*8), X3
+	VPXOR   80(CX)(BX*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known5
+	LEAQ    12(BX), R12
+	SHRQ    $0x01, R12
+	ADDQ    first+8(FP), R12
+	MOVQ    (SP), R14
+	SHLQ    $0x02, R14
+	ADDQ    missed+40(FP), R14
+	MOVL    R12, (R14)
+	INCQ    (SP)
+	MOVQ    $-4, R12
+
+known5:
+	VMOVDQU (DX)(R9*8), X3
+	VPXOR   96(CX)(BX*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known6
+	LEAQ    6(BX), R9
+	SHRQ    $0x01, R9
+	ADDQ    first+8(FP), R9
+	MOVQ    (SP), R14
+	SHLQ    $0x02, R14
+	ADDQ    missed+40(FP), R14
+	MOVL    R9, (R14)
+	INCQ    (SP)
+	MOVQ    $-4, R9
+
+known6:
+	VMOVDQU (DX)(R13*8), X3
+	VPXOR   112(CX)(BX*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known7
+	LEAQ    14(BX), R13
+	SHRQ    $0x01, R13
+	ADDQ    first+8(FP), R13
+	MOVQ    (SP), R14
+	SHLQ    $0x02, R14
+	ADDQ    missed+40(FP), R14
+	MOVL    R13, (R14)
+	INCQ    (SP)
+	MOVQ    $-4, R13
+
+known7:
+	JMP matched
 
 // func packAVX512(text *byte, starts *uint32, lens *uint32, rows int, seed *uint64, records *uint64, hashes *uint32, long *uint32) int
 // Requires: AVX, AVX512BW, AVX512F, POPCNT
@@ -1253,6 +1683,16 @@ DATA word1000000010<>+40(SB)/8, $0x0000001000000010
 DATA word1000000010<>+48(SB)/8, $0x0000001000000010
 DATA word1000000010<>+56(SB)/8, $0x0000001000000010
 GLOBL word1000000010<>(SB), RODATA|NOPTR, $64
+
+DATA rowNumbers<>+0(SB)/8, $0x0000000100000000
+DATA rowNumbers<>+8(SB)/8, $0x0000000300000002
+DATA rowNumbers<>+16(SB)/8, $0x0000000500000004
+DATA rowNumbers<>+24(SB)/8, $0x0000000700000006
+DATA rowNumbers<>+32(SB)/8, $0x0000000900000008
+DATA rowNumbers<>+40(SB)/8, $0x0000000b0000000a
+DATA rowNumbers<>+48(SB)/8, $0x0000000d0000000c
+DATA rowNumbers<>+56(SB)/8, $0x0000000f0000000e
+GLOBL rowNumbers<>(SB), RODATA|NOPTR, $64
 
 DATA wordffffffffffffffff<>+0(SB)/8, $0xffffffffffffffff
 DATA wordffffffffffffffff<>+8(SB)/8, $0xffffffffffffffff
@@ -1531,7 +1971,7 @@ DATA transpose<>+56(SB)/8, $0x0000000f0000000b
 GLOBL transpose<>(SB), RODATA|NOPTR, $64
 
 // func numberManyAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, slotIDs *uint32, ids *uint32) int
-// Requires: AVX, AVX2, AVX512F
+// Requires: AVX, AVX512F
 TEXT ·numberManyAVX512(SB), NOSPLIT, $16-72
 	MOVQ slotIDs+48(FP), AX
 	MOVQ ids+56(FP), CX
@@ -1584,24 +2024,24 @@ loop1:
 	VPTESTMD        Z0, Z0, K1
 	KORTESTW        K1, K1
 	JNE             missed
-	MOVL            (AX)(R8*1), R8
-	MOVL            R8, (CX)(DI*2)
-	MOVL            (AX)(R9*1), R9
-	MOVL            R9, 4(CX)(DI*2)
-	MOVL            (AX)(R10*1), R10
-	MOVL            R10, 8(CX)(DI*2)
-	MOVL            (AX)(R11*1), R11
-	MOVL            R11, 12(CX)(DI*2)
-	MOVL            (AX)(R12*1), R12
-	MOVL            R12, 16(CX)(DI*2)
-	MOVL            (AX)(R13*1), R13
-	MOVL            R13, 20(CX)(DI*2)
-	MOVL            (AX)(R14*1), R14
-	MOVL            R14, 24(CX)(DI*2)
-	MOVL            (AX)(R15*1), R15
-	MOVL            R15, 28(CX)(DI*2)
 
-next:
+matched:
+	MOVL (AX)(R8*1), R8
+	MOVL R8, (CX)(DI*2)
+	MOVL (AX)(R9*1), R9
+	MOVL R9, 4(CX)(DI*2)
+	MOVL (AX)(R10*1), R10
+	MOVL R10, 8(CX)(DI*2)
+	MOVL (AX)(R11*1), R11
+	MOVL R11, 12(CX)(DI*2)
+	MOVL (AX)(R12*1), R12
+	MOVL R12, 16(CX)(DI*2)
+	MOVL (AX)(R13*1), R13
+	MOVL R13, 20(CX)(DI*2)
+	MOVL (AX)(R14*1), R14
+	MOVL R14, 24(CX)(DI*2)
+	MOVL (AX)(R15*1), R15
+	MOVL R15, 28(CX)(DI*2)
 	ADDQ $0x10, DI
 
 test1:
@@ -1613,20 +2053,130 @@ test1:
 	RET
 
 missed:
-	MOVQ         DI, R8
-	SHRQ         $0x01, R8
-	ADDQ         first+8(FP), R8
-	VMOVQ        R8, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       rowNumbers<>+0(SB), Y0, Y0
-	MOVQ         (SP), R8
-	MOVQ         missed+40(FP), R9
-	VMOVDQU      Y0, (R9)(R8*4)
-	ADDQ         $0x08, (SP)
-	JMP          next
+	VMOVDQU (BX)(R8*8), X0
+	VPXOR   (DX)(DI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known0
+	LEAQ    (DI), R8
+	SHRQ    $0x01, R8
+	ADDQ    first+8(FP), R8
+	MOVQ    (SP), BP
+	SHLQ    $0x02, BP
+	ADDQ    missed+40(FP), BP
+	MOVL    R8, (BP)
+	INCQ    (SP)
+	MOVQ    $-4, R8
+
+known0:
+	VMOVDQU (BX)(R9*8), X0
+	VPXOR   16(DX)(DI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known1
+	LEAQ    2(DI), R9
+	SHRQ    $0x01, R9
+	ADDQ    first+8(FP), R9
+	MOVQ    (SP), BP
+	SHLQ    $0x02, BP
+	ADDQ    missed+40(FP), BP
+	MOVL    R9, (BP)
+	INCQ    (SP)
+	MOVQ    $-4, R9
+
+known1:
+	VMOVDQU (BX)(R10*8), X0
+	VPXOR   32(DX)(DI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known2
+	LEAQ    4(DI), R10
+	SHRQ    $0x01, R10
+	ADDQ    first+8(FP), R10
+	MOVQ    (SP), BP
+	SHLQ    $0x02, BP
+	ADDQ    missed+40(FP), BP
+	MOVL    R10, (BP)
+	INCQ    (SP)
+	MOVQ    $-4, R10
+
+known2:
+	VMOVDQU (BX)(R11*8), X0
+	VPXOR   48(DX)(DI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known3
+	LEAQ    6(DI), R11
+	SHRQ    $0x01, R11
+	ADDQ    first+8(FP), R11
+	MOVQ    (SP), BP
+	SHLQ    $0x02, BP
+	ADDQ    missed+40(FP), BP
+	MOVL    R11, (BP)
+	INCQ    (SP)
+	MOVQ    $-4, R11
+
+known3:
+	VMOVDQU (BX)(R12*8), X0
+	VPXOR   64(DX)(DI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known4
+	LEAQ    8(DI), R12
+	SHRQ    $0x01, R12
+	ADDQ    first+8(FP), R12
+	MOVQ    (SP), BP
+	SHLQ    $0x02, BP
+	ADDQ    missed+40(FP), BP
+	MOVL    R12, (BP)
+	INCQ    (SP)
+	MOVQ    $-4, R12
+
+known4:
+	VMOVDQU (BX)(R13*8), X0
+	VPXOR   80(DX)(DI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known5
+	LEAQ    10(DI), R13
+	SHRQ    $0x01, R13
+	ADDQ    first+8(FP), R13
+	MOVQ    (SP), BP
+	SHLQ    $0x02, BP
+	ADDQ    missed+40(FP), BP
+	MOVL    R13, (BP)
+	INCQ    (SP)
+	MOVQ    $-4, R13
+
+known5:
+	VMOVDQU (BX)(R14*8), X0
+	VPXOR   96(DX)(DI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known6
+	LEAQ    12(DI), R14
+	SHRQ    $0x01, R14
+	ADDQ    first+8(FP), R14
+	MOVQ    (SP), BP
+	SHLQ    $0x02, BP
+	ADDQ    missed+40(FP), BP
+	MOVL    R14, (BP)
+	INCQ    (SP)
+	MOVQ    $-4, R14
+
+known6:
+	VMOVDQU (BX)(R15*8), X0
+	VPXOR   112(DX)(DI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known7
+	LEAQ    14(DI), R15
+	SHRQ    $0x01, R15
+	ADDQ    first+8(FP), R15
+	MOVQ    (SP), BP
+	SHLQ    $0x02, BP
+	ADDQ    missed+40(FP), BP
+	MOVL    R15, (BP)
+	INCQ    (SP)
+	MOVQ    $-4, R15
+
+known7:
+	JMP matched
 
 // func foldManyAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·foldManyAVX512(SB), NOSPLIT, $16-64
 	MOVQ      values+48(FP), AX
 	VMOVDQU64 spreadEven<>+0(SB), Z0
@@ -1683,52 +2233,52 @@ loop1:
 	VPTESTMD        Z3, Z3, K2
 	KORTESTW        K2, K2
 	JNE             missed
-	VMOVDQU64       (AX)(SI*4), Z3
-	VPSHUFB         Z0, Z3, Z4
-	VPXORD          Z2, Z4, Z4
-	VPSHUFB         Z1, Z3, Z3
-	VPXORD          Z2, Z3, Z3
-	VMOVDQU         16(DX)(DI*8), X5
-	VPADDQ          X4, X5, X6
-	VPMAXSD         X4, X5, K1, X6
-	VMOVDQU         X6, 16(DX)(DI*8)
-	VMOVDQU         16(DX)(R8*8), X5
-	VPADDQ          X3, X5, X6
-	VPMAXSD         X3, X5, K1, X6
-	VMOVDQU         X6, 16(DX)(R8*8)
-	VEXTRACTI32X4   $0x01, Z4, X5
-	VMOVDQU         16(DX)(R9*8), X6
-	VPADDQ          X5, X6, X7
-	VPMAXSD         X5, X6, K1, X7
-	VMOVDQU         X7, 16(DX)(R9*8)
-	VEXTRACTI32X4   $0x01, Z3, X5
-	VMOVDQU         16(DX)(R10*8), X6
-	VPADDQ          X5, X6, X7
-	VPMAXSD         X5, X6, K1, X7
-	VMOVDQU         X7, 16(DX)(R10*8)
-	VEXTRACTI32X4   $0x02, Z4, X5
-	VMOVDQU         16(DX)(R11*8), X6
-	VPADDQ          X5, X6, X7
-	VPMAXSD         X5, X6, K1, X7
-	VMOVDQU         X7, 16(DX)(R11*8)
-	VEXTRACTI32X4   $0x02, Z3, X5
-	VMOVDQU         16(DX)(R12*8), X6
-	VPADDQ          X5, X6, X7
-	VPMAXSD         X5, X6, K1, X7
-	VMOVDQU         X7, 16(DX)(R12*8)
-	VEXTRACTI32X4   $0x03, Z4, X4
-	VMOVDQU         16(DX)(R13*8), X5
-	VPADDQ          X4, X5, X6
-	VPMAXSD         X4, X5, K1, X6
-	VMOVDQU         X6, 16(DX)(R13*8)
-	VEXTRACTI32X4   $0x03, Z3, X3
-	VMOVDQU         16(DX)(R14*8), X4
-	VPADDQ          X3, X4, X5
-	VPMAXSD         X3, X4, K1, X5
-	VMOVDQU         X5, 16(DX)(R14*8)
 
-next:
-	ADDQ $0x10, SI
+matched:
+	VMOVDQU64     (AX)(SI*4), Z3
+	VPSHUFB       Z0, Z3, Z4
+	VPXORD        Z2, Z4, Z4
+	VPSHUFB       Z1, Z3, Z3
+	VPXORD        Z2, Z3, Z3
+	VMOVDQU       16(DX)(DI*8), X5
+	VPADDQ        X4, X5, X6
+	VPMAXSD       X4, X5, K1, X6
+	VMOVDQU       X6, 16(DX)(DI*8)
+	VMOVDQU       16(DX)(R8*8), X5
+	VPADDQ        X3, X5, X6
+	VPMAXSD       X3, X5, K1, X6
+	VMOVDQU       X6, 16(DX)(R8*8)
+	VEXTRACTI32X4 $0x01, Z4, X5
+	VMOVDQU       16(DX)(R9*8), X6
+	VPADDQ        X5, X6, X7
+	VPMAXSD       X5, X6, K1, X7
+	VMOVDQU       X7, 16(DX)(R9*8)
+	VEXTRACTI32X4 $0x01, Z3, X5
+	VMOVDQU       16(DX)(R10*8), X6
+	VPADDQ        X5, X6, X7
+	VPMAXSD       X5, X6, K1, X7
+	VMOVDQU       X7, 16(DX)(R10*8)
+	VEXTRACTI32X4 $0x02, Z4, X5
+	VMOVDQU       16(DX)(R11*8), X6
+	VPADDQ        X5, X6, X7
+	VPMAXSD       X5, X6, K1, X7
+	VMOVDQU       X7, 16(DX)(R11*8)
+	VEXTRACTI32X4 $0x02, Z3, X5
+	VMOVDQU       16(DX)(R12*8), X6
+	VPADDQ        X5, X6, X7
+	VPMAXSD       X5, X6, K1, X7
+	VMOVDQU       X7, 16(DX)(R12*8)
+	VEXTRACTI32X4 $0x03, Z4, X4
+	VMOVDQU       16(DX)(R13*8), X5
+	VPADDQ        X4, X5, X6
+	VPMAXSD       X4, X5, K1, X6
+	VMOVDQU       X6, 16(DX)(R13*8)
+	VEXTRACTI32X4 $0x03, Z3, X3
+	VMOVDQU       16(DX)(R14*8), X4
+	VPADDQ        X3, X4, X5
+	VPMAXSD       X3, X4, K1, X5
+	VMOVDQU       X5, 16(DX)(R14*8)
+	ADDQ          $0x10, SI
 
 test1:
 	CMPQ SI, 8(SP)
@@ -1739,20 +2289,130 @@ test1:
 	RET
 
 missed:
-	MOVQ         SI, DI
-	SHRQ         $0x01, DI
-	ADDQ         first+8(FP), DI
-	VMOVQ        DI, X3
-	VPBROADCASTD X3, Y3
-	VPADDD       rowNumbers<>+0(SB), Y3, Y3
-	MOVQ         (SP), DI
-	MOVQ         missed+40(FP), R8
-	VMOVDQU      Y3, (R8)(DI*4)
-	ADDQ         $0x08, (SP)
-	JMP          next
+	VMOVDQU (DX)(DI*8), X3
+	VPXOR   (CX)(SI*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known0
+	LEAQ    (SI), DI
+	SHRQ    $0x01, DI
+	ADDQ    first+8(FP), DI
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    DI, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, DI
+
+known0:
+	VMOVDQU (DX)(R8*8), X3
+	VPXOR   16(CX)(SI*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known1
+	LEAQ    2(SI), R8
+	SHRQ    $0x01, R8
+	ADDQ    first+8(FP), R8
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R8, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R8
+
+known1:
+	VMOVDQU (DX)(R9*8), X3
+	VPXOR   32(CX)(SI*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known2
+	LEAQ    4(SI), R9
+	SHRQ    $0x01, R9
+	ADDQ    first+8(FP), R9
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R9, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R9
+
+known2:
+	VMOVDQU (DX)(R10*8), X3
+	VPXOR   48(CX)(SI*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known3
+	LEAQ    6(SI), R10
+	SHRQ    $0x01, R10
+	ADDQ    first+8(FP), R10
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R10, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R10
+
+known3:
+	VMOVDQU (DX)(R11*8), X3
+	VPXOR   64(CX)(SI*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known4
+	LEAQ    8(SI), R11
+	SHRQ    $0x01, R11
+	ADDQ    first+8(FP), R11
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R11, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R11
+
+known4:
+	VMOVDQU (DX)(R12*8), X3
+	VPXOR   80(CX)(SI*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known5
+	LEAQ    10(SI), R12
+	SHRQ    $0x01, R12
+	ADDQ    first+8(FP), R12
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R12, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R12
+
+known5:
+	VMOVDQU (DX)(R13*8), X3
+	VPXOR   96(CX)(SI*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known6
+	LEAQ    12(SI), R13
+	SHRQ    $0x01, R13
+	ADDQ    first+8(FP), R13
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R13, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R13
+
+known6:
+	VMOVDQU (DX)(R14*8), X3
+	VPXOR   112(CX)(SI*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known7
+	LEAQ    14(SI), R14
+	SHRQ    $0x01, R14
+	ADDQ    first+8(FP), R14
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R14, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R14
+
+known7:
+	JMP matched
 
 // func numberFewAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, slotIDs *uint32, ids *uint32) int
-// Requires: AVX, AVX2, AVX512F
+// Requires: AVX, AVX512F
 TEXT ·numberFewAVX512(SB), NOSPLIT, $16-72
 	MOVQ slotIDs+48(FP), AX
 	MOVQ ids+56(FP), CX
@@ -1789,24 +2449,24 @@ loop1:
 	VPTESTMD        Z0, Z0, K1
 	KORTESTW        K1, K1
 	JNE             missed
-	MOVL            (AX)(DI*1), DI
-	MOVL            DI, (CX)(SI*2)
-	MOVL            (AX)(R8*1), R8
-	MOVL            R8, 4(CX)(SI*2)
-	MOVL            (AX)(R9*1), R9
-	MOVL            R9, 8(CX)(SI*2)
-	MOVL            (AX)(R10*1), R10
-	MOVL            R10, 12(CX)(SI*2)
-	MOVL            (AX)(R11*1), R11
-	MOVL            R11, 16(CX)(SI*2)
-	MOVL            (AX)(R12*1), R12
-	MOVL            R12, 20(CX)(SI*2)
-	MOVL            (AX)(R13*1), R13
-	MOVL            R13, 24(CX)(SI*2)
-	MOVL            (AX)(R14*1), R14
-	MOVL            R14, 28(CX)(SI*2)
 
-next:
+matched:
+	MOVL (AX)(DI*1), DI
+	MOVL DI, (CX)(SI*2)
+	MOVL (AX)(R8*1), R8
+	MOVL R8, 4(CX)(SI*2)
+	MOVL (AX)(R9*1), R9
+	MOVL R9, 8(CX)(SI*2)
+	MOVL (AX)(R10*1), R10
+	MOVL R10, 12(CX)(SI*2)
+	MOVL (AX)(R11*1), R11
+	MOVL R11, 16(CX)(SI*2)
+	MOVL (AX)(R12*1), R12
+	MOVL R12, 20(CX)(SI*2)
+	MOVL (AX)(R13*1), R13
+	MOVL R13, 24(CX)(SI*2)
+	MOVL (AX)(R14*1), R14
+	MOVL R14, 28(CX)(SI*2)
 	ADDQ $0x10, SI
 
 test1:
@@ -1818,20 +2478,130 @@ test1:
 	RET
 
 missed:
-	MOVQ         SI, DI
-	SHRQ         $0x01, DI
-	ADDQ         first+8(FP), DI
-	VMOVQ        DI, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       rowNumbers<>+0(SB), Y0, Y0
-	MOVQ         (SP), DI
-	MOVQ         missed+40(FP), R8
-	VMOVDQU      Y0, (R8)(DI*4)
-	ADDQ         $0x08, (SP)
-	JMP          next
+	VMOVDQU (BX)(DI*8), X0
+	VPXOR   (DX)(SI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known0
+	LEAQ    (SI), DI
+	SHRQ    $0x01, DI
+	ADDQ    first+8(FP), DI
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    DI, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, DI
+
+known0:
+	VMOVDQU (BX)(R8*8), X0
+	VPXOR   16(DX)(SI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known1
+	LEAQ    2(SI), R8
+	SHRQ    $0x01, R8
+	ADDQ    first+8(FP), R8
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R8, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R8
+
+known1:
+	VMOVDQU (BX)(R9*8), X0
+	VPXOR   32(DX)(SI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known2
+	LEAQ    4(SI), R9
+	SHRQ    $0x01, R9
+	ADDQ    first+8(FP), R9
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R9, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R9
+
+known2:
+	VMOVDQU (BX)(R10*8), X0
+	VPXOR   48(DX)(SI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known3
+	LEAQ    6(SI), R10
+	SHRQ    $0x01, R10
+	ADDQ    first+8(FP), R10
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R10, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R10
+
+known3:
+	VMOVDQU (BX)(R11*8), X0
+	VPXOR   64(DX)(SI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known4
+	LEAQ    8(SI), R11
+	SHRQ    $0x01, R11
+	ADDQ    first+8(FP), R11
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R11, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R11
+
+known4:
+	VMOVDQU (BX)(R12*8), X0
+	VPXOR   80(DX)(SI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known5
+	LEAQ    10(SI), R12
+	SHRQ    $0x01, R12
+	ADDQ    first+8(FP), R12
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R12, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R12
+
+known5:
+	VMOVDQU (BX)(R13*8), X0
+	VPXOR   96(DX)(SI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known6
+	LEAQ    12(SI), R13
+	SHRQ    $0x01, R13
+	ADDQ    first+8(FP), R13
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R13, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R13
+
+known6:
+	VMOVDQU (BX)(R14*8), X0
+	VPXOR   112(DX)(SI*8), X0, X0
+	VPTEST  X0, X0
+	JEQ     known7
+	LEAQ    14(SI), R14
+	SHRQ    $0x01, R14
+	ADDQ    first+8(FP), R14
+	MOVQ    (SP), R15
+	SHLQ    $0x02, R15
+	ADDQ    missed+40(FP), R15
+	MOVL    R14, (R15)
+	INCQ    (SP)
+	MOVQ    $-4, R14
+
+known7:
+	JMP matched
 
 // func foldFewAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·foldFewAVX512(SB), NOSPLIT, $16-64
 	MOVQ      values+48(FP), AX
 	VMOVDQU64 spreadEven<>+0(SB), Z0
@@ -1872,52 +2642,52 @@ loop1:
 	VPTESTMD        Z3, Z3, K2
 	KORTESTW        K2, K2
 	JNE             missed
-	VMOVDQU64       (AX)(BX*4), Z3
-	VPSHUFB         Z0, Z3, Z4
-	VPXORD          Z2, Z4, Z4
-	VPSHUFB         Z1, Z3, Z3
-	VPXORD          Z2, Z3, Z3
-	VMOVDQU         16(DX)(SI*8), X5
-	VPADDQ          X4, X5, X6
-	VPMAXSD         X4, X5, K1, X6
-	VMOVDQU         X6, 16(DX)(SI*8)
-	VMOVDQU         16(DX)(DI*8), X5
-	VPADDQ          X3, X5, X6
-	VPMAXSD         X3, X5, K1, X6
-	VMOVDQU         X6, 16(DX)(DI*8)
-	VEXTRACTI32X4   $0x01, Z4, X5
-	VMOVDQU         16(DX)(R8*8), X6
-	VPADDQ          X5, X6, X7
-	VPMAXSD         X5, X6, K1, X7
-	VMOVDQU         X7, 16(DX)(R8*8)
-	VEXTRACTI32X4   $0x01, Z3, X5
-	VMOVDQU         16(DX)(R9*8), X6
-	VPADDQ          X5, X6, X7
-	VPMAXSD         X5, X6, K1, X7
-	VMOVDQU         X7, 16(DX)(R9*8)
-	VEXTRACTI32X4   $0x02, Z4, X5
-	VMOVDQU         16(DX)(R10*8), X6
-	VPADDQ          X5, X6, X7
-	VPMAXSD         X5, X6, K1, X7
-	VMOVDQU         X7, 16(DX)(R10*8)
-	VEXTRACTI32X4   $0x02, Z3, X5
-	VMOVDQU         16(DX)(R11*8), X6
-	VPADDQ          X5, X6, X7
-	VPMAXSD         X5, X6, K1, X7
-	VMOVDQU         X7, 16(DX)(R11*8)
-	VEXTRACTI32X4   $0x03, Z4, X4
-	VMOVDQU         16(DX)(R12*8), X5
-	VPADDQ          X4, X5, X6
-	VPMAXSD         X4, X5, K1, X6
-	VMOVDQU         X6, 16(DX)(R12*8)
-	VEXTRACTI32X4   $0x03, Z3, X3
-	VMOVDQU         16(DX)(R13*8), X4
-	VPADDQ          X3, X4, X5
-	VPMAXSD         X3, X4, K1, X5
-	VMOVDQU         X5, 16(DX)(R13*8)
 
-next:
-	ADDQ $0x10, BX
+matched:
+	VMOVDQU64     (AX)(BX*4), Z3
+	VPSHUFB       Z0, Z3, Z4
+	VPXORD        Z2, Z4, Z4
+	VPSHUFB       Z1, Z3, Z3
+	VPXORD        Z2, Z3, Z3
+	VMOVDQU       16(DX)(SI*8), X5
+	VPADDQ        X4, X5, X6
+	VPMAXSD       X4, X5, K1, X6
+	VMOVDQU       X6, 16(DX)(SI*8)
+	VMOVDQU       16(DX)(DI*8), X5
+	VPADDQ        X3, X5, X6
+	VPMAXSD       X3, X5, K1, X6
+	VMOVDQU       X6, 16(DX)(DI*8)
+	VEXTRACTI32X4 $0x01, Z4, X5
+	VMOVDQU       16(DX)(R8*8), X6
+	VPADDQ        X5, X6, X7
+	VPMAXSD       X5, X6, K1, X7
+	VMOVDQU       X7, 16(DX)(R8*8)
+	VEXTRACTI32X4 $0x01, Z3, X5
+	VMOVDQU       16(DX)(R9*8), X6
+	VPADDQ        X5, X6, X7
+	VPMAXSD       X5, X6, K1, X7
+	VMOVDQU       X7, 16(DX)(R9*8)
+	VEXTRACTI32X4 $0x02, Z4, X5
+	VMOVDQU       16(DX)(R10*8), X6
+	VPADDQ        X5, X6, X7
+	VPMAXSD       X5, X6, K1, X7
+	VMOVDQU       X7, 16(DX)(R10*8)
+	VEXTRACTI32X4 $0x02, Z3, X5
+	VMOVDQU       16(DX)(R11*8), X6
+	VPADDQ        X5, X6, X7
+	VPMAXSD       X5, X6, K1, X7
+	VMOVDQU       X7, 16(DX)(R11*8)
+	VEXTRACTI32X4 $0x03, Z4, X4
+	VMOVDQU       16(DX)(R12*8), X5
+	VPADDQ        X4, X5, X6
+	VPMAXSD       X4, X5, K1, X6
+	VMOVDQU       X6, 16(DX)(R12*8)
+	VEXTRACTI32X4 $0x03, Z3, X3
+	VMOVDQU       16(DX)(R13*8), X4
+	VPADDQ        X3, X4, X5
+	VPMAXSD       X3, X4, K1, X5
+	VMOVDQU       X5, 16(DX)(R13*8)
+	ADDQ          $0x10, BX
 
 test1:
 	CMPQ BX, 8(SP)
@@ -1928,17 +2698,127 @@ test1:
 	RET
 
 missed:
-	MOVQ         BX, SI
-	SHRQ         $0x01, SI
-	ADDQ         first+8(FP), SI
-	VMOVQ        SI, X3
-	VPBROADCASTD X3, Y3
-	VPADDD       rowNumbers<>+0(SB), Y3, Y3
-	MOVQ         (SP), SI
-	MOVQ         missed+40(FP), DI
-	VMOVDQU      Y3, (DI)(SI*4)
-	ADDQ         $0x08, (SP)
-	JMP          next
+	VMOVDQU (DX)(SI*8), X3
+	VPXOR   (CX)(BX*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known0
+	LEAQ    (BX), SI
+	SHRQ    $0x01, SI
+	ADDQ    first+8(FP), SI
+	MOVQ    (SP), R14
+	SHLQ    $0x02, R14
+	ADDQ    missed+40(FP), R14
+	MOVL    SI, (R14)
+	INCQ    (SP)
+	MOVQ    $-4, SI
+
+known0:
+	VMOVDQU (DX)(DI*8), X3
+	VPXOR   16(CX)(BX*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known1
+	LEAQ    2(BX), DI
+	SHRQ    $0x01, DI
+	ADDQ    first+8(FP), DI
+	MOVQ    (SP), R14
+	SHLQ    $0x02, R14
+	ADDQ    missed+40(FP), R14
+	MOVL    DI, (R14)
+	INCQ    (SP)
+	MOVQ    $-4, DI
+
+known1:
+	VMOVDQU (DX)(R8*8), X3
+	VPXOR   32(CX)(BX*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known2
+	LEAQ    4(BX), R8
+	SHRQ    $0x01, R8
+	ADDQ    first+8(FP), R8
+	MOVQ    (SP), R14
+	SHLQ    $0x02, R14
+	ADDQ    missed+40(FP), R14
+	MOVL    R8, (R14)
+	INCQ    (SP)
+	MOVQ    $-4, R8
+
+known2:
+	VMOVDQU (DX)(R9*8), X3
+	VPXOR   48(CX)(BX*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known3
+	LEAQ    6(BX), R9
+	SHRQ    $0x01, R9
+	ADDQ    first+8(FP), R9
+	MOVQ    (SP), R14
+	SHLQ    $0x02, R14
+	ADDQ    missed+40(FP), R14
+	MOVL    R9, (R14)
+	INCQ    (SP)
+	MOVQ    $-4, R9
+
+known3:
+	VMOVDQU (DX)(R10*8), X3
+	VPXOR   64(CX)(BX*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known4
+	LEAQ    8(BX), R10
+	SHRQ    $0x01, R10
+	ADDQ    first+8(FP), R10
+	MOVQ    (SP), R14
+	SHLQ    $0x02, R14
+	ADDQ    missed+40(FP), R14
+	MOVL    R10, (R14)
+	INCQ    (SP)
+	MOVQ    $-4, R10
+
+known4:
+	VMOVDQU (DX)(R11*8), X3
+	VPXOR   80(CX)(BX*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known5
+	LEAQ    10(BX), R11
+	SHRQ    $0x01, R11
+	ADDQ    first+8(FP), R11
+	MOVQ    (SP), R14
+	SHLQ    $0x02, R14
+	ADDQ    missed+40(FP), R14
+	MOVL    R11, (R14)
+	INCQ    (SP)
+	MOVQ    $-4, R11
+
+known5:
+	VMOVDQU (DX)(R12*8), X3
+	VPXOR   96(CX)(BX*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known6
+	LEAQ    12(BX), R12
+	SHRQ    $0x01, R12
+	ADDQ    first+8(FP), R12
+	MOVQ    (SP), R14
+	SHLQ    $0x02, R14
+	ADDQ    missed+40(FP), R14
+	MOVL    R12, (R14)
+	INCQ    (SP)
+	MOVQ    $-4, R12
+
+known6:
+	VMOVDQU (DX)(R13*8), X3
+	VPXOR   112(CX)(BX*8), X3, X3
+	VPTEST  X3, X3
+	JEQ     known7
+	LEAQ    14(BX), R13
+	SHRQ    $0x01, R13
+	ADDQ    first+8(FP), R13
+	MOVQ    (SP), R14
+	SHLQ    $0x02, R14
+	ADDQ    missed+40(FP), R14
+	MOVL    R13, (R14)
+	INCQ    (SP)
+	MOVQ    $-4, R13
+
+known7:
+	JMP matched
 
 // func hashTo32AVX2(text *byte, starts *uint32, lens *uint32, rows []uint32, seed *uint64, hashes *uint32)
 // Requires: AVX, AVX2

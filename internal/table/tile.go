@@ -27,7 +27,7 @@ func (t *Table) walkTiles(keys *batch.Column, match func(first, rows int)) {
 		match(first, rows)
 	}
 	b.long = batch.RowsBelow(b.long, all)
-	for _, row := range b.missed { // a kernel lists a whole vector for one wrong key
+	for _, row := range b.missed { // a kernel may list a whole vector for one wrong key
 		if int(row) < all && keys.Lens[row] <= maxShort {
 			b.long = append(b.long, row)
 		}

@@ -27,6 +27,8 @@ func main() {
 	markPlainTable(simd.AVX2)
 	markPlainTable(simd.AVX512)
 	spans()
+	advance()
+	combineWords()
 	Generate()
 }
 

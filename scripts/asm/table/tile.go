@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -16,7 +18,7 @@ const (
 
 	hashHomeMask, hashBucketShift, hashPilots = 16, 20, 24
 
-	slotCell = 16
+	slotCell, wordsPerSlot = 16, 4
 )
 
 // step is how many rows one branch checks. Their slots fill the general registers.
@@ -90,7 +92,7 @@ func nameFor(verb string, w simd.Width, few bool) string {
 const matchTileParams = "tile *uint64, first, rows int, slots *uint64, pilots, missed *uint32"
 
 // matchTile finds the slots of a tile's keys, a step at a time, and emits use for
-// the steps where all keys match. It lists all the rows of the other steps.
+// them. It lists each unknown key, and gives it the spare slot before the table.
 // Use is given twice the row, with which 16-byte elements can be addressed.
 func matchTile(w simd.Width, few bool, tile reg.Register, use func(twiceRow, slots reg.Register, found [step]reg.GPVirtual)) {
 	slots, pilots := simd.Pointer("slots"), simd.Pointer("pilots")
@@ -100,9 +102,9 @@ func matchTile(w simd.Width, few bool, tile reg.Register, use func(twiceRow, slo
 	MOVQ(rows, end)
 
 	var twiceRow reg.GPVirtual
+	var found [step]reg.GPVirtual
 	simd.Loop(end, 2*step, func(at reg.GPVirtual) {
 		twiceRow = at
-		var found [step]reg.GPVirtual
 		for i := range found {
 			found[i] = GP64()
 			if few {
@@ -124,25 +126,33 @@ func matchTile(w simd.Width, few bool, tile reg.Register, use func(twiceRow, slo
 		}
 		w.Test(differences)
 		JNE(LabelRef("missed"))
+		Label("matched")
 		use(at, slots, found)
-		Label("next")
 	})
 	count := GP64()
 	MOVQ(missed, count)
 	simd.Finish(count)
 
 	Label("missed")
-	first, listed, numbers := GP64(), GP64(), YMM()
-	MOVQ(twiceRow, first)
-	SHRQ(Imm(1), first)
-	ADDQ(simd.InPlace(Param("first")), first)
-	VMOVQ(first, numbers.AsX())
-	VPBROADCASTD(numbers.AsX(), numbers)
-	VPADDD(simd.RowNumbers(), numbers, numbers)
-	MOVQ(missed, listed)
-	VMOVDQU(numbers, simd.At(simd.Pointer("missed"), listed, 4))
-	ADDQ(Imm(step), missed)
-	JMP(LabelRef("next"))
+	for place := range step {
+		i, known, differences := rowInTile(w, place/w.Lanes(), place%w.Lanes()), fmt.Sprint("known", place), XMM()
+		VMOVDQU(simd.At(slots, found[i], 8), differences)
+		VPXOR(simd.At(tile, twiceRow, 8).Offset(16*place), differences, differences)
+		VPTEST(differences, differences)
+		JEQ(LabelRef(known))
+		row, end := found[i], GP64()
+		LEAQ(Mem{Base: twiceRow, Disp: 2 * i}, row)
+		SHRQ(Imm(1), row)
+		ADDQ(simd.InPlace(Param("first")), row)
+		MOVQ(missed, end)
+		SHLQ(Imm(2), end)
+		ADDQ(simd.InPlace(Param("missed")), end)
+		MOVL(row.As32(), Mem{Base: end})
+		INCQ(missed)
+		MOVQ(I32(-wordsPerSlot), found[i])
+		Label(known)
+	}
+	JMP(LabelRef("matched"))
 }
 
 func numberTile(w simd.Width, few bool) {

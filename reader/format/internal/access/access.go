@@ -4,7 +4,6 @@ package access
 import (
 	"cmp"
 	"math"
-	"math/bits"
 	"slices"
 	"unicode/utf8"
 
@@ -30,6 +29,7 @@ type Splitter struct {
 	stops         map[byte]*logtext.Bitmap
 	digits        logtext.Bitmap // and the other bytes of numbers
 	nuls, queries logtext.Bitmap
+	padded        logtext.Bitmap // the first of two spaces
 	starts, at    []uint32 // of each row's latest variable, and where it ends
 	states        []state
 }
@@ -128,7 +128,7 @@ func (s *Splitter) markLineEnds(b *batch.Batch) {
 	for _, row := range s.Unusual {
 		s.states[row] = rowOdd
 	}
-	anyNUL := !s.nuls.Empty()
+	anyNUL := !s.nuls.Empty(s.Kernel)
 	text, ends := b.Text, b.Ends[:len(b.Starts)]
 	for row, start := range b.Starts {
 		end := ends[row]
@@ -143,16 +143,15 @@ func (s *Splitter) markLineEnds(b *batch.Batch) {
 
 // markPadded leaves the rows with two spaces running to the general parser.
 func (s *Splitter) markPadded(b *batch.Batch) {
-	var last uint64
-	row := 0
-	for i, spaces := range *s.stops[' '] {
-		for second := spaces & (spaces<<1 | last>>63); second != 0; second &= second - 1 {
-			for at := uint32(64*i + bits.TrailingZeros64(second)); b.Ends[row] < at; {
-				row++
-			}
+	spaces := *s.stops[' ']
+	s.padded.MarkSpans(s.Kernel, spaces, spaces, 1)
+	if s.padded.Empty(s.Kernel) {
+		return
+	}
+	for row, start := range b.Starts {
+		if end := b.Ends[row]; s.padded.NextBefore(start, end) < end {
 			s.states[row] = rowOdd
 		}
-		last = spaces
 	}
 }
 
@@ -171,7 +170,7 @@ func (s *Splitter) finishStops() {
 		if stop == '"' && s.format.Escaped {
 			s.DropEscaped(*marks)
 		}
-		marks.Add(s.lineEnds)
+		marks.Add(s.Kernel, s.lineEnds)
 	}
 }
 
@@ -203,7 +202,8 @@ func (s *Splitter) step(b *batch.Batch, i int) {
 // advance takes each row past the literal before variable i, and on to the next
 // stop. A row without the literal stays where it is.
 func (s *Splitter) advance(text []byte, i int, lead *logtext.Literal, stops logtext.Bitmap) {
-	if advanceAll(text, lead, stops, s.starts, s.at) {
+	done := stops.Advance(s.Kernel, text, lead, s.starts, s.at)
+	if advanceAll(text, lead, stops, s.starts[done:], s.at[done:]) {
 		return
 	}
 	mayEnd := i == s.format.Required && s.steps[i-1].isNumber

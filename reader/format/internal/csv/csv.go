@@ -82,7 +82,7 @@ func (c *Splitter) Split(b *batch.Batch) (used int) {
 // is a newline. That might be two short rows: then the newlines do not add up,
 // and it fails.
 func (c *Splitter) listRows(b *batch.Batch, hurry bool) (used int, ok bool) {
-	c.cuts = slices.Grow(scan.Positions(c.kernel, c.cuts, c.marks), scan.SpanRows*c.Width)
+	c.cuts = slices.Grow(c.positions(c.cuts), scan.SpanRows*c.Width)
 	cuts, records := c.withinLimit(b)
 	b.Starts, b.Ends, b.Bad = batch.Sized(b.Starts, records), batch.Sized(b.Ends, records), b.Bad[:0]
 	rows, start := 0, uint32(0)

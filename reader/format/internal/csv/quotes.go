@@ -42,6 +42,14 @@ func (m *tableMarks) find(b *batch.Batch) {
 	m.newlines = newlines
 }
 
+// positions lists the marks, reusing dst.
+func (m *tableMarks) positions(dst []uint32) []uint32 {
+	if m.edges.Quoted {
+		return scan.Positions(m.kernel, dst, m.marks)
+	}
+	return m.all.Positions(m.kernel, dst)
+}
+
 // markUnquoted pairs quotes a word at a time, and has the general parser read
 // each record on which that fails.
 func (m *tableMarks) markUnquoted(b *batch.Batch) {

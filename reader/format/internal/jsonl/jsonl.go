@@ -65,14 +65,14 @@ func (s *Splitter) Split(b *batch.Batch) int {
 func (s *Splitter) markValueEnds(text []byte) {
 	controls := s.nonDigits
 	s.DropEscaped(s.stringEnds)
-	s.stringEnds.Add(controls)
+	s.stringEnds.Add(s.Kernel, controls)
 	for _, at := range s.Escapes {
 		if !jsontape.ValidEscape(text[at:]) {
 			s.stringEnds.Set(at)
 		}
 	}
 	s.nonDigits.Mark(s.Kernel, text, '0', '9')
-	s.nonDigits.Invert()
+	s.nonDigits.Invert(s.Kernel)
 }
 
 // followShape walks the known shapes along a row's line, filling in its cells,

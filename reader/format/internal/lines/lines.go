@@ -73,7 +73,7 @@ func (l *Lines) Begin(b *batch.Batch) {
 
 func (l *Lines) listEscapes() {
 	l.Escapes = l.Escapes[:0]
-	if l.backslashes.Empty() {
+	if l.backslashes.Empty(l.Kernel) {
 		return
 	}
 	all := scan.Positions(l.Kernel, l.Escapes, l.backslashes)

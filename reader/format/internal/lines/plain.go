@@ -23,7 +23,7 @@ func NewPlain(k kernel.Kernel) *Plain {
 // Split makes a row of each line that is not blank.
 func (p *Plain) Split(b *batch.Batch) int {
 	p.Begin(b)
-	if p.nuls.Empty() {
+	if p.nuls.Empty(p.Kernel) {
 		for _, row := range p.Unusual {
 			p.Redo(b, int(row), p)
 		}

@@ -67,7 +67,7 @@ func (s *Splitter) Split(b *batch.Batch) int {
 		}
 	}
 	s.anyBare = false
-	if !s.odd.Empty() {
+	if !s.odd.Empty(s.Kernel) {
 		s.redoOddLines(b)
 	}
 	s.Finish(b)
@@ -95,7 +95,7 @@ func (s *Splitter) redoOddLines(b *batch.Batch) {
 // the other lines as odd, and so too prose and lines that may have single quotes
 // or commas round their pairs.
 func (s *Splitter) markWords() {
-	s.gaps.Add(s.spare)
+	s.gaps.Add(s.Kernel, s.spare)
 	s.DropEscaped(s.quotes)
 	s.maskQuoted()
 
@@ -161,8 +161,7 @@ func rowAt(rowsBefore []uint32, newlines []uint64, at uint32) int {
 }
 
 func (s *Splitter) fillColumn(c *batch.Column, k *key) {
-	s.spare = append(s.spare[:0], s.keyStarts...)
-	s.spare.KeepSpans(s.keyStarts, s.keyEnds, len(k.Text))
+	s.spare.MarkSpans(s.Kernel, s.keyStarts, s.keyEnds, len(k.Text))
 	s.positions = scan.Positions(s.Kernel, s.positions, s.spare)
 	s.takeValues(c, s.keepExact(c.Text, k), uint32(len(k.Text)))
 }

@@ -4,6 +4,7 @@ package logtext
 
 import (
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/rowfold/rowfold/internal/kernel"
@@ -36,33 +37,13 @@ func (m *Marker) Mark(k kernel.Kernel, text []byte) {
 }
 
 // Add sets the bits that other, a bitmap of the same text, has.
-func (b Bitmap) Add(other Bitmap) {
-	for ; len(b) > 4 && len(other) > 4; b, other = b[4:], other[4:] {
-		b[0], b[1], b[2], b[3] = b[0]|other[0], b[1]|other[1], b[2]|other[2], b[3]|other[3]
-	}
-	for i, word := range other[:len(b)] {
-		b[i] |= word
-	}
-}
+func (b Bitmap) Add(k kernel.Kernel, other Bitmap) { scan.Or(k, b, other) }
 
 // Invert flips every bit.
-func (b Bitmap) Invert() {
-	for i, word := range b {
-		b[i] = ^word
-	}
-}
+func (b Bitmap) Invert(k kernel.Kernel) { scan.Not(k, b) }
 
 // Empty says whether no bit is set.
-func (b Bitmap) Empty() bool {
-	var all uint64
-	for ; len(b) >= 4; b = b[4:] {
-		all |= b[0] | b[1] | b[2] | b[3]
-	}
-	for _, word := range b {
-		all |= word
-	}
-	return all == 0
-}
+func (b Bitmap) Empty(k kernel.Kernel) bool { return !scan.Any(k, b) }
 
 // Set sets one bit.
 func (b Bitmap) Set(at uint32) { b[at/64] |= 1 << (at % 64) }
@@ -90,6 +71,15 @@ func (b Bitmap) Next(at uint32) uint32 {
 	}
 }
 
+// Advance takes the first rows past a literal at their ends, and on to the next set
+// bit. It returns how many it took: none but those that have the literal, and perhaps fewer.
+func (b Bitmap) Advance(k kernel.Kernel, text []byte, lead *Literal, starts, ends []uint32) (done int) {
+	if len(lead.Text) > 8 {
+		return 0
+	}
+	return scan.Advance(k, text, lead.words[0], lead.masks[0], len(lead.Text), b, starts, ends)
+}
+
 // NextClear is Next for a bit that is not set.
 func (b Bitmap) NextClear(at uint32) uint32 {
 	for {
@@ -109,24 +99,10 @@ func (b Bitmap) NextBefore(at, end uint32) uint32 {
 	return min(at+uint32(bits.TrailingZeros64(b.from(at))), end)
 }
 
-// KeepSpans keeps only the bits that starts has, and that ends has size bits later.
-func (b Bitmap) KeepSpans(starts, ends Bitmap, size int) {
+// MarkSpans sets b to the bits that starts has, and that ends has size bits later.
+func (b *Bitmap) MarkSpans(k kernel.Kernel, starts, ends Bitmap, size int) {
+	*b = slices.Grow((*b)[:0], len(starts))[:len(starts)]
 	ends = ends[min(size/64, len(ends)-1):]
-	n := len(ends) - 1
-	clear(b[n:])
-	b, starts = b[:n], starts[:n]
-	if size%64 == 0 {
-		for i := range b {
-			b[i] &= starts[i] & ends[i]
-		}
-		return
-	}
-	// A multiplication shifts a word both ways at once.
-	scale := uint64(1) << (-size & 63)
-	low, _ := bits.Mul64(ends[0], scale)
-	for i, next := range ends[1 : n+1] {
-		down, up := bits.Mul64(next, scale)
-		b[i] &= starts[i] & (low | up)
-		low = down
-	}
+	clear((*b)[len(ends)-1:])
+	scan.AndAhead(k, (*b)[:len(ends)-1], starts, ends, size%64)
 }

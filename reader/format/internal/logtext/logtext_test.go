@@ -37,8 +37,7 @@ func TestBitmapAgreesWithTheText(t *testing.T) {
 		var a, b, spans Bitmap
 		a.Mark(kernel.Portable, text, 'a', 'a')
 		b.Mark(kernel.Portable, text, 'b', 'b')
-		spans.Mark(kernel.Portable, text, 0, 0x7f)
-		spans.KeepSpans(a, b, size)
+		spans.MarkSpans(kernel.Portable, a, b, size)
 		var want []uint32
 		for at, c := range text {
 			if got := int(a.Next(uint32(at))); got != at+slices.Index(text[at:], 'a') {

@@ -21,16 +21,13 @@ type RowList struct {
 func (w Width) NewRowList(param string) *RowList {
 	l := &RowList{Count: Zero(), width: w, list: Pointer(param), step: w.Splat32(uint32(w.Rows()))}
 	if w == AVX512 {
-		l.rows = w.Load(RowNumbers())
+		l.rows = w.Load(Dwords("rowNumbers", func(i int) int { return i }))
 		return l
 	}
 	l.rows, l.shuffles = w.Splat32(0), GP64()
 	LEAQ(SetBits(), l.shuffles)
 	return l
 }
-
-// RowNumbers declares the 32-bit numbers from 0 on.
-func RowNumbers() Mem { return Dwords("rowNumbers", func(i int) int { return i }) }
 
 // StartAt has the list number its rows from the parameter so named.
 func (l *RowList) StartAt(param string) {
