@@ -20,7 +20,7 @@ type Binder struct {
 	// Plan is compiled for the first input, whose names a key may be without quotes.
 	Plan *Plan
 
-	header []string // of the first input that has one
+	precedent *detect.Precedent // the first input that has a header
 }
 
 // Compile makes the Plan from the names in an input. Unless that is the last
@@ -52,7 +52,7 @@ func (b *Binder) Bind(in detect.Input) (detect.Reading, error) {
 	p := b.Plan
 	needs := detect.Needs{
 		Fields: p.fields, Questions: p.questions, Known: b.Known, Nulls: content.NewNulls(p.recipe.Nulls),
-		Zone: p.recipe.Zone, Header: b.header, AllowAbsent: b.AllowAbsent,
+		Zone: p.recipe.Zone, Precedent: b.precedent, AllowAbsent: b.AllowAbsent,
 	}
 	r, err := detect.Read(in, b.Hints, needs)
 	hasRows := len(r.Layout.Names) > 0 || r.Layout.Start < len(in.Head)
@@ -83,9 +83,9 @@ func (b *Binder) Bind(in detect.Input) (detect.Reading, error) {
 
 // Remember lets later inputs know the header of an earlier one, even with no rows below it.
 // No call of Bind may be under way.
-func (b *Binder) Remember(r detect.Reading) {
-	if b.header == nil && r.Layout.Header {
-		b.header = slices.Clone(r.Layout.Names)
+func (b *Binder) Remember(in detect.Input, r detect.Reading) {
+	if b.precedent == nil {
+		b.precedent = detect.NewPrecedent(in, r)
 	}
 }
 

@@ -38,17 +38,23 @@ func (f *feeder) openSome(place int) []opened {
 		count := f.smallRun(place)
 		if count == 0 {
 			in, err := f.open(place)
-			f.binder.Remember(in.source)
+			f.remember(opened{in, err})
 			return []opened{{in, err}}
 		}
 		inputs = f.startOpening(place, count)
 	}
 	f.openers.Wait()
 	for _, in := range inputs { // now, while no input is being opened
-		f.binder.Remember(in.source)
+		f.remember(in)
 	}
 	f.opening = f.startOpening(place+len(inputs), f.smallRun(place+len(inputs)))
 	return inputs
+}
+
+func (f *feeder) remember(in opened) {
+	if in.err == nil && in.Input != nil {
+		f.binder.Remember(in.head(), in.source)
+	}
 }
 
 // startOpening returns inputs that are open once f.openers is done, or nil for none.

@@ -101,7 +101,7 @@ func TestRejectsThatCannotBeSavedFailTheRun(t *testing.T) {
 }
 
 func TestFieldMayBeInOnlyTheLastRecord(t *testing.T) {
-	job := newJob(files(t, header+rows(0, 9), strings.Repeat(`{"key":"k"}`+"\n", 9000)+`{"rare":5}`, header)...)
+	job := newJob(files(t, "key=k\n", strings.Repeat(`{"key":"k"}`+"\n", 9000)+`{"rare":5}`, "")...)
 	job.Query = aggregate.Query{Stats: []string{"sum(rare)"}}
 	expect(t, job, "[5]\n")
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/content"
@@ -26,7 +27,7 @@ func (d *detector) proposeColumns() error {
 	}
 	d.reading.Columns = columns
 	open := len(asked)
-	Sample(d.Input, d.reading.Layout, asked, func(i int, cell []byte) bool {
+	sample(d.Input, d.reading.Layout, asked, d.scanners, func(i int, cell []byte) bool {
 		c, question := &columns[places[i]], d.needs.Questions[places[i]]
 		if !c.Seen.Settles(question) && !d.needs.Nulls.Match(cell, d.hints.Mark) {
 			holds := content.Of(cell)
@@ -87,8 +88,13 @@ func (d *detector) propose(i int) error {
 
 // hasCommaColumn says whether a table that commas do not delimit has a column of numbers with decimal commas.
 func (d *detector) hasCommaColumn() bool {
-	if d.table == nil || d.reading.Layout.Delimiter == ',' {
+	l := d.reading.Layout
+	if !l.IsTable() || l.Delimiter == ',' || bytes.IndexByte(d.text[l.Start:], ',') < 0 {
 		return false
+	}
+	if d.table == nil {
+		t := d.sample(l.Format, l.Delimiter, l.Start)
+		d.table = new(t.below(row{start: -1}))
 	}
 	for column := range d.table.width {
 		if slices.ContainsFunc(d.table.rows, func(r row) bool {
@@ -105,12 +111,24 @@ var errEnough = errors.New("enough rows")
 // Sample calls use with each cell of the head's good rows that is not empty, until
 // it returns false. It returns how many rows it has looked at.
 func Sample(in Input, layout format.Layout, fields []field.Field, use func(field int, cell []byte) bool) (rows int) {
+	return sample(in, layout, fields, nil, use)
+}
+
+// sample takes its scanner from a pool, if there is one, and puts it back.
+func sample(in Input, layout format.Layout, fields []field.Field, scanners *sync.Pool, use func(field int, cell []byte) bool) (rows int) {
 	if len(fields) == 0 {
 		return 0
 	}
-	scanner, err := format.New(layout, fields, kernel.Auto)
-	if err != nil {
-		return 0
+	var scanner *format.Scanner
+	if scanners != nil {
+		scanner, _ = scanners.Get().(*format.Scanner)
+		defer func() { scanners.Put(scanner) }()
+	}
+	if scanner == nil {
+		var err error
+		if scanner, err = format.New(layout, fields, kernel.Auto); err != nil {
+			return 0
+		}
 	}
 	text := in.Head[min(layout.Start, len(in.Head)):]
 	if !in.Whole {

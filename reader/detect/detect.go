@@ -11,6 +11,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
@@ -37,7 +38,7 @@ type Needs struct {
 	Nulls     content.Nulls
 	Zone      string
 
-	Header      []string // of the first input, if it has one
+	Precedent   *Precedent // or nil
 	AllowAbsent bool
 
 	// Explore takes the likelier of two readings, with a note, where a query would refuse.
@@ -87,10 +88,11 @@ type detector struct {
 	hints Hints
 	needs Needs
 
-	text    []byte // the whole lines of Head
-	start   int    // of the first line that is not skipped
-	table   *body  // the first rows, if it is one
-	reading Reading
+	text     []byte     // the whole lines of Head
+	start    int        // of the first line that is not skipped
+	table    *body      // the first rows, if it is one and they have been looked at
+	scanners *sync.Pool // of the precedent, if it has this layout
+	reading  Reading
 }
 
 func (d *detector) note(format string, args ...any) {
@@ -118,6 +120,10 @@ func (d *detector) findLayout() error {
 		d.start = min(endOfLine(d.text, d.start)+1, len(d.text))
 	}
 
+	if p := d.needs.Precedent; p.fits(d.Head) {
+		d.reading.Layout, d.reading.KeyValue, d.scanners = p.layout, p.keyValue, &p.scanners
+		return nil
+	}
 	err := d.findFormat()
 	layout := &d.reading.Layout
 	layout.Comment, layout.Guessed = d.hints.Comment, d.hints.Format == ""

@@ -213,14 +213,14 @@ func (d *detector) findHeader(t *table) (*row, error) {
 		return nil, nil
 	case d.hints.Columns != nil:
 		return &top, d.refuse(top.start, "%.60q looks like other names than those of --columns: give --header to replace them, or --no-header if it is a row", line)
-	case repeats(d.needs.Header), slices.ContainsFunc(d.needs.Fields, isNamedColumn) && !d.mayLackFields(t):
+	case repeats(d.needs.Precedent.names()), slices.ContainsFunc(d.needs.Fields, isNamedColumn) && !d.mayLackFields(t):
 		// In the second case the query fails either way, and the names make the better message.
 	case verdict == either:
 		return &top, d.refuse(top.start, "%.60q may be a header or a row: give --header or --no-header", line)
 	case len(below.rows) > 1 && t.width > 1 && !below.rows[0].holds().Has(content.Numbers|content.Times) && t.below(below.rows[0]).judge(below.rows[0]) == isNames:
 		return &top, d.refuse(top.start, "%.60q and the line below it both look like a header: give --header if the first is, or --skip-lines to leave it out", line)
 	}
-	if !d.needs.Explore && !repeats(d.needs.Header) {
+	if !d.needs.Explore && !repeats(d.needs.Precedent.names()) {
 		d.note("took the line %.60q as a header; give --no-header if it is a row", line)
 	}
 	return &top, nil
