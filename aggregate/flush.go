@@ -39,12 +39,13 @@ func (f *Folder) flushIfDue(textRows int64) error {
 		f.flush(lane)
 	}
 	// Emptied tables keep their memory, so they are replaced.
-	old := f.pipe
-	pipe, err := p.plan.newPipeline(old.Settings, p.newPart())
-	if err == nil {
-		f.pipe, pipe.File = pipe, old.File
+	p.newPart()
+	file := f.pipe.File
+	if err := f.compile(); err != nil {
+		return err
 	}
-	return err
+	f.pipe.File = file
+	return nil
 }
 
 // flushIfKeysAreUnique empties a table that is about to outgrow the cache, if so few

@@ -146,22 +146,29 @@ func (f *Folder) Fold(source detect.Reading, text []byte, stop int) (end int, er
 // prepare compiles the plan for a source, unless the last one was like it.
 func (f *Folder) prepare(source detect.Reading) (err error) {
 	if shape := source.Shape(); f.scanner == nil || !reflect.DeepEqual(shape, f.shape) {
-		o := f.partial.options
-		f.scanner = nil
-		settings := eval.Settings{Kernel: o.Kernel, Seed: o.Seed, Columns: source.Columns, Mark: source.Mark, TypedNumbers: source.Layout.TypedNumbers()}
-		if f.pipe, err = f.partial.plan.newPipeline(settings, f.partial.part); err != nil {
+		f.scanner, f.shape = nil, shape
+		if err := f.compile(); err != nil {
 			return err
 		}
-		if source.Layout.Format == format.Pairs && len(source.Columns) > 0 && !source.Columns[0].Seen.Has(content.ByteOrderMark) {
-			f.pipe.leaveMarksToKeys(f.partial.plan.keys)
-		}
-		if f.scanner, err = format.New(source.Layout, f.pipe.Fields, o.Kernel); err != nil {
+		if f.scanner, err = format.New(source.Layout, f.pipe.Fields, f.partial.options.Kernel); err != nil {
 			return err
 		}
-		f.shape = shape
 	}
 	f.pipe.File, f.Findings = source.Name, Findings{}
 	f.pipe.Forget()
+	return nil
+}
+
+// compile makes a pipeline for the current shape of input and the Partial's tables.
+func (f *Folder) compile() (err error) {
+	o, source := f.partial.options, f.shape
+	settings := eval.Settings{Kernel: o.Kernel, Seed: o.Seed, Columns: source.Columns, Mark: source.Mark, TypedNumbers: source.Layout.TypedNumbers()}
+	if f.pipe, err = f.partial.plan.newPipeline(settings, f.partial.part); err != nil {
+		return err
+	}
+	if source.Layout.Format == format.Pairs && len(source.Columns) > 0 && !source.Columns[0].Seen.Has(content.ByteOrderMark) {
+		f.pipe.leaveMarksToKeys(f.partial.plan.keys)
+	}
 	return nil
 }
 

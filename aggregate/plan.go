@@ -106,7 +106,7 @@ func (p *Plan) check(names []string) error {
 	}
 	p.result, p.tallies, p.recipe.Unprinted = planned, planned.Needs, planned.Unprinted
 	if p.where.Expr != nil {
-		if err := planned.CheckWhere(p.where.Expr, p.where.source); err != nil {
+		if err := planned.CheckWhere(p.where.Expr, p.where.source, ""); err != nil {
 			return err
 		}
 	}
@@ -119,6 +119,16 @@ func (p *Plan) check(names []string) error {
 		p.join.unqualified, p.join.markDoubt = pipe.Unqualified, pipe.MarkDoubt
 	}
 	return nil
+}
+
+// lacks returns the error for a field that the input does not have.
+func (p *Plan) lacks(absent *FieldError) error {
+	if p.where.Expr != nil {
+		if err := p.result.CheckWhere(p.where.Expr, p.where.source, absent.Field); err != nil {
+			return queryError{err}
+		}
+	}
+	return queryError{absent}
 }
 
 func resultItems(items []item) []result.Item {

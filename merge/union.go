@@ -113,7 +113,8 @@ func (u *Union) Close() {
 	u.store.Close()
 }
 
-// Merge adds a copy of what a Folder encoded. After an error u is of no further use.
+// Merge adds what a Folder encoded, which the caller must then leave alone. After an
+// error u is of no further use.
 func (u *Union) Merge(encoded []byte) error {
 	r := wire.NewReader(encoded)
 	prelude := groups.ReadPrelude(r)
@@ -126,7 +127,7 @@ func (u *Union) Merge(encoded []byte) error {
 	if u.notes.MergeNotes(r); r.Err() != nil {
 		return r.Err()
 	}
-	return u.store.Add(r.Rest())
+	return u.store.Take(r.Rest())
 }
 
 // countInputs raises the count of inputs to at least n, and returns it.

@@ -111,7 +111,7 @@ func appendNumbers(out *typed.Column, n *column.Numbers, kind typed.Kind) {
 		case v != column.Wide:
 			out.AppendScaled(v, n.Scale)
 		case kind == typed.Float:
-			out.AppendNumber(typed.Quotient(n.At(row).Mul(two), two)) // a quotient by one would be left as it is
+			out.AppendQuotient(n.At(row).Mul(two), two) // a quotient by one would be left as it is
 		default:
 			out.AppendNumber(n.At(row))
 		}

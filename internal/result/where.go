@@ -8,24 +8,21 @@ import (
 	"github.com/rowfold/rowfold/internal/syntax"
 )
 
-// HavingAdvice follows a message about a statistic that was used in --where.
-const HavingAdvice = "--where picks rows before they are grouped; to keep groups by a statistic, use --having"
-
-// CheckWhere refuses a filter of rows that calls a statistic.
-func (p *Plan) CheckWhere(e *syntax.Expr, source string) error {
-	if _, known := stat.Find(e.Text); e.Op == syntax.Filter || e.Op == syntax.Call && known && stat.Is(e) {
-		return &syntax.Error{Source: source, Pos: e.Pos, Msg: HavingAdvice}
+// CheckWhere refuses a filter of rows that was meant for groups: one that calls a
+// statistic, or that names an absent field which is spelled as a statistic's column is.
+// Absent is a field that the input lacks, or empty.
+func (p *Plan) CheckWhere(e *syntax.Expr, source, absent string) error {
+	_, known := stat.Find(e.Text)
+	called := e.Op == syntax.Filter || e.Op == syntax.Call && known && stat.Is(e)
+	named := e.Op == syntax.Field && e.String() == absent &&
+		(stat.Is(e) || slices.ContainsFunc(p.Stats, func(it Item) bool { return strings.EqualFold(it.Name, absent) }))
+	if called || named {
+		return &syntax.Error{Source: source, Pos: e.Pos, Msg: "this is a statistic, and --where picks rows before they are grouped: use --having to pick groups"}
 	}
 	for _, arg := range e.Args {
-		if err := p.CheckWhere(arg, source); err != nil {
+		if err := p.CheckWhere(arg, source, absent); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// NamesStatistic says whether a field that no input has is spelled as a statistic is.
-func (p *Plan) NamesStatistic(field string) bool {
-	return strings.EqualFold(field, "count") ||
-		slices.ContainsFunc(p.Stats, func(it Item) bool { return it.Aliased && strings.EqualFold(it.Name, field) })
 }

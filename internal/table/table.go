@@ -134,7 +134,8 @@ func (t *Table) findLong(key []byte, hash uint32) uint32 {
 
 func (t *Table) insert(slot uint32, key record, hash uint32) uint32 {
 	id := uint32(len(t.records))
-	t.records, t.hashes = append(t.records, key), append(t.hashes, hash)
+	t.records = append(t.records, key)
+	t.hashes = append(t.hashes, hash)
 	t.index[slot] = hash&^t.mask | id
 	return id
 }

@@ -23,7 +23,8 @@ func (r *runs) add(v, count int64) {
 	if last := len(r.values) - 1; last >= 0 && r.values[last] == v {
 		r.counts[last] += count
 	} else {
-		r.values, r.counts = append(r.values, v), append(r.counts, count)
+		r.values = append(r.values, v)
+		r.counts = append(r.counts, count)
 	}
 }
 

@@ -65,13 +65,15 @@ func (b *Bags) addLoose(groups []uint32, n *column.Numbers) bool {
 	b.scale, l.ends = max(b.scale, n.Scale), l.ends[:0]
 	l.groups, l.values = grow.Room(l.groups, len(groups)), grow.Room(l.values, len(groups))
 	if n.Regular && n.Scale == b.scale {
-		l.groups, l.values = append(l.groups, groups...), append(l.values, n.Ints[:len(groups)]...)
+		l.groups = append(l.groups, groups...)
+		l.values = append(l.values, n.Ints[:len(groups)]...)
 		return true
 	}
 	before := len(l.values)
 	for row, v := range n.Ints[:len(groups)] {
 		if scaled, fits := column.Times(v, column.Pow10[b.scale-n.Scale]); fits {
-			l.groups, l.values = append(l.groups, groups[row]), append(l.values, scaled)
+			l.groups = append(l.groups, groups[row])
+			l.values = append(l.values, scaled)
 		} else if v != column.Missing {
 			l.groups, l.values = l.groups[:before], l.values[:before]
 			return false

@@ -62,6 +62,8 @@ func (c *Column) Format(dst []byte, row int, zone *time.Location) []byte {
 			return strconv.AppendFloat(dst, f, 'f', -1, 64)
 		}
 		return Quotient(c.Number(row), decimal.New(c.counts[row], 0)).Append(dst)
+	case c.IsFloat(row):
+		return strconv.AppendFloat(dst, c.Float64(row), 'f', -1, 64)
 	case c.scales[row] == 0:
 		return strconv.AppendInt(dst, c.ints[row], 10)
 	}

@@ -25,7 +25,7 @@ type Column struct {
 	Kind Kind
 
 	// In a column of Text, ints holds where each cell ends in text. In any other it
-	// holds each number's coefficient, or its place in wide.
+	// holds each number's coefficient, its place in wide, or the bits of its float64.
 	ints   []int64
 	scales []uint8
 	counts []int64 // of a Ratio
@@ -33,8 +33,9 @@ type Column struct {
 	text   []byte
 }
 
-// Two scales stand for something else.
+// Three scales stand for something else.
 const (
+	floatScale   = math.MaxUint8 - 2
 	wideScale    = math.MaxUint8 - 1
 	missingScale = math.MaxUint8
 )
@@ -49,7 +50,8 @@ func (c *Column) Len() int { return len(c.ints) }
 
 // AppendMissing appends a cell with no value.
 func (c *Column) AppendMissing() {
-	c.ints, c.scales = append(c.ints, int64(len(c.text))), append(c.scales, missingScale)
+	c.ints = append(c.ints, int64(len(c.text)))
+	c.scales = append(c.scales, missingScale)
 	if c.Kind == Ratio {
 		c.counts = append(c.counts, 0)
 	}
@@ -62,23 +64,26 @@ func (c *Column) AppendText(text []byte) {
 		return
 	}
 	c.text = append(c.text, text...)
-	c.ints, c.scales = append(c.ints, int64(len(c.text))), append(c.scales, 0)
+	c.ints = append(c.ints, int64(len(c.text)))
+	c.scales = append(c.scales, 0)
 }
 
 // AppendString appends text that is not missing, even if it is empty.
 func (c *Column) AppendString(text string) {
 	c.text = append(c.text, text...)
-	c.ints, c.scales = append(c.ints, int64(len(c.text))), append(c.scales, 0)
+	c.ints = append(c.ints, int64(len(c.text)))
+	c.scales = append(c.scales, 0)
 }
 
 // AppendScaled appends coefficient / 10^scale, for a scale from 0 to 250.
 func (c *Column) AppendScaled(coefficient int64, scale int) {
-	c.ints, c.scales = append(c.ints, coefficient), append(c.scales, uint8(scale))
+	c.ints = append(c.ints, coefficient)
+	c.scales = append(c.scales, uint8(scale))
 }
 
 // AppendNumber appends a number to a column of Number, Float or Time.
 func (c *Column) AppendNumber(d decimal.Decimal) {
-	if coefficient, fits := d.Scaled(d.Scale()); fits && d.Scale() < wideScale {
+	if coefficient, fits := d.Scaled(d.Scale()); fits && d.Scale() < floatScale {
 		c.AppendScaled(coefficient, d.Scale())
 		return
 	}
@@ -96,28 +101,53 @@ func (c *Column) AppendRatio(sum decimal.Decimal, count int64) {
 func (c *Column) AppendQuotient(over, under decimal.Decimal) {
 	if under.Sign() == 0 {
 		c.AppendMissing()
+	} else if f, inRange := floatQuotient(over, under); inRange {
+		c.AppendFloat(f)
 	} else {
 		c.AppendNumber(Quotient(over, under))
 	}
 }
 
+// AppendFloat appends a finite number to a column of Float. Its digits are found only if they are asked for.
+func (c *Column) AppendFloat(f float64) { c.AppendScaled(int64(math.Float64bits(f)), floatScale) }
+
+// IsFloat says whether a cell is held as a float64, whose shortest decimal it stands for.
+func (c *Column) IsFloat(row int) bool { return c.scales[row] == floatScale }
+
 // Quotient rounds over / under to the nearest float64 or, beyond their range, to
 // a decimal. A quotient by one is left exact. Under must not be zero.
 func Quotient(over, under decimal.Decimal) decimal.Decimal {
-	var f float64
-	switch divisor, fits := under.Scaled(under.Scale()); {
-	case under.Cmp(decimal.New(1, 0)) == 0:
+	if f, inRange := floatQuotient(over, under); inRange {
+		return decimal.FromFloat64(f)
+	}
+	if under.Cmp(one) == 0 {
 		return over
+	}
+	quotient, _ := over.Quo(under)
+	return quotient
+}
+
+var one = decimal.New(1, 0)
+
+// floatQuotient reports false for a quotient by one, and for one that no float64 is near.
+func floatQuotient(over, under decimal.Decimal) (f float64, ok bool) {
+	switch divisor, fits := under.Scaled(under.Scale()); {
+	case under.Cmp(one) == 0:
+		return 0, false
 	case fits && divisor > 0:
-		f = decimal.Ratio(over.Mul(decimal.New(1, -under.Scale())), divisor)
+		f = decimal.Ratio(shifted(over, under.Scale()), divisor)
 	default:
 		f, _ = new(big.Rat).Quo(over.Rat(), under.Rat()).Float64()
 	}
-	if math.IsInf(f, 0) || f == 0 {
-		quotient, _ := over.Quo(under)
-		return quotient
+	return f, f != 0 && !math.IsInf(f, 0)
+}
+
+// shifted returns d × 10^places, in as few digits as it can, since short numbers divide quickly.
+func shifted(d decimal.Decimal, places int) decimal.Decimal {
+	if coefficient, fits := d.Scaled(d.Scale()); fits {
+		return decimal.New(coefficient, d.Scale()-places)
 	}
-	return decimal.FromFloat64(f)
+	return d.Mul(decimal.New(1, -places))
 }
 
 // AppendCell appends a cell of another column of the same kind.
@@ -152,13 +182,16 @@ func (c *Column) Text(row int) []byte {
 
 // Scaled returns a number as coefficient / 10^scale, unless it is missing or too long.
 func (c *Column) Scaled(row int) (coefficient int64, scale int, ok bool) {
-	return c.ints[row], int(c.scales[row]), c.scales[row] < wideScale
+	return c.ints[row], int(c.scales[row]), c.scales[row] < floatScale
 }
 
 // Number returns a cell that is not missing, or the sum of a Ratio.
 func (c *Column) Number(row int) decimal.Decimal {
-	if c.scales[row] == wideScale {
+	switch c.scales[row] {
+	case wideScale:
 		return c.wide[c.ints[row]]
+	case floatScale:
+		return decimal.FromFloat64(math.Float64frombits(uint64(c.ints[row])))
 	}
 	return decimal.New(c.ints[row], int(c.scales[row]))
 }
@@ -172,6 +205,8 @@ func (c *Column) Float64(row int) float64 {
 	switch coefficient, scale := c.ints[row], int(c.scales[row]); {
 	case scale == missingScale:
 		return math.NaN()
+	case scale == floatScale:
+		return math.Float64frombits(uint64(coefficient))
 	case c.Kind == Ratio:
 		return decimal.Ratio(c.Number(row), c.counts[row])
 	case scale < len(exactPowers) && -exact < coefficient && coefficient < exact:

@@ -87,11 +87,18 @@ func NewStore(layout groups.Layout, partitions int, budget Budget) *Store {
 func (s *Store) Close() { s.file.Close() }
 
 // Add takes a copy of blocks that were encoded for the store's seed and partitions.
-func (s *Store) Add(encoded []byte) error {
-	type arrival struct {
-		blocks  [][]byte
-		entries int
-	}
+func (s *Store) Add(encoded []byte) error { return s.add(encoded, false) }
+
+// Take is Add, but may keep encoded, which must then be left alone.
+func (s *Store) Take(encoded []byte) error { return s.add(encoded, true) }
+
+// An arrival is the blocks for one list.
+type arrival struct {
+	blocks        [][]byte
+	size, entries int
+}
+
+func (s *Store) add(encoded []byte, mayKeep bool) error {
 	arrivals := make([]arrival, len(s.lists))
 	r := wire.NewReader(encoded)
 	for r.Len() > 0 {
@@ -100,32 +107,54 @@ func (s *Store) Add(encoded []byte) error {
 			return wire.ErrDamaged
 		}
 		a := &arrivals[b.Lane*s.Partitions+b.Partition]
-		a.blocks, a.entries = append(a.blocks, b.Framed), a.entries+b.Len()
+		a.blocks, a.size, a.entries = append(a.blocks, b.Framed), a.size+len(b.Framed), a.entries+b.Len()
 	}
 	if r.Err() != nil {
 		return r.Err()
 	}
+	keep := mayKeep && s.isWorthKeeping(arrivals, len(encoded))
 	for i, a := range arrivals {
-		if len(a.blocks) > 0 {
-			if err := s.addTo(i, bytes.Join(a.blocks, nil), a.entries); err != nil {
-				return err
-			}
+		if len(a.blocks) == 0 {
+			continue
+		}
+		if !keep {
+			a.blocks = append(a.blocks[:0], bytes.Join(a.blocks, nil))
+		}
+		if err := s.addTo(i, a); err != nil {
+			return err
 		}
 	}
 	return s.spillIfFull()
 }
 
+// isWorthKeeping says whether blocks should stay where they came, and not be copied.
+// That memory is free only once every list has let go of them, which the budget does
+// not see. So there must be room to spare, and the lists must fill at much the same rate.
+func (s *Store) isWorthKeeping(arrivals []arrival, size int) bool {
+	const leastSize = 2 << 20
+	if size < leastSize || s.held.Load() > s.Budget.Blocks/4 {
+		return false
+	}
+	large := 0
+	for _, a := range arrivals {
+		if a.size > 2*size/s.Partitions {
+			large += a.size
+		}
+	}
+	return large < size/4
+}
+
 // addTo lets a partition's blocks pile up until its groups have come several times
 // over, and then compacts them. All partitions have about as many groups, so where
 // keys do not repeat, one of them finds that out for the rest.
-func (s *Store) addTo(place int, blocks []byte, entries int) error {
+func (s *Store) addTo(place int, a arrival) error {
 	const repeats, slack = 6, 8 << 10
 	l, lane := &s.lists[place], place/s.Partitions
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	l.inMemory, l.size, l.entries = append(l.inMemory, blocks), l.size+len(blocks), l.entries+entries
-	s.held.Add(int64(len(blocks)))
-	if len(l.inMemory) == 1 || l.size < 2*l.compacted+slack || int64(l.entries) < repeats*s.typical[lane].Load() {
+	l.inMemory, l.size, l.entries = append(l.inMemory, a.blocks...), l.size+a.size, l.entries+a.entries
+	s.held.Add(int64(a.size))
+	if l.size == a.size || l.size < 2*l.compacted+slack || int64(l.entries) < repeats*s.typical[lane].Load() {
 		return nil
 	}
 

@@ -38,7 +38,7 @@ func keysToFill(keys []result.Item) (places []int, err error) {
 // the last, that any combination of the other keys lacks.
 func (s *shaper) fill(in stream, key int) (stream, error) {
 	others := without(s.keys(), key)
-	sorted, err := s.sort(in, plainOrder(append(slices.Clone(others), key)), 0)
+	sorted, err := s.sort(in, plainOrder(append(slices.Clone(others), key)))
 	if err != nil {
 		return in, err
 	}

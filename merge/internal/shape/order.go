@@ -2,15 +2,11 @@ package shape
 
 import (
 	"encoding/binary"
-	"errors"
 	"math"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/sortkey"
-	"github.com/rowfold/rowfold/internal/spill"
 	"github.com/rowfold/rowfold/internal/typed"
 )
 
@@ -92,11 +88,13 @@ func isShort(coefficient int64, scale int) bool {
 
 func appendCellKey(key []byte, c *typed.Column, row int) []byte {
 	f := c.Float64(row)
-	if c.Kind == typed.Ratio { // means that print alike are tied
-		if _, inRange := c.Mean(row); !inRange || math.Abs(f) >= far {
+	switch coefficient, scale, fits := c.Scaled(row); {
+	case c.Kind == typed.Ratio: // means that print alike are tied
+		if math.Abs(f) >= far || f == 0 && c.Number(row).Sign() != 0 {
 			return appendNumberKey(key, f, typed.Quotient(c.Number(row), decimal.New(c.Count(row), 0)))
 		}
-	} else if coefficient, scale, fits := c.Scaled(row); !fits || !isShort(coefficient, scale) {
+	case c.IsFloat(row) && math.Abs(f) < far:
+	case !fits || !isShort(coefficient, scale):
 		return appendNumberKey(key, f, c.Number(row))
 	}
 	return append(binary.BigEndian.AppendUint64(key, rank(f)), same)
@@ -115,102 +113,4 @@ func appendUTF16Key(key, text []byte) []byte {
 		}
 	}
 	return sortkey.AppendText(key, text)
-}
-
-// A guess is an order in which columns of text are taken to hold numbers until one
-// shows otherwise. If rows have been sorted by then, the sort starts again.
-type guess struct {
-	mutex sync.Mutex
-	order order
-	inUse bool
-}
-
-var errWrongGuess = errors.New("a column does not hold only numbers")
-
-// check tests the guess against a page, and returns the order to sort the page by.
-func (g *guess) check(page *typed.Page) (order, error) {
-	g.mutex.Lock()
-	o := g.order
-	g.mutex.Unlock()
-	var wrong []int
-	for i, by := range o {
-		if by.numeric && !holdsNumbers(&page.Columns[by.column]) {
-			wrong = append(wrong, i)
-		}
-	}
-
-	g.mutex.Lock()
-	defer g.mutex.Unlock()
-	for _, i := range wrong {
-		if g.order[i].numeric {
-			g.order = slices.Clone(g.order)
-			if g.order[i].numeric = false; g.inUse {
-				return nil, errWrongGuess
-			}
-		}
-	}
-	g.inUse = true
-	return g.order, nil
-}
-
-func holdsNumbers(c *typed.Column) bool {
-	for row := 0; c.Kind == typed.Text && row < c.Len(); row++ {
-		if _, ok := c.ReadNumber(row); !ok && !c.IsMissing(row) {
-			return false
-		}
-	}
-	return true
-}
-
-// sort orders a stream's rows. If top is above zero, it keeps only so many.
-func (s *shaper) sort(in stream, o order, top int) (*Table, error) {
-	g := &guess{order: o}
-	for {
-		sorter := s.budget.Space.NewSorter(s.budget.Sort, in.cores, top)
-		err := in.each(func(core int, page *typed.Page) error {
-			o, err := g.check(page)
-			if err != nil {
-				return err
-			}
-			return addRows(sorter.Writer(core), page, o)
-		})
-		if err == nil {
-			run, err := sorter.Sort(false)
-			if err != nil {
-				return nil, err
-			}
-			table := &Table{run: run, order: g.order, kinds: in.kinds, zone: s.plan.Zone}
-			s.tables = append(s.tables, table)
-			return table, nil
-		}
-		if sorter.Close(); !errors.Is(err, errWrongGuess) {
-			return nil, err
-		}
-		g.inUse = false
-	}
-}
-
-func addRows(w *spill.Writer, page *typed.Page, o order) error {
-	// Where only the top rows are wanted, the rank of a number rules out nearly all others.
-	var leading *typed.Column
-	var flip uint64
-	if len(o) > 0 && !o[0].challenge && page.Columns[o[0].column].Kind != typed.Text {
-		leading = &page.Columns[o[0].column]
-		if o[0].desc {
-			flip = math.MaxUint64
-		}
-	}
-	var key, value []byte
-	for row := range page.Rows {
-		if leading != nil && len(w.Bound) > 0 && w.Bound[0] != sortkey.Missing &&
-			(leading.IsMissing(row) || rank(leading.Float64(row))^flip > binary.BigEndian.Uint64(w.Bound)) {
-			continue
-		}
-		key = o.appendKey(key[:0], page, row)
-		if w.Wants(key) {
-			value = page.EncodeRow(value[:0], row)
-			w.Add(key, value)
-		}
-	}
-	return w.Err
 }

@@ -40,7 +40,7 @@ func (s *shaper) pivot(in stream) (stream, error) {
 			return visit(core, page)
 		})
 	}
-	sorted, err := s.sort(noting, plainOrder(p.others), 0)
+	sorted, err := s.sort(noting, plainOrder(p.others))
 	if err == nil {
 		err = s.orderValues(p)
 	}
@@ -73,7 +73,7 @@ func (p *pivot) note(page *typed.Page) bool {
 }
 
 func (s *shaper) orderValues(p *pivot) error {
-	sorted, err := s.sort(streamOf(&p.values), order{{numeric: true}}, 0)
+	sorted, err := s.sort(streamOf(&p.values), order{{numeric: true}})
 	if err != nil {
 		return err
 	}

@@ -151,9 +151,9 @@ func (s *shaper) sortAndCut(in stream, columns []result.Column, per []int) (*Tab
 		return nil, Blame(err)
 	}
 	if s.Top == 0 || len(per) == 0 {
-		return s.sort(in, by, s.Top)
+		return s.sortTop(in, by, cut{top: s.Top})
 	}
-	sorted, err := s.sort(in, append(plainOrder(per), by...), 0)
+	sorted, err := s.sortTop(in, append(plainOrder(per), by...), cut{s.Top, len(per)})
 	if err != nil {
 		return nil, err
 	}
@@ -166,7 +166,7 @@ func (s *shaper) sortAndCut(in stream, columns []result.Column, per []int) (*Tab
 			}
 		}
 		return cmp.Or(w.err, out.flush())
-	}}, sorted.order[len(per):], 0)
+	}}, sorted.order[len(per):])
 }
 
 // total returns the row of totals. The groups are merged once more, with all their
@@ -204,7 +204,7 @@ func (s *shaper) total(snapshot *partition.Snapshot) (*typed.Page, error) {
 		return nil, err
 	}
 	if s.pivotKey >= 0 {
-		sorted, err := s.sort(rows, nil, 0)
+		sorted, err := s.sort(rows, nil)
 		if err != nil {
 			return nil, err
 		}

@@ -53,7 +53,7 @@ func (s *shaper) share(in stream, per []int) (stream, error) {
 		return shareOfAll(in, terms, places)
 	}
 
-	sorted, err := s.sort(terms, plainOrder(per), 0)
+	sorted, err := s.sort(terms, plainOrder(per))
 	return stream{in.kinds, 1, func(visit visitor) error {
 		out, ahead, behind := s.newOutput(in.kinds, visit), sorted.walk(per), sorted.walk(per)
 		total := make(sums, len(places))

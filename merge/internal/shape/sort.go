@@ -1,0 +1,143 @@
+package shape
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/sortkey"
+	"github.com/rowfold/rowfold/internal/spill"
+	"github.com/rowfold/rowfold/internal/typed"
+)
+
+// A guess is an order in which columns of text are taken to hold numbers until one
+// shows otherwise. If rows have been sorted by then, the sort starts again.
+type guess struct {
+	mutex sync.Mutex
+	order order
+	inUse bool
+}
+
+var errWrongGuess = errors.New("a column does not hold only numbers")
+
+// check tests the guess against a page, and returns the order to sort the page by.
+func (g *guess) check(page *typed.Page) (order, error) {
+	g.mutex.Lock()
+	o := g.order
+	g.mutex.Unlock()
+	var wrong []int
+	for i, by := range o {
+		if by.numeric && !holdsNumbers(&page.Columns[by.column]) {
+			wrong = append(wrong, i)
+		}
+	}
+
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	for _, i := range wrong {
+		if g.order[i].numeric {
+			g.order = slices.Clone(g.order)
+			if g.order[i].numeric = false; g.inUse {
+				return nil, errWrongGuess
+			}
+		}
+	}
+	g.inUse = true
+	return g.order, nil
+}
+
+func holdsNumbers(c *typed.Column) bool {
+	for row := 0; c.Kind == typed.Text && row < c.Len(); row++ {
+		if _, ok := c.ReadNumber(row); !ok && !c.IsMissing(row) {
+			return false
+		}
+	}
+	return true
+}
+
+// A cut says which rows are wanted of a sort: the top ones, if that is above zero,
+// of each series. A series is the rows that are equal by so many of the first criteria.
+type cut struct{ top, series int }
+
+// sort orders a stream's rows.
+func (s *shaper) sort(in stream, o order) (*Table, error) { return s.sortTop(in, o, cut{}) }
+
+// sortTop is sort, but may leave out rows that the cut does not want. With one series, it leaves out all those.
+func (s *shaper) sortTop(in stream, o order, wanted cut) (*Table, error) {
+	const leadersSize = 1 << 20 // more would not stay in the cache
+	g, top := &guess{order: o}, wanted.top
+	if wanted.series > 0 {
+		top = 0
+	}
+	for {
+		sorter, leading := s.budget.Space.NewSorter(s.budget.Sort, in.cores, top), make([]*leaders, in.cores)
+		err := in.each(func(core int, page *typed.Page) error {
+			o, err := g.check(page)
+			if err != nil {
+				return err
+			}
+			if wanted.series == 0 {
+				return addRows(sorter.Writer(core), page, o)
+			}
+			if leading[core] == nil {
+				leading[core] = &leaders{top: wanted.top, room: leadersSize, series: map[string]*leadingKeys{}}
+			}
+			return addLeaders(sorter.Writer(core), page, o[:wanted.series], o[wanted.series:], leading[core])
+		})
+		if err == nil {
+			run, err := sorter.Sort(false)
+			if err != nil {
+				return nil, err
+			}
+			table := &Table{run: run, order: g.order, kinds: in.kinds, zone: s.plan.Zone}
+			s.tables = append(s.tables, table)
+			return table, nil
+		}
+		if sorter.Close(); !errors.Is(err, errWrongGuess) {
+			return nil, err
+		}
+		g.inUse = false
+	}
+}
+
+func addRows(w *spill.Writer, page *typed.Page, o order) error {
+	// Where only the top rows are wanted, the rank of a number rules out nearly all others.
+	var leading *typed.Column
+	var flip uint64
+	if len(o) > 0 && !o[0].challenge && page.Columns[o[0].column].Kind != typed.Text {
+		leading = &page.Columns[o[0].column]
+		if o[0].desc {
+			flip = math.MaxUint64
+		}
+	}
+	var key, value []byte
+	for row := range page.Rows {
+		if leading != nil && len(w.Bound) > 0 && w.Bound[0] != sortkey.Missing &&
+			(leading.IsMissing(row) || rank(leading.Float64(row))^flip > binary.BigEndian.Uint64(w.Bound)) {
+			continue
+		}
+		key = o.appendKey(key[:0], page, row)
+		if w.Wants(key) {
+			value = page.EncodeRow(value[:0], row)
+			w.Add(key, value)
+		}
+	}
+	return w.Err
+}
+
+func addLeaders(w *spill.Writer, page *typed.Page, series, within order, l *leaders) error {
+	var key, value []byte
+	for row := range page.Rows {
+		key = series.appendKey(key[:0], page, row)
+		shared := len(key)
+		key = within.appendKey(key, page, row)
+		if l.wants(key[:shared], key[shared:]) {
+			value = page.EncodeRow(value[:0], row)
+			w.Add(key, value)
+		}
+	}
+	return w.Err
+}
