@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+
+	"github.com/rowfold/rowfold/internal/grow"
 )
 
 // maxPayload is the most bytes that a request to a handler, or its reply, can hold.
@@ -103,7 +105,7 @@ func (r frameReader) read(spare []byte) (frame, error) {
 	case length > r.limit:
 		return frame{}, fmt.Errorf("%w: it claims %d bytes", ErrCorrupt, length)
 	case int(length) > cap(spare):
-		spare = make([]byte, length)
+		spare = grow.Room([]byte(nil), int(length)) // in huge pages, if it is large
 	}
 	_, _ = r.from.Discard(headerSize) // cannot fail after Peek
 	f.payload = spare[:length]

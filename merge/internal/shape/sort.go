@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/sortkey"
 	"github.com/rowfold/rowfold/internal/spill"
 	"github.com/rowfold/rowfold/internal/typed"
