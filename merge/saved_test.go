@@ -152,7 +152,7 @@ func TestRefusals(t *testing.T) {
 func TestTimesDoNotMergeWithNumbers(t *testing.T) {
 	q := aggregate.Query{Stats: []string{"max(at)"}}
 	saved := mustUnite(t, save(t, q, "mon", names+monday), save(t, q, "tue", names+"5,web,1\n"))
-	if _, err := merge.Finish(saved.Partial, merge.Options{}); err == nil || !strings.Contains(err.Error(), "times in some inputs and numbers in others") {
+	if _, err := merge.Finish(saved.Partial, merge.Options{}); err == nil || !strings.Contains(err.Error(), "at holds times") {
 		t.Errorf("got %v", err)
 	}
 }
