@@ -30,7 +30,11 @@ func TestEveryFlagReachesTheMachines(t *testing.T) {
 	r.worker()
 	plain := r.put("in/a.csv", table(20_000))
 	framed := r.put("in/b.csv", []byte("made by hand\n"+strings.Repeat("# a comment\nh1,2\nh2,3\n", 5000)+"Total,25000\n"))
+	teams := r.put("teams.csv", []byte("host,team\nh0,red\nh1,blue\n")) // outside the workers' roots
+	days := r.put("in/c.csv", []byte("time,n\n"+strings.Repeat("2026-03-01T08:00:00Z,1\n2026-03-02T08:00:00Z,2\n2026-03-03T08:00:00Z,3\n", 3000)))
 	for _, args := range [][]string{
+		{"--join", teams, "--on", "host", "--by", "team", "--stat", "count,first(ms),last(ms),arg_max(host,ms),mode(ms)", plain},
+		{"--since", "2026-03-02", "--until", "2026-03-03", "--stat", "sum(n)", days},
 		{"--skip-lines", "1", "--comment", "#", "--columns", "host,ms", "--skip-last", "1", "--by", "host", "--stat", "sum(ms)", framed},
 		{"--skip-lines", "1", "--comment", "#", "--columns", "host,ms", "--skip-last", "0", "--by", "host", "--stat", "sum(ms)", framed},
 		{"--by", "host,bin(ms,500) as b", "--stat", "count,share(count)", "--having", "max(ms) > 499", "--per", "b", "--top", "2", "--sort", "b,count desc", "--total", plain},
@@ -38,5 +42,19 @@ func TestEveryFlagReachesTheMachines(t *testing.T) {
 	} {
 		client, _ := r.run(3, args...)
 		r.wantLocal(client, 0, args...)
+	}
+}
+
+func TestJoinedTableIsNotReplaced(t *testing.T) {
+	r := newRig(t, false)
+	teams := r.put("teams.txt", []byte("host,team\nh0,red\n"))
+	args, overwrite := []string{"--join", teams, "--on", "host", "--by", "team", r.put("in/a.csv", table(10))}, []string{"--force", "--report", teams}
+	waiting, id := r.run(1, args...)
+	r.awaitText(waiting, "attach "+id)
+	second, _ := r.run(1, with(args, overwrite...)...)
+	for _, client := range []*process{second, r.start("rowfold-cluster", with([]string{"attach", id}, overwrite...)...)} {
+		if got := r.finish(client); got.status != 2 || !strings.Contains(got.stderr, "would replace an input") {
+			t.Errorf("%s: %v", client, got)
+		}
 	}
 }

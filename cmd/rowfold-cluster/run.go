@@ -50,8 +50,7 @@ func (f *runFlags) Run(ctx context.Context, files *cli.Files) error {
 	if err != nil {
 		return err
 	}
-	files.Protect(f.Join...)
-	files.Protect(append(job.Inputs, f.FilesFrom)...)
+	files.Protect(slices.Concat(job.Inputs, f.Join, []string{f.FilesFrom})...)
 	output, err := f.Open(files, &f.Console)
 	if err != nil {
 		return err

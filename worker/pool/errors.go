@@ -15,7 +15,7 @@ import (
 var (
 	ErrCrashed = errors.New("crashed")                 // it exited or was signalled
 	ErrStalled = errors.New("stalled")                 // it was killed for making no progress
-	ErrCorrupt = errors.New("damaged reply")           // its reply was torn or failed a check
+	ErrCorrupt = errors.New("damaged reply")           // its reply was cut short or failed a check
 	ErrChaos   = errors.New("killed by chaos testing") // see Settings.Chaos
 )
 

@@ -172,7 +172,7 @@ func TestWorkerKilledBeforeServingIsReplaced(t *testing.T) {
 	t.Parallel()
 	for _, signal := range []string{"SIGKILL", "SIGSEGV", "SIGABRT", "SIGBUS", "SIGQUIT", "SIGILL"} {
 		settings := func(retries int) Settings {
-			return Settings{Retries: retries, Env: []string{roleVariable + "=killed young", "SIGNAL=" + signal, "MARKER=" + filepath.Join(t.TempDir(), "marker")}}
+			return Settings{Retries: retries, Env: []string{roleVariable + "=killed early", "SIGNAL=" + signal, "MARKER=" + filepath.Join(t.TempDir(), "marker")}}
 		}
 		observe(t.Context(), t, settings(1), script("a")).wantReplies(t, "a@2")
 

@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 	case "forgetful":
 		_, err := Run(context.Background(), Settings{}, script("echo"))
 		panic(fmt.Sprint("a stray child returned from Run: ", err))
-	case "killed young":
+	case "killed early":
 		if f, err := os.OpenFile(os.Getenv("MARKER"), os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 			_ = f.Close()
 			raise(unix.SignalNum(os.Getenv("SIGNAL")))

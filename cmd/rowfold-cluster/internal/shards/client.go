@@ -47,6 +47,11 @@ func Create(ctx context.Context, job worker.Job, scratch string, limit privacy.L
 		return nil, err
 	}
 	r := &Run{newDir(roots, scratch), job.TempDir, newManifest(job, inputs)}
+	if join := job.Query.Join; join != nil {
+		if r.manifest.Joined, err = store.Absolute(join.Name); err != nil {
+			return nil, err
+		}
+	}
 	size := r.manifest.size()
 	r.manifest.Shards = int(min(cmp.Or(int64(count), size/usualShard+1), flow.MaxShards, max(size, 1)))
 	if err := r.checkQuery(ctx); err != nil {
@@ -115,10 +120,13 @@ func find(ctx context.Context, roots *store.Roots, names []string) ([]store.Inpu
 // Shards is how many the run has.
 func (r *Run) Shards() int { return r.manifest.Shards }
 
-// Inputs returns the locations of the run's inputs.
+// Inputs returns the locations of the run's inputs, and of any table that it joins.
 func (r *Run) Inputs() (locations []string) {
 	for _, in := range r.manifest.Inputs {
 		locations = append(locations, in.Location)
+	}
+	if r.manifest.Joined != "" {
+		locations = append(locations, r.manifest.Joined)
 	}
 	return locations
 }

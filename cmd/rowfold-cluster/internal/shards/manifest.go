@@ -31,13 +31,14 @@ const manifestVersion = 2
 // errRelease reports a manifest that a machine does not fully understand.
 var errRelease = errors.New("the client and the workers must be of the same release")
 
-// A manifest is as much of a worker.Job as a client may ask of a machine. It has
-// no path but the inputs', which are checked against the machine's roots.
+// A manifest is as much of a worker.Job as a client may ask of a machine. A machine
+// opens no path in it but the inputs', which are checked against its roots.
 type manifest struct {
 	Version int
 	Inputs  []store.Input
 	Shards  int
 	Start   time.Time
+	Joined  string // the location of the table in Query, for the outputs of a client that attaches
 
 	Query   aggregate.Query
 	Order   merge.Options
