@@ -37,6 +37,8 @@ func TestSpillingChangesNothing(t *testing.T) {
 	}{
 		{"k", "count,mean(x),min(x),p90(x),distinct(x)", merge.Options{Total: true}},
 		{"zone", "median(x),p99.9(long),p0(x * 1e20),distinct(k)", merge.Options{}},
+		{"k", "first(long),last(long),arg_max(long,x),mode(x),mean(x) filter (where zone > 2)", merge.Options{Sort: "3", Total: true}},
+		{"zone > 9", "count,median(x),distinct(x),first(k),mode(long),mode(x),rate(bin(x,7),abs(floor(x)) + 1e9) filter (where x > 0)", merge.Options{}},
 		{"zone,k", "share(count),max(x)", merge.Options{Per: "zone", Sort: "max(x) desc", Top: 900, Having: "median(x) > 100"}},
 		{"k,bin(zone,1) as z", "count,sum(x)", merge.Options{Pivot: "z", Fill: true, Sort: "2 desc", Top: 3000}},
 	} {

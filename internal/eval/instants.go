@@ -92,9 +92,13 @@ func (p *Program) Seconds(e *syntax.Expr) Numbers {
 		instants := source()
 		out.Start(p.rows)
 		for row, t := range instants {
+			const nanosPlaces, reach = 9, column.Limit/1_000_000_000 - 1
 			switch {
 			case t == NoTime:
 				out.SetMissing(row)
+			case out.Scale == nanosPlaces && -reach < t.Sec && t.Sec < reach:
+				nanos := t.Sec*1e9 + int64(t.Nanos)
+				out.Ints[row], out.Bound = nanos, max(out.Bound, nanos, -nanos)
 			case t.Nanos == 0:
 				out.Set(row, decimal.New(t.Sec, 0))
 			default:

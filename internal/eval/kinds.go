@@ -140,9 +140,15 @@ func (p *Program) EndSurvey(isBad func(row uint32) bool) {
 
 func (w *watch) survey(cells *batch.Column, kind bool) {
 	rows := len(cells.Lens)
-	if cells.Decoded != nil {
+	switch {
+	case cells.Decoded != nil:
 		w.odd = append(w.odd[:0], cells.Decoded.Odd...)
-	} else {
+	case kind && w.Seen.OnlyTimes(): // every cell would fail as a number, and slowly
+		w.odd = w.odd[:0]
+		for row := range uint32(rows) {
+			w.odd = append(w.odd, row)
+		}
+	default:
 		w.numbers.Forget()
 		w.odd = w.numbers.Decode(w.p.Kernel, cells, cmp.Or(w.Mark, '.'), w.odd)
 	}

@@ -42,9 +42,13 @@ func (e *Encoder) Append(dst []byte, t *Table) []byte {
 	if t.Len() == 0 && t.Lane == 0 { // its tallies may still have noted the decimals of skipped rows
 		return e.appendBlock(dst, t, 0, nil)
 	}
-	filling := e.filling
+	filling, divisible := e.filling, t.divisible()
 	for id, hash := range t.Keys.Hashes()[1:] {
 		i := int(uint64(hash) * uint64(len(filling)) >> 32)
+		if parts := partsOf(divisible, uint32(id+1)); parts > 1 {
+			dst = e.appendParts(dst, t, i, uint32(id+1), parts)
+			continue
+		}
 		filling[i] = append(filling[i], uint32(id+1))
 		if len(filling[i]) == BlockGroups {
 			dst, filling[i] = e.appendBlock(dst, t, i, filling[i]), filling[i][:0]
@@ -60,9 +64,7 @@ func (e *Encoder) Append(dst []byte, t *Table) []byte {
 
 func (e *Encoder) appendBlock(dst []byte, t *Table, partition int, groups []uint32) []byte {
 	before := len(dst)
-	dst = binary.LittleEndian.AppendUint64(wire.AppendUint(dst, t.Lane*MaxPartitions+partition), 0)
-	start := len(dst)
-	dst = t.Keys.AppendKeys(wire.AppendUint(dst, len(groups)), groups)
+	dst, start := startBlock(dst, t, partition, groups)
 	for _, each := range t.Tallies {
 		dst = each.Encode(dst, groups)
 	}
@@ -73,11 +75,22 @@ func (e *Encoder) appendBlock(dst []byte, t *Table, partition int, groups []uint
 		}
 		return dst
 	}
+	e.endBlock(dst, start)
+	return dst
+}
+
+// startBlock appends a block's frame and its keys, and returns where its body starts.
+func startBlock(dst []byte, t *Table, partition int, groups []uint32) (_ []byte, start int) {
+	dst = binary.LittleEndian.AppendUint64(wire.AppendUint(dst, t.Lane*MaxPartitions+partition), 0)
+	return t.Keys.AppendKeys(wire.AppendUint(dst, len(groups)), groups), len(dst)
+}
+
+// endBlock fills in the length of the block that dst ends with.
+func (e *Encoder) endBlock(dst []byte, start int) {
 	binary.LittleEndian.PutUint64(dst[start-8:], uint64(len(dst)-start))
 	if e.Progress != nil {
 		e.Progress()
 	}
-	return dst
 }
 
 // A Block is some groups of one partition, encoded.

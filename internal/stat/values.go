@@ -11,6 +11,7 @@ import (
 	"github.com/rowfold/rowfold/internal/syntax"
 	"github.com/rowfold/rowfold/internal/tally"
 	"github.com/rowfold/rowfold/internal/times"
+	"github.com/rowfold/rowfold/internal/token"
 	"github.com/rowfold/rowfold/internal/typed"
 )
 
@@ -87,7 +88,7 @@ func keptValues(c *call, place int, valueOf func(g *Groups, group uint32) []byte
 
 // meaningOf reads text as a number, or else as a time.
 func meaningOf(text []byte, read Reading, clock *times.Parser) (typed.Meaning, decimal.Decimal) {
-	if meaning, value := meaningAsNumber(text, read); meaning != typed.Unknown || !times.LooksLikeTime(text) {
+	if meaning, value := meaningAsNumber(text, read); meaning != typed.Unknown || !mayBeTime(text) {
 		return meaning, value
 	}
 	t, err := clock.Parse(text)
@@ -99,6 +100,15 @@ func meaningOf(text []byte, read Reading, clock *times.Parser) (typed.Meaning, d
 	default:
 		return typed.Seconds, seconds.Add(decimal.New(int64(t.Nanos), 9))
 	}
+}
+
+// mayBeTime spares the parser, whose errors are costly. Paths and usual times, the
+// commonest values to be picked, are told apart without the general reader.
+func mayBeTime(text []byte) bool {
+	if len(text) == 0 || text[0] == '/' {
+		return false
+	}
+	return token.IsDigit(text[0]) && bytes.IndexByte(text, ':') >= 0 || times.LooksLikeTime(text)
 }
 
 // meaningAsNumber does not know which input the text came from, so where their decimal

@@ -40,15 +40,8 @@ func (l *looseNumbers) of(group uint32, groups int) []int64 {
 }
 
 func (l *looseNumbers) index(groups int) {
-	l.ends, l.ordered = grow.Zeroed(l.ends[:0], groups), grow.Room(l.ordered[:0], len(l.values))[:len(l.values)]
+	l.ends, l.ordered = startsOf(l.ends, l.groups, groups), grow.Room(l.ordered[:0], len(l.values))[:len(l.values)]
 	ends, ordered := l.ends, l.ordered
-	for _, group := range l.groups {
-		ends[group]++
-	}
-	var start uint32
-	for group, count := range ends {
-		ends[group], start = start, start+count
-	}
 	for i, group := range l.groups {
 		ordered[ends[group]] = l.values[i]
 		ends[group]++

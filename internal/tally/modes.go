@@ -177,13 +177,23 @@ func (t *Modes) Size() int {
 
 // Encode is part of Tally.
 func (t *Modes) Encode(dst []byte, groups []uint32) []byte {
-	return t.owners.encode(dst, groups, func(dst []byte, items []uint32) []byte {
-		counts, sizes, _, _ := t.block.sized(len(items))
-		for i, item := range items {
-			counts[i] = t.counts[item]
-		}
-		return appendValues(wire.AppendInts(dst, counts), sizes, items, t.value)
-	})
+	return t.owners.encode(dst, groups, t.encodePiece)
+}
+
+// Parts is part of Divisible.
+func (t *Modes) Parts(group uint32) int { return t.owners.parts(group) }
+
+// EncodePart is part of Divisible.
+func (t *Modes) EncodePart(dst []byte, group uint32, part int) []byte {
+	return t.owners.encodePart(dst, group, part, t.encodePiece)
+}
+
+func (t *Modes) encodePiece(dst []byte, items []uint32) []byte {
+	counts, sizes, _, _ := t.block.sized(len(items))
+	for i, item := range items {
+		counts[i] = t.counts[item]
+	}
+	return appendValues(wire.AppendInts(dst, counts), sizes, items, t.value)
 }
 
 // Merge is part of Tally.

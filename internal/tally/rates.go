@@ -208,13 +208,23 @@ func (t *Rates) Size() int {
 
 // Encode is part of Tally.
 func (t *Rates) Encode(dst []byte, groups []uint32) []byte {
-	return t.owners.encode(dst, groups, func(dst []byte, items []uint32) []byte {
-		seconds, nanos, _, _ := t.block.sized(len(items))
-		for i, item := range items {
-			seconds[i], nanos[i] = t.samples[item].seconds, int64(t.samples[item].nanos)
-		}
-		return appendNumbers(wire.AppendInts(wire.AppendInts(dst, seconds), nanos), &t.counters, items, t.counter)
-	})
+	return t.owners.encode(dst, groups, t.encodePiece)
+}
+
+// Parts is part of Divisible.
+func (t *Rates) Parts(group uint32) int { return t.owners.parts(group) }
+
+// EncodePart is part of Divisible.
+func (t *Rates) EncodePart(dst []byte, group uint32, part int) []byte {
+	return t.owners.encodePart(dst, group, part, t.encodePiece)
+}
+
+func (t *Rates) encodePiece(dst []byte, items []uint32) []byte {
+	seconds, nanos, _, _ := t.block.sized(len(items))
+	for i, item := range items {
+		seconds[i], nanos[i] = t.samples[item].seconds, int64(t.samples[item].nanos)
+	}
+	return appendNumbers(wire.AppendInts(wire.AppendInts(dst, seconds), nanos), &t.counters, items, t.counter)
 }
 
 // Merge is part of Tally.

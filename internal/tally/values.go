@@ -4,6 +4,7 @@ import (
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/grow"
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
@@ -17,10 +18,12 @@ type Values struct {
 // appendValues appends a column of the lengths of some items' values, and then the
 // values. Sizes is scratch space, as long as items.
 func appendValues(dst []byte, sizes []int64, items []uint32, valueOf func(item uint32) []byte) []byte {
+	var total int64
 	for i, item := range items {
 		sizes[i] = int64(len(valueOf(item)))
+		total += sizes[i]
 	}
-	dst = wire.AppendInts(dst, sizes)
+	dst = grow.Room(wire.AppendInts(dst, sizes), int(total))
 	for _, item := range items {
 		dst = append(dst, valueOf(item)...)
 	}
