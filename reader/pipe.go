@@ -75,7 +75,7 @@ func (p *Pipe) pump(ctx context.Context, s *Source, o Options, wake func()) erro
 		case <-ctx.Done():
 			return nil
 		}
-		if err == io.EOF {
+		if isEOF(err) {
 			return nil
 		} else if err != nil {
 			return in.explain(err)

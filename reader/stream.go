@@ -69,7 +69,7 @@ func (s *stream) Read(p []byte) (n int, err error) {
 		n, s.err = s.rest.Read(p)
 		s.timer.start()
 	}
-	if s.err == io.EOF && s.growing {
+	if isEOF(s.err) && s.growing {
 		return n, errCaughtUp
 	}
 	return n, s.err
@@ -80,7 +80,7 @@ var errCaughtUp = errors.New("no more has been written")
 
 // caughtUp says whether err is the end of a stream. An error that wraps io.EOF is
 // none: that is how a broken connection is reported.
-func caughtUp(err error) bool { return err == io.EOF || errors.Is(err, errCaughtUp) }
+func caughtUp(err error) bool { return isEOF(err) || errors.Is(err, errCaughtUp) }
 
 // unread gives back tail, the last bytes read.
 func (s *stream) unread(tail []byte) {
@@ -151,7 +151,7 @@ func (in *Input) cutStream(c Cut, yield func(*Range) bool) error {
 		var cut int
 		cut, err = s.fill(b, int(min(max(c.Size(-1), 1), maxBlock)), c.Whole)
 		switch {
-		case err == io.EOF:
+		case isEOF(err):
 			cut = in.keep(b.text())
 			if c.Last != nil {
 				cut = c.Last(b.text()[:cut])
@@ -193,7 +193,7 @@ func (in *Input) cutStream(c Cut, yield func(*Range) bool) error {
 func (s *stream) fill(b *block, want int, whole func([]byte) int) (int, error) {
 	for {
 		cut, err := s.fillLine(b, want-1)
-		if err == io.EOF {
+		if isEOF(err) {
 			return b.size, err
 		}
 		if err != nil {
