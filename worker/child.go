@@ -3,6 +3,8 @@ package worker
 import (
 	"bytes"
 	"errors"
+	"os"
+	"os/signal"
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/internal/batch"
@@ -136,6 +138,7 @@ func (c *child) prepare(encodedSetup []byte) error {
 	if c.folder != nil { // within a run, only the source changes
 		return nil
 	}
+	signal.Ignore(os.Interrupt) // Ctrl-C reaches the whole group, and it is for the parent to act on
 	plan, err := aggregate.Compile(c.setup.Recipe.Query, c.setup.Recipe.Names)
 	if err != nil {
 		return err

@@ -156,9 +156,6 @@ func (s *sweep) locate(r *resumed) (wanted bool, err error) {
 		s.record(r, counted)
 		return false, nil
 	}
-	if counted.Content.Unended && !r.in.Streamed {
-		return false, fmt.Errorf("%w: it counted the last line of %s before that had ended", ErrResume, name)
-	}
 	if r.file != nil && r.file.unnamed && s.watcher == nil {
 		s.note("%s is read too, since a named log was rotated to it", name)
 	}
@@ -275,7 +272,7 @@ func (s *sweep) visitPipe(p *pipe) (err error) {
 	if in == nil {
 		return err
 	}
-	r := newResumed(p.source, in)
+	r, start := newResumed(p.source, in), in.Offset()
 	r.shared = true
 	if p.follow != nil {
 		r.head.File = identity.File{Base: filepath.Base(in.Name), ID: p.id}
@@ -284,6 +281,7 @@ func (s *sweep) visitPipe(p *pipe) (err error) {
 	if wanted && err == nil {
 		err = s.pass(s.ctx, []*resumed{r})
 	}
+	s.behind = s.behind || err == nil && !s.final && in.Offset()-start > leastRange // its writer may be waiting
 	r.close()
 	if errors.Is(err, reader.ErrPassed) {
 		return fmt.Errorf("%s starts as an input that was counted but differs further on, and a pipe cannot be read again", in.Name)

@@ -48,7 +48,7 @@ type tracker struct {
 	swept   bool  // a sweep has ended
 	broken  bool  // a pass has joined the total only in part
 	final   bool  // no later sweep will come
-	behind  bool  // the last sweep left some of a large file
+	behind  bool  // the last sweep left some of a large file or a busy pipe
 	changed error // of a file that was rotated while the last sweep read it
 }
 
@@ -151,6 +151,7 @@ func (t *tracker) list() ([]*file, error) {
 		return nil, err
 	}
 	logs := slices.DeleteFunc(slices.Clone(t.names), func(name string) bool { return slices.Contains(found.Directories, name) })
+	logs = ledger.WithTargets(logs)
 	rotated, err := ledger.FindRotated(logs, t.logs)
 	if err != nil {
 		return nil, err
@@ -172,7 +173,7 @@ func (t *tracker) list() ([]*file, error) {
 		f := t.update(key, found)
 		known := t.ledger.Knows(f.id)
 		listed[key], f.unnamed, f.onlyIfKnown, f.departed = true, unnamed, old && !known, false
-		if unnamed && known { // its lines are older than the log's
+		if t.ledger.WasRenamed(f.id, f.Name) { // its lines are older than the log's
 			renamed = append(renamed, f)
 		} else {
 			others = append(others, f)
@@ -183,6 +184,11 @@ func (t *tracker) list() ([]*file, error) {
 	}
 	for _, f := range rotated {
 		add(f.File, true, !f.Recent)
+	}
+	if !t.swept { // after that, a file that is moved is read through its descriptor
+		for _, f := range ledger.FindMoved(logs, t.ledger.Latest()) {
+			add(f, true, true)
+		}
 	}
 	return slices.Concat(t.departed(listed), renamed, others), nil
 }

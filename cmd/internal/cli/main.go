@@ -138,20 +138,32 @@ func (p Program) run(runner Runner) int {
 		return runner.console().status(err)
 	case s := <-signals:
 		cancel()
-		grace := time.After(p.Grace) // sorting and printing ignore the context, so the wait is limited
 		if r, ok := runner.(interface{ StopsAtSignal() bool }); ok && r.StopsAtSignal() {
-			grace = nil
+			return awaitStop(runner, ended, signals)
 		}
-		select {
-		case err := <-ended:
-			if grace == nil {
-				return runner.console().status(err)
-			}
+		select { // sorting and printing ignore the context, so the wait is limited
+		case <-ended:
 		case <-signals:
-		case <-grace:
+		case <-time.After(p.Grace):
 		}
 		runner.console().EndProgress()
 		return exitSignalled + int(s.(syscall.Signal))
+	}
+}
+
+// awaitStop waits for a command that a signal has asked to finish, unless a later one ends it.
+func awaitStop(runner Runner, ended <-chan error, signals <-chan os.Signal) int {
+	const sameRequest = time.Second // timeout(1) signals both the process and its group
+	for start := time.Now(); ; {
+		select {
+		case err := <-ended:
+			return runner.console().status(err)
+		case s := <-signals:
+			if time.Since(start) > sameRequest {
+				runner.console().EndProgress()
+				return exitSignalled + int(s.(syscall.Signal))
+			}
+		}
 	}
 }
 

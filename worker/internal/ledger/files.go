@@ -72,6 +72,41 @@ func FindRotated(names []string, since map[string]int64) ([]Rotated, error) {
 	return rotated, nil
 }
 
+// FindMoved returns the files that the named logs were, if they now have other names in the same directory.
+func FindMoved(names []string, were map[string]identity.ID) (moved []filelist.File) {
+	wanted := map[string][]identity.ID{} // by directory
+	for _, name := range names {
+		id, known := were[name]
+		if info, err := os.Stat(name); known && (err != nil || identity.At(name, info) != id) {
+			dir, _ := filepath.Split(name)
+			wanted[dir] = append(wanted[dir], id)
+		}
+	}
+	for _, dir := range slices.Sorted(maps.Keys(wanted)) {
+		entries, _ := os.ReadDir(dir + ".") // what is not found is reported as gone
+		for _, entry := range entries {
+			name := dir + entry.Name()
+			if info, err := entry.Info(); err == nil && slices.Contains(wanted[dir], identity.At(name, info)) {
+				moved = append(moved, filelist.File{Name: name, Info: info})
+			}
+		}
+	}
+	return moved
+}
+
+// WithTargets adds to the names of logs what those that are links lead to, since that is what is rotated.
+func WithTargets(names []string) []string {
+	for _, name := range names {
+		if info, err := os.Lstat(name); err != nil || info.Mode().Type() != fs.ModeSymlink {
+			continue
+		}
+		if target, err := filepath.EvalSymlinks(name); err == nil {
+			names = append(names, target)
+		}
+	}
+	return names
+}
+
 // Path returns the key of a log in merge.Origin.Logs.
 func Path(name string) string {
 	if path, err := filepath.Abs(name); err == nil {

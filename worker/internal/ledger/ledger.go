@@ -44,6 +44,9 @@ func New(inputs []merge.Input) (*Ledger, error) {
 		if in.Content == nil {
 			return nil, fmt.Errorf("it does not record the content of %s, as no result of rowfold 0.1.0 does, so it cannot be resumed", in.Name)
 		}
+		if c := in.Content; c.Unended && c.Packed == "" && c.Lineage == 0 { // it comes from a run that was not resumed
+			return nil, fmt.Errorf("it counted the last line of %s although that had no newline, and may not have ended", in.Name)
+		}
 		l.add(in, in.Content.Lineage)
 	}
 	return l, nil
@@ -67,6 +70,23 @@ func (l *Ledger) add(in merge.Input, lineage uint64) *entry {
 
 // Knows says whether a file has an entry.
 func (l *Ledger) Knows(file identity.ID) bool { return l.byFile[file] != nil }
+
+// WasRenamed says whether rows were counted of a file under another name than this.
+func (l *Ledger) WasRenamed(file identity.ID, name string) bool {
+	e := l.byFile[file]
+	return e != nil && e.HasRows() && e.name != name
+}
+
+// Latest returns the file that each name led to in the last sweep.
+func (l *Ledger) Latest() map[string]identity.ID {
+	files := map[string]identity.ID{}
+	for _, e := range l.entries {
+		if !e.Absent && !e.Truncated && !e.replaced {
+			files[e.name] = e.ID
+		}
+	}
+	return files
+}
 
 // Begin starts a sweep over the files that have these names.
 func (l *Ledger) Begin(present map[identity.ID]string) { l.present = present }
