@@ -11,7 +11,7 @@ export CGO_ENABLED = 0
 # gotestsum ends with a list of the skipped tests, and why each was skipped.
 GOTEST = RAPID_SEED=$(SEED) go tool gotestsum --format pkgname --format-hide-empty-pkg -- -count=1
 
-.PHONY: build cluster run test race lint generate bench soak cluster-demo dist clean
+.PHONY: build cluster run test race fuzz lint generate bench soak cluster-demo dist clean
 
 build:
 	go build -o $(BIN)/rowfold ./cmd/rowfold
@@ -29,6 +29,9 @@ test:
 
 race:
 	CGO_ENABLED=1 $(GOTEST) -race $(TESTS)
+
+fuzz:
+	scripts/fuzz $(FUZZTIME)
 
 lint:
 	golangci-lint run ./...
