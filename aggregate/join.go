@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/rowfold/rowfold/internal/content"
@@ -115,6 +116,9 @@ func (p *joinPlan) findKeys(file string, tableKeys []field.Field) (places []int,
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
+		if len(p.Table.Names) == 0 {
+			return nil, fmt.Errorf("%s has no fields to join", file)
+		}
 		if place < 0 {
 			return nil, fmt.Errorf("%s has no field %s, but has %s: --on takes the input's field, then = and the table's", file, key, listSome(p.Table.Names, 20))
 		}
@@ -123,6 +127,14 @@ func (p *joinPlan) findKeys(file string, tableKeys []field.Field) (places []int,
 		}
 	}
 	return places, nil
+}
+
+// withJoined returns the names of an input's fields and of any joined table's, in order.
+func (p *Plan) withJoined(names []string) []string {
+	if p.join != nil {
+		names = slices.Concat(names, p.join.Table.Names)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // checkJoin refuses an input that leaves in doubt what a field of the joined table means.
@@ -157,7 +169,8 @@ func (p *Partial) Notes() (notes []string) {
 		notes = append(notes, name+": "+note)
 	}
 	if n := p.notes.unmatched; n > 0 {
-		notes = append(notes, fmt.Sprintf("%s has no match for %s of the %d read, so its fields are missing there", name, english.Plural(int(n), "row", ""), p.notes.Read))
+		notes = append(notes, fmt.Sprintf("%s has no match for %s of the %s read, so its fields are missing there",
+			name, english.Plural(int(n), "row", ""), humanize.Comma(p.notes.Read)))
 	}
 	return notes
 }

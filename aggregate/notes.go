@@ -132,7 +132,7 @@ func (p *Partial) CheckFields() error {
 	defer p.mutex.Unlock()
 	n := &p.notes
 	if i := slices.Index(n.found, false); i >= 0 && (n.Read > n.Skipped || len(n.names) > 0) {
-		return p.plan.lacks(&FieldError{Field: p.plan.fields[i].String(), Known: slices.Sorted(slices.Values(n.names)), advice: p.plan.quotingAdvice(p.plan.fields[i])})
+		return p.plan.lacks(&FieldError{Field: p.plan.fields[i].String(), Known: p.plan.withJoined(n.names), advice: p.plan.quotingAdvice(p.plan.fields[i])})
 	}
 	return nil
 }

@@ -48,7 +48,7 @@ func Compile(q Query, names []string) (*Plan, error) {
 		return nil, err
 	}
 	if p.join != nil {
-		names = slices.Concat(names, p.join.Table.Names)
+		names = p.withJoined(names)
 	}
 	err := p.parse(names)
 	if err == nil {

@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/reader/detect"
@@ -75,7 +74,7 @@ func (b *Binder) Bind(in detect.Input) (detect.Reading, error) {
 			return r, queryError{fmt.Errorf("%s: %w", in.Name, err)}
 		case column >= 0, f.IsLine():
 		case f.Position > 0 && !r.Layout.IsTable(), !b.AllowAbsent:
-			return r, p.lacks(&FieldError{Field: f.String(), Known: slices.Sorted(slices.Values(r.Layout.Names)), File: in.Name, hint: absenceHint(r.Layout, f.Position > 0), advice: p.quotingAdvice(f)})
+			return r, p.lacks(&FieldError{Field: f.String(), Known: p.withJoined(r.Layout.Names), File: in.Name, hint: absenceHint(r.Layout, f.Position > 0), advice: p.quotingAdvice(f)})
 		}
 	}
 	return r, nil

@@ -19,9 +19,7 @@ func (p *Program) arithmetic(e *syntax.Expr) Numbers {
 	return func() *column.Numbers {
 		a, b := left(), right()
 		out.Start(p.rows)
-		if !a.Regular || !b.Regular || !onIntegers(e.Op, a, b, out) {
-			onDecimals(e.Op, a, b, out)
-		}
+		onDecimals(e.Op, a, b, out, onIntegers(e.Op, a, b, out))
 		return out
 	}
 }
@@ -64,14 +62,13 @@ func (p *Program) divideBy(source Numbers, divisor, reciprocal decimal.Decimal) 
 	return func() *column.Numbers {
 		a, b := source(), reciprocals()
 		out.Start(p.rows)
-		if !a.Regular || !b.Regular || !onIntegers(syntax.Mul, a, b, out) {
-			onDecimals(syntax.Div, a, divisors(), out)
-		}
+		onDecimals(syntax.Div, a, divisors(), out, b.Regular && onIntegers(syntax.Mul, a, b, out))
 		return out
 	}
 }
 
 // onIntegers computes a batch in 64 bits if its bounds allow, and says whether it did.
+// What it makes of rows that are Missing or Wide means nothing.
 func onIntegers(op syntax.Op, a, b, out *column.Numbers) bool {
 	right, ints := b.Ints[:len(a.Ints)], out.Ints[:len(a.Ints)]
 	switch op {
@@ -112,14 +109,21 @@ func commonScale(a, b *column.Numbers) (scale int, toA, toB, bound int64, ok boo
 	return scale, toA, toB, boundA + boundB, okA && okB && boundA+boundB < column.Limit
 }
 
-func onDecimals(op syntax.Op, a, b, out *column.Numbers) {
-	for row := range a.Ints {
-		if a.Ints[row] == column.Missing || b.Ints[row] == column.Missing {
+// onDecimals computes the rows that onIntegers has not.
+func onDecimals(op syntax.Op, a, b, out *column.Numbers, integersDone bool) {
+	if integersDone && a.Regular && b.Regular {
+		return
+	}
+	for row, x := range a.Ints {
+		switch least := min(x, b.Ints[row]); {
+		case least == column.Missing:
 			out.SetMissing(row)
-		} else if d, ok := calculate(op, a.At(row), b.At(row)); ok {
-			out.Set(row, d)
-		} else {
-			out.SetMissing(row)
+		case least == column.Wide || !integersDone:
+			if d, ok := calculate(op, a.At(row), b.At(row)); ok {
+				out.Set(row, d)
+			} else {
+				out.SetMissing(row)
+			}
 		}
 	}
 }

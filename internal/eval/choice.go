@@ -38,11 +38,6 @@ func choiceOf(e *syntax.Expr) (c choice, ok bool) {
 	return c, false
 }
 
-func isChoice(e *syntax.Expr) bool {
-	_, ok := choiceOf(e)
-	return ok
-}
-
 // isNothing says whether e is null or the empty text.
 func isNothing(e *syntax.Expr) bool {
 	return e.Op == syntax.Null || e.Op == syntax.Text && e.Text == ""

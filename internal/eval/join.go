@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/rowfold/rowfold/internal/batch"
-	"github.com/rowfold/rowfold/internal/column"
 	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/lookup"
@@ -41,16 +40,12 @@ func (p *Program) Join(j *Join) (unmatched func() int) {
 	p.Unshare() // as the same names may now mean other fields
 
 	parts := make([]*batch.Column, len(sources))
-	var whole column.Texts
-	find := remember(p, func() *batch.Column {
+	finder := j.Table.Finder()
+	rows := oncePerBatch(p, func() []uint32 {
 		for i, source := range sources {
 			parts[i] = source()
 		}
-		return lookup.Keys(&whole, parts)
-	}, j.Table.Row)
-	rows := oncePerBatch(p, func() []uint32 {
-		_, rows := find()
-		return rows
+		return finder.Rows(parts)
 	})
 	p.joined = &joined{j, rows}
 	return func() (count int) {
@@ -116,10 +111,11 @@ func (p *Program) joinedCells(from *batch.Column) Texts {
 // joinedWatch says how to read a column of the table. All its cells have been seen,
 // so no row can add evidence. A mark that they prove wins over the input's flag.
 func (p *Program) joinedWatch(e *syntax.Expr, c *lookup.Column, question content.Question) *watch {
-	mark := cmp.Or(c.Seen.Mark(), p.Mark)
-	isInDoubt := mark == 0 && c.Seen.Has(content.CommaNearby) || c.Seen.Has(content.EitherMark) && c.Seen.Has(content.Point) && c.Seen.Has(content.Comma)
+	seen := c.Seen()
+	mark := cmp.Or(seen.Mark(), p.Mark)
+	isInDoubt := mark == 0 && seen.Has(content.CommaNearby) || seen.Has(content.EitherMark) && seen.Has(content.Point) && seen.Has(content.Comma)
 	if question&content.AskMark != 0 && isInDoubt {
-		p.MarkDoubt = (c.Seen | content.PointGuessed).Doubt(e.String())
+		p.MarkDoubt = (seen | content.PointGuessed).Doubt(e.String())
 	}
-	return &watch{p: p, place: -1, Column: content.Column{Seen: c.Seen, Mark: mark, MarkGiven: true, SeenAll: true}}
+	return &watch{p: p, place: -1, Column: content.Column{Seen: seen, Mark: mark, MarkGiven: true, SeenAll: true}}
 }

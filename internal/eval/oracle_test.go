@@ -103,12 +103,18 @@ func TestNumberFunctions(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		check := func(source string, naive func(x *big.Rat) *big.Rat) {
 			agree(t, source, numbers, func(s string) string {
-				return strings.TrimSuffix(strings.TrimRight(naive(rational(s)).FloatString(130), "0"), ".")
+				return strings.TrimSuffix(strings.TrimRight(naive(rational(s)).FloatString(200), "0"), ".")
 			})
 		}
 		check("-a", func(x *big.Rat) *big.Rat { return x.Neg(x) })
 		check("abs(a)", func(x *big.Rat) *big.Rat { return x.Abs(x) })
 		check("floor(a)", floorOf)
+		check("a * a - a", func(x *big.Rat) *big.Rat { return x.Sub(new(big.Rat).Mul(x, x), x) })
+		agree(t, "a / 1000", numbers, func(s string) string {
+			d, _ := decimal.Parse([]byte(s), 0)
+			quotient, _ := d.Quo(decimal.New(1000, 0))
+			return quotient.String()
+		})
 		check("if(a < 0, a * 0.125, a)", func(x *big.Rat) *big.Rat {
 			if x.Sign() < 0 {
 				x.Mul(x, rational("0.125"))

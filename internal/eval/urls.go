@@ -57,10 +57,10 @@ func (p *Program) route(e *syntax.Expr) Texts {
 // isID says whether hex digits and dashes are a number, a UUID, or too long to be a word.
 func isID(segment []byte, seen uint8) bool {
 	const longHex = 12
-	switch {
-	case seen == 0:
+	switch seen {
+	case 0:
 		return len(segment) > 0
-	case seen == hexLetter:
+	case hexLetter:
 		return len(segment) >= longHex
 	}
 	return len(segment) == 36 && segment[8] == '-' && segment[13] == '-' && segment[18] == '-' && segment[23] == '-' &&

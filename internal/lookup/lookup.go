@@ -38,7 +38,8 @@ type Table struct {
 	layout format.Layout
 	fields []field.Field // one for each of Names
 	nulls  content.Nulls
-	rows   map[string]uint32 // by key
+	rows   int
+	index  *index
 
 	mutex   sync.Mutex
 	columns map[int]*Column // those that have been asked for
@@ -47,7 +48,7 @@ type Table struct {
 // A Column is the cells of one field, and what they show of how to read it.
 type Column struct {
 	Cells *batch.Column
-	Seen  content.Set
+	Seen  func() content.Set
 }
 
 // A RowError is a row that cannot be read, or that repeats a key.
@@ -108,7 +109,7 @@ func (t *Table) scan(places []int, use func(*batch.Batch) error) error {
 	text := t.text[t.layout.Start:]
 	_, err = scanner.Scan(text, len(text), func(b *batch.Batch) error {
 		for i := range b.Columns {
-			for row := range b.Rows() {
+			for row := 0; row < b.Rows() && !t.nulls.Empty(); row++ {
 				if t.nulls.Match(b.Columns[i].Cell(row), 0) {
 					b.Columns[i].Lens[row] = 0
 				}
@@ -122,30 +123,32 @@ func (t *Table) scan(places []int, use func(*batch.Batch) error) error {
 // Index checks every row, and lists them by the cells of these columns. A row that
 // lacks one of those can match nothing. Its errors may be of type [*RowError].
 func (t *Table) Index(keys []int) error {
-	t.rows = make(map[string]uint32, min(bytes.Count(t.text, []byte("\n")), MaxRows))
+	t.index = newIndex(min(bytes.Count(t.text, []byte("\n"))+1, MaxRows))
 	offsets := []int{0} // by row
-	var joined column.Texts
+	finder := t.Finder()
 	return t.scan(keys, func(b *batch.Batch) error {
 		start := t.layout.Start + b.Offset
 		columns := make([]*batch.Column, len(keys))
 		for i := range columns {
 			columns[i] = &b.Columns[i]
 		}
-		cells := Keys(&joined, columns)
+		cells := finder.hash(columns)
 		for row, at := range b.Starts {
 			if len(b.Bad) > 0 && b.Bad[0].Start < at {
 				break
 			}
-			key := cells.Cell(row)
-			if first, repeated := t.rows[string(key)]; repeated {
-				cause := fmt.Sprintf("the key %s is on line %d too, and a table to join may have only one row for each", quoteRow(columns, row), t.line(offsets[first]))
+			key, hash := cells.Cell(row), finder.hashes[row]
+			slot := t.index.search(key, hash)
+			if slot.row != 0 {
+				cause := fmt.Sprintf("the key %s is on line %d too, and a table to join may have only one row for each", quoteRow(columns, row), t.line(offsets[slot.row]))
 				return &RowError{t.line(start + int(at)), cause, bytes.Clone(b.Text[at:b.Ends[row]])}
 			}
-			if len(offsets) > MaxRows {
+			t.rows++
+			if t.rows > MaxRows {
 				return ErrTooLarge
 			}
 			if !slices.ContainsFunc(columns, func(c *batch.Column) bool { return c.Lens[row] == 0 }) {
-				t.rows[string(key)] = uint32(len(offsets))
+				t.index.put(slot, key, hash, uint32(t.rows))
 			}
 			offsets = append(offsets, start+int(at))
 		}
@@ -167,17 +170,6 @@ func quoteRow(columns []*batch.Column, row int) string {
 	return strings.Join(cells, ", ")
 }
 
-// Keys makes one column of the parts of a key, using joined if there are several.
-func Keys(joined *column.Texts, parts []*batch.Column) *batch.Column {
-	if len(parts) == 1 {
-		return parts[0]
-	}
-	return joined.Join(parts)
-}
-
-// Row returns the row that has one of [Keys], or 0.
-func (t *Table) Row(key []byte) uint32 { return t.rows[string(key)] }
-
 // Column returns a column, which is cut from the text when it is first asked for.
 func (t *Table) Column(place int) *Column {
 	t.mutex.Lock()
@@ -193,26 +185,34 @@ func (t *Table) Column(place int) *Column {
 
 func (t *Table) cut(place int) *Column {
 	var cells column.Texts
-	var seen content.Set
-	cells.Start(bytes.Count(t.text, []byte("\n")) + 2)
+	var points content.Set
+	cells.Start(t.rows + 1)
 	cells.EndCell()
 	_ = t.scan([]int{place}, func(b *batch.Batch) error { // Index has found no fault
 		from := &b.Columns[0]
 		for row := range b.Rows() {
-			shows := content.Of(from.Cell(row))
-			if shows.Has(content.EitherMark) && t.layout.TypedNumbers() && !from.Quoted(row) {
-				shows |= content.Point
+			if t.layout.TypedNumbers() && !from.Quoted(row) && bytes.IndexByte(from.Cell(row), '.') >= 0 {
+				points = content.Point
 			}
-			seen |= shows
 			cells.Copy(from, row)
 			cells.EndCell()
 		}
 		return nil
 	})
+	c := &Column{Cells: cells.Column()}
+	c.Seen = sync.OnceValue(func() content.Set { return t.survey(c.Cells, points) })
+	return c
+}
+
+// survey adds to seen what the cells show.
+func (t *Table) survey(cells *batch.Column, seen content.Set) content.Set {
+	for row := range cells.Lens {
+		seen |= content.Of(cells.Cell(row))
+	}
 	if seen.Has(content.EitherMark) && seen.Mark() == 0 && t.hasCommaColumn() {
 		seen |= content.CommaNearby
 	}
-	return &Column{cells.Column(), seen}
+	return seen
 }
 
 // hasCommaColumn says whether a table that commas do not delimit has a column of numbers with decimal commas.

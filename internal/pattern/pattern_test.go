@@ -44,7 +44,7 @@ func drawPattern(t *rapid.T, depth int) string {
 		`\pL`, "(?i:k)", "(?i:ab)", "(?i:é)", "^", "$", `\b`, `\B`, "(?m:^)", "(?m:$)", "(?:)",
 	}
 	repeats := []string{"", "", "", "", "*", "+", "+", "?", "*?", "+?", "??", "{2}", "{0}", "{1,2}", "{0,2}?", "{2,}"}
-	var source string
+	var source strings.Builder
 	for range rapid.IntRange(1, 4).Draw(t, "links") {
 		atom := rapid.SampledFrom(atoms).Draw(t, "atom")
 		switch shape := rapid.IntRange(0, 5).Draw(t, "shape"); {
@@ -53,9 +53,9 @@ func drawPattern(t *rapid.T, depth int) string {
 		case depth > 0 && shape == 5:
 			atom = "(?:" + drawPattern(t, depth-1) + "|" + drawPattern(t, depth-1) + ")"
 		}
-		source += atom + rapid.SampledFrom(repeats).Draw(t, "repeat")
+		source.WriteString(atom + rapid.SampledFrom(repeats).Draw(t, "repeat"))
 	}
-	return source
+	return source.String()
 }
 
 func TestAgreesWithRegexp(t *testing.T) {
