@@ -92,6 +92,9 @@ func (p *Program) branchesSeem(e *syntax.Expr) Type {
 	seems := Text
 	for _, outcome := range c.outcomes() {
 		seems = max(seems, p.Seems(outcome))
+		if outcome.Op == syntax.Text && kindOf(outcome.Text) == timeKind {
+			seems = Time
+		}
 	}
 	return seems
 }

@@ -42,6 +42,11 @@ func (p *Program) comparison(e *syntax.Expr) Numbers {
 		return p.compareTimes(p.Instants(a), p.Instants(b), v)
 	case isFlag(a) || isFlag(b):
 		return p.compareNumbers(p.flagOrLiteral(a), p.flagOrLiteral(b), v)
+	case typeA == Number && b.Op == syntax.Text && kindOf(b.Text) == durationKind:
+		if a.Op != syntax.Call || a.Text != "ms" {
+			p.Fail(b, "the other side is a number, which has no unit: write a number here too")
+		}
+		return p.compareNumbers(p.Numbers(a), p.repeatNumber(p.quotedValue(b).number), v)
 	case typeA != Text || typeB != Text:
 		return p.compareNumbers(p.Numbers(a), p.Numbers(b), v)
 	case b.Op != syntax.Text:

@@ -54,6 +54,8 @@ func (p *Program) orderAgainst(e, quoted *syntax.Expr, v *verdict) Numbers {
 	switch {
 	case bound.kind == numberKind && bound.err != nil:
 		p.Fail(quoted, "a number in a query has a decimal point, and no commas")
+	case times.IsYear(quoted.Text) && p.Seems(e) == Time:
+		return p.compareTimes(p.Instants(e), p.fixedTime(quoted), v)
 	case bound.kind == numberKind:
 		return p.compareNumbers(p.Numbers(e), p.repeatNumber(bound.number), v)
 	case bound.kind == durationKind:

@@ -32,7 +32,7 @@ func (p *Program) Instants(e *syntax.Expr) Instants {
 }
 
 func (p *Program) fixedTime(e *syntax.Expr) Instants {
-	t, err := times.NewBoundParser(p.Zone).Parse([]byte(e.Text))
+	t, err := times.ParseBound(e.Text, p.Zone)
 	if err != nil {
 		p.Fail(e, "%v", err)
 	}

@@ -131,6 +131,8 @@ func explain(source string, tokens []lexer.Token, pos int) error {
 		return fail(`comparisons cannot be chained: join them with "and"`)
 	case strings.EqualFold(last.Value, "distinct"):
 		return fail("write distinct(x) to count distinct values")
+	case strings.EqualFold(last.Value, "case"):
+		return fail(`there is no "case": write if(condition, a, b)`)
 	case strings.EqualFold(found.Value, "like"):
 		return fail(`there is no "like": match a regexp with ~`)
 	case strings.EqualFold(found.Value, "between"):

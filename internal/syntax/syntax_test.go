@@ -83,6 +83,7 @@ func TestErrors(t *testing.T) {
 		"§in > 1":               "keyword",
 		"a §&& b":               `write "and"`,
 		"a = §“x”":              "plain quotes",
+		"case §when a then 1":   "if(",
 		"a §like 'x%'":          "regexp",
 		"count(distinct §a)":    "distinct(x)",
 		"took > §1.5s":          "write '1.5s'",

@@ -71,6 +71,8 @@ func durationUnit(name []byte) (factor int64, scale int) {
 		return hour * 1000, 0
 	case "d", "day", "days":
 		return day * 1000, 0
+	case "w", "week", "weeks":
+		return 7 * day * 1000, 0
 	}
 	return 0, 0
 }
@@ -92,7 +94,7 @@ func sumDuration(text []byte) (decimal.Decimal, error) {
 		unit := decimal.New(durationUnit(c.unit()))
 		c.spaces()
 		if len(number) == 0 || unit.Sign() == 0 || previous.Sign() != 0 && unit.Cmp(previous) >= 0 {
-			return decimal.Decimal{}, fmt.Errorf("%s is not a duration such as 12.5ms or 1m30s (units: ns us ms s m h d)", token.Quote(text))
+			return decimal.Decimal{}, fmt.Errorf("%s is not a duration such as 12.5ms or 1m30s (units: ns us ms s m h d w)", token.Quote(text))
 		}
 		n, err := decimal.Parse(number, '.')
 		if err != nil {
