@@ -34,13 +34,6 @@ type Options struct {
 	AllowAbsent bool
 }
 
-func (o Options) shape() shape.Options {
-	return shape.Options{
-		Having: o.Having, Sort: o.Sort, Desc: o.Desc, Top: o.Top, Per: o.Per,
-		Pivot: o.Pivot, Fill: o.Fill, Total: o.Total, Challenge: o.Challenge,
-	}
-}
-
 // Extend returns a query that also keeps any statistics that only Having uses.
 func (o Options) Extend(q aggregate.Query) aggregate.Query {
 	if o.Having != "" {
@@ -51,7 +44,7 @@ func (o Options) Extend(q aggregate.Query) aggregate.Query {
 
 // Check returns an error, which matches [aggregate.ErrQuery], if the options do not
 // suit a plan, so that a run can be refused before it starts.
-func (o Options) Check(plan *aggregate.Plan) error { return o.shape().Check(plan.Result()) }
+func (o Options) Check(plan *aggregate.Plan) error { return shape.Options(o).Check(plan.Result()) }
 
 // A Result is a finished table. It is safe for concurrent use. A large one may be
 // on disk, until it is closed or collected.
@@ -88,7 +81,7 @@ func Finish(p Partial, o Options) (*Result, error) {
 	if err := plan.CheckReadings(s.read); err != nil {
 		return nil, err
 	}
-	rows, err := shape.Shape(plan, s.Snapshot, s.read, o.shape())
+	rows, err := shape.Shape(plan, s.Snapshot, s.read, shape.Options(o))
 	if err != nil {
 		return nil, err
 	}

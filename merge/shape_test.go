@@ -106,6 +106,8 @@ func TestShapingIsRefused(t *testing.T) {
 		want    string
 	}{
 		{"count", o{Having: "ms > 5"}, `no column of the result is called "ms"; they are "host", "status", "count". --where filters rows`},
+		{"count", o{Having: `host = "a"`}, "Text goes in 'single quotes'"},
+		{"count", o{Sort: "max(ms) desc"}, "--stat adds one"},
 		{"count", o{Having: "count + 1"}, "a condition is needed here"},
 		{"count", o{Sort: "host,ms desc,count"}, `no column of the result is called "ms"`},
 		{"count", o{Sort: "host,"}, `no column of the result is called ""`},
@@ -121,11 +123,11 @@ func TestShapingIsRefused(t *testing.T) {
 			t.Errorf("%s %+v: got %v, want %q", c.stats, c.options, err, c.want)
 		}
 	}
-	wide := "k,v\n"
+	wide := []byte("k,v\n")
 	for i := range 1001 {
-		wide += fmt.Sprintf("k%d,1\n", i)
+		wide = fmt.Appendf(wide, "k%d,1\n", i)
 	}
-	if _, err := shaped(wide, "k", "count", o{Pivot: "k"}); err == nil || !strings.Contains(err.Error(), "over the limit of 1000 columns") {
+	if _, err := shaped(string(wide), "k", "count", o{Pivot: "k"}); err == nil || !strings.Contains(err.Error(), "over the limit of 1000 columns") {
 		t.Errorf("with too many values: %v", err)
 	}
 	if _, err := shaped(visits, "host", "count", o{Having: "host > 5"}); err == nil || !strings.Contains(err.Error(), `"a" is not a number`) {
@@ -216,6 +218,18 @@ func TestShapingAgainstAnOracle(t *testing.T) {
 		want += fmt.Sprintf("|Total,,%d,%d,1", all.n, all.sum)
 		if got, err := asCSV(merger.Union(), o); got != want {
 			t.Fatalf("%v\n got %s\nwant %s", err, got, want)
+		}
+	})
+}
+
+func FuzzShaping(f *testing.F) {
+	f.Add("count as n,share(n),max(at) - min(at)", "n > 1 or host ~ 'a' and mean(ms) / p50(ms) < 2", "n desc,1", "host", "", uint8(7))
+	f.Add("last(ms) / count,if(min(ms) > 5, first(ip), 'no')", "share(sum(ms)) is null", "b asc", "", "b", uint8(3))
+	f.Fuzz(func(t *testing.T, stats, having, sort, per, pivot string, flags uint8) {
+		o := merge.Options{Having: having, Sort: sort, Per: per, Pivot: pivot, Fill: flags&1 != 0, Total: flags&2 != 0, Top: int(flags >> 2)}
+		first, err := shaped(visits, "host,bin(ms,20) as b", stats, o)
+		if again, errAgain := shaped(visits, "host,bin(ms,20) as b", stats, o); again != first || fmt.Sprint(err) != fmt.Sprint(errAgain) {
+			t.Fatalf("%s, %v and then %s, %v", first, err, again, errAgain)
 		}
 	})
 }

@@ -61,7 +61,7 @@ func (b Budget) largestRange(workers, tallies int) int64 {
 }
 
 func (b Budget) workerEnv(workers int) []string {
-	return []string{"GOMAXPROCS=1", fmt.Sprint("GOMEMLIMIT=", b.perWorker(workers)/4*5+leastPerProcess)}
+	return []string{"GOMAXPROCS=1", fmt.Sprint("GOMEMLIMIT=", b.perWorker(workers)+leastPerProcess)}
 }
 
 // A MemoryError reports one batch of rows, or one saved block of groups, that is too

@@ -11,13 +11,14 @@ import (
 // A heap of flat tables is nearly free to collect, so garbage is held to a fifth
 // of it. The ballast, whose pages are never touched, keeps a small heap from being
 // collected all the time.
-const gcPercent, ballastSize = 20, 96 << 20
+const gcPercent, mostBallast = 20, 96 << 20
 
 var ballast []byte //nolint:unused // it only has to stay alive
 
 // limitMemory returns the run's budget, and holds this process's garbage to it.
 func limitMemory(asked cli.Size) int64 {
 	budget := worker.NewBudget(int64(asked))
+	ballastSize := min(int64(budget)/4, mostBallast)
 	debug.SetMemoryLimit(budget.ParentHeap() + ballastSize)
 	debug.SetGCPercent(-1)
 	time.AfterFunc(10*time.Millisecond, func() { // a tiny run is over by then, with no collection at all

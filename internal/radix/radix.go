@@ -21,13 +21,6 @@ func Sort(pairs, scratch []Pair) {
 		insertionSort(pairs)
 		return
 	}
-	Spread(pairs, scratch, Sort)
-}
-
-// Spread is one pass of [Sort]: it orders pairs by the highest bits in which
-// their keys differ, and calls finish on each run that is still out of order,
-// with scratch space of that run's own. Runs may be finished concurrently.
-func Spread(pairs, scratch []Pair, finish func(run, scratch []Pair)) {
 	least, greatest, sorted := ^uint64(0), uint64(0), true
 	for _, p := range pairs {
 		sorted = sorted && p.Key >= greatest
@@ -59,7 +52,7 @@ func Spread(pairs, scratch []Pair, finish func(run, scratch []Pair)) {
 	start = 0
 	for _, end := range ends {
 		if end-start > 1 {
-			finish(pairs[start:end], scratch[start:end])
+			Sort(pairs[start:end], scratch[start:end])
 		}
 		start = end
 	}

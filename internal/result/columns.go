@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/syntax"
 )
 
@@ -50,6 +51,9 @@ func Find(columns []Column, name string) (int, error) {
 	if e, err := syntax.ParseExpr(name); err == nil {
 		if i := findExpr(columns, e); i >= 0 {
 			return i, nil
+		}
+		if _, known := stat.Find(e.Text); known && e.Op == syntax.Call {
+			return 0, fmt.Errorf("%w. --stat adds one", noSuchColumn(columns, name))
 		}
 	}
 	return 0, noSuchColumn(columns, name)

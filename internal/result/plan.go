@@ -186,7 +186,11 @@ func (r *resolver) resolve(e *syntax.Expr) (*syntax.Expr, error) {
 	case e.Op == syntax.Field && slices.Contains([]string{"true", "false"}, strings.ToLower(e.String())):
 		return e, nil
 	case e.Op == syntax.Field && r.seesColumns && !stat.Is(e):
-		return nil, r.fail(e, "%v. --where filters rows by their fields", noSuchColumn(r.plan.Columns(), e.String()))
+		name, advice := e.String(), "--where filters rows by their fields"
+		if strings.HasPrefix(r.source[min(e.Pos, len(r.source)):], `"`) {
+			name, advice = e.Field.Path[0].Name, "Text goes in 'single quotes'"
+		}
+		return nil, r.fail(e, "%v. %s", noSuchColumn(r.plan.Columns(), name), advice)
 	case e.Op == syntax.Field || stat.Is(e):
 		return r.statistic(e)
 	}

@@ -24,11 +24,12 @@ func Reverse(key []byte) {
 func AppendText(dst, text []byte) []byte {
 	dst = append(dst, 1) // neither this nor its reverse is Missing
 	for {
-		zero := bytes.IndexByte(text, 0)
-		if zero < 0 {
-			return append(append(dst, text...), 0, 0)
+		before, after, found := bytes.Cut(text, []byte{0})
+		dst = append(append(dst, before...), 0)
+		if !found {
+			return append(dst, 0)
 		}
-		dst, text = append(append(dst, text[:zero]...), 0, 1), text[zero+1:]
+		dst, text = append(dst, 1), after
 	}
 }
 

@@ -90,9 +90,6 @@ func (t *Table) Key(id uint32) []byte {
 	return (*[16]byte)(unsafe.Pointer(r))[:r.length()]
 }
 
-// Touch reads something of a key, to bring it into the cache.
-func (t *Table) Touch(id uint32) (unused int64) { return int64(t.records[id].high) }
-
 // Hashes returns the keys' hashes, by id.
 func (t *Table) Hashes() []uint32 { return t.hashes }
 

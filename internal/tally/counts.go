@@ -40,9 +40,6 @@ func (c *Counts) Grow(n int) { c.counts = grow.Zeroed(c.counts, n) }
 // Reset is part of Tally.
 func (c *Counts) Reset() { c.counts = c.counts[:0] }
 
-// Touch is part of Tally.
-func (c *Counts) Touch(group uint32) int64 { return c.counts[group] }
-
 // Size is part of Tally.
 func (c *Counts) Size() int { return grow.Size(c.counts) }
 

@@ -105,7 +105,7 @@ func (b *Bags) encodeLoose(dst []byte, groups []uint32) []byte {
 			numbers = nil
 		}
 		counts = append(counts, int64(len(numbers)))
-		for _, v := range numbers { // too few to be worth a call
+		for _, v := range numbers { //nolint:staticcheck // they are too few to be worth a call
 			values = append(values, v)
 		}
 	}

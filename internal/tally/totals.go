@@ -120,16 +120,6 @@ func (t *Totals) Sum(group uint32) (count int64, sum decimal.Decimal) {
 	return count, sum
 }
 
-// FloatSum returns the float64 nearest to a group's sum, or NaN where one division
-// would not give that.
-func (t *Totals) FloatSum(group uint32) float64 {
-	const exact = 1 << 53
-	if c := &t.cells[group]; c.Count > 0 && -exact < c.Sum && c.Sum < exact && t.wide.find(group) == nil {
-		return float64(c.Sum) / float64(column.Pow10[t.scale])
-	}
-	return math.NaN()
-}
-
 // Places is the most decimals that any number had.
 func (t *Totals) Places() int { return t.places }
 
@@ -147,9 +137,6 @@ func (t *Totals) Reset() {
 	t.cells, t.scale, t.reach, t.places = t.cells[:0], 0, 0, 0
 	t.wide.reset()
 }
-
-// Touch is part of Tally.
-func (t *Totals) Touch(group uint32) int64 { return t.cells[group].Count }
 
 // Size is part of Tally.
 func (t *Totals) Size() int { return grow.Size(t.cells) + t.wide.size() }

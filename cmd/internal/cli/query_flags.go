@@ -38,13 +38,9 @@ func (r *repeated) Decode(ctx *kong.DecodeContext) error {
 // Query returns the query that the flags spell. It reads any table to join, and
 // the clock, so that every machine of a run is given the same ones.
 func (f *QueryFlags) Query(read reader.Options) (q aggregate.Query, err error) {
-	where := strings.Join(f.Where, ") and (")
-	if len(f.Where) > 1 {
-		where = "(" + where + ")"
-	}
 	now := time.Now().Truncate(time.Millisecond)
 	q = aggregate.Query{
-		By: f.By, Stats: f.Stat, Where: where, Zone: f.TZ, Nulls: f.Null,
+		By: f.By, Stats: f.Stat, Where: f.Where.all(), Zone: f.TZ, Nulls: f.Null,
 		Since: absolute(f.Since, now), Until: absolute(f.Until, now), Time: f.Time,
 	}
 	switch {

@@ -17,6 +17,7 @@ type Options struct {
 	Top                    int
 	Per, Pivot             string
 	Fill, Total, Challenge bool
+	AllowAbsent            bool
 }
 
 // Blame marks an error as the fault of the query or the options, and not of the input.
