@@ -71,11 +71,14 @@ func markFour(name string, w simd.Width, setUp marker) {
 	}
 
 	simd.Loop(simd.Pointer("words"), 1, func(word reg.GPVirtual) {
-		eachVector(w, text, func(v reg.VecVirtual, offset int) {
-			for i, emit := range emits {
-				emit(v, simd.At(bitmaps[i], word, 8).Offset(offset))
+		// Two stores running to one cache line cost little more than one.
+		var vectors []reg.VecVirtual
+		eachVector(w, text, func(v reg.VecVirtual, _ int) { vectors = append(vectors, v) })
+		for i, emit := range emits {
+			for part, v := range vectors {
+				emit(v, simd.At(bitmaps[i], word, 8).Offset(part*int(w)/8))
 			}
-		})
+		}
 	})
 	simd.Finish()
 }
