@@ -177,6 +177,26 @@ func TestChallengeEqualsOracle(t *testing.T) {
 	})
 }
 
+// Narrow cells are used only once thousands of rows have brought no new key.
+func TestChallengeThroughNarrowCells(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	keys, late := randomKeys(random, 40, 24), randomKeys(random, 40, 24)
+	var text strings.Builder
+	for _, format := range []string{"%.1f", "%.2f", "%.0f", "%.0f000", "%.4f"} { // each changes the scale or the bound
+		for row := range 14_000 {
+			key, value := pick(random, keys...), fmt.Sprintf(format, 198*random.Float64()-99)
+			if row%500 == 0 {
+				key = pick(random, late...)
+			}
+			if row == 13_000 {
+				value = pick(random, "", "x", "1e30")
+			}
+			text.WriteString(key + ";" + value + "\n")
+		}
+	}
+	checkChallenge(t, text.String(), true, random)
+}
+
 func FuzzChallenge(f *testing.F) {
 	for _, seed := range []string{"a;1.0\nb;-22.5\n", "a;1.25\r\n;7\r\n\r\n", "a;b;1.0\n2.0\n", "k;1e3\nk;NA\nk;x", "a key of more than 15 bytes;-0.001\n"} {
 		f.Add(seed, uint8(40), uint64(len(seed)))

@@ -27,8 +27,12 @@ var EmptyNarrow = Narrow{max: math.MinInt32, notMin: math.MinInt32}
 // Add adds one number.
 func (n *Narrow) Add(v int64) {
 	n.total += v<<countBits + 1
-	n.max = max(n.max, int32(v))
-	n.notMin = max(n.notMin, ^int32(v))
+	if int32(v) > n.max { // seldom, so a branch is quicker than a conditional move
+		n.max = int32(v)
+	}
+	if ^int32(v) > n.notMin {
+		n.notMin = ^int32(v)
+	}
 }
 
 // Widen returns the same numbers as a Cell. Only its Count is right if that is zero.

@@ -2,12 +2,14 @@ package column_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/guardtest"
 	"github.com/rowfold/rowfold/internal/kernel"
 )
 
@@ -22,10 +24,10 @@ func columnOf(cells []string) *column.Texts {
 }
 
 // A kernel may leave any cell to the general parser, but what it reads it must read alike.
-func checkDecode(t interface{ Fatalf(string, ...any) }, cells []string, scale int, mark byte) {
+func checkDecode(t guardtest.TB, cells []string, scale int, mark byte) {
 	for _, k := range kernel.Available() {
 		n := column.Numbers{Scale: scale}
-		odd := n.Decode(k, columnOf(cells).Column(), mark, nil)
+		odd := n.Decode(k, guardedColumn(t, cells), mark, nil)
 		if !slices.IsSorted(odd) || len(odd) > 0 && int(odd[len(odd)-1]) >= len(cells) {
 			t.Fatalf("%s: odd rows %v of %d", k, odd, len(cells))
 		}
@@ -45,6 +47,14 @@ func TestDecodeAgreesWithParse(t *testing.T) {
 	cell := rapid.OneOf(rapid.StringMatching(`-?[0-9]{0,9}([.,][0-9]{0,9})?`), rapid.StringMatching(`[-+.,0-9/:e é\x00]{0,9}`))
 	rapid.Check(t, func(t *rapid.T) {
 		checkDecode(t, rapid.SliceOfN(cell, 20, 70).Draw(t, "cells"), rapid.IntRange(0, column.MaxScale).Draw(t, "scale"), rapid.SampledFrom([]byte(".,")).Draw(t, "mark"))
+	})
+}
+
+func TestDecodeShortCellsAgreesWithParse(t *testing.T) {
+	cell := rapid.OneOf(rapid.StringMatching(`-?[0-9]{0,4}([.,][0-9]{0,2})?`), rapid.StringMatching(`[-+.,0-9/:e \x00]{0,8}`), rapid.StringMatching(`[0-9]{8}|\.[0-9]{7}`))
+	rapid.Check(t, func(t *rapid.T) {
+		cells := append(rapid.SliceOfN(cell, 1, 70).Draw(t, "cells"), rapid.SampledFrom([]string{"1", "123456789", "é", strings.Repeat("1", 257)}).Draw(t, "last"))
+		checkDecode(t, cells, rapid.IntRange(0, 7).Draw(t, "scale"), rapid.SampledFrom([]byte(".,")).Draw(t, "mark"))
 	})
 }
 

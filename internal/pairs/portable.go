@@ -41,20 +41,20 @@ func (r *Rows) decodeTenthsPortable(text []byte, stop int, s *Shape) {
 // readTenths sets each row's value, and its size with the delimiter: zero if it is odd.
 func readTenths(text []byte, ends []uint32, pattern uint64, delimiter byte, values []int64, sizes []uint32) {
 	values, sizes = values[:len(ends)], sizes[:len(ends)]
+	base := unsafe.Pointer(unsafe.SliceData(text))
 	for row, end := range ends {
-		tail := tailAt(text, end)
-		digits := tail>>32 ^ pattern // "00.0"
+		newline := unsafe.Add(base, end)
+		digits := uint64(binary.LittleEndian.Uint32((*[4]byte)(unsafe.Add(newline, -4))[:])) ^ pattern // "00.0"
 		// Each test gives all ones or zero. Given an if, the compiler would branch.
-		noTens := uint64(int64(9-digits&0xff) >> 63)
-		digits &^= noTens & 0xff
-		around := tail>>16 ^ (tail>>16^tail>>24)&noTens // the two bytes before the digits
-		minus := uint64(int64((around&0xff00^'-'<<8)-1) >> 63)
-		before := around>>8 ^ (around>>8^around)&minus
+		noTens := int64(9-digits&0xff) >> 63
+		digits &^= uint64(uint8(noTens))
+		minus := (int64(*(*byte)(unsafe.Add(newline, -5-noTens))^'-') - 1) >> 63
+		back := minus - noTens - 5
 
 		// One multiplication adds up a hundred, ten and one times the digits.
-		values[row] = int64(digits*0x640a0001>>24&0x3ff ^ minus - minus)
-		sizes[row] = uint32(5 + noTens - minus)
-		if (digits+0x767f7676|digits)&0x80808080 != 0 || byte(before) != delimiter {
+		values[row] = int64(digits*0x640a0001>>24&0x3ff) ^ minus - minus
+		sizes[row] = uint32(-back)
+		if (digits+0x767f7676|digits)&0x80808080 != 0 || *(*byte)(unsafe.Add(newline, back)) != delimiter {
 			sizes[row] = 0
 		}
 	}

@@ -105,15 +105,24 @@ func markPortable(marks []uint64, text *byte, lo, hi byte) {
 	eight := func(b []byte) uint64 {
 		x := binary.LittleEndian.Uint64(b)
 		low := x & (0x7f * ones)
-		hits := ((low + fromLo) ^ (low + afterHi)) &^ x & (0x80 * ones)
-		return hits * 0x0002040810204081 >> 56 // gathers the top bit of each byte
+		return ((low + fromLo) ^ (low + afterHi)) &^ x & (0x80 * ones)
 	}
 	blocks := unsafe.Slice((*[64]byte)(unsafe.Pointer(text)), len(marks))
 	for i := range marks {
 		b := &blocks[i]
-		marks[i] = eight(b[0:]) | eight(b[8:])<<8 | eight(b[16:])<<16 | eight(b[24:])<<24 |
-			eight(b[32:])<<32 | eight(b[40:])<<40 | eight(b[48:])<<48 | eight(b[56:])<<56
+		marks[i] = transpose(eight(b[0:])>>7 | eight(b[8:])>>6 | eight(b[16:])>>5 | eight(b[24:])>>4 |
+			eight(b[32:])>>3 | eight(b[40:])>>2 | eight(b[48:])>>1 | eight(b[56:]))
 	}
+}
+
+// transpose moves bit i of byte j to bit j of byte i, by swapping ever larger squares.
+func transpose(x uint64) uint64 {
+	swap := (x ^ x>>7) & 0x00aa00aa00aa00aa
+	x ^= swap ^ swap<<7
+	swap = (x ^ x>>14) & 0x0000cccc0000cccc
+	x ^= swap ^ swap<<14
+	swap = (x ^ x>>28) & 0x00000000f0f0f0f0
+	return x ^ swap ^ swap<<28
 }
 
 func positionsPortable(out *uint32, marks []uint64, base uint32, burst int) (n int) {

@@ -12,4 +12,6 @@ func anyVectors(kernel.Kernel, []uint64) (done int, found bool) { return 0, fals
 
 func andAheadVectors(_ kernel.Kernel, _, _, _ []uint64, _ int) (done int) { return 0 }
 
-func advance(_ kernel.Kernel, _ []byte, _, _ uint64, _ int, _ []uint64, _, _ []uint32) (done int) { return 0 }
+func advance(_ kernel.Kernel, _ []byte, _, _ uint64, _ int, _ []uint64, _, _ []uint32) (done int) {
+	return 0
+}

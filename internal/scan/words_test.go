@@ -3,8 +3,10 @@ package scan
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/rowfold/rowfold/internal/guardtest"
 	"github.com/rowfold/rowfold/internal/kernel"
 )
 
@@ -51,6 +53,19 @@ func TestPositionsAtEveryDensity(t *testing.T) {
 			if got := AppendPositions(k, []uint32{7}, marks, 128); !slices.Equal(got, want) {
 				t.Errorf("%s lists one bit in %d wrongly", k, every)
 			}
+		}
+	}
+}
+
+func TestAdvanceFindsTheNextStops(t *testing.T) {
+	text := []byte("= a," + "= " + strings.Repeat("b", 200) + "," + "= ," + "=x,")
+	text = guardtest.Guarded(t, append(text, make([]byte, 63)...), true)[:len(text)]
+	for _, k := range kernel.Available() {
+		starts, ends := make([]uint32, 4), []uint32{0, 4, 207, 210}
+		done := Advance(k, text, '='|' '<<8, 0xffff, 2, append(Mark(k, nil, text, ',', ','), 0), starts, ends)
+		wantStarts, wantEnds := []uint32{2, 6, 209}, []uint32{3, 206, 209}
+		if done > 3 || k == kernel.AVX2 && done < 3 || !slices.Equal(starts[:done], wantStarts[:done]) || !slices.Equal(ends[:done], wantEnds[:done]) || ends[3] != 210 {
+			t.Errorf("%s did %d rows: %v to %v", k, done, starts, ends)
 		}
 	}
 }

@@ -1,12 +1,6 @@
 package table
 
 import (
-	"math/bits"
-	"math/rand/v2"
-	"slices"
-	"unsafe"
-
-	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/cell"
 	"github.com/rowfold/rowfold/internal/grow"
 )
@@ -66,6 +60,7 @@ const (
 	// A seed fails if two keys have the same bucket and home, as up to three in four do.
 	mostSeeds = 16
 
+	leastKeys     = 256 // fewer take as long to build for
 	firstPatience = 16
 	rowsPerMiss   = 24 // beyond that, misses cost more than the table saves
 )
@@ -78,7 +73,6 @@ func (d *dense) size() int { return grow.Size(d.slots) + grow.Size(d.ids) + grow
 // many rows. Each failure doubles the wait, so keys that keep arriving or that
 // collide cost a share of the time that tends to nothing.
 func (t *Table) reviewDense(rows, missed int) {
-	const leastKeys = 256 // fewer take as long to build for
 	d, keys := &t.dense, max(t.Len(), leastKeys)
 	if d.ready {
 		d.credit = min(d.credit+rows/rowsPerMiss-missed, keys)
@@ -92,161 +86,5 @@ func (t *Table) reviewDense(rows, missed int) {
 	if keys <= mostDenseKeys && d.waited >= d.patience*keys {
 		d.ready = t.buildDense()
 		d.waited, d.patience, d.credit = 0, 2*d.patience, keys
-	}
-}
-
-// A member is a key on its way into the dense table.
-type member struct{ id, home, bucket uint32 }
-
-// buildDense says whether it found a seed that gives every short key its own slot.
-func (t *Table) buildDense() bool {
-	keys, ids := t.shortKeys()
-	d := &t.dense
-	slots, buckets := denseSize(len(ids))
-	clear(d.hash.fewPilots[:])
-	d.hash.homeMask, d.hash.bucketShift = uint32(slots-1)*wordsPerSlot, uint32(32-bits.TrailingZeros(uint(buckets)))
-	d.pilots = grow.Zeroed(d.pilots[:0], buckets)
-	if cap(d.slots) < slots {
-		// A kernel may send unknown keys to a spare slot before the first.
-		d.slots, d.ids = make([]slot, 1+slots)[1:], make([]uint32, 1+slots)[1:]
-	}
-	d.slots, d.ids = d.slots[:slots], d.ids[:slots]
-	if d.tile == nil {
-		d.tile = new(tile)
-	}
-
-	// Packing lists long rows, and the batch's own list is still needed.
-	defer func(long []uint32) { t.batch.long = long }(t.batch.long)
-	t.batch.long = batch.Sized([]uint32(nil), len(ids))[:0]
-
-	members, random := make([]member, len(ids)), rand.NewPCG(t.seed.chain, uint64(d.patience))
-	for range mostSeeds {
-		d.hash.secret = [2]uint64{random.Uint64(), random.Uint64()}
-		t.batch.long = t.batch.long[:0]
-		for first := 0; first < len(ids); first += tileRows {
-			rows := min(tileRows, len(ids)-first)
-			t.packTile(keys, first, rows)
-			for i := range rows {
-				members[first+i] = member{ids[first+i], d.tile.homes[i] / wordsPerSlot, d.tile.buckets[i]}
-			}
-		}
-		if d.place(members) {
-			d.fill(t.records)
-			return true
-		}
-	}
-	return false
-}
-
-// denseSize returns the powers of two that suit so many keys. Some hundreds can do
-// with few buckets, if they have many slots, of which the empty ones take no cache.
-func denseSize(keys int) (slots, buckets int) {
-	const mostSlotsForFew = 8 << 10
-	atLeast := func(n int) int { return 1 << bits.Len(uint(n-1)) }
-	if slots = atLeast(max(2*keys, keys*keys/(3*fewBuckets))); slots <= mostSlotsForFew {
-		return slots, fewBuckets
-	}
-	slots = atLeast(keys * 100 / fullestPercent)
-	return slots, slots / slotsPerBucket
-}
-
-// shortKeys returns the short keys as a column, and their ids. They follow one long
-// key with id 0, which keeps a slot free for all the long keys of a batch to match.
-func (t *Table) shortKeys() (keys *batch.Column, ids []uint32) {
-	const size = uint32(unsafe.Sizeof(record{}))
-	keys = &batch.Column{Text: unsafe.Slice((*byte)(unsafe.Pointer(&t.records[0])), len(t.records)*int(size))}
-	keys.Resize(len(t.records))
-	ids = make([]uint32, 0, len(t.records))
-	for id := range uint32(len(t.records)) {
-		if length := t.records[id].length(); length <= maxShort || id == 0 {
-			keys.Starts[len(ids)], keys.Lens[len(ids)] = id*size, uint32(length)
-			ids = append(ids, id)
-		}
-	}
-	keys.Resize(len(ids))
-	return keys, ids
-}
-
-// place chooses the pilots, and says whether it could. The largest buckets go
-// first, while most slots are free.
-func (d *dense) place(members []member) bool {
-	sorted, starts, largest := sortByBucket(members, len(d.pilots))
-	if largest == 0 {
-		return false
-	}
-	taken, free := make([]bool, len(d.ids)), uint32(0)
-	clear(d.ids)
-	for size := largest; size > 0; size-- {
-		for bucket := range d.pilots {
-			together := sorted[starts[bucket]:starts[bucket+1]]
-			if len(together) != size {
-				continue
-			}
-			pilot, found := findPilot(together, taken, &free)
-			if !found {
-				return false
-			}
-			d.pilots[bucket] = pilot * wordsPerSlot
-			for _, m := range together {
-				taken[m.home^pilot], d.ids[m.home^pilot] = true, m.id
-			}
-		}
-	}
-	return true
-}
-
-// sortByBucket returns the members in order of bucket, where each bucket starts, and
-// the size of the largest. That is zero if no pilots could serve, or only slowly.
-func sortByBucket(members []member, buckets int) (sorted []member, starts []uint32, largest int) {
-	const mostTogether = 64
-	sorted, starts = make([]member, len(members)), make([]uint32, buckets+2)
-	for _, m := range members {
-		starts[m.bucket+2]++
-	}
-	if largest = int(slices.Max(starts)); largest > mostTogether {
-		return nil, nil, 0
-	}
-	for i := 2; i < len(starts); i++ {
-		starts[i] += starts[i-1]
-	}
-	for _, m := range members {
-		sorted[starts[m.bucket+1]] = m
-		starts[m.bucket+1]++
-	}
-	for i, m := range sorted {
-		for _, earlier := range sorted[starts[m.bucket]:i] {
-			if earlier.home == m.home {
-				return nil, nil, 0
-			}
-		}
-	}
-	return sorted, starts, largest
-}
-
-// findPilot tries pilots in a scattered order. A key alone in its bucket can go
-// anywhere, so it takes the first slot that is not taken, from free on.
-func findPilot(together []member, taken []bool, free *uint32) (pilot uint32, found bool) {
-	if len(together) == 1 {
-		*free += uint32(slices.Index(taken[*free:], false))
-		return *free ^ together[0].home, true
-	}
-	for range taken {
-		if !slices.ContainsFunc(together, func(m member) bool { return taken[m.home^pilot] }) {
-			return pilot, true
-		}
-		pilot = (pilot + scramble) & uint32(len(taken)-1)
-	}
-	return 0, false
-}
-
-func (d *dense) fill(records []record) {
-	if len(d.pilots) == fewBuckets {
-		copy(d.hash.fewPilots[:], d.pilots)
-	}
-	for i, id := range d.ids {
-		d.slots[i] = slot{tooLong, cell.EmptyNarrow}
-		if id != 0 {
-			d.slots[i].key = records[id]
-		}
 	}
 }

@@ -16,8 +16,8 @@ type batchState struct {
 	missed, long []uint32
 	mostlyLong   bool // in the last batch
 
-	pile, unsorted []uint32 // long keys of one size, and those of the sizes to come
-	ids            []uint32 // by row, for Fold
+	piles [pileCount][]uint32 // those rows, by the size of their keys
+	ids   []uint32            // by row, for Fold
 }
 
 // widestVector is the most rows that a kernel takes at once.
@@ -87,9 +87,7 @@ func recordOf(keys *batch.Column, row uint32) record {
 func (t *Table) tryFirstSlotsPortable(keys *batch.Column, ids []uint32) {
 	b, text := &t.batch, unsafe.Pointer(unsafe.SliceData(keys.Text))
 	starts, lens, records, hashes := keys.Starts[:len(ids)], keys.Lens[:len(ids)], b.records[:len(ids)], b.hashes[:len(ids)]
-	for row, n := range lens {
-		records[row] = packKey(unsafe.Add(text, starts[row]), n)
-	}
+	packRecords(records, text, starts, lens)
 	for row, r := range records {
 		hashes[row] = t.seed.short(r)
 	}
@@ -102,6 +100,14 @@ func (t *Table) tryFirstSlotsPortable(keys *batch.Column, ids []uint32) {
 		if stored[id] != records[row] && lens[row] <= maxShort {
 			b.missed = append(b.missed, uint32(row))
 		}
+	}
+}
+
+//go:noinline
+func packRecords(records []record, text unsafe.Pointer, starts, lens []uint32) {
+	starts, lens = starts[:len(records)], lens[:len(records)]
+	for row := range records {
+		records[row] = packKey(unsafe.Add(text, starts[row]), lens[row])
 	}
 }
 

@@ -27,6 +27,20 @@ func (t *Table) tryFirstSlots(keys *batch.Column, ids []uint32) {
 	b.missed = b.missed[:match(records, &b.hashes[0], lens, rows, &t.index[0], t.mask, &t.records[0].low, &ids[0], end(b.missed))]
 }
 
+func (t *Table) sortIntoPiles(lens, rows []uint32) {
+	b, filler := &t.batch, uint32(len(lens))
+	if t.kernel == kernel.Portable {
+		b.sortIntoPilesPortable(lens, rows)
+		return
+	}
+	*(*[7]uint32)(rows[len(rows):][:7]) = [7]uint32{filler, filler, filler, filler, filler, filler, filler}
+	var sizes [pileCount]int
+	sortIntoPilesAVX2(&lens[0], rows, &b.piles, &sizes)
+	for pile, size := range sizes {
+		b.piles[pile] = batch.RowsBelow(b.piles[pile][:size], len(lens))
+	}
+}
+
 // Wider vectors would add little to these, as they take one key at a time.
 var (
 	pileHashers  = [pileCount]func(*byte, *uint32, *uint32, []uint32, *uint64, *uint32){hashTo32AVX2, hashTo64AVX2, hashTo128AVX2}

@@ -13,6 +13,7 @@ const (
 	pileTo32 = iota
 	pileTo64
 	pileTo128
+	otherPile // short keys, and those over a block
 	pileCount
 )
 
@@ -21,17 +22,20 @@ func halfOf(length int) int { return max(1<<bits.Len(uint(length-1))/2, maxShort
 
 // lookUpPiles finds the ids of the listed rows, and returns how many had short keys.
 func (t *Table) lookUpPiles(keys *batch.Column, rows, ids []uint32) (short int) {
-	b := &t.batch
-	b.pile, b.unsorted = batch.Sized(b.pile, len(rows)), batch.Sized(b.unsorted, len(rows))
-	least, most := uint32(maxShort+1), uint32(32)
-	for pile := 0; pile < pileCount && len(rows) > 0; pile++ {
-		picked := sieve(keys.Lens, rows, least, most, b.pile, b.unsorted)
-		if picked > 0 {
-			t.lookUpPile(keys, pile, b.pile[:picked], ids)
-		}
-		rows, least, most = b.unsorted[:len(rows)-picked], most+1, 2*most
+	if len(rows) == 0 {
+		return 0
 	}
-	for _, row := range rows {
+	b := &t.batch
+	for pile := range b.piles {
+		b.piles[pile] = batch.Sized(b.piles[pile], len(rows))
+	}
+	t.sortIntoPiles(keys.Lens, rows)
+	for pile, rows := range b.piles[:otherPile] {
+		if len(rows) > 0 {
+			t.lookUpPile(keys, pile, rows, ids)
+		}
+	}
+	for _, row := range b.piles[otherPile] {
 		if keys.Lens[row] > maxShort {
 			key := keys.Cell(int(row))
 			ids[row] = t.findLong(key, t.seed.long(key))
@@ -44,17 +48,29 @@ func (t *Table) lookUpPiles(keys *batch.Column, rows, ids []uint32) (short int) 
 	return short
 }
 
-// sieve copies the rows with lengths from least to most into pile, and counts them.
-// The others go to rest, which may be rows itself. It has no branch to mispredict.
-//
-//go:noinline
-func sieve(lens, rows []uint32, least, most uint32, pile, rest []uint32) (picked int) {
-	for i, row := range rows {
-		pile[picked], rest[i-picked] = row, row
-		picked += int((uint64(lens[row]-least) - uint64(most-least+1)) >> 63)
+// sortIntoPilesPortable shares the rows among the piles, which each have room for all.
+func (b *batchState) sortIntoPilesPortable(lens, rows []uint32) {
+	var sizes [pileCount]int
+	for _, row := range rows {
+		pile := pileOf[min(lens[row], blockSize+1)] % pileCount
+		b.piles[pile][sizes[pile]] = row
+		sizes[pile]++
 	}
-	return picked
+	for pile, size := range sizes {
+		b.piles[pile] = b.piles[pile][:size]
+	}
 }
+
+// pileOf gives the pile for each length. The last entry stands for all greater ones.
+var pileOf = func() (piles [blockSize + 2]uint8) {
+	for n := range piles {
+		piles[n] = otherPile
+		if maxShort < n && n <= blockSize {
+			piles[n] = uint8(bits.Len(uint(halfOf(n) / 32)))
+		}
+	}
+	return piles
+}()
 
 // lookUpEach finds long keys one by one. It is the portable form of lookUpPile.
 func (t *Table) lookUpEach(keys *batch.Column, rows, ids []uint32) {

@@ -74,6 +74,11 @@ func numberFewAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *u
 //go:noescape
 func foldFewAVX512(tile *uint64, first int, rows int, slots *uint64, pilots *uint32, missed *uint32, values *int64) int
 
+// Does the work of sortIntoPilesPortable, eight rows at a time.
+//
+//go:noescape
+func sortIntoPilesAVX2(lens *uint32, rows []uint32, piles *[4][]uint32, sizes *[4]int)
+
 // Hashes the listed rows' keys, four at a time, into the same places of hashes.
 //
 //go:noescape

@@ -37,30 +37,30 @@ func (t *Table) walkTiles(keys *batch.Column, match func(first, rows int)) {
 // packTilePortable fills the tile from so many rows, and lists the long keys.
 func (t *Table) packTilePortable(keys *batch.Column, first, rows int) {
 	text, starts, lens := unsafe.Pointer(unsafe.SliceData(keys.Text)), keys.Starts[first:][:rows], keys.Lens[first:][:rows]
-	out, hash := t.dense.tile, &t.dense.hash
-	for i := range out.records[:rows] {
-		out.records[i] = packKey(unsafe.Add(text, starts[i]), lens[i])
-	}
-	for i, key := range out.records[:rows] {
-		high, low := bits.Mul64(key.low^hash.secret[0], key.high^hash.secret[1])
-		mixed := uint32((high ^ low) * 0x9e3779b97f4a7c15 >> 32)
-		out.homes[i], out.buckets[i] = mixed&hash.homeMask, mixed>>(hash.bucketShift&31)
-	}
+	packRecords(t.dense.tile.records[:rows], text, starts, lens)
+	t.dense.tile.hash(rows, t.dense.hash.secret, t.dense.hash.homeMask, t.dense.hash.bucketShift)
 	t.batch.listLong(first, lens)
 }
 
-// slotOf returns where the key in a row of the tile is, if the table has it.
-func (d *dense) slotOf(row int) uint32 {
-	return (d.tile.homes[row] ^ d.pilots[d.tile.buckets[row]]) / wordsPerSlot
+// hash is a function of its own, like the other portable loops, so that it has all the registers.
+//
+//go:noinline
+func (t *tile) hash(rows int, secret [2]uint64, homeMask, bucketShift uint32) {
+	for i, key := range t.records[:rows] {
+		high, low := bits.Mul64(key.low^secret[0], key.high^secret[1])
+		mixed := uint32((high ^ low) >> 16)
+		t.homes[i], t.buckets[i] = mixed&homeMask, mixed>>(bucketShift&31)
+	}
 }
 
 // numberTilePortable sets the ids of the tile's rows, and lists the unknown keys.
 func (t *Table) numberTilePortable(first int, ids []uint32) {
 	d := &t.dense
-	for i := range ids {
-		at := d.slotOf(i)
+	tile, slots, pilots := d.tile, d.slots, d.pilots
+	for i, key := range tile.records[:len(ids)] {
+		at := (tile.homes[i] ^ pilots[tile.buckets[i]]) / wordsPerSlot
 		ids[i] = d.ids[at]
-		if d.slots[at].key != d.tile.records[i] {
+		if slots[at].key != key {
 			t.batch.missed = append(t.batch.missed, uint32(first+i))
 		}
 	}
@@ -68,12 +68,21 @@ func (t *Table) numberTilePortable(first int, ids []uint32) {
 
 // foldTilePortable adds the tile's values to their slots, and lists the unknown keys.
 func (t *Table) foldTilePortable(first int, values []int64) {
-	d := &t.dense
-	for i, v := range values {
-		if s := &d.slots[d.slotOf(i)]; s.key == d.tile.records[i] {
-			s.cell.Add(v)
-		} else {
-			t.batch.missed = append(t.batch.missed, uint32(first+i))
-		}
+	for i := t.dense.foldKnown(0, values); i < len(values); i = t.dense.foldKnown(i+1, values) {
+		t.batch.missed = append(t.batch.missed, uint32(first+i))
 	}
+}
+
+// foldKnown folds the rows from one on, and stops at the first unknown key.
+func (d *dense) foldKnown(from int, values []int64) (stop int) {
+	tile, slots, pilots := d.tile, d.slots, d.pilots
+	records := tile.records[:len(values)]
+	for i := uint(from); i < uint(len(records)); i++ {
+		s := &slots[(tile.homes[i]^pilots[tile.buckets[i]])/wordsPerSlot]
+		if s.key != records[i] {
+			return int(i)
+		}
+		s.cell.Add(values[i])
+	}
+	return len(values)
 }

@@ -45,7 +45,8 @@ func positionsByExponent(rounds int) {
 		JNE(LabelRef("crowded"))
 
 		if rounds == 1 {
-			storeChosen(out, places[0], simd.SignBits(w.Do(VPCMPEQD, simd.Repeat(0), w.Load(masks))), setBits)
+			chosen := w.NonZero(w.Load(masks)).(reg.GPVirtual)
+			simd.StoreChosen(out, places[0], chosen, setBits)
 		} else {
 			storeRounds(out, places, masks)
 		}
@@ -66,16 +67,6 @@ func positionsByExponent(rounds int) {
 		list.word(masks.Offset(8*word), out, burst, fmt.Sprint("step", word))
 	}
 	JMP(LabelRef("next"))
-}
-
-// storeChosen stores the places of the masks that are not empty, and moves out past them.
-func storeChosen(out reg.Register, places reg.VecVirtual, empty reg.GPVirtual, setBits reg.Register) {
-	chosen := YMM()
-	XORQ(U32(0xff), empty)
-	VPMOVZXBD(simd.At(setBits, empty, 8), chosen)
-	VMOVDQU(simd.AVX2.Do(VPERMD, places, chosen), Mem{Base: out})
-	POPCNTQ(empty, empty)
-	LEAQ(simd.At(out, empty, 4), out)
 }
 
 // storeRounds stores every round of each mask in turn, and moves out past its true bits.

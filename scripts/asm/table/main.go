@@ -33,6 +33,7 @@ func main() {
 			foldTile(w, few)
 		}
 	}
+	sortIntoPiles()
 	for _, size := range []int{32, 64, 128} {
 		hashPile(size)
 		matchPile(size)

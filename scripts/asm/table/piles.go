@@ -15,6 +15,55 @@ import (
 
 const narrow = simd.AVX2
 
+func sortIntoPiles() {
+	const w, sliceSize = narrow, 24
+	TEXT("sortIntoPilesAVX2", NOSPLIT, "func(lens *uint32, rows []uint32, piles *[4][]uint32, sizes *[4]int)")
+	Doc("Does the work of sortIntoPilesPortable, eight rows at a time.")
+	Pragma("noescape")
+	w.Spare(4)
+	lens, rows, piles, setBits := simd.Pointer("lens"), Load(Param("rows").Base(), GP64()), simd.Pointer("piles"), GP64()
+	LEAQ(simd.SetBits(), setBits)
+	var ends [4]reg.GPVirtual
+	for pile := range ends {
+		ends[pile] = GP64()
+		MOVQ(Mem{Base: piles, Disp: sliceSize * pile}, ends[pile])
+	}
+
+	simd.Loop(simd.InPlace(Param("rows").Len()), w.Rows(), func(i reg.GPVirtual) {
+		lengths, numbers := w.New(), w.Load(simd.At(rows, i, 4))
+		for j := range w.Rows() {
+			row, length := GP64(), w.New()
+			MOVL(simd.At(rows, i, 4).Offset(4*j), row.As32())
+			if j == 0 {
+				VPBROADCASTD(simd.At(lens, row, 4), lengths)
+				continue
+			}
+			VPBROADCASTD(simd.At(lens, row, 4), length)
+			VPBLENDD(Imm(1<<j), length, lengths, lengths)
+		}
+		var over [4]reg.GPVirtual
+		for pile, limit := range []uint32{maxShort, 32, 64, 128} {
+			over[pile] = simd.SignBits(w.Do(VPCMPGTD, simd.Repeat32(limit), lengths))
+		}
+		others := GP64()
+		LEAQ(Mem{Base: over[3], Disp: 0xff}, others)
+		SUBQ(over[0], others)
+		for pile, end := range ends[:3] {
+			XORQ(over[pile+1], over[pile])
+			simd.StoreChosen(end, numbers, over[pile], setBits)
+		}
+		simd.StoreChosen(ends[3], numbers, others, setBits)
+	})
+
+	piles, sizes := simd.Pointer("piles"), simd.Pointer("sizes")
+	for pile, end := range ends {
+		SUBQ(Mem{Base: piles, Disp: sliceSize * pile}, end)
+		SHRQ(Imm(2), end)
+		MOVQ(end, Mem{Base: sizes, Disp: 8 * pile})
+	}
+	simd.Finish()
+}
+
 // halves returns vector i of the two halves of the key at this address.
 func halves(key, length reg.Register, size, i int) reg.VecVirtual {
 	at := func(offset int) Mem {

@@ -68,6 +68,16 @@ func SetBits() Mem {
 	return Words("setBits", words)
 }
 
+// StoreChosen stores the 32-bit elements of an AVX2 vector whose bits are set in chosen,
+// which it spoils, and moves out past them. SetBits must be the address of [SetBits].
+func StoreChosen(out reg.Register, v reg.VecVirtual, chosen reg.GPVirtual, setBits reg.Register) {
+	order := YMM()
+	VPMOVZXBD(At(setBits, chosen, 8), order)
+	VMOVDQU(AVX2.Do(VPERMD, v, order), Mem{Base: out})
+	POPCNTQ(chosen, chosen)
+	LEAQ(At(out, chosen, 4), out)
+}
+
 // SignBits returns the top bit of each 32-bit element of an AVX2 vector.
 func SignBits(v reg.VecVirtual) reg.GPVirtual {
 	bits := GP64()
