@@ -136,7 +136,7 @@ func (s *sweep) locate(r *resumed) (wanted bool, err error) {
 	head, _ := r.in.Head()
 	if r.match.Truncated {
 		s.saved = nil
-		s.warn("%s was truncated or rewritten: lines written just before that may be lost", name)
+		s.warn("%s was truncated or rewritten, and is read from its start: lines written just before that may be lost", name)
 	}
 	switch {
 	case r.file != nil && r.file.onlyIfKnown && !r.match.Known():

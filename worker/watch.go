@@ -25,6 +25,7 @@ type watcher struct {
 
 	pending        bool // there is news
 	earliest, poll time.Time
+	listing        time.Duration // how long the last one took
 }
 
 func newWatcher() *watcher {
@@ -45,7 +46,7 @@ func (w *watcher) listen() {
 		}
 		if event.Name == "" || !strings.HasPrefix(filepath.Base(event.Name), ".") {
 			w.wake()
-			time.Sleep(leastGap / 100) // the system joins the events of a busy log meanwhile
+			time.Sleep(leastGap / 10) // the system joins the events of a busy log meanwhile
 		}
 	}
 }
@@ -68,6 +69,7 @@ func (w *watcher) watch(dir string) {
 // swept schedules the next sweep after one that began at start. The longer it took
 // to list the files the rarer sweeps are, so that thousands cost little while idle.
 func (w *watcher) swept(start time.Time, listing time.Duration, behind bool) {
+	listing, w.listing = min(listing, w.listing), listing // one slow listing is chance
 	w.pending, w.earliest, w.poll = behind, start.Add(max(leastGap, 5*listing)), start.Add(max(pollGap, 500*listing))
 	if behind {
 		w.earliest = start

@@ -50,6 +50,8 @@ func (f *queryFlags) checkLive() error {
 		return cli.Usagef("--every needs --follow")
 	case f.Window != 0 && !f.isLive():
 		return cli.Usagef("--window needs --follow or --state; --since picks the latest rows of a single run")
+	case f.State != "" && f.DependsOnClock():
+		return cli.Usagef("a duration ago is another time in each run, so the next could not add to --state: give a time, or use --window")
 	case f.Follow && f.Output != nil && *f.Output == "parquet":
 		return cli.Usagef("--follow prints its result again and again, which Parquet cannot hold: use --state, and rowfold merge -o parquet")
 	}

@@ -58,7 +58,7 @@ func searchAll(names []string, missingOK bool) (List, error) {
 	s := search{seen: map[Key]bool{}}
 	hasDirectory := slices.ContainsFunc(named, File.isDirectory)
 	for i, file := range named {
-		if errs[i] != nil && !(missingOK && errors.Is(errs[i], fs.ErrNotExist)) {
+		if errs[i] != nil && (!missingOK || !errors.Is(errs[i], fs.ErrNotExist)) {
 			return List{}, errs[i]
 		}
 		if hasDirectory && file.Info != nil && !file.isDirectory() {

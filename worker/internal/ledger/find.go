@@ -181,7 +181,7 @@ func (s *search) match(e *entry, counted identity.Fingerprint, covered bool) Mat
 		record.Newlines, record.NewlinesTo = 0, 0
 	}
 	m := s.result
-	m.Counted, m.Covered, m.from = merge.Input{Name: e.name, ID: e.id, Content: &record}, covered, e
+	m.Counted, m.Covered, m.from = e.input(record), covered, e
 	m.Undecided, m.Unlike = false, ""
 	return m
 }

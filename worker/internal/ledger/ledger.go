@@ -29,12 +29,16 @@ type Ledger struct {
 
 type entry struct {
 	*identity.Record
-	name, id string
+	name, id, reading string
 
 	// These hold for one sweep.
 	claimed  bool // some file was found to continue it
 	recorded bool
 	replaced bool // it stays until the end, for any other copy that goes on from it
+}
+
+func (e *entry) input(record identity.Record) merge.Input {
+	return merge.Input{Name: e.name, ID: e.id, Reading: e.reading, Content: &record}
 }
 
 // New returns the ledger of a saved result.
@@ -57,7 +61,7 @@ func (l *Ledger) add(in merge.Input, lineage uint64) *entry {
 	for record.Lineage = lineage; record.Lineage == 0; {
 		record.Lineage = rand.Uint64()
 	}
-	e := &entry{Record: &record, name: in.Name, id: in.ID}
+	e := &entry{Record: &record, name: in.Name, id: in.ID, reading: in.Reading}
 	l.entries = append(l.entries, e)
 	if e.HasRows() {
 		l.texts.Add(e.Fingerprint, e)
@@ -143,8 +147,8 @@ func (l *Ledger) End() (gone []string) {
 func (l *Ledger) Inputs() []merge.Input {
 	inputs := make([]merge.Input, 0, len(l.entries))
 	for _, e := range l.entries {
-		if record := *e.Record; !e.replaced {
-			inputs = append(inputs, merge.Input{Name: e.name, ID: e.id, Content: &record})
+		if !e.replaced {
+			inputs = append(inputs, e.input(*e.Record))
 		}
 	}
 	return inputs
