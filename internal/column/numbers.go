@@ -37,7 +37,7 @@ type Numbers struct {
 	Regular bool // no row is Missing or Wide
 	Places  int  // the most decimals of any number, until Forget
 
-	Quotients []Quotient // by row; only Divide sets them
+	Parts []Parts // by row; see PartsAt
 
 	own  []int64
 	wide []decimal.Decimal // by row
@@ -92,6 +92,9 @@ func (n *Numbers) setWide(row int, d decimal.Decimal) {
 		n.wide = batch.Sized(n.wide, len(n.Ints))
 	}
 	n.Ints[row], n.wide[row], n.Regular = Wide, d, false
+	if row < len(n.Parts) {
+		n.Parts[row].Whole = Missing
+	}
 }
 
 // rescale may meet rows that are not set yet. What it makes of them is overwritten.

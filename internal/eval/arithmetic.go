@@ -33,7 +33,7 @@ func IsQuotient(e *syntax.Expr) bool {
 	return !isShort
 }
 
-// Terms is like Numbers, for a caller that only adds them up and so can take [column.Quotient]s.
+// Terms is like Numbers, for a caller that only adds them up and so can take [column.Parts].
 func (p *Program) Terms(e *syntax.Expr) Numbers {
 	if !IsQuotient(e) {
 		return p.Numbers(e)

@@ -77,7 +77,7 @@ func (p *Program) decode(e *syntax.Expr) Numbers {
 	mark, w := p.markOf(e), p.ask(e, content.AskNumbers)
 	cellMark := mark
 	parse := func(cell []byte) (decimal.Decimal, error) { return decimal.Parse(cell, cellMark) }
-	var left []uint32
+	var left, rest []uint32
 	return func() *column.Numbers {
 		cells := source()
 		var odd []uint32
@@ -88,7 +88,8 @@ func (p *Program) decode(e *syntax.Expr) Numbers {
 			left = out.Decode(p.Kernel, cells, cmp.Or(mark, '.'), left)
 			odd = left
 		}
-		for _, row := range odd {
+		rest = out.DecodeLong(cells, cmp.Or(mark, '.'), odd, rest[:0])
+		for _, row := range rest {
 			if cellMark = mark; p.TypedNumbers && w != nil && w.place >= 0 && !cells.Quoted(int(row)) {
 				cellMark = '.'
 			}

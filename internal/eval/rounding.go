@@ -115,9 +115,12 @@ func (p *Program) bin(e *syntax.Expr) Numbers {
 	if !ok || width.Sign() <= 0 {
 		p.Fail(e.Args[1], "a bin's width must be a number above zero; for times, use bucket(time, '5m')")
 	}
+	size, isWhole := width.Scaled(0)
 	exact := func(d decimal.Decimal) decimal.Decimal {
-		if width.Scale() == 0 { // the fraction cannot matter, and without it the division is short
-			d = d.Floor()
+		if isWhole { // so the fraction cannot matter
+			if v, fits := d.Floor().Scaled(0); fits && -maxQuick < v && v < maxQuick && size < maxQuick {
+				return decimal.New(stepsBelow(v, size)*size, 0)
+			}
 		}
 		quotient, _ := d.Quo(width)
 		edge := quotient.Floor().Mul(width)

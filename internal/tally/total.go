@@ -35,9 +35,11 @@ func widen(c cell.Cell, scale int) *Total {
 // fit in 128 bits only at their own scales, so those of one scale are added up
 // first, and a costly big number is made once in thousands of rows.
 type wideTotal struct {
-	quotients column.QuotientSum
+	parts             column.PartsSum
+	lowRank, highRank int64
 	Total
-	aside []subtotal // by scale
+	aside    []subtotal // by scale
+	isRanked bool
 }
 
 type subtotal struct {
@@ -46,7 +48,7 @@ type subtotal struct {
 }
 
 func (w *wideTotal) addNumber(d decimal.Decimal, extremes bool) {
-	const ordinaryScale, mostScales, mostAside = 24, 16, 8 << 10
+	const ordinaryScale, mostScales, mostAside = 24, 17, 8 << 10 // an odd count, as the scales of squares are even
 	if w.Count == 0 || extremes && d.Cmp(w.Min) < 0 {
 		w.Min = d
 	}
@@ -54,7 +56,7 @@ func (w *wideTotal) addNumber(d decimal.Decimal, extremes bool) {
 		w.Max = d
 	}
 	w.Count++
-	if scale := d.Scale(); scale > ordinaryScale && w.Count > mostScales {
+	if scale := d.Scale(); max(scale, w.Sum.Scale()) > ordinaryScale && w.Count > mostScales {
 		if w.aside == nil {
 			w.aside = make([]subtotal, mostScales)
 		}
@@ -68,22 +70,40 @@ func (w *wideTotal) addNumber(d decimal.Decimal, extremes bool) {
 	w.Sum = w.Sum.Add(d)
 }
 
-func (t *Totals) addQuotients(groups []uint32, n *column.Numbers) {
+// addWide folds in the Wide rows of a batch.
+func (t *Totals) addWide(groups []uint32, n *column.Numbers) {
 	for row, group := range groups {
-		if n.Ints[row] == column.Missing {
+		if n.Ints[row] != column.Wide {
 			continue
 		}
 		w := t.wide.find(group) // which is inlined, as need is not
 		if w == nil {
 			w = t.wide.need(group)
 		}
+		parts := n.PartsAt(row)
+		if parts == nil || t.Extremes && !w.encloses(parts.Rank()) {
+			w.addNumber(n.At(row), t.Extremes)
+			continue
+		}
 		w.Count++
-		w.quotients.Add(&n.Quotients[row])
+		w.parts.Add(parts)
 	}
 }
 
+// encloses says whether a rank is between two earlier ones, so that its number is no extreme. If not, it notes it.
+func (w *wideTotal) encloses(rank int64) bool {
+	if w.lowRank < rank && rank < w.highRank {
+		return true
+	}
+	if !w.isRanked {
+		w.isRanked, w.lowRank, w.highRank = true, rank, rank
+	}
+	w.lowRank, w.highRank = min(w.lowRank, rank), max(w.highRank, rank)
+	return false
+}
+
 func (w *wideTotal) sum() decimal.Decimal {
-	sum := w.quotients.AddTo(w.Sum)
+	sum := w.parts.AddTo(w.Sum)
 	for _, s := range w.aside {
 		sum = sum.Add(s.sum)
 	}

@@ -27,10 +27,6 @@ type Totals struct {
 
 // Add folds a batch in.
 func (t *Totals) Add(groups []uint32, n *column.Numbers) {
-	if n.Quotients != nil {
-		t.addQuotients(groups, n)
-		return
-	}
 	t.places = max(t.places, n.Places)
 	factor := t.align(n.Scale)
 	most, ok := column.Times(n.Bound, int64(len(groups)))
@@ -49,9 +45,10 @@ func (t *Totals) Add(groups []uint32, n *column.Numbers) {
 			c.Add(cell.Of(v))
 		case v > column.Wide:
 			t.addCell(groups[row], cell.Of(v), n.Scale)
-		case v == column.Wide:
-			t.wide.need(groups[row]).addNumber(n.At(row), t.Extremes)
 		}
+	}
+	if !n.Regular {
+		t.addWide(groups, n)
 	}
 }
 

@@ -7,16 +7,27 @@ import (
 	"github.com/rowfold/rowfold/internal/batch"
 )
 
-// A Quotient is what [decimal.Decimal.Quo] gives, in three parts that have its sign:
-// Whole + Fraction/10^18 + Fine/10^36. Quotients are added part by part, so
-// their scales never need to be aligned.
-type Quotient struct{ Whole, Fraction, Fine int64 }
+// Parts are a long number cut into pieces that each have its sign: Whole + Fraction/10^18
+// + Fine/10^36. They are added piece by piece, so scales never need to be aligned.
+type Parts struct{ Whole, Fraction, Fine int64 }
+
+// PartsAt returns the Parts of a Wide row, or nil if it has none.
+func (n *Numbers) PartsAt(row int) *Parts {
+	if row < len(n.Parts) && n.Parts[row].Whole != Missing {
+		return &n.Parts[row]
+	}
+	return nil
+}
+
+// Rank is greater for a greater number, or else equal. It is only for Parts that DecodeLong made.
+func (p *Parts) Rank() int64 { return p.Whole<<36 + p.Fraction>>24 }
 
 // partUnit is how many of each part make one of the part before.
 const partUnit = 1e18
 
-// Divide starts a batch with a / b, for a sum to read. Each row is Missing, or else is
-// Wide and held in Quotients alone. It reports false if the operands are too long for that.
+// Divide starts a batch with what [decimal.Decimal.Quo] makes of a and b, for a sum to read.
+// Each row is Missing, or else is Wide and held in Parts alone.
+// It reports false if the operands are too long for that.
 func (n *Numbers) Divide(a, b *Numbers) bool {
 	scale := max(a.Scale, b.Scale)
 	toA, toB := Pow10[scale-a.Scale], Pow10[scale-b.Scale]
@@ -24,8 +35,8 @@ func (n *Numbers) Divide(a, b *Numbers) bool {
 		return false
 	}
 	n.Start(len(a.Ints))
-	n.Regular, n.Quotients = false, batch.Sized(n.Quotients, len(a.Ints))
-	divisors, ints, quotients := b.Ints[:len(a.Ints)], n.Ints[:len(a.Ints)], n.Quotients[:len(a.Ints)]
+	n.Regular, n.Parts = false, batch.Sized(n.Parts, len(a.Ints))
+	divisors, ints, quotients := b.Ints[:len(a.Ints)], n.Ints[:len(a.Ints)], n.Parts[:len(a.Ints)]
 	for row, x := range a.Ints {
 		y := divisors[row]
 		if min(x, y) <= Wide || y == 0 {
@@ -45,7 +56,7 @@ func (n *Numbers) Divide(a, b *Numbers) bool {
 		} else {
 			fraction = roundHalfEven(fraction, rest, under)
 		}
-		ints[row], quotients[row] = Wide, Quotient{int64(whole) * sign, int64(fraction) * sign, int64(fine) * sign}
+		ints[row], quotients[row] = Wide, Parts{int64(whole) * sign, int64(fraction) * sign, int64(fine) * sign}
 	}
 	return true
 }
@@ -71,8 +82,8 @@ func fineDigits(fraction, rest, divisor uint64) uint64 {
 	return roundHalfEven(digits, rest, divisor) * worth
 }
 
-// A QuotientSum adds up Quotients. Each part is 128 bits wide, so it cannot overflow.
-type QuotientSum struct{ whole, fraction, fine partSum }
+// A PartsSum adds up Parts. Each part is 128 bits wide, so it cannot overflow.
+type PartsSum struct{ whole, fraction, fine partSum }
 
 type partSum struct {
 	lo uint64
@@ -97,14 +108,14 @@ func (s partSum) addTo(d decimal.Decimal, scale int) decimal.Decimal {
 	return d
 }
 
-// Add adds a quotient.
-func (s *QuotientSum) Add(q *Quotient) {
+// Add adds a number.
+func (s *PartsSum) Add(q *Parts) {
 	s.whole.add(q.Whole)
 	s.fraction.add(q.Fraction)
 	s.fine.add(q.Fine)
 }
 
 // AddTo returns d plus the sum.
-func (s *QuotientSum) AddTo(d decimal.Decimal) decimal.Decimal {
+func (s *PartsSum) AddTo(d decimal.Decimal) decimal.Decimal {
 	return s.fine.addTo(s.fraction.addTo(s.whole.addTo(d, 0), decimal.QuoScale), 2*decimal.QuoScale)
 }
