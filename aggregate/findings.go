@@ -11,12 +11,14 @@ import (
 
 // Findings are what some records of one input have shown, and the user should know.
 type Findings struct {
-	Found []bool // by the query's fields; nil until there is a row
-	Prose int64  // lines that are rows with no fields
+	Found  []bool // by the query's fields; nil until there is a row
+	Prose  int64  // lines that are rows with no fields
+	Passed int64  // lines that are other messages of the program that wrote the log
 }
 
 func (f *Findings) add(b *batch.Batch) {
-	if f.Prose += int64(b.Prose); b.Rows() == 0 {
+	f.Prose, f.Passed = f.Prose+int64(b.Prose), f.Passed+int64(b.Passed)
+	if b.Rows() == 0 {
 		return
 	}
 	if f.Found == nil {
@@ -29,7 +31,7 @@ func (f *Findings) add(b *batch.Batch) {
 
 // Add takes in the findings of another part of the input.
 func (f *Findings) Add(other Findings) {
-	f.Prose += other.Prose
+	f.Prose, f.Passed = f.Prose+other.Prose, f.Passed+other.Passed
 	if f.Found == nil {
 		f.Found = slices.Clone(other.Found)
 	}
@@ -42,6 +44,9 @@ func (f *Findings) Add(other Findings) {
 func (f *Findings) Notes(p *Plan) (notes []string) {
 	if f.Prose > 0 {
 		notes = append(notes, fmt.Sprintf("counted %s of prose, with no key=value, as rows that have no fields", english.Plural(int(f.Prose), "line", "")))
+	}
+	if f.Passed > 0 {
+		notes = append(notes, fmt.Sprintf("passed over %s of the server's other messages, such as that it has started", english.Plural(int(f.Passed), "line", "")))
 	}
 	for i, found := range f.Found {
 		if !found {

@@ -86,6 +86,9 @@ type Folder struct {
 	// Fold moves Offset past what it has folded.
 	Input, Offset int64
 
+	// Context is the [format.Scanner.Context] at the start of the next text. Fold moves it on too.
+	Context string
+
 	Findings Findings // of the last text that was folded
 
 	partial   *Partial
@@ -121,6 +124,7 @@ func (f *Folder) Fold(source detect.Reading, text []byte, stop int) (end int, er
 	}
 	defer func() { f.partial.part.keys.Flush() }()
 	f.partial.inputs = max(f.partial.inputs, f.Input+1)
+	f.scanner.Context = f.Context
 	end, err = f.scanner.Scan(text, stop, func(b *batch.Batch) error {
 		if err := f.checkBatch(b); err != nil {
 			return err
@@ -139,7 +143,7 @@ func (f *Folder) Fold(source detect.Reading, text []byte, stop int) (end int, er
 		f.Progress()
 		return f.flushIfDue(int64(b.Rows()) * int64(stop) / int64(len(b.Text)))
 	})
-	f.Offset += int64(end)
+	f.Offset, f.Context = f.Offset+int64(end), f.scanner.Context
 	return end, err
 }
 
@@ -162,7 +166,7 @@ func (f *Folder) prepare(source detect.Reading) (err error) {
 // compile makes a pipeline for the current shape of input and the Partial's tables.
 func (f *Folder) compile() (err error) {
 	o, source := f.partial.options, f.shape
-	settings := eval.Settings{Kernel: o.Kernel, Seed: o.Seed, Columns: source.Columns, Mark: source.Mark, TypedNumbers: source.Layout.TypedNumbers()}
+	settings := eval.Settings{Kernel: o.Kernel, Seed: o.Seed, Columns: source.Columns, Mark: source.Mark, TypedNumbers: source.Layout.TypedNumbers(), Written: source.Layout.Written}
 	if f.pipe, err = f.partial.plan.newPipeline(settings, f.partial.part); err != nil {
 		return err
 	}

@@ -51,7 +51,7 @@ func (b *Binder) Bind(in detect.Input) (detect.Reading, error) {
 	p := b.Plan
 	needs := detect.Needs{
 		Fields: p.fields, Questions: p.questions, Known: b.Known, Nulls: content.NewNulls(p.recipe.Nulls),
-		Zone: p.recipe.Zone, Precedent: b.precedent, AllowAbsent: b.AllowAbsent,
+		Zone: p.recipe.Zone, Precedent: b.precedent, AllowAbsent: b.AllowAbsent, TimeFormats: p.hasTimeFormats(),
 	}
 	r, err := detect.Read(in, b.Hints, needs)
 	hasRows := len(r.Layout.Names) > 0 || r.Layout.Start < len(in.Head)
@@ -68,11 +68,11 @@ func (b *Binder) Bind(in detect.Input) (detect.Reading, error) {
 		return r, err
 	}
 	for _, f := range p.fields {
-		column, err := r.Layout.Column(f)
+		_, err := r.Layout.Column(f)
 		switch {
 		case err != nil:
 			return r, queryError{fmt.Errorf("%s: %w", in.Name, err)}
-		case column >= 0, f.IsLine():
+		case r.Layout.Reaches(f):
 		case f.Position > 0 && !r.Layout.IsTable(), !b.AllowAbsent:
 			return r, p.lacks(&FieldError{Field: f.String(), Known: p.withJoined(r.Layout.Names), File: in.Name, hint: absenceHint(r.Layout, f.Position > 0), advice: p.quotingAdvice(f)})
 		}
@@ -91,6 +91,8 @@ func (b *Binder) Remember(in detect.Input, r detect.Reading) {
 // absenceHint says what would give an input more fields.
 func absenceHint(l format.Layout, byPosition bool) string {
 	switch {
+	case l.Format == format.Syslog, l.Format == format.Lines && len(l.Wrappers) > 0:
+		return "; its messages are plain text, unless --pattern or --log-format cuts them into fields"
 	case l.Format == format.Lines:
 		return "; it is plain text, whose one field is _line, unless --pattern, --log-format or --delimiter cuts it into more"
 	case !l.IsTable() && byPosition:

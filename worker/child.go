@@ -66,7 +66,7 @@ func (c *child) foldRange(call *pool.Call, r request) (err error) {
 		return err
 	}
 	c.setup.Source.Name, c.folder.Progress = string(r.name), call.Progress
-	c.folder.Input, c.folder.Offset = r.input, r.start
+	c.folder.Input, c.folder.Offset, c.folder.Context = r.input, r.start, r.context
 	fold := func(text []byte) (err error) {
 		stop := int(r.window.Length)
 		if r.growing {
@@ -76,9 +76,9 @@ func (c *child) foldRange(call *pool.Call, r request) (err error) {
 			stop = min(stop, len(text))
 		}
 		end, err := c.folder.Fold(c.setup.Source, text, stop)
-		c.reply().end, c.reply().context = int64(end), r.context
-		if c.setup.Source.Layout.SelfNamed() {
-			c.reply().findings = c.folder.Findings
+		c.reply().end, c.reply().context = int64(end), c.folder.Context
+		if c.reply().findings = c.folder.Findings; !c.setup.Source.Layout.SelfNamed() {
+			c.reply().findings.Found = nil
 		}
 		return err
 	}

@@ -115,7 +115,7 @@ func (f *feeder) inspect(in *input) (err error) {
 
 func (in *input) head() detect.Input {
 	head, whole := in.Head()
-	return detect.Input{Name: in.Name, Head: head, Whole: whole}
+	return detect.Input{Name: in.Name, Head: head, Whole: whole, Modified: in.Modified()}
 }
 
 // compile makes the plan from the first input that has names. What cannot be read is reported in its turn.

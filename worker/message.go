@@ -106,7 +106,7 @@ func appendReplies(partial []byte, replies []reply) (_ []byte, err error) {
 		if err != nil {
 			return nil, err
 		}
-		out = appendBytes(appendWords(out, r.findings.Prose), found)
+		out = appendBytes(appendWords(out, r.findings.Prose, r.findings.Passed), found)
 	}
 	return appendWords(out, int64(len(partial))), nil
 }
@@ -129,7 +129,7 @@ func decodeReplies(data []byte, count int) ([]reply, error) {
 				return nil, fmt.Errorf("%w: %w", errMessage, err)
 			}
 		}
-		r.findings.Prose = m.word()
+		r.findings.Prose, r.findings.Passed = m.word(), m.word()
 		for _, found := range m.bytes() {
 			r.findings.Found = append(r.findings.Found, found != 0)
 		}

@@ -168,7 +168,7 @@ func (r *run) accept(t *task) error {
 		if err := cmp.Or(in.Verify(), err); err != nil {
 			return err
 		}
-		if r.share.mayStartInQuotes(in) {
+		if r.share.mayStartInRecord(in) {
 			r.share.record.Held = bad
 			return errHeld
 		}
@@ -203,7 +203,7 @@ func (r *run) verify(in *input) error {
 		return in.cutErr
 	}
 	err := r.fingerprint(in)
-	return cmp.Or(in.Verify(), err)
+	return cmp.Or(in.Verify(), err, r.share.checkContext(in))
 }
 
 // finish closes an input whose every range is merged.

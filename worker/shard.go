@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -112,6 +111,9 @@ func (s *share) narrow(in *input) error {
 		in.stop, errStop = align(s.to - base)
 	}
 	in.empty = in.empty || !in.Streamed && in.start >= in.stop
+	if errStart == nil && !in.empty && s.cutsInto(in.place) {
+		in.proof.proved.context, errStart = in.contextAt(in.start)
+	}
 	return errors.Join(errStart, errStop)
 }
 
@@ -132,8 +134,8 @@ func (s *share) total() int64 {
 	return s.to - s.from
 }
 
-// mayStartInQuotes says whether the shard's first record in this input is only a guess.
-func (s *share) mayStartInQuotes(in *input) bool {
+// mayStartInRecord says whether the shard's first record in this input is only a guess.
+func (s *share) mayStartInRecord(in *input) bool {
 	if !s.cutsInto(in.place) || s.Start > 0 || !in.source.Layout.Multiline() {
 		return false
 	}
@@ -141,12 +143,12 @@ func (s *share) mayStartInQuotes(in *input) bool {
 		return true
 	}
 	before := in.Range(max(in.start-batch.MaxRecord, int64(in.source.Layout.Start)), in.start)
-	quoted := true
+	doubtful := true
 	_ = before.Window.Map(before.File, func(text []byte) error { // unread, it stays a guess
-		quoted = bytes.IndexByte(text[:before.Window.Length], '"') >= 0
+		doubtful = !in.source.Layout.OneLineEach(text[:before.Window.Length])
 		return nil
 	})
-	return quoted
+	return doubtful
 }
 
 // sampleDigest covers all of a small file, and evenly spaced pieces of a large

@@ -96,7 +96,7 @@ func describe(source *reader.Source, read reader.Options, hints detect.Hints) (d
 		saved, err := describeSaved(source.Name, head)
 		return describedFile{name: in.Name, saved: saved}, err
 	}
-	d, err := aggregate.Describe(detect.Input{Name: in.Name, Head: head, Whole: whole}, hints)
+	d, err := aggregate.Describe(detect.Input{Name: in.Name, Head: head, Whole: whole, Modified: in.Modified()}, hints)
 	return describedFile{Description: d, name: in.Name, whole: whole}, err
 }
 

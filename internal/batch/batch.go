@@ -33,7 +33,12 @@ type Batch struct {
 	Bad     []BadRow // in input order
 
 	Prose    int  // how many rows are lines of prose, with no fields
+	Passed   int  // how many lines were left out as other messages of the program that wrote the log
 	NoCommas bool // if set, no cell holds a comma
+
+	// Context is what earlier lines have set that changes how later ones are read.
+	// A splitter that has any reads it, and leaves it as it is after the batch.
+	Context string
 
 	// For formats whose records may hold newlines.
 	Limit int  // records that start from here on are left for the next batch

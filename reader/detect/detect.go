@@ -38,6 +38,8 @@ type Needs struct {
 	Nulls     content.Nulls
 	Zone      string
 
+	TimeFormats bool // it reads times by a format, which may lack a year
+
 	Precedent   *Precedent // or nil
 	AllowAbsent bool
 
@@ -126,7 +128,7 @@ func (d *detector) findLayout() error {
 	}
 	err := d.findFormat()
 	layout := &d.reading.Layout
-	layout.Comment, layout.Guessed = d.hints.Comment, d.hints.Format == ""
+	layout.Comment, layout.Guessed, layout.Written = d.hints.Comment, d.hints.Format == "", d.lastDay()
 	if err == nil && !d.Whole && layout.Start == len(d.text) && len(layout.Names) == 0 && !layout.SelfNamed() {
 		return fmt.Errorf("the first %s hold no row to find the format from: remove any long run of comments or blank lines",
 			english.Plural(len(d.Head), "byte", ""))
@@ -139,7 +141,7 @@ func (d *detector) findLayout() error {
 func (d *detector) findFormat() error {
 	given, rest := d.hints.layout(), d.Head[d.start:]
 	if given.Format != "" && !given.IsTable() {
-		return d.takeLog(given)
+		return d.takeGivenLog(given)
 	}
 	if pairs := d.samplePairs(); pairs != nil {
 		return d.takeTable(pairs)
@@ -148,14 +150,14 @@ func (d *detector) findFormat() error {
 		if err := format.Refuse(rest); err != nil {
 			return err
 		}
-		if layout, ok := d.vote(); ok {
+		if layout, ok := d.findLog(); ok {
 			return d.takeLog(layout)
 		}
 	}
 	if isBinary(rest, d.hints.Delimiter) {
 		return errors.New("this starts with NULs or other binary data, not text; if it is text in a wide encoding, name that with --encoding")
 	}
-	if t := d.bestTable(); d.isTable(t) {
+	if t := d.bestTable(); !d.hints.Multiline && d.isTable(t) {
 		return d.takeTable(t)
 	}
 	return d.takeLog(format.Layout{Format: format.Lines})
@@ -195,7 +197,7 @@ func (r Reading) Shape() Reading {
 // String describes the reading in a few words.
 func (r Reading) String() string {
 	l := r.Layout
-	facts := string(l.Format)
+	facts := l.String()
 	if l.Format == format.CSV {
 		facts += fmt.Sprintf(", delimiter %q", l.Delimiter)
 	}

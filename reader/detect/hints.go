@@ -13,7 +13,8 @@ import (
 // Hints are what the user has said of the inputs. The zero value leaves everything to be found.
 type Hints struct {
 	Format    format.Format
-	LogFormat string // nginx's or Apache's format string
+	LogFormat string // nginx's or Apache's format string, or the name of a format
+	Pattern   string // a regular expression whose named groups are the fields
 	Delimiter byte
 	Mark      byte // the decimal mark of every column: '.' or ','
 
@@ -23,6 +24,9 @@ type Hints struct {
 	SkipLines int    // at the start of each input
 	SkipLast  *int   // rows at the end of each input; if nil, a last row of totals is refused
 	Comment   string // lines that start so are no rows
+
+	Multiline bool // a line that does not fit a log's format goes on the record above
+	Year      int  // of dates that have none
 }
 
 // MaxSkipLast is the most that Hints.SkipLast can be.
@@ -36,7 +40,17 @@ func (h Hints) Validate() error {
 		return fmt.Errorf("unknown format %q", h.Format)
 	case h.Mark != 0 && h.Mark != '.' && h.Mark != ',':
 		return fmt.Errorf("%q is not a decimal mark", h.Mark)
-	case h.LogFormat != "" && h.Format != "" && h.Format != format.Access:
+	case h.Pattern != "" && h.LogFormat != "":
+		return errors.New("--pattern and --log-format each describe the whole format: give one")
+	case h.Pattern == "" && h.Format == format.Pattern:
+		return errors.New("--format pattern needs a --pattern")
+	case h.Pattern != "" && h.Format != "" && h.Format != format.Pattern && !h.Format.IsWrapper():
+		return fmt.Errorf("--pattern is a format of its own, not --format %s", h.Format)
+	case h.Year < 0 || h.Year > 9999 || 0 < h.Year && h.Year < 1000:
+		return errors.New("--year takes a year of four digits")
+	case h.Multiline && (h.wantTable() || h.Format == format.Columns):
+		return errors.New("--multiline is for logs, not tables")
+	case h.LogFormat != "" && h.Format != "" && h.Format != format.Access && !h.Format.IsWrapper():
 		return fmt.Errorf("--log-format describes an access log, not --format %s", h.Format)
 	case h.Header && h.NoHeader:
 		return errors.New("--header and --no-header contradict each other")
@@ -57,9 +71,11 @@ func (h Hints) Validate() error {
 
 // layout returns as much of a layout as the hints give.
 func (h Hints) layout() format.Layout {
-	l := format.Layout{Format: h.Format, LogFormat: h.LogFormat}
+	l := format.Layout{Format: h.Format, LogFormat: h.LogFormat, Pattern: h.Pattern}
 	if h.LogFormat != "" {
 		l.Format = format.Access
+	} else if h.Pattern != "" {
+		l.Format = format.Pattern
 	}
 	return l
 }

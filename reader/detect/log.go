@@ -2,8 +2,16 @@ package detect
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
 	"slices"
+	"strings"
+	"time"
 
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/reader/format"
 )
 
@@ -16,36 +24,61 @@ const (
 	maxNames = 2000
 )
 
-// logSample returns the first lines that are not skipped.
-func (d *detector) logSample() []byte {
-	end := d.start
-	for lines := 0; end < len(d.text) && lines < sampleLines && (end-d.start < sampleBytes || lines < 3); lines++ {
-		end = min(endOfLine(d.text, end)+1, len(d.text))
+// logSample returns the first lines that are not skipped, blank or comments.
+func (d *detector) logSample() (sample []byte) {
+	lines := 0
+	for line := range bytes.Lines(d.text[d.start:]) {
+		if lines == sampleLines || len(sample) >= sampleBytes && lines >= 3 {
+			break
+		}
+		if len(bytes.TrimSpace(line)) > 0 && !d.isComment(line) {
+			sample, lines = append(sample, line...), lines+1
+		}
 	}
-	return d.text[d.start:end]
+	return sample
 }
 
-// vote returns the format that most lines prove. Logs have banners and stack traces
+// A poll counts the lines of a sample that speak for a format.
+type poll struct {
+	lines, votes int
+	tabular      int  // lines that did not vote, and could be rows of a table
+	firstVoted   bool // for any format
+}
+
+// count takes in one line.
+func (p *poll) count(line []byte, voted bool) {
+	p.firstVoted = p.firstVoted || voted && p.lines == 0
+	p.lines++
+	if voted {
+		p.votes++
+	} else if len(line) > 0 && line[0] > ' ' && bytes.ContainsAny(line, delimiters) {
+		p.tabular++
+	}
+}
+
+// carried says whether there are enough votes. Logs have banners and stack traces
 // among their records, so a tenth of the lines will do; but they must outnumber
 // those that could be rows of a table.
-func (d *detector) vote() (winner format.Layout, ok bool) {
+func (p poll) carried() bool { return p.votes > p.tabular && 10*p.votes >= p.lines }
+
+func trimLine(line []byte) []byte {
+	return bytes.TrimLeft(bytes.TrimPrefix(bytes.TrimRight(line, "\r\n"), []byte(batch.ByteOrderMark)), "\x00")
+}
+
+// vote returns the format that most lines of text prove, or plain text if none does.
+func vote(text []byte) (winner format.Layout, p poll) {
+	if layout, ok := format.RecognizeHeader(text); ok {
+		return layout, poll{lines: 1, votes: 1, firstVoted: true}
+	}
 	type candidate struct {
 		layout format.Layout
 		votes  int
 	}
 	var candidates []candidate
-	lines, tabular, firstVoted := 0, 0, false
-	for line := range bytes.Lines(d.logSample()) {
-		if line = bytes.TrimRight(line, "\r\n"); len(bytes.TrimSpace(line)) == 0 || d.isComment(line) {
-			continue
-		}
-		layout, proved := format.Recognize(bytes.TrimLeft(line, "\x00"))
-		firstVoted = firstVoted || proved && lines == 0
-		lines++
-		if !proved {
-			if line[0] > ' ' && bytes.ContainsAny(line, delimiters) {
-				tabular++
-			}
+	for line := range bytes.Lines(text) {
+		line = trimLine(line)
+		layout, proved := format.Recognize(line)
+		if p.count(line, proved); !proved {
 			continue
 		}
 		i := slices.IndexFunc(candidates, func(c candidate) bool {
@@ -57,36 +90,129 @@ func (d *detector) vote() (winner format.Layout, ok bool) {
 		candidates[i].votes++
 	}
 	if len(candidates) == 0 {
-		return winner, false
+		return format.Layout{Format: format.Lines}, p
 	}
 	best := slices.MaxFunc(candidates, func(a, b candidate) int { return a.votes - b.votes })
-	if best.votes <= tabular || 10*best.votes < lines {
-		return winner, false
+	p.votes = best.votes
+	return best.layout, p
+}
+
+// findLog returns the log format that the head proves, if it proves one.
+func (d *detector) findLog() (format.Layout, bool) {
+	sample := d.logSample()
+	layout, p := d.proposeLog(sample, format.Layout{}, nil)
+	if !p.carried() {
+		return d.findColumns(sample)
 	}
 	// Cells such as a=b can pass for a log, but not under a header that fits every row.
-	if !firstVoted {
+	if !p.firstVoted {
 		if t := d.bestTable(); t.width > 1 && len(t.fitting) == len(t.rows) {
-			return winner, false
+			return layout, false
 		}
 	}
-	return best.layout, true
+	return layout, true
+}
+
+// findColumns takes a table aligned with spaces, unless a delimiter cuts its header.
+// Naming a column will do for proof.
+func (d *detector) findColumns(sample []byte) (format.Layout, bool) {
+	header, name := sample[:endOfLine(sample, 0)], strings.ToLower(path.Base(d.Name))
+	if d.hints.NoHeader || d.hints.Multiline || bytes.ContainsAny(header, delimiters) || bytes.IndexByte(header, ' ') < 0 ||
+		bytes.HasPrefix(header, []byte("#")) || strings.Contains(name, ".csv") || strings.Contains(name, ".tsv") {
+		return format.Layout{}, false
+	}
+	layout, fits, proves := format.ProposeColumns(sample)
+	for _, f := range d.needs.Fields {
+		if strings.EqualFold(f.Flat(), string(bytes.TrimSpace(header))) { // it is the name of a lone column
+			return layout, false
+		}
+		proves = proves || fits && layout.Reaches(f) && !f.IsLine()
+	}
+	if proves && !bytes.Contains(header, []byte("  ")) { // it may be the title of a table
+		t := d.bestTable()
+		proves = t.width == 1 || len(d.needs.Fields) > 0 && !slices.ContainsFunc(d.needs.Fields, func(f field.Field) bool { return !layout.Reaches(f) })
+	}
+	return layout, proves
+}
+
+// takeGivenLog completes the layout that the flags give.
+func (d *detector) takeGivenLog(given format.Layout) error {
+	sample := d.logSample()
+	switch {
+	case given.Format == format.Columns:
+		given, _, _ = format.ProposeColumns(sample)
+	case given.Format.IsWrapper():
+		given, _ = d.proposeLog(sample, format.Layout{}, nil)
+	case d.hints.Format.IsWrapper():
+		given, _ = d.proposeLog(sample, given, nil)
+	case given.Format != format.Lines && d.hints.Format != format.Pattern:
+		wrapped, _ := d.proposeLog(sample, given, nil)
+		given = given.WithHeader(sample)
+		isWrapped, err := d.prefersWrapped(wrapped, given, sample)
+		if err != nil {
+			return err
+		}
+		if isWrapped {
+			given = wrapped
+		}
+	}
+	return d.takeLog(given)
 }
 
 func (d *detector) takeLog(layout format.Layout) error {
-	layout.Start = d.start
-	if layout.Format == format.JSONL {
+	sample := d.logSample()
+	layout.Start, layout.JoinLines = d.start, d.hints.Multiline
+	switch {
+	case len(sample) == 0 && layout.NeedsHeader():
+		layout = format.Layout{Format: format.Lines, Start: d.start}
+	case layout.NeedsHeader() && layout.Declaration == "":
+		return fmt.Errorf("it does not start with the header that names the columns of --format %s", layout.Format)
+	case layout.Format == format.Lines && layout.JoinLines && len(sample) > 0 && !d.needs.Explore:
+		return errors.New("every line of plain text is a record, so --multiline needs a --pattern that only a record's first line fits")
+	case layout.Format == format.JSONL && len(layout.Wrappers) == 0:
 		if err := format.Refuse(bytes.TrimLeft(d.Head[d.start:], "\x00")); err != nil {
 			return err
 		}
 	}
-	fields, _, err := layout.Fields(d.logSample(), maxNames)
-	for _, f := range fields {
-		if layout.SelfNamed() {
-			layout.Names = append(layout.Names, f.String())
-		} else {
-			layout.Names = append(layout.Names, f.Flat())
+	fields, _, err := layout.Fields(sample, maxNames)
+	if layout.Format != format.Columns {
+		layout.Names = nil
+		for _, f := range fields {
+			if layout.SelfNamed() {
+				layout.Names = append(layout.Names, f.String())
+			} else {
+				layout.Names = append(layout.Names, f.Flat())
+			}
 		}
+	}
+	if d.needs.Explore {
+		d.noteUnread(layout, sample)
 	}
 	d.reading.Layout = layout
 	return err
+}
+
+// noteUnread points out what an access log has after the last variable of its format.
+func (d *detector) noteUnread(layout format.Layout, sample []byte) {
+	if rest := layout.Unread(sample); len(rest) > 0 {
+		example := "add variables for them to --log-format"
+		if name := cmp.Or(layout.LogFormat, "combined"); !strings.Contains(name, " ") {
+			example = "name them as in --log-format '" + name + " $request_time'"
+		}
+		d.note("lines end with values that the format leaves unread, such as %.60q: %s", rest, example)
+	}
+}
+
+// lastDay returns the day that dates with no year are not after, if the reading has any
+// use for that. Where it has none, inputs of any age can share a compiled plan.
+func (d *detector) lastDay() time.Time {
+	usesSyslogsTime := d.reading.Layout.Uses(format.Syslog) && (d.needs.Explore ||
+		slices.ContainsFunc(d.needs.Fields, func(f field.Field) bool { return strings.EqualFold(f.Flat(), "time") }))
+	switch {
+	case !usesSyslogsTime && !d.needs.TimeFormats:
+		return time.Time{}
+	case d.hints.Year != 0:
+		return time.Date(d.hints.Year, time.December, 30, 0, 0, 0, 0, time.UTC) // a day more is allowed for
+	}
+	return d.Modified.UTC().Truncate(24 * time.Hour)
 }

@@ -1,19 +1,18 @@
 package format
 
 import (
-	"fmt"
-	"slices"
-
-	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/kernel"
-	"github.com/rowfold/rowfold/reader/format/internal/access"
-	"github.com/rowfold/rowfold/reader/format/internal/csv"
+	"github.com/rowfold/rowfold/reader/format/internal/container"
+	"github.com/rowfold/rowfold/reader/format/internal/declared"
+	"github.com/rowfold/rowfold/reader/format/internal/influx"
 	"github.com/rowfold/rowfold/reader/format/internal/jsonl"
-	"github.com/rowfold/rowfold/reader/format/internal/lines"
+	"github.com/rowfold/rowfold/reader/format/internal/layer"
 	"github.com/rowfold/rowfold/reader/format/internal/logfmt"
 	"github.com/rowfold/rowfold/reader/format/internal/logformat"
-	"github.com/rowfold/rowfold/reader/format/internal/pairs"
+	"github.com/rowfold/rowfold/reader/format/internal/ltsv"
+	"github.com/rowfold/rowfold/reader/format/internal/prometheus"
+	"github.com/rowfold/rowfold/reader/format/internal/syslog"
 )
 
 // A Format is a way of writing records.
@@ -21,28 +20,39 @@ type Format string
 
 // The formats.
 const (
-	Pairs  Format = "1brc" // key;value, with no quotes
-	CSV    Format = "csv"
-	TSV    Format = "tsv"
-	JSONL  Format = "jsonl"
-	Access Format = "access"
-	Logfmt Format = "logfmt"
-	Lines  Format = "lines" // plain text
+	Pairs      Format = "1brc" // key;value, with no quotes
+	CSV        Format = "csv"
+	TSV        Format = "tsv"
+	Columns    Format = "columns" // a table aligned with spaces
+	JSONL      Format = "jsonl"
+	Access     Format = "access"
+	W3C        Format = "w3c"
+	Zeek       Format = "zeek"
+	LTSV       Format = "ltsv"
+	Prometheus Format = "prometheus"
+	Influx     Format = "influx"
+	Logfmt     Format = "logfmt"
+	Pattern    Format = "pattern" // the named groups of a regular expression
+	Lines      Format = "lines"   // plain text
 )
 
-// A splitter cuts records of one format.
-type splitter interface {
-	// Split fills b from b.Text, and returns how many bytes it used: all of
-	// them, unless its records may hold newlines; then it heeds b.Limit, and
-	// leaves a record that is still open if b.More. On entry b.Bad is empty, and
-	// each column has Text set to b.Text, Found false and Decoded nil.
-	Split(b *batch.Batch) int
-}
+// The wrappers, whose lines each carry a line of another log. Syslog is a format of its own too.
+const (
+	CRI        Format = "cri"
+	Docker     Format = "docker"
+	Kubectl    Format = "kubectl"
+	Compose    Format = "compose"
+	Syslog     Format = "syslog"
+	Timestamps Format = "timestamps"
+)
+
+// A builder makes the splitter of one format, with no layer on it.
+type builder func(Layout, []field.Field, kernel.Kernel) (layer.Splitter, error)
 
 // An entry is a row of the table of formats. Only the first two fields are required.
 type entry struct {
-	format      Format
-	newSplitter func(Layout, []field.Field, kernel.Kernel) (splitter, error)
+	format Format
+	build  builder
 
 	table, typedNumbers bool // see the methods of Layout
 
@@ -54,91 +64,63 @@ type entry struct {
 	names  func(Layout) ([]string, error)
 	survey func(text []byte, yield func([]field.Step) bool)
 
-	// guessStart is set if a record may have several lines. See [Layout.GuessStart].
-	guessStart func(l Layout, text []byte) int
+	// dialect is set if lines among the rows name the columns.
+	dialect *declared.Dialect
+
+	// A wrapper has an envelope, and judges whether a line fits it and proves it.
+	// If it splits records, hasNoParts is a quick test that holds only of text with none.
+	envelope   *layer.Envelope
+	judge      func(line []byte) (fits, proves bool)
+	hasNoParts func(text []byte) bool
 }
 
 // formats is in the order in which they are asked to recognize a line.
 var formats []entry
 
 func init() { // as a plain initialiser, the table would refer to itself through Layout's methods
-	guessRow := func(l Layout, text []byte) int { return l.dialect().GuessStart(text) }
 	formats = []entry{
-		{format: Pairs, newSplitter: newPairs, table: true},
-		{format: CSV, newSplitter: newTable, table: true, guessStart: guessRow},
-		{format: TSV, newSplitter: newTable, table: true, guessStart: guessRow},
-		{format: JSONL, newSplitter: selfNamed(jsonl.New), recognize: fits(jsonl.Fits), survey: jsonl.Survey, typedNumbers: true},
-		{format: Access, newSplitter: newAccess, recognize: logformat.Recognize, names: accessNames},
-		{format: Logfmt, newSplitter: selfNamed(logfmt.New), recognize: fits(logfmt.Fits), survey: logfmt.Survey},
-		{format: Lines, newSplitter: func(_ Layout, _ []field.Field, k kernel.Kernel) (splitter, error) { return lines.NewPlain(k), nil }},
+		{format: Pairs, build: newPairs, table: true},
+		{format: CSV, build: newTable, table: true},
+		{format: TSV, build: newTable, table: true},
+		{format: Columns, build: newColumns, names: func(l Layout) ([]string, error) { return l.Names, nil }},
+		{format: JSONL, build: newJSONL, recognize: fits(jsonl.Fits), survey: jsonl.Survey, typedNumbers: true},
+		{format: Access, build: newAccess, recognize: logformat.Recognize, names: accessNames},
+		{format: W3C, build: newDeclared, dialect: &declared.W3C, survey: declared.W3C.Survey},
+		{format: Zeek, build: newDeclared, dialect: &declared.Zeek, survey: declared.Zeek.Survey},
+		labelled(LTSV, ltsv.Read, ltsv.Fits),
+		labelled(Prometheus, prometheus.Read, prometheus.Fits),
+		labelled(Influx, influx.Read, influx.Fits),
+		{format: Logfmt, build: newLogfmt, recognize: fits(logfmt.Fits), survey: logfmt.Survey},
+		{format: Pattern, build: newPattern, names: patternNames},
+		{format: Lines, build: newPlain},
+
+		{format: CRI, build: newCRI, envelope: &container.CRI, judge: container.JudgeCRI, hasNoParts: container.CRIHasNoParts},
+		{format: Docker, build: newDocker, envelope: &container.Docker, judge: container.JudgeDocker, hasNoParts: container.DockerHasNoParts},
+		{format: Kubectl, build: prefixed(container.Kubectl), envelope: &container.Source, judge: container.JudgeKubectl},
+		{format: Compose, build: prefixed(container.Compose), envelope: &container.Source, judge: container.JudgeCompose},
+		{format: Syslog, build: newSyslog, envelope: &syslog.Envelope, judge: syslog.Judge},
+		{format: Timestamps, build: prefixed(container.Timestamp), envelope: &container.Timestamps, judge: container.JudgeTimestamp},
 	}
 }
 
-// All lists the formats.
+// All lists the formats, and then the wrappers in the order in which to try them.
 func All() (all []Format) {
-	for _, e := range formats {
-		all = append(all, e.format)
+	for i := range formats {
+		all = append(all, formats[i].format)
 	}
 	return all
 }
 
 // entry returns the zero entry for an unknown format.
 func (f Format) entry() *entry {
-	if i := slices.IndexFunc(formats, func(e entry) bool { return e.format == f }); i >= 0 {
-		return &formats[i]
+	for i := range formats {
+		if formats[i].format == f {
+			return &formats[i]
+		}
 	}
 	return new(entry)
 }
 
 func fits(test func(line []byte) bool) func([]byte) (string, bool) {
 	return func(line []byte) (string, bool) { return "", test(line) }
-}
-
-func selfNamed[S splitter](build func([]field.Field, kernel.Kernel) S) func(Layout, []field.Field, kernel.Kernel) (splitter, error) {
-	return func(_ Layout, fields []field.Field, k kernel.Kernel) (splitter, error) { return build(fields, k), nil }
-}
-
-func newPairs(l Layout, fields []field.Field, k kernel.Kernel) (splitter, error) {
-	columns, err := l.columns(fields)
-	if err != nil {
-		return nil, err
-	}
-	return pairs.New(fields, columns, l.header(), k), nil
-}
-
-func newTable(l Layout, fields []field.Field, k kernel.Kernel) (splitter, error) {
-	columns, err := l.columns(fields)
-	if err != nil {
-		return nil, err
-	}
-	return csv.New(csv.Table{Dialect: l.dialect(), Header: l.header(), Trailing: l.Trailing}, columns, k), nil
-}
-
-func compileLogFormat(l Layout) (*logformat.Format, error) {
-	compiled, err := logformat.Compile(l.LogFormat)
-	if err != nil {
-		return nil, fmt.Errorf("--log-format: %w", err)
-	}
-	return compiled, nil
-}
-
-func accessNames(l Layout) ([]string, error) {
-	compiled, err := compileLogFormat(l)
-	if err != nil {
-		return nil, err
-	}
-	return compiled.Names(), nil
-}
-
-func newAccess(l Layout, fields []field.Field, k kernel.Kernel) (splitter, error) {
-	compiled, err := compileLogFormat(l)
-	if err != nil {
-		return nil, err
-	}
-	l.Names = compiled.Names()
-	columns, err := l.columns(fields)
-	if err != nil {
-		return nil, err
-	}
-	return access.New(compiled, columns, k), nil
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/reader/format/internal/csv"
@@ -19,17 +20,27 @@ import (
 // A Layout is all that is needed to split an input from any record on. It is plain data.
 type Layout struct {
 	Format    Format
-	Delimiter byte   // of a table
-	LogFormat string // of Access: nginx's or Apache's format string, or empty for common and combined
-	Comment   string // lines that start so are no records
+	Wrappers  []Format // round its lines, the outermost first
+	Delimiter byte     // of a table
+	LogFormat string   // of Access: nginx's or Apache's format string, a format's name, or empty for common and combined
+	Pattern   string   // of Pattern
+	Comment   string   // lines that start so are no records
 
 	// Names are the fields of every record or, where records name their own
 	// fields, those seen at the start of the input, as a query would spell them.
 	Names []string
 
-	Header   bool // Names are a table's own, so a row that repeats them is no row
-	Trailing bool // a table's rows end with an empty cell too many
-	Guessed  bool // the format was not given, so a record that fits a rival as well is refused
+	// Declaration is the first header of W3C, Zeek or Columns. A later one holds for the rows below it.
+	Declaration string
+
+	// Written is the day that dates with no year are not after. Zero is the present.
+	Written time.Time `json:",omitzero"`
+
+	JoinLines bool // a line that does not fit goes on the record above
+	OpenEnded bool // the last of Columns takes the rest of a row that is out of line
+	Header    bool // Names are a table's own, so a row that repeats them is no row
+	Trailing  bool // a table's rows end with an empty cell too many
+	Guessed   bool // the format was not given, so a record that fits a rival as well is refused
 
 	Start int // where the first record is, after any byte order mark, title and header
 }
@@ -44,19 +55,6 @@ func (l Layout) IsTable() bool { return l.Format.entry().table }
 // TypedNumbers says whether a cell that was not in quotes has a decimal point,
 // whatever mark the others have.
 func (l Layout) TypedNumbers() bool { return l.Format.entry().typedNumbers }
-
-// Multiline says whether a record may hold a newline, so that a newline alone does
-// not prove the start of one.
-func (l Layout) Multiline() bool { return l.Format.entry().guessStart != nil }
-
-// GuessStart returns the offset of the likeliest first record of text, which
-// follows some newline.
-func (l Layout) GuessStart(text []byte) int {
-	if !l.Multiline() {
-		return 0
-	}
-	return l.Format.entry().guessStart(l, text)
-}
 
 // Cells appends the cells of a table's record at text[start:] to dst, and returns
 // where it ends. A record whose quotes are wrong has none. With no Names, a record
@@ -104,6 +102,9 @@ func (l Layout) Column(f field.Field) (index int, err error) {
 			continue
 		}
 		if gap := slices.IndexFunc(l.Names[index+1:], same); gap >= 0 {
+			if !l.IsTable() {
+				return -1, fmt.Errorf("%q could be %q or %q", name, l.Names[index], l.Names[index+1+gap])
+			}
 			return -1, fmt.Errorf("%q names both column %d and column %d: write $%[2]d or $%[3]d", name, index+1, index+gap+2)
 		}
 		return index, nil
@@ -112,6 +113,34 @@ func (l Layout) Column(f field.Field) (index int, err error) {
 		return l.Column(field.Field{Position: position})
 	}
 	return -1, nil
+}
+
+func (l Layout) hasColumn(f field.Field) bool {
+	column, _ := l.Column(f)
+	return column >= 0
+}
+
+// Reaches says whether a layout that is not SelfNamed has a field, or one whose cells
+// may be JSON that holds it.
+func (l Layout) Reaches(f field.Field) bool {
+	for n := 1; n < len(f.Path); n++ {
+		if l.hasColumn(field.Field{Path: f.Path[:n]}) {
+			return true
+		}
+	}
+	return f.IsLine() || l.hasColumn(f)
+}
+
+// String names the format and its wrappers.
+func (l Layout) String() string {
+	name := string(l.Format)
+	if l.Format == Access && l.LogFormat != "" && !strings.ContainsAny(l.LogFormat, " $%") {
+		name = l.LogFormat
+	}
+	for _, w := range slices.Backward(l.Wrappers) {
+		name += " inside " + string(w)
+	}
+	return name
 }
 
 func (l Layout) columns(fields []field.Field) (columns []int, err error) {

@@ -3,10 +3,13 @@ package format
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/reader/format/internal/layer"
+	"github.com/rowfold/rowfold/reader/format/internal/lines"
 )
 
 // defaultWindow keeps a batch and its columns in the nearest caches. The
@@ -29,14 +32,19 @@ var padding [batch.Pad]byte
 
 // A Scanner walks input a batch at a time. It is not safe for concurrent use.
 type Scanner struct {
-	layout               Layout
-	splitter             splitter
-	lines                []int // the columns that are _line
-	window               int
-	batch                batch.Batch
-	padded               []byte
-	lineStarts, lineLens []uint32
-	touched              byte
+	// Context is what earlier lines have set that changes how later ones are read, such
+	// as the #Fields line of a W3C log. It is empty at the start of an input, and Scan
+	// keeps it up to date.
+	Context string
+
+	layout      Layout
+	splitter    layer.Splitter
+	lineColumns []int // the columns that are _line
+	window      int
+	batch       batch.Batch
+	padded      []byte
+	whole       batch.Column // what those columns are lent
+	touched     byte
 }
 
 // New returns a Scanner that cuts the given fields out of input laid out so.
@@ -46,17 +54,13 @@ func New(layout Layout, fields []field.Field, k kernel.Kernel) (*Scanner, error)
 	if err != nil {
 		return nil, err
 	}
-	build := layout.Format.entry().newSplitter
-	if build == nil {
-		return nil, fmt.Errorf("unknown format %q", layout.Format)
-	}
 	s := &Scanner{layout: layout, window: defaultWindow, batch: batch.Batch{Columns: make([]batch.Column, len(fields))}}
-	if s.splitter, err = build(layout, fields, k); err != nil {
+	if s.splitter, err = layout.newSplitter(fields, k); err != nil {
 		return nil, err
 	}
 	for i, f := range fields {
 		if f.IsLine() {
-			s.lines = append(s.lines, i)
+			s.lineColumns = append(s.lineColumns, i)
 		}
 	}
 	return s, nil
@@ -76,6 +80,8 @@ func (s *Scanner) Scan(input []byte, stop int, use func(*batch.Batch) error) (en
 		if err != nil {
 			return end, err
 		}
+		s.Context = s.batch.Context
+		s.passOver()
 		s.fillLines()
 		if err := use(&s.batch); err != nil {
 			return end, err
@@ -139,41 +145,23 @@ func (s *Scanner) blankComments() {
 // fillLines gives the whole record to each _line that is no field of the format's own.
 func (s *Scanner) fillLines() {
 	b := &s.batch
-	for _, i := range s.lines {
+	for _, i := range s.lineColumns {
 		c := &b.Columns[i]
 		if c.Found {
 			continue
 		}
 		// A splitter may have lent the column its own slices, so those are not written to.
-		s.lineStarts, s.lineLens = batch.Sized(s.lineStarts, b.Rows()), batch.Sized(s.lineLens, b.Rows())
-		for row, start := range b.Starts {
-			s.lineStarts[row], s.lineLens[row] = start, uint32(len(bytes.TrimRight(b.Text[start:b.Ends[row]], "\r")))
-		}
-		c.Text, c.Starts, c.Lens, c.Found = b.Text, s.lineStarts, s.lineLens, true
+		layer.WholeRecords(&s.whole, b)
+		c.Text, c.Starts, c.Lens, c.Found = b.Text, s.whole.Starts, s.whole.Lens, true
 	}
 }
 
-// Whole returns how much of block is whole records. The block must start at a
-// record and end with a newline. Whole spoils the Scanner's current batch.
-func (s *Scanner) Whole(block []byte) int {
-	if !s.layout.Multiline() {
-		return len(block)
-	}
-	for end := 0; end < len(block); {
-		if s.layout.IsTable() { // up to the next quote, each line is a row
-			quote := bytes.IndexByte(block[end:], '"')
-			if quote < 0 {
-				break
-			}
-			end += bytes.LastIndexByte(block[end:end+quote], '\n') + 1
-		}
-		used, err := s.next(block, end, len(block), true)
-		if err != nil || used == 0 {
-			return end
-		}
-		end += used
-	}
-	return len(block)
+// passOver takes a program's other messages out of the bad rows, and counts them.
+func (s *Scanner) passOver() {
+	b := &s.batch
+	bad := len(b.Bad)
+	b.Bad = slices.DeleteFunc(b.Bad, func(row batch.BadRow) bool { return row.Cause == lines.ErrOtherLine.Error() })
+	b.Passed = bad - len(b.Bad)
 }
 
 // load points the batch at input[start:end], or at a padded copy where kernels
@@ -188,10 +176,6 @@ func (s *Scanner) load(input []byte, start, end int) {
 		s.padded = append(s.padded, padding[:]...)
 		text = s.padded[batch.Pad : len(s.padded)-batch.Pad]
 	}
-	b := &s.batch
-	b.Text, b.Offset, b.Bad, b.Prose, b.NoCommas = text, start, b.Bad[:0], 0, false
-	for i := range b.Columns {
-		c := &b.Columns[i]
-		c.Text, c.Found, c.Decoded = text, false, nil
-	}
+	layer.Load(&s.batch, text)
+	s.batch.Offset, s.batch.Context = start, s.Context
 }

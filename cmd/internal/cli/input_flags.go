@@ -26,7 +26,10 @@ type InputFlags struct {
 	DecimalComma bool      `xor:"mark" help:"Read 1.234,5 as a number."`
 	DecimalPoint bool      `xor:"mark" help:"Read 1,234.5 as a number."`
 	Encoding     string    `placeholder:"NAME" help:"Text encoding, such as latin1. The default is UTF-8, or what a byte order mark says."`
-	LogFormat    string    `placeholder:"FORMAT" help:"The log_format of nginx, or LogFormat of Apache, that wrote the log."`
+	LogFormat    string    `placeholder:"FORMAT" help:"The log_format of nginx, or LogFormat of Apache, that wrote the log; or a name, such as combined, alb or haproxy."`
+	Pattern      string    `placeholder:"REGEXP" help:"Make fields of the named groups, such as (?P<level>[A-Z]+), of each line."`
+	Multiline    bool      `help:"Put a line that does not fit the log's format on the record above, as for stack traces."`
+	Year         int       `placeholder:"YEAR" help:"The year of dates that have none. The default is the latest that is not after the file's last change."`
 }
 
 // formatNames lists what --format takes.
@@ -44,6 +47,7 @@ func (f *InputFlags) Options() (reader.Options, detect.Hints, error) {
 	hints := detect.Hints{
 		Delimiter: byte(f.Delimiter), Header: f.Header, NoHeader: f.NoHeader, LogFormat: f.LogFormat,
 		SkipLines: f.SkipLines, SkipLast: f.SkipLast, Comment: f.Comment,
+		Pattern: f.Pattern, Multiline: f.Multiline, Year: f.Year,
 	}
 	if f.Format != "auto" {
 		hints.Format = format.Format(f.Format)
@@ -86,6 +90,9 @@ func (f *InputFlags) Words() (words []string) {
 	add(f.DecimalPoint, "--decimal-point")
 	add(f.Encoding != "", "--encoding", f.Encoding)
 	add(f.LogFormat != "", "--log-format", f.LogFormat)
+	add(f.Pattern != "", "--pattern", f.Pattern)
+	add(f.Multiline, "--multiline")
+	add(f.Year != 0, "--year", strconv.Itoa(f.Year))
 	return words
 }
 

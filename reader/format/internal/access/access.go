@@ -30,11 +30,11 @@ type Splitter struct {
 	digits        logtext.Bitmap // and the other bytes of numbers
 	nuls, queries logtext.Bitmap
 	padded        logtext.Bitmap // the first of two spaces
-	starts, at    []uint32 // of each row's latest variable, and where it ends
+	starts, at    []uint32       // of each row's latest variable, and where it ends
 	states        []state
 }
 
-// An step reads a literal and the variable after it.
+// A step reads a literal and the variable after it.
 type step struct {
 	lead     logtext.Literal
 	stops    *logtext.Bitmap // where it may end; nil if that takes more than a search
@@ -45,7 +45,7 @@ type state uint8
 
 const (
 	rowFits  state = iota
-	rowEnded       // the line has just the required variables
+	rowEnded       // the line ended after some of the variables that are not required
 	rowOdd         // it needs the general parser
 )
 
@@ -206,7 +206,12 @@ func (s *Splitter) advance(text []byte, i int, lead *logtext.Literal, stops logt
 	if advanceAll(text, lead, stops, s.starts[done:], s.at[done:]) {
 		return
 	}
-	mayEnd := i == s.format.Required && s.steps[i-1].isNumber
+	// An older version of a format has fewer variables. The last must be whole.
+	mayEnd, closing := i >= s.format.Required, uint32(0)
+	if mayEnd && lead.Text != "" && lead.Text[0] != ' ' && !s.steps[i-1].isNumber {
+		closing = 1
+	}
+	mayEnd = mayEnd && (s.steps[i-1].isNumber || s.steps[i-1].stops != nil && lead.Text != "")
 	for row, start := range s.starts {
 		if start != lostRow {
 			continue
@@ -214,7 +219,7 @@ func (s *Splitter) advance(text []byte, i int, lead *logtext.Literal, stops logt
 		at := s.at[row]
 		if s.starts[row] = at; s.states[row] == rowFits {
 			s.states[row] = rowOdd
-			if mayEnd && s.lineEnds.Next(at) == at {
+			if mayEnd && s.lineEnds.Next(at) == at+closing && (closing == 0 || text[at] == lead.Text[0]) {
 				s.states[row] = rowEnded
 			}
 		}
@@ -258,6 +263,9 @@ func (s *Splitter) give(c *batch.Column) {
 func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
 	spans, err := s.format.Match(s.spans[:0], line)
 	if err != nil {
+		if s.format.IsOtherLine(line) {
+			return lines.ErrOtherLine
+		}
 		return err
 	}
 	s.spans = spans

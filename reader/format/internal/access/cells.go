@@ -15,11 +15,20 @@ func (s *Splitter) refine(c *batch.Column, field logformat.Field) {
 		zeroDashes(c)
 		return
 	}
+	switch v := &s.format.Variables[field.Variable]; {
+	case v.MayBeQuoted():
+		narrow(c, insideQuotes)
+	case v.Padded:
+		narrow(c, beforePadding)
+	}
 	if part >= logformat.Method {
 		s.cutRequests(c, part)
 	}
 	if endsAtQuery(part) {
 		s.cutQueries(c)
+	}
+	if cut := partCutters[part]; cut != nil {
+		narrow(c, cut)
 	}
 	for _, mark := range s.format.Variables[field.Variable].Missing {
 		blank(c, mark)
@@ -105,7 +114,7 @@ func protocolAt(request []byte) int {
 }
 
 func endsAtQuery(part logformat.Part) bool {
-	return part == logformat.Path || part == logformat.URLPath
+	return part == logformat.Path || part == logformat.AbsolutePath || part == logformat.URLPath
 }
 
 func (s *Splitter) cutQueries(c *batch.Column) {

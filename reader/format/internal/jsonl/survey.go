@@ -3,9 +3,11 @@ package jsonl
 import (
 	"bytes"
 	"errors"
+	"slices"
 
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/reader/format/internal/jsontape"
+	"github.com/rowfold/rowfold/reader/format/internal/logtext"
 )
 
 // Fits says whether a line is a JSON object. One that is broken still counts,
@@ -23,6 +25,7 @@ func Fits(line []byte) bool {
 func Survey(text []byte, yield func([]field.Step) bool) {
 	var tape jsontape.Tape
 	var path []field.Step
+	var line []byte
 	var walk func(parent int) bool
 	walk = func(parent int) bool {
 		depth := len(path)
@@ -35,15 +38,31 @@ func Survey(text []byte, yield func([]field.Step) bool) {
 			if nested := tape.HasChildren(child); nested && !walk(child) || !nested && !yield(path) {
 				return false
 			}
+			if v := tape.Values[child]; v.Kind == jsontape.String && !surveyString(line[v.Start:v.End], path, yield) {
+				return false
+			}
 		}
 		return true
 	}
-	for line := range bytes.Lines(text) {
+	for line = range bytes.Lines(text) {
 		path = path[:0]
 		if startsJSONObject(line) && tape.Parse(line, jsontape.MaxDepth) == nil && !walk(0) {
 			return
 		}
 	}
+}
+
+// surveyString yields the paths into an object that a string holds, and says whether to go on.
+func surveyString(text []byte, path []field.Step, yield func([]field.Step) bool) (more bool) {
+	more = true
+	if startsJSONObject(text) {
+		object := bytes.ReplaceAll(logtext.Unescape(nil, text), []byte("\n"), []byte(" "))
+		Survey(object, func(rest []field.Step) bool {
+			more = yield(slices.Concat(path, rest))
+			return more
+		})
+	}
+	return more
 }
 
 var (

@@ -112,8 +112,15 @@ func (l *Lines) Redo(b *batch.Batch, row int, parser Parser) {
 		err = parser.ParseLine(b, row, line)
 	}
 	if err != nil {
-		l.dropped = append(l.dropped, row)
-		b.Bad = append(b.Bad, batch.BadRow{Start: b.Starts[row], End: b.Ends[row], Cause: err.Error()})
+		l.reject(b, row, err)
+	}
+}
+
+func (l *Lines) reject(b *batch.Batch, row int, cause error) {
+	l.dropped = append(l.dropped, row)
+	if !errors.Is(cause, ErrHeader) {
+		_, fatal := errors.AsType[FatalError](cause)
+		b.Bad = append(b.Bad, batch.BadRow{Start: b.Starts[row], End: b.Ends[row], Cause: cause.Error(), Fatal: fatal})
 	}
 }
 

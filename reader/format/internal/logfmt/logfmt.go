@@ -18,6 +18,10 @@ import (
 // so that neither the other keys nor their order cost anything.
 type Splitter struct {
 	lines.Lines
+
+	// RefuseProse makes a bad row of a line with no pair, rather than a row with no fields.
+	RefuseProse bool
+
 	keys    []key
 	record  record
 	anyBare bool // whether some cell of the batch is a bare key
@@ -206,6 +210,9 @@ func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
 		return err
 	}
 	if s.record.isProse() {
+		if s.RefuseProse {
+			return errProse
+		}
 		b.Prose++
 		return nil
 	}

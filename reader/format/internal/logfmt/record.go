@@ -5,16 +5,17 @@ import (
 	"errors"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/reader/format/internal/lines"
 	"github.com/rowfold/rowfold/reader/format/internal/logtext"
 )
 
 var (
 	errOpenQuote  = errors.New("a quote is never closed")
 	errAfterQuote = errors.New(`text follows a closing quote: a quote inside a value must be written \"`)
+	errProse      = errors.New("the line has no key=value")
 	errJSON       = errors.New("the line is JSON, and those above are logfmt: read each part by itself, or pick one with --format and --skip-bad")
 	errCommas     = errors.New("its pairs have only commas between them: put a space after each, or read them with --pattern")
 )
@@ -208,19 +209,9 @@ func Survey(text []byte, yield func([]field.Step) bool) {
 		}
 		for _, p := range r.pairs {
 			mayBeCut := p.isBare() && int(p.keyEnd) == len(line)
-			if !mayBeCut && !yield(pathTo(string(line[p.keyStart:p.keyEnd]))) {
+			if !mayBeCut && !yield(lines.PathTo(string(line[p.keyStart:p.keyEnd]))) {
 				return
 			}
 		}
 	}
-}
-
-func pathTo(key string) (path []field.Step) {
-	for name := range strings.SplitSeq(key, ".") {
-		if name == "" || field.NameLength(name) < len(name) {
-			return []field.Step{{Name: key}}
-		}
-		path = append(path, field.Step{Name: name})
-	}
-	return path
 }

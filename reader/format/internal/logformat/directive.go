@@ -1,14 +1,9 @@
 package logformat
 
 import (
-	"bytes"
 	"errors"
 	"strings"
-	"sync"
 )
-
-// VirtualHost is the format of Debian's other_vhosts_access.log.
-const VirtualHost = "%v:%p " + Combined
 
 // unwrap returns the format string in what a user pasted, and nginx's escape= setting.
 func unwrap(source string) (text, escape string, err error) {
@@ -18,12 +13,6 @@ func unwrap(source string) (text, escape string, err error) {
 		first = source[:i]
 	}
 	switch {
-	case source == "combined":
-		return Combined, "", nil
-	case source == "common":
-		return common, "", nil
-	case source == "vhost_combined":
-		return VirtualHost, "", nil
 	case first == "log_format":
 		return nginxDirective(source[len(first):], 1)
 	case strings.EqualFold(first, "LogFormat"):
@@ -90,22 +79,4 @@ func unescapeConfig(text string) string {
 		return text
 	}
 	return strings.NewReplacer(`\"`, `"`, `\'`, `'`, `\\`, `\`, `\t`, "\t", `\n`, "\n", `\r`, "\r").Replace(text)
-}
-
-var defaults = sync.OnceValue(func() [2]*Format { return [2]*Format{MustCompile(""), MustCompile(VirtualHost)} })
-
-// Recognize says whether a line is in a format that needs no flag, and returns
-// what to give Compile for it.
-func Recognize(line []byte) (source string, ok bool) {
-	if !bytes.Contains(line, []byte(`] "`)) {
-		return "", false
-	}
-	var room [12]Span
-	for i, source := range []string{"", VirtualHost} {
-		spans, err := defaults()[i].Match(room[:0], line)
-		if err == nil && IsClient(line[spans[0].Start:spans[0].End]) && IsClient(line[spans[2*i].Start:spans[2*i].End]) {
-			return source, true
-		}
-	}
-	return "", false
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -32,6 +33,9 @@ type Format struct {
 
 	// MayBeEmpty says whether it writes nothing, rather than a dash, for a missing value.
 	MayBeEmpty bool
+
+	others        string // see vendor
+	othersPattern func() *regexp.Regexp
 }
 
 // A Variable is a value that the server fills in.
@@ -46,9 +50,11 @@ type Variable struct {
 	Plain bool
 
 	IsSize  bool     // a dash is 0
+	Padded  bool     // spaces at its end are no part of it
 	Missing []string // how the server writes that there is no value
 
 	spaceless bool   // it is known to hold no space
+	quotable  bool   // it is in quotes, unless it is one word
 	optional  bool   // it may be empty, so that two spaces beside it are no padding
 	sample    string // a value with as many of each separator as every other has
 	inner     int    // how many Stop bytes are inside the value
@@ -84,13 +90,18 @@ const (
 	Whole   Part = iota
 	Sum          // of Times
 	URLPath      // of a URL: all before the query
+	Host         // of an address with a port
+	Port
+	FirstItem // of a list with commas
 	Method
 	URL
 	Path
+	AbsolutePath // the Path, without any scheme and host
 	Protocol
 )
 
-// Compile reads a format string, or the whole directive that holds it. The empty
+// Compile reads a format string, the whole directive that holds it, or the name of a
+// format with perhaps more variables after it. The empty
 // string stands for the common and combined formats, with any fields after them.
 func Compile(source string) (*Format, error) {
 	if source == "" {
@@ -101,11 +112,16 @@ func Compile(source string) (*Format, error) {
 		f.Lenient, f.Fields = true, f.Fields[:len(standardFields)]
 		return f, nil
 	}
-	text, escape, err := unwrap(source)
+	b := builder{Format: Format{Escaped: true}}
+	text, isNamed, err := b.readNamed(source)
+	if !isNamed {
+		var escape string
+		text, escape, err = unwrap(source)
+		b.Escaped, b.MayBeEmpty = escape != "none", escape == "none" || escape == "json"
+	}
 	if err != nil {
 		return nil, err
 	}
-	b := builder{Format: Format{Escaped: escape != "none", MayBeEmpty: escape == "none" || escape == "json"}}
 	if isNginx(text) {
 		err = b.readNginx(text)
 	} else {
@@ -136,7 +152,11 @@ func (f *Format) Names() []string {
 }
 
 // A builder gathers literal text in Tail until a variable takes it as its Lead.
-type builder struct{ Format }
+type builder struct {
+	Format
+	vendor       *vendor // if the format starts with one's name
+	vendorsNames bool    // its own format string is being read
+}
 
 // literal adds text, in which one space stands for any run of them.
 func (b *builder) literal(text string) {
@@ -147,6 +167,9 @@ func (b *builder) literal(text string) {
 
 func (b *builder) variable(name string) *Variable {
 	v := describe(name)
+	if b.vendorsNames {
+		v = b.vendor.describe(name, strings.HasSuffix(b.Tail, `"`))
+	}
 	v.Lead, b.Tail = b.Tail, ""
 	v.optional = v.optional || b.MayBeEmpty
 	b.Variables = append(b.Variables, v)
@@ -160,7 +183,8 @@ func (b *builder) follows(name string, gap int) bool {
 
 func (b *builder) finish() error {
 	if len(b.Variables) == 0 {
-		return errors.New("it has no variables: give one such as '$remote_addr $status' or '%h %>s', in single quotes so that the shell leaves it alone")
+		return errors.New("it has no variables: give one such as '$remote_addr $status' or '%h %>s', in single quotes so that the shell leaves it alone, " +
+			"or the name of one: " + strings.Join(knownNames(), ", "))
 	}
 	b.Tail = strings.TrimRight(b.Tail, " \r\n")
 	for i := range b.Variables {
@@ -173,6 +197,10 @@ func (b *builder) finish() error {
 	if i := slices.IndexFunc(b.Fields, func(f Field) bool { return f.Name == "bytes" }); i >= 0 {
 		b.Required = 1 + b.Fields[i].Variable
 	}
+	if b.vendor != nil && b.vendor.oldest != "" {
+		b.Required = 1 + b.variableNamed(b.vendor.oldest)
+	}
+	b.othersPattern = startsWith(b.others)
 	return nil
 }
 
@@ -205,8 +233,12 @@ func (b *builder) setEnd(i int) error {
 	default:
 		v.Plain = v.inner == 0
 	}
+	v.Plain = v.Plain && !v.quotable
 	return nil
 }
+
+// MayBeQuoted says whether the variable's span includes the quotes that it may have.
+func (v *Variable) MayBeQuoted() bool { return v.quotable }
 
 // Literal returns the text before variable i, or after the last one.
 func (f *Format) Literal(i int) string {

@@ -144,6 +144,8 @@ func (f *Format) End(i int, line []byte, start int) int {
 	v, next := &f.Variables[i], f.Literal(i+1)
 	isLast := i+1 == len(f.Variables)
 	switch {
+	case v.quotable:
+		return quotableEnd(line, start)
 	case next == "" && !isLast: // as in $host$request_uri
 		end := f.End(i+1, line, start)
 		return f.index(line[:end], start, v.Stop)
@@ -181,6 +183,28 @@ func (f *Format) index(line []byte, at int, stop byte) int {
 		return at + i
 	}
 	return len(line)
+}
+
+// quotableEnd finds the end of a word, or of text in quotes that may hold more of them.
+func quotableEnd(line []byte, start int) int {
+	if start == len(line) || line[start] != '"' {
+		return logtext.WordEnd(line, start)
+	}
+	for at := start + 1; ; at++ {
+		at = logtext.Index(line, at, '"')
+		if at+1 >= len(line) {
+			return len(line)
+		}
+		if line[at+1] == ' ' && startsValue(line[at+2:]) {
+			return at + 1
+		}
+	}
+}
+
+// startsValue tells what follows a closing quote from more words that a later quote closes.
+func startsValue(rest []byte) bool {
+	quote := bytes.IndexByte(rest, '"')
+	return quote <= 0 || rest[quote-1] == ' ' && (quote+1 == len(rest) || rest[quote+1] != ' ')
 }
 
 // listEnd passes over what nginx writes between the servers that it tried.

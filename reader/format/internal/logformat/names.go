@@ -14,7 +14,7 @@ func describe(name string) Variable {
 	case "connection_status": // its dash means "closed"
 		v.spaceless, v.Missing = true, nil
 	case "host", "http_host", "hostname", "server_name", "remote_port", "scheme", "request_method", "server_protocol",
-		"request_id", "ssl_protocol", "ssl_cipher", "upstream_cache_status", "gzip_ratio", "pipe", "thread_id", "keepalive_requests", "first_byte_us":
+		"request_id", "req_id", "ssl_protocol", "ssl_cipher", "upstream_cache_status", "gzip_ratio", "pipe", "thread_id", "keepalive_requests", "first_byte_us":
 		v.spaceless = true
 	case "args", "query_string", "https":
 		v.spaceless, v.optional = true, true
@@ -77,9 +77,12 @@ var standardFields = [...]struct {
 }
 
 func (b *builder) nameFields() {
+	if b.vendor != nil && b.vendor.fields != nil {
+		b.nameVendorsFields()
+	}
 	for _, standard := range standardFields {
 		for _, from := range standard.sources {
-			if i := slices.IndexFunc(b.Variables, func(v Variable) bool { return v.Name == from.variable }); i >= 0 {
+			if i := b.variableNamed(from.variable); i >= 0 {
 				b.addField(Field{Name: standard.name, Variable: i, Part: from.part})
 			}
 		}

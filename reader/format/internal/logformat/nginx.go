@@ -17,7 +17,10 @@ func (b *builder) readNginx(text string) error {
 		}
 		after, braced := strings.CutPrefix(after, "{")
 		text = strings.TrimLeftFunc(after, isNameRune)
-		name := strings.ToLower(after[:len(after)-len(text)])
+		name := after[:len(after)-len(text)]
+		if !b.vendorsNames { // HAProxy has both TR and Tr
+			name = strings.ToLower(name)
+		}
 		if braced {
 			if text, found = strings.CutPrefix(text, "}"); !found {
 				return errors.New("a ${ is not closed by } after its name")

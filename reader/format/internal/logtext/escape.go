@@ -3,6 +3,7 @@ package logtext
 import (
 	"bytes"
 	"encoding/hex"
+	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -12,15 +13,28 @@ import (
 // JSON, of Go's quoted strings and of web servers, which nowhere disagree. Any
 // other backslash stays, as in C:\Users, and so does half of a surrogate pair.
 func Unescape(dst, text []byte) []byte {
-	for {
-		at := bytes.IndexByte(text, '\\')
-		if at < 0 || at == len(text)-1 {
-			return append(dst, text...)
-		}
-		var size int
-		dst, size = unescapeOne(append(dst, text[:at]...), text[at:])
-		text = text[at+size:]
+	at := bytes.IndexByte(text, '\\')
+	if at < 0 {
+		return append(dst, text...)
 	}
+	// Escapes come close together, as in JSON that is held in a string, so from the
+	// first one on a byte at a time is quicker than searching. None makes the text longer.
+	dst = append(slices.Grow(dst, len(text)), text[:at]...)
+	out, n := dst[:cap(dst)], len(dst)
+	for at < len(text) {
+		c := text[at]
+		if c == '\\' && at+1 < len(text) {
+			if text[at+1] != '"' {
+				written, size := unescapeOne(out[:n], text[at:])
+				n, at = len(written), at+size
+				continue
+			}
+			c, at = '"', at+1
+		}
+		out[n] = c
+		n, at = n+1, at+1
+	}
+	return out[:n]
 }
 
 func unescapeOne(dst, text []byte) (_ []byte, size int) {
