@@ -202,3 +202,19 @@ func TestTextFunctionsDoNotAllocate(t *testing.T) {
 		t.Errorf("%v allocations in a batch", n)
 	}
 }
+
+// FuzzCells gives any text to all that reads it by hand. Two cells must have one order, whichever comes first.
+func FuzzCells(f *testing.F) {
+	f.Add("/a/12?q=%4g+1#x", "::ffff:192.0.2.1")
+	f.Add("2026-03-01 08", "1772352000")
+	f.Add("9:05 PM", "1m30s")
+	f.Fuzz(func(t *testing.T, a, b string) {
+		row := []string{a, b}
+		evaluate(t, "coalesce(route(a), param(a, 'q'), subnet(b, 9), upper(substr(a, -3, 2)), split(a, '%', -1), length(b) || '')", row)
+		for first, second := range map[string]string{"a < b": "b > a", "a = b": "not b != a"} {
+			if x, y := evaluate(t, first, row), evaluate(t, second, row); x[0] != y[0] {
+				t.Errorf("%s is %q, and %s is %q", first, x, second, y)
+			}
+		}
+	})
+}
