@@ -21,9 +21,15 @@ func (n *Numbers) Decode(k kernel.Kernel, cells *batch.Column, mark byte, odd []
 	for row := rows; row%4 != 0; row++ { // the last vector is filled out with the first row
 		starts[row], lens[row] = starts[0], lens[0]
 	}
-	odd, odds := batch.Sized(odd, rows), 0
-	odds, n.Bound = decodeShortNEON(unsafe.SliceData(cells.Text), &starts[0], &lens[0], rows, &factors[n.Scale], &n.Ints[0], &odd[0], mark)
-	return batch.RowsBelow(odd[:odds], rows)
+	text, odd := unsafe.SliceData(cells.Text), batch.Sized(odd, rows)
+	odds, short := decodeShortNEON(text, &starts[0], &lens[0], rows, &factors[n.Scale], &n.Ints[0], &odd[0], mark)
+	odd, n.Bound = batch.RowsBelow(odd[:odds], rows), short
+	if len(odd) == 0 {
+		return odd
+	}
+	odds, longer := decodeLongerNEON(text, &starts[0], &lens[0], odd, n.Scale, &n.Ints[0], mark)
+	n.Bound |= longer
+	return odd[:odds]
 }
 
 // A factorTable brings numbers to one scale. Its first entry is for those with no mark,
@@ -45,3 +51,9 @@ var factors = func() (byScale [MaxScale + 1]factorTable) {
 //
 //go:noescape
 func decodeShortNEON(text *byte, starts, lens *uint32, rows int, factors *factorTable, ints *int64, odd *uint32, mark byte) (odds int, union int64)
+
+// decodeLongerNEON reads the listed cells of 9 to 16 characters, one at a time, and
+// leaves in the list only those that it could not read. The list must not be empty.
+//
+//go:noescape
+func decodeLongerNEON(text *byte, starts, lens *uint32, odd []uint32, scale int, ints *int64, mark byte) (odds int, union int64)

@@ -1,7 +1,20 @@
 //go:build !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 #include "../kernel/neon_arm64.h"
+
+// LOAD_CONSTANTS sets V15 to zero, and V16 to '0', with which every byte is xored.
+// V17 is what that makes of the mark in R7. V23 to V25 weigh digits: by 1 and 10,
+// by 1 and 100, and by 1 and 10,000.
+#define LOAD_CONSTANTS \
+	VMOVI $0, V15.B16        \
+	VMOVI $0x30, V16.B16     \
+	EOR   $0x30, R7          \
+	VDUP  R7, V17.B16        \
+	SPLAT32(0x0a010a01, V23) \
+	SPLAT32(0x64016401, V24) \
+	SPLAT32(0x27100001, V25)
 
 // Each row has a 64-bit lane of V0 or V1, with its bytes reversed so that a digit's
 // place is its power of ten. What is known of a whole row has a 32-bit lane.
@@ -18,21 +31,15 @@ TEXT ·decodeShortNEON(SB), NOSPLIT, $0-80
 	MOVBU mark+56(FP), R7
 
 	VLD1  (R4), [V29.B16, V30.B16, V31.B16]
-	VMOVI $0x30, V16.B16 // '0', with which every byte is xored
-	EOR   $0x30, R7
-	VDUP  R7, V17.B16    // the mark
+	LOAD_CONSTANTS
 	VMOVI $0x1d, V18.B16 // the minus sign
 	VMOVQ $0xff00000000000000, $0xff00000000000000, V19 // a cell's first byte
 	VMOVI $0xff, V20.B16
 	VMOVI $9, V21.B16
 	SPLAT32(8, V22)
-	SPLAT32(0x0a010a01, V23) // 1 and 10
-	SPLAT32(0x64016401, V24) // 1 and 100
-	SPLAT32(0x27100001, V25) // 1 and 10,000
 	SPLAT32(0x01010101, V26)
 	SPLAT32(0x03020100, V27)
 	VMOVI $0, V28.B16        // the union
-	VMOVI $0, V15.B16
 	MOVD  ZR, R4             // the row
 
 fourRows:
@@ -138,3 +145,93 @@ someOdd:
 	AND $0x0001000100010001, R8
 	LIST_ROWS(R8, 4, R4, R6)
 	B   next
+
+// A cell has all of V0, with its bytes reversed as above.
+//
+// func decodeLongerNEON(text *byte, starts, lens *uint32, odd []uint32, scale int, ints *int64, mark byte) (odds int, union int64)
+TEXT ·decodeLongerNEON(SB), NOSPLIT, $0-88
+	MOVD  text+0(FP), R0
+	MOVD  starts+8(FP), R1
+	MOVD  lens+16(FP), R2
+	MOVD  odd_base+24(FP), R3
+	MOVD  odd_len+32(FP), R4
+	MOVD  scale+48(FP), R5
+	MOVD  ints+56(FP), R6
+	MOVBU mark+64(FP), R7
+
+	LOAD_CONSTANTS
+	VMOVQ $0x0807060504030201, $0x100f0e0d0c0b0a09, V18 // each byte's place, from 1
+	MOVD  $·Pow10(SB), R19
+	MOVD  $100000000, R20
+	MOVD  R3, R21 // the end of the rows that stay odd
+	MOVD  ZR, R22 // the union
+
+row:
+	MOVWU.P 4(R3), R8
+	MOVWU   (R2)(R8<<2), R9
+	SUB     $9, R9, R10
+	CMP     $(16-9), R10
+	BHI     staysOdd
+
+	// Step over a sign, for which R11 is -1. A shuffle then reverses the cell, and
+	// gives zeros for the places beyond it.
+	MOVWU (R1)(R8<<2), R10
+	MOVBU (R0)(R10), R11
+	CMP   $'-', R11
+	CSETM EQ, R11
+	SUB   R11, R10
+	ADD   R11, R9
+	VLDR(0, 10, 0)
+	VEOR  V16.B16, V0.B16, V0.B16
+	VDUP  R9, V1.B16
+	VSUB  V18.B16, V1.B16, V1.B16
+	VTBL  V1.B16, [V0.B16], V0.B16
+
+	// R9 counts the decimals, and is 16 with no mark. The other digits move down over it.
+	VCMEQ V17.B16, V0.B16, V1.B16
+	VSHRN(U8, 4, 1, 1)
+	FMOVD F1, R9
+	RBIT  R9, R9
+	CLZ   R9, R9
+	LSR   $2, R9
+	VDUP  R9, V1.B16
+	VCMHI(U8, 1, 18, 1)
+	VEXT  $1, V15.B16, V0.B16, V2.B16
+	VBIT  V1.B16, V2.B16, V0.B16
+
+	VUMAXV(U8, 0, 1)
+	FMOVD F1, R10
+	CMP   $9, R10
+	BHI   staysOdd
+	AND   $15, R9
+	SUBS  R9, R5, R9
+	BLT   staysOdd
+
+	WEIGH_DIGITS(23, 24, 25)
+	VMOV  V0.S[0], R10
+	VMOV  V0.S[1], R12
+	MADD  R20, R10, R12, R10
+	MOVD  (R19)(R9<<3), R9
+	UMULH R9, R10, R12
+	MUL   R9, R10
+	CBNZ  R12, staysOdd
+	TST   $-const_Limit, R10
+	BNE   staysOdd
+	ORR   R10, R22
+	EOR   R11, R10
+	SUB   R11, R10
+	MOVD  R10, (R6)(R8<<3)
+
+next:
+	SUBS $1, R4
+	BNE  row
+
+	MOVD odd_base+24(FP), R0
+	COUNT_ROWS(R0, R21)
+	MOVD R21, odds+72(FP)
+	MOVD R22, union+80(FP)
+	RET
+
+staysOdd:
+	MOVW.P R8, 4(R21)
+	B      next

@@ -7,7 +7,8 @@
 //
 // Each kernel reads the file's first lines twice: those to skip, and then those and
 // the ones to count. The difference leaves out start-up and the learning of the keys.
-// An instruction is no unit of time, so a count says nothing of speed on real hardware.
+// Go's scheduler and collector are left out too. Instructions differ in cost, so a
+// count is no promise of time on real hardware.
 package main
 
 import (
@@ -85,6 +86,7 @@ func (s settings) run(ctx context.Context) error {
 			return err
 		}
 		added[i].subtract(before)
+		added[i].dropRuntime()
 	}
 	if !bytes.Equal(answers[0], answers[1]) {
 		return errors.New("the kernels gave different answers")

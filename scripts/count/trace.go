@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -25,6 +27,15 @@ func (p profile) total() (sum int64) {
 		sum += count
 	}
 	return sum
+}
+
+// dropRuntime leaves out Go's scheduler and collector, whose work goes by the clock
+// and so swells under logging. The routines that move, clear and compare memory stay.
+func (p profile) dropRuntime() {
+	maps.DeleteFunc(p, func(name string, _ int64) bool {
+		inRuntime := strings.HasPrefix(name, "runtime.") || strings.HasPrefix(name, "internal/runtime/")
+		return inRuntime && !strings.HasPrefix(name, "runtime.mem")
+	})
 }
 
 func (p profile) subtract(other profile) {
@@ -63,8 +74,7 @@ func trace(ctx context.Context, rowfold, input string, args []string) (answer []
 	prefix := fmt.Sprintf("%s -d in_asm,exec,nochain -D /proc/%d/fd/%d", emulator, os.Getpid(), logging.Fd())
 	oneRange := []string{rowfold, "--quiet", "--workers", "1", "--range-size", "1GiB", "--fail-fast", "--stall-timeout", "0"}
 	cmd := exec.CommandContext(ctx, emulator, slices.Concat(oneRange, args, []string{input})...)
-	// Preemption goes by the clock, which logging makes thousands of times too quick.
-	cmd.Env, cmd.Stderr = append(os.Environ(), "ROWFOLD_WORKER_PREFIX="+prefix, "GODEBUG=asyncpreemptoff=1"), os.Stderr
+	cmd.Env, cmd.Stderr = append(os.Environ(), "ROWFOLD_WORKER_PREFIX="+prefix), os.Stderr
 
 	var reading errgroup.Group
 	reading.Go(func() (err error) {
