@@ -6,13 +6,13 @@
 // ADD_ROW adds one row to the cell with this id. Zip picks the row's lane of values,
 // and of their inverses. NEON has no maximum of 64-bit lanes, so it compares and selects.
 #define ADD_ROW(id, zip, values, inverses) \
-	ADD   id<<5, R0, R8                \
-	FLDPQ (R8), (F4, F5)               \
+	ADD   id<<5, R0, R8                 \
+	FLDPQ (R8), (F4, F5)                \
 	zip   V16.D2, values.D2, V6.D2      \
 	zip   inverses.D2, values.D2, V7.D2 \
-	VADD  V6.D2, V4.D2, V4.D2          \
-	VCMGT(U64, 5, 7, 6)                \
-	VBIT  V6.B16, V7.B16, V5.B16       \
+	VADD  V6.D2, V4.D2, V4.D2           \
+	VCMGT(U64, 5, 7, 6)                 \
+	VBIT  V6.B16, V7.B16, V5.B16        \
 	FSTPQ (F4, F5), (R8)
 
 // func foldNEON(cells *Cell, ids []uint32, values []int64)

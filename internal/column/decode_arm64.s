@@ -32,15 +32,15 @@ TEXT ·decodeShortNEON(SB), NOSPLIT, $0-80
 
 	VLD1  (R4), [V29.B16, V30.B16, V31.B16]
 	LOAD_CONSTANTS
-	VMOVI $0x1d, V18.B16 // the minus sign
+	VMOVI $0x1d, V18.B16                                // the minus sign
 	VMOVQ $0xff00000000000000, $0xff00000000000000, V19 // a cell's first byte
 	VMOVI $0xff, V20.B16
 	VMOVI $9, V21.B16
 	SPLAT32(8, V22)
 	SPLAT32(0x01010101, V26)
 	SPLAT32(0x03020100, V27)
-	VMOVI $0, V28.B16        // the union
-	MOVD  ZR, R4             // the row
+	VMOVI $0, V28.B16                                   // the union
+	MOVD  ZR, R4                                        // the row
 
 fourRows:
 	LDPW   8(R1), (R10, R11)
@@ -67,9 +67,9 @@ fourRows:
 	VCMTST V19.D2, V3.D2, V3.D2
 
 	// Shift out what follows the cell.
-	VLD1.P 16(R2), [V8.S4]
-	VSUB   V22.S4, V8.S4, V5.S4
-	VUSHLL $3, V5.S2, V4.D2
+	VLD1.P  16(R2), [V8.S4]
+	VSUB    V22.S4, V8.S4, V5.S4
+	VUSHLL  $3, V5.S2, V4.D2
 	VUSHLL2 $3, V5.S4, V5.D2
 	VUSHL(U64, 4, 0, 0)
 	VUSHL(U64, 5, 1, 1)
@@ -163,8 +163,8 @@ TEXT ·decodeLongerNEON(SB), NOSPLIT, $0-88
 	VMOVQ $0x0807060504030201, $0x100f0e0d0c0b0a09, V18 // each byte's place, from 1
 	MOVD  $·Pow10(SB), R19
 	MOVD  $100000000, R20
-	MOVD  R3, R21 // the end of the rows that stay odd
-	MOVD  ZR, R22 // the union
+	MOVD  R3, R21                                       // the end of the rows that stay odd
+	MOVD  ZR, R22                                       // the union
 
 row:
 	MOVWU.P 4(R3), R8

@@ -107,15 +107,15 @@ sixteenRows:
 	VZIP1 V15.D2, V12.D2, V6.D2
 	VZIP2 V15.D2, V12.D2, V7.D2
 
-	VSUB  V18.B16, V4.B16, V8.B16 // tens
-	VSUB  V18.B16, V5.B16, V5.B16 // units
-	VSUB  V18.B16, V7.B16, V7.B16 // tenths
-	VCMHS(U8, 8, 20, 9)           // whether there are tens
+	VSUB  V18.B16, V4.B16, V8.B16  // tens
+	VSUB  V18.B16, V5.B16, V5.B16  // units
+	VSUB  V18.B16, V7.B16, V7.B16  // tenths
+	VCMHS(U8, 8, 20, 9)            // whether there are tens
 	VAND  V9.B16, V8.B16, V8.B16
-	VBIT  V9.B16, V3.B16, V4.B16  // the byte before the digits
-	VBIT  V9.B16, V2.B16, V3.B16  // and the one before that
+	VBIT  V9.B16, V3.B16, V4.B16   // the byte before the digits
+	VBIT  V9.B16, V2.B16, V3.B16   // and the one before that
 	VCMEQ V19.B16, V4.B16, V10.B16 // whether there is a sign
-	VBIT  V10.B16, V3.B16, V4.B16 // the byte before the value
+	VBIT  V10.B16, V3.B16, V4.B16  // the byte before the value
 
 	// R12 gets four bits for each row, which are set if it is good.
 	VCMEQ V16.B16, V4.B16, V4.B16
@@ -225,11 +225,11 @@ TEXT ·decodeAnyNEON(SB), NOSPLIT, $0-88
 	LSL   $16, R10
 	ORR   $1, R10
 	VDUP  R10, V22.S4
-	VMOVI $0x2d, V23.B16 // '-'
+	VMOVI $0x2d, V23.B16            // '-'
 	VMOVI $0xff, V24.B16
 	VMOVI $0, V25.B16
 	SPLAT32(9, V26)
-	VMOVI $0xff, V27.B16 // the fewest bytes before any value
+	VMOVI $0xff, V27.B16            // the fewest bytes before any value
 
 fourRows:
 	LOAD_TAILS(0, F0, F2)

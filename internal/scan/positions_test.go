@@ -9,7 +9,7 @@ import (
 )
 
 // Kernels choose a loop by how dense a bitmap starts, and must still list one that changes.
-func TestPositionsOfEveryDensity(t *testing.T) {
+func TestPositionsWhereDensityChanges(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for first := 0; first <= 64; first += 4 {
 		for later := range 65 {

@@ -115,10 +115,10 @@ word:
 	CLASSIFY
 	EQUAL(V16)
 	BITMAP
-	FMOVD  F4, R4 // spaces
+	FMOVD  F4, R4    // spaces
 	EQUAL(V17)
 	BITMAP
-	FMOVD  F4, R5 // quotes
+	FMOVD  F4, R5    // quotes
 	MOVD.P 8(R0), R6 // cuts
 	MOVD   Detail_Newlines(R2), R7
 	MOVD   R4, Detail_Spaces(R2)
@@ -166,7 +166,7 @@ word:
 // Each of these stores so many positions of one lane at R0, and moves R0 past those
 // that are real. V18 says by how many bytes, after the last store but one.
 #define STORE_4(lane) \
-	VSMOV(18, lane, 5) \
+	VSMOV(18, lane, 5)       \
 	VST4_LANE(0, lane, 0, 5)
 
 #define STORE_8(lane) \

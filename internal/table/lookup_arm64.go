@@ -23,7 +23,7 @@ var setBits = func() (places [256]uint64) {
 
 // pack makes the records of so many rows from first on, and lists the long keys.
 func (b *batchState) pack(keys *batch.Column, first, rows int, records *record) {
-	listed := packNEON(unsafe.SliceData(keys.Text), &keys.Starts[first], &keys.Lens[first], first, rows, records, end(b.long))
+	listed := packNEON(unsafe.SliceData(keys.Text), &keys.Starts[first], &keys.Lens[first], first, rows, records, end(b.long), &setBits)
 	b.long = b.long[:len(b.long)+listed]
 }
 
@@ -84,7 +84,7 @@ func (t *Table) foldTile(first int, values []int64) {
 // packNEON makes the keys' records, and lists the long ones.
 //
 //go:noescape
-func packNEON(text *byte, starts, lens *uint32, first, rows int, records *record, long *uint32) int
+func packNEON(text *byte, starts, lens *uint32, first, rows int, records *record, long *uint32, setBits *[256]uint64) int
 
 // hashNEON does the work of seed.short.
 //

@@ -7,38 +7,38 @@
 // TRIM writes a key's length, which is a byte of V8, over all that follows the key.
 // The length of a long key is -1, which is below every place and so covers it all.
 #define TRIM(row, key) \
-	VDUP V8.B[row], V4.B16 \
-	VCMGT(U8, 16, 4, 5)    \
+	VDUP V8.B[row], V4.B16       \
+	VCMGT(U8, 16, 4, 5)          \
 	VBIF V5.B16, V4.B16, key.B16
 
 #define PACK_FOUR(a, b, c, d) \
-	LDPW   8(R1), (R10, R11) \
-	LDPW.P 16(R1), (R8, R9)  \
-	VLDR(0, 8, 0)      \
-	VLDR(0, 9, 1)      \
-	VLDR(0, 10, 2)     \
-	VLDR(0, 11, 3)     \
-	TRIM(a, V0)              \
-	TRIM(b, V1)              \
-	TRIM(c, V2)              \
-	TRIM(d, V3)              \
+	LDPW   8(R1), (R10, R11)                        \
+	LDPW.P 16(R1), (R8, R9)                         \
+	VLDR(0, 8, 0)                                   \
+	VLDR(0, 9, 1)                                   \
+	VLDR(0, 10, 2)                                  \
+	VLDR(0, 11, 3)                                  \
+	TRIM(a, V0)                                     \
+	TRIM(b, V1)                                     \
+	TRIM(c, V2)                                     \
+	TRIM(d, V3)                                     \
 	VST1.P [V0.B16, V1.B16, V2.B16, V3.B16], 64(R5)
 
 // LIST_EIGHT lists the long keys among the next eight rows, with no branch. The two
 // bytes of V9 that it is given are a bit for each such row, and their count.
 #define LIST_EIGHT(flags, count) \
-	VMOV    V9.B[flags], R8       \
-	VMOV    V9.B[count], R9       \
-	FMOVD   (R7)(R8<<3), F0       \
-	VUXTL   V0.B8, V1.H8          \
-	VUADDW  V1.H4, V20.S4, V0.S4  \
-	VUADDW2 V1.H8, V20.S4, V1.S4  \
-	VST1    [V0.S4, V1.S4], (R6)  \
-	ADD     R9<<2, R6             \
+	VMOV    V9.B[flags], R8        \
+	VMOV    V9.B[count], R9        \
+	FMOVD   (R7)(R8<<3), F0        \
+	VUXTL   V0.B8, V1.H8           \
+	VUADDW  V1.H4, V20.S4, V0.S4   \
+	VUADDW2 V1.H8, V20.S4, V1.S4   \
+	VST1    [V0.S4, V1.S4], (R6)   \
+	ADD     R9<<2, R6              \
 	VADD    V21.S4, V20.S4, V20.S4
 
-// func packNEON(text *byte, starts, lens *uint32, first, rows int, records *record, long *uint32) int
-TEXT ·packNEON(SB), NOSPLIT, $0-64
+// func packNEON(text *byte, starts, lens *uint32, first, rows int, records *record, long *uint32, setBits *[256]uint64) int
+TEXT ·packNEON(SB), NOSPLIT, $0-72
 	MOVD  text+0(FP), R0
 	MOVD  starts+8(FP), R1
 	MOVD  lens+16(FP), R2
@@ -46,12 +46,12 @@ TEXT ·packNEON(SB), NOSPLIT, $0-64
 	MOVD  rows+32(FP), R4
 	MOVD  records+40(FP), R5
 	MOVD  long+48(FP), R6
-	MOVD  $·setBits(SB), R7
+	MOVD  setBits+56(FP), R7
 	VMOVQ $0x0706050403020100, $0x0f0e0d0c0b0a0908, V16 // each byte's place
 	VMOVI $const_maxShort, V17.B16
 	VMOVQ $0x8040201008040201, $0x8040201008040201, V18 // each row's bit
 	VMOVI $1, V19.B16
-	VDUP  R3, V20.S4 // the next row to list
+	VDUP  R3, V20.S4                                    // the next row to list
 	SPLAT32(8, V21)
 
 sixteenRows:
@@ -85,7 +85,7 @@ sixteenRows:
 
 	MOVD long+48(FP), R0
 	COUNT_ROWS(R0, R6)
-	MOVD R6, ret+56(FP)
+	MOVD R6, ret+64(FP)
 	RET
 
 // LOAD_SECRET spreads the four 32-bit parts of a secret over V16 to V19.
@@ -97,19 +97,19 @@ sixteenRows:
 // vector the same part of all four.
 #define HASH_FOUR \
 	VLD4.P 64(R0), [V0.S4, V1.S4, V2.S4, V3.S4] \
-	VADD   V16.S4, V0.S4, V0.S4   \
-	VADD   V17.S4, V1.S4, V1.S4   \
-	VADD   V18.S4, V2.S4, V2.S4   \
-	VADD   V19.S4, V3.S4, V3.S4   \
-	VUMULL(U32, 1, 0, 4)          \
-	VUMULL2(U32, 1, 0, 5)         \
-	VUMLAL(U32, 3, 2, 4)          \
-	VUMLAL2(U32, 3, 2, 5)         \
-	VUZP1  V5.S4, V4.S4, V0.S4    \
-	VUZP2  V5.S4, V4.S4, V1.S4    \
-	VEOR   V1.B16, V0.B16, V0.B16 \
-	VMUL(U32, 20, 0, 0)           \
-	VUSHR  $16, V0.S4, V1.S4      \
+	VADD   V16.S4, V0.S4, V0.S4                 \
+	VADD   V17.S4, V1.S4, V1.S4                 \
+	VADD   V18.S4, V2.S4, V2.S4                 \
+	VADD   V19.S4, V3.S4, V3.S4                 \
+	VUMULL(U32, 1, 0, 4)                        \
+	VUMULL2(U32, 1, 0, 5)                       \
+	VUMLAL(U32, 3, 2, 4)                        \
+	VUMLAL2(U32, 3, 2, 5)                       \
+	VUZP1  V5.S4, V4.S4, V0.S4                  \
+	VUZP2  V5.S4, V4.S4, V1.S4                  \
+	VEOR   V1.B16, V0.B16, V0.B16               \
+	VMUL(U32, 20, 0, 0)                         \
+	VUSHR  $16, V0.S4, V1.S4                    \
 	VEOR   V1.B16, V0.B16, V0.B16
 
 // func hashNEON(records *record, rows int, s *seed, hashes *uint32)

@@ -9,13 +9,13 @@
 
 // START_TILE also makes R1 the row after the last, since R3 counts down.
 #define START_TILE \
-	ADD  R3, R1                \
-	MOVD dense_slots(R0), R5   \
-	MOVD dense_pilots(R0), R6  \
-	MOVD dense_tile(R0), R7    \
-	ADD  $tile_homes, R7, R8   \
-	ADD  $tile_buckets, R7, R9 \
-	ADD  $tile_records, R7     \
+	ADD   R3, R1                                        \
+	MOVD  dense_slots(R0), R5                           \
+	MOVD  dense_pilots(R0), R6                          \
+	MOVD  dense_tile(R0), R7                            \
+	ADD   $tile_homes, R7, R8                           \
+	ADD   $tile_buckets, R7, R9                         \
+	ADD   $tile_records, R7                             \
 	VMOVQ $0x0000000100000000, $0x0000000300000002, V16
 
 // FIND_TWO gives the places, in words, and the addresses of the next two rows' slots.

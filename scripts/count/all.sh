@@ -11,9 +11,9 @@ go run ./scripts/bench -rowfold "$dir/rowfold" -dir "$dir" -generate -scale 0.02
 	-only '^main/(challenge-413|challenge-10k|csv-hosts|jsonl|logfmt|access)$' "$@"
 
 count() { "$dir/count" "$@"; }
-count -skip 20000 -rows 200000 "$dir"/*-413-*.txt
-count -skip 200000 -rows 200000 "$dir"/*-10[k0]*.txt
-count -skip 20000 -rows 60000 "$dir"/metrics-*.csv --by host --stat 'count,mean(latency),max(latency),sum(bytes)'
+count -skip 20000 -rows 100000 "$dir"/*-413-*.txt
+count -skip 200000 -rows 100000 "$dir"/*-10[k0]*.txt
+count -skip 20000 -rows 40000 "$dir"/metrics-*.csv --by host --stat 'count,mean(latency),max(latency),sum(bytes)'
 count -skip 6000 -rows 10000 "$dir"/events-*.jsonl --by service,http.status --stat 'count,mean(latency),max(latency)'
 count -skip 6000 -rows 10000 "$dir"/app-*.log --by service --stat 'count,mean(ms(took)),max(ms(took))'
 count -skip 20000 -rows 10000 "$dir"/access-*.log --by path,status --stat 'count,sum(bytes)'

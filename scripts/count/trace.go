@@ -19,6 +19,13 @@ import (
 
 const emulator = "qemu-aarch64"
 
+// The dense table is built once, but tries random seeds until one serves. That would not
+// cancel between two runs, so nothing counts from the first of these until the second.
+const (
+	pauseAt  = "github.com/rowfold/rowfold/internal/table.(*Table).buildDense"
+	resumeAt = "github.com/rowfold/rowfold/internal/table.(*Table).finishBatch"
+)
+
 // A profile is how many instructions ran in each function.
 type profile map[string]int64
 
@@ -99,7 +106,7 @@ func readLog(log io.Reader) (profile, error) {
 		size     int64
 	}
 	blocks, ran := map[uint64]*block{}, profile{}
-	translated := new(block)
+	translated, paused := new(block), false
 	lines := bufio.NewScanner(log)
 	for lines.Scan() {
 		switch line := lines.Bytes(); {
@@ -116,13 +123,21 @@ func readLog(log io.Reader) (profile, error) {
 			if b == nil {
 				return nil, fmt.Errorf("%s ran a block that it did not list: %s", emulator, line)
 			}
-			ran[b.function] += b.size
+			paused = b.function == pauseAt || paused && b.function != resumeAt
+			if !paused {
+				ran[b.function] += b.size
+			}
 		}
 	}
-	if lines.Err() == nil && len(ran) == 0 {
+	switch {
+	case lines.Err() != nil:
+		return nil, lines.Err()
+	case len(ran) == 0:
 		return nil, errors.New("no worker ran")
+	case paused:
+		return nil, fmt.Errorf("%s did not return to %s", pauseAt, resumeAt)
 	}
-	return ran, lines.Err()
+	return ran, nil
 }
 
 // addressIn returns the hexadecimal number that comes before end, or zero.

@@ -36,8 +36,16 @@ func TestBlocksCountEachTimeThatTheyRun(t *testing.T) {
 	}
 }
 
+func TestBuildingIsNotCounted(t *testing.T) {
+	ran, err := readLog(strings.NewReader(strings.NewReplacer("runtime.usleep.abi0", pauseAt, "runtime.memmove", resumeAt).Replace(sampleLog)))
+	if want := (profile{"main.loop": 2, resumeAt: 1}); err != nil || !maps.Equal(ran, want) {
+		t.Errorf("got %v, %v, want %v", ran, err, want)
+	}
+}
+
 func TestLogsThatCannotBeCountedAreRefused(t *testing.T) {
-	for _, log := range []string{"", strings.ReplaceAll(sampleLog, "0x00012000:", "OBJD-T:")} {
+	unlisted, unfinished := strings.ReplaceAll(sampleLog, "0x00012000:", "OBJD-T:"), strings.ReplaceAll(sampleLog, "runtime.memmove", pauseAt)
+	for _, log := range []string{"", unlisted, unfinished} {
 		if ran, err := readLog(strings.NewReader(log)); err == nil {
 			t.Errorf("%q is counted as %v", log, ran)
 		}
