@@ -84,23 +84,28 @@ func SortInts(values, scratch []int64) {
 	from, to := values, scratch[:len(values)]
 	for pass := range passes {
 		width := (span + passes - 1) / passes
-		shift, mask := uint(pass*width)&63, uint64(1<<width-1)&(1<<maxDigit-1)
-		var places [1 << maxDigit]uint32
-		for _, v := range from {
-			places[uint64(v-least)>>shift&mask]++
-		}
-		var start uint32
-		for digit, count := range places[:mask+1] {
-			places[digit], start = start, start+count
-		}
-		for _, v := range from {
-			place := &places[uint64(v-least)>>shift&mask]
-			to[*place] = v
-			*place++
-		}
+		sortByDigit(to, from, least, uint(pass*width), 1<<width-1)
 		from, to = to, from
 	}
 	if passes%2 == 1 {
 		copy(values, from)
+	}
+}
+
+// sortByDigit is one pass of SortInts. As a function it has all the registers.
+func sortByDigit(to, from []int64, least int64, shift uint, mask uint64) {
+	var places [1 << maxDigit]uint32
+	shift, mask = shift&63, mask&(1<<maxDigit-1)
+	for _, v := range from {
+		places[uint64(v-least)>>shift&mask]++
+	}
+	var start uint32
+	for digit, count := range places[:mask+1] {
+		places[digit], start = start, start+count
+	}
+	for _, v := range from {
+		place := &places[uint64(v-least)>>shift&mask]
+		to[*place] = v
+		*place++
 	}
 }

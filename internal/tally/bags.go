@@ -41,6 +41,7 @@ type Bags struct {
 	owners                []uint32
 	chunk                 []byte
 	runs                  runs
+	apart                 [mostApart]runs
 	pairs, spare          []radix.Pair
 }
 

@@ -34,9 +34,7 @@ func (r *runs) fromSorted(sorted []int64) {
 	values, ends := r.values[:len(sorted)], r.counts[:len(sorted)]
 	last, previous := 0, sorted[0]
 	for i, v := range sorted {
-		if v != previous {
-			last++
-		}
+		last += int(uint64(previous^v|-(previous^v)) >> 63) // given an if, the compiler would branch
 		values[last], ends[last], previous = v, int64(i+1), v
 	}
 	for i := last; i > 0; i-- {

@@ -10,6 +10,7 @@ import (
 	"github.com/rowfold/rowfold/internal/grow"
 	"github.com/rowfold/rowfold/internal/sortkey"
 	"github.com/rowfold/rowfold/internal/typed"
+	"github.com/rowfold/rowfold/internal/wire"
 )
 
 type answer struct {
@@ -86,7 +87,7 @@ func (b *Bags) answer(from, to uint32) {
 			}
 			continue
 		}
-		lists = b.sortedLists(lists[:0], group)
+		lists = b.sortedLists(lists[:0], group, mostApart)
 		if count := accumulate(lists); count > 0 {
 			for i, share := range b.Shares {
 				answers[i] = answer{percentile(count, share, func(rank int64) decimal.Decimal { return ofRank(lists, rank) }), true}
@@ -104,7 +105,7 @@ func (b *Bags) Each(group uint32, yield func(value []byte, count int64)) {
 		}
 		return
 	}
-	for _, list := range b.sortedLists(nil, group) {
+	for _, list := range b.sortedLists(nil, group, 0) {
 		for i, count := range list.counts {
 			b.chunk = sortkey.AppendNumber(b.chunk[:0], list.at(i))
 			yield(b.chunk, count)
@@ -155,16 +156,29 @@ func (l *sortedList) at(i int) decimal.Decimal {
 	return decimal.New(l.values[i], l.scale)
 }
 
-// sortedLists appends a list for each form that a group's numbers are in.
-func (b *Bags) sortedLists(lists []sortedList, group uint32) []sortedList {
+// mostApart is how many long chunks are quicker to search side by side than to unite.
+const mostApart = 4
+
+// sortedLists appends a list for each form that a group's numbers are in, and
+// perhaps for each of up to so many chunks.
+func (b *Bags) sortedLists(lists []sortedList, group uint32, apart int) []sortedList {
+	const longChunk = 256 // runs
 	b.pack(group)
-	scale, moved := b.unite(group)
-	if moved {
-		b.replaceChunks(group, scale)
-		b.unite(group)
-	}
-	if len(b.runs.values) > 0 {
-		lists = append(lists, sortedList{values: b.runs.values, counts: b.runs.counts, scale: scale, floating: b.holdsFloating})
+	bag := &b.bags[group]
+	if bag.chunks > apart || bag.runs < longChunk*bag.chunks*bag.chunks {
+		scale, moved := b.unite(group)
+		if moved {
+			b.replaceChunks(group, scale)
+			b.unite(group)
+		}
+		lists = b.appendList(lists, &b.runs, scale)
+	} else {
+		r := wire.NewReader(bag.packed)
+		for i := range bag.chunks {
+			c := readChunk(r)
+			b.apart[i].read(c)
+			lists = b.appendList(lists, &b.apart[i], c.scale)
+		}
 	}
 	if wide := b.wide.find(group); wide != nil {
 		wide.sweep()
@@ -175,9 +189,16 @@ func (b *Bags) sortedLists(lists []sortedList, group uint32) []sortedList {
 		lists = append(lists, list)
 	}
 	if b.floats != nil && int(group) < len(b.floats.bags) {
-		return b.floats.sortedLists(lists, group)
+		return b.floats.sortedLists(lists, group, apart)
 	}
 	return lists
+}
+
+func (b *Bags) appendList(lists []sortedList, r *runs, scale int) []sortedList {
+	if len(r.values) == 0 {
+		return lists
+	}
+	return append(lists, sortedList{values: r.values, counts: r.counts, scale: scale, floating: b.holdsFloating})
 }
 
 // accumulate returns the count of all the numbers, which is below zero if a
