@@ -15,7 +15,7 @@ import (
 	"go.temporal.io/api/enums/v1"
 )
 
-var byHost = []string{"--by", "host,_file", "--stat", "count,mean(ms),p99(ms),distinct(ms)"}
+var byHost = []string{"--by", "host,_file", "--stat", "count,mean(ms),p99(ms),distinct(ms),first(ms),last(ms),mode(ms)"}
 
 func with(flags []string, more ...string) []string { return slices.Concat(flags, more) }
 

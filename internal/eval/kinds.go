@@ -162,7 +162,9 @@ func (w *watch) survey(cells *batch.Column, kind bool) {
 	}
 	for _, row := range w.odd {
 		cell := cells.Cell(int(row))
-		if kind && !w.isTime(cell) || bytes.IndexByte(cell, rival) >= 0 {
+		if w.isPointedNumber(cell) {
+			seen |= content.Numbers
+		} else if kind && !w.isTime(cell) || bytes.IndexByte(cell, rival) >= 0 {
 			holds := content.Of(cell)
 			if holds == content.Text && w.TextIsBad {
 				w.texts = append(w.texts, row)
@@ -182,6 +184,15 @@ func (w *watch) survey(cells *batch.Column, kind bool) {
 		w.noteGuess(&w.numbers)
 	}
 	w.add(seen)
+}
+
+// isPointedNumber is a short cut for a field of numbers whose decimal point is settled.
+func (w *watch) isPointedNumber(cell []byte) bool {
+	if w.Mark != '.' || w.Seen.Has(content.Times|content.Text) || len(cell) == 0 || !token.IsDigit(cell[len(cell)-1]) {
+		return false
+	}
+	_, err := decimal.Parse(cell, 0)
+	return err == nil
 }
 
 // isTime is a short cut for a field of times: the parser knows their usual shapes at a glance.

@@ -72,10 +72,6 @@ func (t *Picks) Add(groups []uint32, values Values, ranks *column.Numbers, posit
 	t.copyValues(values)
 }
 
-func (p Position) before(other Position) bool {
-	return p.Input < other.Input || p.Input == other.Input && p.Offset < other.Offset
-}
-
 // compareExactly compares a row's rank with that of a group's pick. If it can, it
 // brings the pick to the column's scale, so that later rows compare as integers.
 func (t *Picks) compareExactly(group uint32, ranks *column.Numbers, row int) int64 {
