@@ -9,8 +9,8 @@
 // by 1 and 100, and by 1 and 10,000.
 #define LOAD_CONSTANTS \
 	VMOVI $0, V15.B16        \
-	VMOVI $0x30, V16.B16     \
-	EOR   $0x30, R7          \
+	VMOVI $'0', V16.B16     \
+	EOR   $'0', R7          \
 	VDUP  R7, V17.B16        \
 	SPLAT32(0x0a010a01, V23) \
 	SPLAT32(0x64016401, V24) \
@@ -32,15 +32,16 @@ TEXT ·decodeShortNEON(SB), NOSPLIT, $0-80
 
 	VLD1  (R4), [V29.B16, V30.B16, V31.B16]
 	LOAD_CONSTANTS
-	VMOVI $0x1d, V18.B16                                // the minus sign
-	VMOVQ $0xff00000000000000, $0xff00000000000000, V19 // a cell's first byte
+	VMOVI $('-'^'0'), V18.B16
+	MOVD  $0xff00000000000000, R4
+	VDUP  R4, V19.D2 // a cell's first byte
 	VMOVI $0xff, V20.B16
 	VMOVI $9, V21.B16
 	SPLAT32(8, V22)
 	SPLAT32(0x01010101, V26)
 	SPLAT32(0x03020100, V27)
-	VMOVI $0, V28.B16                                   // the union
-	MOVD  ZR, R4                                        // the row
+	VMOVI $0, V28.B16  // the union
+	MOVD  ZR, R4       // the row
 
 fourRows:
 	LDPW   8(R1), (R10, R11)
@@ -88,6 +89,7 @@ fourRows:
 	VBIF  V5.B16, V7.B16, V1.B16
 
 	// The count of bytes that they do not cover is the row's entry among the factors.
+	// V5 gets the places of that entry's four bytes.
 	VCLZ(U32, 4, 4)
 	VCLZ(U32, 5, 5)
 	VADDP V5.S4, V4.S4, V4.S4
@@ -98,19 +100,20 @@ fourRows:
 
 	// A row is odd if it has no digit beside its sign and mark, more than eight
 	// bytes, or a byte that is no digit. Its factor then becomes zero.
-	VCMTST V4.S4, V4.S4, V4.S4
-	VUZP1  V3.S4, V2.S4, V5.S4
+	VCMTST V4.S4, V4.S4, V4.S4 // -1 for a mark
+	VUZP1  V3.S4, V2.S4, V5.S4 // -1 for a sign
 	VADD   V4.S4, V8.S4, V4.S4
 	VADD   V5.S4, V4.S4, V4.S4
-	VCMGT(U32, 15, 4, 4)
-	VCMHS(U32, 8, 22, 5)
+	VCMGT(U32, 15, 4, 4)       // whether any digit is left
+	VCMHS(U32, 8, 22, 5)       // whether the cell fits
 	VUMAXP(U8, 1, 0, 6)
 	VCMHI(U8, 21, 6, 6)
-	VCMEQ  V15.S4, V6.S4, V6.S4
+	VCMEQ  V15.S4, V6.S4, V6.S4 // whether all are digits
 	VAND   V5.B16, V4.B16, V4.B16
 	VAND   V6.B16, V9.B16, V9.B16
 	VAND   V4.B16, V9.B16, V9.B16
 
+	// Weigh the digits, bring them to the scale, and apply the sign.
 	WEIGH_DIGITS(23, 24, 25)
 	VUMULL2(U32, 9, 0, 1)
 	VUMULL(U32, 9, 0, 0)
@@ -122,6 +125,7 @@ fourRows:
 	VSUB   V3.D2, V1.D2, V1.D2
 	VST1.P [V0.D2, V1.D2], 32(R5)
 
+	// R8 gets 16 bits for each row, which are set if it is odd.
 	VCMEQ V15.S4, V9.S4, V9.S4
 	VSHRN(U16, 16, 9, 9)
 	FMOVD F9, R8
@@ -199,6 +203,7 @@ row:
 	VEXT  $1, V15.B16, V0.B16, V2.B16
 	VBIT  V1.B16, V2.B16, V0.B16
 
+	// All must now be digits, with no more decimals than the scale.
 	VUMAXV(U8, 0, 1)
 	FMOVD F1, R10
 	CMP   $9, R10
@@ -207,6 +212,7 @@ row:
 	SUBS  R9, R5, R9
 	BLT   staysOdd
 
+	// Join two numbers of eight digits. At the scale, the result must be under Limit.
 	WEIGH_DIGITS(23, 24, 25)
 	VMOV  V0.S[0], R10
 	VMOV  V0.S[1], R12

@@ -11,7 +11,7 @@ TEXT ·markNEON(SB), NOSPLIT, $0-48
 	MOVD  text+24(FP), R2
 	MOVBU delimiter+32(FP), R3
 	VDUP  R3, V16.B16
-	VMOVI $0x0a, V17.B16 // a newline
+	VMOVI $'\n', V17.B16
 	VMOVI $0, V20.B16    // four vectors of counts
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
@@ -81,8 +81,8 @@ TEXT ·decodeTenthsNEON(SB), NOSPLIT, $0-88
 	MOVBU (Shape_pattern+6)(R4), R11
 	VDUP  R10, V16.B16
 	VDUP  R11, V17.B16   // the decimal mark
-	VMOVI $0x30, V18.B16 // '0'
-	VMOVI $0x2d, V19.B16 // '-'
+	VMOVI $'0', V18.B16
+	VMOVI $'-', V19.B16
 	VMOVI $9, V20.B16
 	VMOVI $10, V21.B16
 	VMOVI $1, V22.B16
@@ -225,7 +225,7 @@ TEXT ·decodeAnyNEON(SB), NOSPLIT, $0-88
 	LSL   $16, R10
 	ORR   $1, R10
 	VDUP  R10, V22.S4
-	VMOVI $0x2d, V23.B16            // '-'
+	VMOVI $'-', V23.B16
 	VMOVI $0xff, V24.B16
 	VMOVI $0, V25.B16
 	SPLAT32(9, V26)

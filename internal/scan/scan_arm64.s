@@ -65,7 +65,7 @@ TEXT ·markCutsNEON(SB), NOSPLIT, $0-57
 	MOVBU delimiter+48(FP), R5
 	VLD1  (R4), [V20.B16, V21.B16, V22.B16]
 	VDUP  R5, V16.B16
-	VMOVI $0x0a, V17.B16 // a newline
+	VMOVI $'\n', V17.B16
 	VMOVI $0, V18.B16    // the classes seen
 
 word:
