@@ -43,7 +43,7 @@ func (b *Binder) fold(in detect.Input, text []byte) (*Partial, error) {
 		return nil, err
 	}
 	if total, _ := reading.FindTotal(rows); total != nil {
-		if err := total.Check(bytes.Lines(rows[:total.Offset])); err != nil {
+		if err := total.Check(bytes.Lines(rows[:total.Offset]), 0); err != nil {
 			line := 1 + bytes.Count(text[:reading.Layout.Start+total.Offset], []byte("\n"))
 			return nil, &RowError{File: in.Name, Line: int64(line), Cause: err.Error()}
 		}

@@ -8,7 +8,6 @@ import (
 	"reflect"
 
 	"github.com/rowfold/rowfold/internal/batch"
-	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/groups"
 	"github.com/rowfold/rowfold/internal/kernel"
@@ -167,11 +166,12 @@ func (f *Folder) prepare(source detect.Reading) (err error) {
 func (f *Folder) compile() (err error) {
 	o, source := f.partial.options, f.shape
 	settings := eval.Settings{Kernel: o.Kernel, Seed: o.Seed, Columns: source.Columns, Mark: source.Mark, TypedNumbers: source.Layout.TypedNumbers(), Written: source.Layout.Written}
+	settings.RivalDelimiter = source.Layout.RivalDelimiter()
 	if f.pipe, err = f.partial.plan.newPipeline(settings, f.partial.part); err != nil {
 		return err
 	}
-	if source.Layout.Format == format.Pairs && len(source.Columns) > 0 && !source.Columns[0].Seen.Has(content.ByteOrderMark) {
-		f.pipe.leaveMarksToKeys(f.partial.plan.keys)
+	if source.Layout.Format == format.Pairs && len(source.Columns) > 0 {
+		f.pipe.watchPairKeys(source, f.partial.plan.keys)
 	}
 	return nil
 }

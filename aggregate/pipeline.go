@@ -27,7 +27,7 @@ type pipeline struct {
 
 	unmatched func() int // nil without a join
 
-	checksKeys bool
+	pairKeys *pairKeys // nil unless the rows are key;value
 
 	// For the current batch.
 	located
@@ -102,8 +102,8 @@ func (p *pipeline) fold(b *batch.Batch) []BadRow {
 			notes.Used += int64(p.aggregate(b, rows))
 		}
 	}
-	if p.checksKeys {
-		p.checkKeys(known)
+	if p.pairKeys != nil {
+		p.checkPairKeys(b, known)
 	}
 	notes.Skipped += int64(len(p.bad))
 	slices.SortFunc(p.bad, func(a, b BadRow) int { return cmp.Compare(a.Offset, b.Offset) })
@@ -112,24 +112,6 @@ func (p *pipeline) fold(b *batch.Batch) []BadRow {
 		return isBad
 	})
 	return p.bad
-}
-
-// leaveMarksToKeys spares the splitter its check of each row for a byte order mark,
-// if the query's one key is a field that nothing else reads.
-func (p *pipeline) leaveMarksToKeys(keys []item) {
-	if len(keys) == 1 && len(p.Fields) > 0 && p.Uses[0] == 1 && p.Nulls.Empty() && p.Fields[0].String() == keys[0].Expr.String() {
-		p.Fields[0].Key, p.checksKeys = true, true
-	}
-}
-
-// checkKeys looks for a byte order mark at the start of each key that is new since
-// there were so many. The splitter has left that check to it: see field.Field.Key.
-func (p *pipeline) checkKeys(known int) {
-	for id := known + 1; id <= p.into.keys.Len(); id++ {
-		if bytes.HasPrefix(p.into.keys.Key(uint32(id)), []byte(batch.ByteOrderMark)) {
-			p.Evidence[0] |= content.ByteOrderMark | content.Misread
-		}
-	}
 }
 
 // filter narrows the batch to the rows that pass, and returns how many they are.

@@ -93,6 +93,8 @@ func absenceHint(l format.Layout, byPosition bool) string {
 	switch {
 	case l.Format == format.Syslog, l.Format == format.Lines && len(l.Wrappers) > 0:
 		return "; its messages are plain text, unless --pattern or --log-format cuts them into fields"
+	case l.Format == format.Lines && byPosition:
+		return "; it is plain text, whose one field is _line; --no-header makes it a table, and --delimiter cuts its columns"
 	case l.Format == format.Lines:
 		return "; it is plain text, whose one field is _line, unless --pattern, --log-format or --delimiter cuts it into more"
 	case !l.IsTable() && byPosition:

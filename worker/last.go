@@ -14,56 +14,68 @@ import (
 )
 
 // The parent sees to the end of each input, since no range knows that it is the
-// last. It leaves out the rows of --skip-last, or else refuses a row of totals.
+// last. It leaves out the rows of --skip-last, and refuses a row of totals.
 
 // endOfRows returns where the rows to be read end in a mapped input.
-func (r *run) endOfRows(in *input) (int64, error) {
+func (r *run) endOfRows(in *input) (end int64, err error) {
 	skip := r.Hints.SkipLast
-	if in.Streamed || skip != nil && *skip == 0 || skip == nil && (!in.source.Layout.IsTable() || !r.share.reachesEnd(in.place)) {
+	if in.Streamed || skip != nil && *skip == 0 {
 		return in.Size, nil
 	}
-	first := int64(in.source.Layout.Start)
-	for size := int64(4 << 10); ; size *= 8 {
-		offset, tail, err := in.tail(first, size)
-		if err != nil {
-			return 0, err
+	if end = in.Size; skip != nil {
+		err = in.searchTail(in.Size, func(offset int64, tail []byte) bool {
+			start, ok := in.source.LastRows(tail, *skip)
+			end = offset + int64(start)
+			return ok
+		})
+	}
+	if err != nil || !in.source.Layout.IsTable() || !r.share.reachesEnd(in.place) {
+		return end, err
+	}
+	var refusal error
+	err = in.searchTail(end, func(offset int64, tail []byte) bool {
+		total, decided := in.source.FindTotal(tail)
+		if total != nil {
+			refusal = r.checkTotal(in, total, offset+int64(total.Offset))
 		}
-		isAll := offset == first || size > batch.MaxRecord
-		if skip != nil {
-			if start, ok := in.source.LastRows(tail, *skip); ok || isAll {
-				return offset + int64(start), nil
+		return decided
+	})
+	return end, cmp.Or(err, refusal)
+}
+
+// searchTail gives found more and more of the records before end, until it is content.
+func (in *input) searchTail(end int64, found func(offset int64, tail []byte) bool) (err error) {
+	first := min(int64(in.source.Layout.Start), end)
+	if head, whole := in.Head(); whole && end <= int64(len(head)) {
+		found(first, head[first:end])
+		return nil
+	}
+	for size := int64(4 << 10); size <= 2*batch.MaxRecord; size *= 8 {
+		offset := first
+		if end-size > first {
+			if offset, err = in.Align(end-size, in.guess()); err != nil {
+				return err
 			}
-		} else if total, anyRow := in.source.FindTotal(tail); total != nil {
-			return in.Size, r.checkTotal(in, total, first, offset+int64(total.Offset))
-		} else if anyRow || isAll {
-			return in.Size, nil
+		}
+		tail := make([]byte, max(end-offset, 0))
+		if _, err := in.ReadAt(tail, offset); err != nil || found(offset, tail) || offset == first {
+			return err
 		}
 	}
+	return nil
 }
 
-// tail returns about the last size bytes of a mapped input, from a record at or after first.
-func (in *input) tail(first, size int64) (offset int64, text []byte, err error) {
-	if head, whole := in.Head(); whole {
-		return first, head[min(first, int64(len(head))):], nil
-	}
-	if offset = in.Size - size; offset <= first {
-		offset = min(first, in.Size)
-	} else if offset, err = in.Align(offset, in.guess()); err != nil {
-		return 0, nil, err
-	}
-	text = make([]byte, in.Size-offset)
-	_, err = in.ReadAt(text, offset)
-	return offset, text, err
-}
+func (r *run) skippedLast() int { return *cmp.Or(r.Hints.SkipLast, new(0)) }
 
-func (r *run) checkTotal(in *input, total *detect.Total, first, offset int64) error {
+func (r *run) checkTotal(in *input, total *detect.Total, offset int64) error {
+	first := int64(in.source.Layout.Start)
 	above := bufio.NewScanner(io.NewSectionReader(in, first, offset-first))
 	above.Buffer(make([]byte, 1<<20), batch.MaxRecord)
 	refusal := total.Check(func(yield func([]byte) bool) {
 		for above.Scan() && yield(above.Bytes()) {
 			continue
 		}
-	})
+	}, r.skippedLast())
 	if refusal == nil {
 		return above.Err()
 	}
@@ -87,15 +99,15 @@ func (r *run) streamRanges(in *input, cut reader.Cut) iter.Seq2[*reader.Range, e
 			return cut.Last(block)
 		}
 	}
-	if skip != nil || !in.source.Layout.IsTable() {
+	if skip != nil && *skip == 0 || !in.source.Layout.IsTable() {
 		return in.Ranges(cut)
 	}
 	return func(yield func(*reader.Range, error) bool) {
 		var refusal error
 		for piece, err := range in.Ranges(cut) {
 			if err == nil {
-				if total, anyRow := in.source.FindTotal(piece.Text()); anyRow {
-					refusal = in.refuseStreamTotal(piece, total)
+				if total, decided := in.source.FindTotal(piece.Text()); decided {
+					refusal = r.refuseStreamTotal(in, piece, total)
 				}
 			}
 			if !yield(piece, err) || err != nil {
@@ -110,13 +122,13 @@ func (r *run) streamRanges(in *input, cut reader.Cut) iter.Seq2[*reader.Range, e
 
 // refuseStreamTotal returns the error to end with if a total proves to be the last
 // row. Only the head of a stream is still at hand to look for its label in.
-func (in *input) refuseStreamTotal(piece *reader.Range, total *detect.Total) error {
+func (r *run) refuseStreamTotal(in *input, piece *reader.Range, total *detect.Total) error {
 	if total == nil {
 		return nil
 	}
 	head, _ := in.Head()
 	offset := piece.Start + int64(total.Offset)
-	refusal := total.Check(bytes.Lines(head[in.source.Layout.Start:min(offset, int64(len(head)))]))
+	refusal := total.Check(bytes.Lines(head[in.source.Layout.Start:min(offset, int64(len(head)))]), r.skippedLast())
 	if refusal == nil {
 		return nil
 	}

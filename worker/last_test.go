@@ -47,7 +47,8 @@ func TestSkipLinesAndRows(t *testing.T) {
 
 func TestLateRowsCorrectTheReading(t *testing.T) {
 	for _, c := range []struct{ early, late, stat, want, flag string }{
-		{"a;1.250\n", "a;0,5\n", "max(v)", "[1250]\n", "--decimal-comma"},
+		{"a;1\n", "a;2,5\n", "max(v)", "[2.5]\n", "--decimal-comma"},
+		{"a;1\n", "\"a\";1\n", "count", "[a 30001]\n", "--format csv"},
 		{"a;NA\na;5\n", "a;ZA\n", "distinct(v)", "[3]\n", "--null NA"},
 		{"a;NA\n", "a;2026-03-01\n", "max(v)", "[2026-03-01T00:00:00Z]\n", "time(v)"},
 		{"a;1\n", "\ufeffa;1\n", "count", "[a 30001]\n", "byte order mark"},
@@ -76,4 +77,33 @@ func TestAnOpenQuoteFarFromTheEndCostsOneLine(t *testing.T) {
 	if summary := expect(t, job, fmt.Sprintf("[%d]\n", after+1)); summary.Rows.Skipped != 1 {
 		t.Errorf("skipped %d rows", summary.Rows.Skipped)
 	}
+}
+
+func TestDoubtsThatNoRowSettlesAreRefused(t *testing.T) {
+	many := func(row string) string { return strings.Repeat(row, 20000) }
+	for _, c := range []struct {
+		stat, flag string
+		texts      []string
+	}{
+		{"sum(v)", "--decimal-comma", []string{"k;v;w\n" + many("a;1.250;3\n") + "b;2.000;1,5\n"}},
+		{"sum(v)", "--decimal-point", []string{"k,v\na,1.250\n", "k;v\na;1,5\n"}},
+		{"sum(v)", "--decimal-point", []string{"k,v\n" + many("a,\"1,250\"\n") + "b,1.5\n"}},
+		{"sum(replace(v,' EUR',''))", "--decimal-comma", []string{"k;w;v\na;1,5 %;1.200 EUR\n"}},
+		{"sum(v)", "--skip-last 2", []string{"k,v\na,1\nb,2\nTotal,3\nSource: a survey\n"}},
+		{"sum(v)", "--skip-last 1", []string{"id,k,v\n1,a,1\n2,b,2\n3,All,3\n"}},
+		{"sum(v)", "one by one", []string{"k,v\na,1\nTotal,1\nk,v\nb,2\nTotal,2\n"}},
+		{"sum(v)", "another header", []string{"k,v,w\na,1,5\nk,secs,kb\na,30,6\n"}},
+	} {
+		job := newJob(files(t, c.texts...)...)
+		job.Query, job.SkipBad = aggregate.Query{Stats: []string{c.stat}}, true
+		if got, _, err := try(t, job); err == nil || !strings.Contains(err.Error(), c.flag) {
+			t.Errorf("%s of %.40q: got %q, %v; want %s", c.stat, c.texts, got, err, c.flag)
+		}
+	}
+}
+
+func TestTextKeepsTheMarkOfItsField(t *testing.T) {
+	job := newJob(files(t, "sep=;\nk;v\na;1,5\nsep=;\nk;v\nb;2.500\n")...)
+	job.Query = aggregate.Query{Stats: []string{"count,sum(trim(v))"}}
+	expect(t, job, "[2 2501.5]\n")
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/internal/cli"
@@ -43,22 +42,18 @@ func describeSaved(name string, head []byte) (*savedResult, error) {
 }
 
 func (s *savedResult) heading() string {
-	const shown = 3
 	var inputs []string
-	for _, in := range s.origin.Inputs[:min(len(s.origin.Inputs), shown)] {
+	for _, in := range s.origin.Inputs {
 		if in.Reading != "" {
 			in.Name += " (" + in.Reading + ")"
 		}
 		inputs = append(inputs, in.Name)
 	}
-	if more := len(s.origin.Inputs) - shown; more > 0 {
-		inputs = append(inputs, "and "+cli.Count(more, "other input"))
-	}
 	kind := "a saved result"
 	if shards := s.origin.Shards; len(shards) > 0 {
 		kind = fmt.Sprintf("%s of %d saved", cli.Count(len(shards), "shard"), shards[0].Count)
 	}
-	return fmt.Sprintf("%s: %s, of %s, from %s", s.name, kind, s.plan, cmp.Or(strings.Join(inputs, ", "), "no input"))
+	return fmt.Sprintf("%s: %s, of %s, from %s", s.name, kind, s.plan, cmp.Or(cli.ListSome(inputs), "no input"))
 }
 
 func (s *savedResult) Columns() []aggregate.Column {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"time"
 
@@ -57,6 +58,9 @@ func (f *mergeFlags) Run(_ context.Context, files *cli.Files) error {
 	saved := merger.Saved()
 	if err := saved.Complete(); err != nil {
 		return err
+	}
+	if err := saved.Partial.CheckReading(); err != nil {
+		return fmt.Errorf("%s must be saved again: %w", cli.ListSome(f.Files), err)
 	}
 	saved.Merged = true
 	summary.Rows = saved.Partial.Rows()

@@ -31,7 +31,8 @@ const (
 	Comma         // likewise for a decimal comma
 	EitherMark    // a number that the mark changes, such as 1.250
 	CommaNearby   // another column has decimal commas, in a table that commas do not delimit
-	ByteOrderMark // one was found at the start of a key
+	ByteOrderMark // one was found at the start of a key;value row
+	QuotedKey     // likewise a key in quotes, which makes the input CSV
 
 	// How its cells were read.
 	WordsAsMissing
@@ -69,6 +70,30 @@ func Of(cell []byte) Set {
 		return Times
 	}
 	return Text
+}
+
+// HasDecimalComma says whether some cell of a table starts with a number that
+// only a decimal comma explains, as 1,5 and 2,50 EUR do.
+func HasDecimalComma(rows []byte, delimiter byte) bool {
+	inNumber := func(c byte) bool { return token.IsDigit(c) || c == '.' || c == ',' }
+	for end := 0; ; {
+		comma := bytes.IndexByte(rows[end:], ',')
+		if comma < 0 {
+			return false
+		}
+		start := end + comma
+		for end = start; end < len(rows) && inNumber(rows[end]); {
+			end++
+		}
+		for start > 0 && inNumber(rows[start-1]) {
+			start--
+		}
+		before := bytes.TrimRight(rows[:start], " \"+-$€£")
+		startsCell := len(before) == 0 || before[len(before)-1] == delimiter || before[len(before)-1] == '\n'
+		if startsCell && token.IsDigit(rows[end-1]) && Of(rows[start:end]).Has(Comma) {
+			return true
+		}
+	}
 }
 
 // isAddress tells 192.168.100.200 from a number in the billions.
@@ -113,8 +138,10 @@ func (s Set) Doubt(field string) string {
 		doubt = "%s has numbers with a decimal point and numbers with a decimal comma: " + markFlags
 	case s.Has(PointGuessed) && !s.Has(Point|Comma) && s.Has(CommaNearby):
 		doubt = "the point in the numbers of %s may group thousands, as another column has decimal commas: " + markFlags
-	case s.Has(PointGuessed) && s.Has(Comma), misread && s.Has(Point|Comma):
-		doubt = "the decimal mark of %s shows only after the first rows: " + markFlags
+	case s.Has(PointGuessed) && s.Has(Comma), misread && s.Has(Point|Comma|EitherMark):
+		doubt = "the first rows of some input leave the decimal mark of %s in doubt: " + markFlags
+	case misread && s.Has(QuotedKey):
+		doubt = "only later keys in %s are in quotes: give --format csv if they are quoted cells, or --format 1brc if the quotes are text"
 	case misread && s.Has(ByteOrderMark):
 		doubt = "a key in %s starts with a byte order mark, as where files were joined: give them one by one, or --format csv"
 	case s.Has(AsTimes) && !s.OnlyTimes():
@@ -122,7 +149,7 @@ func (s Set) Doubt(field string) string {
 	case misread:
 		doubt = "only later rows show that %[1]s holds times: write time(%[1]s)"
 	case s.Has(WordsAsMissing) && !s.Typed(), s.Has(WordsAsText) && s.Typed():
-		doubt = "only later rows show whether NA and its like are missing in %[1]s, as among numbers, or text: give --null NA if they are missing, or write trim(%[1]s) if they are text"
+		doubt = "only later rows show whether NA and its like are missing in %[1]s, as among numbers, or text: name each if they are missing, as in --null NA --null -, or write trim(%[1]s) if they are text"
 	default:
 		return ""
 	}

@@ -57,9 +57,19 @@ func (w *watch) add(seen content.Set) {
 	}
 }
 
+// markWatch returns the watch of the field whose decimal mark the cells of e have:
+// e itself or, for text that is computed, the first field that it is made from.
+func (p *Program) markWatch(e *syntax.Expr) *watch {
+	w := p.ask(e, content.AskMark)
+	for i := 0; w == nil && i < len(e.Args); i++ {
+		w = p.markWatch(e.Args[i])
+	}
+	return w
+}
+
 // markOf returns the decimal mark of the cells of e, or 0 if it is not known.
 func (p *Program) markOf(e *syntax.Expr) byte {
-	if w := p.ask(e, content.AskMark); w != nil {
+	if w := p.markWatch(e); w != nil {
 		return w.Mark
 	}
 	return p.Mark
@@ -121,6 +131,11 @@ func (p *Program) Survey(b *batch.Batch, filtered bool) {
 		}
 		if kind || mark {
 			w.survey(&p.columns[i], kind)
+		}
+		seen := w.Seen | p.Evidence[i]
+		if p.RivalDelimiter != 0 && w.Mark == 0 && seen.Has(content.EitherMark|content.PointGuessed) && !seen.Has(content.CommaNearby) &&
+			content.HasDecimalComma(b.Text, p.RivalDelimiter) {
+			w.add(content.CommaNearby)
 		}
 	}
 }
@@ -222,6 +237,8 @@ func (w *watch) blames(cell []byte) bool {
 	switch {
 	case w.Mark == ',' && w.markIsOpen() && proof == content.Point:
 		w.add(proof | content.Misread) // in another order, the rows with commas would be the bad ones
+	case w.Mark == 0 && holds.Has(content.EitherMark):
+		w.add(content.EitherMark | content.Misread) // with a proof of the mark above it, the row would be good
 	case w.SeenAll:
 	case w.Mark == 0 && proof != 0,
 		holds == content.Times && w.p.Questions[w.place]&content.AskTimes != 0 && !w.Seen.Has(content.Numbers):

@@ -74,7 +74,7 @@ func (p *Program) decode(e *syntax.Expr) Numbers {
 		source = p.Texts(e)
 	}
 	out := p.newNumbers()
-	mark, w := p.markOf(e), p.ask(e, content.AskNumbers)
+	mark, w, origin := p.markOf(e), p.ask(e, content.AskNumbers), p.markWatch(e)
 	cellMark := mark
 	parse := func(cell []byte) (decimal.Decimal, error) { return decimal.Parse(cell, cellMark) }
 	var left, rest []uint32
@@ -99,8 +99,8 @@ func (p *Program) decode(e *syntax.Expr) Numbers {
 				p.Faults = p.Faults[:faults]
 			}
 		}
-		if w != nil {
-			w.noteGuess(out)
+		if origin != nil {
+			origin.noteGuess(out)
 		}
 		return out
 	}

@@ -36,9 +36,10 @@ type Settings struct {
 	Nulls   content.Nulls
 	Written time.Time // when the input last changed, for dates with no year; zero is now
 
-	Columns      []content.Column // how the input's fields are to be read
-	Mark         byte             // the decimal mark of text that is no field, or 0
-	TypedNumbers bool             // a cell that was not in quotes has a decimal point
+	Columns        []content.Column // how the input's fields are to be read
+	Mark           byte             // the decimal mark of text that is no field, or 0
+	RivalDelimiter byte             // see format.Layout
+	TypedNumbers   bool             // a cell that was not in quotes has a decimal point
 }
 
 // A Fault is a cell that could not be read.

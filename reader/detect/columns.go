@@ -46,19 +46,25 @@ func (d *detector) proposeColumns() error {
 		}
 	}
 	if len(columns) > 0 && d.reading.Layout.Format == format.Pairs &&
-		(bytes.Contains(d.Head, []byte(batch.ByteOrderMark)) || slices.ContainsFunc(d.needs.Known, func(s content.Set) bool { return s.Has(content.ByteOrderMark) })) {
+		(bytes.Contains(d.Head, []byte(batch.ByteOrderMark)) || d.knows(content.ByteOrderMark)) {
 		columns[0].Seen |= content.ByteOrderMark
 	}
 	return nil
+}
+
+// knows says whether an earlier attempt saw something in any field.
+func (d *detector) knows(seen content.Set) bool {
+	return slices.ContainsFunc(d.needs.Known, func(s content.Set) bool { return s.Has(seen) })
 }
 
 func (d *detector) propose(i int) error {
 	c := &d.reading.Columns[i]
 	c.Mark = c.Seen.Mark()
 	if d.needs.Known != nil {
-		// An input that proves its own mark keeps it. The others take the one that the rest agree on.
+		// An input that proves its own mark keeps it, and one in doubt stays so, since the
+		// proof may be another's. The others take the mark that all the rows agree on.
 		known := d.needs.Known[i]
-		if c.Mark == 0 && !(known.Has(content.Point) && known.Has(content.Comma)) {
+		if c.Mark == 0 && !c.Seen.Has(content.EitherMark) && !(known.Has(content.Point) && known.Has(content.Comma)) {
 			c.Mark = known.Mark()
 		}
 		c.Seen, c.SeenAll = c.Seen|known&content.Observed, true
@@ -77,33 +83,13 @@ func (d *detector) propose(i int) error {
 		c.Seen &^= content.Point | content.Comma | content.EitherMark
 		return nil
 	}
-	if c.Mark == 0 && d.hasCommaColumn() {
+	if l := d.reading.Layout; c.Mark == 0 && l.RivalDelimiter() != 0 && content.HasDecimalComma(d.text[l.Start:], l.Delimiter) {
 		c.Seen |= content.CommaNearby
 	}
 	if c.Seen.Has(content.EitherMark) && (c.Mark == 0 && c.Seen.Has(content.CommaNearby) || c.Seen.Has(content.Comma) && c.Mark != ',') {
 		return errors.New((c.Seen | content.PointGuessed).Doubt(c.Name))
 	}
 	return nil
-}
-
-// hasCommaColumn says whether a table that commas do not delimit has a column of numbers with decimal commas.
-func (d *detector) hasCommaColumn() bool {
-	l := d.reading.Layout
-	if !l.IsTable() || l.Delimiter == ',' || bytes.IndexByte(d.text[l.Start:], ',') < 0 {
-		return false
-	}
-	if d.table == nil {
-		t := d.sample(l.Format, l.Delimiter, l.Start)
-		d.table = new(t.below(row{start: -1}))
-	}
-	for column := range d.table.width {
-		if slices.ContainsFunc(d.table.rows, func(r row) bool {
-			return bytes.IndexByte(r.cells[column], ',') >= 0 && content.Of(r.cells[column]).Has(content.Comma)
-		}) && d.table.kind(column) == content.Numbers {
-			return true
-		}
-	}
-	return false
 }
 
 var errEnough = errors.New("enough rows")

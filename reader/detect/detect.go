@@ -92,7 +92,6 @@ type detector struct {
 
 	text     []byte     // the whole lines of Head
 	start    int        // of the first line that is not skipped
-	table    *body      // the first rows, if it is one and they have been looked at
 	scanners *sync.Pool // of the precedent, if it has this layout
 	reading  Reading
 }

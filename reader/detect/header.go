@@ -2,6 +2,7 @@ package detect
 
 import (
 	"bytes"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/times"
 	"github.com/rowfold/rowfold/internal/token"
 	"github.com/rowfold/rowfold/reader/format"
 )
@@ -32,7 +34,19 @@ func (b body) of(cell []byte) content.Set {
 	if b.nulls.Match(cell, 0) {
 		return content.MissingWords
 	}
-	return content.Of(cell)
+	holds := content.Of(cell)
+	if holds == content.Text && token.IsDigit(cell[0]) && isDurationOrAddress(cell) {
+		return content.Times // a name stands out above these as it does above times
+	}
+	return holds
+}
+
+func isDurationOrAddress(cell []byte) bool {
+	if _, err := times.Milliseconds(cell); err == nil {
+		return true
+	}
+	_, err := netip.ParseAddr(string(cell))
+	return err == nil
 }
 
 // kind returns what at least half of a column's values are, of numbers and times.
@@ -110,12 +124,28 @@ func (b body) judge(top row) verdict {
 		}
 	}
 	switch {
+	case words == 0 && b.countsUp(top):
+		return either
 	case words > 0 && values == 0 && !(words == 1 && b.recurs(top)):
 		return isNames
 	case words == 0 && (values > 0 || unsure == 0 && missing > 0 && len(top.cells[0]) > 0):
 		return isData
 	}
 	return either
+}
+
+// countsUp says whether a row ends in rising whole numbers, as the names 0,1,2 and
+// 50,90,99 do, above columns that have none.
+func (b body) countsUp(top row) bool {
+	last, isWhole := -1, func(cell []byte) bool { return len(cell) > 0 && token.LeadingDigits(cell) == len(cell) }
+	for column := 1; column < min(len(top.cells), b.width); column++ {
+		n, err := strconv.Atoi(string(top.cells[column]))
+		if err != nil || n <= last || slices.ContainsFunc(b.rows, func(r row) bool { return isWhole(r.cells[column]) }) {
+			return false
+		}
+		last = n
+	}
+	return b.width > 2 && len(b.rows) > 0
 }
 
 // mayBeDamagedNumber says whether text is more like 1.5x, about 1.5 or #DIV/0! than like a name.
@@ -201,13 +231,17 @@ func (d *detector) findHeader(t *table) (*row, error) {
 	if verdict != isNames && len(t.comments) > 0 && t.layout.Format != format.Pairs && d.hints.Columns == nil {
 		// Plotting tools and NumPy write their header as a comment.
 		if last := t.comments[len(t.comments)-1]; t.width > 1 && t.fits(last) && (d.asked(last) > 0 || t.below(last).judge(last) == isNames) {
+			if d.asked(last) == 0 && !d.needs.Explore {
+				d.note("took the comment %.60q as a header", t.line(last))
+			}
 			last.cells[0] = bytes.TrimLeft(last.cells[0], "# ")
 			return &last, nil
 		}
 	}
 	switch {
 	case verdict == isData, verdict == either && d.hints.Columns != nil:
-		if first := t.rows[0]; first.start < top.start && t.fits(first) && first.filled() == 1 && !below.recurs(first) {
+		if first := t.rows[0]; first.start < top.start && t.fits(first) && first.filled() == 1 && !below.recurs(first) &&
+			!slices.ContainsFunc(below.rows, func(r row) bool { return r.filled() == 1 }) {
 			return nil, d.refuse(first.start, "%.60q may be a title or a row: give --skip-lines to leave it out, or --no-header to count it", t.line(first))
 		}
 		return nil, nil
@@ -275,10 +309,17 @@ func (d *detector) takeTable(t *table) error {
 	if len(below.rows) > 0 {
 		layout.Trailing = len(below.rows[len(below.rows)/2].cells) == len(layout.Names)+1
 	}
-	if layout.Format == format.Pairs && layout.Header && (len(layout.Names) != 2 || slices.ContainsFunc(layout.Names, endsInDigit)) {
+	if layout.Format == format.Pairs && layout.Header && (len(layout.Names) != 2 || slices.ContainsFunc(slices.Concat(layout.Names, layout.HeaderCells), endsInDigit)) {
 		layout.Format = format.CSV // the kernel for pairs would take that header for a row if it came again
 	}
-	d.table = &below
+	if layout.Header && !d.hints.NoHeader && header == nil {
+		layout.HeaderCells = layout.Names
+	}
+	for column := range t.width {
+		if below.kind(column).Has(content.Numbers|content.Times) && content.Of(below.rows[0].cells[column]) != content.Text {
+			layout.Typed = append(layout.Typed, column)
+		}
+	}
 	return nil
 }
 
@@ -295,16 +336,36 @@ func (d *detector) takeNames(t *table, header row) {
 	for _, cell := range header.cells[:width] {
 		d.reading.Layout.Names = append(d.reading.Layout.Names, string(cell))
 	}
+	d.reading.Layout.HeaderCells = d.reading.Layout.Names
+}
+
+// addTitle has a line passed over if it comes again, unless it has a number and so may be a row.
+func (d *detector) addTitle(cells [][]byte) {
+	const most = 100
+	layout := &d.reading.Layout
+	if len(cells) == 0 || len(layout.Titles) == most || (row{cells: cells}).holds().Has(content.Numbers) {
+		return
+	}
+	title := make([]string, len(cells))
+	for i, cell := range cells {
+		title[i] = string(cell)
+	}
+	layout.Titles = append(layout.Titles, title)
 }
 
 // notePassedOver tells of the titles and comments before an offset.
 func (d *detector) notePassedOver(t *table, offset int) {
 	above := slices.DeleteFunc(slices.Concat(t.comments, t.rows), func(r row) bool { return r.start >= offset })
+	if t.start > d.start { // Excel's sep=;
+		cells, _ := t.layout.Cells(nil, t.text, d.start)
+		d.addTitle(cells)
+	}
 	if len(above) == 0 {
 		return
 	}
 	lines := 0
 	for _, r := range above {
+		d.addTitle(r.cells)
 		lines += 1 + bytes.Count(t.line(r), []byte("\n"))
 	}
 	d.note("passed over %s of titles or comments above the table, from %.60q", english.Plural(lines, "line", ""), t.line(above[0]))

@@ -133,7 +133,7 @@ func isPair(r row) bool { return len(r.cells) == 2 && content.Of(r.cells[1]).Has
 func (d *detector) samplePairs() *table {
 	said := d.hints.Format == format.Pairs
 	if delimiter, _ := d.declaredDelimiter(); !said && (d.hints.Format != "" || cmp.Or(d.hints.Delimiter, ';') != ';' ||
-		delimiter != 0 || len(d.hints.Columns) > 2 || bytes.IndexByte(d.text[d.start:], ';') < 0) {
+		delimiter != 0 || len(d.hints.Columns) > 2 || d.knows(content.QuotedKey) || bytes.IndexByte(d.text[d.start:], ';') < 0) {
 		return nil
 	}
 	t := d.sample(format.Pairs, ';', d.start)

@@ -79,7 +79,7 @@ func newPairs(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, 
 	if err != nil {
 		return nil, err
 	}
-	return pairs.New(fields, columns, l.header(), k), nil
+	return pairs.New(fields, columns, l.top(), k), nil
 }
 
 func newTable(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
@@ -87,7 +87,7 @@ func newTable(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, 
 	if err != nil {
 		return nil, err
 	}
-	return csv.New(csv.Table{Dialect: l.dialect(), Header: l.header(), Trailing: l.Trailing}, columns, k), nil
+	return csv.New(csv.Table{Dialect: l.dialect(), Top: l.top(), Trailing: l.Trailing}, columns, k), nil
 }
 
 func newColumns(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {

@@ -55,7 +55,7 @@ func BenchmarkTable(b *testing.B) {
 		{"stray", 7, 1, oneIn(100, `5" pipe`)},
 	} {
 		layout := tableOf(CSV, ',', shape.width)
-		copy(layout.Names, strings.Split("time,host,service,region,status,ms,bytes", ","))
+		copy(layout.HeaderCells, strings.Split("time,host,service,region,status,ms,bytes", ","))
 		for _, k := range kernel.Available() {
 			b.Run(shape.name+"/"+k.String(), func(b *testing.B) {
 				rows := 140_000 / shape.width

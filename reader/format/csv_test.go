@@ -33,7 +33,7 @@ type fataler interface {
 }
 
 func tableOf(format Format, delimiter byte, width int) Layout {
-	return Layout{Format: format, Delimiter: delimiter, Names: make([]string, width), Header: true}
+	return Layout{Format: format, Delimiter: delimiter, Names: make([]string, width), Header: true, HeaderCells: make([]string, width)}
 }
 
 func everyColumn(layout Layout) (fields []field.Field) {
@@ -89,6 +89,9 @@ func spell(entries []tableEntry) string {
 func TestTableRows(t *testing.T) {
 	csv2, tsv2 := tableOf(CSV, ',', 2), tableOf(TSV, '\t', 2)
 	csv2.Names = []string{"key", "value"}
+	csv2.HeaderCells, csv2.Titles = csv2.Names, [][]string{{"Report"}}
+	typed := csv2
+	typed.Typed = []int{1}
 	guessed := tsv2
 	guessed.Guessed = true
 	commented := csv2
@@ -111,7 +114,9 @@ func TestTableRows(t *testing.T) {
 		{"open quote before a sound one", csv2, "\"a,1\nb,2\n\"c\",3\n", "!a quote is never closed / b|2 / c|3"},
 		{"header again", csv2, "a,1\nkey,value\r\n\ufeffkey,value\nkey,values\n", "a|1 / key|values"},
 		{"header again, respelled", csv2, "a,1\n\"Key\",\"VALUE\"\n key , value,\nb,2\n", "a|1 / b|2"},
-		{"header in another order", csv2, "value,key\nkey,key\n", "!this is another header, so the rows below it have other columns: give joined files one by one; if it is a row, give --no-header with --skip-lines 1 / key|key"},
+		{"header in another order", csv2, "value,key\nkey,key\n", "!this is another header, so the rows below it have other columns: give joined files one by one; if it is a row, give --no-header with --skip-lines 1 and --columns / key|key"},
+		{"header with a column renamed", typed, "key,5\nkey,other\n", "key|5 / !this is another header, so the rows below it have other columns: give joined files one by one; if it is a row, give --no-header with --skip-lines 1 and --columns"},
+		{"title again", csv2, "a,1\nReport,\nReport\nReport,2\n", "a|1 / Report|2"},
 		{"byte order marks", csv2, "a,1\n\ufeffb,2\n\ufeff\"c,d\",3\n", "a|1 / b|2 / c,d|3"},
 		{"an empty cell too many", csv2, "a,1,\nb,2\nc,3, \r\n", "a|1 / b|2 / c|3"},
 		{"the same as a rule", trailing, "a,1,\nb,2\nc,3,\r\nd,4,5\n", "a|1 / b|2 / c|3 / !has 3 cells, but the header has 2"},
@@ -213,7 +218,7 @@ func withoutCauses(entries []tableEntry) []tableEntry {
 
 // parseTable reads input with the general parser alone. A bad row has no cells.
 func parseTable(layout Layout, input []byte) (entries []tableEntry) {
-	width, header := len(layout.Names), table.NewHeader(layout.header())
+	width, header := len(layout.Names), table.NewHeader(layout.top())
 	for start, end := 0, 0; start < len(input); start = end + 1 {
 		for bytes.HasPrefix(input[start:], []byte(batch.ByteOrderMark)) {
 			start += len(batch.ByteOrderMark)
@@ -240,6 +245,7 @@ func checkTable(t guardtest.TB, input []byte, shape, window, step uint8) {
 	layout := []Layout{tableOf(CSV, ',', 1), tableOf(TSV, '\t', 1), tableOf(CSV, ' ', 1), tableOf(CSV, ',', 1)}[shape%4]
 	layout.Names = make([]string, 1+shape/4%3)
 	layout.Names[0], layout.Trailing, layout.Guessed = "h", shape&128 != 0, shape&32 != 0
+	layout.HeaderCells = layout.Names
 	want := parseTable(layout, input)
 	input = guardtest.Guarded(t, input, shape&64 != 0)
 	lineAfter := func(at int) int { return nextLine(input, min(at+int(step), len(input))) }

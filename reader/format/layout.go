@@ -38,9 +38,14 @@ type Layout struct {
 
 	JoinLines bool // a line that does not fit goes on the record above
 	OpenEnded bool // the last of Columns takes the rest of a row that is out of line
-	Header    bool // Names are a table's own, so a row that repeats them is no row
+	Header    bool // Names are a table's own, and not $1, $2 and so on
 	Trailing  bool // a table's rows end with an empty cell too many
 	Guessed   bool // the format was not given, so a record that fits a rival as well is refused
+
+	// Of a table, by which to know its top again where files were joined.
+	HeaderCells []string   // nil if the user says that there is no header
+	Titles      [][]string // the cells of the lines above it
+	Typed       []int      // the columns of numbers or times
 
 	Start int // where the first record is, after any byte order mark, title and header
 }
@@ -76,11 +81,17 @@ func (l Layout) dialect() csv.Dialect {
 	return d
 }
 
-func (l Layout) header() []string {
-	if l.Header {
-		return l.Names
+func (l Layout) top() csv.Top {
+	return csv.Top{Header: l.HeaderCells, Titles: l.Titles, Typed: l.Typed}
+}
+
+// RivalDelimiter returns the delimiter of a table if it is no comma, as where
+// commas are decimal marks, and otherwise 0.
+func (l Layout) RivalDelimiter() byte {
+	if !l.IsTable() || l.Delimiter == ',' {
+		return 0
 	}
-	return nil
+	return l.Delimiter
 }
 
 // Column returns the index of f among the names of a layout that is not

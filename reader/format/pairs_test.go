@@ -34,7 +34,7 @@ func TestPairsAsText(t *testing.T) {
 	wantBad := []string{"lone: no ';' between key and value", "d;1;2: more than one ';'"}
 	for _, k := range kernel.Available() {
 		var rows, bad []string
-		scanPairs(t, format.Layout{Delimiter: ';', Header: true}, field.Field{}, k, text, func(b *batch.Batch) {
+		scanPairs(t, format.Layout{Delimiter: ';', HeaderCells: []string{"city", "temp"}}, field.Field{}, k, text, func(b *batch.Batch) {
 			for row := range b.Rows() {
 				rows = append(rows, fmt.Sprintf("%s=%s", b.Columns[0].Cell(row), b.Columns[1].Cell(row)))
 			}

@@ -158,3 +158,12 @@ func rangeCount(s *worker.Summary) int { return s.Pool.Tasks - s.Redone }
 func Count[N int | int64](n N, noun string) string {
 	return fmt.Sprint(n, " ", english.PluralWord(int(n), noun, ""))
 }
+
+// ListSome names the first few of some files.
+func ListSome(names []string) string {
+	const shown = 3
+	if len(names) > shown {
+		names = append(names[:shown:shown], Count(len(names)-shown, "other"))
+	}
+	return english.WordSeries(names, "and")
+}

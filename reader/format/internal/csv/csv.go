@@ -18,8 +18,8 @@ import (
 // A Table is how the rows of one table are written.
 type Table struct {
 	Dialect
-	Header   []string // nil if there is none
-	Trailing bool     // most rows end with an empty cell too many
+	Top
+	Trailing bool // most rows end with an empty cell too many
 }
 
 // A Splitter cuts a table in three steps: it lists the delimiters and newlines
@@ -44,12 +44,12 @@ func New(t Table, columns []int, k kernel.Kernel) *Splitter {
 	t.Width = max(t.Width, 1)
 	c := &Splitter{
 		tableMarks: tableMarks{Dialect: t.Dialect, kernel: k},
-		columns:    columns, header: NewHeader(t.Header), stride: t.Width, causes: map[int]string{},
+		columns:    columns, header: NewHeader(t.Top), stride: t.Width, causes: map[int]string{},
 	}
 	if t.Trailing {
 		c.stride++
 	}
-	c.screen.init(t.Header)
+	c.screen.init(t.Top)
 	for x := range c.spaces {
 		c.spaces[x] = isCellSpace(byte(x)) && byte(x) != c.Delimiter
 	}
@@ -209,7 +209,7 @@ func (c *Splitter) admit(b *batch.Batch, start, end uint32, regular bool) (_ uin
 func (c *Splitter) wrongWidth(width int) string {
 	if c.causes[width] == "" {
 		norm := "the other rows have"
-		if c.header != nil {
+		if c.header != nil && len(c.header.names) > 0 {
 			norm = "the header has"
 		}
 		c.causes[width] = fmt.Sprintf("has %s, but %s %d", english.Plural(width, "cell", ""), norm, c.Width)

@@ -1,69 +1,92 @@
 package csv
 
 import (
-	"bytes"
 	"encoding/binary"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/rowfold/rowfold/internal/content"
 )
 
-// A Header knows a table's names when they come again, as they do in joined
-// files. A nil Header knows none.
-type Header struct {
-	names []string // as fold spells them
-	known map[string]bool
+// A Top is what stands above a table's rows, and is known of those.
+type Top struct {
+	Header []string   // nil if there is none
+	Titles [][]string // the cells of each line above it
+	Typed  []int      // the columns of numbers or times
 }
 
-// NewHeader returns nil if there are no names.
-func NewHeader(names []string) *Header {
-	if len(names) == 0 {
+// A Header knows a table's top when it comes again, as it does in joined files.
+// A nil Header knows none.
+type Header struct {
+	names  []string // as fold spells them
+	known  map[string]bool
+	titles map[string]bool
+	typed  []int
+}
+
+// NewHeader returns nil if there is nothing to know again.
+func NewHeader(top Top) *Header {
+	if len(top.Header) == 0 && len(top.Titles) == 0 {
 		return nil
 	}
-	h := &Header{known: make(map[string]bool, len(names))}
-	for _, name := range names {
-		name = fold([]byte(name))
-		h.names = append(h.names, name)
-		if name != "" {
-			h.known[name] = true
-		}
+	h := &Header{known: make(map[string]bool, len(top.Header)), titles: map[string]bool{}, typed: top.Typed}
+	for _, name := range top.Header {
+		name = fold(name)
+		h.names, h.known[name] = append(h.names, name), name != ""
+	}
+	for _, title := range top.Titles {
+		h.titles[lineOf(title)] = true
 	}
 	return h
 }
 
 // fold drops a name's letter case, and the # of a header that is written as a comment.
-func fold(name []byte) string { return string(bytes.ToLower(bytes.TrimLeft(name, "# "))) }
+func fold(name string) string { return strings.ToLower(strings.TrimLeft(name, "# ")) }
 
-// Check says whether a row is the header again. If it is another header, with
-// enough of the same names to tell, Check gives the cause to refuse it for.
-func (h *Header) Check(cells [][]byte) (same bool, cause string) {
+// lineOf joins cells, less any empty ones at the end.
+func lineOf(cells []string) string { return strings.TrimRight(strings.Join(cells, "\x00"), "\x00") }
+
+// Check says whether a row is the header or a title again. If it is another header,
+// Check gives the cause to refuse it for.
+func (h *Header) Check(row [][]byte) (same bool, cause string) {
 	if h == nil {
 		return false, ""
 	}
-	same, named := true, 0
-	for i := range max(len(cells), len(h.names)) {
-		var cell, name string
-		if i < len(cells) {
-			cell = fold(cells[i])
-		}
-		if i < len(h.names) {
-			name = h.names[i]
-		}
-		if same = same && cell == name; h.known[cell] {
-			named++
+	cells := make([]string, len(row))
+	for i, cell := range row {
+		cells[i] = string(cell)
+	}
+	if h.titles[lineOf(cells)] {
+		return true, ""
+	}
+	named := map[string]bool{}
+	for i := range cells {
+		if cells[i] = fold(cells[i]); h.known[cells[i]] {
+			named[cells[i]] = true
 		}
 	}
-	switch {
+	const ifRow = "if it is a row, give --no-header with --skip-lines 1 and --columns"
+	switch same = len(named) > 0 && lineOf(cells) == lineOf(h.names); {
 	case same && len(h.names) == 1:
-		return false, "this may be the header again, or a value: give joined files one by one, or --no-header with --skip-lines 1"
-	case !same && named > 1 && 2*named >= len(cells) && !allEqual(cells):
-		return false, "this is another header, so the rows below it have other columns: give joined files one by one; if it is a row, give --no-header with --skip-lines 1"
+		return false, "this may be the header again: give joined files one by one; " + ifRow
+	case !same && h.isAnother(row, len(named)):
+		return false, "this is another header, so the rows below it have other columns: give joined files one by one; " + ifRow
 	}
 	return same, ""
 }
 
-func allEqual(cells [][]byte) bool {
-	return !slices.ContainsFunc(cells, func(cell []byte) bool { return !bytes.Equal(cell, cells[0]) })
+// isAnother judges a row with so many different names of the header's. Words in
+// all the columns of numbers and times give it away; with no such columns, most
+// of its cells must be names.
+func (h *Header) isAnother(row [][]byte, named int) bool {
+	switch {
+	case named > 1 && named == len(row):
+		return true
+	case len(h.typed) == 0:
+		return named > 1 && 2*named > len(row)
+	}
+	return named > 0 && !slices.ContainsFunc(h.typed, func(i int) bool { return i >= len(row) || content.Of(row[i]) != content.Text })
 }
 
 // A screen tells from its first cell that a record is not blank, is no header, and
@@ -76,12 +99,15 @@ type screen struct {
 
 const screenBits = 10
 
-func (s *screen) init(names []string) {
+func (s *screen) init(top Top) {
 	for size := range s.masks {
 		s.masks[size] = (1<<(8*size) - 1) &^ 0x2020202020202020
 	}
 	s.add("")
-	for i, name := range names {
+	for _, title := range top.Titles {
+		s.add(title[0])
+	}
+	for i, name := range top.Header {
 		s.add(name)
 		if utf8.RuneCountInString(name) != len(name) {
 			s.add(strings.ToUpper(name))

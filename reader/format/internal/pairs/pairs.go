@@ -46,8 +46,8 @@ const (
 
 // New returns a splitter for fields, whose columns are given. The header, if
 // there is one, must not end with a digit.
-func New(fields []field.Field, columns []int, header []string, k kernel.Kernel) *Splitter {
-	p := &Splitter{columns: columns, header: csv.NewHeader(header), numeric: true, mark: '.', rows: kernels.Rows{Kernel: k}}
+func New(fields []field.Field, columns []int, top csv.Top, k kernel.Kernel) *Splitter {
+	p := &Splitter{columns: columns, header: csv.NewHeader(top), numeric: true, mark: '.', rows: kernels.Rows{Kernel: k}}
 	for i, f := range fields {
 		if columns[i] == valueColumn {
 			// Decoded values are rescaled in place, so two fields cannot share them.
