@@ -209,7 +209,7 @@ func TestOrdinaryInputIsNeverRefused(t *testing.T) {
 		name := rapid.SampledFrom(slices.Sorted(maps.Keys(lawFormats))).Draw(t, "format")
 		f := lawFormats[name]
 		late := rapid.SampledFrom([]string{"2.5", "2,5"}).Draw(t, "late")
-		if strings.Contains(f.v, "(") { // only a field has a mark of its own
+		if strings.Contains(f.v, "(") { // only a field can prove a mark late
 			late = "2.5"
 		}
 		records := slices.Concat(
