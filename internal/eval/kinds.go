@@ -177,16 +177,17 @@ func (w *watch) survey(cells *batch.Column, kind bool) {
 	}
 	for _, row := range w.odd {
 		cell := cells.Cell(int(row))
-		if w.isPointedNumber(cell) {
+		switch {
+		case w.isPointedNumber(cell):
 			seen |= content.Numbers
-		} else if kind && !w.isTime(cell) || bytes.IndexByte(cell, rival) >= 0 {
+		case kind && !w.isTime(cell) || bytes.IndexByte(cell, rival) >= 0:
 			holds := content.Of(cell)
 			if holds == content.Text && w.TextIsBad {
 				w.texts = append(w.texts, row)
 			} else {
 				seen |= holds
 			}
-		} else if kind {
+		case kind:
 			seen |= content.Times
 		}
 	}
