@@ -54,6 +54,9 @@ type Extent struct {
 	sum    uint32
 }
 
+// Len is how many bytes the extent has.
+func (e Extent) Len() int { return e.length }
+
 // Append writes data at the end of the file.
 func (f *File) Append(data []byte) (Extent, error) {
 	offset, err := f.reserve(len(data))

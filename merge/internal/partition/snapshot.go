@@ -27,10 +27,7 @@ func (s *Snapshot) Cores() int {
 	const leastPerCore = 64 << 10 // bytes
 	size := 0
 	for _, c := range s.lists {
-		size += len(c.onDisk) * leastPerCore
-		for _, blocks := range c.inMemory {
-			size += len(blocks)
-		}
+		size += c.bytes()
 	}
 	return min(s.Budget.Cores, size/leastPerCore+1)
 }
@@ -42,7 +39,7 @@ func (s *Snapshot) inParallel(lists []contents, work func(core int, u *uniter, i
 	share := func(core int) {
 		u := &uniter{layout: s.Layout, budget: s.Budget}
 		for i := int(next.Add(1) - 1); i < len(lists); i = int(next.Add(1) - 1) {
-			if lists[i].isEmpty() {
+			if lists[i].bytes() == 0 {
 				continue
 			}
 			if errs[core] = work(core, u, i); errs[core] != nil {

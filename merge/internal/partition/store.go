@@ -240,4 +240,13 @@ func (c contents) each(buffer *[]byte, visit func(groups.Block) error) (err erro
 	return err
 }
 
-func (c contents) isEmpty() bool { return len(c.inMemory)+len(c.onDisk) == 0 }
+// bytes is the size of all the blocks.
+func (c contents) bytes() (size int) {
+	for _, extent := range c.onDisk {
+		size += extent.Len()
+	}
+	for _, blocks := range c.inMemory {
+		size += len(blocks)
+	}
+	return size
+}

@@ -17,6 +17,8 @@ type uniter struct {
 	tables        []*groups.Table // by lane
 	encoder       *groups.Encoder
 	read, encoded []byte
+
+	tooLarge int // the size of the last whole partition that had to be split, or zero
 }
 
 // ours is the source of the blocks in a store.
@@ -64,6 +66,9 @@ var errTooMany = errors.New("too many groups for one table")
 // The depth is how often they have been split already.
 func (u *uniter) unite(lane int, c contents, depth int, visit func(*groups.Table) error) error {
 	const fewGroups, manyGroups, deepest = 4, 4096, 6
+	if depth == 0 && u.tooLarge > 0 && c.bytes() > u.tooLarge-u.tooLarge/8 { // partitions are much alike
+		return u.split(lane, c, depth, visit)
+	}
 	t := u.table(lane)
 	overflow := overflow{uniter: u, table: t}
 	defer overflow.close()
@@ -90,7 +95,9 @@ func (u *uniter) unite(lane int, c contents, depth int, visit func(*groups.Table
 	}
 	if errors.Is(err, errTooMany) {
 		overflow.close()
-		t = nil
+		if depth == 0 {
+			u.tooLarge = c.bytes()
+		}
 		return u.split(lane, c, depth, visit)
 	}
 	if err == nil {
