@@ -51,10 +51,11 @@ func (f *Folder) flushIfDue(textRows int64) error {
 // flushIfKeysAreUnique empties a table that is about to outgrow the cache, if so few
 // of its keys have come twice that even all the text's rows would hardly share them.
 func (f *Folder) flushIfKeysAreUnique(lane *groups.Table, textRows int64) {
-	const cachedGroups = 16 << 10
+	const cachedGroups, leastPerBlock = 16 << 10, 32
+	partitions := int64(f.partial.encoder.Partitions())
 	keys, rows := int64(lane.Len()), f.partial.notes.Used-f.flushedAt[lane.Lane]
 	// Among n rows of k even keys, about n*n/2k are repeats.
-	if keys >= cachedGroups && f.partial.encoder.Partitions() > 1 && (rows-keys)*textRows*3/2 <= rows*rows {
+	if keys >= max(cachedGroups, leastPerBlock*partitions) && partitions > 1 && (rows-keys)*textRows*3/2 <= rows*rows {
 		f.flush(lane)
 	}
 }

@@ -87,7 +87,8 @@ func (m *Merger) read(name string, file io.Reader) error {
 		return fmt.Errorf("its query cannot be run here: %s", err.Error()) // the file is at fault, not a query
 	}
 	if m.union == nil {
-		if m.union, err = NewUnion(plan, aggregate.Options{Partitions: aggregate.MaxPartitions}, Limits{m.Memory, m.TempDir}); err != nil {
+		limits := Limits{m.Memory, m.TempDir}
+		if m.union, err = NewUnion(plan, aggregate.Options{Partitions: limits.Partitions(0)}, limits); err != nil {
 			return err
 		}
 		m.merged.Partial = m.union

@@ -30,6 +30,17 @@ type Limits struct {
 	TempDir string // the default is the system's
 }
 
+// Partitions returns how many suit an input of this size, which is zero if it is not known.
+// More make for smaller blocks, but spare partitions from being split when nearly every row is a group.
+func (l Limits) Partitions(inputSize int64) int {
+	const usual, tablePerByte = 256, 5
+	partitions, table := usual, partition.NewBudget(l.Memory, l.TempDir).Table
+	for partitions < aggregate.MaxPartitions && inputSize/int64(partitions)*tablePerByte > table {
+		partitions *= 2
+	}
+	return partitions
+}
+
 // A Union unites partial results, to the same state in any order and however the
 // input was shared out. Groups that do not fit in memory wait on disk. It is safe
 // for concurrent use, and can be finished or saved again and again as it grows.

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -67,6 +68,33 @@ func TestSpillingChangesNothing(t *testing.T) {
 		}
 		if left, _ := os.ReadDir(limits.TempDir); len(left) > 0 {
 			t.Errorf("%v is left", left)
+		}
+	}
+}
+
+// One group's numbers, in each form that a bag has, are saved in blocks that little memory can merge.
+func TestOneLargeGroupMergesInLittleMemory(t *testing.T) {
+	random, text := rand.New(rand.NewPCG(7, 8)), []byte("x\n")
+	for range 300_000 {
+		text = fmt.Appendf(text, "%d\n%v\n0.%d%d\n", random.Int64N(1e15)-5e14, random.Float64(), random.Uint64(), random.Uint32())
+	}
+	partial := fold(t, aggregate.Query{Stats: []string{"p0(x),p10(x),p33(x),median(x),p99.99(x)"}}, string(text))
+	merger := merge.Merger{Memory: 16 << 20, TempDir: t.TempDir()}
+	defer merger.Close()
+	if err := merger.Add("x.rf", marshal(t, &merge.Saved{Partial: partial})); err != nil {
+		t.Fatal(err)
+	}
+	var numbers []float64
+	for _, line := range strings.Fields(string(text))[1:] {
+		number, _ := strconv.ParseFloat(line, 64)
+		numbers = append(numbers, number)
+	}
+	slices.Sort(numbers)
+	result := finish(t, merger.Union(), merge.Options{})
+	for i, share := range []float64{0, 0.1, 0.33, 0.5, 0.9999} {
+		below := int(share * float64(len(numbers)-1))
+		if got := result.Cell(0, i).Float64(); got < numbers[below] || got > numbers[below+1] {
+			t.Errorf("%v is not from %v to %v", got, numbers[below], numbers[below+1])
 		}
 	}
 }

@@ -191,11 +191,12 @@ func (r *run) start(plan *aggregate.Plan, small bool) (err error) {
 		return err
 	}
 	r.options = aggregate.Options{Kernel: r.Kernel, Seed: rand.Uint64() | 1, Memory: r.budget.perWorker(r.workers)}
+	limits := merge.Limits{Memory: r.budget.Groups(), TempDir: r.TempDir}
 	if !small {
-		r.options.Partitions = aggregate.MaxPartitions
+		r.options.Partitions = limits.Partitions(r.share.to - r.share.from)
 	}
 	r.plan = plan
-	r.partial, err = merge.NewUnion(plan, r.options, merge.Limits{Memory: r.budget.Groups(), TempDir: r.TempDir})
+	r.partial, err = merge.NewUnion(plan, r.options, limits)
 	return err
 }
 

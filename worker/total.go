@@ -26,7 +26,7 @@ func (t *tracker) newTotal(names []string) (*merge.Union, error) {
 		return nil, err
 	}
 	limits := merge.Limits{Memory: NewBudget(t.job.Memory).Groups(), TempDir: t.job.TempDir}
-	return merge.NewUnion(plan, aggregate.Options{Partitions: aggregate.MaxPartitions}, limits)
+	return merge.NewUnion(plan, aggregate.Options{Partitions: limits.Partitions(0)}, limits)
 }
 
 // startTotal takes over the earlier result, if there is one.

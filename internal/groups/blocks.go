@@ -14,7 +14,7 @@ import (
 
 const (
 	// MaxPartitions is the most partitions in a lane.
-	MaxPartitions = 256
+	MaxPartitions = 1024
 
 	// BlockGroups is the most groups in a block: one batch for the table that merges it.
 	BlockGroups = column.MergeRows

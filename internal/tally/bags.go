@@ -42,6 +42,7 @@ type Bags struct {
 	chunk                 []byte
 	runs                  runs
 	apart                 [mostApart]runs
+	parted                []sortedList // of the group that is being encoded in parts
 	pairs, spare          []radix.Pair
 }
 
