@@ -27,7 +27,7 @@ func (b *Bags) Parts(group uint32) int {
 func (b *Bags) EncodePart(dst []byte, group uint32, part int) []byte {
 	if part == 0 {
 		b.useBags()
-		b.parted = b.sortedLists(b.parted[:0], group)
+		b.parted = b.sortedLists(b.parted[:0], group, 0)
 	}
 	chunks, wide, floats := []byte{0}, []byte{0}, []byte{0}
 	for _, list := range b.parted {
