@@ -13,8 +13,9 @@ type Sink interface {
 // CanFold says whether Fold would pay for so many values, none further from zero than bound.
 func (t *Table) CanFold(rows int, bound int64) bool {
 	const leastRowsPerSlot = 16 // between flushes
+	const tooManyLong = 2       // eighths: they all go to one cell, where each waits for the last
 	d := &t.dense
-	return d.ready && !t.batch.mostlyLong && bound < cell.NarrowValue && rows < cell.NarrowCount &&
+	return d.ready && t.batch.longEighths < tooManyLong && bound < cell.NarrowValue && rows < cell.NarrowCount &&
 		bound*int64(max(rows, leastRowsPerSlot*len(d.slots))) < cell.NarrowSum
 }
 

@@ -14,7 +14,7 @@ type batchState struct {
 
 	// The rows that the first pass leaves: short keys that it did not find, and long ones.
 	missed, long []uint32
-	mostlyLong   bool // in the last batch
+	longEighths  int // how many eighths of the last batch had long keys
 
 	piles [pileCount][]uint32 // those rows, by the size of their keys
 	ids   []uint32            // by row, for Fold
@@ -31,7 +31,7 @@ func (t *Table) Lookup(keys *batch.Column, ids []uint32) []uint32 {
 	}
 	t.startBatch(keys)
 	switch {
-	case b.mostlyLong:
+	case b.mostlyLong():
 		b.long = b.long[:rows]
 		for row := range b.long {
 			b.long[row] = uint32(row)
@@ -60,11 +60,14 @@ var fillerLens = [widestVector]uint32(slices.Repeat([]uint32{maxShort + 1}, wide
 func (t *Table) finishBatch(keys *batch.Column, ids []uint32) {
 	rows, b := len(keys.Lens), &t.batch
 	short := t.lookUpPiles(keys, b.long, ids)
-	if !b.mostlyLong {
+	if !b.mostlyLong() {
 		t.reviewDense(rows, short)
 	}
-	b.mostlyLong = len(b.long)-short > rows-rows/8
+	b.longEighths = 8 * (len(b.long) - short) / rows
 }
+
+// mostlyLong says whether packing the batch's keys would likely be a waste.
+func (b *batchState) mostlyLong() bool { return b.longEighths >= 7 }
 
 // lookUpShort finds the short keys through the index, and lists the long ones.
 func (t *Table) lookUpShort(keys *batch.Column, ids []uint32) {
@@ -72,8 +75,14 @@ func (t *Table) lookUpShort(keys *batch.Column, ids []uint32) {
 	b.records = batch.Sized(b.records, len(ids))
 	t.tryFirstSlots(keys, ids)
 	b.long = batch.RowsBelow(b.long, len(ids))
+	text, starts, lens, hashes := unsafe.Pointer(unsafe.SliceData(keys.Text)), keys.Starts[:len(ids)], keys.Lens[:len(ids)], b.hashes[:len(ids)]
 	for _, row := range b.missed {
-		ids[row] = t.findShort(recordOf(keys, row), b.hashes[row])
+		key, hash := packKey(unsafe.Add(text, starts[row]), lens[row]), hashes[row]
+		if slot := hash & t.mask; t.index[slot] == 0 { // as for most new keys, which are thus spared a call
+			ids[row] = t.insert(slot, key, hash)
+		} else {
+			ids[row] = t.findShort(key, hash)
+		}
 	}
 }
 
