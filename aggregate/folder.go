@@ -113,6 +113,9 @@ func (p *Plan) NewFolder(o Options) (*Folder, error) {
 	return f, nil
 }
 
+// fewGroups leave room for larger batches even in a second cache of 512 KiB.
+const fewGroups = 2048
+
 // Fold folds the records of text that start before stop, and returns where the
 // last one ends, which is past stop if that falls inside a quoted cell. Text
 // must start at a record, and stop must follow a newline or be its end. After
@@ -140,6 +143,7 @@ func (f *Folder) Fold(source detect.Reading, text []byte, stop int) (end int, er
 			}
 		}
 		f.Progress()
+		f.scanner.Roomy = f.partial.part.keys.Len() < fewGroups
 		return f.flushIfDue(int64(b.Rows()) * int64(stop) / int64(len(b.Text)))
 	})
 	f.Offset, f.Context = f.Offset+int64(end), f.scanner.Context

@@ -1445,6 +1445,13 @@ further:
 	ADDQ $0x38, R9
 	JMP  search
 
+// func prefetch(at *byte)
+// Requires: MMX+
+TEXT ·prefetch(SB), NOSPLIT, $0-8
+	MOVQ       at+0(FP), AX
+	PREFETCHT0 (AX)
+	RET
+
 // func orAVX2(words *uint64, count int, other *uint64)
 // Requires: AVX, AVX2
 TEXT ·orAVX2(SB), NOSPLIT, $0-24

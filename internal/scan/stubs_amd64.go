@@ -62,6 +62,9 @@ func spansAVX2(starts []uint32, lens *uint32, cuts *uint32, stride int)
 func advanceAVX2(text *byte, word uint64, mask uint64, size int, stops *uint64, starts *uint32, ends []uint32) int
 
 //go:noescape
+func prefetch(at *byte)
+
+//go:noescape
 func orAVX2(words *uint64, count int, other *uint64)
 
 //go:noescape

@@ -63,3 +63,10 @@ func AndAhead(k kernel.Kernel, dst, a, b []uint64, places int) {
 func Advance(k kernel.Kernel, text []byte, word, mask uint64, size int, stops []uint64, starts, ends []uint32) (done int) {
 	return advance(k, text, word, mask, size, stops, starts[:len(ends)], ends)
 }
+
+// Prefetch starts to bring a byte of text into the cache, if text reaches so far.
+func Prefetch(text []byte, at int) {
+	if at < len(text) {
+		prefetch(&text[at])
+	}
+}

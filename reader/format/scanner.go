@@ -8,6 +8,7 @@ import (
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/scan"
 	"github.com/rowfold/rowfold/reader/format/internal/layer"
 	"github.com/rowfold/rowfold/reader/format/internal/lines"
 )
@@ -32,6 +33,10 @@ var padding [batch.Pad]byte
 
 // A Scanner walks input a batch at a time. It is not safe for concurrent use.
 type Scanner struct {
+	// Roomy lets the next batches be twice as large, which halves what they cost apart
+	// from their rows. It suits a caller whose own state takes little of the cache.
+	Roomy bool
+
 	// Context is what earlier lines have set that changes how later ones are read, such
 	// as the #Fields line of a W3C log. It is empty at the start of an input, and Scan
 	// keeps it up to date.
@@ -73,8 +78,9 @@ func New(layout Layout, fields []field.Field, k kernel.Kernel) (*Scanner, error)
 func (s *Scanner) Scan(input []byte, stop int, use func(*batch.Batch) error) (end int, err error) {
 	for ahead := 0; end < stop; {
 		// A prefetch is dropped if its page is not mapped yet, so fault pages in early.
-		for ; ahead < min(end+2*s.window+faultAround, stop); ahead += faultAround {
+		for ; ahead < min(end+3*s.window+faultAround, stop); ahead += faultAround {
 			s.touched += input[ahead]
+			scan.Prefetch(input, ahead+faultAround)
 		}
 		used, err := s.next(input, end, stop, false)
 		if err != nil {
@@ -95,11 +101,15 @@ func (s *Scanner) Scan(input []byte, stop int, use func(*batch.Batch) error) (en
 // only if more input is to come, and the first record needs it.
 func (s *Scanner) next(input []byte, start, stop int, more bool) (int, error) {
 	limit := min(s.window, stop-start)
+	if s.Roomy {
+		limit = min(2*s.window, stop-start)
+	}
 	for reach := limit; ; reach = min(2*reach, batch.MaxRecord) {
 		end := min(start+reach, len(input))
 		atEnd := end == len(input)
 		if !atEnd {
 			end = start + bytes.LastIndexByte(input[start:end], '\n') + 1
+			scan.Prefetch(input, end+limit-1) // where the next batch's search begins
 		}
 		used := 0
 		if end > start {

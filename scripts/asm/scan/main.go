@@ -28,6 +28,7 @@ func main() {
 	markPlainTable(simd.AVX512)
 	spans()
 	advance()
+	prefetch()
 	combineWords()
 	Generate()
 }
@@ -248,4 +249,12 @@ func constant(value uint32) reg.GPVirtual {
 	r := GP32()
 	MOVL(U32(value), r)
 	return r
+}
+
+// prefetch runs on every x86-64 processor.
+func prefetch() {
+	TEXT("prefetch", NOSPLIT, "func(at *byte)")
+	Pragma("noescape")
+	PREFETCHT0(Mem{Base: simd.Pointer("at")})
+	RET()
 }

@@ -46,8 +46,7 @@ func Loop(rows Op, step int, body func(row reg.GPVirtual)) {
 
 var loops int // in the function being built
 
-// Prefetch asks for the next batch's text, and a little more, since that batch
-// is begun by looking for a newline at its end. Input is a mapped file, and the
+// Prefetch asks for the text of about a batch later. Input is a mapped file, and the
 // processor's own prefetcher stops at every page.
 func Prefetch(text reg.Register) { PREFETCHT0(nextBatch(text)) }
 
