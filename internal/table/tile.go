@@ -17,8 +17,8 @@ type tile struct {
 	homes, buckets [tileRows]uint32
 }
 
-// walkTiles packs each tile of keys and has it matched. It leaves the rows that
-// the dense table has no answer for in the list of long ones.
+// walkTiles packs each tile of keys and has it matched. The short keys that the
+// dense table lacks are added to the list of long ones, to be found with them.
 func (t *Table) walkTiles(keys *batch.Column, match func(first, rows int)) {
 	all, b := len(keys.Lens), &t.batch
 	for first := 0; first < all; first += tileRows {

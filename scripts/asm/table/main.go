@@ -1,6 +1,6 @@
 // Command table generates the look-up kernels of internal/table.
 //
-// Rows go through in groups of four vectors, where lane l of vector j holds the
+// Short keys go through in groups of four vectors, where lane l of vector j holds the
 // record of row 4l+j. In that order, four vectors reduce to one 32-bit value for
 // each row, in row order, with no shuffle that crosses lanes.
 package main

@@ -11,7 +11,10 @@ import (
 const EveryByte = 0x0101010101010101
 
 // Evens and Odds have a shuffle choose every other element of two vectors.
-const Evens, Odds = 0b10_00_10_00, 0b11_01_11_01
+const (
+	Evens = 0b10_00_10_00
+	Odds  = 0b11_01_11_01
+)
 
 // A Width is the size of a vector, in bytes.
 type Width int
