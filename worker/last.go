@@ -23,7 +23,7 @@ func (r *run) endOfRows(in *input) (end int64, err error) {
 		return in.Size, nil
 	}
 	if end = in.Size; skip != nil {
-		err = in.searchTail(in.Size, func(offset int64, tail []byte) bool {
+		err = r.searchTail(in, in.Size, func(offset int64, tail []byte) bool {
 			start, ok := in.source.LastRows(tail, *skip)
 			end = offset + int64(start)
 			return ok
@@ -33,7 +33,7 @@ func (r *run) endOfRows(in *input) (end int64, err error) {
 		return end, err
 	}
 	var refusal error
-	err = in.searchTail(end, func(offset int64, tail []byte) bool {
+	err = r.searchTail(in, end, func(offset int64, tail []byte) bool {
 		total, decided := in.source.FindTotal(tail)
 		if total != nil {
 			refusal = r.checkTotal(in, total, offset+int64(total.Offset))
@@ -44,7 +44,7 @@ func (r *run) endOfRows(in *input) (end int64, err error) {
 }
 
 // searchTail gives found more and more of the records before end, until it is content.
-func (in *input) searchTail(end int64, found func(offset int64, tail []byte) bool) (err error) {
+func (r *run) searchTail(in *input, end int64, found func(offset int64, tail []byte) bool) (err error) {
 	first := min(int64(in.source.Layout.Start), end)
 	if head, whole := in.Head(); whole && end <= int64(len(head)) {
 		found(first, head[first:end])
@@ -56,6 +56,9 @@ func (in *input) searchTail(end int64, found func(offset int64, tail []byte) boo
 			if offset, err = in.Align(end-size, in.guess()); err != nil {
 				return err
 			}
+		}
+		if end-offset > r.budget.largestCopy() {
+			return &MemoryError{Budget: r.budget}
 		}
 		tail := make([]byte, max(end-offset, 0))
 		if _, err := in.ReadAt(tail, offset); err != nil || found(offset, tail) || offset == first {

@@ -60,11 +60,14 @@ func (b Budget) largestRange(workers, tallies int) int64 {
 	return memory / int64(max(16, 2*tallies))
 }
 
+// largestCopy is the most of an input that the parent may hold, to look at it.
+func (b Budget) largestCopy() int64 { return max(int64(b)/8, leastPerProcess/2) }
+
 func (b Budget) workerEnv(workers int) []string {
 	return []string{"GOMAXPROCS=1", fmt.Sprint("GOMEMLIMIT=", b.perWorker(workers)+leastPerProcess)}
 }
 
-// A MemoryError reports one batch of rows, or one saved block of groups, that is too
+// A MemoryError reports one row, one batch of rows or one saved block that is too
 // large for the budget. Any number of them can spill. It matches aggregate.ErrMemory.
 type MemoryError struct {
 	Budget   Budget
@@ -72,7 +75,7 @@ type MemoryError struct {
 }
 
 func (e *MemoryError) Error() string {
-	advice := "use shorter keys"
+	advice := "use shorter rows or keys"
 	if e.InWorker {
 		advice = "use fewer --workers, fewer statistics or shorter keys"
 	}
