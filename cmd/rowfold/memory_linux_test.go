@@ -46,6 +46,7 @@ func TestRealMemoryCap(t *testing.T) {
 	for name, text := range map[string]string{
 		"long.csv": long,
 		"late.csv": "key,n\n" + strings.Repeat("short,1\n", 20_000) + long[len("key,n\n"):],
+		"amid.csv": "key,n\n" + strings.Repeat("short,1\n", 20_000) + long[len("key,n\n"):] + strings.Repeat("short,1\n", 20_000),
 		"days.csv": "t,n\n2026-01-01T00:00:00Z,1\n2026-04-01T00:00:00Z,2\n",
 	} {
 		check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
@@ -63,6 +64,7 @@ func TestRealMemoryCap(t *testing.T) {
 		"many statistics": {command: "rowfold -b key -s '" + stddevs + "' --top 5 few.csv"},
 		"long keys":       {"rowfold -b key long.csv", "limit of 75 MiB"},
 		"long keys later": {"rowfold -b key late.csv", "limit of 75 MiB"},
+		"long keys amid":  {"rowfold -b key amid.csv", "limit of 75 MiB"},
 		"long keys piped": {"cat late.csv | rowfold -b key", "limit of 75 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
