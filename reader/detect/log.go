@@ -31,7 +31,7 @@ func (d *detector) logSample() (sample []byte) {
 		if lines == sampleLines || len(sample) >= sampleBytes && lines >= 3 {
 			break
 		}
-		if len(bytes.TrimSpace(line)) > 0 && !d.isComment(line) {
+		if len(bytes.TrimSpace(bytes.TrimPrefix(line, []byte(batch.ByteOrderMark)))) > 0 && !d.isComment(line) {
 			sample, lines = append(sample, line...), lines+1
 		}
 	}
@@ -131,6 +131,9 @@ func (d *detector) findColumns(sample []byte) (format.Layout, bool) {
 	if proves && !bytes.Contains(header, []byte("  ")) { // it may be the title of a table
 		t := d.bestTable()
 		proves = t.width == 1 || len(d.needs.Fields) > 0 && !slices.ContainsFunc(d.needs.Fields, func(f field.Field) bool { return !layout.Reaches(f) })
+	}
+	if proves && !d.needs.Explore && !slices.ContainsFunc(d.needs.Fields, func(f field.Field) bool { return layout.Reaches(f) && !f.IsLine() }) {
+		d.note("took the first line for the header of a table aligned with spaces; if it is a row, give --format lines")
 	}
 	return layout, proves
 }

@@ -72,13 +72,14 @@ func (d *detector) needsInner(inner format.Layout, p poll, text []byte, wrappers
 		return true
 	}
 	named, _, _ := inner.Fields(text, maxNames)
-	var beyond, shadows bool // whether some field of the query is only the inner log's, or both's
+	var beyond, shadows, outerOnly bool // whether some field of the query is the inner log's, both's, or the wrappers'
 	allOwned := len(d.needs.Fields) > 0
 	for _, f := range d.needs.Fields {
 		isOwned := f.IsLine() || slices.ContainsFunc(wrappers, func(w format.Format) bool { return w.Owns(f) })
 		isOuter := f.IsLine() || slices.ContainsFunc(wrappers, func(w format.Format) bool { return w.Has(f) })
 		isInner := !isOwned && slices.ContainsFunc(named, func(n field.Field) bool { return isWithin(n, f) || isWithin(f, n) })
-		beyond, shadows, allOwned = beyond || !isOuter && (isInner || p.carried()), shadows || isOuter && isInner, allOwned && isOwned
+		beyond = beyond || !isOuter && (isInner || p.carried())
+		shadows, outerOnly, allOwned = shadows || isOuter && isInner, outerOnly || isOuter && !isInner, allOwned && isOwned
 	}
 	last := wrappers[len(wrappers)-1]
 	switch {
@@ -90,6 +91,8 @@ func (d *detector) needsInner(inner format.Layout, p poll, text []byte, wrappers
 		return p.carried()
 	case p.votes == p.lines || misfits(inner, text) == 0 && inner.Format != format.Logfmt:
 		return !allOwned || !inner.SelfNamed() || len(inner.Wrappers) > 0
+	case inner.Format == format.Access && 2*p.votes > p.lines && !outerOnly: // no other line may pass for a request
+		return true
 	case last == format.Syslog:
 		return d.needs.Explore && 2*p.votes > p.lines
 	}

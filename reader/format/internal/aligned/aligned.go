@@ -86,6 +86,9 @@ func (t *table) cut(line []byte) (cells []span, inLine bool) {
 		return t.words, true
 	}
 	if t.padded && t.byPosition() && t.areInLine(t.cells) {
+		if len(t.words) > 1 && t.cells[0].end == t.words[len(t.words)-1].end { // a sentence, such as "3 rows selected"
+			return nil, false
+		}
 		return t.cells, true
 	}
 	switch {

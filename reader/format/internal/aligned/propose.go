@@ -17,7 +17,7 @@ type Table struct {
 
 // Propose takes the first line of text for a header. It says whether nearly all the other
 // lines fit that, and whether they also prove a table: names stand above a column of
-// numbers, or capitals above cells that are all in line.
+// numbers, or capitalised names above cells that are all in line.
 func Propose(text []byte) (t Table, fits, proves bool) {
 	rows := slices.DeleteFunc(slices.Collect(lines.Trimmed(text)), isRule)
 	if len(rows) == 0 {
@@ -53,9 +53,10 @@ func Propose(text []byte) (t Table, fits, proves bool) {
 		}
 	}
 	isValue := func(name string) bool { return content.Of([]byte(name)).Has(content.Numbers | content.Times) }
+	isLower := func(name string) bool { return name[0] < 'A' || name[0] > 'Z' }
 	fits = 4*fitting >= 3*len(rows)
 	isTable := slices.ContainsFunc(holds, content.Set.Typed) && (len(rows) > 1 || cutter.padded) ||
-		cutter.padded && inLine == len(rows) && bytes.Equal(header, bytes.ToUpper(header))
+		cutter.padded && inLine == len(rows) && (bytes.Equal(header, bytes.ToUpper(header)) || len(t.Names) > 2 && len(rows) > 1 && !slices.ContainsFunc(t.Names, isLower))
 	return t, fits, fits && isTable && !slices.ContainsFunc(t.Names, isValue)
 }
 

@@ -90,7 +90,7 @@ func skipColours(line []byte, at int) int {
 		for end < len(line) && (token.IsDigit(line[end]) || line[end] == ';') {
 			end++
 		}
-		if end == len(line) || line[end] != 'm' {
+		if end == len(line) || line[end] != 'm' && line[end] != 'K' { // K clears the line
 			break
 		}
 		at = end + 1

@@ -9,10 +9,12 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/scan"
 	"github.com/rowfold/rowfold/reader/format/internal/lines"
 	"github.com/rowfold/rowfold/reader/format/internal/logtext"
 )
@@ -28,7 +30,15 @@ type Splitter struct {
 	inForce string
 	width   int
 	picks   []pick // one for each column
-	edges   []int  // where each cell of a row starts and ends
+	edges   []int  // where each cell of a row starts and ends, unless it has plainEnds
+
+	// Where one byte parts all the cells of a batch, stops lists where it is.
+	separators logtext.Bitmap
+	stops      []uint32
+	spaced     bool     // it is the space
+	unread     []uint32 // those of stops that no row has passed
+	plainEnds  []uint32 // those between the cells of a row
+	base       uint32   // where that row starts
 }
 
 // New returns a splitter for these fields, given what [Dialect.Header] found.
@@ -54,11 +64,50 @@ func New(d *Dialect, header string, fields []field.Field, k kernel.Kernel) (*Spl
 // Split cuts all of a batch.
 func (s *Splitter) Split(b *batch.Batch) int {
 	s.declare(cmp.Or(b.Context, s.first))
+	s.listStops(b.Text)
 	used := s.SplitWith(b, s)
 	if b.Context = s.inForce; s.inForce == s.first {
 		b.Context = ""
 	}
 	return used
+}
+
+func (s *Splitter) listStops(text []byte) {
+	separator := s.marks.separator
+	if s.unread = nil; separator >= utf8.RuneSelf {
+		return
+	}
+	if !s.dialect.isZeek && bytes.IndexByte(text, separator) < 0 {
+		if separator = ' '; bytes.IndexByte(text, '"') >= 0 {
+			return
+		}
+	}
+	s.separators.Mark(s.Kernel, text, separator, separator)
+	s.stops = scan.Positions(s.Kernel, s.stops, s.separators)
+	s.unread, s.spaced = s.stops, separator == ' ' && !s.dialect.isZeek
+}
+
+// takeStops says whether a line has just the separators of a row, and keeps them as plainEnds.
+func (s *Splitter) takeStops(start, end uint32) bool {
+	unread, n := s.unread, s.width-1
+	for len(unread) > 0 && unread[0] < start {
+		unread = unread[1:]
+	}
+	s.unread, s.plainEnds = unread, nil
+	if n < 1 || len(unread) < n || unread[n-1] >= end || len(unread) > n && unread[n] < end {
+		return false
+	}
+	if s.spaced { // a run of spaces is one separator
+		last := start - 1
+		for _, at := range unread[:n] {
+			if at == last+1 || at+1 == end {
+				return false
+			}
+			last = at
+		}
+	}
+	s.unread, s.plainEnds, s.base = unread[n:], unread[:n], start
+	return true
 }
 
 func (s *Splitter) declare(line string) {
@@ -77,6 +126,21 @@ func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
 	if line[0] == '#' {
 		return s.readDirective(line)
 	}
+	if start := b.Starts[row]; !s.takeStops(start, start+uint32(len(line))) {
+		if err := s.cut(line); err != nil {
+			return err
+		}
+	}
+	for column := range s.picks {
+		if p := &s.picks[column]; p.cell >= 0 {
+			s.fill(b, column, row, line, p)
+		}
+	}
+	return nil
+}
+
+// cut is the general parser of a row.
+func (s *Splitter) cut(line []byte) error {
 	if s.dialect.isZeek || bytes.IndexByte(line, '\t') >= 0 {
 		s.edges = cutAt(s.edges[:0], line, s.marks.separator)
 	} else {
@@ -84,11 +148,6 @@ func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
 	}
 	if len(s.edges) != 2*s.width {
 		return fmt.Errorf("the line has %d cells, and the %s line above it names %d", len(s.edges)/2, s.dialect.Directive, s.width)
-	}
-	for column := range s.picks {
-		if p := &s.picks[column]; p.cell >= 0 {
-			s.fill(b, column, row, line, p)
-		}
 	}
 	return nil
 }
@@ -105,11 +164,24 @@ func (s *Splitter) readDirective(line []byte) error {
 
 // span returns where a cell is in its line, which is nowhere if it is a mark for no value.
 func (s *Splitter) span(line []byte, cell int) (start, end int) {
-	start, end = s.edges[2*cell], s.edges[2*cell+1]
-	if text := line[start:end]; string(text) == s.marks.unset || s.dialect.isZeek && string(text) == s.marks.empty {
+	if s.plainEnds == nil {
+		start, end = s.edges[2*cell], s.edges[2*cell+1]
+	} else {
+		if end = len(line); cell < len(s.plainEnds) {
+			end = int(s.plainEnds[cell] - s.base)
+		}
+		if cell > 0 {
+			start = int(s.plainEnds[cell-1]-s.base) + 1
+		}
+	}
+	if text := line[start:end]; isMark(text, s.marks.unset) || s.dialect.isZeek && isMark(text, s.marks.empty) {
 		return end, end
 	}
 	return start, end
+}
+
+func isMark(text []byte, mark string) bool {
+	return len(text) == len(mark) && len(text) > 0 && text[0] == mark[0] && string(text) == mark
 }
 
 func (s *Splitter) fill(b *batch.Batch, column, row int, line []byte, p *pick) {

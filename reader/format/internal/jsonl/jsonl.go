@@ -67,7 +67,7 @@ func (s *Splitter) markValueEnds(text []byte) {
 	s.DropEscaped(s.stringEnds)
 	s.stringEnds.Add(s.Kernel, controls)
 	for _, at := range s.Escapes {
-		if !jsontape.ValidEscape(text[at:]) {
+		if text[at+1] != '"' && !jsontape.ValidEscape(text[at:]) {
 			s.stringEnds.Set(at)
 		}
 	}

@@ -18,10 +18,12 @@ type Embedded struct {
 	isJSON  bool // the outer format is, so only its strings are looked into
 	indexed bool // some path goes on with an index
 
-	main, cells *stage
-	holders     []*holder // one for each column of cells
-	mixed       []batch.Column
-	sources     [][]source // by column, then by row; nil if no path leads on
+	// Both stages have the fields that were asked for, and wide has a column for each holder too.
+	narrow, wide *stage
+	heldJSON     bool // the last batch did, so the next starts wide
+	holders      []*holder
+	mixed        []batch.Column
+	sources      [][]source // by column, then by row; nil if no path leads on
 }
 
 // A holder is a field whose cells may be JSON.
@@ -71,20 +73,22 @@ func WithEmbedded(build Builder, fields []field.Field, mayHold func(whole, start
 	if err != nil || len(starts) == 0 {
 		return main, err
 	}
-	cells, err := build(starts)
-	e.main, e.cells = newStage(main, len(fields)), newStage(cells, len(starts))
+	wide, err := build(slices.Concat(fields, starts))
+	e.narrow, e.wide = newStage(main, len(fields)), newStage(wide, len(fields)+len(starts))
 	return e, err
 }
 
 // Split cuts as much of a batch as the outer format does.
 func (e *Embedded) Split(b *batch.Batch) int {
-	used := e.main.splitLike(b)
-	wanted := used > 0 && e.lacksValues() && e.mayHoldJSON(b.Text)
-	if wanted {
-		e.cells.splitLike(b)
+	if !e.heldJSON {
+		if used := e.narrow.splitLike(b); used == 0 || !e.lacksValues() || !e.mayHoldJSON(b.Text) {
+			e.narrow.lendTo(b)
+			return used
+		}
 	}
-	e.main.lendTo(b)
-	if !wanted {
+	used := e.wide.splitLike(b)
+	e.wide.lendTo(b)
+	if e.heldJSON = false; used == 0 {
 		return used
 	}
 	b.NoCommas = false
@@ -92,15 +96,15 @@ func (e *Embedded) Split(b *batch.Batch) int {
 		if sources != nil {
 			e.sources[column] = batch.Sized(sources, b.Rows())
 			for row := range b.Rows() {
-				e.sources[column][row] = source{&e.main.Columns[column], row}
+				e.sources[column][row] = source{&e.wide.Columns[column], row}
 			}
 		}
 	}
 	for i, h := range e.holders {
-		e.lookInto(b, h, &e.cells.Columns[i])
+		e.lookInto(b, h, &e.wide.Columns[len(b.Columns)+i])
 	}
 	for column, sources := range e.sources {
-		if sources != nil {
+		if sources != nil && e.heldJSON {
 			mixed := &e.mixed[column]
 			compose(mixed, b.Rows(), func(row int) (*batch.Column, int) { return sources[row].column, sources[row].row })
 			mixed.Found = b.Columns[column].Found
@@ -112,7 +116,7 @@ func (e *Embedded) Split(b *batch.Batch) int {
 
 func (e *Embedded) lacksValues() bool {
 	for column, sources := range e.sources {
-		if sources != nil && slices.Contains(e.main.Columns[column].Lens, 0) {
+		if sources != nil && slices.Contains(e.narrow.Columns[column].Lens, 0) {
 			return true
 		}
 	}
@@ -165,6 +169,7 @@ func (e *Embedded) lookInto(b *batch.Batch, h *holder, cells *batch.Column) {
 	if len(h.rows) == 0 {
 		return
 	}
+	e.heldJSON = true
 	if h.inside == nil {
 		build := func(fields []field.Field) (Splitter, error) { return jsonl.New(fields, e.kernel), nil }
 		inside, _ := WithEmbedded(build, h.rests, func(_, _ field.Field) bool { return true }, true, e.kernel) // build cannot fail

@@ -210,12 +210,13 @@ func startsValue(rest []byte) bool {
 // listEnd passes over what nginx writes between the servers that it tried.
 func listEnd(line []byte, start int, stop byte) int {
 	for at := start; at < len(line); at++ {
-		switch {
-		case hasAt(line, at, " : "):
+		switch c := line[at]; {
+		case c != ' ' && c != ',' && c != stop:
+		case c == ' ' && hasAt(line, at, " : "):
 			at += 2
-		case hasAt(line, at, ", ") && (stop != ',' || startsListItem(line[at+2:])):
+		case c == ',' && hasAt(line, at, ", ") && (stop != ',' || startsListItem(line[at+2:])):
 			at++
-		case line[at] == stop:
+		case c == stop:
 			return at
 		}
 	}

@@ -2,7 +2,9 @@ package logtext
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/hex"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode/utf16"
@@ -17,22 +19,32 @@ func Unescape(dst, text []byte) []byte {
 	if at < 0 {
 		return append(dst, text...)
 	}
-	// Escapes come close together, as in JSON that is held in a string, so from the
-	// first one on a byte at a time is quicker than searching. None makes the text longer.
-	dst = append(slices.Grow(dst, len(text)), text[:at]...)
+	// Escapes come close together, as in JSON that is held in a string, so from the first
+	// one on the text is copied a word at a time. None makes the text longer.
+	dst = append(slices.Grow(dst, len(text)+8), text[:at]...)
 	out, n := dst[:cap(dst)], len(dst)
 	for at < len(text) {
-		c := text[at]
-		if c == '\\' && at+1 < len(text) {
-			if text[at+1] != '"' {
-				written, size := unescapeOne(out[:n], text[at:])
-				n, at = len(written), at+size
-				continue
+		for at+9 <= len(text) {
+			if text[at] == '\\' {
+				if text[at+1] != '"' {
+					break
+				}
+				at++
 			}
-			c, at = '"', at+1
+			word := binary.LittleEndian.Uint64(text[at:])
+			binary.LittleEndian.PutUint64(out[n:], word)
+			plain := 1 + min(bits.TrailingZeros64(firstMatch(word>>8, '\\'))/8, 7)
+			n, at = n+plain, at+plain
 		}
-		out[n] = c
-		n, at = n+1, at+1
+		switch {
+		case at == len(text):
+		case text[at] == '\\' && at+1 < len(text):
+			written, size := unescapeOne(out[:n], text[at:])
+			n, at = len(written), at+size
+		default:
+			out[n] = text[at]
+			n, at = n+1, at+1
+		}
 	}
 	return out[:n]
 }

@@ -12,13 +12,18 @@ const (
 	topBits = 0x80 * ones
 )
 
+// firstMatch returns a word whose lowest set bit is in the first byte of word that is c.
+func firstMatch(word uint64, c byte) uint64 {
+	word ^= ones * uint64(c)
+	return (word - ones) &^ word & topBits
+}
+
 // Index returns the first c in line from a position on, or len(line). For the short
 // distances within a line it is quicker than [bytes.IndexByte].
 func Index(line []byte, at int, c byte) int {
 	for ; at+8 <= len(line); at += 8 {
-		word := binary.LittleEndian.Uint64(line[at:]) ^ ones*uint64(c)
-		if zeros := (word - ones) &^ word & topBits; zeros != 0 {
-			return at + bits.TrailingZeros64(zeros)/8
+		if found := firstMatch(binary.LittleEndian.Uint64(line[at:]), c); found != 0 {
+			return at + bits.TrailingZeros64(found)/8
 		}
 	}
 	for at < len(line) && line[at] != c {

@@ -32,7 +32,7 @@ func (p *parser) cell(line []byte, field int) []byte {
 func (p *parser) cut(line []byte) ([]int, error) {
 	clear(p.edges[:])
 	at := 0
-	if line[0] == '<' {
+	if len(line) > 0 && line[0] == '<' {
 		end := logtext.DigitsEnd(line, 1)
 		if end == 1 || end > 4 || end == len(line) || line[end] != '>' || number(line[1:end]) >= 8*len(facilities) {
 			return nil, errPriority
