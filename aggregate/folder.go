@@ -169,7 +169,7 @@ func (f *Folder) prepare(source detect.Reading) (err error) {
 // compile makes a pipeline for the current shape of input and the Partial's tables.
 func (f *Folder) compile() (err error) {
 	o, source := f.partial.options, f.shape
-	settings := eval.Settings{Kernel: o.Kernel, Seed: o.Seed, Columns: source.Columns, Mark: source.Mark, TypedNumbers: source.Layout.TypedNumbers(), Written: source.Layout.Written}
+	settings := eval.Settings{Kernel: o.Kernel, Seed: o.Seed, Columns: source.Columns, Mark: source.Mark, TypedNumbers: source.Layout.TypedNumbers(), Year: source.Layout.Year, Written: source.Layout.Written}
 	settings.RivalDelimiter = source.Layout.RivalDelimiter()
 	if f.pipe, err = f.partial.plan.newPipeline(settings, f.partial.part); err != nil {
 		return err

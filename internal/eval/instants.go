@@ -131,7 +131,11 @@ func (p *Program) parseTime(e *syntax.Expr) Instants {
 		return p.readTimes(e.Args[0], times.NewParser(p.Zone).Parse)
 	}
 	parser := setting(p, e.Args[1], func(format string) (*times.FormatParser, error) {
-		return times.NewFormatParser(format, p.Zone, p.Written)
+		parser, err := times.NewFormatParser(format, p.Zone, p.Written)
+		if err == nil {
+			parser.Year = p.Year
+		}
+		return parser, err
 	})
 	return p.readTimes(e.Args[0], parser.Parse)
 }

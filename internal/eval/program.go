@@ -34,6 +34,7 @@ type Settings struct {
 	Seed    uint64
 	Zone    *time.Location
 	Nulls   content.Nulls
+	Year    int       // of dates with none, if it is given
 	Written time.Time // when the input last changed, for dates with no year; zero is now
 
 	Columns        []content.Column // how the input's fields are to be read

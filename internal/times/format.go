@@ -2,6 +2,7 @@ package times
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -46,6 +47,8 @@ func scanFormat(format string) (directives []directive, letters, ending string, 
 
 // A FormatParser reads times in one strptime format.
 type FormatParser struct {
+	Year int // if it is set, dates with no year are in this one
+
 	typed   string
 	format  string // as timefmt is given it
 	zone    zone
@@ -135,9 +138,9 @@ func (p *FormatParser) inLatestYear(text string, t time.Time) time.Time {
 		if p.hasYearDay && month == time.December && dayOfMonth == 31 { // day 366 needs a leap year
 			month, dayOfMonth = time.February, 29
 		}
-		return p.override(text, strconv.Itoa(LatestYear(month, dayOfMonth, p.written)), "%Y")
+		return p.override(text, strconv.Itoa(cmp.Or(p.Year, LatestYear(month, dayOfMonth, p.written))), "%Y")
 	}
-	return t.AddDate(LatestYear(month, dayOfMonth, p.written)-t.Year(), 0, 0)
+	return t.AddDate(cmp.Or(p.Year, LatestYear(month, dayOfMonth, p.written))-t.Year(), 0, 0)
 }
 
 // overranMonth says whether t comes from a day past the end of its month or year:

@@ -97,6 +97,27 @@ func vote(text []byte) (winner format.Layout, p poll) {
 	return best.layout, p
 }
 
+// voteOrMetrics is vote, but for metrics too plain to prove their format, such as "up 1".
+// Those are taken if every line fits, and the query names a field that only they would have.
+func (d *detector) voteOrMetrics(text []byte) (format.Layout, poll) {
+	winner, p := vote(text)
+	for _, f := range d.needs.Fields {
+		metrics := format.Layout{Format: format.Influx}
+		if name := f.Flat(); name == "name" || name == "value" {
+			metrics.Format = format.Prometheus
+		} else if name != "measurement" {
+			continue
+		}
+		if winner.Format != format.Lines && winner.Format != format.Logfmt || misfits(metrics, text) > 0 {
+			continue
+		}
+		if named, _, _ := winner.Fields(text, maxNames); !slices.ContainsFunc(named, func(n field.Field) bool { return isWithin(n, f) }) {
+			return metrics, poll{lines: p.lines, votes: p.lines, firstVoted: true}
+		}
+	}
+	return winner, p
+}
+
 // findLog returns the log format that the head proves, if it proves one.
 func (d *detector) findLog() (format.Layout, bool) {
 	sample := d.logSample()
@@ -211,11 +232,8 @@ func (d *detector) noteUnread(layout format.Layout, sample []byte) {
 func (d *detector) lastDay() time.Time {
 	usesSyslogsTime := d.reading.Layout.Uses(format.Syslog) && (d.needs.Explore ||
 		slices.ContainsFunc(d.needs.Fields, func(f field.Field) bool { return strings.EqualFold(f.Flat(), "time") }))
-	switch {
-	case !usesSyslogsTime && !d.needs.TimeFormats:
+	if d.hints.Year != 0 || !usesSyslogsTime && !d.needs.TimeFormats {
 		return time.Time{}
-	case d.hints.Year != 0:
-		return time.Date(d.hints.Year, time.December, 30, 0, 0, 0, 0, time.UTC) // a day more is allowed for
 	}
 	return d.Modified.UTC().Truncate(24 * time.Hour)
 }

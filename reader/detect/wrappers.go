@@ -39,7 +39,7 @@ func (d *detector) proposeLog(text []byte, given format.Layout, outer []format.F
 		return inner.Inside(w), p
 	}
 	if given.Format == "" {
-		return vote(text)
+		return d.voteOrMetrics(text)
 	}
 	given = given.WithHeader(text)
 	lines := bytes.Count(text, []byte("\n"))
@@ -85,7 +85,7 @@ func (d *detector) needsInner(inner format.Layout, p poll, text []byte, wrappers
 	switch {
 	case beyond, len(inner.Wrappers) > 0 && p.carried() && !inner.SelfNamed():
 		return true
-	case d.hints.Format == last && last == format.Syslog, !p.carried() && p.votes == 0:
+	case d.hints.Format == last && last == format.Syslog:
 		return false
 	case d.hints.Multiline && last != format.Syslog:
 		return p.carried()
@@ -131,10 +131,11 @@ func (d *detector) prefersWrapped(wrapped, bare format.Layout, sample []byte) (b
 	if len(wrapped.Wrappers) == 0 {
 		return false, nil
 	}
-	if inside, outside := misfits(wrapped, sample), misfits(bare, sample); inside != outside {
-		return inside < outside && (bare.Format != format.JSONL || !wrapped.Uses(format.Docker)), nil
-	}
 	w := wrapped.Wrappers[0]
+	isDockersJSON := w == format.Docker && bare.Format == format.JSONL // which fits every line as it is
+	if inside, outside := misfits(wrapped, sample), misfits(bare, sample); inside != outside && !isDockersJSON {
+		return inside < outside, nil
+	}
 	named, _, _ := bare.Fields(sample, maxNames)
 	if slices.ContainsFunc(d.needs.Fields, func(f field.Field) bool {
 		return (w.Has(f) || w == format.Docker && !f.IsLine()) && !slices.ContainsFunc(named, func(n field.Field) bool { return isWithin(n, f) })
@@ -142,7 +143,7 @@ func (d *detector) prefersWrapped(wrapped, bare format.Layout, sample []byte) (b
 		return true, nil
 	}
 	switch {
-	case w == format.Docker && bare.Format == format.JSONL, w == format.Timestamps:
+	case isDockersJSON, w == format.Timestamps:
 		return false, nil
 	case w != format.Syslog || bare.Format != format.Pattern:
 		return true, nil

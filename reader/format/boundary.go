@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/rowfold/rowfold/internal/kernel"
 )
@@ -50,7 +51,8 @@ func (l Layout) GuessStart(text []byte) int {
 }
 
 // Whole returns how much of block is whole records. The block must start at a
-// record and end with a newline. Whole spoils the Scanner's current batch.
+// record and end with a newline. Whole spoils the Scanner's current batch, and moves its
+// Context on, so each block must start where the whole records of the last one ended.
 func (s *Scanner) Whole(block []byte) int {
 	if s.layout.OneLineEach(block) {
 		return len(block)
@@ -67,7 +69,7 @@ func (s *Scanner) Whole(block []byte) int {
 		if err != nil || used == 0 {
 			return end
 		}
-		end += used
+		end, s.Context = end+used, s.batch.Context
 	}
 	return len(block)
 }
@@ -80,7 +82,7 @@ func (l Layout) CanFindContext() bool { return l.Format.entry().dialect != nil &
 // Text must start at a line.
 func (l Layout) LastContext(text []byte) (context string, ok bool) {
 	line, ok := l.Format.entry().dialect.LastFields(text)
-	if !ok || line == l.Declaration[bytes.LastIndexByte([]byte(l.Declaration), '\n')+1:] {
+	if !ok || line == l.Declaration[strings.LastIndexByte(l.Declaration, '\n')+1:] {
 		return "", ok
 	}
 	return line, true

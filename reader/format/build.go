@@ -33,7 +33,7 @@ func (l Layout) newWrapped(fields []field.Field, k kernel.Kernel) (layer.Splitte
 	if len(l.Wrappers) == 0 {
 		return l.newBare(fields, k)
 	}
-	outer, inner := Layout{Format: l.Wrappers[0], Written: l.Written}, l.inner()
+	outer, inner := Layout{Format: l.Wrappers[0], Year: l.Year, Written: l.Written}, l.inner()
 	envelope := outer.Format.entry().envelope
 	if envelope == nil {
 		return nil, fmt.Errorf("unknown wrapper %q", outer.Format)
@@ -166,11 +166,11 @@ func newDeclared(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitte
 }
 
 // labelled makes the entry of a format whose lines are pairs of a name and a value.
-func labelled(f Format, read lines.PairReader, proves func(line []byte) bool) entry {
+func labelled(f Format, labels lines.Labels, proves func(line []byte) bool) entry {
 	build := func(_ Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
-		return lines.NewLabelled(read, fields, k), nil
+		return lines.NewLabelled(labels, fields, k), nil
 	}
-	return entry{format: f, build: build, recognize: fits(proves), survey: read.Survey}
+	return entry{format: f, build: build, recognize: fits(proves), survey: labels.Survey}
 }
 
 func newCRI(_ Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
@@ -189,5 +189,5 @@ func prefixed(prefix container.Prefix) builder {
 
 func newSyslog(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
 	places, err := l.columns(fields)
-	return syslog.New(places, l.Written, k), err
+	return syslog.New(places, l.Year, l.Written, k), err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/rowfold/rowfold/reader/format/internal/influx"
 	"github.com/rowfold/rowfold/reader/format/internal/jsonl"
 	"github.com/rowfold/rowfold/reader/format/internal/layer"
+	"github.com/rowfold/rowfold/reader/format/internal/lines"
 	"github.com/rowfold/rowfold/reader/format/internal/logfmt"
 	"github.com/rowfold/rowfold/reader/format/internal/logformat"
 	"github.com/rowfold/rowfold/reader/format/internal/ltsv"
@@ -87,9 +88,9 @@ func init() { // as a plain initialiser, the table would refer to itself through
 		{format: Access, build: newAccess, recognize: logformat.Recognize, names: accessNames},
 		{format: W3C, build: newDeclared, dialect: &declared.W3C, survey: declared.W3C.Survey},
 		{format: Zeek, build: newDeclared, dialect: &declared.Zeek, survey: declared.Zeek.Survey},
-		labelled(LTSV, ltsv.Read, ltsv.Fits),
-		labelled(Prometheus, prometheus.Read, prometheus.Fits),
-		labelled(Influx, influx.Read, influx.Fits),
+		labelled(LTSV, lines.Labels{Read: ltsv.Read, Aliases: ltsv.Aliases}, ltsv.Fits),
+		labelled(Prometheus, lines.Labels{Read: prometheus.Read}, prometheus.Fits),
+		labelled(Influx, lines.Labels{Read: influx.Read}, influx.Fits),
 		{format: Logfmt, build: newLogfmt, recognize: fits(logfmt.Fits), survey: logfmt.Survey},
 		{format: Pattern, build: newPattern, names: patternNames},
 		{format: Lines, build: newPlain},
@@ -110,6 +111,9 @@ func All() (all []Format) {
 	}
 	return all
 }
+
+// LogFormats lists the access logs whose names will do for a LogFormat.
+func LogFormats() []string { return logformat.Names() }
 
 // entry returns the zero entry for an unknown format.
 func (f Format) entry() *entry {

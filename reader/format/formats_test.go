@@ -10,7 +10,10 @@ import (
 	"github.com/rowfold/rowfold/internal/kernel"
 )
 
-const stamp = "2026-03-01T08:00:00.123456789Z"
+const (
+	stamp        = "2026-03-01T08:00:00.123456789Z"
+	combinedLine = `192.0.2.1 - - [01/Mar/2026:08:00:00 +0000] "GET / HTTP/1.1" 200 5`
+)
 
 func inside(inner Format, wrappers ...Format) Layout {
 	return Layout{Format: inner, Wrappers: wrappers}
@@ -85,6 +88,13 @@ var examples = []example{{
 	input: `[2026-03-01T08:00:00.1Z] "GET /a?b HTTP/2" 503 UF,URX 0 9 1 - "192.0.2.1, 10.0.0.1" "c" "id" "h" "-" east` + "\n[2026-03-01 08:00:00.1][1][info][main] up\n",
 	rows:  []string{"192.0.2.1|/a|503||east"},
 }, {
+	name: "two records on a line", layout: named(""), fields: "status",
+	input: combinedLine + ` "-" "a [b] c"` + "\n" + combinedLine + ` "-" "curl"` + combinedLine + "\n" + combinedLine + combinedLine + "\nnoise\n",
+	rows:  []string{"200"}, bad: []int{2, 3, 4},
+}, {
+	name: "a year that is given", layout: Layout{Format: Syslog, Year: 2023}, fields: "time",
+	input: "Dec 31 23:59:58 h p: m\nFeb 29 00:00:00 h p: m\n", rows: []string{"2023-12-31T23:59:58", "2023-02-29T00:00:00"},
+}, {
 	name: "W3C", layout: Layout{Format: W3C, Declaration: "#Fields: date time cs-uri-stem cs-uri-query cs(User-Agent)"}, fields: "time url cs_user_agent status",
 	input: "2026-03-01 08:00:00 /a b=1 \"x \"\"y\"\"\"\n2026-03-01 08:00:01 /a  - x \n#Remark: none\n#Fields: sc-status cs-uri-stem\n200\t/b c\n200 /c\n200\n",
 	rows:  []string{`2026-03-01T08:00:00Z|/a?b=1|x "y"|`, "2026-03-01T08:00:01Z|/a|x|", "|/b c||200", "|/c||200"}, bad: []int{7},
@@ -98,6 +108,9 @@ var examples = []example{{
 	rows:  []string{"|1|New York              1", "80 or 1|22|Zürich      80 or 1  22", "80|3|Llanfairpwllgwyngyll 80 3", "|4|Oslo             4"}, bad: []int{6},
 }, {
 	name: "LTSV", layout: Layout{Format: LTSV}, fields: "a b", input: "a:1\tb:x:y\t\nA:2\ta:3\tB:\nA:4\na:1\tb\n", rows: []string{"1|x:y", "3|", "4|"}, bad: []int{4},
+}, {
+	name: "LTSV of a web server", layout: Layout{Format: LTSV}, fields: "ip method path bytes",
+	input: "host:::1\treq:GET /a?b HTTP/2\tsize:5\nuri:/c\tbytes:1\tsize:2\nhost:web\tsize:3\n", rows: []string{"::1|GET|/a|5", "||/c|1", "|||"},
 }, {
 	name: "Prometheus", layout: Layout{Format: Prometheus}, fields: "name value time a labels/name",
 	input: "# TYPE x counter\nx{a=\"\\\\ \\\"}\\n\",name=\"n\",} +Inf 12 # {id=\"1\"} 2\nup 1\n{\"x.y\", a = \"b\"} NaN\nx{a=b} 1\nx one\nx 1 2 3\n",

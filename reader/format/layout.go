@@ -33,7 +33,9 @@ type Layout struct {
 	// Declaration is the first header of W3C, Zeek or Columns. A later one holds for the rows below it.
 	Declaration string
 
-	// Written is the day that dates with no year are not after. Zero is the present.
+	// A date with no year is in Year or, if that is zero, in the latest that does not put
+	// it after Written. If that is zero too, it is the present.
+	Year    int
 	Written time.Time `json:",omitzero"`
 
 	JoinLines bool // a line that does not fit goes on the record above

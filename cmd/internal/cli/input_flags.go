@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -38,7 +39,7 @@ func formatNames() string {
 	for _, f := range format.All() {
 		names += ", " + string(f)
 	}
-	return names
+	return names + ", " + strings.Join(format.LogFormats(), ", ")
 }
 
 // Options returns how to read and split the input, or a usage error.
@@ -49,7 +50,9 @@ func (f *InputFlags) Options() (reader.Options, detect.Hints, error) {
 		SkipLines: f.SkipLines, SkipLast: f.SkipLast, Comment: f.Comment,
 		Pattern: f.Pattern, Multiline: f.Multiline, Year: f.Year,
 	}
-	if f.Format != "auto" {
+	if f.LogFormat == "" && slices.Contains(format.LogFormats(), f.Format) {
+		hints.LogFormat = f.Format
+	} else if f.Format != "auto" {
 		hints.Format = format.Format(f.Format)
 	}
 	if f.Columns != "" {

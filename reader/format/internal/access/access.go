@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/rowfold/rowfold/internal/batch"
@@ -24,6 +25,8 @@ type Splitter struct {
 	steps  []step
 	tail   logtext.Literal // what must follow the last step
 	spans  []logformat.Span
+
+	brackets, requiredBrackets int // how many closing ones all the steps read, and those that every line has
 
 	lineEnds      logtext.Bitmap // newlines, and carriage returns before them
 	stops         map[byte]*logtext.Bitmap
@@ -76,6 +79,12 @@ func New(format *logformat.Format, places []int, k kernel.Kernel) *Splitter {
 	if !format.Lenient || needed > format.Required {
 		s.tail = logtext.NewLiteral(format.Literal(needed))
 	}
+	for i := range needed {
+		s.brackets += strings.Count(format.Literal(i), "]")
+		if i < format.Required {
+			s.requiredBrackets = s.brackets
+		}
+	}
 	s.Init(k)
 	s.wantMarks()
 	return s
@@ -107,6 +116,7 @@ func (s *Splitter) Split(b *batch.Batch) int {
 	if s.tail.Text != "" {
 		s.advance(b.Text, len(s.steps), &s.tail, *s.stops[' '])
 	}
+	s.markGlued(b)
 	for row, state := range s.states {
 		if state == rowOdd {
 			s.Redo(b, row, s)

@@ -20,21 +20,27 @@ type Pair struct {
 	Decode func(dst, value []byte) []byte
 }
 
-// A PairReader appends the pairs of a line to dst.
-type PairReader func(dst []Pair, line []byte) ([]Pair, error)
+// Labels describe a format whose lines name their own fields.
+type Labels struct {
+	// Read appends the pairs of a line to dst.
+	Read func(dst []Pair, line []byte) ([]Pair, error)
 
-// Labelled splits a format whose lines name their own fields. Of pairs with one
+	// Aliases, if set, appends the pairs that follow from those. They serve a name that the line lacks.
+	Aliases func(dst, pairs []Pair, line []byte) []Pair
+}
+
+// Labelled splits such a format. Of pairs with one
 // name the last wins, and the exact letter case outranks another.
 type Labelled struct {
 	Each
-	read  PairReader
-	names []string
-	pairs []Pair
+	labels         Labels
+	names          []string
+	pairs, aliases []Pair
 }
 
 // NewLabelled returns a splitter for these fields.
-func NewLabelled(read PairReader, fields []field.Field, k kernel.Kernel) *Labelled {
-	l := &Labelled{read: read}
+func NewLabelled(labels Labels, fields []field.Field, k kernel.Kernel) *Labelled {
+	l := &Labelled{labels: labels}
 	l.Init(k)
 	for _, f := range fields {
 		l.names = append(l.names, f.Flat())
@@ -47,14 +53,19 @@ func (l *Labelled) Split(b *batch.Batch) int { return l.SplitWith(b, l) }
 
 // ParseLine fills in a row.
 func (l *Labelled) ParseLine(b *batch.Batch, row int, line []byte) error {
-	pairs, err := l.read(l.pairs[:0], line)
+	pairs, err := l.labels.Read(l.pairs[:0], line)
 	if err != nil {
 		return err
 	}
 	l.pairs = pairs
 	base := b.Starts[row]
 	for i, name := range l.names {
-		switch p := find(pairs, name); {
+		p := Find(pairs, name)
+		if p == nil && l.labels.Aliases != nil {
+			l.aliases = l.labels.Aliases(l.aliases[:0], pairs, line)
+			p = Find(l.aliases, name)
+		}
+		switch {
 		case p == nil:
 		case p.Decode == nil:
 			b.Columns[i].SetSpan(row, base+uint32(p.Start), base+uint32(p.End))
@@ -65,7 +76,8 @@ func (l *Labelled) ParseLine(b *batch.Batch, row int, line []byte) error {
 	return nil
 }
 
-func find(pairs []Pair, name string) *Pair {
+// Find returns the pair that a name means, or nil.
+func Find(pairs []Pair, name string) *Pair {
 	for i := len(pairs) - 1; i >= 0; i-- {
 		if string(pairs[i].Name) == name {
 			return &pairs[i]
@@ -80,9 +92,12 @@ func find(pairs []Pair, name string) *Pair {
 }
 
 // Survey yields the path by which a query best names each field in the good lines of text.
-func (read PairReader) Survey(text []byte, yield func([]field.Step) bool) {
+func (l Labels) Survey(text []byte, yield func([]field.Step) bool) {
 	for line := range Trimmed(text) {
-		pairs, err := read(nil, line)
+		pairs, err := l.Read(nil, line)
+		if err == nil && l.Aliases != nil {
+			pairs = l.Aliases(pairs, pairs, line)
+		}
 		for i := 0; err == nil && i < len(pairs); i++ {
 			if !yield(PathTo(string(pairs[i].Name))) {
 				return

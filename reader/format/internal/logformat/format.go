@@ -28,11 +28,16 @@ type Format struct {
 	// Lenient allows any text after the required variables.
 	Lenient bool
 
+	// Spaced says that any text after the Tail must start with a space.
+	Spaced bool
+
 	// Escaped says whether the server writes backslash escapes.
 	Escaped bool
 
 	// MayBeEmpty says whether it writes nothing, rather than a dash, for a missing value.
 	MayBeEmpty bool
+
+	timesBeforeQuotes int // see IsGlued
 
 	others        string // see vendor
 	othersPattern func() *regexp.Regexp
@@ -184,7 +189,7 @@ func (b *builder) follows(name string, gap int) bool {
 func (b *builder) finish() error {
 	if len(b.Variables) == 0 {
 		return errors.New("it has no variables: give one such as '$remote_addr $status' or '%h %>s', in single quotes so that the shell leaves it alone, " +
-			"or the name of one: " + strings.Join(knownNames(), ", "))
+			"or the name of one: " + strings.Join(Names(), ", "))
 	}
 	b.Tail = strings.TrimRight(b.Tail, " \r\n")
 	for i := range b.Variables {
@@ -198,8 +203,9 @@ func (b *builder) finish() error {
 		b.Required = 1 + b.Fields[i].Variable
 	}
 	if b.vendor != nil && b.vendor.oldest != "" {
-		b.Required = 1 + b.variableNamed(b.vendor.oldest)
+		b.Required, b.Spaced = 1+b.variableNamed(b.vendor.oldest), true
 	}
+	b.countTimesBeforeQuotes()
 	b.othersPattern = startsWith(b.others)
 	return nil
 }

@@ -21,6 +21,9 @@ type Span struct{ Start, End int }
 // A run of spaces is padding. Only if the line does not fit so are there empty
 // variables between them.
 func (f *Format) Match(spans []Span, line []byte) ([]Span, error) {
+	if f.IsGlued(line) {
+		return nil, errGlued
+	}
 	padded, err := f.match(spans, line, true)
 	if len(padded) == len(f.Variables) || !bytes.Contains(line, []byte("  ")) {
 		return padded, err
@@ -62,6 +65,9 @@ func (f *Format) match(spans []Span, line []byte, padded bool) ([]Span, error) {
 			return f.stopAt(spans, line, at)
 		}
 		if i == len(f.Variables) {
+			if f.Spaced && start < len(line) && line[start] != ' ' {
+				return nil, errGlued
+			}
 			return spans, f.checkClient(spans, line)
 		}
 		at = f.End(i, line, start)

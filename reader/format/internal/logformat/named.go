@@ -15,7 +15,8 @@ const VirtualHost = "%v:%p " + Combined
 // apacheFormats are the nicknames in Apache's own configuration.
 var apacheFormats = map[string]string{"combined": Combined, "common": common, "vhost_combined": VirtualHost}
 
-func knownNames() []string {
+// Names lists the formats that [Compile] knows by name.
+func Names() []string {
 	names := slices.Sorted(maps.Keys(apacheFormats))
 	for i := range vendors {
 		names = append(names, vendors[i].name)

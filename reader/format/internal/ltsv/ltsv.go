@@ -44,3 +44,35 @@ func Fits(line []byte) bool {
 	}
 	return err == nil && len(pairs) > 1
 }
+
+var ip, method, url, path, size, agent = []byte("ip"), []byte("method"), []byte("url"), []byte("path"), []byte("bytes"), []byte("agent")
+
+// Aliases appends the names that all web logs share, if a line has the labels that
+// LTSV recommends for a request.
+func Aliases(dst, pairs []lines.Pair, line []byte) []lines.Pair {
+	var target lines.Pair
+	switch uri, request := lines.Find(pairs, "uri"), lines.Find(pairs, "req"); {
+	case request != nil:
+		space := logtext.WordEnd(line[:request.End], request.Start)
+		target.Start = min(space+1, request.End)
+		target.End = logtext.WordEnd(line[:request.End], target.Start)
+		if space < request.End {
+			dst = append(dst, lines.Pair{Name: method, Start: request.Start, End: space})
+		}
+	case uri != nil:
+		target = *uri
+	default:
+		return dst
+	}
+	dst = append(dst, lines.Pair{Name: url, Start: target.Start, End: target.End},
+		lines.Pair{Name: path, Start: target.Start, End: logtext.Index(line[:target.End], target.Start, '?')})
+	rename := func(label string, name []byte) {
+		if p := lines.Find(pairs, label); p != nil {
+			dst = append(dst, lines.Pair{Name: name, Start: p.Start, End: p.End})
+		}
+	}
+	rename("host", ip)
+	rename("size", size)
+	rename("ua", agent)
+	return dst
+}

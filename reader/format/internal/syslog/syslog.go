@@ -50,6 +50,7 @@ var (
 type Splitter struct {
 	*lines.Fixed
 	places  []int
+	year    int
 	written time.Time
 
 	// The last date with no year, as it was written and as it is given.
@@ -57,9 +58,9 @@ type Splitter struct {
 }
 
 // New returns a splitter for some fields, by their places in Envelope.Names. A date
-// with no year gets the latest that is not after written, or else the present.
-func New(places []int, written time.Time, k kernel.Kernel) *Splitter {
-	return &Splitter{Fixed: lines.NewFixed(new(parser).cut, places, k), places: places, written: written}
+// with no year gets year, or else the latest that is not after written, or else the present.
+func New(places []int, year int, written time.Time, k kernel.Kernel) *Splitter {
+	return &Splitter{Fixed: lines.NewFixed(new(parser).cut, places, k), places: places, year: year, written: written}
 }
 
 // Split cuts all of a batch.
@@ -103,7 +104,7 @@ func (s *Splitter) appendTime(dst, stamp []byte) []byte {
 func (s *Splitter) appendDate(dst, text []byte) []byte {
 	words := bytes.Fields(text)
 	month, day := monthOf(text), number(words[1])
-	year := times.LatestYear(month, day, cmp.Or(s.written, time.Now()))
+	year := cmp.Or(s.year, times.LatestYear(month, day, cmp.Or(s.written, time.Now())))
 	if len(words) > 2 {
 		year = number(words[2])
 	}
