@@ -15,17 +15,27 @@ import (
 // A member is a key on its way into the dense table.
 type member struct{ id, home, bucket uint32 }
 
+// buildScratch is kept from one build to the next, as a worker builds for every range.
+type buildScratch struct {
+	keys            batch.Column
+	ids, long       []uint32
+	members, sorted []member
+	starts          []uint32 // of each bucket in sorted
+	taken           []bool   // by slot
+}
+
 // buildDense says whether it found a seed that gives every short key its own slot.
 func (t *Table) buildDense() bool {
+	d, s := &t.dense, &t.dense.scratch
 	keys, ids := t.shortKeys()
-	d := &t.dense
 	d.resize(len(ids))
 
 	// Packing lists long rows, and the batch's own list is still needed.
-	defer func(long []uint32) { t.batch.long = long }(t.batch.long)
-	t.batch.long = batch.Sized([]uint32(nil), len(ids))[:0]
+	t.batch.long, s.long = batch.Sized(s.long, len(ids)), t.batch.long
+	defer func() { t.batch.long, s.long = s.long, t.batch.long }()
 
-	members := make([]member, len(ids))
+	s.members = batch.Sized(s.members, len(ids))
+	members := s.members
 	for secret := range t.secrets() {
 		d.hash.secret = secret
 		t.batch.long = t.batch.long[:0]
@@ -87,9 +97,11 @@ func denseSize(keys int) (slots, buckets int) {
 // key with id 0, which keeps a slot free for all the long keys of a batch to match.
 func (t *Table) shortKeys() (keys *batch.Column, ids []uint32) {
 	const size = uint32(unsafe.Sizeof(record{}))
-	keys = &batch.Column{Text: unsafe.Slice((*byte)(unsafe.Pointer(&t.records[0])), len(t.records)*int(size))}
+	s := &t.dense.scratch
+	s.ids = batch.Sized(s.ids, len(t.records))
+	keys, ids = &s.keys, s.ids[:0]
+	keys.Text = unsafe.Slice((*byte)(unsafe.Pointer(&t.records[0])), len(t.records)*int(size))
 	keys.Resize(len(t.records))
-	ids = make([]uint32, 0, len(t.records))
 	for id := range uint32(len(t.records)) {
 		if length := t.records[id].length(); length <= maxShort || id == 0 {
 			keys.Starts[len(ids)], keys.Lens[len(ids)] = id*size, uint32(length)
@@ -97,17 +109,20 @@ func (t *Table) shortKeys() (keys *batch.Column, ids []uint32) {
 		}
 	}
 	keys.Resize(len(ids))
+	clear(keys.Starts[len(ids):][:widestVector]) // the last vector must stay within the text
 	return keys, ids
 }
 
 // place chooses the pilots, and says whether it could. The largest buckets go
 // first, while most slots are free.
 func (d *dense) place(members []member) bool {
-	sorted, starts, largest := sortByBucket(members, len(d.pilots))
+	s := &d.scratch
+	largest := s.sortByBucket(members, len(d.pilots))
 	if largest == 0 {
 		return false
 	}
-	taken, free := make([]bool, len(d.ids)), uint32(0)
+	s.taken = grow.Zeroed(s.taken[:0], len(d.ids))
+	sorted, starts, taken, free := s.sorted, s.starts, s.taken, uint32(0)
 	clear(d.ids)
 	for size := largest; size > 0; size-- {
 		for bucket := range d.pilots {
@@ -128,16 +143,18 @@ func (d *dense) place(members []member) bool {
 	return true
 }
 
-// sortByBucket returns the members in order of bucket, where each bucket starts, and
-// the size of the largest. That is zero if no pilots could serve, or only slowly.
-func sortByBucket(members []member, buckets int) (sorted []member, starts []uint32, largest int) {
+// sortByBucket sets sorted and starts, and returns the size of the largest bucket.
+// That is zero if no pilots could serve, or only slowly.
+func (s *buildScratch) sortByBucket(members []member, buckets int) (largest int) {
 	const mostTogether = 64
-	sorted, starts = make([]member, len(members)), make([]uint32, buckets+2)
+	s.sorted, s.starts = batch.Sized(s.sorted, len(members)), grow.Zeroed(s.starts[:0], buckets+2)
+	sorted, starts := s.sorted, s.starts
 	for _, m := range members {
 		starts[m.bucket+2]++
 	}
-	if largest = int(slices.Max(starts)); largest > mostTogether {
-		return nil, nil, 0
+	largest = int(slices.Max(starts))
+	if largest > mostTogether {
+		return 0
 	}
 	for i := 2; i < len(starts); i++ {
 		starts[i] += starts[i-1]
@@ -149,11 +166,11 @@ func sortByBucket(members []member, buckets int) (sorted []member, starts []uint
 	for i, m := range sorted {
 		for _, earlier := range sorted[starts[m.bucket]:i] {
 			if earlier.home == m.home {
-				return nil, nil, 0
+				return 0
 			}
 		}
 	}
-	return sorted, starts, largest
+	return largest
 }
 
 // findPilot tries pilots in a scattered order. A key alone in its bucket can go

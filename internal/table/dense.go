@@ -17,6 +17,8 @@ type dense struct {
 	hash   denseHash
 	tile   *tile
 
+	scratch buildScratch
+
 	// When to build and drop it.
 	waited   int // rows since it was last dropped or failed to build
 	patience int // rows to wait for each key
@@ -67,7 +69,10 @@ const (
 
 func (d *dense) reset() { d.ready, d.waited, d.patience = false, 0, firstPatience }
 
-func (d *dense) size() int { return grow.Size(d.slots) + grow.Size(d.ids) + grow.Size(d.pilots) }
+func (d *dense) size() int {
+	const scratchPerKey = 40 // bytes
+	return grow.Size(d.slots) + grow.Size(d.ids) + grow.Size(d.pilots) + scratchPerKey*cap(d.scratch.ids)
+}
 
 // reviewDense builds or drops the dense table after a batch, of which it missed so
 // many rows. Each failure doubles the wait, so keys that keep arriving or that
