@@ -3,6 +3,7 @@
 package scan
 
 import (
+	"math/bits"
 	"unsafe"
 
 	"github.com/rowfold/rowfold/internal/kernel"
@@ -119,14 +120,16 @@ func (t *Table) markPlain(k kernel.Kernel, text []byte, delimiter byte) bool {
 	}
 	for from := 0; from < len(t.Cuts); from += tileWords {
 		cuts, details := t.Cuts[from:min(from+tileWords, len(t.Cuts))], (*[3]uint64)(unsafe.Pointer(&t.Details[from]))
-		if !mark(cuts, details, &text[64*from], uint64(delimiter)*0x0101010101010101, &t.unplain) {
+		plain, found := mark(cuts, details, &text[64*from], uint64(delimiter)*0x0101010101010101, &t.unplain)
+		if !plain {
 			t.listed, t.rest = t.listed[:0], restAfterFailure
 			return false
 		}
 		if from+tileWords >= len(t.Cuts) {
 			cuts[len(cuts)-1] &= lastWord(text)
+			found -= bits.OnesCount64(t.Details[len(t.Details)-1].Newlines &^ lastWord(text))
 		}
-		t.listed = AppendPositions(k, t.listed, cuts, uint32(64*from))
+		t.listed, t.newlines = AppendPositions(k, t.listed, cuts, uint32(64*from)), t.newlines+found
 	}
 	return true
 }

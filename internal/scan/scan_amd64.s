@@ -1261,52 +1261,65 @@ word:
 	VZEROUPPER
 	RET
 
-// func markPlainTableAVX2(marks []uint64, details *[3]uint64, text *byte, delimiter uint64, unplain *[16]byte) (plain bool)
+// func markPlainTableAVX2(marks []uint64, details *[3]uint64, text *byte, delimiter uint64, unplain *[16]byte) (plain bool, newlines int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·markPlainTableAVX2(SB), NOSPLIT, $0-57
+TEXT ·markPlainTableAVX2(SB), NOSPLIT, $0-72
 	MOVQ           text+32(FP), AX
 	MOVQ           details+24(FP), CX
 	VMOVDQU        wordffffffffffffffff<>+0(SB), Y0
 	VPBROADCASTQ   delimiter+40(FP), Y1
 	VMOVDQU        worda0a0a0a0a0a0a0a<>+0(SB), Y2
+	VMOVDQU        word0<>+0(SB), Y3
+	VMOVDQU        wordffffffffffffffff<>+0(SB), Y4
 	MOVQ           unplain+48(FP), DX
-	VBROADCASTI128 (DX), Y3
+	VBROADCASTI128 (DX), Y4
 	MOVQ           marks_base+0(FP), DX
 	MOVQ           marks_len+8(FP), BX
 
 word:
-	PREFETCHT1 33792(AX)
-	VMOVDQU    (AX), Y4
-	VPSHUFB    Y4, Y3, Y5
-	VPXOR      Y4, Y5, Y5
-	VPMINUB    Y5, Y0, Y0
-	VPCMPEQB   Y2, Y4, Y5
-	VPMOVMSKB  Y5, SI
-	MOVL       SI, (CX)
-	VPCMPEQB   Y1, Y4, Y4
-	VPOR       Y5, Y4, Y4
-	VPMOVMSKB  Y4, SI
-	MOVL       SI, (DX)
-	VMOVDQU    32(AX), Y4
-	VPSHUFB    Y4, Y3, Y5
-	VPXOR      Y4, Y5, Y5
-	VPMINUB    Y5, Y0, Y0
-	VPCMPEQB   Y2, Y4, Y5
-	VPMOVMSKB  Y5, SI
-	MOVL       SI, 4(CX)
-	VPCMPEQB   Y1, Y4, Y4
-	VPOR       Y5, Y4, Y4
-	VPMOVMSKB  Y4, SI
-	MOVL       SI, 4(DX)
-	ADDQ       $0x40, AX
-	ADDQ       $0x18, CX
-	ADDQ       $0x08, DX
-	DECQ       BX
-	JNZ        word
-	VPCMPEQB   word0<>+0(SB), Y0, Y0
-	VPTEST     Y0, Y0
-	SETEQ      AL
-	MOVB       AL, plain+56(FP)
+	PREFETCHT1   33792(AX)
+	VMOVDQU      (AX), Y5
+	VPSHUFB      Y5, Y4, Y6
+	VPXOR        Y5, Y6, Y6
+	VPMINUB      Y6, Y0, Y0
+	VPCMPEQB     Y2, Y5, Y6
+	VPSUBB       Y6, Y3, Y3
+	VPMOVMSKB    Y6, SI
+	MOVL         SI, (CX)
+	VPCMPEQB     Y1, Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VPMOVMSKB    Y5, SI
+	MOVL         SI, (DX)
+	VMOVDQU      32(AX), Y5
+	VPSHUFB      Y5, Y4, Y6
+	VPXOR        Y5, Y6, Y6
+	VPMINUB      Y6, Y0, Y0
+	VPCMPEQB     Y2, Y5, Y6
+	VPSUBB       Y6, Y3, Y3
+	VPMOVMSKB    Y6, SI
+	MOVL         SI, 4(CX)
+	VPCMPEQB     Y1, Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VPMOVMSKB    Y5, SI
+	MOVL         SI, 4(DX)
+	ADDQ         $0x40, AX
+	ADDQ         $0x18, CX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNZ          word
+	VPCMPEQB     word0<>+0(SB), Y0, Y0
+	VPTEST       Y0, Y0
+	SETEQ        AL
+	VPSADBW      word0<>+0(SB), Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X0
+	VPADDD       X0, X3, X3
+	VPSHUFD      $0x4e, X3, X0
+	VPADDD       X0, X3, X3
+	VPSHUFD      $0xb1, X3, X0
+	VPADDD       X0, X3, X3
+	VMOVD        X3, CX
+	MOVB         AL, plain+56(FP)
+	MOVQ         CX, newlines+64(FP)
 	VZEROUPPER
 	RET
 
@@ -1320,42 +1333,56 @@ DATA worda0a0a0a0a0a0a0a<>+48(SB)/8, $0x0a0a0a0a0a0a0a0a
 DATA worda0a0a0a0a0a0a0a<>+56(SB)/8, $0x0a0a0a0a0a0a0a0a
 GLOBL worda0a0a0a0a0a0a0a<>(SB), RODATA|NOPTR, $64
 
-// func markPlainTableAVX512(marks []uint64, details *[3]uint64, text *byte, delimiter uint64, unplain *[16]byte) (plain bool)
-// Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·markPlainTableAVX512(SB), NOSPLIT, $0-57
-	VMOVDQU64       word0<>+0(SB), Z6
+// func markPlainTableAVX512(marks []uint64, details *[3]uint64, text *byte, delimiter uint64, unplain *[16]byte) (plain bool, newlines int)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, MMX+
+TEXT ·markPlainTableAVX512(SB), NOSPLIT, $0-72
+	VMOVDQU64       word0<>+0(SB), Z8
 	MOVQ            text+32(FP), AX
 	MOVQ            details+24(FP), CX
 	VMOVDQU64       wordffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ    delimiter+40(FP), Z1
 	VMOVDQU64       worda0a0a0a0a0a0a0a<>+0(SB), Z2
+	VMOVDQU64       word0<>+0(SB), Z3
+	VMOVDQU64       wordffffffffffffffff<>+0(SB), Z4
 	MOVQ            unplain+48(FP), DX
-	VBROADCASTI32X4 (DX), Z3
+	VBROADCASTI32X4 (DX), Z5
 	MOVQ            marks_base+0(FP), DX
 	MOVQ            marks_len+8(FP), BX
 
 word:
-	PREFETCHT1 33792(AX)
-	VMOVDQU64  (AX), Z4
-	VPSHUFB    Z4, Z3, Z5
-	VPXORD     Z4, Z5, Z5
-	VPMINUB    Z5, Z0, Z0
-	VPCMPEQB   Z2, Z4, K1
-	VPCMPEQB   Z1, Z4, K2
-	KORQ       K1, K2, K2
-	KMOVQ      K1, (CX)
-	KMOVQ      K2, (DX)
-	ADDQ       $0x40, AX
-	ADDQ       $0x18, CX
-	ADDQ       $0x08, DX
-	DECQ       BX
-	JNZ        word
-	VPCMPEQB   Z6, Z0, K1
-	VPMOVM2B   K1, Z0
-	VPTESTMD   Z0, Z0, K1
-	KORTESTW   K1, K1
-	SETEQ      AL
-	MOVB       AL, plain+56(FP)
+	PREFETCHT1    33792(AX)
+	VMOVDQU64     (AX), Z6
+	VPSHUFB       Z6, Z5, Z7
+	VPXORD        Z6, Z7, Z7
+	VPMINUB       Z7, Z0, Z0
+	VPCMPEQB      Z2, Z6, K1
+	VPCMPEQB      Z1, Z6, K2
+	VPSUBB        Z4, Z3, K1, Z3
+	KORQ          K1, K2, K2
+	KMOVQ         K1, (CX)
+	KMOVQ         K2, (DX)
+	ADDQ          $0x40, AX
+	ADDQ          $0x18, CX
+	ADDQ          $0x08, DX
+	DECQ          BX
+	JNZ           word
+	VPCMPEQB      Z8, Z0, K1
+	VPMOVM2B      K1, Z0
+	VPTESTMD      Z0, Z0, K1
+	KORTESTW      K1, K1
+	SETEQ         AL
+	VPSADBW       word0<>+0(SB), Z3, Z3
+	VEXTRACTI64X4 $0x01, Z3, Y0
+	VPADDD        Y0, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X0
+	VPADDD        X0, X3, X3
+	VPSHUFD       $0x4e, X3, X0
+	VPADDD        X0, X3, X3
+	VPSHUFD       $0xb1, X3, X0
+	VPADDD        X0, X3, X3
+	VMOVD         X3, CX
+	MOVB          AL, plain+56(FP)
+	MOVQ          CX, newlines+64(FP)
 	VZEROUPPER
 	RET
 

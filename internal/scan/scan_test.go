@@ -61,13 +61,16 @@ func TestTableMarksAgreeWithBytes(t *testing.T) {
 		delimiter := rapid.SampledFrom([]byte(",\t")).Draw(t, "delimiter")
 		filler := strings.Repeat("a", rapid.IntRange(0, 130).Draw(t, "filler"))
 		text := filler + rapid.StringOfN(rapid.SampledFrom([]rune("a,\n\" \t\r\x00é")), 1, 6, -1).Draw(t, "text") + filler
-		padded := guardtest.Guarded(t, []byte(text+strings.Repeat("a", 63)), true)[:len(text)]
+		padded := guardtest.Guarded(t, []byte(text+strings.Repeat("a\n,", 21)), true)[:len(text)]
 
 		isCut := func(i int) bool { return i < 0 || text[i] == delimiter || text[i] == '\n' }
 		isSpace := func(i int) bool { return !isCut(i) && strings.IndexByte(" \t\r", text[i]) >= 0 }
 		for _, k := range kernel.Available() {
 			var table Table
 			edges := table.Mark(k, padded, delimiter)
+			if got := table.Newlines(table.Cuts); got != strings.Count(text, "\n") {
+				t.Fatalf("%s counted %d newlines", k, got)
+			}
 			if got, want := table.Positions(k, nil), Positions(kernel.Portable, nil, table.Cuts); !slices.Equal(got, want) {
 				t.Fatalf("%s: the cuts are listed as %v, want %v", k, got, want)
 			}

@@ -44,14 +44,16 @@ func markTableAVX2(marks []uint64, details *[3]uint64, text *byte, delimiter uin
 func markTableAVX512(marks []uint64, details *[3]uint64, text *byte, delimiter uint32) (padded uint64, trailing uint64, opening uint64)
 
 // Sets only the cuts and newlines, and says whether no byte is in unplain at the place of its low four bits.
+// It counts the newlines in bytes, so marks must have under 128 words.
 //
 //go:noescape
-func markPlainTableAVX2(marks []uint64, details *[3]uint64, text *byte, delimiter uint64, unplain *[16]byte) (plain bool)
+func markPlainTableAVX2(marks []uint64, details *[3]uint64, text *byte, delimiter uint64, unplain *[16]byte) (plain bool, newlines int)
 
 // Sets only the cuts and newlines, and says whether no byte is in unplain at the place of its low four bits.
+// It counts the newlines in bytes, so marks must have under 128 words.
 //
 //go:noescape
-func markPlainTableAVX512(marks []uint64, details *[3]uint64, text *byte, delimiter uint64, unplain *[16]byte) (plain bool)
+func markPlainTableAVX512(marks []uint64, details *[3]uint64, text *byte, delimiter uint64, unplain *[16]byte) (plain bool, newlines int)
 
 //go:noescape
 func spansAVX2(starts []uint32, lens *uint32, cuts *uint32, stride int)

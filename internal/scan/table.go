@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"math/bits"
 	"slices"
 
 	"github.com/rowfold/rowfold/internal/kernel"
@@ -12,10 +13,11 @@ type Table struct {
 	Cuts    []uint64 // delimiters and newlines, whether or not within quotes
 	Details []Detail // one for each word of Cuts
 
-	listed  []uint32 // the positions of Cuts, if they were listed in passing
-	scratch []uint64
-	unplain [16]byte // the spaces and the quote, by their low four bits
-	rest    int      // batches to go before text is next tried as plain
+	listed   []uint32 // the positions of Cuts, if they were listed in passing
+	newlines int      // how many of those are newlines
+	scratch  []uint64
+	unplain  [16]byte // the spaces and the quote, by their low four bits
+	rest     int      // batches to go before text is next tried as plain
 }
 
 // A Detail says more of 64 bytes. Quotes and Spaces are set only under Edges.Quoted.
@@ -36,12 +38,23 @@ type Edges struct {
 func (t *Table) Mark(k kernel.Kernel, text []byte, delimiter byte) Edges {
 	words := (len(text) + 63) / 64
 	t.Cuts, t.Details = slices.Grow(t.Cuts[:0], words)[:words], slices.Grow(t.Details[:0], words)[:words]
-	t.listed = t.listed[:0]
+	t.listed, t.newlines = t.listed[:0], 0
 	edges := t.mark(k, text, delimiter)
 	within, last := lastWord(text), &t.Details[words-1]
 	t.Cuts[words-1] &= within
 	*last = Detail{last.Newlines & within, last.Quotes & within, last.Spaces & within}
 	return edges
+}
+
+// Newlines counts the newlines among marks, which are Cuts or some of them.
+func (t *Table) Newlines(marks []uint64) (count int) {
+	if len(t.listed) > 0 && &marks[0] == &t.Cuts[0] {
+		return t.newlines
+	}
+	for w, detail := range t.Details[:len(marks)] {
+		count += bits.OnesCount64(marks[w] & detail.Newlines)
+	}
+	return count
 }
 
 // Positions is like the function, for Cuts as Mark left them. It takes dst for its own.

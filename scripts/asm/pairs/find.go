@@ -26,12 +26,7 @@ func markAVX2() {
 		}
 		ADDQ(Imm(64), text)
 	})
-	simd.Finish(sumOfBytes(w, counts))
-}
-
-func sumOfBytes(w simd.Width, v reg.VecVirtual) reg.GPVirtual {
-	VPSADBW(simd.Repeat(0), v, v)
-	return w.Reduce(VPADDD, v)
+	simd.Finish(w.SumOfBytes(counts))
 }
 
 // findAVX512 takes the tails straight from the registers that it found the newlines in.
@@ -84,7 +79,7 @@ func findAVX512() {
 	ADDQ(Imm(64), text)
 	CMPQ(text, stop)
 	JCS(LabelRef("block"))
-	simd.Finish(rows, sumOfBytes(w, counts))
+	simd.Finish(rows, w.SumOfBytes(counts))
 
 	Label("crowded")
 	row := GP64()

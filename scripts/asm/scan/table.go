@@ -54,11 +54,13 @@ func markTable(name string, setUp classifier) {
 
 // markPlainTable is markTable for text without spaces or quotes, which takes half the work.
 func markPlainTable(w simd.Width) {
-	TEXT("markPlainTable"+w.String(), NOSPLIT, "func(marks []uint64, details *[3]uint64, text *byte, delimiter uint64, unplain *[16]byte) (plain bool)")
-	Doc("Sets only the cuts and newlines, and says whether no byte is in unplain at the place of its low four bits.")
+	TEXT("markPlainTable"+w.String(), NOSPLIT, "func(marks []uint64, details *[3]uint64, text *byte, delimiter uint64, unplain *[16]byte) (plain bool, newlines int)")
+	Doc("Sets only the cuts and newlines, and says whether no byte is in unplain at the place of its low four bits.",
+		"It counts the newlines in bytes, so marks must have under 128 words.")
 	Pragma("noescape")
 	text, details, found := simd.Pointer("text"), simd.Pointer("details"), w.Splat(^uint64(0))
 	delimiter, newline := w.Broadcast(simd.InPlace(Param("delimiter"))), w.Splat('\n'*simd.EveryByte)
+	counts, minusOne := w.Splat(0), w.Splat(^uint64(0))
 	unplain := w.BroadcastLane(Mem{Base: simd.Pointer("unplain")})
 
 	eachWord(func(marks Mem) {
@@ -66,6 +68,7 @@ func markPlainTable(w simd.Width) {
 			VPMINUB(w.Do(w.Xor, v, w.Do(VPSHUFB, v, unplain)), found, found)
 			if w == simd.AVX2 {
 				newlines := w.Do(VPCMPEQB, newline, v)
+				VPSUBB(newlines, counts, counts)
 				storeMarks(newlines, Mem{Base: details, Disp: offset})
 				storeMarks(w.Do(w.Or, newlines, w.Do(VPCMPEQB, delimiter, v)), marks.Offset(offset))
 				return
@@ -73,6 +76,7 @@ func markPlainTable(w simd.Width) {
 			newlines, cuts := K(), K()
 			VPCMPEQB(newline, v, newlines)
 			VPCMPEQB(delimiter, v, cuts)
+			VPSUBB(minusOne, counts, newlines, counts)
 			KORQ(newlines, cuts, cuts)
 			KMOVQ(newlines, Mem{Base: details})
 			KMOVQ(cuts, marks)
@@ -82,7 +86,7 @@ func markPlainTable(w simd.Width) {
 	plain := GP8()
 	w.Test(w.CompareBytes(VPCMPEQB, simd.Repeat(0), found))
 	SETEQ(plain)
-	simd.Finish(plain)
+	simd.Finish(plain, w.SumOfBytes(counts))
 }
 
 // following marks the bytes after those of word, and carries its last bit on.

@@ -35,11 +35,7 @@ func (m *tableMarks) find(b *batch.Batch) {
 		clear(m.marks)
 		m.markUnquoted(b)
 	}
-	newlines, details := 0, m.all.Details[:len(m.marks)]
-	for w, word := range m.marks {
-		newlines += bits.OnesCount64(word & details[w].Newlines)
-	}
-	m.newlines = newlines
+	m.newlines = m.all.Newlines(m.marks)
 }
 
 // positions lists the marks, reusing dst.

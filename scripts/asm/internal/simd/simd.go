@@ -210,6 +210,12 @@ func (w Width) Reduce(join func(...Op), v reg.VecVirtual) reg.GPVirtual {
 	return result
 }
 
+// SumOfBytes adds up the bytes of v, which it spoils.
+func (w Width) SumOfBytes(v reg.VecVirtual) reg.GPVirtual {
+	VPSADBW(Repeat(0), v, v)
+	return w.Reduce(VPADDD, v)
+}
+
 // Widen returns 32-bit integers as two vectors of words.
 func (w Width) Widen(v reg.VecVirtual) [2]reg.VecVirtual {
 	wide := [2]reg.VecVirtual{w.New(), w.New()}
