@@ -383,7 +383,7 @@ DATA leastLengths<>+56(SB)/8, $0x0302020103020201
 GLOBL leastLengths<>(SB), RODATA|NOPTR, $64
 
 // func decodeShortAVX2(text *byte, starts *uint32, lens *uint32, rows int, marks uint64, factors *[16]uint32, ints *int64, odd *uint32) (odds int, union int64)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, MMX+
 TEXT ·decodeShortAVX2(SB), NOSPLIT, $0-80
 	MOVQ         text+0(FP), AX
 	MOVQ         starts+8(FP), CX
@@ -402,6 +402,8 @@ TEXT ·decodeShortAVX2(SB), NOSPLIT, $0-80
 loop1:
 	MOVL        (CX)(R8*4), R9
 	MOVL        16(CX)(R8*4), R10
+	PREFETCHT1  67584(AX)(R9*1)
+	PREFETCHT1  67584(AX)(R10*1)
 	VMOVQ       (AX)(R9*1), X4
 	VMOVQ       (AX)(R10*1), X6
 	MOVL        4(CX)(R8*4), R9
@@ -410,6 +412,8 @@ loop1:
 	VMOVHPS     (AX)(R10*1), X6, X6
 	MOVL        8(CX)(R8*4), R9
 	MOVL        24(CX)(R8*4), R10
+	PREFETCHT1  67584(AX)(R9*1)
+	PREFETCHT1  67584(AX)(R10*1)
 	VMOVQ       (AX)(R9*1), X5
 	VMOVQ       (AX)(R10*1), X7
 	MOVL        12(CX)(R8*4), R9
@@ -632,7 +636,7 @@ DATA firstOfWords<>+56(SB)/8, $0x0808080808080808
 GLOBL firstOfWords<>(SB), RODATA|NOPTR, $64
 
 // func decodeWholeAVX2(text *byte, starts *uint32, lens *uint32, rows int, marks uint64, factors *[16]uint32, ints *int64, odd *uint32) (odds int, union int64)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, BMI, MMX+
 TEXT ·decodeWholeAVX2(SB), NOSPLIT, $0-80
 	MOVQ         text+0(FP), AX
 	MOVQ         starts+8(FP), CX
@@ -651,6 +655,8 @@ TEXT ·decodeWholeAVX2(SB), NOSPLIT, $0-80
 loop1:
 	MOVL        (CX)(R8*4), R9
 	MOVL        16(CX)(R8*4), R10
+	PREFETCHT1  67584(AX)(R9*1)
+	PREFETCHT1  67584(AX)(R10*1)
 	VMOVQ       (AX)(R9*1), X1
 	VMOVQ       (AX)(R10*1), X2
 	MOVL        4(CX)(R8*4), R9
@@ -659,6 +665,8 @@ loop1:
 	VMOVHPS     (AX)(R10*1), X2, X2
 	MOVL        8(CX)(R8*4), R9
 	MOVL        24(CX)(R8*4), R10
+	PREFETCHT1  67584(AX)(R9*1)
+	PREFETCHT1  67584(AX)(R10*1)
 	VMOVQ       (AX)(R9*1), X5
 	VMOVQ       (AX)(R10*1), X6
 	MOVL        12(CX)(R8*4), R9
@@ -1084,7 +1092,7 @@ test1:
 	RET
 
 // func decodeShortAVX512(text *byte, starts *uint32, lens *uint32, rows int, marks uint64, factors *[16]uint32, ints *int64, odd *uint32) (odds int, union int64)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, BMI
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, BMI, MMX+
 TEXT ·decodeShortAVX512(SB), NOSPLIT, $0-80
 	VMOVDQU64    word3030303030303030<>+0(SB), Z6
 	VMOVDQU64    word1d1d1d1d1d1d1d1d<>+0(SB), Z7
@@ -1117,6 +1125,8 @@ TEXT ·decodeShortAVX512(SB), NOSPLIT, $0-80
 loop1:
 	MOVL         (CX)(R8*4), R9
 	MOVL         32(CX)(R8*4), R10
+	PREFETCHT1   67584(AX)(R9*1)
+	PREFETCHT1   67584(AX)(R10*1)
 	VMOVQ        (AX)(R9*1), X4
 	VMOVQ        (AX)(R10*1), X16
 	MOVL         4(CX)(R8*4), R9
@@ -1125,6 +1135,8 @@ loop1:
 	VMOVHPS      (AX)(R10*1), X16, X16
 	MOVL         8(CX)(R8*4), R9
 	MOVL         40(CX)(R8*4), R10
+	PREFETCHT1   67584(AX)(R9*1)
+	PREFETCHT1   67584(AX)(R10*1)
 	VMOVQ        (AX)(R9*1), X5
 	VMOVQ        (AX)(R10*1), X17
 	MOVL         12(CX)(R8*4), R9
@@ -1135,6 +1147,8 @@ loop1:
 	VINSERTI32X4 $0x01, X17, Z16, Z16
 	MOVL         16(CX)(R8*4), R9
 	MOVL         48(CX)(R8*4), R10
+	PREFETCHT1   67584(AX)(R9*1)
+	PREFETCHT1   67584(AX)(R10*1)
 	VMOVQ        (AX)(R9*1), X5
 	VMOVQ        (AX)(R10*1), X17
 	MOVL         20(CX)(R8*4), R9
@@ -1145,6 +1159,8 @@ loop1:
 	VINSERTI32X4 $0x02, X17, Z16, Z16
 	MOVL         24(CX)(R8*4), R9
 	MOVL         56(CX)(R8*4), R10
+	PREFETCHT1   67584(AX)(R9*1)
+	PREFETCHT1   67584(AX)(R10*1)
 	VMOVQ        (AX)(R9*1), X5
 	VMOVQ        (AX)(R10*1), X17
 	MOVL         28(CX)(R8*4), R9
@@ -1323,7 +1339,7 @@ DATA word8000000080000000<>+56(SB)/8, $0x8000000080000000
 GLOBL word8000000080000000<>(SB), RODATA|NOPTR, $64
 
 // func decodeWholeAVX512(text *byte, starts *uint32, lens *uint32, rows int, marks uint64, factors *[16]uint32, ints *int64, odd *uint32) (odds int, union int64)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, BMI
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, BMI, MMX+
 TEXT ·decodeWholeAVX512(SB), NOSPLIT, $0-80
 	VMOVDQU64    word3030303030303030<>+0(SB), Z2
 	VMOVDQU64    word1d1d1d1d1d1d1d1d<>+0(SB), Z3
@@ -1356,6 +1372,8 @@ TEXT ·decodeWholeAVX512(SB), NOSPLIT, $0-80
 loop1:
 	MOVL         (CX)(R8*4), R9
 	MOVL         32(CX)(R8*4), R10
+	PREFETCHT1   67584(AX)(R9*1)
+	PREFETCHT1   67584(AX)(R10*1)
 	VMOVQ        (AX)(R9*1), X1
 	VMOVQ        (AX)(R10*1), X10
 	MOVL         4(CX)(R8*4), R9
@@ -1364,6 +1382,8 @@ loop1:
 	VMOVHPS      (AX)(R10*1), X10, X10
 	MOVL         8(CX)(R8*4), R9
 	MOVL         40(CX)(R8*4), R10
+	PREFETCHT1   67584(AX)(R9*1)
+	PREFETCHT1   67584(AX)(R10*1)
 	VMOVQ        (AX)(R9*1), X19
 	VMOVQ        (AX)(R10*1), X20
 	MOVL         12(CX)(R8*4), R9
@@ -1374,6 +1394,8 @@ loop1:
 	VINSERTI32X4 $0x01, X20, Z10, Z10
 	MOVL         16(CX)(R8*4), R9
 	MOVL         48(CX)(R8*4), R10
+	PREFETCHT1   67584(AX)(R9*1)
+	PREFETCHT1   67584(AX)(R10*1)
 	VMOVQ        (AX)(R9*1), X19
 	VMOVQ        (AX)(R10*1), X20
 	MOVL         20(CX)(R8*4), R9
@@ -1384,6 +1406,8 @@ loop1:
 	VINSERTI32X4 $0x02, X20, Z10, Z10
 	MOVL         24(CX)(R8*4), R9
 	MOVL         56(CX)(R8*4), R10
+	PREFETCHT1   67584(AX)(R9*1)
+	PREFETCHT1   67584(AX)(R10*1)
 	VMOVQ        (AX)(R9*1), X19
 	VMOVQ        (AX)(R10*1), X20
 	MOVL         28(CX)(R8*4), R9

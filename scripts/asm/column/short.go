@@ -30,6 +30,9 @@ func decodeShort(name string, w simd.Width, withMark bool) {
 			digits := w.Do(w.Xor, bytesOf('0'), w.GatherWords(func(i int) Mem {
 				start := GP64()
 				MOVL(simd.At(starts, row, 4).Offset(4*(v*perVector+i)), start.As32())
+				if i%2 == 0 {
+					simd.PrefetchFurther(simd.At(text, start, 1))
+				}
 				return simd.At(text, start, 1)
 			}))
 			length := w.New()

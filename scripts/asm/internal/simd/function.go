@@ -54,7 +54,13 @@ func Prefetch(text reg.Register) { PREFETCHT0(nextBatch(text)) }
 // next batch in the second cache, so as not to push this one out of the first.
 func PrefetchAside(text reg.Register) { PREFETCHT1(nextBatch(text)) }
 
-func nextBatch(text reg.Register) Mem { return Mem{Base: text, Disp: 33 << 10} }
+// PrefetchFurther asks for text beyond what marking has asked for. Marking is over
+// before memory can deliver a whole batch, so a later stage takes on part of that.
+func PrefetchFurther(text Mem) { PREFETCHT1(text.Offset(2 * batchSize)) }
+
+const batchSize = 33 << 10
+
+func nextBatch(text reg.Register) Mem { return Mem{Base: text, Disp: batchSize} }
 
 // Finish ends a function, with its one result if it has any.
 func Finish(results ...reg.Register) {
