@@ -1,7 +1,11 @@
 // Package batch holds the runs of records, cut into columns, that formats hand to the engine.
 package batch
 
-import "slices"
+import (
+	"bytes"
+	"slices"
+	"unsafe"
+)
 
 const (
 	// Pad is how many bytes before and after a batch's text may be read, so
@@ -94,6 +98,13 @@ func (c *Column) Cell(row int) []byte {
 func (c *Column) Quoted(row int) bool {
 	start := c.Starts[row]
 	return start > 0 && c.Text[start-1] == '"'
+}
+
+// MayHaveLength is a quick test that holds if any cell has this length. It looks
+// for the lowest byte alone, which the library does in vectors.
+func (c *Column) MayHaveLength(length int) bool {
+	lens := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(c.Lens))), 4*len(c.Lens))
+	return bytes.IndexByte(lens, byte(length)) >= 0
 }
 
 // SetSpan makes Text[start:end] the cell of a row.

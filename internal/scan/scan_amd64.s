@@ -1593,3 +1593,28 @@ DATA word40<>+40(SB)/8, $0x0000000000000040
 DATA word40<>+48(SB)/8, $0x0000000000000040
 DATA word40<>+56(SB)/8, $0x0000000000000040
 GLOBL word40<>(SB), RODATA|NOPTR, $64
+
+// func lengthsAVX2(words *uint32, count int, starts *uint32, ends *uint32)
+// Requires: AVX, AVX2
+TEXT ·lengthsAVX2(SB), NOSPLIT, $0-32
+	MOVQ words+0(FP), AX
+	MOVQ starts+16(FP), CX
+	MOVQ ends+24(FP), DX
+	MOVQ count+8(FP), BX
+	XORQ SI, SI
+	JMP  test1
+
+loop1:
+	VMOVDQU (DX)(SI*8), Y0
+	VPSUBD  (CX)(SI*8), Y0, Y0
+	VMOVDQU Y0, (AX)(SI*8)
+	VMOVDQU 32(DX)(SI*8), Y0
+	VPSUBD  32(CX)(SI*8), Y0, Y0
+	VMOVDQU Y0, 32(AX)(SI*8)
+	ADDQ    $0x08, SI
+
+test1:
+	CMPQ SI, BX
+	JLT  loop1
+	VZEROUPPER
+	RET

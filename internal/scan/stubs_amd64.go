@@ -77,3 +77,6 @@ func anyAVX2(words *uint64, count int) bool
 
 //go:noescape
 func andAheadAVX2(words *uint64, count int, a *uint64, b *uint64, places int)
+
+//go:noescape
+func lengthsAVX2(words *uint32, count int, starts *uint32, ends *uint32)

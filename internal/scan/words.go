@@ -70,3 +70,11 @@ func Prefetch(text []byte, at int) {
 		prefetch(&text[at])
 	}
 }
+
+// Lengths sets each of lens to an end less its start.
+func Lengths(k kernel.Kernel, lens, starts, ends []uint32) {
+	starts, ends = starts[:len(lens)], ends[:len(lens)]
+	for i := lengthVectors(k, lens, starts, ends); i < len(lens); i++ {
+		lens[i] = ends[i] - starts[i]
+	}
+}

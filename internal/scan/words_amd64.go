@@ -48,3 +48,12 @@ func advance(k kernel.Kernel, text []byte, word, mask uint64, size int, stops []
 	}
 	return advanceAVX2(unsafe.SliceData(text), word, mask, size, &stops[0], unsafe.SliceData(starts), ends)
 }
+
+func lengthVectors(k kernel.Kernel, lens, starts, ends []uint32) (done int) {
+	if k == kernel.Portable || len(lens) < 16 {
+		return 0
+	}
+	done = len(lens) &^ 15
+	lengthsAVX2(&lens[0], done/2, &starts[0], &ends[0])
+	return done
+}

@@ -69,3 +69,16 @@ func TestAdvanceFindsTheNextStops(t *testing.T) {
 		}
 	}
 }
+
+func TestLengths(t *testing.T) {
+	for _, k := range kernel.Available() {
+		var starts, ends, want []uint32
+		for n := range uint32(50) {
+			lens := make([]uint32, n)
+			if Lengths(k, lens, starts, ends); !slices.Equal(lens, want) {
+				t.Fatalf("%s: got %v, want %v", k, lens, want)
+			}
+			starts, ends, want = append(starts, 7*n), append(ends, 8*n+1), append(want, n+1)
+		}
+	}
+}

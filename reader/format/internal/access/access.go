@@ -10,6 +10,7 @@ import (
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/scan"
 	"github.com/rowfold/rowfold/reader/format/internal/lines"
 	"github.com/rowfold/rowfold/reader/format/internal/logformat"
 	"github.com/rowfold/rowfold/reader/format/internal/logtext"
@@ -253,9 +254,9 @@ func advanceAll(text []byte, lead *logtext.Literal, stops logtext.Bitmap, starts
 }
 
 func (s *Splitter) checkNumbers() {
-	at := s.at[:len(s.starts)]
+	at, digits := s.at[:len(s.starts)], s.digits
 	for row, start := range s.starts {
-		if end := at[row]; (end == start || s.digits.NextClear(start) < end) && s.states[row] == rowFits {
+		if end := at[row]; (end == start || digits.NextClear(start) < end) && s.states[row] == rowFits {
 			s.states[row] = rowOdd
 		}
 	}
@@ -263,10 +264,7 @@ func (s *Splitter) checkNumbers() {
 
 func (s *Splitter) give(c *batch.Column) {
 	copy(c.Starts, s.starts)
-	lens, at := c.Lens[:len(s.starts)], s.at[:len(s.starts)]
-	for row, start := range s.starts {
-		lens[row] = at[row] - start
-	}
+	scan.Lengths(s.Kernel, c.Lens[:len(s.starts)], s.starts, s.at)
 }
 
 // ParseLine is the general parser.

@@ -43,6 +43,9 @@ func (s *Splitter) refine(c *batch.Column, field logformat.Field) {
 
 // blank makes the cells that hold a mark missing.
 func blank(c *batch.Column, mark string) {
+	if !c.MayHaveLength(len(mark)) {
+		return
+	}
 	text, lens, size := c.Text, c.Lens[:len(c.Starts)], uint32(len(mark))
 	for row, start := range c.Starts {
 		if lens[row] == size && text[start] == mark[0] && (size == 1 || string(text[start:start+size]) == mark) {
@@ -54,6 +57,9 @@ func blank(c *batch.Column, mark string) {
 // zeroDashes reads the dash that Apache writes for an empty body as 0. Nearly
 // any batch has that digit somewhere, and then the column needs no copy.
 func zeroDashes(c *batch.Column) {
+	if !c.MayHaveLength(1) {
+		return
+	}
 	isDash := func(row int) bool { return c.Lens[row] == 1 && c.Text[c.Starts[row]] == '-' }
 	zero := bytes.IndexByte(c.Text, '0')
 	if zero < 0 {
