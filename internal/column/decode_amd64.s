@@ -1092,7 +1092,7 @@ test1:
 	RET
 
 // func decodeShortAVX512(text *byte, starts *uint32, lens *uint32, rows int, marks uint64, factors *[16]uint32, ints *int64, odd *uint32) (odds int, union int64)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, BMI, MMX+
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI, MMX+
 TEXT ·decodeShortAVX512(SB), NOSPLIT, $0-80
 	VMOVDQU64    word3030303030303030<>+0(SB), Z6
 	VMOVDQU64    word1d1d1d1d1d1d1d1d<>+0(SB), Z7
@@ -1268,7 +1268,7 @@ test1:
 	VPSRLQ        $0x20, Z3, Z0
 	VEXTRACTI64X4 $0x01, Z0, Y1
 	VPORD         Y1, Y0, Y0
-	VEXTRACTI128  $0x01, Y0, X1
+	VEXTRACTI32X4 $0x01, Y0, X1
 	VPORD         X1, X0, X0
 	VPSHUFD       $0x4e, X0, X1
 	VPORD         X1, X0, X0
@@ -1278,7 +1278,7 @@ test1:
 	VPSLLQ        $0x20, Z3, Z0
 	VEXTRACTI64X4 $0x01, Z0, Y1
 	VPORD         Y1, Y0, Y0
-	VEXTRACTI128  $0x01, Y0, X1
+	VEXTRACTI32X4 $0x01, Y0, X1
 	VPORD         X1, X0, X0
 	VPSHUFD       $0x4e, X0, X1
 	VPORD         X1, X0, X0
@@ -1339,7 +1339,7 @@ DATA word8000000080000000<>+56(SB)/8, $0x8000000080000000
 GLOBL word8000000080000000<>(SB), RODATA|NOPTR, $64
 
 // func decodeWholeAVX512(text *byte, starts *uint32, lens *uint32, rows int, marks uint64, factors *[16]uint32, ints *int64, odd *uint32) (odds int, union int64)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, BMI, MMX+
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI, MMX+
 TEXT ·decodeWholeAVX512(SB), NOSPLIT, $0-80
 	VMOVDQU64    word3030303030303030<>+0(SB), Z2
 	VMOVDQU64    word1d1d1d1d1d1d1d1d<>+0(SB), Z3
@@ -1493,7 +1493,7 @@ test1:
 	VPSRLQ        $0x20, Z18, Z0
 	VEXTRACTI64X4 $0x01, Z0, Y1
 	VPORD         Y1, Y0, Y0
-	VEXTRACTI128  $0x01, Y0, X1
+	VEXTRACTI32X4 $0x01, Y0, X1
 	VPORD         X1, X0, X0
 	VPSHUFD       $0x4e, X0, X1
 	VPORD         X1, X0, X0
@@ -1503,7 +1503,7 @@ test1:
 	VPSLLQ        $0x20, Z18, Z0
 	VEXTRACTI64X4 $0x01, Z0, Y1
 	VPORD         Y1, Y0, Y0
-	VEXTRACTI128  $0x01, Y0, X1
+	VEXTRACTI32X4 $0x01, Y0, X1
 	VPORD         X1, X0, X0
 	VPSHUFD       $0x4e, X0, X1
 	VPORD         X1, X0, X0

@@ -1334,7 +1334,7 @@ DATA worda0a0a0a0a0a0a0a<>+56(SB)/8, $0x0a0a0a0a0a0a0a0a
 GLOBL worda0a0a0a0a0a0a0a<>(SB), RODATA|NOPTR, $64
 
 // func markPlainTableAVX512(marks []uint64, details *[3]uint64, text *byte, delimiter uint64, unplain *[16]byte) (plain bool, newlines int)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, MMX+
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, MMX+
 TEXT ·markPlainTableAVX512(SB), NOSPLIT, $0-72
 	VMOVDQU64       word0<>+0(SB), Z8
 	MOVQ            text+32(FP), AX
@@ -1374,7 +1374,7 @@ word:
 	VPSADBW       word0<>+0(SB), Z3, Z3
 	VEXTRACTI64X4 $0x01, Z3, Y0
 	VPADDD        Y0, Y3, Y3
-	VEXTRACTI128  $0x01, Y3, X0
+	VEXTRACTI32X4 $0x01, Y3, X0
 	VPADDD        X0, X3, X3
 	VPSHUFD       $0x4e, X3, X0
 	VPADDD        X0, X3, X3

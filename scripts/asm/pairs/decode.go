@@ -31,7 +31,36 @@ type valueReader func(tails tailLoader, values Mem) (lengths reg.VecVirtual, ver
 // rows on. Under AVX-512 all follow the first.
 type tailLoader func(firsts ...int) reg.VecVirtual
 
-func decode(name string, w simd.Width, streams int, newReader func(shape) valueReader) {
+// An oddList is the code that lists the odd rows.
+type oddList struct {
+	count  reg.Register
+	add    func(row reg.Register, verdicts []reg.Register)
+	finish func()
+}
+
+// fewOdd suits a decoder that is given up as soon as it leaves many rows.
+func fewOdd(w simd.Width) oddList {
+	list := w.NewRareList("odd", "first")
+	return oddList{list.Count, list.Add, list.EmitListing}
+}
+
+// anyOdd costs the same however many rows are odd.
+func anyOdd(w simd.Width) oddList {
+	list := w.NewRowList("odd")
+	list.StartAt("first")
+	add := func(_ reg.Register, verdicts []reg.Register) {
+		for _, verdict := range verdicts {
+			if w == simd.AVX2 {
+				verdict = simd.SignBits(verdict.(reg.VecVirtual))
+				XORQ(U32(0xff), verdict)
+			}
+			list.Add(verdict)
+		}
+	}
+	return oddList{list.Count, add, func() {}}
+}
+
+func decode(name string, w simd.Width, streams int, newList func(simd.Width) oddList, newReader func(shape) valueReader) {
 	// AVX-512 found the tails along with the ends, and AVX2 takes them from the text.
 	source := map[simd.Width]string{simd.AVX2: "text *byte", simd.AVX512: "tails *uint64"}[w]
 	TEXT(name+w.String(), NOSPLIT, "func("+source+", ends *uint32, first, rows int, shape *uint64, starts, keyLens *uint32, values *int64, odd *uint32) (odds, longest int)")
@@ -40,7 +69,7 @@ func decode(name string, w simd.Width, streams int, newReader func(shape) valueR
 	words := simd.Pointer("shape")
 	read := newReader(func(word int) reg.VecVirtual { return w.Broadcast(Mem{Base: words, Disp: 8 * word}) })
 	from, ends, starts, keyLens, values := Load(ParamIndex(0), GP64()), simd.Pointer("ends"), simd.Pointer("starts"), simd.Pointer("keyLens"), simd.Pointer("values")
-	odd, longest := w.NewRareList("odd", "first"), w.Splat(0)
+	odd, longest := newList(w), w.Splat(0)
 
 	simd.Loop(simd.Pointer("rows"), streams*w.Rows(), func(row reg.GPVirtual) {
 		verdicts := make([]reg.Register, streams)
@@ -60,10 +89,10 @@ func decode(name string, w simd.Width, streams int, newReader func(shape) valueR
 			lastByte := w.Do(VPADDD, at(ends, 4), w.Constant(splat(1<<32-1)))
 			w.Move(w.Do(VPSUBD, w.Do(VPADDD, start, lengths), lastByte), at(keyLens, 4))
 		})
-		odd.Add(row, verdicts)
+		odd.add(row, verdicts)
 	})
-	simd.Finish(odd.Count, w.Reduce(VPMAXUD, longest))
-	odd.EmitListing()
+	simd.Finish(odd.count, w.Reduce(VPMAXUD, longest))
+	odd.finish()
 }
 
 func tailsFromText(text reg.Register, ends Mem) tailLoader {
@@ -79,11 +108,17 @@ func tailsFromText(text reg.Register, ends Mem) tailLoader {
 // A weigher turns words of digits into numbers: pairs, then fours, then all.
 type weigher struct {
 	width                simd.Width
-	bytes, pairs, halves reg.VecVirtual
+	bytes, pairs, halves Op
 }
 
 func newWeigher(w simd.Width, load shape) *weigher {
-	return &weigher{w, load(byteWeightWord), load(pairWeightWord), load(halfWeightWord)}
+	weights := func(word int) Op {
+		if w == simd.AVX2 {
+			return w.Spill(load(word))
+		}
+		return load(word)
+	}
+	return &weigher{w, weights(byteWeightWord), weights(pairWeightWord), weights(halfWeightWord)}
 }
 
 func (g *weigher) weigh(digits reg.VecVirtual) reg.VecVirtual {

@@ -13,9 +13,9 @@ func main() {
 	ConstraintExpr("!purego")
 	markAVX2()
 	findAVX512()
-	decode("decode", simd.AVX2, 1, decoderAVX2)
-	decode("decode", simd.AVX512, 1, decoderAVX512)
-	decode("decodeTenths", simd.AVX2, 1, tenthsDecoderAVX2)
-	decode("decodeTenths", simd.AVX512, 2, tenthsDecoderAVX512)
+	decode("decode", simd.AVX2, 1, anyOdd, decoderAVX2)
+	decode("decode", simd.AVX512, 1, anyOdd, decoderAVX512)
+	decode("decodeTenths", simd.AVX2, 1, fewOdd, tenthsDecoderAVX2)
+	decode("decodeTenths", simd.AVX512, 2, fewOdd, tenthsDecoderAVX512)
 	Generate()
 }

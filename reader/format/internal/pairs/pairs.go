@@ -200,16 +200,18 @@ func (p *Splitter) cut(b *batch.Batch, row uint32) {
 	line := bytes.TrimRight(p.row(b, row), "\r")
 	at := bytes.IndexByte(line, delimiter)
 	isHeader, cause := p.checkHeader(line)
-	fatal := cause != ""
+	fatal, value := cause != "", line[at+1:]
+	if last := len(value) - 1; last >= 0 && value[last] == delimiter { // an empty cell too many is nothing
+		value = value[:last]
+	}
 	switch {
 	case fatal, isHeader, isBlank(line):
 	case at < 0:
 		cause = fmt.Sprintf("no %q between key and value", delimiter)
-	case bytes.IndexByte(bytes.TrimSuffix(line[at+1:], []byte{delimiter}), delimiter) >= 0:
+	case bytes.IndexByte(value, delimiter) >= 0:
 		cause = fmt.Sprintf("more than one %q", delimiter)
 	default:
-		line = line[:max(len(bytes.TrimSuffix(line, []byte{delimiter})), at+1)] // an empty cell too many is nothing
-		p.rows.KeyLens[row], p.valueStarts[row], p.valueLens[row] = uint32(at), start+uint32(at)+1, uint32(len(line)-at-1)
+		p.rows.KeyLens[row], p.valueStarts[row], p.valueLens[row] = uint32(at), start+uint32(at)+1, uint32(len(value))
 		return
 	}
 	p.dropped = append(p.dropped, row)

@@ -36,9 +36,9 @@ func (l *RowList) StartAt(param string) {
 	VPADDD(first, l.rows, l.rows)
 }
 
-// add lists those of the next vector of rows that chosen marks: a mask register
+// Add lists those of the next vector of rows that chosen marks: a mask register
 // under AVX-512, and a general one under AVX2.
-func (l *RowList) add(chosen reg.Register) {
+func (l *RowList) Add(chosen reg.Register) {
 	picked, bits := l.width.New(), GP64()
 	if l.width == AVX512 {
 		VMOVDQA32(l.rows, picked) // merging, as the zeroing form waits on its target on Zen
@@ -93,7 +93,7 @@ func (l *RowList) ListingLoop(rows Op, streams int, body func(row reg.GPVirtual,
 		marks := make([]reg.Register, streams)
 		Interleave(streams, func(i int) { marks[i] = body(row, i*l.width.Rows()) })
 		for _, m := range marks {
-			l.add(m)
+			l.Add(m)
 		}
 	})
 }

@@ -199,8 +199,10 @@ func (w Width) Reduce(join func(...Op), v reg.VecVirtual) reg.GPVirtual {
 	if w == AVX512 {
 		VEXTRACTI64X4(Imm(1), v, other)
 		join(other, v.AsY(), v.AsY())
+		VEXTRACTI32X4(Imm(1), v.AsY(), other.AsX())
+	} else {
+		VEXTRACTI128(Imm(1), v, other.AsX())
 	}
-	VEXTRACTI128(Imm(1), v.AsY(), other.AsX())
 	join(other.AsX(), v.AsX(), v.AsX())
 	for _, swap := range []uint64{0b01_00_11_10, 0b10_11_00_01} {
 		VPSHUFD(Imm(swap), v.AsX(), other.AsX())
