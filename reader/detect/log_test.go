@@ -45,6 +45,8 @@ func TestLogsAreTakenWhereTheirLinesProveThem(t *testing.T) {
 		{text: `{"log":"a=1\n","stream":"stdout","time":"T"}` + "\n", fields: "a", want: "logfmt inside docker"},
 		{text: `{"log":"no newline","stream":"stdout","time":"T"}` + "\n", fields: "log", want: "jsonl"},
 		{text: "web-1 | " + stamp + object, fields: "level", want: "jsonl inside timestamps inside compose"},
+		{text: stamp + "a=1\n", fields: "a", want: "logfmt"},
+		{text: stamp + "a=1\n", fields: "time", want: "logfmt inside timestamps"},
 		{text: "web-1 | the server is up\n", fields: "?", want: "lines inside compose"},
 		{text: "host | n\nweb-1 | 5\nweb-2 | 6\n", fields: "n", want: "csv"},
 		{text: syslog + "up\n", fields: "msg", want: "syslog"},

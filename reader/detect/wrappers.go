@@ -33,6 +33,9 @@ func (d *detector) proposeLog(text []byte, given format.Layout, outer []format.F
 		if !forced && !proved && !innerPoll.carried() && !slices.ContainsFunc(d.needs.Fields, w.Owns) && !followsSource(outer, text) {
 			continue
 		}
+		if w == format.Timestamps && !forced && inner.Format == format.Logfmt && !d.needs.Explore && !slices.ContainsFunc(d.needs.Fields, w.Has) {
+			continue // to logfmt the time is a bare word, and a line may lack it
+		}
 		if given.Format == "" && !d.needsInner(inner, innerPoll, carried, wrappers) {
 			inner = format.Layout{Format: format.Lines}
 		}

@@ -183,7 +183,7 @@ func newDocker(_ Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter,
 
 func prefixed(prefix container.Prefix) builder {
 	return func(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
-		return newFixed(prefix.Cutter(), []string{l.Names[0], "_line"}, fields, k)
+		return newFixed(prefix.Cutter(), []string{l.Names[0], l.Format.entry().envelope.Payload}, fields, k)
 	}
 }
 

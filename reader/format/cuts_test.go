@@ -22,11 +22,11 @@ func describeRows(tb guardtest.TB, s *Scanner, input []byte, start, stop int) (s
 	tb.Helper()
 	end, err := s.Scan(input[start:], stop-start, func(b *batch.Batch) error {
 		for row := range b.Rows() {
-			text := fmt.Sprintf("%06d-%d", start+b.Offset+int(b.Starts[row]), start+b.Offset+int(b.Ends[row]))
+			text := fmt.Appendf(nil, "%06d-%d", start+b.Offset+int(b.Starts[row]), start+b.Offset+int(b.Ends[row]))
 			for i := range b.Columns {
-				text += fmt.Sprintf(" %q", b.Columns[i].Cell(row))
+				text = fmt.Appendf(text, " %q", b.Columns[i].Cell(row))
 			}
-			said = append(said, text)
+			said = append(said, string(text))
 		}
 		for _, bad := range b.Bad {
 			said = append(said, fmt.Sprintf("%06d %s", start+b.Offset+int(bad.Start), bad.Cause))

@@ -100,14 +100,14 @@ var examples = []example{{
 	rows:  []string{`2026-03-01T08:00:00Z|/a?b=1|x "y"|`, "2026-03-01T08:00:01Z|/a|x|", "|/b c||200", "|/c||200"}, bad: []int{7},
 }, {
 	name: "Zeek", layout: Layout{Format: Zeek, Declaration: "#fields\tts\tid.orig_h\ttags"}, fields: "time id/orig_h tags",
-	input: "#separator \\x09\n1.5\t-\t(empty)\n2\t::1\ta\\x09b\n#fields\ttags\nc d\n1\t2\n#unset_field\tNULL\n",
+	input: "#separator \\x09\n1.5\t-\t(empty)\n2\t::1\ta\\x09b\n#fields\ttags \nc d \n1\t2\n#unset_field\tNULL\n",
 	rows:  []string{"1.5||", "2|::1|a\tb", "||c d"}, bad: []int{6, 7},
 }, {
 	name: "columns", layout: Layout{Format: Columns, Declaration: "CITY NAME   PORTS     N", Names: []string{"CITY NAME", "PORTS", "N"}}, fields: "PORTS N _line",
 	input: "CITY NAME   PORTS     N\n---------   -----     -\nNew York              1\nZürich      80 or 1  22\nLlanfairpwllgwyngyll 80 3\na b c d\nCITY NAME PORTS  N\nOslo             4\n",
 	rows:  []string{"|1|New York              1", "80 or 1|22|Zürich      80 or 1  22", "80|3|Llanfairpwllgwyngyll 80 3", "|4|Oslo             4"}, bad: []int{6},
 }, {
-	name: "LTSV", layout: Layout{Format: LTSV}, fields: "a b", input: "a:1\tb:x:y\t\nA:2\ta:3\tB:\nA:4\na:1\tb\n", rows: []string{"1|x:y", "3|", "4|"}, bad: []int{4},
+	name: "LTSV", layout: Layout{Format: LTSV}, fields: "a b", input: "a:1\tb:x:y\t\nA:2\ta:3\tB:\nA:4  \na:1\tb\n", rows: []string{"1|x:y", "3|", "4|"}, bad: []int{4},
 }, {
 	name: "LTSV of a web server", layout: Layout{Format: LTSV}, fields: "ip method path bytes",
 	input: "host:::1\treq:GET /a?b HTTP/2\tsize:5\nuri:/c\tbytes:1\tsize:2\nhost:web\tsize:3\n", rows: []string{"::1|GET|/a|5", "||/c|1", "|||"},

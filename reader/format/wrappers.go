@@ -27,7 +27,7 @@ func (f Format) Owns(wanted field.Field) bool { return f.entry().envelope.Owns(w
 func (f Format) Unwrap(text []byte) (inner []byte) {
 	layout, payload := Layout{Format: Lines, Wrappers: []Format{f}}, field.Named("_line")
 	if e := f.entry().envelope; e.KeepsLine {
-		payload = field.Named(e.Payload)
+		layout, payload = Layout{Format: f}, field.Named(e.Payload)
 	}
 	scanner, err := New(layout, []field.Field{payload}, kernel.Auto)
 	if err != nil {

@@ -21,9 +21,10 @@ func (s *Splitter) markGlued(b *batch.Batch) {
 	}
 	read := 0
 	for _, state := range s.states {
-		if state == rowFits {
+		switch state {
+		case rowFits:
 			read += s.brackets
-		} else if state == rowEnded {
+		case rowEnded:
 			read += s.requiredBrackets
 		}
 	}

@@ -55,4 +55,4 @@ func insideQuotes(cell []byte) (start, end int) {
 	return 0, len(cell)
 }
 
-func beforePadding(cell []byte) (start, end int) { return 0, len(bytes.TrimRight(cell, " ")) }
+func beforePadding(cell []byte) (start, end int) { return 0, len(logtext.TrimSpaces(cell)) }

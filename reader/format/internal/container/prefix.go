@@ -17,7 +17,8 @@ import (
 var Source = layer.Envelope{Names: []string{"_source"}, Owned: []string{"_source"}, Payload: "_line", Advice: advice}
 
 // Timestamps describes what --timestamps makes docker, compose and kubectl put before each line.
-var Timestamps = layer.Envelope{Names: []string{"time"}, Payload: "_line", Advice: advice}
+// Many programs start their own lines so, and so the time stays in _line.
+var Timestamps = layer.Envelope{Names: []string{"time"}, Payload: "\x00rest", KeepsLine: true, Advice: advice}
 
 var (
 	errNotCompose   = errors.New(`the line lacks compose's prefix, such as "web-1 | "` + advice)

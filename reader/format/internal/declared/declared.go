@@ -123,7 +123,7 @@ func (s *Splitter) declare(line string) {
 
 // ParseLine fills in a row, or heeds a directive.
 func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
-	if line[0] == '#' {
+	if line = logtext.TrimSpaces(line); line[0] == '#' {
 		return s.readDirective(line)
 	}
 	if start := b.Starts[row]; !s.takeStops(start, start+uint32(len(line))) {

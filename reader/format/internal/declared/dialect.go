@@ -100,6 +100,7 @@ func (d *Dialect) columns(line string, m marks) []string {
 func (d *Dialect) Header(text []byte) (header string, ok bool) {
 	m := defaultMarks
 	for line := range lines.Trimmed(text) {
+		line = logtext.TrimSpaces(line)
 		switch {
 		case line[0] != '#':
 			return "", false
@@ -118,6 +119,7 @@ func (d *Dialect) Header(text []byte) (header string, ok bool) {
 func (d *Dialect) Survey(text []byte, yield func([]field.Step) bool) {
 	m := defaultMarks
 	for line := range lines.Trimmed(text) {
+		line = logtext.TrimSpaces(line)
 		if m = m.with(line); !d.isFields(line) {
 			continue
 		}
@@ -177,7 +179,7 @@ func (d *Dialect) LastFields(text []byte) (line string, ok bool) {
 		}
 		at += i
 		before := bytes.TrimSuffix(text[:at], []byte(batch.ByteOrderMark))
-		found := bytes.TrimRight(text[at:logtext.Index(text, at, '\n')], "\r")
+		found := logtext.TrimSpaces(bytes.TrimRight(text[at:logtext.Index(text, at, '\n')], "\r"))
 		if (len(before) == 0 || before[len(before)-1] == '\n') && d.isFields(found) {
 			line, ok = string(found), true
 		}

@@ -72,9 +72,9 @@ func (m *Multiline) cut(b *batch.Batch, used int) (rows, end int) {
 	if !b.More || len(starts) == 0 || slices.ContainsFunc(m.inner.Bad, func(bad batch.BadRow) bool { return bad.Fatal }) {
 		return len(starts), used
 	}
-	for row := len(starts) - 1; row >= 0; row-- {
+	for row, start := range slices.Backward(starts) {
 		if mayCut(row) {
-			return row, lineStart(b.Text, starts[row])
+			return row, lineStart(b.Text, start)
 		}
 	}
 	return 0, 0

@@ -3,6 +3,7 @@ package lines
 import (
 	"bytes"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/rowfold/rowfold/internal/batch"
@@ -78,12 +79,12 @@ func (l *Labelled) ParseLine(b *batch.Batch, row int, line []byte) error {
 
 // Find returns the pair that a name means, or nil.
 func Find(pairs []Pair, name string) *Pair {
-	for i := len(pairs) - 1; i >= 0; i-- {
+	for i := range slices.Backward(pairs) {
 		if string(pairs[i].Name) == name {
 			return &pairs[i]
 		}
 	}
-	for i := len(pairs) - 1; i >= 0; i-- {
+	for i := range slices.Backward(pairs) {
 		if logtext.EqualButForCase(pairs[i].Name, name) {
 			return &pairs[i]
 		}

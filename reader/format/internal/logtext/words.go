@@ -109,3 +109,11 @@ func IsDecimal(word []byte) bool {
 	}
 	return end > start && end == len(word)
 }
+
+// TrimSpaces returns line without the spaces at its end.
+func TrimSpaces(line []byte) []byte {
+	for len(line) > 0 && line[len(line)-1] == ' ' {
+		line = line[:len(line)-1]
+	}
+	return line
+}

@@ -10,8 +10,10 @@ import (
 	"github.com/rowfold/rowfold/reader/format/internal/logtext"
 )
 
-// Read appends the pairs of a line. A value has no escapes, and an empty cell is nothing.
+// Read appends the pairs of a line. A value has no escapes, and an empty cell is nothing,
+// as are spaces at the end of the line.
 func Read(pairs []lines.Pair, line []byte) ([]lines.Pair, error) {
+	line = logtext.TrimSpaces(line)
 	for at := 0; at < len(line); at++ {
 		if line[at] == '\t' {
 			continue
