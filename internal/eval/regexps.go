@@ -8,6 +8,9 @@ import (
 
 // match compiles the operator ~.
 func (p *Program) match(e *syntax.Expr) Numbers {
+	if literal, ok := plainLiteral(e.Args[1]); ok {
+		return p.contains(e.Args[0], literal)
+	}
 	return p.lookUp(e.Args[0], setting(p, e.Args[1], pattern.Compile).Match)
 }
 

@@ -43,9 +43,19 @@ func (e *Each) Init(k kernel.Kernel) {
 
 // SplitWith cuts all of a batch, by giving each line to a parser.
 func (e *Each) SplitWith(b *batch.Batch, parser Parser) int {
+	e.begin(b)
+	e.parseAll(b, parser)
+	e.finish(b)
+	return len(b.Text)
+}
+
+func (e *Each) begin(b *batch.Batch) {
 	e.Begin(b)
 	e.computed, e.hasComputed = e.computed[:0], batch.Sized(e.hasComputed, len(b.Columns))
 	clear(e.hasComputed)
+}
+
+func (e *Each) parseAll(b *batch.Batch, parser Parser) {
 	text, unusual, anyNUL := b.Text, e.Unusual, !e.nuls.Empty(e.Kernel)
 	for row, end := range b.Ends {
 		if len(unusual) > 0 && unusual[0] == uint32(row) {
@@ -65,13 +75,15 @@ func (e *Each) SplitWith(b *batch.Batch, parser Parser) int {
 			e.reject(b, row, err)
 		}
 	}
+}
+
+func (e *Each) finish(b *batch.Batch) {
 	e.Finish(b)
 	for i, has := range e.hasComputed {
 		if has {
 			e.gatherComputed(&b.Columns[i])
 		}
 	}
-	return len(text)
 }
 
 // Put gives a row a cell that is not in its line, as what write appends.
@@ -94,8 +106,13 @@ func (e *Each) gatherComputed(c *batch.Column) {
 // Fixed splits a format whose records all have the same fields, each a span of the line.
 type Fixed struct {
 	Each
+
+	// FastPath, if set, fills in the rows that it can, and appends the others to odd in order.
+	FastPath func(b *batch.Batch, odd []uint32) []uint32
+
 	places []int
 	cut    Cutter
+	odd    []uint32
 }
 
 // A Cutter finds the fields of a line: field i is line[edges[2*i]:edges[2*i+1]],
@@ -112,11 +129,20 @@ func NewFixed(cut Cutter, places []int, k kernel.Kernel) *Fixed {
 
 // Split cuts all of a batch.
 func (f *Fixed) Split(b *batch.Batch) int {
-	used := f.SplitWith(b, f)
+	f.begin(b)
+	if f.FastPath != nil && f.nuls.Empty(f.Kernel) {
+		f.odd = f.FastPath(b, f.odd[:0])
+		for _, row := range f.odd {
+			f.Redo(b, int(row), f)
+		}
+	} else {
+		f.parseAll(b, f)
+	}
+	f.finish(b)
 	for i, place := range f.places {
 		b.Columns[i].Found = place >= 0
 	}
-	return used
+	return len(b.Text)
 }
 
 // ParseLine fills in a row.

@@ -53,6 +53,10 @@ type Splitter struct {
 	year    int
 	written time.Time
 
+	gaps     logtext.Bitmap // spaces, newlines and other controls
+	knownDay uint64         // the first seven bytes of the last usual stamp
+	found    []usualLine
+
 	// The last date with no year, as it was written and as it is given.
 	day, date []byte
 }
@@ -60,7 +64,10 @@ type Splitter struct {
 // New returns a splitter for some fields, by their places in Envelope.Names. A date
 // with no year gets year, or else the latest that is not after written, or else the present.
 func New(places []int, year int, written time.Time, k kernel.Kernel) *Splitter {
-	return &Splitter{Fixed: lines.NewFixed(new(parser).cut, places, k), places: places, year: year, written: written}
+	s := &Splitter{Fixed: lines.NewFixed(new(parser).cut, places, k), places: places, year: year, written: written}
+	s.FastPath = s.takeUsual
+	s.Marker.Want(&s.gaps, 0, ' ')
+	return s
 }
 
 // Split cuts all of a batch.
