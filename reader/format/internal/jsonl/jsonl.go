@@ -28,6 +28,8 @@ type Splitter struct {
 
 	stringEnds logtext.Bitmap // quotes, and whatever else may not be in a string
 	nonDigits  logtext.Bitmap
+
+	otherEscapes []uint32 // those of anything but a quote
 }
 
 // New returns a splitter for these fields.
@@ -56,7 +58,7 @@ func (s *Splitter) Split(b *batch.Batch) int {
 	s.Finish(b)
 	for i := range b.Columns {
 		if c := &b.Columns[i]; s.HasBackslash(c) {
-			lines.Unescape(c)
+			s.Unescape(c)
 		}
 	}
 	return len(b.Text)
@@ -64,10 +66,11 @@ func (s *Splitter) Split(b *batch.Batch) int {
 
 func (s *Splitter) markValueEnds(text []byte) {
 	controls := s.nonDigits
+	s.otherEscapes = s.EscapesNotOf(s.otherEscapes, s.stringEnds)
 	s.DropEscaped(s.stringEnds)
 	s.stringEnds.Add(s.Kernel, controls)
-	for _, at := range s.Escapes {
-		if text[at+1] != '"' && !jsontape.ValidEscape(text[at:]) {
+	for _, at := range s.otherEscapes {
+		if !jsontape.ValidEscape(text[at:]) {
 			s.stringEnds.Set(at)
 		}
 	}

@@ -5,6 +5,7 @@ package lines
 import (
 	"bytes"
 	"errors"
+	"math/bits"
 	"slices"
 
 	"github.com/rowfold/rowfold/internal/batch"
@@ -29,7 +30,7 @@ type Lines struct {
 	// Unusual lists the rows that may be blank or start with a byte order mark.
 	Unusual []uint32
 
-	backslashes logtext.Bitmap
+	backslashes logtext.Bitmap // of Escapes
 	dropped     []int
 }
 
@@ -77,20 +78,45 @@ func (l *Lines) listEscapes() {
 		return
 	}
 	all := scan.Positions(l.Kernel, l.Escapes, l.backslashes)
-	escapes, free := all[:0], uint32(0)
+	var doubled, last uint64
+	for _, word := range l.backslashes {
+		doubled, last = doubled|word&(word<<1|last>>63), word
+	}
+	if l.Escapes = all; doubled == 0 {
+		return
+	}
+	n, free := 0, uint32(0)
 	for _, at := range all {
 		if at >= free {
-			escapes, free = append(escapes, at), at+2
+			all[n], n, free = at, n+1, at+2
+		} else {
+			l.backslashes.Clear(at)
 		}
 	}
-	l.Escapes = escapes
+	l.Escapes = all[:n]
 }
 
 // DropEscaped leaves marked only the quotes that no backslash escapes.
 func (l *Lines) DropEscaped(quotes logtext.Bitmap) {
-	for _, at := range l.Escapes {
-		quotes.Clear(at + 1)
+	if len(l.Escapes) == 0 {
+		return
 	}
+	var last uint64
+	for i, escapes := range l.backslashes[:len(quotes)] {
+		quotes[i] &^= escapes<<1 | last>>63
+		last = escapes
+	}
+}
+
+// EscapesNotOf lists the Escapes that no marked byte follows, reusing dst.
+func (l *Lines) EscapesNotOf(dst []uint32, marks logtext.Bitmap) []uint32 {
+	dst = dst[:0]
+	for i := 0; i+1 < len(marks) && len(l.Escapes) > 0; i++ {
+		for others := l.backslashes[i] &^ (marks[i]>>1 | marks[i+1]<<63); others != 0; others &= others - 1 {
+			dst = append(dst, uint32(64*i+bits.TrailingZeros64(others)))
+		}
+	}
+	return dst
 }
 
 // Redo hands a row to the general parser. Rows must come in order.
@@ -166,12 +192,18 @@ func (l *Lines) HasBackslash(c *batch.Column) bool {
 
 // Unescape undoes the backslash escapes of the cells that follow a double quote.
 // A quote still comes before each of those afterwards, and before no other.
-func Unescape(c *batch.Column) {
+func (l *Lines) Unescape(c *batch.Column) {
+	escapes := l.Escapes
 	c.Rewrite(func(dst []byte, row int) []byte {
-		if c.Quoted(row) {
-			return logtext.Unescape(append(dst, '"'), c.Cell(row))
+		if !c.Quoted(row) {
+			return append(append(dst, ' '), c.Cell(row)...)
 		}
-		return append(append(dst, ' '), c.Cell(row)...)
+		start := c.Starts[row]
+		for len(escapes) > 0 && escapes[0] < start {
+			escapes = escapes[1:]
+		}
+		dst, escapes = logtext.UnescapeAt(append(dst, '"'), c.Text, start, start+c.Lens[row], escapes)
+		return dst
 	})
 	for row := range c.Lens {
 		c.Starts[row]++

@@ -2,51 +2,65 @@ package logtext
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/hex"
-	"math/bits"
 	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // Unescape appends text to dst without its backslash escapes. It knows those of
 // JSON, of Go's quoted strings and of web servers, which nowhere disagree. Any
 // other backslash stays, as in C:\Users, and so does half of a surrogate pair.
 func Unescape(dst, text []byte) []byte {
-	at := bytes.IndexByte(text, '\\')
-	if at < 0 {
-		return append(dst, text...)
-	}
-	// Escapes come close together, as in JSON that is held in a string, so from the first
-	// one on the text is copied a word at a time. None makes the text longer.
-	dst = append(slices.Grow(dst, len(text)+8), text[:at]...)
-	out, n := dst[:cap(dst)], len(dst)
-	for at < len(text) {
-		for at+9 <= len(text) {
-			if text[at] == '\\' {
-				if text[at+1] != '"' {
-					break
-				}
-				at++
-			}
-			word := binary.LittleEndian.Uint64(text[at:])
-			binary.LittleEndian.PutUint64(out[n:], word)
-			plain := 1 + min(bits.TrailingZeros64(firstMatch(word>>8, '\\'))/8, 7)
-			n, at = n+plain, at+plain
+	for {
+		at := bytes.IndexByte(text, '\\')
+		if at < 0 || at == len(text)-1 {
+			return append(dst, text...)
 		}
-		switch {
-		case at == len(text):
-		case text[at] == '\\' && at+1 < len(text):
-			written, size := unescapeOne(out[:n], text[at:])
-			n, at = len(written), at+size
-		default:
-			out[n] = text[at]
-			n, at = n+1, at+1
-		}
+		var size int
+		dst, size = unescapeOne(append(dst, text[:at]...), text[at:])
+		text = text[at+size:]
 	}
-	return out[:n]
+}
+
+// UnescapeAt is Unescape for text[start:end] in a padded batch, given the places of
+// the escapes from start on. It also returns those that come after end. Knowing them
+// saves a search for each, and JSON that is held in a string has dozens to a line.
+func UnescapeAt(dst, text []byte, start, end uint32, escapes []uint32) (_ []byte, rest []uint32) {
+	dst = slices.Grow(dst, int(end-start)+shortRun) // no escape makes the text longer
+	out, n := dst[:cap(dst)], uint32(len(dst))
+	for {
+		var done int
+		n, start, done = dropBeforeQuotes(out, text, n, start, end, escapes)
+		if escapes = escapes[done:]; len(escapes) == 0 || escapes[0]+1 >= end {
+			return append(out[:n], text[start:end]...), escapes
+		}
+		if at := escapes[0]; at >= start { // or else it was the second half of a surrogate pair
+			written, size := unescapeOne(append(out[:n], text[start:at]...), text[at:end])
+			n, start = uint32(len(written)), at+uint32(size)
+		}
+		escapes = escapes[1:]
+	}
+}
+
+// shortRun is the most text between escapes that dropBeforeQuotes copies.
+const shortRun = 32
+
+// dropBeforeQuotes copies from text[start:] to out[n:] for as long as escaped quotes
+// come close together, and says how many it passed. It makes no calls, so as to stay in registers.
+func dropBeforeQuotes(out, text []byte, n, start, end uint32, escapes []uint32) (newN, newStart uint32, done int) {
+	from, to := unsafe.Pointer(unsafe.SliceData(text)), unsafe.Pointer(unsafe.SliceData(out))
+	for i, at := range escapes {
+		if at+1 >= end || at-start > shortRun || *(*byte)(unsafe.Add(from, at+1)) != '"' {
+			return n, start, i
+		}
+		source, target := (*[2][shortRun / 2]byte)(unsafe.Add(from, start)), (*[2][shortRun / 2]byte)(unsafe.Add(to, n))
+		target[0], target[1] = source[0], source[1]
+		n, start = n+at-start, at+1
+	}
+	return n, start, len(escapes)
 }
 
 func unescapeOne(dst, text []byte) (_ []byte, size int) {
