@@ -58,8 +58,10 @@ func (p *poll) count(line []byte, voted bool) {
 
 // carried says whether there are enough votes. Logs have banners and stack traces
 // among their records, so a tenth of the lines will do; but they must outnumber
-// those that could be rows of a table.
-func (p poll) carried() bool { return p.votes > p.tabular && 10*p.votes >= p.lines }
+// those that could be rows of a table. Under --multiline, one record may be all the sample.
+func (d *detector) carried(p poll) bool {
+	return p.votes > p.tabular && 10*p.votes >= p.lines || d.hints.Multiline && p.votes > 0 && p.firstVoted
+}
 
 func trimLine(line []byte) []byte {
 	return bytes.TrimLeft(bytes.TrimPrefix(bytes.TrimRight(line, "\r\n"), []byte(batch.ByteOrderMark)), "\x00")
@@ -122,7 +124,7 @@ func (d *detector) voteOrMetrics(text []byte) (format.Layout, poll) {
 func (d *detector) findLog() (format.Layout, bool) {
 	sample := d.logSample()
 	layout, p := d.proposeLog(sample, format.Layout{}, nil)
-	if !p.carried() {
+	if !d.carried(p) {
 		return d.findColumns(sample)
 	}
 	// Cells such as a=b can pass for a log, but not under a header that fits every row.

@@ -41,6 +41,7 @@ func TestLogsAreTakenWhereTheirLinesProveThem(t *testing.T) {
 		{text: cri + object, hints: Hints{Format: format.Lines}, want: "lines"},
 		{text: cri + "INFO up\n", fields: "level", hints: levels, want: "pattern inside cri"},
 		{text: cri + "up\n", hints: Hints{Multiline: true}, want: "needs a --pattern"},
+		{text: cri + object + strings.Repeat(cri+"at main, line 7\n", 50), fields: "_line", hints: Hints{Multiline: true}, want: "jsonl inside cri"},
 		{text: cri + syslog + haproxy, fields: "status", want: "haproxy inside syslog inside cri"},
 		{text: `{"log":"a=1\n","stream":"stdout","time":"T"}` + "\n", fields: "a", want: "logfmt inside docker"},
 		{text: `{"log":"no newline","stream":"stdout","time":"T"}` + "\n", fields: "log", want: "jsonl"},

@@ -24,13 +24,13 @@ func (d *detector) proposeLog(text []byte, given format.Layout, outer []format.F
 			continue
 		}
 		p, proved := pollWrapper(w, text)
-		if !forced && (!p.carried() || !proved && 2*p.votes <= p.lines) {
+		if !forced && (!d.carried(p) || !proved && 2*p.votes <= p.lines) {
 			continue
 		}
 		carried, wrappers := w.Unwrap(text), append(slices.Clip(outer), w)
 		inner, innerPoll := d.proposeLog(carried, given, wrappers)
 		// Prefixes that a table or a plain log could have need more to speak for them.
-		if !forced && !proved && !innerPoll.carried() && !slices.ContainsFunc(d.needs.Fields, w.Owns) && !followsSource(outer, text) {
+		if !forced && !proved && !d.carried(innerPoll) && !slices.ContainsFunc(d.needs.Fields, w.Owns) && !followsSource(outer, text) {
 			continue
 		}
 		if w == format.Timestamps && !forced && inner.Format == format.Logfmt && !d.needs.Explore && !slices.ContainsFunc(d.needs.Fields, w.Has) {
@@ -81,17 +81,17 @@ func (d *detector) needsInner(inner format.Layout, p poll, text []byte, wrappers
 		isOwned := f.IsLine() || slices.ContainsFunc(wrappers, func(w format.Format) bool { return w.Owns(f) })
 		isOuter := f.IsLine() || slices.ContainsFunc(wrappers, func(w format.Format) bool { return w.Has(f) })
 		isInner := !isOwned && slices.ContainsFunc(named, func(n field.Field) bool { return isWithin(n, f) || isWithin(f, n) })
-		beyond = beyond || !isOuter && (isInner || p.carried())
+		beyond = beyond || !isOuter && (isInner || d.carried(p))
 		shadows, outerOnly, allOwned = shadows || isOuter && isInner, outerOnly || isOuter && !isInner, allOwned && isOwned
 	}
 	last := wrappers[len(wrappers)-1]
 	switch {
-	case beyond, len(inner.Wrappers) > 0 && p.carried() && !inner.SelfNamed():
+	case beyond, len(inner.Wrappers) > 0 && d.carried(p) && !inner.SelfNamed():
 		return true
 	case d.hints.Format == last && last == format.Syslog:
 		return false
 	case d.hints.Multiline && last != format.Syslog:
-		return p.carried()
+		return d.carried(p)
 	case p.votes == p.lines || misfits(inner, text) == 0 && inner.Format != format.Logfmt:
 		return !allOwned || !inner.SelfNamed() || len(inner.Wrappers) > 0
 	case inner.Format == format.Access && 2*p.votes > p.lines && !outerOnly: // no other line may pass for a request
@@ -99,7 +99,7 @@ func (d *detector) needsInner(inner format.Layout, p poll, text []byte, wrappers
 	case last == format.Syslog:
 		return d.needs.Explore && 2*p.votes > p.lines
 	}
-	return p.carried() && (d.needs.Explore || shadows)
+	return d.carried(p) && (d.needs.Explore || shadows)
 }
 
 // isWithin says whether a field is another, or a part of it.
