@@ -38,16 +38,17 @@ func (l Layout) GuessStart(text []byte) int {
 	// The first record may have lost its start, but it ends where the whole would.
 	s, err := New(l, nil, kernel.Auto)
 	text = text[:bytes.LastIndexByte(text, '\n')+1]
-	for end := 0; err == nil && end < len(text); {
+	end := 0
+	for err == nil && end < len(text) {
 		var used int
 		if used, err = s.next(text, end, end+1, true); used == 0 {
 			break
 		}
 		if end += used; !l.JoinLines || s.batch.Rows() > 0 {
-			return end
+			break
 		}
 	}
-	return 0
+	return end
 }
 
 // Whole returns how much of block is whole records. The block must start at a
