@@ -1,12 +1,14 @@
 package aggregate_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"fmt"
 	"log"
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/merge"
-	"github.com/rowfold/rowfold/reader/detect"
+	"github.com/rowfold/rowfold/reader"
 )
 
 func ExampleFold() {
@@ -27,28 +29,28 @@ func ExampleFold() {
 	// [web 2 16.25]
 }
 
-// A Folder takes its input a range at a time, and can pass over bad rows.
-func ExampleFolder() {
-	head := []byte("Oslo;-3.5\nLima;19.0\n")
-	plan, source, err := aggregate.Prepare(aggregate.Query{}, "weather.txt", head, false, detect.Hints{})
+// FoldReader takes any stream, compressed or not.
+func ExampleFoldReader() {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	fmt.Fprint(w, "level=info ms=5\nlevel=error ms=90\nlevel=info ms=7\n")
+	if err := w.Close(); err != nil {
+		log.Fatal(err)
+	}
+
+	query := aggregate.Query{By: []string{"level"}, Stats: []string{"sum(ms)"}}
+	partial, err := aggregate.FoldReader(query, "app.log.gz", &packed, reader.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	folder, err := plan.NewFolder(aggregate.Options{})
+	result, err := merge.Finish(partial, merge.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	folder.Skip = func(row aggregate.BadRow) error {
-		fmt.Printf("skipped %s: %v\n", row.Text, row.Cause)
-		return nil
+	for row := range result.Rows() {
+		fmt.Println(row[0].Text, row[1].Float64())
 	}
-	for _, text := range [][]byte{head[source.Layout.Start:], []byte("Oslo;cold\nOslo;1.5\n")} {
-		if _, err := folder.Fold(source, text, len(text)); err != nil {
-			log.Fatal(err)
-		}
-	}
-	fmt.Printf("%+v\n", folder.Partial().Rows())
 	// Output:
-	// skipped Oslo;cold: "cold" is not a number
-	// {Read:4 Used:3 Filtered:0 Skipped:1}
+	// error 90
+	// info 12
 }

@@ -1,55 +1,57 @@
 package aggregate
 
 import (
-	"bytes"
+	"crypto/rand"
 	"errors"
-	"math/bits"
+	"io"
 
-	"github.com/rowfold/rowfold/reader/detect"
+	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/reader"
 )
 
-// Fold runs a query on one whole text, whose format it finds. The name is for
-// messages and for the field _file.
+// A Partial is the state of a query over some inputs, before it is sorted or rounded.
+// Package merge finishes it into rows, or unites saved ones exactly. Its fields are not for use.
+type Partial union.Saved
+
+// Rows counts the rows behind p.
+func (p *Partial) Rows() Rows { return Rows(p.State.Rows()) }
+
+// Notes tells what the user should know of how p was made, such as a line that was
+// passed over. A run on workers has those about its inputs in its summary.
+func (p *Partial) Notes() []string { return p.State.Notes() }
+
+// WriteTo saves p as --save does, for merge.Merger or `rowfold merge` to read.
+func (p *Partial) WriteTo(w io.Writer) (int64, error) { return (*union.Saved)(p).WriteTo(w) }
+
+// Close gives back any space on disk that the groups take. Otherwise the garbage collector does.
+func (p *Partial) Close() { (*union.Saved)(p).Close() }
+
+// Fold runs a query on one whole text, whose format it finds. The name is for messages
+// and for the field _file. The first bad row gives a [*RowError].
 func Fold(q Query, name string, text []byte) (*Partial, error) {
-	const headSize = 64 << 10
-	head := text
-	if end := bytes.IndexByte(text[min(headSize, len(text)):], '\n'); end >= 0 {
-		head = text[:headSize+end+1]
-	}
-	b, in := Binder{Query: q}, detect.Input{Name: name, Head: head, Whole: len(head) == len(text)}
-	p, err := b.fold(in, text)
-	if misread, ok := errors.AsType[*ReadingError](err); ok {
-		b.Known = misread.Known
-		return b.fold(in, text)
-	}
-	return p, err
+	return fold(q, name, reader.Options{}, func(q engine.Query) (*engine.Partial, error) { return engine.Fold(q, name, text) })
 }
 
-func (b *Binder) fold(in detect.Input, text []byte) (*Partial, error) {
-	reading, err := b.Bind(in)
-	if err != nil {
+// FoldReader is [Fold] for all that r gives, which may be compressed and of any length.
+// It uses one core, and keeps the groups in memory.
+func FoldReader(q Query, name string, r io.Reader, o reader.Options) (*Partial, error) {
+	stream := o
+	stream.Stdin = struct{ io.Reader }{r} // a file is then read like any other reader, and not mapped
+	return fold(q, name, o, func(q engine.Query) (*engine.Partial, error) { return engine.FoldStream(q, name, stream) })
+}
+
+func fold(q Query, name string, o reader.Options, run func(engine.Query) (*engine.Partial, error)) (*Partial, error) {
+	request := engine.Request(q)
+	if err := request.Load(ingest.OptionsFor(o, 0)); err != nil {
 		return nil, err
 	}
-	f, err := b.Plan.NewFolder(Options{Partitions: 1 << min(bits.Len(uint(len(text)>>20)), 8)})
-	if err != nil {
+	state, err := run(request.Query())
+	if bad, ok := errors.AsType[*engine.RowError](err); ok {
+		return nil, (*RowError)(bad)
+	} else if err != nil {
 		return nil, err
 	}
-	f.partial.Note(reading)
-	rows := text[reading.Layout.Start:]
-	if _, err = f.Fold(reading, rows, len(rows)); err != nil {
-		if bad, ok := errors.AsType[*RowError](err); ok {
-			bad.Line += int64(bytes.Count(text[:reading.Layout.Start], []byte("\n")))
-		}
-		return nil, err
-	}
-	if total, _ := reading.FindTotal(rows); total != nil {
-		if err := total.Check(bytes.Lines(rows[:total.Offset]), 0); err != nil {
-			line := 1 + bytes.Count(text[:reading.Layout.Start+total.Offset], []byte("\n"))
-			return nil, &RowError{File: in.Name, Line: int64(line), Cause: err.Error()}
-		}
-	}
-	if err := f.partial.CheckReading(); err != nil {
-		return nil, err
-	}
-	return f.partial, f.partial.CheckFields()
+	return &Partial{State: state, Origin: union.Origin{Inputs: []union.Input{{Name: name, ID: rand.Text()}}}}, nil
 }

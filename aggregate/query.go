@@ -1,146 +1,58 @@
-// Package aggregate compiles a query and folds text into exact, mergeable
-// statistics, all in the calling process.
+// Package aggregate runs a query in the calling process, and holds the types that
+// all queries share.
 //
-// [Fold] does a whole text in one call. For more control, [Compile] a [Query]
-// into a [Plan], feed ranges of text to a [Folder], and unite what folders
-// encode in one [Partial]. Package merge turns a Partial into sorted rows.
+// [Fold] takes a text in memory, and [FoldReader] a stream. Both give a [Partial],
+// which package merge turns into sorted rows:
 //
-// Each batch of rows goes through four stages, column by column: split, decode,
-// group and fold.
+//	partial, err := aggregate.FoldReader(query, "metrics.csv", file, reader.Options{})
+//	...
+//	result, err := merge.Finish(partial, merge.Options{})
+//
+// Package worker runs the same queries on every core, in crash-isolated processes.
 package aggregate
 
-import (
-	"errors"
-	"slices"
-	"strings"
+import "github.com/rowfold/rowfold/internal/engine"
 
-	"github.com/rowfold/rowfold/internal/field"
-	"github.com/rowfold/rowfold/internal/syntax"
-)
-
-// A Query says what to compute, in the language of docs/queries.md. With no By,
-// Stats or Where it is the challenge: the minimum, mean and maximum of the
-// second column for each key in the first.
+// A Query says what to compute, in the language of docs/queries.md. The zero Query is
+// the challenge: the minimum, mean and maximum of the second column for each key in the first.
 type Query struct {
-	By    []string `json:"by,omitempty"`    // keys; each may be a list with commas
-	Stats []string `json:"stats,omitempty"` // likewise; the default is count
-	Where string   `json:"where,omitempty"`
+	By    []string // keys, such as "host" or "bucket(time,'5m')"; each may be a list with commas
+	Stats []string // statistics, such as "p99(ms)", likewise; the default is count
+	Where string   // a condition, such as "status >= 500"
 
 	// Since and Until keep the rows from one time and before another. Either may be a
 	// duration ago, such as 30m. Time is their field or expression, if several could be meant.
-	Since string `json:"since,omitempty"`
-	Until string `json:"until,omitempty"`
-	Time  string `json:"time,omitempty"`
+	Since, Until, Time string
 
-	Join *Join `json:"join,omitempty"`
+	// Join names the file of a small table. Each row gets the fields of the table's row
+	// that has its key, which On gives: "store=id" is the input's field, then the
+	// table's. If JoinText is not nil, it is the table, and no file is read.
+	Join, On string
+	JoinText []byte
 
-	// Unprinted are expressions whose statistics are kept with no column, for merge.Options.Having.
-	Unprinted []string `json:"unprinted,omitempty"`
-
-	Zone  string   `json:"zone,omitempty"`  // of buckets, and of times with no offset; the default is UTC
-	Nulls []string `json:"nulls,omitempty"` // more spellings of a missing value
+	Zone  string   // of buckets, and of times with no offset; the default is UTC
+	Nulls []string // more spellings of a missing value
 }
 
-// IsChallenge says whether q asks for the default job.
-func (q Query) IsChallenge() bool {
-	return len(q.By) == 0 && len(q.Stats) == 0 && q.Where == "" && !q.hasPeriod() && q.Join == nil
+var (
+	// ErrQuery matches every error that the query is to blame for, and not the input.
+	ErrQuery = engine.ErrQuery
+
+	// ErrMemory matches the error of one batch of rows that is too large for the memory
+	// that a run may take. Any number of groups can go to disk.
+	ErrMemory = engine.ErrMemory
+)
+
+// Rows accounts for every row that is not blank: Read = Used + Filtered + Skipped.
+type Rows struct{ Read, Used, Filtered, Skipped int64 }
+
+// A RowError is a bad row that ended a run, or was skipped in one.
+type RowError struct {
+	File  string
+	Line  int64 // from 1
+	Cause string
+	Row   string // as it is in the input; a long one is cut short
 }
 
-// ErrQuery matches every error that the query is to blame for, and not the input.
-var ErrQuery = errors.New("wrong query")
-
-type queryError struct{ error }
-
-func (e queryError) Unwrap() []error { return []error{e.error, ErrQuery} }
-
-// An item is a column as it was asked for.
-type item struct {
-	syntax.Item
-	source string // of the list that it is in
-}
-
-func parseLists(lists []string) (items []item, err error) {
-	for _, source := range lists {
-		list, err := syntax.ParseList(source)
-		if err != nil {
-			return nil, err
-		}
-		for _, parsed := range list {
-			items = append(items, item{parsed, source})
-		}
-	}
-	return items, nil
-}
-
-// quoteNames rewrites a list of keys so that those which are exactly a field's
-// name, or can be nothing but a name, parse as one.
-func quoteNames(list string, names []string) string {
-	isName := func(text string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, text) })
-	}
-	needsQuotes := func(text string) bool {
-		if text == "" || strings.ContainsRune(text, '"') && !isName(text) {
-			return false
-		}
-		parsed, err := syntax.ParseList(text)
-		if err != nil {
-			return isName(text) || isName(quote(text)) || isWords(text)
-		}
-		isField := len(parsed) == 1 && parsed[0].Expr.Op == syntax.Field && !parsed[0].Aliased
-		return !isField && (isName(text) || isName(quote(text)))
-	}
-	if whole := strings.TrimSpace(list); isName(whole) && needsQuotes(whole) {
-		return quote(whole)
-	}
-	pieces := splitAtCommas(list)
-	for i, piece := range pieces {
-		if piece = strings.TrimSpace(piece); needsQuotes(piece) {
-			pieces[i] = quote(piece)
-		}
-	}
-	return strings.Join(pieces, ",")
-}
-
-// isWords says whether text has none of the marks of an expression.
-func isWords(text string) bool {
-	return !strings.ContainsAny(text, "()'[]+*/=<>~!,") && !slices.Contains(strings.Fields(strings.ToLower(text)), "as")
-}
-
-// splitAtCommas cuts a list at the commas that are in no parentheses or quotes.
-func splitAtCommas(list string) (pieces []string) {
-	depth, start, open := 0, 0, rune(0)
-	for i, c := range list {
-		switch {
-		case open != 0:
-			if c == open {
-				open = 0
-			}
-		case c == '"' || c == '\'':
-			open = c
-		case c == '(':
-			depth++
-		case c == ')':
-			depth--
-		case c == ',' && depth == 0:
-			pieces, start = append(pieces, list[start:i]), i+1
-		}
-	}
-	return append(pieces, list[start:])
-}
-
-func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
-
-// challengeItems asks for columns by position, and names them after the input's.
-func challengeItems(names []string) (keys, stats []item) {
-	if len(names) != 2 || names[0] == "" || names[1] == "" {
-		names = []string{"key", "value"}
-	}
-	column := func(position int) *syntax.Expr {
-		return &syntax.Expr{Op: syntax.Field, Field: field.Field{Position: position}}
-	}
-	for _, name := range []string{"min", "mean", "max"} {
-		call := &syntax.Expr{Op: syntax.Call, Text: name, Args: []*syntax.Expr{column(2)}}
-		stats = append(stats, item{Item: syntax.Item{Expr: call, Name: name + "(" + names[1] + ")"}})
-	}
-	return []item{{Item: syntax.Item{Expr: column(1), Name: names[0]}}}, stats
-}
+// Error names the file, the line and the cause.
+func (e *RowError) Error() string { return (*engine.RowError)(e).Error() }

@@ -60,6 +60,7 @@ func (v Value) Append(dst []byte) []byte {
 	return dst
 }
 
+// String is what Append appends.
 func (v Value) String() string { return string(v.Append(nil)) }
 
 // A Column describes one column of a result. Keys come before statistics.

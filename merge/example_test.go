@@ -1,6 +1,7 @@
 package merge_test
 
 import (
+	"bytes"
 	"fmt"
 	"log"
 
@@ -34,16 +35,19 @@ func ExampleMerger() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		saved := merge.Saved{Partial: partial, Origin: merge.Origin{Inputs: []merge.Input{{Name: day, ID: day}}}}
-		file, err := saved.MarshalBinary()
-		if err != nil {
+		var file bytes.Buffer
+		if _, err := partial.WriteTo(&file); err != nil {
 			log.Fatal(err)
 		}
-		if err := merger.Add(day+".rf", file); err != nil {
+		if err := merger.Read(day+".rf", &file); err != nil {
 			log.Fatal(err)
 		}
 	}
-	result, err := merge.Finish(merger.Saved().Partial, merge.Options{})
+	week, err := merger.Partial()
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := merge.Finish(week, merge.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
 )
@@ -27,7 +29,7 @@ func TestSavedFilesOfEveryVersionOpen(t *testing.T) {
 		{"v1/query.csv", []string{"v1/query.rf"}},
 		{"v1/query.csv", []string{"v1/shard2.rf", "v1/shard1.rf"}},
 	} {
-		var merger merge.Merger
+		var merger union.Merger
 		for _, name := range c.files {
 			if err := merger.Add(name, read(name)); err != nil {
 				t.Fatal(err)
@@ -37,7 +39,7 @@ func TestSavedFilesOfEveryVersionOpen(t *testing.T) {
 		if err := saved.Complete(); err != nil {
 			t.Fatal(err)
 		}
-		result, err := merge.Finish(saved.Partial, merge.Options{})
+		result, err := merge.Finish(&aggregate.Partial{State: saved.State}, merge.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,5 +1,5 @@
-// Package merge unites partial results, turns them into the rows that a user sees,
-// and saves them in files that can be merged later.
+// Package merge turns a partial result into the rows that a user sees, with [Finish],
+// and unites saved ones, with a [Merger].
 package merge
 
 import (
@@ -9,15 +9,16 @@ import (
 	"sync/atomic"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/shape"
 	"github.com/rowfold/rowfold/internal/typed"
+	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/merge/internal/pages"
-	"github.com/rowfold/rowfold/merge/internal/shape"
 )
 
 // Options say which rows a Result has, and in what order. The default is all of
 // them, by key. docs/queries.md tells of each, under the name of its flag.
 type Options struct {
-	Having string // a condition on the result's columns, or on other statistics: see Extend
+	Having string // a condition on the result's columns, or, in a worker.Job, on any statistic
 	Sort   string // columns, each with an optional asc or desc; ties go by key
 	Desc   bool   // for the columns that have neither
 	Top    int    // keep only so many rows, if it is above zero
@@ -33,18 +34,6 @@ type Options struct {
 	// AllowAbsent lets the query name fields that no record has.
 	AllowAbsent bool
 }
-
-// Extend returns a query that also keeps any statistics that only Having uses.
-func (o Options) Extend(q aggregate.Query) aggregate.Query {
-	if o.Having != "" {
-		q.Unprinted = append([]string{o.Having}, q.Unprinted...)
-	}
-	return q
-}
-
-// Check returns an error, which matches [aggregate.ErrQuery], if the options do not
-// suit a plan, so that a run can be refused before it starts.
-func (o Options) Check(plan *aggregate.Plan) error { return shape.Options(o).Check(plan.Result()) }
 
 // A Result is a finished table. It is safe for concurrent use. A large one may be
 // on disk, until it is closed or collected.
@@ -63,25 +52,8 @@ type cachedPage struct {
 
 // Finish shapes and sorts a Partial's groups, and leaves the Partial as it is. A query
 // with no keys has one group, even of no rows.
-func Finish(p Partial, o Options) (*Result, error) {
-	if err := o.Check(p.Plan()); err != nil {
-		return nil, err
-	}
-	if err := p.CheckReading(); err != nil {
-		return nil, err
-	}
-	if err := p.CheckFields(); err != nil && !o.AllowAbsent {
-		return nil, err
-	}
-	u, err := unionOf(p)
-	if err != nil {
-		return nil, err
-	}
-	s, plan := u.snapshot(), p.Plan().Result()
-	if err := plan.CheckReadings(s.read); err != nil {
-		return nil, err
-	}
-	rows, err := shape.Shape(plan, s.Snapshot, s.read, shape.Options(o))
+func Finish(p *aggregate.Partial, o Options) (*Result, error) {
+	rows, err := union.Finish(p.State, shape.Options(o))
 	if err != nil {
 		return nil, err
 	}

@@ -1,71 +1,40 @@
-// Package reader opens files and streams, and cuts their text into ranges that
-// other processes can map.
-//
-// [Stat] notes what the inputs are before a run, [Source.Open] opens one, and
-// [Input.Ranges] cuts it. A plain file is left where it is. Anything else (a
-// pipe, compressed data, another encoding) is read into blocks of shared memory.
-// Either way a [Range] is a file and a [Window] on it, which a worker reads with
-// [Window.Map], as many times as it takes.
+// Package reader holds what a caller may say about how inputs are written. Whatever
+// is left out is found from each input itself, and checked against every row.
 package reader
 
 import (
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-
-	"github.com/rowfold/rowfold/internal/batch"
 )
 
-// ErrChanged reports a file that shrank, or was rewritten or replaced. Growing
-// and being renamed are not changes.
+// ErrChanged reports a file that shrank, or was rewritten or replaced, while it was
+// being read. Growing and being renamed are not changes.
 var ErrChanged = errors.New("the file changed while it was being read")
 
-// Options say how to read an input.
+// Options say how to read an input. The zero value finds everything. Each field is
+// a flag of the command, which docs/input.md and docs/logs.md describe.
 type Options struct {
 	// Encoding is a name that web browsers know, such as latin1 or shift_jis.
 	// The default is UTF-8. A byte order mark overrides it.
 	Encoding string
 
-	// SkipLines is how many lines the caller will pass over. The head then reaches past them.
-	SkipLines int
+	Format    string // such as "csv", "jsonl" or "syslog"
+	LogFormat string // nginx's or Apache's format string, or the name of a format
+	Pattern   string // a regular expression whose named groups are the fields
+	Delimiter byte   // between the cells of a table
+	Mark      byte   // the decimal mark of every column: '.' or ','
 
-	// Raw leaves the encoding and the line ends as they are. Compressed input is
-	// still unpacked.
-	Raw bool
+	Header, NoHeader bool     // whether a table's first row is names
+	Columns          []string // the names, for tables that have none
 
-	// Memory is the budget of the whole run, in bytes. Unpacking keeps within a
-	// quarter of it, or within 128 MiB if it is zero.
-	Memory int64
+	SkipLines int    // lines to leave out at the start of each input
+	SkipLast  *int   // rows to leave out at the end; if nil, a last row of totals is refused
+	Comment   string // lines that start so are no rows
 
-	// Stdin is what the name "-" reads, by default os.Stdin. A regular file is
-	// mapped from its current offset.
+	Multiline bool // a line that does not fit a log's format goes on the record above
+	Year      int  // of dates that have none
+
+	// Stdin is what an input named "-" reads, by default os.Stdin. A regular file is
+	// read from its current offset.
 	Stdin io.Reader
-}
-
-// Validate reports an unknown encoding.
-func (o Options) Validate() error {
-	_, err := findEncoding(o.Encoding)
-	return err
-}
-
-// A LongLineError reports a line with no end in sight.
-type LongLineError struct {
-	Name string
-	Line int64
-}
-
-func (e *LongLineError) Error() string {
-	return fmt.Sprintf("%s:%d: line is over the limit of %d MiB: is this not a text file?", e.Name, e.Line, batch.MaxRecord>>20)
-}
-
-// named puts an input's name before err, in place of any path and system call.
-func named(name string, err error) error {
-	if err == nil {
-		return nil
-	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("%s: %w", name, err)
 }

@@ -3,7 +3,7 @@ package worker
 import (
 	"sync/atomic"
 
-	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/internal/ingest"
 )
 
 // A round trip to a worker costs more than a small file does. So small files are
@@ -88,7 +88,7 @@ func (f *feeder) bundle(in *input) bool {
 	if !whole || in.Streamed || in.Remote() || in.stop != in.Size || f.RangeSize > 0 || f.share.cutsInto(in.place) {
 		return false
 	}
-	for piece, err := range in.Ranges(reader.Cut{Start: in.start, Size: func(all int64) int64 { return all }}) {
+	for piece, err := range in.Ranges(ingest.Cut{Start: in.start, Size: func(all int64) int64 { return all }}) {
 		if err != nil {
 			f.endOfCuts(in, err)
 			return true

@@ -8,8 +8,9 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/format"
 	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/format"
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
@@ -22,7 +23,7 @@ func Main() { pool.Serve(handlerName, new(child).fold) }
 type child struct {
 	encodedSetup []byte
 	setup        setup
-	folder       *aggregate.Folder
+	folder       *engine.Folder
 
 	replies []reply
 	message []byte
@@ -107,7 +108,7 @@ func (c *child) foldRange(call *pool.Call, r request) (err error) {
 // finishedRecords cuts text short if a record that starts before stop is unfinished
 // at its end. One that is too long already is left for the fold to report.
 func (c *child) finishedRecords(text []byte, stop int) ([]byte, error) {
-	whole, err := wholeRecords(c.setup.Source, c.setup.Options.Kernel)
+	whole, err := engine.WholeRecords(c.setup.Source, c.setup.Options.Kernel)
 	if whole == nil {
 		return text, err
 	}
@@ -139,7 +140,7 @@ func (c *child) prepare(encodedSetup []byte) error {
 		return nil
 	}
 	signal.Ignore(os.Interrupt) // Ctrl-C reaches the whole group, and it is for the parent to act on
-	plan, err := aggregate.Compile(c.setup.Recipe.Query, c.setup.Recipe.Names)
+	plan, err := engine.Compile(c.setup.Recipe.Query, c.setup.Recipe.Names)
 	if err != nil {
 		return err
 	}
@@ -149,14 +150,14 @@ func (c *child) prepare(encodedSetup []byte) error {
 	return err
 }
 
-func (c *child) noteBadRow(row aggregate.BadRow) error {
+func (c *child) noteBadRow(row engine.BadRow) error {
 	trouble := &c.reply().trouble
 	if row.Fatal {
 		trouble.Rows = []badRow{{Offset: int64(row.Offset), Cause: row.Cause.Error()}}
 		return errBadRow
 	}
 	if len(trouble.Rows) < skippedShown {
-		text := row.Text[:min(len(row.Text), aggregate.MaxRowText)]
+		text := row.Text[:min(len(row.Text), engine.MaxRowText)]
 		trouble.Rows = append(trouble.Rows, badRow{int64(row.Offset), row.Cause.Error(), string(text)})
 	}
 	if !c.setup.SkipBad {

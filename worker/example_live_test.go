@@ -27,7 +27,7 @@ func ExampleResume() {
 		if err != nil {
 			panic(err)
 		}
-		fmt.Println(summary.Rows.Read, "new,", saved.Partial.Rows().Read, "in all")
+		fmt.Println(summary.Rows.Read, "new,", saved.Rows().Read, "in all")
 		live.From = saved
 	}
 	// Output:

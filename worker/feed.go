@@ -4,10 +4,9 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/rowfold/rowfold/internal/kernel"
-	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/detect"
-	"github.com/rowfold/rowfold/reader/format"
+	"github.com/rowfold/rowfold/internal/detect"
+	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/ingest"
 )
 
 // A feeder opens the inputs in order, and turns them into tasks.
@@ -128,7 +127,7 @@ func (f *feeder) compile(first detect.Input) error {
 		if source.Size <= 0 { // a pipe can be read only once
 			continue
 		}
-		if opened, openErr := source.Open(f.Read); openErr == nil {
+		if opened, openErr := source.Open(f.ingest()); openErr == nil {
 			err = f.binder.Compile((&input{Input: opened}).head(), false)
 			_ = opened.Close() // it was only read
 		}
@@ -153,17 +152,17 @@ func (f *feeder) setupFor(source detect.Reading) (_ []byte, err error) {
 
 // cut makes a task of each of an input's ranges.
 func (r *run) cut(in *input) {
-	cut := reader.Cut{Start: in.start, Size: r.rangeSize(in), Guess: in.guess()}
+	cut := ingest.Cut{Start: in.start, Size: r.rangeSize(in), Guess: in.guess()}
 	var err error
 	if !in.Streamed {
 		cut.Stop = in.stop
-	} else if cut.Whole, err = wholeRecords(in.source, r.Kernel); err != nil {
+	} else if cut.Whole, err = engine.WholeRecords(in.source, r.options.Kernel); err != nil {
 		r.fail(in.place, err)
 		return
 	}
 	ranges := in.Ranges(cut)
 	if in.Streamed {
-		ranges = r.streamRanges(in, cut)
+		ranges = engine.StreamRanges(in.Input, in.source, r.Read.SkipLast, cut)
 	}
 	for piece, err := range ranges {
 		if err != nil {
@@ -187,21 +186,9 @@ func (r *run) fetch(t *task) error {
 	if !t.input.Remote() {
 		return nil
 	}
-	whole, err := wholeRecords(t.input.source, r.Kernel)
+	whole, err := engine.WholeRecords(t.input.source, r.options.Kernel)
 	if err != nil {
 		return err
 	}
 	return t.Fetch(whole)
-}
-
-// wholeRecords returns what reader.Cut.Whole needs, or nil if every line is a record.
-func wholeRecords(source detect.Reading, k kernel.Kernel) (func(block []byte) int, error) {
-	if !source.Layout.Multiline() {
-		return nil, nil
-	}
-	scanner, err := format.New(source.Layout, nil, k)
-	if err != nil {
-		return nil, err
-	}
-	return scanner.Whole, nil
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/rowfold/rowfold/internal/filelist"
 	"github.com/rowfold/rowfold/internal/identity"
-	"github.com/rowfold/rowfold/merge"
-	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/internal/union"
 )
 
 // identify starts the record that a saved result keeps of an input.
@@ -29,7 +29,7 @@ func (r *run) identify(in *input) (err error) {
 	default:
 		version = fmt.Sprint(source.ModTime().UnixNano(), crc32.ChecksumIEEE(head))
 	}
-	in.record = merge.Input{Name: in.Name, Reading: in.source.String(), ID: digest(fmt.Appendf(nil, "%q %d %q", filepath.Base(in.Name), source.Size, version))}
+	in.record = union.Input{Name: in.Name, Reading: in.source.String(), ID: digest(fmt.Appendf(nil, "%q %d %q", filepath.Base(in.Name), source.Size, version))}
 	if !r.share.cutsInto(in.place) {
 		in.record.Content = &identity.Record{File: in.File(), Start: int64(in.source.Layout.Start)}
 		if r.resumed != nil { // its samples need not be read again
@@ -68,8 +68,8 @@ func (r *run) checkRepeats() error {
 	if len(r.sources) < 2 {
 		return nil
 	}
-	files := make(map[filelist.Key]*reader.Source, len(r.sources))
-	byName := map[string]*reader.Source{} // the compressed files, by their names once unpacked
+	files := make(map[filelist.Key]*ingest.Source, len(r.sources))
+	byName := map[string]*ingest.Source{} // the compressed files, by their names once unpacked
 	for _, source := range r.sources {
 		if name := identity.UnpackedName(source.Name); name != source.Name {
 			byName[name] = source
@@ -77,7 +77,7 @@ func (r *run) checkRepeats() error {
 	}
 	for _, source := range r.sources {
 		if packed := byName[identity.UnpackedName(source.Name)]; packed != nil && packed.Name != source.Name && r.startAlike(source, packed) {
-			return fmt.Errorf("%s holds the same rows as %s, which %w: name only one of them", packed.Name, source.Name, merge.ErrTwice)
+			return fmt.Errorf("%s holds the same rows as %s, which %w: name only one of them", packed.Name, source.Name, union.ErrTwice)
 		}
 		if source.Size < 0 || source.Info() == nil {
 			continue
@@ -97,13 +97,13 @@ func (r *run) checkRepeats() error {
 
 // startAlike says whether one file's text starts with all the head of the other's, which
 // is more than a header. What cannot be read is reported in its turn.
-func (r *run) startAlike(a, b *reader.Source) bool {
+func (r *run) startAlike(a, b *ingest.Source) bool {
 	var heads [2][]byte
-	for i, source := range []*reader.Source{a, b} {
+	for i, source := range []*ingest.Source{a, b} {
 		if source.Size <= 0 { // a pipe can be read only once
 			return false
 		}
-		in, err := source.Open(r.Read)
+		in, err := source.Open(r.ingest())
 		if err != nil {
 			return false
 		}

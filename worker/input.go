@@ -4,18 +4,19 @@ import (
 	"sync"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/merge"
-	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/detect"
+	"github.com/rowfold/rowfold/internal/detect"
+	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/internal/union"
 )
 
 // An input is an open file or stream, with the state of its ranges.
 type input struct {
-	*reader.Input // nil if it was never opened
+	*ingest.Input // nil if it was never opened
 	place         int
 	source        detect.Reading
 	setup         []byte
-	record        merge.Input
+	record        union.Input
 	start, stop   int64 // of this run's share
 	touched       bool  // the share has some of it, if only the end of a record
 	empty         bool  // it has no share
@@ -38,12 +39,12 @@ type findings struct {
 	skipped []*aggregate.RowError
 	missing []MissingRange
 	redone  int
-	records aggregate.Findings
+	records engine.Findings
 }
 
 // A task is a range on its way to a worker and back.
 type task struct {
-	*reader.Range
+	*ingest.Range
 	input *input
 	claim *claim[*task]
 	reply *reply

@@ -15,12 +15,17 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/budget"
 	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/detect"
+	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/ingest"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/shape"
+	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/report"
 	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/detect"
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
@@ -30,8 +35,7 @@ type Job struct {
 	Query  aggregate.Query // the zero Query is the challenge
 	Order  merge.Options
 
-	Read  reader.Options
-	Hints detect.Hints
+	Read reader.Options
 
 	// SkipBad counts bad rows in the Summary, where otherwise the first ends the
 	// run with an *aggregate.RowError. Rejects, if set, is given them all, in order.
@@ -39,32 +43,32 @@ type Job struct {
 	Rejects io.Writer
 
 	Pool      *pool.Settings // nil is DefaultPool
-	Kernel    kernel.Kernel
-	RangeSize int64  // zero suits the input and the workers
-	Memory    int64  // for all the processes together; see NewBudget
-	TempDir   string // where what outgrows Memory goes; the default is the system's
-	Shard     Shard  // zero is all of the input
+	Kernel    string         // "avx512", "avx2", "neon" or "portable"; the default is the fastest here
+	RangeSize int64          // zero suits the input and the workers
+	Memory    int64          // for all the processes together; the default is three quarters of what the machine allows
+	TempDir   string         // where what outgrows Memory goes; the default is the system's
+	Shard     Shard          // zero is all of the input
 
 	// Progress, if set, is told how many of the inputs' bytes are done, as they are
 	// stored. The total is -1 if it is unknown. No two calls overlap.
 	Progress func(done, total int64)
 
-	// Pinned, if set, are read in place of Inputs.
-	Pinned []reader.Pinned
-
-	// Uncounted spares a shard from reading all that comes before a bad row. Unless
-	// its input is a stream, the row's Line is then the complement (^) of its offset.
-	Uncounted bool
+	// Trace fills in Summary.Spans.
+	Trace bool
 
 	// Unsaved says that the result will not be saved, which spares the work of
 	// recording what its inputs were. Run sets it.
 	Unsaved bool
 
-	// Known is from the [aggregate.ReadingError] of merged shards, for a second attempt at them.
-	Known []content.Set
+	// The rest is for rowfold-cluster. Pinned are read in place of Inputs. Known is what
+	// an earlier attempt saw of each field. Uncounted spares a shard from reading all
+	// that comes before a bad row: unless its input is a stream, the row's Line is then
+	// the complement (^) of its offset.
+	Pinned    []ingest.Pinned
+	Known     []content.Set
+	Uncounted bool
 
-	// Trace fills in Summary.Spans.
-	Trace bool
+	unprinted string // a statistic to keep beside those of Query and Order
 }
 
 // DefaultPool has a worker for each usable processor, and gives a range three attempts.
@@ -80,7 +84,7 @@ func (j *Job) Validate() error {
 	if err := cmp.Or(j.Pool, DefaultPool()).Validate(); err != nil {
 		return err
 	}
-	_, err := j.Kernel.Resolve()
+	_, err := j.kernel()
 	switch {
 	case len(j.Inputs) == 0 && len(j.Pinned) == 0:
 		err = errors.New("no inputs")
@@ -91,18 +95,43 @@ func (j *Job) Validate() error {
 	case j.Rejects != nil && !j.SkipBad:
 		err = errors.New("only skipped rows can be saved as rejects")
 	}
-	if err = cmp.Or(err, j.Shard.validate(), j.Read.Validate(), j.Hints.Validate()); err != nil {
+	if err = cmp.Or(err, j.Shard.validate(), j.ingest().Validate(), detect.Hints(j.Read).Validate()); err != nil {
 		return fmt.Errorf("%w: %w", ErrJob, err)
 	}
 	return nil
 }
 
+func (j *Job) kernel() (k kernel.Kernel, err error) {
+	if err := k.UnmarshalText([]byte(cmp.Or(j.Kernel, "auto"))); err != nil {
+		return k, err
+	}
+	return k.Resolve()
+}
+
+func (j *Job) ingest() ingest.Options { return ingest.OptionsFor(j.Read, int64(budget.New(j.Memory))) }
+
+// loadJoin reads any table to join, so that it is read only once.
+func (j *Job) loadJoin() error { return (*engine.Request)(&j.Query).Load(j.ingest()) }
+
+func (j *Job) query() engine.Query { return engine.Request(j.Query).Query(j.Order.Having, j.unprinted) }
+
+// checkOrder refuses an Order that does not suit a plan, before any row is read.
+func (j *Job) checkOrder(plan *engine.Plan) error { return shape.Options(j.Order).Check(plan.Result()) }
+
+// publicError gives a bad row the type that callers know.
+func publicError(err error) error {
+	if bad, ok := errors.AsType[*engine.RowError](err); ok {
+		return (*aggregate.RowError)(bad)
+	}
+	return err
+}
+
 // A Summary tells how a run went.
 type Summary struct {
 	Rows    aggregate.Rows
-	Bytes   int64 // of text, after any unpacking
-	Spilled int64 // bytes that went to TempDir
-	Kernel  kernel.Kernel
+	Bytes   int64        // of text, after any unpacking
+	Spilled int64        // bytes that went to TempDir
+	Kernel  string       // the one that was used
 	Pool    pool.Summary // each task is a range
 	Redone  int          // ranges that had guessed their first record wrongly
 	First   int64        // where a shard that its input made fail took its first record to be
@@ -144,17 +173,17 @@ func Run(ctx context.Context, job Job) (*merge.Result, Summary, error) {
 		return nil, summary, err
 	}
 	if err := saved.HeldRow(); err != nil {
-		return nil, summary, err
+		return nil, summary, publicError(err)
 	}
 	defer saved.Close()
 	job.Order.AllowAbsent = job.Order.AllowAbsent || len(saved.Shards) > 0 || len(summary.Missing) > 0
-	result, err := summary.Finish(saved.Partial, job.Order)
-	summary.Spilled = saved.Spilled()
+	result, err := summary.Finish(saved, job.Order)
+	summary.Spilled = (*union.Saved)(saved).Spilled()
 	return result, summary, err
 }
 
 // Finish is merge.Finish, with its time added to the summary.
-func (s *Summary) Finish(p merge.Partial, o merge.Options) (*merge.Result, error) {
+func (s *Summary) Finish(p *aggregate.Partial, o merge.Options) (*merge.Result, error) {
 	start := time.Since(s.Start)
 	result, err := merge.Finish(p, o)
 	s.Elapsed = time.Since(s.Start)

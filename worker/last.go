@@ -2,15 +2,13 @@ package worker
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"io"
-	"iter"
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/internal/batch"
-	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/detect"
+	"github.com/rowfold/rowfold/internal/budget"
+	"github.com/rowfold/rowfold/internal/detect"
 )
 
 // The parent sees to the end of each input, since no range knows that it is the
@@ -18,7 +16,7 @@ import (
 
 // endOfRows returns where the rows to be read end in a mapped input.
 func (r *run) endOfRows(in *input) (end int64, err error) {
-	skip := r.Hints.SkipLast
+	skip := r.Read.SkipLast
 	if in.Streamed || skip != nil && *skip == 0 {
 		return in.Size, nil
 	}
@@ -57,8 +55,8 @@ func (r *run) searchTail(in *input, end int64, found func(offset int64, tail []b
 				return err
 			}
 		}
-		if end-offset > r.budget.largestCopy() {
-			return &MemoryError{Budget: r.budget}
+		if end-offset > r.budget.LargestCopy() {
+			return &budget.Error{Budget: r.budget}
 		}
 		tail := make([]byte, max(end-offset, 0))
 		if _, err := in.ReadAt(tail, offset); err != nil || found(offset, tail) || offset == first {
@@ -68,7 +66,7 @@ func (r *run) searchTail(in *input, end int64, found func(offset int64, tail []b
 	return nil
 }
 
-func (r *run) skippedLast() int { return *cmp.Or(r.Hints.SkipLast, new(0)) }
+func (r *run) skippedLast() int { return *cmp.Or(r.Read.SkipLast, new(0)) }
 
 func (r *run) checkTotal(in *input, total *detect.Total, offset int64) error {
 	first := int64(in.source.Layout.Start)
@@ -84,57 +82,4 @@ func (r *run) checkTotal(in *input, total *detect.Total, offset int64) error {
 	}
 	line, err := in.Range(offset, offset).Line(offset)
 	return cmp.Or[error](above.Err(), err, &aggregate.RowError{File: in.Name, Line: line, Cause: refusal.Error()})
-}
-
-// streamRanges cuts a stream, and sees to its end.
-func (r *run) streamRanges(in *input, cut reader.Cut) iter.Seq2[*reader.Range, error] {
-	skip := r.Hints.SkipLast
-	if skip != nil && *skip > 0 {
-		whole := cut.Whole
-		cut.Last = func(text []byte) int {
-			start, _ := in.source.LastRows(text, *skip)
-			return start
-		}
-		cut.Whole = func(block []byte) int { // so many rows stay behind, in case they are the last
-			if whole != nil {
-				block = block[:whole(block)]
-			}
-			return cut.Last(block)
-		}
-	}
-	if skip != nil && *skip == 0 || !in.source.Layout.IsTable() {
-		return in.Ranges(cut)
-	}
-	return func(yield func(*reader.Range, error) bool) {
-		var refusal error
-		for piece, err := range in.Ranges(cut) {
-			if err == nil {
-				if total, decided := in.source.FindTotal(piece.Text()); decided {
-					refusal = r.refuseStreamTotal(in, piece, total)
-				}
-			}
-			if !yield(piece, err) || err != nil {
-				return
-			}
-		}
-		if refusal != nil && !in.Growing() {
-			yield(nil, refusal)
-		}
-	}
-}
-
-// refuseStreamTotal returns the error to end with if a total proves to be the last
-// row. Only the head of a stream is still at hand to look for its label in.
-func (r *run) refuseStreamTotal(in *input, piece *reader.Range, total *detect.Total) error {
-	if total == nil {
-		return nil
-	}
-	head, _ := in.Head()
-	offset := piece.Start + int64(total.Offset)
-	refusal := total.Check(bytes.Lines(head[in.source.Layout.Start:min(offset, int64(len(head)))]), r.skippedLast())
-	if refusal == nil {
-		return nil
-	}
-	line, err := piece.Line(offset)
-	return cmp.Or[error](err, &aggregate.RowError{File: in.Name, Line: line, Cause: refusal.Error()})
 }

@@ -18,11 +18,11 @@ func TestARowOfTotalsIsRefused(t *testing.T) {
 		expectBadRow(t, err, job.Inputs[0], nextLine(above))
 
 		job = newJob()
-		job.Hints.SkipLast = new(1)
+		job.Read.SkipLast = new(1)
 		expect(t, job, answer(9000))
 
 		job = newJob()
-		job.Hints.SkipLast = new(0)
+		job.Read.SkipLast = new(0)
 		expect(t, job, "[Grand Total 1 40495500]\n"+answer(9000))
 	})
 }
@@ -36,7 +36,7 @@ func TestSkipLinesAndRows(t *testing.T) {
 	const preamble = 30000 // longer than a head
 	text := strings.Repeat("a preamble\n", preamble) + header + rows(0, 9000) + "\n(9000 rows)\n"
 	skipping := func(job Job) Job {
-		job.Hints.SkipLines, job.Hints.SkipLast = preamble, new(1001)
+		job.Read.SkipLines, job.Read.SkipLast = preamble, new(1001)
 		return job
 	}
 	eachSource(t, text, func(t *testing.T, newJob func() Job) { expect(t, skipping(newJob()), answer(8000)) })

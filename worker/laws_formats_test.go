@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/reader/detect"
+	"github.com/rowfold/rowfold/reader"
 )
 
 func init() {
@@ -34,7 +34,7 @@ func init() {
 			return fmt.Sprintf(`{"log":%q,"stream":"stdout","time":%q}`, lawFormats["jsonl"].line(r)+"\n", stamp)
 		}},
 		"syslog":     {line: dashed("<14>1 " + stamp + " %s app 7 %s - said %s"), k: "host", v: "msgid"},
-		"pattern":    {line: printed("saw <%s> at [%s] and %s"), hints: detect.Hints{Pattern: `<(?P<k>.*)> at \[(?P<v>.*)\]`}},
+		"pattern":    {line: printed("saw <%s> at [%s] and %s"), hints: reader.Options{Pattern: `<(?P<k>.*)> at \[(?P<v>.*)\]`}},
 		"w3c":        {header: "#Version: 1.0\n#Fields: k v other\n", line: dashed("%s %s %s")},
 		"zeek":       {header: "#separator \\x09\n#fields\tk\tv\tother\n", line: dashed("%s\t%s\t%s")},
 		"columns":    {header: "k     v                      other\n", line: printed("%-5s %-22s %s")},
@@ -51,7 +51,7 @@ func init() {
 func TestRecordsAndHeadersCrossRanges(t *testing.T) {
 	const cri = "2026-03-01T08:00:00Z "
 	formats := map[string]struct {
-		hints  detect.Hints
+		hints  reader.Options
 		pieces []string // each has one row, whose n is 1
 	}{
 		"w3c":     {pieces: []string{"#Fields: k n\na 1\n", "#Fields: n x k\n1 9 a\n" + strings.Repeat("0 9 b\n", 30)}},
@@ -59,7 +59,7 @@ func TestRecordsAndHeadersCrossRanges(t *testing.T) {
 		"cri": {pieces: []string{
 			cri + "stdout F k=a n=1\n", cri + "stdout P k=\n" + strings.Repeat(cri+"stderr F k=b n=0\n", 9) + cri + "stdout P a n\n" + cri + "stdout F =1\n",
 		}},
-		"multiline": {hints: detect.Hints{Multiline: true}, pieces: []string{"k=a n=1\n", "k=a n=1\n" + strings.Repeat("\tat main\n", 30)}},
+		"multiline": {hints: reader.Options{Multiline: true}, pieces: []string{"k=a n=1\n", "k=a n=1\n" + strings.Repeat("\tat main\n", 30)}},
 	}
 	dir := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {

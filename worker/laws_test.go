@@ -17,8 +17,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/merge"
-	"github.com/rowfold/rowfold/reader/detect"
+	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
@@ -39,7 +40,7 @@ type lawRecord struct{ k, v, other string }
 type lawFormat struct {
 	header string // the lines above the records, with their newlines
 	line   func(r lawRecord) string
-	hints  detect.Hints
+	hints  reader.Options
 	k, v   string // how a query names those fields, if not so
 }
 
@@ -67,7 +68,7 @@ var lawFormats = map[string]lawFormat{
 	}},
 	"lines": {
 		line: func(r lawRecord) string { return fmt.Sprintf("saw <%s> at [%s] and %s", r.k, r.v, r.other) },
-		k:    `extract(_line,'<(.*)>')`, v: `extract(_line,'\[(.*)\]')`, hints: detect.Hints{Format: "lines"},
+		k:    `extract(_line,'<(.*)>')`, v: `extract(_line,'\[(.*)\]')`, hints: reader.Options{Format: "lines"},
 	},
 }
 
@@ -105,7 +106,7 @@ func withOther(records []lawRecord, other string) []lawRecord {
 }
 
 func (f lawFormat) job(t *rapid.T, dir string, q aggregate.Query, texts ...string) Job {
-	job := Job{Query: q, Hints: f.hints, Pool: &pool.Settings{Max: 1}}
+	job := Job{Query: q, Read: f.hints, Pool: &pool.Settings{Max: 1}}
 	for _, text := range texts {
 		file, err := os.CreateTemp(dir, "")
 		if err != nil {
@@ -136,7 +137,7 @@ func mergeJobs(t *rapid.T, jobs ...Job) (*merge.Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		part, err := saved.MarshalBinary()
+		part, err := (*union.Saved)(saved).MarshalBinary()
 		must(err)
 		parts = append(parts, part)
 	}

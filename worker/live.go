@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker/pool"
 )
@@ -19,7 +19,7 @@ import (
 type Live struct {
 	// From is an earlier result of the same query. Only what it has not counted is read.
 	// Its groups are taken over, so it must not be used again.
-	From *merge.Saved
+	From *aggregate.Partial
 
 	// Window, if above zero, keeps only the time buckets within so long of the end of the newest.
 	Window time.Duration
@@ -34,7 +34,7 @@ type Live struct {
 	// Show, if set, is given the result so far by Follow: soon after each change, and at
 	// each multiple of Every (by default 2s) from the summary's Start. The result is valid until
 	// Show returns, and is the same pointer for as long as nothing changes. An error ends Follow.
-	Show  func(*merge.Saved, Summary) error
+	Show  func(*aggregate.Partial, Summary) error
 	Every time.Duration
 }
 
@@ -45,28 +45,28 @@ var ErrResume = errors.New("cannot add to the earlier result")
 // the whole. It knows an input by its content, however it has grown or been renamed,
 // copied or compressed, and finds the files that a named log has been rotated to. A
 // last line with no newline is left for the next time. The Summary is of this run alone.
-func Resume(ctx context.Context, job Job, live Live) (*merge.Saved, Summary, error) {
+func Resume(ctx context.Context, job Job, live Live) (*aggregate.Partial, Summary, error) {
 	t, err := newTracker(job, live)
 	if err != nil {
 		return nil, Summary{}, err
 	}
 	defer t.close()
 	if err := t.catchUp(ctx); err != nil {
-		return nil, t.summary, err
+		return nil, t.summary, publicError(err)
 	}
 	saved, err := t.result()
 	if err == nil && !job.Order.AllowAbsent {
-		err = saved.Partial.CheckFields()
+		err = saved.State.CheckFields()
 	}
 	if err != nil {
-		return nil, t.summary, err
+		return nil, t.summary, publicError(err)
 	}
 	return saved, t.summary, nil
 }
 
 // Follow is [Resume], and then goes on to add what is written, through rotation. It
 // returns the result, and no error, when ctx ends or every input is a pipe that has ended.
-func Follow(ctx context.Context, job Job, live Live) (*merge.Saved, Summary, error) {
+func Follow(ctx context.Context, job Job, live Live) (*aggregate.Partial, Summary, error) {
 	live.Every = cmp.Or(live.Every, 2*time.Second)
 	t, err := newTracker(job, live)
 	if err != nil {
@@ -98,7 +98,7 @@ func Follow(ctx context.Context, job Job, live Live) (*merge.Saved, Summary, err
 	if reading.Err() != nil && errors.Is(err, context.Canceled) {
 		t.warn("stopped before the end of the inputs")
 	} else if err != nil {
-		return nil, t.summary, err
+		return nil, t.summary, publicError(err)
 	}
 	saved, err := t.result()
 	return saved, t.summary, err

@@ -16,6 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/merge"
 )
 
@@ -32,8 +33,8 @@ func textOf(name string) string {
 	return string(text)
 }
 
-func tableOf(saved *merge.Saved) string {
-	result, err := merge.Finish(saved.Partial, merge.Options{AllowAbsent: true})
+func tableOf(saved *aggregate.Partial) string {
+	result, err := merge.Finish(saved, merge.Options{AllowAbsent: true})
 	must(err)
 	return show(result)
 }
@@ -48,9 +49,9 @@ type state struct {
 func (s *state) resume(job Job) (string, error) {
 	live := Live{Warn: func(message string) { s.warnings = append(s.warnings, message) }}
 	if s.file != nil {
-		var m merge.Merger
+		var m union.Merger
 		must(m.Add("state", s.file))
-		live.From = m.Saved()
+		live.From = (*aggregate.Partial)(m.Saved())
 	}
 	saved, summary, err := Resume(context.Background(), job, live)
 	if err != nil {
@@ -248,14 +249,14 @@ type follower struct {
 func follow(t *testing.T, job Job, live Live) *follower {
 	f := &follower{t: t, shown: make(chan string)}
 	ctx, cancel := context.WithCancel(t.Context())
-	live.Every, live.Show = 10*time.Millisecond, func(saved *merge.Saved, _ Summary) error {
+	live.Every, live.Show = 10*time.Millisecond, func(saved *aggregate.Partial, _ Summary) error {
 		select {
 		case f.shown <- tableOf(saved):
 		default:
 		}
 		return nil
 	}
-	var saved *merge.Saved
+	var saved *aggregate.Partial
 	var summary Summary
 	var err error
 	go func() {
@@ -365,12 +366,12 @@ func TestFollowAPipe(t *testing.T) {
 func TestFollowResumesAPipeThatIsReplayed(t *testing.T) {
 	var s state
 	s.expect(t, newJob(files(t, header+rows(0, 9000))...), answer(9000))
-	var m merge.Merger
+	var m union.Merger
 	must(m.Add("state", s.file))
 	r, w := io.Pipe()
 	job := newJob("-")
 	job.Read.Stdin = r
-	f := follow(t, job, Live{From: m.Saved()})
+	f := follow(t, job, Live{From: (*aggregate.Partial)(m.Saved())})
 	for _, text := range []string{header + rows(0, 2), rows(2, 500), rows(500, 7000), rows(7000, 9010)} {
 		_, err := io.WriteString(w, text)
 		must(err)

@@ -20,6 +20,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/engine"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/worker/pool"
 )
@@ -63,7 +64,7 @@ func (f fault) serve() {
 	pool.Serve(handlerName, func(call *pool.Call) ([]byte, error) {
 		requests, err := decodeRequests(call.Payload)
 		must(errors.Join(err, c.prepare(requests[0].setup)))
-		c.folder.Skip = func(row aggregate.BadRow) error {
+		c.folder.Skip = func(row engine.BadRow) error {
 			if call.Attempt > f.Attempts {
 				return c.noteBadRow(row)
 			}

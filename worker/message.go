@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/detect"
+	"github.com/rowfold/rowfold/internal/detect"
+	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/ingest"
 )
 
 // Parent and workers are the same program, so these messages need no versions.
@@ -19,8 +19,8 @@ const handlerName = "rowfold"
 
 // A setup is all that a worker must know to fold one kind of input.
 type setup struct {
-	Recipe  aggregate.Recipe
-	Options aggregate.Options
+	Recipe  engine.Recipe
+	Options engine.Options
 	Source  detect.Reading // with no name, so that many files can share it
 
 	SkipBad, KeepRejects bool
@@ -28,7 +28,7 @@ type setup struct {
 
 // A request asks for one range to be folded. A payload holds one or more.
 type request struct {
-	window       reader.Window // on the file that comes with the payload, unless there is text
+	window       ingest.Window // on the file that comes with the payload, unless there is text
 	input, start int64         // the place of the input, and where the range starts in it
 	growing      bool          // the window reaches the end of an input whose last record may be unfinished
 	context      string        // see boundary
@@ -49,7 +49,7 @@ func decodeRequests(payload []byte) (requests []request, err error) {
 	m := message{rest: payload}
 	for len(requests) == 0 || len(m.rest) > 0 {
 		requests = append(requests, request{
-			window: reader.Window{Offset: m.word(), Length: m.word(), Reach: m.word()},
+			window: ingest.Window{Offset: m.word(), Length: m.word(), Reach: m.word()},
 			input:  m.word(), start: m.word(), growing: m.flag(),
 			context: string(m.bytes()), text: m.bytes(), name: m.bytes(), setup: m.bytes(),
 		})
@@ -64,7 +64,7 @@ type reply struct {
 	context string // in force there: see boundary
 	trouble trouble
 
-	findings aggregate.Findings
+	findings engine.Findings
 }
 
 // trouble is what a worker found wrong. It is an answer, and no crash: a retry

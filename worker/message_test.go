@@ -5,12 +5,12 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/internal/ingest"
 )
 
 // Any bytes are refused, or are requests that encode to themselves.
 func FuzzRequests(f *testing.F) {
-	one := request{window: reader.Window{Offset: 1, Length: 2, Reach: 3}, growing: true, context: "#Fields: a", name: []byte("a.csv")}
+	one := request{window: ingest.Window{Offset: 1, Length: 2, Reach: 3}, growing: true, context: "#Fields: a", name: []byte("a.csv")}
 	f.Add(one.append(nil))
 	f.Add(request{text: []byte("a;1\n"), setup: []byte("gob")}.append(one.append(nil)))
 	f.Fuzz(func(t *testing.T, payload []byte) {

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/merge"
-	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/detect"
+	"github.com/rowfold/rowfold/internal/detect"
+	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/internal/union"
 )
 
 // Inputs overlap in time, but all that the user sees of them comes in their
@@ -88,7 +88,7 @@ func (r *run) summarise(in *input) {
 		r.origin.Inputs = append(r.origin.Inputs, in.record)
 	}
 	if in.HalfWritten() && !in.Growing() {
-		notes = append(slices.Clip(notes), reader.HalfWrittenNote)
+		notes = append(slices.Clip(notes), ingest.HalfWrittenNote)
 	}
 	for _, note := range notes {
 		s.addNote(in.Name + ": " + note)
@@ -172,7 +172,7 @@ func (r *run) progress(stored int64) {
 
 // explainUnreadable improves on the error of an input that is a saved result.
 func explainUnreadable(head []byte, name string, err error) error {
-	if merge.IsSaved(head) {
+	if union.IsSaved(head) {
 		return fmt.Errorf("%s is a saved result, which `rowfold merge` reads", name)
 	}
 	return err

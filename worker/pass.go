@@ -10,23 +10,23 @@ import (
 
 	"github.com/rowfold/rowfold/internal/filelist"
 	"github.com/rowfold/rowfold/internal/identity"
-	"github.com/rowfold/rowfold/merge"
-	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/worker/internal/ledger"
 )
 
 // A resumed input is open, and is to be read from where the ledger has it.
 type resumed struct {
 	file   *file // nil for a pipe
-	source *reader.Source
+	source *ingest.Source
 	shared bool // the source outlives the pass
-	in     *reader.Input
+	in     *ingest.Input
 	head   identity.Record
 	match  ledger.Match
 	stop   int64 // of a mapped input
 }
 
-func newResumed(source *reader.Source, in *reader.Input) *resumed {
+func newResumed(source *ingest.Source, in *ingest.Input) *resumed {
 	in.Sample()
 	head, _ := in.Head()
 	return &resumed{source: source, in: in, head: identity.Record{Fingerprint: identity.OfHead(head), File: in.File()}}
@@ -135,7 +135,7 @@ func (t *tracker) pass(ctx context.Context, inputs []*resumed) error {
 }
 
 // record notes how far an input has been counted.
-func (t *tracker) record(r *resumed, counted merge.Input) {
+func (t *tracker) record(r *resumed, counted union.Input) {
 	t.ledger.Record(r.match, counted)
 	t.saved = nil
 	if !r.in.Streamed && r.stop > 0 && r.stop < r.in.Size && counted.Content.Length > r.match.Counted.Content.Length {

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/budget"
+	"github.com/rowfold/rowfold/internal/engine"
 	"github.com/rowfold/rowfold/merge/report"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker/pool"
@@ -101,7 +103,7 @@ func (r *run) mergeStep(name string, merge func() error) error {
 		r.trace(report.Span{Lane: report.Parent, Name: name}, start, time.Now())
 	}
 	if errors.Is(err, aggregate.ErrMemory) {
-		return &MemoryError{Budget: r.budget}
+		return &budget.Error{Budget: r.budget}
 	}
 	return err
 }
@@ -162,14 +164,14 @@ func (r *run) accept(t *task) error {
 	case stoppedByChange:
 		return fmt.Errorf("%s: %w", in.Name, reader.ErrChanged)
 	case stoppedByMemory:
-		return &MemoryError{Budget: r.budget, InWorker: true}
+		return &budget.Error{Budget: r.budget, InWorker: true}
 	case stoppedByRow:
 		bad, err := r.locate(t, trouble.Rows[0])
 		if err := cmp.Or(in.Verify(), err); err != nil {
 			return err
 		}
 		if r.share.mayStartInRecord(in) {
-			r.share.record.Held = bad
+			r.share.record.Held = (*engine.RowError)(bad)
 			return errHeld
 		}
 		return bad

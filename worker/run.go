@@ -16,9 +16,12 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/internal/budget"
+	"github.com/rowfold/rowfold/internal/detect"
+	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/merge/report"
-	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
@@ -33,19 +36,19 @@ type run struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 
-	sources []*reader.Source
+	sources []*ingest.Source
 	resumed []*resumed // if set, the sources are open already: see tracker
 	growing bool       // the inputs' last records may be unfinished
 	share   *share
-	budget  Budget
+	budget  budget.Budget
 	workers int
 
-	binder aggregate.Binder
+	binder engine.Binder
 
 	// Set from the first input, before there is any task.
-	plan    *aggregate.Plan
-	options aggregate.Options
-	partial *merge.Union
+	plan    *engine.Plan
+	options engine.Options
+	partial *union.Union
 
 	tasks        chan *task    // never full, since it has room for all that are in flight
 	inFlight     chan struct{} // bounds the ranges that are cut but not yet merged
@@ -59,21 +62,21 @@ type run struct {
 	failure  error
 	over     bool
 	stored   int64 // bytes done, for Progress
-	origin   merge.Origin
+	origin   union.Origin
 	summary  Summary
 }
 
 // Collect is Run, short of sorting: it returns a result that can be saved and
 // merged. A shard's fields are not checked, since other shards may have them.
-func Collect(ctx context.Context, job Job) (*merge.Saved, Summary, error) {
-	first := &run{Job: job, binder: aggregate.Binder{Known: job.Known}}
+func Collect(ctx context.Context, job Job) (*aggregate.Partial, Summary, error) {
+	first := &run{Job: job, binder: engine.Binder{Known: job.Known}}
 	saved, summary, err := first.collect(ctx)
-	if misread, ok := errors.AsType[*aggregate.ReadingError](err); ok && first.canRepeat() {
-		second := &run{Job: job, binder: aggregate.Binder{Known: misread.Known}}
+	if misread, ok := errors.AsType[*engine.ReadingError](err); ok && first.canRepeat() {
+		second := &run{Job: first.Job, binder: engine.Binder{Known: misread.Known}}
 		saved, summary, err = second.collect(ctx)
 		summary.Elapsed += summary.Start.Sub(first.summary.Start)
 	}
-	return saved, summary, err
+	return saved, summary, publicError(err)
 }
 
 // canRepeat says whether the inputs can be read again, with nothing written twice.
@@ -81,7 +84,7 @@ func (r *run) canRepeat() bool {
 	return !r.share.unsized && (r.Rejects == nil || r.summary.Rows.Skipped == 0)
 }
 
-func (r *run) collect(ctx context.Context) (*merge.Saved, Summary, error) {
+func (r *run) collect(ctx context.Context) (*aggregate.Partial, Summary, error) {
 	r.summary.Start = time.Now()
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	defer r.cancel(nil)
@@ -96,21 +99,21 @@ func (r *run) collect(ctx context.Context) (*merge.Saved, Summary, error) {
 	err = r.end(err)
 	if errors.Is(err, errHeld) { // what was merged so far may come from a wrong start
 		r.partial.Close()
-		r.partial, err = merge.NewUnion(r.plan, aggregate.Options{}, merge.Limits{})
+		r.partial, err = union.NewUnion(r.plan, engine.Options{}, union.Limits{})
 	}
 	r.summary.Pool, r.summary.Elapsed = poolSummary, time.Since(r.summary.Start)
 	if err != nil {
 		return nil, r.summary, err
 	}
-	r.summary.Rows = r.partial.Rows()
+	r.summary.Rows = aggregate.Rows(r.partial.Rows())
 	saved, err := r.saved()
 	return saved, r.summary, err
 }
 
-func (r *run) saved() (s *merge.Saved, err error) {
-	s = &merge.Saved{Partial: r.partial, Origin: r.origin}
+func (r *run) saved() (s *aggregate.Partial, err error) {
+	s = &aggregate.Partial{State: r.partial, Origin: r.origin}
 	if r.Shard.Count > 0 {
-		s.Shards = []merge.Shard{r.share.record}
+		s.Shards = []union.Shard{r.share.record}
 		return s, nil
 	}
 	if err := r.partial.CheckReading(); err != nil {
@@ -140,14 +143,16 @@ func (r *run) prepare() (err error) {
 	if err := r.Validate(); err != nil {
 		return err
 	}
-	r.Query, r.Pool = r.Order.Extend(r.Query), cmp.Or(r.Pool, DefaultPool())
-	r.Kernel, _ = r.Kernel.Resolve() // it has been checked
-	r.summary.Kernel = r.Kernel
-	r.binder.Query, r.binder.Hints, r.binder.AllowAbsent = r.Query, r.Hints, r.Order.AllowAbsent
-	r.budget = NewBudget(r.Memory)
-	r.Read.Memory, r.Read.SkipLines = int64(r.budget), r.Hints.SkipLines
+	if err := r.loadJoin(); err != nil {
+		return err
+	}
+	r.Pool = cmp.Or(r.Pool, DefaultPool())
+	r.options.Kernel, _ = r.kernel() // it has been checked
+	r.summary.Kernel = r.options.Kernel.String()
+	r.binder.Query, r.binder.Hints, r.binder.AllowAbsent = r.query(), detect.Hints(r.Read), r.Order.AllowAbsent
+	r.budget = budget.New(r.Memory)
 	r.workers = cmp.Or(r.Pool.Max, runtime.GOMAXPROCS(0))
-	r.workers = max(min(r.workers, r.budget.mostWorkers(), descriptorLimit().mostWorkers()), r.Pool.Min)
+	r.workers = max(min(r.workers, r.budget.MostWorkers(), descriptorLimit().mostWorkers()), r.Pool.Min)
 	if r.sources, err = r.findSources(); err != nil {
 		return err
 	}
@@ -164,7 +169,7 @@ func (r *run) prepare() (err error) {
 	return r.checkRepeats()
 }
 
-func (r *run) findSources() (sources []*reader.Source, err error) {
+func (r *run) findSources() (sources []*ingest.Source, err error) {
 	switch {
 	case r.resumed != nil:
 		for _, in := range r.resumed {
@@ -172,9 +177,9 @@ func (r *run) findSources() (sources []*reader.Source, err error) {
 		}
 		return sources, nil
 	case len(r.Pinned) > 0:
-		return reader.Sources(r.Pinned), nil
+		return ingest.Sources(r.Pinned), nil
 	}
-	return reader.Stat(r.Inputs)
+	return ingest.Stat(r.Inputs)
 }
 
 func (r *run) closeSources() {
@@ -186,17 +191,17 @@ func (r *run) closeSources() {
 }
 
 // start readies the run for a plan.
-func (r *run) start(plan *aggregate.Plan, small bool) (err error) {
-	if err := r.Order.Check(plan); err != nil {
+func (r *run) start(plan *engine.Plan, small bool) (err error) {
+	if err := r.checkOrder(plan); err != nil {
 		return err
 	}
-	r.options = aggregate.Options{Kernel: r.Kernel, Seed: rand.Uint64() | 1, Memory: r.budget.perWorker(r.workers)}
-	limits := merge.Limits{Memory: r.budget.Groups(), TempDir: r.TempDir}
+	r.options = engine.Options{Kernel: r.options.Kernel, Seed: rand.Uint64() | 1, Memory: r.budget.PerWorker(r.workers)}
+	limits := union.Limits{Memory: r.budget.Groups(), TempDir: r.TempDir}
 	if !small {
 		r.options.Partitions = limits.Partitions(r.share.to - r.share.from)
 	}
 	r.plan = plan
-	r.partial, err = merge.NewUnion(plan, r.options, limits)
+	r.partial, err = union.NewUnion(plan, r.options, limits)
 	return err
 }
 
@@ -204,7 +209,7 @@ func (r *run) poolSettings() pool.Settings {
 	settings := *r.Pool
 	settings.Max = r.workers
 	settings.Min = max(settings.Min, int(min(int64(r.workers), (r.share.to-r.share.from)/leastRange+1)))
-	settings.Env = slices.Concat(r.budget.workerEnv(r.workers), settings.Env)
+	settings.Env = slices.Concat(r.budget.WorkerEnv(r.workers), settings.Env)
 	return settings
 }
 

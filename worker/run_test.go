@@ -14,6 +14,7 @@ import (
 	"testing/iotest"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/budget"
 	"github.com/rowfold/rowfold/merge/report"
 	"github.com/rowfold/rowfold/worker/pool"
 )
@@ -145,7 +146,7 @@ func TestSpillFailsWithRepliesWaiting(t *testing.T) {
 func TestKeyTooBigForAWorker(t *testing.T) {
 	text := strings.Repeat("k;1\n", 20_000) + strings.Repeat("k", 9<<20) + ";1\n" + strings.Repeat("k;1\n", 20_000)
 	_, _, err := try(t, Job{Inputs: files(t, text), Memory: 16 << 20})
-	if tooBig, ok := errors.AsType[*MemoryError](err); !ok || !tooBig.InWorker {
+	if tooBig, ok := errors.AsType[*budget.Error](err); !ok || !tooBig.InWorker {
 		t.Errorf("got %v", err)
 	}
 }

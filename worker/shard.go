@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/rowfold/rowfold/internal/batch"
-	"github.com/rowfold/rowfold/merge"
-	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/internal/union"
 )
 
 // A Shard is one of Count shares of the inputs, by bytes. A compressed file
@@ -19,7 +19,7 @@ type Shard struct {
 	Index, Count int // Index is from 1
 
 	// Start, if above zero, is where the first record truly is, as a
-	// merge.RedoError gives it.
+	// union.RedoError gives it.
 	Start int64
 }
 
@@ -49,10 +49,10 @@ type share struct {
 	from, to int64
 	bases    []int64 // where each input starts, and then the total
 	unsized  bool
-	record   merge.Shard
+	record   union.Shard
 }
 
-func newShare(shard Shard, sources []*reader.Source) (*share, error) {
+func newShare(shard Shard, sources []*ingest.Source) (*share, error) {
 	s := &share{Shard: shard, bases: []int64{0}}
 	for i, source := range sources {
 		if source.Size < 0 && shard.Count > 0 {
@@ -70,7 +70,7 @@ func newShare(shard Shard, sources []*reader.Source) (*share, error) {
 		for _, source := range sources {
 			names = append(names, filepath.Base(source.Name))
 		}
-		s.record = merge.Shard{Index: shard.Index, Count: shard.Count, Start: s.from, End: s.to, Run: digest(fmt.Appendf(nil, "%q %d", names, s.bases))}
+		s.record = union.Shard{Index: shard.Index, Count: shard.Count, Start: s.from, End: s.to, Run: digest(fmt.Appendf(nil, "%q %d", names, s.bases))}
 	}
 	return s, nil
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/worker/pool"
 )
@@ -20,20 +21,20 @@ func saveShard(t *testing.T, job Job, shard Shard) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return saved.MarshalBinary()
+	return (*union.Saved)(saved).MarshalBinary()
 }
 
 func mergeShards(parts ...[]byte) (*merge.Result, error) {
-	var m merge.Merger
+	var m union.Merger
 	for i := range parts {
 		if err := m.Add("part", parts[len(parts)-1-i]); err != nil {
 			return nil, err
 		}
 	}
-	if err := merge.CheckShards(m.Saved().Shards); err != nil {
+	if err := union.CheckShards(m.Saved().Shards); err != nil {
 		return nil, err
 	}
-	return merge.Finish(m.Saved().Partial, merge.Options{})
+	return merge.Finish((*aggregate.Partial)(m.Saved()), merge.Options{})
 }
 
 // inShards does what a scheduler would, and counts the shards that it had to redo.
@@ -49,7 +50,7 @@ func inShards(t *testing.T, job Job, count int) (output string, redone int, err 
 		if err == nil {
 			return show(result), redone, nil
 		}
-		redo, ok := errors.AsType[*merge.RedoError](err)
+		redo, ok := errors.AsType[*union.RedoError](err)
 		if !ok {
 			return "", redone, err
 		}
@@ -177,7 +178,7 @@ func TestCompletedShardsMergeAsAWholeResult(t *testing.T) {
 		return file
 	}
 	completed := func(name string) []byte {
-		var merger merge.Merger
+		var merger union.Merger
 		must(errors.Join(merger.Add("1", part(name, Shard{Index: 1, Count: 2})), merger.Add("2", part(name, Shard{Index: 2, Count: 2}))))
 		must(merger.Saved().Complete())
 		file, err := merger.Saved().MarshalBinary()
@@ -190,7 +191,7 @@ func TestCompletedShardsMergeAsAWholeResult(t *testing.T) {
 	}
 	whole, shard := part(names[0], Shard{}), part(names[0], Shard{Index: 1, Count: 2})
 	for i, twice := range [][][]byte{{whole, shard}, {shard, whole}, {first, whole}, {first, shard}, {first, first}} {
-		if _, err := mergeShards(twice...); !errors.Is(err, merge.ErrTwice) {
+		if _, err := mergeShards(twice...); !errors.Is(err, union.ErrTwice) {
 			t.Errorf("pair %d: got %v", i, err)
 		}
 	}

@@ -1,6 +1,6 @@
 package worker
 
-import "github.com/rowfold/rowfold/reader/format"
+import "github.com/rowfold/rowfold/internal/format"
 
 // Each range costs a reply with all its groups, so ranges start large. They
 // shrink towards the end, so that the workers finish together.
@@ -16,8 +16,8 @@ const (
 	cautiousRange = 16 << 20
 )
 
-// largestRange returns the most that a range of an input should hold.
-func (r *run) largestRange(in *input) int64 {
+// LargestRange returns the most that a range of an input should hold.
+func (r *run) LargestRange(in *input) int64 {
 	switch {
 	case in.Streamed:
 		return streamRange
@@ -33,14 +33,14 @@ func (r *run) largestRange(in *input) int64 {
 
 // rangeSize returns what reader.Cut.Size needs.
 func (r *run) rangeSize(in *input) func(remaining int64) int64 {
-	fits := r.budget.largestRange(r.workers, len(r.plan.Result().Needs))
+	fits := r.budget.LargestRange(r.workers, len(r.plan.Result().Needs))
 	if r.RangeSize > 0 {
 		return func(int64) int64 { return min(r.RangeSize, fits) }
 	}
 	workers := int64(r.workers)
 	inLaterInputs := max(r.share.to-r.share.bases[in.place+1], 0)
 	return func(remaining int64) int64 {
-		most := min(r.largestRange(in), fits)
+		most := min(r.LargestRange(in), fits)
 		if in.Streamed {
 			return most
 		}

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 
-	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/internal/ingest"
 )
 
 // watchPipes sees that a bad row in a slow pipe need not wait for the head to fill.
@@ -22,7 +22,7 @@ func (r *run) firstBadRow(place int, start []byte) error {
 	settings := *r.Pool
 	settings.Min, settings.Max, settings.Logger = 0, 1, nil
 	job := Job{
-		Inputs: []string{"-"}, Query: r.Query, Order: r.Order, Read: r.Read, Hints: r.Hints,
+		Inputs: []string{"-"}, Query: r.Query, Order: r.Order, Read: r.Read,
 		Pool: &settings, Kernel: r.Kernel, Memory: r.Memory, SkipBad: true, Unsaved: true,
 	}
 	job.Read.Stdin, job.Order.AllowAbsent = bytes.NewReader(start), true
@@ -41,12 +41,12 @@ func (r *run) firstBadRow(place int, start []byte) error {
 }
 
 // openSource opens the source in a place.
-func (r *run) openSource(place int) (*reader.Input, error) {
+func (r *run) openSource(place int) (*ingest.Input, error) {
 	if r.resumed != nil {
 		return r.resumed[place].in, nil
 	}
 	if r.growing {
-		return r.sources[place].OpenGrowing(r.Read)
+		return r.sources[place].OpenGrowing(r.ingest())
 	}
-	return r.sources[place].Open(r.Read)
+	return r.sources[place].Open(r.ingest())
 }

@@ -11,9 +11,10 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/engine"
 	"github.com/rowfold/rowfold/internal/filelist"
 	"github.com/rowfold/rowfold/internal/identity"
-	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/internal/ingest"
 )
 
 // A sweep reads what is new in each input, once.
@@ -112,7 +113,7 @@ func (s *sweep) open(f *file) (*resumed, error) {
 	if err != nil {
 		return nil, err
 	}
-	in, err := source.OpenGrowing(s.job.Read)
+	in, err := source.OpenGrowing(s.job.ingest())
 	if err != nil {
 		source.Close()
 		return nil, err
@@ -168,7 +169,7 @@ func (s *sweep) rewind(r *resumed) (err error) {
 		return nil
 	}
 	_ = r.in.Close() // it was only read
-	in, err := r.source.OpenGrowing(s.job.Read)
+	in, err := r.source.OpenGrowing(s.job.ingest())
 	if err == nil {
 		r.in = in
 		in.Sample()
@@ -193,7 +194,7 @@ func (s *sweep) flush() error {
 		return nil
 	}
 	err := s.pass(s.ctx, inputs)
-	if misread, ok := errors.AsType[*aggregate.ReadingError](err); ok && !s.broken && s.binder.Known == nil {
+	if misread, ok := errors.AsType[*engine.ReadingError](err); ok && !s.broken && s.binder.Known == nil {
 		s.binder.Known = misread.Known
 		return s.revisit(inputs)
 	}
@@ -228,7 +229,7 @@ func (s *sweep) mayBeTooShort(r *resumed) bool {
 		return false
 	}
 	head, whole := r.in.Head()
-	return whole && r.in.Growing() && bytes.Count(head, []byte("\n")) < s.job.Hints.SkipLines+2
+	return whole && r.in.Growing() && bytes.Count(head, []byte("\n")) < s.job.Read.SkipLines+2
 }
 
 // excuse returns an input's error, unless the input can be read some other time.
@@ -259,12 +260,12 @@ func (s *sweep) visitPipe(p *pipe) (err error) {
 	if p.ended {
 		return nil
 	}
-	var in *reader.Input
+	var in *ingest.Input
 	if s.watcher == nil {
-		in, err = p.source.OpenGrowing(s.job.Read)
+		in, err = p.source.OpenGrowing(s.job.ingest())
 	} else {
 		if p.follow == nil {
-			p.follow = p.source.Follow(s.pipeLife, s.job.Read, s.watcher.wake)
+			p.follow = p.source.Follow(s.pipeLife, s.job.ingest(), s.watcher.wake)
 		}
 		in, err = p.follow.Open(stretch, s.final)
 	}
@@ -283,7 +284,7 @@ func (s *sweep) visitPipe(p *pipe) (err error) {
 	}
 	s.behind = s.behind || err == nil && !s.final && in.Offset()-start > leastRange // its writer may be waiting
 	r.close()
-	if errors.Is(err, reader.ErrPassed) {
+	if errors.Is(err, ingest.ErrPassed) {
 		return fmt.Errorf("%s starts as an input that was counted but differs further on, and a pipe cannot be read again", in.Name)
 	}
 	return s.excuse(r, err)

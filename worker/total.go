@@ -4,52 +4,52 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/internal/budget"
+	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/union"
 )
 
 // plan returns the plan that every pass must use. It is nil until there is a row,
 // since it may depend on the names of the fields.
-func (t *tracker) plan() *aggregate.Plan {
+func (t *tracker) plan() *engine.Plan {
 	if t.total == nil || t.total.Rows().Read == 0 {
 		return nil
 	}
 	return t.total.Plan()
 }
 
-func (t *tracker) newTotal(names []string) (*merge.Union, error) {
-	plan, err := aggregate.Compile(t.job.Query, names)
+func (t *tracker) newTotal(names []string) (*union.Union, error) {
+	plan, err := engine.Compile(t.job.query(), names)
 	if err != nil {
 		return nil, err
 	}
-	limits := merge.Limits{Memory: NewBudget(t.job.Memory).Groups(), TempDir: t.job.TempDir}
-	return merge.NewUnion(plan, aggregate.Options{Partitions: limits.Partitions(0)}, limits)
+	limits := union.Limits{Memory: budget.New(t.job.Memory).Groups(), TempDir: t.job.TempDir}
+	return union.NewUnion(plan, engine.Options{Partitions: limits.Partitions(0)}, limits)
 }
 
 // startTotal takes over the earlier result, if there is one.
 func (t *tracker) startTotal() (err error) {
-	t.job.Query = t.job.Order.Extend(t.job.Query)
 	if t.Window > 0 { // to tell how many rows leave it
-		t.job.Query.Unprinted = append(slices.Clip(t.job.Query.Unprinted), "count(*)")
+		t.job.unprinted = "count(*)"
 	}
-	if t.From != nil && t.From.Partial.Rows().Read > 0 {
-		if t.total, err = t.takeOver(t.From.Partial); err != nil {
+	if t.From != nil && t.From.State.Rows().Read > 0 {
+		if t.total, err = t.takeOver(t.From.State); err != nil {
 			return err
 		}
 	} else if t.total, err = t.newTotal(nil); err != nil {
 		return nil //nolint:nilerr // the query may need the names in a header
 	}
-	if err := t.job.Order.Check(t.total.Plan()); err != nil {
+	if err := t.job.checkOrder(t.total.Plan()); err != nil {
 		return err
 	}
 	t.summary.Expired, err = t.moveWindow()
 	return err
 }
 
-func (t *tracker) takeOver(earlier merge.Partial) (*merge.Union, error) {
+func (t *tracker) takeOver(earlier union.Partial) (*union.Union, error) {
 	recipe := earlier.Plan().Recipe()
 	total, err := t.newTotal(recipe.Names)
 	if err != nil {
@@ -58,14 +58,14 @@ func (t *tracker) takeOver(earlier merge.Partial) (*merge.Union, error) {
 	if err := earlier.Plan().CheckSame(total.Plan()); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrResume, err)
 	}
-	if union, ok := earlier.(*merge.Union); ok && reflect.DeepEqual(recipe, total.Plan().Recipe()) {
+	if union, ok := earlier.(*union.Union); ok && reflect.DeepEqual(recipe, total.Plan().Recipe()) {
 		return union, nil
 	}
 	return total, total.Add(earlier) // the columns get their new names
 }
 
 // addToTotal takes over the groups of a pass, and counts the rows that the window leaves out.
-func (t *tracker) addToTotal(pass *merge.Union, summary *Summary) (err error) {
+func (t *tracker) addToTotal(pass *union.Union, summary *Summary) (err error) {
 	if !t.windowStart.IsZero() {
 		if summary.Late, err = pass.DropBefore(t.windowStart); err != nil {
 			return err
@@ -102,7 +102,7 @@ func (t *tracker) moveWindow() (rows int64, err error) {
 }
 
 // result returns the total with its origin.
-func (t *tracker) result() (_ *merge.Saved, err error) {
+func (t *tracker) result() (_ *aggregate.Partial, err error) {
 	t.summary.Elapsed = time.Since(t.summary.Start)
 	if t.total == nil {
 		if t.total, err = t.newTotal(nil); err != nil {
@@ -110,7 +110,7 @@ func (t *tracker) result() (_ *merge.Saved, err error) {
 		}
 	}
 	if t.saved == nil {
-		t.saved = &merge.Saved{Partial: t.total, Origin: merge.Origin{Inputs: t.ledger.Inputs(), Logs: maps.Clone(t.logs)}}
+		t.saved = &aggregate.Partial{State: t.total, Origin: union.Origin{Inputs: t.ledger.Inputs(), Logs: maps.Clone(t.logs)}}
 	}
 	return t.saved, nil
 }

@@ -14,9 +14,11 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/engine"
 	"github.com/rowfold/rowfold/internal/filelist"
 	"github.com/rowfold/rowfold/internal/identity"
-	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker/internal/ledger"
 )
@@ -28,11 +30,11 @@ import (
 type tracker struct {
 	Live
 	job         Job
-	binder      aggregate.Binder // remembers the first header
+	binder      engine.Binder // remembers the first header
 	ledger      *ledger.Ledger
-	logs        map[string]int64 // see merge.Origin
-	total       *merge.Union
-	saved       *merge.Saved // nil once it is out of date
+	logs        map[string]int64 // see union.Origin
+	total       *union.Union
+	saved       *aggregate.Partial // nil once it is out of date
 	summary     Summary
 	windowStart time.Time // zero until there is a bucket
 
@@ -62,7 +64,7 @@ type file struct {
 	departed    bool // it has been moved away or deleted, and is read through held
 
 	// held keeps it open, so that lines written to it after rotation are not lost.
-	held *reader.Source
+	held *ingest.Source
 
 	swept    filelist.File // as it was when it was last read
 	deferred bool          // some of that was put off
@@ -76,8 +78,8 @@ func (f *file) hasNews() bool {
 
 // A pipe is an input that can be read only once.
 type pipe struct {
-	source *reader.Source
-	follow *reader.Pipe // nil unless following
+	source *ingest.Source
+	follow *ingest.Pipe // nil unless following
 	id     identity.ID  // made up, so that the ledger knows it from sweep to sweep
 	ended  bool
 }
@@ -86,11 +88,14 @@ func newTracker(job Job, live Live) (_ *tracker, err error) {
 	if err := live.validate(&job); err != nil {
 		return nil, err
 	}
-	job.Read.Memory, job.Read.SkipLines = int64(NewBudget(job.Memory)), job.Hints.SkipLines
+	if err := job.loadJoin(); err != nil {
+		return nil, err
+	}
 	t := &tracker{Live: live, job: job, files: map[filelist.Key]*file{}, logs: map[string]int64{}}
 	t.summary.Start = time.Now()
-	t.summary.Kernel, _ = job.Kernel.Resolve() // it has been checked
-	from := cmp.Or(live.From, new(merge.Saved))
+	k, _ := job.kernel() // it has been checked
+	t.summary.Kernel = k.String()
+	from := cmp.Or(live.From, new(aggregate.Partial))
 	if len(from.Shards) > 0 {
 		return nil, fmt.Errorf("%w: it is a shard, which must be merged with the others first", ErrResume)
 	}
@@ -123,7 +128,7 @@ func (t *tracker) addInput(name string) error {
 		t.names = append(t.names, name)
 		return nil
 	}
-	sources, err := reader.Stat([]string{name})
+	sources, err := ingest.Stat([]string{name})
 	if err == nil {
 		t.pipes = append(t.pipes, &pipe{source: sources[0], id: identity.ID{Inode: rand.Uint64() | 1}})
 	}
@@ -245,7 +250,7 @@ func (t *tracker) watch(logs, directories []string) {
 }
 
 // source returns a file as it is now, and keeps it open if it may be written to again.
-func (t *tracker) source(f *file) (*reader.Source, error) {
+func (t *tracker) source(f *file) (*ingest.Source, error) {
 	if f.held != nil {
 		source, err := f.held.Current()
 		if err == nil {
@@ -253,7 +258,7 @@ func (t *tracker) source(f *file) (*reader.Source, error) {
 		}
 		return source, err
 	}
-	sources, err := reader.Stat([]string{f.Name})
+	sources, err := ingest.Stat([]string{f.Name})
 	if err != nil {
 		return nil, err
 	}
@@ -286,12 +291,12 @@ func (t *tracker) reread(name string, length int64) (identity.Fingerprint, error
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
 		return identity.Fingerprint{}, errors.Join(fs.ErrNotExist, err)
 	}
-	sources, err := reader.Stat([]string{name})
+	sources, err := ingest.Stat([]string{name})
 	if err != nil {
 		return identity.Fingerprint{}, err
 	}
 	defer sources[0].Close()
-	in, err := sources[0].OpenGrowing(t.job.Read)
+	in, err := sources[0].OpenGrowing(t.job.ingest())
 	if err != nil {
 		return identity.Fingerprint{}, err
 	}

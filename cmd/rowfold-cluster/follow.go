@@ -16,6 +16,7 @@ import (
 	"github.com/rowfold/rowfold/cmd/internal/cli"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/flow"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/shards"
+	"github.com/rowfold/rowfold/internal/engine"
 )
 
 // A follower waits for a run, prints its result and ends it.
@@ -46,7 +47,7 @@ func (f *follower) start(ctx context.Context, id string, run *shards.Run) (err e
 }
 
 // repeat runs all the shards again under the same id, knowing what they showed.
-func (f *follower) repeat(ctx context.Context, misread *aggregate.ReadingError, output *cli.Output) error {
+func (f *follower) repeat(ctx context.Context, misread *engine.ReadingError, output *cli.Output) error {
 	second, err := f.run.Repeat(ctx, misread, f.files.Privacy())
 	if err := f.release(err); err != nil {
 		return err
@@ -70,7 +71,7 @@ func (f *follower) follow(ctx context.Context, output *cli.Output) error {
 		return fmt.Errorf("lost touch with run %s: %w", f.workflow.GetID(), err)
 	}
 	saved, summary, err := f.run.Result(ctx, outcome.Part)
-	misread, isMisread := errors.AsType[*aggregate.ReadingError](err)
+	misread, isMisread := errors.AsType[*engine.ReadingError](err)
 	if isMisread && !f.run.Repeated() {
 		return f.repeat(ctx, misread, output)
 	}

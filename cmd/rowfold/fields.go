@@ -9,10 +9,12 @@ import (
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/cmd/internal/cli"
-	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/internal/detect"
+	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/merge/render"
 	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/detect"
 )
 
 var fieldsCommand = cli.Command{
@@ -33,21 +35,21 @@ type fieldsFlags struct {
 }
 
 func (f *fieldsFlags) Run(context.Context, *cli.Files) error {
-	read, hints, err := f.Options()
+	read, err := f.Options()
 	if err != nil {
 		return err
 	}
 	if len(f.Files) == 0 {
 		f.Files = []string{"-"}
 	}
-	sources, err := reader.Stat(f.Files)
+	sources, err := ingest.Stat(f.Files)
 	if err != nil {
 		return err
 	}
 	var described []describedFile
 	for _, source := range sources {
 		defer source.Close()
-		file, err := describe(source, read, hints)
+		file, err := describe(source, read)
 		if err != nil {
 			return err
 		}
@@ -79,24 +81,24 @@ func (f *fieldsFlags) Run(context.Context, *cli.Files) error {
 
 // A describedFile is a table with a row for each field.
 type describedFile struct {
-	aggregate.Description
+	engine.Description
 	name  string
 	whole bool
 	saved *savedResult // instead, if it is one
 }
 
-func describe(source *reader.Source, read reader.Options, hints detect.Hints) (describedFile, error) {
-	in, err := source.Open(read)
+func describe(source *ingest.Source, read reader.Options) (describedFile, error) {
+	in, err := source.Open(ingest.OptionsFor(read, 0))
 	if err != nil {
 		return describedFile{}, err
 	}
 	defer in.Close()
 	head, whole := in.Head()
-	if merge.IsSaved(head) {
+	if union.IsSaved(head) {
 		saved, err := describeSaved(source.Name, head)
 		return describedFile{name: in.Name, saved: saved}, err
 	}
-	d, err := aggregate.Describe(detect.Input{Name: in.Name, Head: head, Whole: whole, Modified: in.Modified()}, hints)
+	d, err := engine.Describe(detect.Input{Name: in.Name, Head: head, Whole: whole, Modified: in.Modified()}, detect.Hints(read))
 	return describedFile{Description: d, name: in.Name, whole: whole}, err
 }
 

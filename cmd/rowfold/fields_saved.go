@@ -9,14 +9,15 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/internal/cli"
-	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/union"
 )
 
 // A savedResult is a table with a row for each column of a saved result.
 type savedResult struct {
 	name   string
-	plan   *aggregate.Plan
-	origin merge.Origin
+	plan   *engine.Plan
+	origin union.Origin
 }
 
 // describeSaved reads the header of a saved result. Of standard input, only the head is left.
@@ -30,11 +31,11 @@ func describeSaved(name string, head []byte) (*savedResult, error) {
 		defer opened.Close()
 		file = opened
 	}
-	recipe, origin, err := merge.Inspect(file)
+	recipe, origin, err := union.Inspect(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	plan, err := aggregate.Compile(recipe.Query, recipe.Names)
+	plan, err := engine.Compile(recipe.Query, recipe.Names)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

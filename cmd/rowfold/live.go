@@ -12,9 +12,11 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/internal/cli"
+	"github.com/rowfold/rowfold/internal/budget"
 	"github.com/rowfold/rowfold/internal/times"
-	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/worker"
 )
 
@@ -75,7 +77,7 @@ func (f *queryFlags) runLive(ctx context.Context, job worker.Job, files *cli.Fil
 	run := worker.Resume
 	if f.Follow {
 		view := output.Follow(job.Order, live.Every)
-		live.Show = func(saved *merge.Saved, summary worker.Summary) error {
+		live.Show = func(saved *aggregate.Partial, summary worker.Summary) error {
 			if err := view.Show(saved, summary); err != nil {
 				return err
 			}
@@ -106,12 +108,12 @@ type stateFile struct {
 	files *cli.Files
 	lock  *flock.Flock
 
-	written *merge.Saved
+	written *aggregate.Partial
 	due     time.Time // of the next checkpoint
 }
 
 // open locks the file against other runs, and returns what it holds, if anything.
-func (s *stateFile) open(job worker.Job) (*merge.Saved, error) {
+func (s *stateFile) open(job worker.Job) (*aggregate.Partial, error) {
 	if s.name == "" {
 		return nil, nil
 	}
@@ -139,11 +141,11 @@ func (s *stateFile) open(job worker.Job) (*merge.Saved, error) {
 		return nil, err
 	}
 	defer file.Close()
-	merger := merge.Merger{Memory: worker.NewBudget(job.Memory).Groups(), TempDir: job.TempDir}
+	merger := union.Merger{Memory: budget.New(job.Memory).Groups(), TempDir: job.TempDir}
 	if err := merger.Read(s.name, file); err != nil {
 		return nil, err
 	}
-	return merger.Saved(), nil
+	return (*aggregate.Partial)(merger.Saved()), nil
 }
 
 func (s *stateFile) unlock() {
@@ -153,7 +155,7 @@ func (s *stateFile) unlock() {
 }
 
 // checkpoint saves a result that has changed, once a second, or more rarely if that takes long.
-func (s *stateFile) checkpoint(saved *merge.Saved) error {
+func (s *stateFile) checkpoint(saved *aggregate.Partial) error {
 	start := time.Now()
 	if saved == s.written || start.Before(s.due) {
 		return nil
@@ -163,7 +165,7 @@ func (s *stateFile) checkpoint(saved *merge.Saved) error {
 	return err
 }
 
-func (s *stateFile) save(saved *merge.Saved) error {
+func (s *stateFile) save(saved *aggregate.Partial) error {
 	s.written = saved
 	return s.files.Replace("--state", s.name, func(w io.Writer) error {
 		_, err := saved.WriteTo(w)

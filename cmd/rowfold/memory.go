@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/cmd/internal/cli"
-	"github.com/rowfold/rowfold/worker"
+	"github.com/rowfold/rowfold/internal/budget"
 )
 
 // A heap of flat tables is nearly free to collect, so garbage is held to a fifth
@@ -17,7 +17,7 @@ var ballast []byte //nolint:unused // it only has to stay alive
 
 // limitMemory returns the run's budget, and holds this process's garbage to it.
 func limitMemory(asked cli.Size) int64 {
-	budget := worker.NewBudget(int64(asked))
+	budget := budget.New(int64(asked))
 	ballastSize := min(int64(budget)/4, mostBallast)
 	debug.SetMemoryLimit(budget.ParentHeap() + ballastSize)
 	debug.SetGCPercent(-1)

@@ -9,7 +9,8 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/internal/cli"
-	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/internal/budget"
+	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/merge/report"
 	"github.com/rowfold/rowfold/worker"
 )
@@ -43,13 +44,13 @@ func (f *mergeFlags) Run(_ context.Context, files *cli.Files) error {
 	if err != nil {
 		return err
 	}
-	budget := worker.Budget(limitMemory(f.Memory))
-	merger, summary := merge.Merger{Memory: budget.Groups(), TempDir: string(f.TempDir)}, worker.Summary{Start: time.Now()}
+	memory := budget.Budget(limitMemory(f.Memory))
+	merger, summary := union.Merger{Memory: memory.Groups(), TempDir: string(f.TempDir)}, worker.Summary{Start: time.Now()}
 	for _, name := range f.Files {
 		start := time.Since(summary.Start)
 		err := mergeFile(&merger, name)
 		if errors.Is(err, aggregate.ErrMemory) {
-			return &worker.MemoryError{Budget: budget}
+			return &budget.Error{Budget: memory}
 		} else if err != nil {
 			return err
 		}
@@ -59,15 +60,15 @@ func (f *mergeFlags) Run(_ context.Context, files *cli.Files) error {
 	if err := saved.Complete(); err != nil {
 		return err
 	}
-	if err := saved.Partial.CheckReading(); err != nil {
+	if err := saved.State.CheckReading(); err != nil {
 		return fmt.Errorf("%s must be saved again: %w", cli.ListSome(f.Files), err)
 	}
 	saved.Merged = true
-	summary.Rows = saved.Partial.Rows()
-	return output.Write(saved, order, &summary)
+	summary.Rows = aggregate.Rows(saved.State.Rows())
+	return output.Write((*aggregate.Partial)(saved), order, &summary)
 }
 
-func mergeFile(merger *merge.Merger, name string) error {
+func mergeFile(merger *union.Merger, name string) error {
 	file, err := os.Open(name)
 	if err != nil {
 		return err

@@ -12,8 +12,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/internal/cli"
-	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/worker"
 )
 
@@ -102,7 +102,7 @@ func (f *queryFlags) job() (worker.Job, error) {
 }
 
 // saveShard prints no result, since a share of the input has no answer to give.
-func (f *queryFlags) saveShard(saved *merge.Saved, summary *worker.Summary, output *cli.Output) error {
+func (f *queryFlags) saveShard(saved *aggregate.Partial, summary *worker.Summary, output *cli.Output) error {
 	record := &saved.Shards[0]
 	for i, line := 0, cli.CommandLine(); i < len(line); i++ {
 		if line[i] == "--shard-start" {

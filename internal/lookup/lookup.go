@@ -11,11 +11,11 @@ import (
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/column"
 	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/detect"
 	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/format"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/token"
-	"github.com/rowfold/rowfold/reader/detect"
-	"github.com/rowfold/rowfold/reader/format"
 )
 
 // The limits on a table, of which every worker holds a copy.

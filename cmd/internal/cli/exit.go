@@ -8,7 +8,8 @@ import (
 	"syscall"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/merge/render"
 	"github.com/rowfold/rowfold/worker"
 )
@@ -57,20 +58,23 @@ func (c *Console) status(err error) int {
 
 // Advice returns the lines that follow an error, and say what to do about it.
 func Advice(err error) string {
+	if held, ok := errors.AsType[*engine.RowError](err); ok {
+		err = (*aggregate.RowError)(held)
+	}
 	if bad, ok := errors.AsType[*aggregate.RowError](err); ok && bad.Row != "" {
 		row := render.Escape(strings.TrimRight(bad.Row, "\r"))
-		if len(bad.Row) == aggregate.MaxRowText {
+		if len(bad.Row) == engine.MaxRowText {
 			row += "…"
 		}
 		return "\n  " + row + "\n--skip-bad skips and counts such rows, and --rejects FILE saves them."
 	}
-	if _, ok := errors.AsType[*aggregate.FieldError](err); ok {
+	if _, ok := errors.AsType[*engine.FieldError](err); ok {
 		return "\n`rowfold fields FILE` lists the fields, and --allow-absent reads this one as missing."
 	}
-	if lost, ok := errors.AsType[*aggregate.NoQueryError](err); ok {
+	if lost, ok := errors.AsType[*engine.NoQueryError](err); ok {
 		return "\nTry:\n  " + SuggestedCommand(lost.Description, lost.File)
 	}
-	if redo, ok := errors.AsType[*merge.RedoError](err); ok {
+	if redo, ok := errors.AsType[*union.RedoError](err); ok {
 		return "\nRedo it, then merge again:\n  " + redoCommand(redo)
 	}
 	return ""
@@ -78,7 +82,7 @@ func Advice(err error) string {
 
 // SuggestedCommand returns a command that queries an input, which is described,
 // with any flags that it is to be read with.
-func SuggestedCommand(d aggregate.Description, file string, flags ...string) string {
+func SuggestedCommand(d engine.Description, file string, flags ...string) string {
 	words := append([]string{"rowfold"}, flags...)
 	if q := d.Suggest(); !d.Reading.KeyValue {
 		for _, key := range q.By {
@@ -94,7 +98,7 @@ func SuggestedCommand(d aggregate.Description, file string, flags ...string) str
 	return ShellWords(append(words, file))
 }
 
-func redoCommand(redo *merge.RedoError) string {
+func redoCommand(redo *union.RedoError) string {
 	flag := fmt.Sprint("--shard-start=", redo.Start)
 	command := redo.Shard.Command
 	if len(command) == 0 {

@@ -64,18 +64,17 @@ type JobFlags struct {
 func (f *JobFlags) Job(inputs []string, console *Console) (job worker.Job, err error) {
 	job = worker.Job{
 		Inputs: inputs, TempDir: string(f.TempDir), SkipBad: f.SkipBad,
-		Kernel: f.Kernel, RangeSize: int64(f.RangeSize), Memory: int64(f.Memory),
+		Kernel: f.Kernel.String(), RangeSize: int64(f.RangeSize), Memory: int64(f.Memory),
 	}
 	if job.Order, err = f.Order(); err != nil {
 		return job, err
 	}
-	if job.Read, job.Hints, err = f.Options(); err != nil {
+	if job.Read, err = f.Options(); err != nil {
 		return job, err
 	}
 	if job.Query, err = f.Query(job.Read); err != nil {
 		return job, err
 	}
-	job.Query = job.Order.Extend(job.Query)
 	job.Pool, err = f.Settings(worker.DefaultPool().StallTimeout, console)
 	return job, err
 }

@@ -9,9 +9,10 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/rowfold/rowfold/internal/detect"
+	"github.com/rowfold/rowfold/internal/format"
+	"github.com/rowfold/rowfold/internal/ingest"
 	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/detect"
-	"github.com/rowfold/rowfold/reader/format"
 )
 
 // InputFlags say how the input is written.
@@ -43,33 +44,32 @@ func formatNames() string {
 }
 
 // Options returns how to read and split the input, or a usage error.
-func (f *InputFlags) Options() (reader.Options, detect.Hints, error) {
-	read := reader.Options{Encoding: f.Encoding, SkipLines: f.SkipLines}
-	hints := detect.Hints{
-		Delimiter: byte(f.Delimiter), Header: f.Header, NoHeader: f.NoHeader, LogFormat: f.LogFormat,
+func (f *InputFlags) Options() (reader.Options, error) {
+	o := reader.Options{
+		Encoding: f.Encoding, Delimiter: byte(f.Delimiter), Header: f.Header, NoHeader: f.NoHeader, LogFormat: f.LogFormat,
 		SkipLines: f.SkipLines, SkipLast: f.SkipLast, Comment: f.Comment,
 		Pattern: f.Pattern, Multiline: f.Multiline, Year: f.Year,
 	}
 	if f.LogFormat == "" && slices.Contains(format.LogFormats(), f.Format) {
-		hints.LogFormat = f.Format
+		o.LogFormat = f.Format
 	} else if f.Format != "auto" {
-		hints.Format = format.Format(f.Format)
+		o.Format = f.Format
 	}
 	if f.Columns != "" {
 		cells, _ := format.Layout{Format: format.CSV, Delimiter: ','}.Cells(nil, []byte(f.Columns), 0)
 		if len(cells) == 0 {
-			return read, hints, Usagef("--columns has a quote that is never closed")
+			return o, Usagef("--columns has a quote that is never closed")
 		}
 		for _, cell := range cells {
-			hints.Columns = append(hints.Columns, string(cell))
+			o.Columns = append(o.Columns, string(cell))
 		}
 	}
 	if f.DecimalComma {
-		hints.Mark = ','
+		o.Mark = ','
 	} else if f.DecimalPoint {
-		hints.Mark = '.'
+		o.Mark = '.'
 	}
-	return read, hints, Usage(cmp.Or(hints.Validate(), read.Validate()))
+	return o, Usage(cmp.Or(detect.Hints(o).Validate(), ingest.OptionsFor(o, 0).Validate()))
 }
 
 // Words returns the flags that were given, as they would be typed.

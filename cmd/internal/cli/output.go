@@ -13,6 +13,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/term"
 
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
 	"github.com/rowfold/rowfold/merge/report"
@@ -120,7 +122,7 @@ func (f *OutputFlags) Open(files *Files, console *Console) (*Output, error) {
 func (o *Output) WantsSpans() bool { return o.report != nil || o.trace != nil }
 
 // Write saves, sorts and prints a result. It returns ErrIncomplete if ranges are missing.
-func (o *Output) Write(saved *merge.Saved, order merge.Options, summary *worker.Summary) error {
+func (o *Output) Write(saved *aggregate.Partial, order merge.Options, summary *worker.Summary) error {
 	if err := o.Save(saved, summary); err != nil {
 		return err
 	}
@@ -129,7 +131,7 @@ func (o *Output) Write(saved *merge.Saved, order merge.Options, summary *worker.
 		return err
 	}
 	defer result.Close()
-	summary.Spilled += saved.Spilled()
+	summary.Spilled += (*union.Saved)(saved).Spilled()
 	if o.report != nil {
 		if err := cmp.Or(report.WriteHTML(o.report, result, describe(summary)), result.Err()); err != nil {
 			return err
@@ -142,7 +144,7 @@ func (o *Output) Write(saved *merge.Saved, order merge.Options, summary *worker.
 	if err != nil {
 		return err
 	}
-	for _, note := range saved.Partial.Notes() {
+	for _, note := range saved.State.Notes() {
 		o.console.Note("%s", note)
 	}
 	if notes.NotUTF8 {
@@ -152,22 +154,22 @@ func (o *Output) Write(saved *merge.Saved, order merge.Options, summary *worker.
 }
 
 // finish sorts a result, and returns how to print it too.
-func (o *Output) finish(saved *merge.Saved, order merge.Options, summary *worker.Summary) (*merge.Result, render.Options, error) {
+func (o *Output) finish(saved *aggregate.Partial, order merge.Options, summary *worker.Summary) (*merge.Result, render.Options, error) {
 	options := o.flags.RenderOptions()
 	options.Precision, options.Bars = o.flags.Precision, o.flags.Bars
 	if o.flags.Bars {
 		options.Format = render.Aligned
-	} else if o.flags.Output == nil && order.Pivot == "" && saved.Partial.Plan().Recipe().IsChallenge() {
+	} else if o.flags.Output == nil && order.Pivot == "" && saved.State.Plan().Recipe().IsChallenge() {
 		options.Format = render.Challenge
 	}
 	order.Challenge = options.Format == render.Challenge
 	order.AllowAbsent = order.AllowAbsent || len(summary.Missing) > 0
-	result, err := summary.Finish(saved.Partial, order)
+	result, err := summary.Finish(saved, order)
 	return result, options, err
 }
 
 // Save writes the file of --save, if there is one.
-func (o *Output) Save(saved *merge.Saved, summary *worker.Summary) error {
+func (o *Output) Save(saved *aggregate.Partial, summary *worker.Summary) error {
 	if o.save == nil {
 		return nil
 	}
@@ -199,7 +201,7 @@ func describe(s *worker.Summary) report.Run {
 			report.Fact{Name: "Workers", Value: humanize.Comma(int64(s.Pool.Workers))},
 			report.Fact{Name: "Ranges", Value: humanize.Comma(int64(rangeCount(s)))},
 			report.Fact{Name: "Retries", Value: humanize.Comma(int64(s.Pool.Retries))},
-			report.Fact{Name: "Kernel", Value: s.Kernel.String()})
+			report.Fact{Name: "Kernel", Value: s.Kernel})
 	}
 	return run
 }

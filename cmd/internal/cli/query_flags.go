@@ -7,6 +7,8 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/ingest"
 	"github.com/rowfold/rowfold/internal/times"
 	"github.com/rowfold/rowfold/reader"
 )
@@ -51,8 +53,8 @@ func (f *QueryFlags) Query(read reader.Options) (q aggregate.Query, err error) {
 	case (len(f.Join) == 0) != (len(f.On) == 0):
 		return q, Usagef("--join and --on go together, as in --join stores.csv --on store=id")
 	case len(f.Join) == 1:
-		q.Join = &aggregate.Join{Name: f.Join[0], On: strings.Join(f.On, ",")}
-		q.Join.Text, err = readTable(f.Join[0], read)
+		q.Join, q.On = f.Join[0], strings.Join(f.On, ",")
+		err = (*engine.Request)(&q).Load(ingest.OptionsFor(read, 0))
 	}
 	return q, err
 }

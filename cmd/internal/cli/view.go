@@ -32,10 +32,10 @@ type View struct {
 	resting time.Time     // until when a costly redraw is not repeated
 
 	// The text is that of shown, for a screen of this size.
-	shown    *merge.Saved
+	shown    *aggregate.Partial
 	size     screenSize
 	text     bytes.Buffer
-	reported *merge.Saved
+	reported *aggregate.Partial
 }
 
 // Follow returns a view that is shown once in each period. Zero is the default.
@@ -48,7 +48,7 @@ func (o *Output) Follow(order merge.Options, every time.Duration) *View {
 }
 
 // Show is a worker.Live.Show.
-func (v *View) Show(saved *merge.Saved, summary worker.Summary) error {
+func (v *View) Show(saved *aggregate.Partial, summary worker.Summary) error {
 	v.console.noteOnce(summary.Notes...)
 	periods := summary.Elapsed / v.every
 	due := periods > v.periods
@@ -73,7 +73,7 @@ func (v *View) Show(saved *merge.Saved, summary worker.Summary) error {
 	return err
 }
 
-func (v *View) redraw(saved *merge.Saved, summary worker.Summary, due bool) error {
+func (v *View) redraw(saved *aggregate.Partial, summary worker.Summary, due bool) error {
 	size := screenSize{80, 24}
 	if width, height, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 && height > 0 {
 		size = screenSize{width, height}
@@ -88,7 +88,7 @@ func (v *View) redraw(saved *merge.Saved, summary worker.Summary, due bool) erro
 	return v.console.drawView(v.text.String(), size)
 }
 
-func (v *View) writeReport(saved *merge.Saved, summary worker.Summary) error {
+func (v *View) writeReport(saved *aggregate.Partial, summary worker.Summary) error {
 	v.reported = saved
 	return v.files.Replace("--report", v.flags.Report, func(w io.Writer) error {
 		result, _, err := v.finish(saved, v.order, &summary)
@@ -101,8 +101,8 @@ func (v *View) writeReport(saved *merge.Saved, summary worker.Summary) error {
 }
 
 // render makes the text of a result, fitted to a screen unless its size is zero.
-func (v *View) render(saved *merge.Saved, summary worker.Summary, size screenSize) error {
-	if err := saved.Partial.CheckFields(); err != nil && !v.absentAllowed {
+func (v *View) render(saved *aggregate.Partial, summary worker.Summary, size screenSize) error {
+	if err := saved.State.CheckFields(); err != nil && !v.absentAllowed {
 		v.console.noteOnce("so far " + err.Error())
 	}
 	result, options, err := v.finish(saved, v.order, &summary)

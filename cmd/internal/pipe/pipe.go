@@ -12,7 +12,7 @@ import (
 	"os"
 	"runtime"
 
-	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/internal/ingest"
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
@@ -72,7 +72,7 @@ type Missing struct {
 // A run is a Job under way.
 type run struct {
 	Job
-	in       *reader.Input
+	in       *ingest.Input
 	total    int64
 	header   []byte
 	pipeSize int
@@ -108,7 +108,7 @@ func Run(ctx context.Context, job Job) (report Report, err error) {
 }
 
 func (r *run) open(ctx context.Context) error {
-	sources, err := reader.Stat([]string{r.Input})
+	sources, err := ingest.Stat([]string{r.Input})
 	if err != nil {
 		return err
 	}
@@ -119,7 +119,7 @@ func (r *run) open(ctx context.Context) error {
 	opened := make(chan error)
 	go func() {
 		var err error
-		r.in, err = source.Open(reader.Options{Raw: true, Stdin: r.Stdin})
+		r.in, err = source.Open(ingest.Options{Raw: true, Stdin: r.Stdin})
 		select {
 		case opened <- err:
 		case <-ctx.Done():

@@ -5,14 +5,14 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/internal/ingest"
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
 // A task is a range and its latest attempt. It belongs to the pool until it is
 // finished or the pool has stopped, and then to the printer.
 type task struct {
-	*reader.Range
+	*ingest.Range
 	number   int // from 1
 	finished chan struct{}
 
@@ -25,7 +25,7 @@ type task struct {
 // cut yields a task for each range, waiting while too many are unprinted.
 func (r *run) cut(ctx context.Context, yield func(*task) bool) {
 	number := 0
-	for part, err := range r.in.Ranges(reader.Cut{Start: int64(len(r.header)), Size: func(int64) int64 { return r.RangeSize }}) {
+	for part, err := range r.in.Ranges(ingest.Cut{Start: int64(len(r.header)), Size: func(int64) int64 { return r.RangeSize }}) {
 		if err != nil {
 			r.cutErr = err
 			return

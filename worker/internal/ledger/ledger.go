@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"github.com/rowfold/rowfold/internal/identity"
-	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/internal/union"
 )
 
 // A Ledger is brought up to date in sweeps. Each is Begin, then Find and Record for
@@ -37,12 +37,12 @@ type entry struct {
 	replaced bool // it stays until the end, for any other copy that goes on from it
 }
 
-func (e *entry) input(record identity.Record) merge.Input {
-	return merge.Input{Name: e.name, ID: e.id, Reading: e.reading, Content: &record}
+func (e *entry) input(record identity.Record) union.Input {
+	return union.Input{Name: e.name, ID: e.id, Reading: e.reading, Content: &record}
 }
 
 // New returns the ledger of a saved result.
-func New(inputs []merge.Input) (*Ledger, error) {
+func New(inputs []union.Input) (*Ledger, error) {
 	l := &Ledger{byFile: map[identity.ID]*entry{}}
 	for _, in := range inputs {
 		if in.Content == nil {
@@ -56,7 +56,7 @@ func New(inputs []merge.Input) (*Ledger, error) {
 	return l, nil
 }
 
-func (l *Ledger) add(in merge.Input, lineage uint64) *entry {
+func (l *Ledger) add(in union.Input, lineage uint64) *entry {
 	record := *in.Content
 	for record.Lineage = lineage; record.Lineage == 0; {
 		record.Lineage = rand.Uint64()
@@ -108,7 +108,7 @@ func (l *Ledger) file(e *entry) identity.File {
 }
 
 // Record notes how much of a file has been counted, after what Find matched.
-func (l *Ledger) Record(m Match, in merge.Input) {
+func (l *Ledger) Record(m Match, in union.Input) {
 	var lineage uint64
 	if m.from != nil {
 		lineage = m.from.Lineage
@@ -144,8 +144,8 @@ func (l *Ledger) End() (gone []string) {
 }
 
 // Inputs returns the entries, for a saved result.
-func (l *Ledger) Inputs() []merge.Input {
-	inputs := make([]merge.Input, 0, len(l.entries))
+func (l *Ledger) Inputs() []union.Input {
+	inputs := make([]union.Input, 0, len(l.entries))
 	for _, e := range l.entries {
 		if !e.replaced {
 			inputs = append(inputs, e.input(*e.Record))

@@ -21,7 +21,7 @@ func useWorkers(ctx context.Context, w io.Writer, path string) error {
 }
 
 func runEngine(ctx context.Context, w io.Writer, path string, k kernel.Kernel) error {
-	job := worker.Job{Inputs: []string{path}, Kernel: k, Order: merge.Options{Challenge: true}}
+	job := worker.Job{Inputs: []string{path}, Kernel: k.String(), Order: merge.Options{Challenge: true}}
 	result, _, err := worker.Run(ctx, job)
 	if err != nil {
 		return err

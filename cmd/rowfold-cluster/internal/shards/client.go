@@ -15,9 +15,11 @@ import (
 	"github.com/rowfold/rowfold/cmd/internal/privacy"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/flow"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
+	"github.com/rowfold/rowfold/internal/detect"
+	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/internal/shape"
 	"github.com/rowfold/rowfold/merge"
-	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/detect"
 	"github.com/rowfold/rowfold/worker"
 )
 
@@ -47,8 +49,8 @@ func Create(ctx context.Context, job worker.Job, scratch string, limit privacy.L
 		return nil, err
 	}
 	r := &Run{newDir(roots, scratch), job.TempDir, newManifest(job, inputs)}
-	if join := job.Query.Join; join != nil {
-		if r.manifest.Joined, err = store.Absolute(join.Name); err != nil {
+	if job.Query.Join != "" {
+		if r.manifest.Joined, err = store.Absolute(job.Query.Join); err != nil {
 			return nil, err
 		}
 	}
@@ -76,7 +78,7 @@ func (r *Run) Repeated() bool { return r.manifest.Known != nil }
 
 // Repeat makes a second run over the same pinned inputs, for shards that each
 // read a column in a way that the others contradict. One machine does the same.
-func (r *Run) Repeat(ctx context.Context, misread *aggregate.ReadingError, limit privacy.Limit) (*Run, error) {
+func (r *Run) Repeat(ctx context.Context, misread *engine.ReadingError, limit privacy.Limit) (*Run, error) {
 	m := *r.manifest
 	m.Known = misread.Known
 	scratch := r.Location[:strings.LastIndexByte(r.Location, '/')]
@@ -134,10 +136,10 @@ func (r *Run) Inputs() (locations []string) {
 // Order says how the result is to be sorted.
 func (r *Run) Order() merge.Options { return r.manifest.Order }
 
-func (r *Run) openInput(ctx context.Context, place int) (*reader.Input, error) {
-	source := reader.Sources(r.Roots.Pinned(ctx, r.manifest.Inputs[place:place+1]))[0]
+func (r *Run) openInput(ctx context.Context, place int) (*ingest.Input, error) {
+	source := ingest.Sources(r.Roots.Pinned(ctx, r.manifest.Inputs[place:place+1]))[0]
 	defer source.Close()
-	return source.Open(r.manifest.Read)
+	return source.Open(ingest.OptionsFor(r.manifest.Read, 0))
 }
 
 // checkQuery finds what mistakes the first input's head can show, before any
@@ -150,13 +152,13 @@ func (r *Run) checkQuery(ctx context.Context) error {
 	}
 	defer in.Close()
 	head, whole := in.Head()
-	binder := aggregate.Binder{Query: m.Query, Hints: m.Hints, AllowAbsent: m.Order.AllowAbsent}
+	binder := engine.Binder{Query: engine.Request(m.Query).Query(m.Order.Having), Hints: detect.Hints(m.Read), AllowAbsent: m.Order.AllowAbsent}
 	if _, err := binder.Bind(detect.Input{Name: in.Name, Head: head, Whole: whole}); err != nil {
 		return err
 	}
 	m.Query.Zone = binder.Plan.Recipe().Zone // "local" means the client's zone, on every machine
 	m.Query.Time = binder.Query.Time
-	return m.Order.Check(binder.Plan)
+	return shape.Options(m.Order).Check(binder.Plan.Result())
 }
 
 // Progress returns about how many of the inputs' bytes are done. It counts the
@@ -174,7 +176,7 @@ func (r *Run) Progress(ctx context.Context) (done, total int64, err error) {
 }
 
 // Result reads the part that a run ended with. Its error may be the run's fault.
-func (r *Run) Result(ctx context.Context, name flow.Part) (*merge.Saved, *worker.Summary, error) {
+func (r *Run) Result(ctx context.Context, name flow.Part) (*aggregate.Partial, *worker.Summary, error) {
 	ctx = r.manifest.withStallTimeout(ctx)
 	merger := r.manifest.newMerger(r.TempDir)
 	p, err := r.readPart(ctx, name, merger)
@@ -189,23 +191,23 @@ func (r *Run) Result(ctx context.Context, name flow.Part) (*merge.Saved, *worker
 		return nil, nil, errors.New(p.Fault)
 	}
 	saved, s := merger.Saved(), p.Summary
-	if err := cmp.Or(saved.Complete(), saved.Partial.CheckReading()); err != nil {
+	if err := cmp.Or(saved.Complete(), saved.State.CheckReading()); err != nil {
 		return nil, nil, err
 	}
-	s.Rows, s.Start = saved.Partial.Rows(), r.manifest.Start
+	s.Rows, s.Start = aggregate.Rows(saved.State.Rows()), r.manifest.Start
 	named := map[string]int{}
 	for _, in := range r.manifest.Inputs {
 		if named[in.Location]++; named[in.Location] == 2 {
 			s.Notes = append(s.Notes, in.Name+" is named twice, and is counted twice")
 		}
 	}
-	return saved, &s, r.countLines(ctx, s.Skipped...)
+	return (*aggregate.Partial)(saved), &s, r.countLines(ctx, s.Skipped...)
 }
 
 // countLines gives their lines to the few rows that the user will see. Shards
 // leave them uncounted, since each would have to read all that is before it.
 func (r *Run) countLines(ctx context.Context, rows ...*aggregate.RowError) error {
-	inputs := map[string]*reader.Input{}
+	inputs := map[string]*ingest.Input{}
 	for _, row := range rows {
 		if row.Line > 0 {
 			continue

@@ -16,7 +16,7 @@ import (
 	"github.com/rowfold/rowfold/cmd/internal/cli"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/flow"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
-	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker"
 )
@@ -92,7 +92,7 @@ type part struct {
 	BadRow *aggregate.RowError // if the fault is one
 	Usage  bool                // the fault is the query's or the flags'
 
-	saved *merge.Saved // only in a part that is yet to be written
+	saved *aggregate.Partial // only in a part that is yet to be written
 }
 
 // WriteTo writes the part's file. The groups may be far larger than memory.
@@ -110,7 +110,7 @@ func (p *part) WriteTo(w io.Writer) (int64, error) {
 }
 
 // readPart adds the part's groups to the merger, if there is one and the part has no fault.
-func (d Dir) readPart(ctx context.Context, name flow.Part, merger *merge.Merger) (*part, error) {
+func (d Dir) readPart(ctx context.Context, name flow.Part, merger *union.Merger) (*part, error) {
 	p := new(part)
 	var errMerge error
 	err := d.read(ctx, name.Name(), func(file *bufio.Reader) error {

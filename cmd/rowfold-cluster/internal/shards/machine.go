@@ -20,6 +20,8 @@ import (
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/flow"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
+	"github.com/rowfold/rowfold/internal/budget"
+	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/worker"
 	"github.com/rowfold/rowfold/worker/pool"
 )
@@ -87,14 +89,14 @@ func (m *Machine) Merge(ctx context.Context, span flow.Span, names []flow.Part) 
 			}
 			whole.Summary.AddShard(&p.Summary)
 			if errors.Is(err, aggregate.ErrMemory) {
-				err = &worker.MemoryError{Budget: worker.NewBudget(run.Memory)}
+				err = &budget.Error{Budget: budget.New(run.Memory)}
 			}
 			if err != nil {
 				whole.setFault(err)
 				return whole, nil
 			}
 		}
-		whole.saved = merger.Saved()
+		whole.saved = (*aggregate.Partial)(merger.Saved())
 		return whole, nil
 	})
 }
@@ -120,7 +122,7 @@ func (m *Machine) makePart(ctx context.Context, span flow.Span, build func(conte
 			}
 			if p.saved != nil {
 				defer p.saved.Close()
-				p.Summary.Spilled += p.saved.Spilled()
+				p.Summary.Spilled += (*union.Saved)(p.saved).Spilled()
 			}
 			err = dir.write(ctx, span.Name(), p)
 		}

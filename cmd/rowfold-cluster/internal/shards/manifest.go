@@ -11,12 +11,12 @@ import (
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/internal/cli"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
+	"github.com/rowfold/rowfold/internal/budget"
 	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/exactjson"
-	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/reader"
-	"github.com/rowfold/rowfold/reader/detect"
 	"github.com/rowfold/rowfold/worker"
 	"github.com/rowfold/rowfold/worker/pool"
 )
@@ -43,12 +43,11 @@ type manifest struct {
 	Query   aggregate.Query
 	Order   merge.Options
 	Read    reader.Options
-	Hints   detect.Hints
 	SkipBad bool
 	Known   []content.Set // set only in a second attempt
 
 	Pool              poolSettings
-	Kernel            kernel.Kernel
+	Kernel            string
 	RangeSize, Memory int64
 }
 
@@ -64,7 +63,7 @@ func newManifest(job worker.Job, inputs []store.Input) *manifest {
 	p := job.Pool
 	return &manifest{
 		Version: manifestVersion, Inputs: inputs, Start: time.Now(),
-		Query: job.Query, Order: job.Order, Read: job.Read, Hints: job.Hints, SkipBad: job.SkipBad, Known: job.Known,
+		Query: job.Query, Order: job.Order, Read: job.Read, SkipBad: job.SkipBad, Known: job.Known,
 		Pool:   poolSettings{p.Min, p.Max, p.Retries, p.Policy, p.StallTimeout, p.Chaos},
 		Kernel: job.Kernel, RangeSize: job.RangeSize, Memory: job.Memory,
 	}
@@ -74,7 +73,7 @@ func (m *manifest) job(ctx context.Context, roots *store.Roots) worker.Job {
 	p := m.Pool
 	return worker.Job{
 		Pinned: roots.Pinned(ctx, m.Inputs), Uncounted: true,
-		Query: m.Query, Order: m.Order, Read: m.Read, Hints: m.Hints, SkipBad: m.SkipBad, Known: m.Known,
+		Query: m.Query, Order: m.Order, Read: m.Read, SkipBad: m.SkipBad, Known: m.Known,
 		Pool:   &pool.Settings{Min: p.Min, Max: p.Max, Retries: p.Retries, Policy: p.Policy, StallTimeout: p.StallTimeout, Chaos: p.Chaos},
 		Kernel: m.Kernel, RangeSize: m.RangeSize, Memory: m.Memory,
 	}
@@ -86,8 +85,8 @@ func (m *manifest) withStallTimeout(ctx context.Context) context.Context {
 }
 
 // newMerger keeps within the run's --memory, as far as this machine has it.
-func (m *manifest) newMerger(tempDir string) *merge.Merger {
-	return &merge.Merger{Memory: worker.NewBudget(m.Memory).Groups(), TempDir: tempDir}
+func (m *manifest) newMerger(tempDir string) *union.Merger {
+	return &union.Merger{Memory: budget.New(m.Memory).Groups(), TempDir: tempDir}
 }
 
 func (m *manifest) size() (total int64) {

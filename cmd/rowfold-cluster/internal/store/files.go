@@ -14,7 +14,7 @@ import (
 	"syscall"
 
 	"github.com/rowfold/rowfold/cmd/internal/privacy"
-	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/internal/ingest"
 )
 
 // files are reached through an os.Root, so that a link made at the last moment
@@ -81,7 +81,7 @@ func (s *files) Find(_ context.Context, name string) ([]Input, error) {
 		return nil, err
 	}
 	defer f.Close()
-	pinned, err := reader.Pin(name, f)
+	pinned, err := ingest.Pin(name, f)
 	return []Input{{name, location, pinned.Size, pinned.Version}}, err
 }
 

@@ -1,0 +1,171 @@
+package detect
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/format"
+	"github.com/rowfold/rowfold/internal/kernel"
+)
+
+// proposeLog finds the wrappers of text, which is itself inside some outer ones, and
+// the format within them unless that is given.
+func (d *detector) proposeLog(text []byte, given format.Layout, outer []format.Format) (format.Layout, poll) {
+	for _, w := range format.All() {
+		if !w.IsWrapper() || slices.Contains(outer, w) || len(outer) > 0 && w.SplitsRecords() {
+			continue
+		}
+		forced := len(outer) == 0 && d.hints.format() == w
+		if len(outer) == 0 && d.hints.format().IsWrapper() && !forced {
+			continue
+		}
+		p, proved := pollWrapper(w, text)
+		if !forced && (!d.carried(p) || !proved && 2*p.votes <= p.lines) {
+			continue
+		}
+		carried, wrappers := w.Unwrap(text), append(slices.Clip(outer), w)
+		inner, innerPoll := d.proposeLog(carried, given, wrappers)
+		// Prefixes that a table or a plain log could have need more to speak for them.
+		if !forced && !proved && !d.carried(innerPoll) && !slices.ContainsFunc(d.needs.Fields, w.Owns) && !followsSource(outer, text) {
+			continue
+		}
+		if w == format.Timestamps && !forced && inner.Format == format.Logfmt && !d.needs.Explore && !slices.ContainsFunc(d.needs.Fields, w.Has) {
+			continue // to logfmt the time is a bare word, and a line may lack it
+		}
+		if given.Format == "" && !d.needsInner(inner, innerPoll, carried, wrappers) {
+			inner = format.Layout{Format: format.Lines}
+		}
+		return inner.Inside(w), p
+	}
+	if given.Format == "" {
+		return d.voteOrMetrics(text)
+	}
+	given = given.WithHeader(text)
+	lines := bytes.Count(text, []byte("\n"))
+	return given, poll{lines: lines, votes: lines - misfits(given, text)}
+}
+
+func pollWrapper(w format.Format, text []byte) (p poll, proved bool) {
+	for line := range bytes.Lines(text) {
+		line = trimLine(line)
+		fits, proves := w.Judge(line)
+		p.count(line, fits)
+		proved = proved || proves
+	}
+	return p, proved
+}
+
+// followsSource says whether text comes after a container's name, and starts with a
+// time that has the nine decimals of --timestamps.
+func followsSource(outer []format.Format, text []byte) bool {
+	const decimals = len("2026-03-01T08:00:00.123456789")
+	return (slices.Contains(outer, format.Compose) || slices.Contains(outer, format.Kubectl)) &&
+		len(text) > decimals && text[decimals-len(".123456789")] == '.' && text[decimals] == 'Z'
+}
+
+// needsInner says whether to read what the last of some wrappers carries in the format
+// that was voted for, or as plain text. A wrapper often carries several formats at once,
+// and then a query of the wrapper's own fields is about all of its lines.
+func (d *detector) needsInner(inner format.Layout, p poll, text []byte, wrappers []format.Format) bool {
+	if inner.Format == format.Lines || inner.Format == format.Syslog {
+		return true
+	}
+	named, _, _ := inner.Fields(text, maxNames)
+	var beyond, shadows, outerOnly bool // whether some field of the query is the inner log's, both's, or the wrappers'
+	allOwned := len(d.needs.Fields) > 0
+	for _, f := range d.needs.Fields {
+		isOwned := f.IsLine() || slices.ContainsFunc(wrappers, func(w format.Format) bool { return w.Owns(f) })
+		isOuter := f.IsLine() || slices.ContainsFunc(wrappers, func(w format.Format) bool { return w.Has(f) })
+		isInner := !isOwned && slices.ContainsFunc(named, func(n field.Field) bool { return isWithin(n, f) || isWithin(f, n) })
+		beyond = beyond || !isOuter && (isInner || d.carried(p))
+		shadows, outerOnly, allOwned = shadows || isOuter && isInner, outerOnly || isOuter && !isInner, allOwned && isOwned
+	}
+	last := wrappers[len(wrappers)-1]
+	switch {
+	case beyond, len(inner.Wrappers) > 0 && d.carried(p) && !inner.SelfNamed():
+		return true
+	case d.hints.format() == last && last == format.Syslog:
+		return false
+	case d.hints.Multiline && last != format.Syslog:
+		return d.carried(p)
+	case p.votes == p.lines || misfits(inner, text) == 0 && inner.Format != format.Logfmt:
+		return !allOwned || !inner.SelfNamed() || len(inner.Wrappers) > 0
+	case inner.Format == format.Access && 2*p.votes > p.lines && !outerOnly: // no other line may pass for a request
+		return true
+	case last == format.Syslog:
+		return d.needs.Explore && 2*p.votes > p.lines
+	}
+	return d.carried(p) && (d.needs.Explore || shadows)
+}
+
+// isWithin says whether a field is another, or a part of it.
+func isWithin(part, whole field.Field) bool {
+	rest, ok := strings.CutPrefix(strings.ToLower(part.Flat()), strings.ToLower(whole.Flat()))
+	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+// scanSample gives use each batch of text.
+func scanSample(layout format.Layout, fields []field.Field, text []byte, use func(*batch.Batch)) (ok bool) {
+	scanner, err := format.New(layout, fields, kernel.Auto)
+	if err == nil {
+		_, err = scanner.Scan(text, len(text), func(b *batch.Batch) error {
+			use(b)
+			return nil
+		})
+	}
+	return err == nil
+}
+
+// misfits counts the lines of text that a layout finds bad, or finds no field in.
+func misfits(layout format.Layout, text []byte) (n int) {
+	if !scanSample(layout, nil, text, func(b *batch.Batch) { n += len(b.Bad) + b.Prose }) {
+		return bytes.Count(text, []byte("\n"))
+	}
+	return n
+}
+
+// prefersWrapped says whether a format that the flags give is that of the whole line, or
+// of what a wrapper carries. It goes by which fits more lines.
+func (d *detector) prefersWrapped(wrapped, bare format.Layout, sample []byte) (bool, error) {
+	if len(wrapped.Wrappers) == 0 {
+		return false, nil
+	}
+	w := wrapped.Wrappers[0]
+	isDockersJSON := w == format.Docker && bare.Format == format.JSONL // which fits every line as it is
+	if inside, outside := misfits(wrapped, sample), misfits(bare, sample); inside != outside && !isDockersJSON {
+		return inside < outside, nil
+	}
+	named, _, _ := bare.Fields(sample, maxNames)
+	if slices.ContainsFunc(d.needs.Fields, func(f field.Field) bool {
+		return (w.Has(f) || w == format.Docker && !f.IsLine()) && !slices.ContainsFunc(named, func(n field.Field) bool { return isWithin(n, f) })
+	}) {
+		return true, nil
+	}
+	switch {
+	case isDockersJSON, w == format.Timestamps:
+		return false, nil
+	case w != format.Syslog || bare.Format != format.Pattern:
+		return true, nil
+	case !d.needs.Explore && cells(wrapped, d.needs.Fields, sample) != cells(bare, d.needs.Fields, sample):
+		return false, errors.New("--pattern fits both the whole line and syslog's msg, with different groups: " +
+			"give --format pattern for the line, or --format syslog for the message")
+	}
+	return false, nil
+}
+
+// cells returns all that a layout finds of some fields.
+func cells(layout format.Layout, fields []field.Field, text []byte) string {
+	var all []byte
+	scanSample(layout, fields, text, func(b *batch.Batch) {
+		for row := range b.Rows() {
+			for i := range b.Columns {
+				all = append(append(all, b.Columns[i].Cell(row)...), '\n')
+			}
+		}
+	})
+	return string(all)
+}

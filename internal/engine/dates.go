@@ -1,0 +1,16 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/rowfold/rowfold/internal/syntax"
+)
+
+// hasTimeFormats says whether the query reads times by a format, which may lack a year.
+func (p *Plan) hasTimeFormats() bool {
+	return slices.ContainsFunc(slices.Concat(p.keys, p.stats, []item{p.where}), func(i item) bool { return readsByFormat(i.Expr) })
+}
+
+func readsByFormat(e *syntax.Expr) bool {
+	return e != nil && (e.Op == syntax.Call && e.Text == "time" && len(e.Args) == 2 || slices.ContainsFunc(e.Args, readsByFormat))
+}

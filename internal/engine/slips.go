@@ -1,0 +1,26 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/syntax"
+)
+
+// quotingAdvice is for a field that no record has. Where the query compares with it,
+// or gives it as one branch of a choice, text was probably meant.
+func (p *Plan) quotingAdvice(absent field.Field) string {
+	isAbsent := func(e *syntax.Expr) bool { return e.Op == syntax.Field && e.String() == absent.String() }
+	var meansText func(*syntax.Expr) bool
+	meansText = func(e *syntax.Expr) bool {
+		takesText := syntax.Concat <= e.Op && e.Op <= syntax.In || e.Op == syntax.Call && (e.Text == "if" || e.Text == "coalesce")
+		return takesText && len(e.Args) > 1 && slices.ContainsFunc(e.Args[1:], isAbsent) || slices.ContainsFunc(e.Args, meansText)
+	}
+	items := slices.Concat(p.keys, p.stats, []item{p.where})
+	if absent.Position > 0 || !slices.ContainsFunc(items, func(it item) bool { return it.Expr != nil && meansText(it.Expr) }) {
+		return ""
+	}
+	return fmt.Sprintf("If text is meant, it goes in single quotes, which the shell must pass on: '%s'", strings.ReplaceAll(absent.Flat(), "'", "''"))
+}

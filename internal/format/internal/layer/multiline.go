@@ -1,0 +1,122 @@
+package layer
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/format/internal/lines"
+)
+
+// Multiline puts each line that a format refuses on the record above it, as a
+// stack trace belongs there. Only _line shows what was added.
+type Multiline struct {
+	inner   *stage
+	wrapper *Wrapper // the inner splitter, if it is one
+	isLine  []bool   // by column
+
+	joined   []batch.Column
+	bad      []batch.BadRow
+	appended []batch.BadRow // the lines that went on a record
+}
+
+// NewMultiline returns a splitter for the same fields as inner.
+func NewMultiline(inner Splitter, fields []field.Field) *Multiline {
+	m := &Multiline{inner: newStage(inner, len(fields)), joined: make([]batch.Column, len(fields))}
+	m.wrapper, _ = inner.(*Wrapper)
+	for _, f := range fields {
+		m.isLine = append(m.isLine, f.IsLine())
+	}
+	return m
+}
+
+// Split cuts the records that are known to have ended, because another starts.
+func (m *Multiline) Split(b *batch.Batch) int {
+	all := *b
+	all.Limit = len(b.Text)
+	rows, used := m.cut(b, m.inner.splitLike(&all))
+	if m.inner.Context != b.Context && 0 < used && used < len(b.Text) { // what changed it may come after the cut
+		all.Text, all.Limit, all.More = b.Text[:used], used, false
+		m.inner.splitLike(&all)
+	}
+	m.inner.lendTo(b)
+	b.Starts, b.Ends = b.Starts[:rows], b.Ends[:rows]
+	m.attach(b, used)
+	for i := range b.Columns {
+		c := &b.Columns[i]
+		if m.isLine[i] && !c.Found {
+			continue
+		}
+		c.Starts, c.Lens = c.Starts[:rows], c.Lens[:rows]
+		if m.isLine[i] && m.wrapper != nil && len(m.appended) > 0 {
+			m.joinPayloads(b, i)
+		}
+	}
+	return used
+}
+
+// cut returns how many rows to hand on, and where the next batch starts.
+func (m *Multiline) cut(b *batch.Batch, used int) (rows, end int) {
+	starts := m.inner.Starts
+	mayCut := func(row int) bool {
+		return m.wrapper == nil || !m.wrapper.list[m.wrapper.kept[row]].interleaved
+	}
+	first, _ := slices.BinarySearch(starts, uint32(b.Limit))
+	for row := first; row < len(starts); row++ {
+		if at := lineStart(b.Text, starts[row]); at >= b.Limit && mayCut(row) {
+			return row, at
+		}
+	}
+	if !b.More || len(starts) == 0 || slices.ContainsFunc(m.inner.Bad, func(bad batch.BadRow) bool { return bad.Fatal }) {
+		return len(starts), used
+	}
+	for row, start := range slices.Backward(starts) {
+		if mayCut(row) {
+			return row, lineStart(b.Text, start)
+		}
+	}
+	return 0, 0
+}
+
+// attach extends each row over the bad lines below it. NULs may hide a record, so they stay bad.
+func (m *Multiline) attach(b *batch.Batch, used int) {
+	m.bad, m.appended = m.bad[:0], m.appended[:0]
+	row := -1
+	for _, bad := range b.Bad {
+		for row+1 < b.Rows() && b.Starts[row+1] < bad.Start {
+			row++
+		}
+		switch {
+		case int(bad.Start) >= used:
+		case bad.Fatal, bad.Cause == lines.ErrOtherLine.Error(), strings.HasPrefix(bad.Cause, lines.ErrNULs.Error()):
+			m.bad = append(m.bad, bad)
+		case row < 0:
+			bad.Cause = "the line does not fit the format, and no record is above it"
+			m.bad = append(m.bad, bad)
+		default:
+			b.Ends[row], m.appended = max(b.Ends[row], bad.End), append(m.appended, bad)
+		}
+	}
+	b.Bad = m.bad
+}
+
+// joinPayloads adds the appended lines to a column of _line, without their envelopes.
+func (m *Multiline) joinPayloads(b *batch.Batch, column int) {
+	first, joined, appended := &b.Columns[column], &m.joined[column], m.appended
+	joined.Resize(b.Rows())
+	joined.Rewrite(func(dst []byte, row int) []byte {
+		dst = append(dst, first.Cell(row)...)
+		for ; len(appended) > 0 && (row+1 == b.Rows() || appended[0].Start < b.Starts[row+1]); appended = appended[1:] {
+			line := b.Text[appended[0].Start:appended[0].End]
+			if record := m.wrapper.recordAt(appended[0].Start); record >= 0 {
+				line = m.wrapper.payloadOf(record)
+			}
+			dst = append(append(dst, '\n'), bytes.TrimRight(line, "\r")...)
+		}
+		return dst
+	})
+	joined.Found = true
+	lend(first, joined)
+}

@@ -1,0 +1,147 @@
+package shape
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/result"
+)
+
+// Options are merge.Options.
+type Options struct {
+	Having, Sort           string
+	Desc                   bool
+	Top                    int
+	Per, Pivot             string
+	Fill, Total, Challenge bool
+	AllowAbsent            bool
+}
+
+// Blame marks an error as the fault of the query or the options, and not of the input.
+func Blame(err error) error { return blamed{err} }
+
+type blamed struct{ error }
+
+func (e blamed) Unwrap() []error { return []error{e.error, engine.ErrQuery} }
+
+// Check returns an error that matches [engine.ErrQuery] if the options do not suit a plan.
+func (o Options) Check(plan *result.Plan) error {
+	_, err := newShaper(plan, o)
+	return err
+}
+
+func newShaper(plan *result.Plan, o Options) (*shaper, error) {
+	s := &shaper{Options: o, pivotKey: -1}
+	if err := s.resolve(plan); err != nil {
+		return nil, Blame(err)
+	}
+	return s, nil
+}
+
+// resolve finds the columns that the options name.
+func (s *shaper) resolve(plan *result.Plan) (err error) {
+	if s.plan, err = plan.WithHaving(s.Having); err != nil {
+		return err
+	}
+	if s.Fill {
+		if s.filled, err = keysToFill(plan.Keys); err != nil {
+			return err
+		}
+	}
+	columns := plan.Columns()
+	if s.per, err = findKeys(columns, "--per", s.Per); err != nil {
+		return err
+	}
+	pivoted, err := findKeys(columns, "--pivot", s.Pivot)
+	if err != nil {
+		return err
+	}
+	shares, _ := sumSlots(s.plan)
+	switch {
+	case s.Top < 0:
+		return errors.New("the number of rows to keep is below zero")
+	case len(pivoted) > 1:
+		return errors.New("--pivot takes one key; to pivot two, join them in --by, as in a || ' ' || b")
+	case len(s.per) > 0 && s.Top == 0 && len(shares) == 0:
+		return errors.New("--per does nothing without --top or a share")
+	case len(pivoted) == 1 && s.Top > 0 && slices.Contains(s.per, pivoted[0]):
+		return fmt.Errorf("--top counts rows, and --pivot makes columns of %s, so it cannot be in --per", columns[pivoted[0]].Name)
+	case s.Total && len(plan.Keys) == len(pivoted):
+		return errors.New("--total needs a key in --by that is not pivoted: without one, the only row is the total")
+	case len(pivoted) == 1: // its columns are not known yet
+		s.pivotKey = pivoted[0]
+		return nil
+	}
+	_, err = s.order(columns)
+	return err
+}
+
+func findKeys(columns []result.Column, flag, list string) (keys []int, err error) {
+	err = eachInList(list, func(name string) error {
+		i, err := result.Find(columns, name)
+		if err == nil && !columns[i].Key {
+			err = fmt.Errorf("%s takes a key of --by, and %s is a statistic", flag, columns[i].Name)
+		}
+		if err == nil && !slices.Contains(keys, i) {
+			keys = append(keys, i)
+		}
+		return err
+	})
+	return keys, err
+}
+
+// eachInList calls take with each item of a list. As names and expressions may hold
+// commas, an item is the fewest pieces that take accepts.
+func eachInList(list string, take func(item string) error) error {
+	if list == "" || take(strings.TrimSpace(list)) == nil {
+		return nil
+	}
+	var item string
+	var failure error // of the shortest item whose parentheses are closed
+	for piece := range strings.SplitSeq(list, ",") {
+		item += piece
+		err := take(strings.TrimSpace(item))
+		if err == nil {
+			item, failure = "", nil
+			continue
+		}
+		if failure == nil && (strings.Count(item, "(") <= strings.Count(item, ")") || strings.HasSuffix(list, item)) {
+			failure = err
+		}
+		item += ","
+	}
+	return failure
+}
+
+// order returns how to sort rows that have these columns. Ties go by key.
+func (s *shaper) order(columns []result.Column) (o order, err error) {
+	by := func(column int, desc bool) {
+		if !slices.ContainsFunc(o, func(c criterion) bool { return c.column == column }) {
+			challenge := s.Challenge && columns[column].Key
+			o = append(o, criterion{column: column, desc: desc, numeric: !challenge, challenge: challenge})
+		}
+	}
+	err = eachInList(s.Sort, func(item string) error {
+		i, err := result.Find(columns, item)
+		desc := s.Desc
+		if space := strings.LastIndexAny(item, " \t"); err != nil && space >= 0 {
+			if word := strings.ToLower(item[space+1:]); word == "asc" || word == "desc" {
+				i, err = result.Find(columns, strings.TrimSpace(item[:space]))
+				desc = word == "desc"
+			}
+		}
+		if err == nil {
+			by(i, desc)
+		}
+		return err
+	})
+	for i, column := range columns {
+		if column.Key {
+			by(i, s.Desc && s.Sort == "")
+		}
+	}
+	return o, err
+}

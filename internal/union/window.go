@@ -1,0 +1,90 @@
+package union
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rowfold/rowfold/internal/groups"
+	"github.com/rowfold/rowfold/internal/partition"
+	"github.com/rowfold/rowfold/internal/shape"
+	"github.com/rowfold/rowfold/internal/times"
+)
+
+// bucketOf returns a function that gives the start of a key's time bucket, if it has one.
+func (u *Union) bucketOf() (start func(key []byte) (int64, bool), width string, err error) {
+	keys := u.Plan().Result().Keys
+	place := slices.IndexFunc(keys, shape.IsBucket)
+	if place < 0 || slices.ContainsFunc(keys[place+1:], shape.IsBucket) {
+		return nil, "", shape.Blame(errors.New("a window needs exactly one key that is a bucket, such as bucket(time,'5m')"))
+	}
+	return func(key []byte) (int64, bool) {
+		cell := groups.KeyCell(key, place, len(keys))
+		return groups.ReadTime(cell).Sec, len(cell) > 0
+	}, keys[place].Expr.Args[1].Text, nil
+}
+
+// eachBucket shows visit the bucket of each group that has one, and how many rows
+// the group has, if the query counts them. No two calls overlap.
+func (u *Union) eachBucket(s *partition.Snapshot, visit func(start, rows int64)) error {
+	bucket, _, err := u.bucketOf()
+	if err != nil {
+		return err
+	}
+	var mutex sync.Mutex
+	return s.Each(func(_ int, t *groups.Table) error {
+		mutex.Lock()
+		defer mutex.Unlock()
+		for group := uint32(1); int(group) <= t.Len(); group++ {
+			if start, ok := bucket(t.Keys.Key(group)); ok {
+				visit(start, t.Rows(group))
+			}
+		}
+		return nil
+	})
+}
+
+// NewestBucket returns the bounds of the latest time bucket that has a group, if any
+// has. An error matches [engine.ErrQuery] unless exactly one key is a bucket.
+func (u *Union) NewestBucket() (start, end time.Time, ok bool, err error) {
+	newest := int64(math.MinInt64)
+	err = u.eachBucket(u.snapshot().Snapshot, func(start, _ int64) { newest = max(newest, start) })
+	if err != nil || newest == math.MinInt64 {
+		return start, end, false, err
+	}
+	_, width, _ := u.bucketOf()
+	zone := u.Plan().Result().Zone
+	buckets, err := times.NewBucket(width, zone)
+	if err != nil {
+		return start, end, false, err
+	}
+	return time.Unix(newest, 0).In(zone), time.Unix(buckets.Next(newest), 0).In(zone), true, nil
+}
+
+// DropBefore forgets the groups whose time bucket starts before t. It returns how many
+// rows they had, if the query has a count of rows, printed or not. Nothing may be
+// finishing or saving u meanwhile.
+func (u *Union) DropBefore(t time.Time) (rows int64, err error) {
+	u.whole.Lock()
+	defer u.whole.Unlock()
+	isOld := func(start int64) bool { return time.Unix(start, 0).Before(t) }
+	s, found := u.store.Snapshot(), false
+	err = u.eachBucket(s, func(start, count int64) {
+		if isOld(start) {
+			rows, found = rows+count, true
+		}
+	})
+	if err != nil || !found {
+		return 0, err
+	}
+	bucket, _, _ := u.bucketOf()
+	old := u.store
+	defer old.Close()
+	u.store = u.newStore()
+	return rows, s.CopyTo(u.store, 0, func(dst, key []byte) ([]byte, bool) {
+		start, ok := bucket(key)
+		return append(dst, key...), !ok || !isOld(start)
+	})
+}
