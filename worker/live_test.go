@@ -93,7 +93,7 @@ func TestResumeCountsEachRowOnceThroughAnyRotation(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		log := filepath.Join(t.TempDir(), "app.log")
 		pattern := rapid.SampledFrom([]string{log, log + "*", filepath.Dir(log)}).Draw(r, "inputs")
-		var s state
+		var s, ends state
 		written, unwritten := 0, "" // rows, and the rest of one that is half written
 		write := func() {
 			if info, err := os.Stat(log); err != nil || info.Size() == 0 {
@@ -109,6 +109,10 @@ func TestResumeCountsEachRowOnceThroughAnyRotation(t *testing.T) {
 			job := newJob(inputs...)
 			job.RangeSize = 50 << 10
 			s.expect(r, job, answer(want))
+			job.Query = aggregate.Query{Stats: []string{"first(n),last(n)"}}
+			if got, err := ends.resume(job); err != nil || want > 0 && got != fmt.Sprintf("[0 %d]\n", want-1) {
+				r.Fatalf("the first and last of %d rows are %s: %v", want, got, err)
+			}
 			time.Sleep(5 * time.Millisecond) // the clock of files ticks no faster
 		}
 		write()

@@ -57,7 +57,8 @@ type tracker struct {
 // A file is a regular file among the inputs.
 type file struct {
 	filelist.File
-	id identity.ID
+	id  identity.ID
+	log string // the name of the log that it was rotated from, or its own
 
 	unnamed     bool // it was found beside a named log
 	onlyIfKnown bool // and is older than the first run
@@ -148,8 +149,7 @@ func (t *tracker) close() {
 	}
 }
 
-// list returns the files to sweep. A log comes before its rotated copies, since one
-// that is still being made cannot be told from a log of its own until then.
+// list returns the files to sweep, in the order in which to read them.
 func (t *tracker) list() ([]*file, error) {
 	found, err := filelist.SearchExisting(t.names)
 	if err != nil {
@@ -169,7 +169,7 @@ func (t *tracker) list() ([]*file, error) {
 			listed[filelist.KeyOf(info)] = false
 		}
 	}
-	var renamed, others []*file
+	var files []*file
 	add := func(found filelist.File, unnamed, old bool) {
 		key := filelist.KeyOf(found.Info)
 		if _, seen := listed[key]; seen || !found.Info.Mode().IsRegular() {
@@ -178,11 +178,7 @@ func (t *tracker) list() ([]*file, error) {
 		f := t.update(key, found)
 		known := t.ledger.Knows(f.id)
 		listed[key], f.unnamed, f.onlyIfKnown, f.departed = true, unnamed, old && !known, false
-		if t.ledger.WasRenamed(f.id, f.Name) { // its lines are older than the log's
-			renamed = append(renamed, f)
-		} else {
-			others = append(others, f)
-		}
+		files = append(files, f)
 	}
 	for _, f := range found.Files {
 		add(f, false, false)
@@ -195,7 +191,7 @@ func (t *tracker) list() ([]*file, error) {
 			add(f, true, true)
 		}
 	}
-	return slices.Concat(t.departed(listed), renamed, others), nil
+	return append(t.departed(listed), t.inWrittenOrder(files)...), nil
 }
 
 // update returns the file that has a key, as it is now.
@@ -287,20 +283,29 @@ func (t *tracker) letGo(f *file) {
 }
 
 // reread is ledger.Ledger.Reread.
-func (t *tracker) reread(name string, length int64) (identity.Fingerprint, error) {
+func (t *tracker) reread(name string, length int64) (found identity.Fingerprint, err error) {
+	err = t.peek(name, func(text ledger.Text) (err error) {
+		found, err = text.Fingerprint(length, identity.Fingerprint{})
+		return err
+	})
+	return found, err
+}
+
+// peek opens a regular file for the time of one call.
+func (t *tracker) peek(name string, read func(ledger.Text) error) error {
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return identity.Fingerprint{}, errors.Join(fs.ErrNotExist, err)
+		return errors.Join(fs.ErrNotExist, err)
 	}
 	sources, err := ingest.Stat([]string{name})
 	if err != nil {
-		return identity.Fingerprint{}, err
+		return err
 	}
 	defer sources[0].Close()
 	in, err := sources[0].OpenGrowing(t.job.ingest())
 	if err != nil {
-		return identity.Fingerprint{}, err
+		return err
 	}
 	defer in.Close()
 	in.Sample()
-	return in.Fingerprint(length, identity.Fingerprint{})
+	return read(in)
 }

@@ -96,6 +96,9 @@ func UnpackedName(name string) string {
 	return name
 }
 
+// dateDigits is the fewest digits that are a date, and not the number of a rotated file.
+const dateDigits = 6
+
 // Stems returns the names that a file may have had before it was compressed or
 // rotated: for app.log.2.gz, app.log.2 and app.log. A date may stand for the number.
 func Stems(base string) (stems []string) {
@@ -103,7 +106,6 @@ func Stems(base string) (stems []string) {
 	if name != base {
 		stems = append(stems, name)
 	}
-	const dateDigits = 6
 	digits := 0
 	for i := len(name) - 1; i > 0; i-- {
 		switch c := name[i]; {

@@ -81,6 +81,11 @@ func (l *Ledger) Find(text Text, file identity.File) (Match, error) {
 		s.own.Truncated, s.result.Truncated = true, true
 		delete(l.byFile, file.ID)
 	}
+	if s.continued == nil {
+		for _, e := range slices.Concat(started, longer) {
+			l.checkOriginal(e)
+		}
+	}
 	for _, e := range longer {
 		if s.mayBeSame(e) && s.covers(e, *whole) {
 			return s.match(e, *whole, true), nil

@@ -33,6 +33,8 @@ type entry struct {
 
 	// These hold for one sweep.
 	claimed  bool // some file was found to continue it
+	checked  bool // its file was read ahead of its turn
+	lost     bool // and no longer starts with the text
 	recorded bool
 	replaced bool // it stays until the end, for any other copy that goes on from it
 }
@@ -96,7 +98,16 @@ func (l *Ledger) Latest() map[string]identity.ID {
 func (l *Ledger) Begin(present map[identity.ID]string) { l.present = present }
 
 // isPresent says whether an entry's file is among the inputs, and is not known to have lost its text.
-func (l *Ledger) isPresent(e *entry) bool { return l.present[e.ID] != "" && !e.Truncated }
+func (l *Ledger) isPresent(e *entry) bool { return l.present[e.ID] != "" && !e.Truncated && !e.lost }
+
+// checkOriginal finds out whether an entry's file has been truncated, for a copy that is read before it.
+func (l *Ledger) checkOriginal(e *entry) {
+	if !l.isPresent(e) || e.checked || e.claimed || e.recorded || e.Packed != "" {
+		return
+	}
+	now, err := l.Reread(l.present[e.ID], e.Length) // what cannot be read is reported in its turn
+	e.checked, e.lost = true, err == nil && !now.Equal(e.Fingerprint)
+}
 
 // file describes an entry's file under the name that it has now.
 func (l *Ledger) file(e *entry) identity.File {
@@ -126,6 +137,7 @@ func (l *Ledger) Record(m Match, in union.Input) {
 // End ends a sweep. It returns the inputs of the sweep before that no file continues.
 func (l *Ledger) End() (gone []string) {
 	l.entries = slices.DeleteFunc(l.entries, func(e *entry) bool {
+		e.checked, e.lost = false, false
 		absent := !l.isPresent(e) && !e.recorded
 		if absent && !e.Absent && !e.claimed && !e.replaced && !e.Truncated && e.Inode != 0 {
 			gone = append(gone, e.name)
