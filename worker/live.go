@@ -22,6 +22,7 @@ type Live struct {
 	From *aggregate.Partial
 
 	// Window, if above zero, keeps only the time buckets within so long of the end of the newest.
+	// A bucket that the clock has not reached is kept, and does not count as the newest.
 	Window time.Duration
 
 	// Ignore names files that are no input even if they are in a directory that is.

@@ -71,6 +71,9 @@ func (t *tracker) addToTotal(pass *union.Union, summary *Summary) (err error) {
 			return err
 		}
 	}
+	if err := t.reportAhead(pass); err != nil {
+		return err
+	}
 	if t.plan() == nil {
 		t.total = pass
 	} else {
@@ -79,6 +82,19 @@ func (t *tracker) addToTotal(pass *union.Union, summary *Summary) (err error) {
 	}
 	if err == nil {
 		summary.Expired, err = t.moveWindow()
+	}
+	return err
+}
+
+// reportAhead warns once of rows that are dated after the present.
+func (t *tracker) reportAhead(pass *union.Union) error {
+	if t.Window == 0 || t.warnedAhead {
+		return nil
+	}
+	rows, err := pass.RowsAhead()
+	if rows > 0 {
+		t.warnedAhead = true
+		t.warn("some rows are dated in the future: they are kept, but do not move the window until then; if their times are local, give --tz")
 	}
 	return err
 }

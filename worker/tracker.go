@@ -47,6 +47,8 @@ type tracker struct {
 	pipeLife  context.Context
 	warnings  warningLimit
 
+	warnedAhead bool // of rows that are dated in the future
+
 	swept   bool  // a sweep has ended
 	broken  bool  // a pass has joined the total only in part
 	final   bool  // no later sweep will come

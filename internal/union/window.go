@@ -46,11 +46,28 @@ func (u *Union) eachBucket(s *partition.Snapshot, visit func(start, rows int64))
 	})
 }
 
-// NewestBucket returns the bounds of the latest time bucket that has a group, if any
-// has. An error matches [engine.ErrQuery] unless exactly one key is a bucket.
+// RowsAhead returns how many rows are in time buckets that the clock has not reached,
+// if the query has a count of rows, printed or not.
+func (u *Union) RowsAhead() (rows int64, err error) {
+	now := time.Now().Unix()
+	err = u.eachBucket(u.snapshot().Snapshot, func(start, count int64) {
+		if start > now {
+			rows += count
+		}
+	})
+	return rows, err
+}
+
+// NewestBucket returns the bounds of the latest time bucket that has a group, if any has.
+// It passes over those that the clock has not reached, which one wrong time can make.
+// An error matches [engine.ErrQuery] unless exactly one key is a bucket.
 func (u *Union) NewestBucket() (start, end time.Time, ok bool, err error) {
-	newest := int64(math.MinInt64)
-	err = u.eachBucket(u.snapshot().Snapshot, func(start, _ int64) { newest = max(newest, start) })
+	newest, now := int64(math.MinInt64), time.Now().Unix()
+	err = u.eachBucket(u.snapshot().Snapshot, func(start, _ int64) {
+		if start <= now {
+			newest = max(newest, start)
+		}
+	})
 	if err != nil || newest == math.MinInt64 {
 		return start, end, false, err
 	}
