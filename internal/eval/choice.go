@@ -204,15 +204,16 @@ func (p *Program) chooseInstants(c choice) Instants {
 }
 
 // chooseTexts compiles a choice whose branches compile gives as text.
-func (p *Program) chooseTexts(c choice, compile func(*syntax.Expr) Texts) Texts {
+// For the first branch of coalesce, present does, and leaves out what "is null" finds.
+func (p *Program) chooseTexts(c choice, compile, present func(*syntax.Expr) Texts) Texts {
 	var out column.Texts
 	return choose(p, c, branches[*batch.Column]{
 		compile: func(e *syntax.Expr) func() *batch.Column {
 			switch word, _ := literal(e); {
 			case isFlag(e):
 				return p.repeat(func() string { return word })
-			case e == c.first && c.condition == nil: // coalesce passes over what "is null" finds
-				return p.Present(e)
+			case e == c.first && c.condition == nil:
+				return present(e)
 			}
 			return compile(e)
 		},

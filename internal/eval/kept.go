@@ -1,10 +1,44 @@
 package eval
 
-import "github.com/rowfold/rowfold/internal/syntax"
+import (
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/syntax"
+)
 
-// MarksOf says which decimal marks are known to be in use in the cells of e. It is for
-// a caller that keeps them as text, and reads them later.
-func (p *Program) MarksOf(e *syntax.Expr) (point, comma bool) {
-	mark := p.markOf(e)
-	return mark == '.' || mark == ',' && p.TypedNumbers, mark == ','
+// A Notation says how some cells write numbers. It is for a caller that keeps them as
+// text, and reads them later.
+type Notation struct {
+	Mark  byte // the decimal mark, or 0 if it is not known
+	Typed bool // a cell that is not in quotes has a point, whatever Mark is
+}
+
+// MarkAt returns the decimal mark of one cell.
+func (n Notation) MarkAt(cells *batch.Column, row int) byte {
+	if n.Typed && !cells.Quoted(row) {
+		return '.'
+	}
+	return n.Mark
+}
+
+func (p *Program) notationOf(e *syntax.Expr) Notation {
+	if TypeOf(e) != Text || e.Op == syntax.Text {
+		return Notation{Mark: '.'}
+	}
+	w := p.ask(e, 0)
+	return Notation{Mark: p.markOf(e), Typed: p.TypedNumbers && w != nil && w.place >= 0}
+}
+
+// Kept is like Present. It shows note the cells of each expression that e may give,
+// as the branches of a choice need not share a notation.
+func (p *Program) Kept(e *syntax.Expr, note func(*batch.Column, Notation)) Texts {
+	if c, ok := choiceOf(e); ok && TypeOf(e) == Text {
+		kept := func(e *syntax.Expr) Texts { return p.Kept(e, note) }
+		return p.chooseTexts(c, kept, kept)
+	}
+	source, notation := p.Present(e), p.notationOf(e)
+	return func() *batch.Column {
+		cells := source()
+		note(cells, notation)
+		return cells
+	}
 }

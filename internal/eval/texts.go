@@ -48,7 +48,7 @@ func (p *Program) textsOnce(e *syntax.Expr) Texts {
 		return p.concat(e)
 	}
 	if c, ok := choiceOf(e); ok {
-		return p.chooseTexts(c, p.Texts)
+		return p.chooseTexts(c, p.Texts, p.Present)
 	}
 	if f, ok := p.function(e); ok {
 		return f.texts(p, e)
@@ -59,7 +59,7 @@ func (p *Program) textsOnce(e *syntax.Expr) Texts {
 // Present is like Texts, but where e holds numbers or times, NA and its like are missing.
 func (p *Program) Present(e *syntax.Expr) Texts {
 	if c, ok := choiceOf(e); ok && TypeOf(e) == Text {
-		return p.chooseTexts(c, p.Present)
+		return p.chooseTexts(c, p.Present, p.Present)
 	}
 	return p.withoutMissingWords(e, p.Texts(e))
 }

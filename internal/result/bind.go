@@ -13,9 +13,11 @@ import (
 type part int
 
 const (
-	whole  part = iota // as text
-	number             // a number, a time's seconds, or the sum of a ratio
-	count              // of a ratio
+	whole   part = iota // as text that reads rightly with no decimal mark given
+	number              // a number, a time's seconds, or the sum of a ratio
+	count               // of a ratio
+	spelled             // text just as it was typed, whatever it stands for
+	parts
 )
 
 func (p *program) field(slot *syntax.Expr, part part) *syntax.Expr {
@@ -54,13 +56,28 @@ func (p *program) bind(e *syntax.Expr) *syntax.Expr {
 	bound := *e
 	bound.Args = make([]*syntax.Expr, len(e.Args))
 	for i, arg := range e.Args {
-		if p.mayBeTime(arg) && p.countsSeconds(e) {
+		switch {
+		case p.mayBeTime(arg) && p.countsSeconds(e):
 			bound.Args[i] = asNumber(p.field(arg, number))
-		} else {
+		case p.kind(arg) == typed.Text && i == 0 && readsSpelling(e), p.kind(arg) == typed.Text && comparesSpelling(e):
+			bound.Args[i] = p.field(arg, spelled)
+		default:
 			bound.Args[i] = p.bind(arg)
 		}
 	}
 	return &bound
+}
+
+// readsSpelling says whether e is a function of the characters of its first argument.
+func readsSpelling(e *syntax.Expr) bool {
+	return e.Op == syntax.Call && (e.Text == "length" || eval.TypeOf(e) == eval.Text && e.Text != "if" && e.Text != "coalesce")
+}
+
+// comparesSpelling says whether e joins text, or matches it against quoted text.
+func comparesSpelling(e *syntax.Expr) bool {
+	isQuoted := func(arg *syntax.Expr) bool { return arg.Op == syntax.Text }
+	return e.Op == syntax.Concat ||
+		slices.Contains([]syntax.Op{syntax.Eq, syntax.Ne, syntax.In, syntax.Match}, e.Op) && slices.ContainsFunc(e.Args, isQuoted)
 }
 
 // mayBeTime says whether e is a slot of times, or of text that may stand for them.

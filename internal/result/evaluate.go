@@ -130,6 +130,7 @@ type Filter struct {
 // NewFilter compiles the plan's Having for slots of these kinds.
 func (p *Plan) NewFilter(slots []typed.Kind) (*Filter, error) {
 	f := &Filter{program: p.newProgram(slots), page: typed.Page{Zone: p.Zone}}
+	f.filters = true
 	f.holds = f.Condition(f.bind(p.Having.Expr))
 	return f, f.mistake(*p.Having)
 }
@@ -149,10 +150,12 @@ func (f *Filter) Keep(slots *typed.Page) (*typed.Page, error) {
 // A program shows pages of slots to the evaluator of rows, as if they were batches.
 type program struct {
 	eval.Program
-	slots []typed.Kind
+	slots   []typed.Kind
+	filters bool // it only compares, and prints no cell
 
 	batch  batch.Batch
-	inputs []input // by field
+	inputs []input      // by field
+	doubts []eval.Fault // numbers of the current page that are needed, and in doubt
 }
 
 type input struct {
@@ -162,7 +165,7 @@ type input struct {
 
 func (p *Plan) newProgram(slots []typed.Kind) program {
 	// Nothing about these fields is a guess, so a cell that cannot be read is a fault.
-	columns := make([]content.Column, int(count+1)*len(slots))
+	columns := make([]content.Column, int(parts)*len(slots))
 	for i := range columns {
 		columns[i] = content.Column{Name: slotExpr(i, 0).Field.String(), SeenAll: true}
 	}
@@ -178,10 +181,14 @@ func (p *program) mistake(f Formula) error {
 
 // fault returns the fault with the least message, so that it does not depend on the order of the groups.
 func (p *program) fault(where string) error {
-	if len(p.Faults) == 0 {
+	faults := p.Faults
+	if len(p.doubts) > 0 {
+		faults = p.doubts
+	}
+	if len(faults) == 0 {
 		return nil
 	}
-	least := slices.MinFunc(p.Faults, func(a, b eval.Fault) int { return strings.Compare(a.Err.Error(), b.Err.Error()) })
+	least := slices.MinFunc(faults, func(a, b eval.Fault) int { return strings.Compare(a.Err.Error(), b.Err.Error()) })
 	return fmt.Errorf("%s cannot be computed for some group: %w", where, least.Err)
 }
 
@@ -191,6 +198,7 @@ func (p *program) load(page *typed.Page) {
 		p.Evidence = make([]content.Set, len(p.Fields))
 	}
 	p.batch.Starts, p.batch.Ends = batch.Sized(p.batch.Starts, page.Rows), batch.Sized(p.batch.Ends, page.Rows)
+	p.doubts = p.doubts[:0]
 	for i, f := range p.Fields {
 		in := &p.inputs[i]
 		slot, part := (f.Position-1)%len(p.slots), part((f.Position-1)/len(p.slots))
@@ -204,6 +212,9 @@ func (p *program) load(page *typed.Page) {
 		for row := range page.Rows {
 			if !decode || len(odd) > 0 && odd[0] == uint32(row) {
 				in.texts.Buffer, odd = appendPart(in.texts.Buffer, page, row, slot, part), odd[min(len(odd), 1):]
+			}
+			if meaning, _ := c.Meaning(row); meaning == typed.InDoubt && part != spelled && (f.Numeric || part == number || p.filters) {
+				p.doubts = append(p.doubts, eval.Fault{Row: row, Err: fmt.Errorf("the decimal mark of %q is in doubt: %s", c.Text(row), typed.DoubtAdvice)})
 			}
 			in.texts.EndCell()
 		}
@@ -232,10 +243,9 @@ func appendPart(dst []byte, page *typed.Page, row, slot int, part part) []byte {
 // appendText spells a cell so that the evaluator, which knows no decimal mark, reads it rightly.
 func appendText(dst []byte, c *typed.Column, row int, part part) []byte {
 	switch meaning, value := c.Meaning(row); {
+	case part == spelled:
 	case meaning == typed.MarkedNumber, meaning == typed.Seconds && part == number:
 		return value.Append(dst)
-	case meaning == typed.InDoubt && part == number:
-		return append(append(dst, c.Text(row)...), " (decimal mark in doubt)"...)
 	}
 	return append(dst, c.Text(row)...)
 }

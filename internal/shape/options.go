@@ -118,10 +118,10 @@ func eachInList(list string, take func(item string) error) error {
 
 // order returns how to sort rows that have these columns. Ties go by key.
 func (s *shaper) order(columns []result.Column) (o order, err error) {
-	by := func(column int, desc bool) {
+	by := func(column int, desc, decisive bool) {
 		if !slices.ContainsFunc(o, func(c criterion) bool { return c.column == column }) {
 			challenge := s.Challenge && columns[column].Key
-			o = append(o, criterion{column: column, desc: desc, numeric: !challenge, challenge: challenge})
+			o = append(o, criterion{column: column, desc: desc, numeric: !challenge, decisive: decisive, challenge: challenge})
 		}
 	}
 	err = eachInList(s.Sort, func(item string) error {
@@ -134,13 +134,13 @@ func (s *shaper) order(columns []result.Column) (o order, err error) {
 			}
 		}
 		if err == nil {
-			by(i, desc)
+			by(i, desc, true)
 		}
 		return err
 	})
 	for i, column := range columns {
 		if column.Key {
-			by(i, s.Desc && s.Sort == "")
+			by(i, s.Desc && s.Sort == "", s.Top > 0 && s.Sort == "")
 		}
 	}
 	return o, err

@@ -16,6 +16,7 @@ type criterion struct {
 	desc   bool
 
 	numeric   bool // text goes by number, as long as all the column's cells are numbers
+	decisive  bool // it was asked for, or picks the top rows, so a number in doubt is an error
 	challenge bool // as to the challenge: all but times are text in UTF-16 order, even if empty
 }
 

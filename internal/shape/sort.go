@@ -3,6 +3,7 @@ package shape
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -15,9 +16,10 @@ import (
 // A guess is an order in which columns of text are taken to hold numbers until one
 // shows otherwise. If rows have been sorted by then, the sort starts again.
 type guess struct {
-	mutex sync.Mutex
-	order order
-	inUse bool
+	mutex  sync.Mutex
+	order  order
+	inUse  bool
+	doubts []leastError // by criterion
 }
 
 var errWrongGuess = errors.New("a column does not hold only numbers")
@@ -31,6 +33,8 @@ func (g *guess) check(page *typed.Page) (order, error) {
 	for i, by := range o {
 		if by.numeric && !holdsNumbers(&page.Columns[by.column]) {
 			wrong = append(wrong, i)
+		} else if by.numeric && by.decisive {
+			g.noteDoubts(i, &page.Columns[by.column])
 		}
 	}
 
@@ -46,6 +50,24 @@ func (g *guess) check(page *typed.Page) (order, error) {
 	}
 	g.inUse = true
 	return g.order, nil
+}
+
+func (g *guess) noteDoubts(criterion int, c *typed.Column) {
+	for row := 0; c.Kind == typed.Text && row < c.Len(); row++ {
+		if meaning, _ := c.Meaning(row); meaning == typed.InDoubt {
+			g.doubts[criterion].note(fmt.Errorf("the rows cannot be sorted, as the decimal mark of %q is in doubt: %s", c.Text(row), typed.DoubtAdvice))
+		}
+	}
+}
+
+// doubt returns an error if the order rests on a number whose decimal mark is in doubt.
+func (g *guess) doubt() error {
+	for i, by := range g.order {
+		if err := g.doubts[i].err; err != nil && by.numeric {
+			return err
+		}
+	}
+	return nil
 }
 
 func holdsNumbers(c *typed.Column) bool {
@@ -67,7 +89,7 @@ func (s *shaper) sort(in stream, o order) (*Table, error) { return s.sortTop(in,
 // sortTop is sort, but may leave out rows that the cut does not want. With one series, it leaves out all those.
 func (s *shaper) sortTop(in stream, o order, wanted cut) (*Table, error) {
 	const leadersSize = 1 << 20 // more would not stay in the cache
-	g, top := &guess{order: o}, wanted.top
+	g, top := &guess{order: o, doubts: make([]leastError, len(o))}, wanted.top
 	if wanted.series > 0 {
 		top = 0
 	}
@@ -86,6 +108,9 @@ func (s *shaper) sortTop(in stream, o order, wanted cut) (*Table, error) {
 			}
 			return addLeaders(sorter.Writer(core), page, o[:wanted.series], o[wanted.series:], leading[core])
 		})
+		if err == nil {
+			err = g.doubt()
+		}
 		if err == nil {
 			run, err := sorter.Sort(false)
 			if err != nil {

@@ -66,8 +66,14 @@ const (
 	readPoints
 	readCommas
 
+	// It also notes the marks of the numbers that the mark changes, such as 1.250.
+	eitherWithPoint
+	eitherWithComma
+
 	// AllReadings has every bit set.
 	AllReadings Reading = 1<<iota - 1
+
+	eitherWithBoth = eitherWithPoint | eitherWithComma
 )
 
 // Mixed says whether a tally took both numbers and times, which have no order between them.

@@ -12,11 +12,9 @@ const (
 	PlainNumber                 // a number that reads the same without a decimal mark being given
 	MarkedNumber                // a number that needs its input's decimal mark, such as 1,5
 	Seconds                     // a time
+	Milliseconds                // a duration
 	InDoubt                     // a number that its inputs' decimal marks do not agree on
 )
-
-// HasValue says whether the text stands for a known number, or number of seconds.
-func (m Meaning) HasValue() bool { return m != Unknown && m != InDoubt }
 
 // IsNumber says whether the text stands for a known number that is no time.
 func (m Meaning) IsNumber() bool { return m == PlainNumber || m == MarkedNumber }
@@ -39,11 +37,14 @@ func (c *Column) Meaning(row int) (Meaning, decimal.Decimal) {
 	return Meaning(c.scales[row]), c.wide[row]
 }
 
-// ReadNumber returns the value of a cell of Text, or else the number that it plainly spells.
+// ReadNumber returns the value that a cell of Text sorts by: its own, or else the number that it plainly spells.
 func (c *Column) ReadNumber(row int) (d decimal.Decimal, ok bool) {
 	if meaning, value := c.Meaning(row); meaning != Unknown {
-		return value, meaning.HasValue()
+		return value, true
 	}
 	d, err := decimal.Parse(c.Text(row), 0)
 	return d, err == nil
 }
+
+// DoubtAdvice says what settles a number that is InDoubt.
+const DoubtAdvice = "give --decimal-comma (1.234,5) or --decimal-point (1,234.5)"
