@@ -24,7 +24,7 @@ import (
 
 var pairSource = detect.Reading{Name: "in", Layout: format.Layout{
 	Format: format.Pairs, Delimiter: ';', Names: []string{"key", "value"},
-}, Columns: []content.Column{{Name: "$1", Seen: content.ByteOrderMark}, {Name: "$2", SeenAll: true}}}
+}, Columns: []content.Column{{Name: "$1", Seen: content.ByteOrderMark}, {Name: "$2", Mark: '.', MarkGiven: true, SeenAll: true}}}
 
 // naiveChallenge reads key;value text a line at a time.
 func naiveChallenge(text string) (groups map[string][]*big.Rat, decimals int, used int64, bad []int) {
