@@ -32,7 +32,7 @@ func mergeShards(parts ...[]byte) (*merge.Result, error) {
 		}
 	}
 	if err := union.CheckShards(m.Saved().Shards); err != nil {
-		return nil, err
+		return nil, publicError(err)
 	}
 	return merge.Finish((*aggregate.Partial)(m.Saved()), merge.Options{})
 }

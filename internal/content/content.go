@@ -137,7 +137,7 @@ func (s Set) Doubt(field string) string {
 	case s.Has(Point) && s.Has(Comma) && s.Has(Misread|PointGuessed):
 		doubt = "%s has numbers with a decimal point and numbers with a decimal comma: " + markFlags
 	case s.Has(PointGuessed) && !s.Has(Point|Comma) && s.Has(CommaNearby):
-		doubt = "the point in the numbers of %s may group thousands, as another column has decimal commas: " + markFlags
+		doubt = "the numbers of %s fit either decimal mark, and another column has decimal commas: " + markFlags
 	case s.Has(PointGuessed) && s.Has(Comma), misread && s.Has(Point|Comma|EitherMark):
 		doubt = "the first rows of some input leave the decimal mark of %s in doubt: " + markFlags
 	case misread && s.Has(QuotedKey):

@@ -103,6 +103,9 @@ func vote(text []byte) (winner format.Layout, p poll) {
 // Those are taken if every line fits, and the query names a field that only they would have.
 func (d *detector) voteOrMetrics(text []byte) (format.Layout, poll) {
 	winner, p := vote(text)
+	if bytes.IndexByte(text, '\t') >= 0 { // a key, a tab and a value are a table
+		return winner, p
+	}
 	for _, f := range d.needs.Fields {
 		metrics := format.Layout{Format: format.Influx}
 		if name := f.Flat(); name == "name" || name == "value" {

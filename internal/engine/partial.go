@@ -13,7 +13,7 @@ import (
 )
 
 // A Partial is the state of a query over the text that one Folder was given.
-// Package engine finishes it, or unites it with others.
+// Package union finishes it, or unites it with others.
 type Partial struct {
 	inputNotes []string // of Fold and FoldStream; a run on workers has them in its summary
 

@@ -14,7 +14,7 @@ import (
 	"github.com/rowfold/rowfold/internal/kernel"
 )
 
-// Package aggregate tests key;value rows against an oracle, once they are decoded.
+// The engine tests key;value rows against an oracle, once they are decoded.
 
 func scanPairs(t rapid.TB, layout format.Layout, value field.Field, k kernel.Kernel, text string, use func(*batch.Batch)) {
 	t.Helper()

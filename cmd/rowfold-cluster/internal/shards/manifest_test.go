@@ -16,7 +16,7 @@ import (
 // notCarried are the fields of a worker.Job that each machine sets for itself. Any
 // other must come through the manifest, down to the last field of each struct.
 var notCarried = []string{
-	"Inputs", "Pinned", "Shard", "Uncounted", "Unsaved", "TempDir", "Rejects", "Progress", "Trace",
+	"Inputs", "Pinned", "Shard", "Uncounted", "Unsaved", "TempDir", "Rejects", "Progress", "Trace", "unprinted",
 	"Read.Stdin", "Pool.Command", "Pool.Env", "Pool.Logger",
 }
 
