@@ -30,19 +30,19 @@ func percentile(c *call) Finisher {
 func median(c *call) Finisher { return quantile(c, decimal.New(5, 1)) }
 
 func quantile(c *call, share decimal.Decimal) Finisher {
-	i, state := need[bags](c, c.args[0])
+	i, state := need[multisets](c, c.args[0])
 	j := len(state.shares)
 	state.shares = append(state.shares, share)
 	return func(g *Groups, out *typed.Column) {
 		out.Reset(typed.Number)
-		g.Tallies[i].(*tally.Bags).Percentiles(out, g.From, g.To, j)
+		g.Tallies[i].(*tally.Quantiles).Percentiles(out, g.From, g.To, j)
 	}
 }
 
-type bags struct{ shares []decimal.Decimal }
+type multisets struct{ shares []decimal.Decimal }
 
-func (b *bags) newTally(Settings) tally.Tally { return &tally.Bags{Shares: b.shares} }
+func (b *multisets) newTally(Settings) tally.Tally { return &tally.Quantiles{Shares: b.shares} }
 
-func (*bags) compile(in Input, t tally.Tally, args []*syntax.Expr) Feed {
-	return newFeed(in.Numbers(args[0]), t.(*tally.Bags).Add)
+func (*multisets) compile(in Input, t tally.Tally, args []*syntax.Expr) Feed {
+	return newFeed(in.Numbers(args[0]), t.(*tally.Quantiles).Add)
 }

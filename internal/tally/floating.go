@@ -6,7 +6,7 @@ import (
 
 // Long floats, such as 8.746855884504896, share no scale. But one of up to 17
 // digits has an integer that sorts as it does: its exponent times 10^17, plus its
-// digits, with its sign. So they can go in bags of their own, as integers.
+// digits, with its sign. So they can go in multisets of their own, as integers.
 const (
 	floatDigits   = 17
 	floatUnit     = 1e17

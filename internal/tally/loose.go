@@ -9,7 +9,7 @@ import (
 )
 
 // looseNumbers lists the numbers of all groups together, as they came. With
-// millions of groups of a few numbers each, a bag for each would cost far more.
+// millions of groups of a few numbers each, a multiset for each would cost far more.
 type looseNumbers struct {
 	groups []uint32
 	values []int64
@@ -50,7 +50,7 @@ func (l *looseNumbers) index(groups int) {
 
 // addLoose adds a batch to the loose numbers, unless they would be too many for their
 // groups or some number does not fit.
-func (b *Bags) addLoose(groups []uint32, n *column.Numbers) bool {
+func (b *Quantiles) addLoose(groups []uint32, n *column.Numbers) bool {
 	l := &b.loose
 	if len(l.values)+len(groups) > min(fewNumbers*b.groups, mostLoose) || n.Scale > b.scale && len(l.values) > 0 {
 		return false
@@ -75,12 +75,12 @@ func (b *Bags) addLoose(groups []uint32, n *column.Numbers) bool {
 	return true
 }
 
-// useBags gives every group a bag from now on.
-func (b *Bags) useBags() {
-	if b.bagged {
+// useMultisets gives every group a multiset from now on.
+func (b *Quantiles) useMultisets() {
+	if b.inMultisets {
 		return
 	}
-	b.bagged = true
+	b.inMultisets = true
 	b.Grow(b.groups)
 	for i, group := range b.loose.groups {
 		b.addFresh(group, b.loose.values[i])
@@ -88,20 +88,20 @@ func (b *Bags) useBags() {
 	b.loose.reset()
 }
 
-// unpacked returns those of a group's numbers that are in no chunk, wide bag or bag of floats.
-func (b *Bags) unpacked(group uint32) []int64 {
-	if b.bagged {
-		return b.bags[group].fresh
+// unpacked returns those of a group's numbers that are in no chunk, wide multiset or multiset of floats.
+func (b *Quantiles) unpacked(group uint32) []int64 {
+	if b.inMultisets {
+		return b.multisets[group].fresh
 	}
 	return b.loose.of(group, b.groups)
 }
 
 // encodeLoose appends a scale, how many numbers each group has loose, and those numbers.
-func (b *Bags) encodeLoose(dst []byte, groups []uint32) []byte {
+func (b *Quantiles) encodeLoose(dst []byte, groups []uint32) []byte {
 	counts, values := b.counts[:0], b.ints[:0]
 	for _, group := range groups {
 		numbers := b.unpacked(group)
-		if b.bagged && len(numbers) > fewNumbers {
+		if b.inMultisets && len(numbers) > fewNumbers {
 			numbers = nil
 		}
 		counts = append(counts, int64(len(numbers)))
@@ -113,7 +113,7 @@ func (b *Bags) encodeLoose(dst []byte, groups []uint32) []byte {
 	return wire.AppendInts(wire.AppendInts(wire.AppendUint(dst, b.scale), counts), values)
 }
 
-func (b *Bags) mergeLoose(r *wire.Reader, groups []uint32) {
+func (b *Quantiles) mergeLoose(r *wire.Reader, groups []uint32) {
 	numbers := column.Numbers{Scale: r.UpTo(column.MaxScale), Regular: true}
 	b.counts, b.owners = r.Counts(b.counts, len(groups)), b.owners[:0]
 	for i, count := range b.counts {

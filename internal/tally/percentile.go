@@ -19,8 +19,8 @@ type answer struct {
 }
 
 // Percentiles appends one of the Shares of each of a run of groups.
-func (b *Bags) Percentiles(out *typed.Column, from, to uint32, share int) {
-	if !b.bagged && len(b.concluded.items) == 0 {
+func (b *Quantiles) Percentiles(out *typed.Column, from, to uint32, share int) {
+	if !b.inMultisets && len(b.concluded.items) == 0 {
 		b.loosePercentiles(out, from, to, b.Shares[share])
 		return
 	}
@@ -37,7 +37,7 @@ func (b *Bags) Percentiles(out *typed.Column, from, to uint32, share int) {
 }
 
 // loosePercentiles works in integers wherever they are sure not to overflow.
-func (b *Bags) loosePercentiles(out *typed.Column, from, to uint32, share decimal.Decimal) {
+func (b *Quantiles) loosePercentiles(out *typed.Column, from, to uint32, share decimal.Decimal) {
 	const mostPlaces, largest = 6, 1 << 40
 	part, _ := share.Scaled(share.Scale())
 	unit := column.Pow10[min(share.Scale(), mostPlaces)]
@@ -75,8 +75,8 @@ func sortFew(numbers []int64) {
 }
 
 // answer works out all the Shares of a run of groups.
-func (b *Bags) answer(from, to uint32) {
-	b.useBags()
+func (b *Quantiles) answer(from, to uint32) {
+	b.useMultisets()
 	b.answered, b.answers = from, grow.Zeroed(b.answers[:0], int(to-from)*len(b.Shares))
 	var lists []sortedList
 	for group := from; group < to; group++ {
@@ -97,8 +97,8 @@ func (b *Bags) answer(from, to uint32) {
 }
 
 // Each is part of Collector.
-func (b *Bags) Each(group uint32, yield func(value []byte, count int64)) {
-	if !b.bagged {
+func (b *Quantiles) Each(group uint32, yield func(value []byte, count int64)) {
+	if !b.inMultisets {
 		for _, v := range b.unpacked(group) {
 			b.chunk = sortkey.AppendScaled(b.chunk[:0], v, b.scale)
 			yield(b.chunk, 1)
@@ -114,7 +114,7 @@ func (b *Bags) Each(group uint32, yield func(value []byte, count int64)) {
 }
 
 // Conclude is part of Collector.
-func (b *Bags) Conclude(group uint32, total int64, sorted iter.Seq2[[]byte, int64]) {
+func (b *Quantiles) Conclude(group uint32, total int64, sorted iter.Seq2[[]byte, int64]) {
 	found := map[int64]decimal.Decimal{}
 	var wanted []int64
 	for _, share := range b.Shares {
@@ -161,11 +161,11 @@ const mostApart = 4
 
 // sortedLists appends a list for each form that a group's numbers are in, and
 // perhaps for each of up to so many chunks.
-func (b *Bags) sortedLists(lists []sortedList, group uint32, apart int) []sortedList {
+func (b *Quantiles) sortedLists(lists []sortedList, group uint32, apart int) []sortedList {
 	const longChunk = 256 // runs
 	b.pack(group)
-	bag := &b.bags[group]
-	if bag.chunks > apart || bag.runs < longChunk*bag.chunks*bag.chunks {
+	multiset := &b.multisets[group]
+	if multiset.chunks > apart || multiset.runs < longChunk*multiset.chunks*multiset.chunks {
 		scale, moved := b.unite(group)
 		if moved {
 			b.replaceChunks(group, scale)
@@ -173,8 +173,8 @@ func (b *Bags) sortedLists(lists []sortedList, group uint32, apart int) []sorted
 		}
 		lists = b.appendList(lists, &b.runs, scale)
 	} else {
-		r := wire.NewReader(bag.packed)
-		for i := range bag.chunks {
+		r := wire.NewReader(multiset.packed)
+		for i := range multiset.chunks {
 			c := readChunk(r)
 			b.apart[i].read(c)
 			lists = b.appendList(lists, &b.apart[i], c.scale)
@@ -188,13 +188,13 @@ func (b *Bags) sortedLists(lists []sortedList, group uint32, apart int) []sorted
 		}
 		lists = append(lists, list)
 	}
-	if b.floats != nil && int(group) < len(b.floats.bags) {
+	if b.floats != nil && int(group) < len(b.floats.multisets) {
 		return b.floats.sortedLists(lists, group, apart)
 	}
 	return lists
 }
 
-func (b *Bags) appendList(lists []sortedList, r *runs, scale int) []sortedList {
+func (b *Quantiles) appendList(lists []sortedList, r *runs, scale int) []sortedList {
 	if len(r.values) == 0 {
 		return lists
 	}

@@ -73,7 +73,7 @@ func TestSpillingChangesNothing(t *testing.T) {
 	}
 }
 
-// One group's numbers, in each form that a bag has, are saved in blocks that little memory can merge.
+// One group's numbers, in each form that a multiset has, are saved in blocks that little memory can merge.
 func TestOneLargeGroupMergesInLittleMemory(t *testing.T) {
 	random, text := rand.New(rand.NewPCG(7, 8)), []byte("x\n")
 	for range 300_000 {

@@ -2,31 +2,31 @@ package tally
 
 import "github.com/rowfold/rowfold/internal/wire"
 
-// partRuns is the most different numbers of one form in a part of a bag.
+// partRuns is the most different numbers of one form in a part of a multiset.
 const partRuns = 128 << 10
 
 // Parts is part of Divisible.
-func (b *Bags) Parts(group uint32) int {
-	if !b.bagged && len(b.loose.values) < partRuns {
+func (b *Quantiles) Parts(group uint32) int {
+	if !b.inMultisets && len(b.loose.values) < partRuns {
 		return 1
 	}
 	most := len(b.unpacked(group))
-	if b.bagged {
-		most += b.bags[group].runs
+	if b.inMultisets {
+		most += b.multisets[group].runs
 	}
 	if wide := b.wide.find(group); wide != nil {
 		most += len(wide.runs)
 	}
-	if b.floats != nil && int(group) < len(b.floats.bags) {
-		most = max(most, len(b.floats.bags[group].fresh)+b.floats.bags[group].runs)
+	if b.floats != nil && int(group) < len(b.floats.multisets) {
+		most = max(most, len(b.floats.multisets[group].fresh)+b.floats.multisets[group].runs)
 	}
 	return most/partRuns + 1
 }
 
 // EncodePart is part of Divisible. A group's parts must be asked for in order, with nothing between.
-func (b *Bags) EncodePart(dst []byte, group uint32, part int) []byte {
+func (b *Quantiles) EncodePart(dst []byte, group uint32, part int) []byte {
 	if part == 0 {
-		b.useBags()
+		b.useMultisets()
 		b.parted = b.sortedLists(b.parted[:0], group, 0)
 	}
 	chunks, wide, floats := []byte{0}, []byte{0}, []byte{0}
@@ -35,7 +35,7 @@ func (b *Bags) EncodePart(dst []byte, group uint32, part int) []byte {
 		switch {
 		case from >= to:
 		case list.wide != nil:
-			wide = append(encodeWideBag([]byte{1}, &wideBag{runs: list.wide[from:to]}), 0)
+			wide = append(encodeWideMultiset([]byte{1}, &wideMultiset{runs: list.wide[from:to]}), 0)
 		case list.floating:
 			floats = (&runs{values: list.values[from:to], counts: list.counts[from:to]}).appendChunk([]byte{1, 1}, list.scale)
 		default:

@@ -7,8 +7,8 @@ import (
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
-// A wideBag holds a group's numbers that are too long for a chunk.
-type wideBag struct {
+// A wideMultiset holds a group's numbers that are too long for a chunk.
+type wideMultiset struct {
 	runs  []wideRun
 	swept bool // the runs are in order, with no repeats
 }
@@ -18,18 +18,18 @@ type wideRun struct {
 	count  int64
 }
 
-func (b *Bags) addWide(group uint32, run wideRun) {
-	bag := b.wide.need(group)
-	if len(bag.runs) == cap(bag.runs) {
-		if len(bag.runs) >= plentyFresh {
-			bag.sweep()
+func (b *Quantiles) addWide(group uint32, run wideRun) {
+	multiset := b.wide.need(group)
+	if len(multiset.runs) == cap(multiset.runs) {
+		if len(multiset.runs) >= plentyFresh {
+			multiset.sweep()
 		}
-		bag.runs = roomIn(b, bag.runs, max(len(bag.runs), 1))
+		multiset.runs = roomIn(b, multiset.runs, max(len(multiset.runs), 1))
 	}
-	bag.runs, bag.swept = append(bag.runs, run), false
+	multiset.runs, multiset.swept = append(multiset.runs, run), false
 }
 
-func (w *wideBag) sweep() {
+func (w *wideMultiset) sweep() {
 	if w.swept {
 		return
 	}
@@ -45,10 +45,10 @@ func (w *wideBag) sweep() {
 	w.runs, w.swept = united, true
 }
 
-// encodeWideBag leaves the sorting to whoever reads the bag in the end.
-func encodeWideBag(dst []byte, bag *wideBag) []byte {
-	dst = wire.AppendUint(dst, len(bag.runs))
-	for _, run := range bag.runs {
+// encodeWideMultiset leaves the sorting to whoever reads the multiset in the end.
+func encodeWideMultiset(dst []byte, multiset *wideMultiset) []byte {
+	dst = wire.AppendUint(dst, len(multiset.runs))
+	for _, run := range multiset.runs {
 		dst = wire.AppendUint(run.number.Encode(dst), run.count)
 	}
 	return dst
