@@ -36,6 +36,9 @@ func (t *tracker) startTotal() (err error) {
 		t.job.unprinted = "count(*)"
 	}
 	if t.From != nil && t.From.State.Rows().Read > 0 {
+		if err := t.keepWindow(t.From.Window); err != nil {
+			return err
+		}
 		if t.total, err = t.takeOver(t.From.State); err != nil {
 			return err
 		}
@@ -47,6 +50,19 @@ func (t *tracker) startTotal() (err error) {
 	}
 	t.summary.Expired, err = t.moveWindow()
 	return err
+}
+
+// keepWindow refuses to reach back to the buckets that an earlier result has dropped.
+func (t *tracker) keepWindow(dropped *union.Window) error {
+	if dropped == nil {
+		return nil
+	}
+	if t.Window == 0 || t.Window > dropped.Length {
+		return fmt.Errorf("%w: its window has dropped the rows before %s: give a --window of at most %v, or start a new state",
+			ErrResume, dropped.Start.Format(time.RFC3339), dropped.Length)
+	}
+	t.dropped, t.windowStart = dropped, dropped.Start
+	return nil
 }
 
 func (t *tracker) takeOver(earlier union.Partial) (*union.Union, error) {
@@ -67,7 +83,7 @@ func (t *tracker) takeOver(earlier union.Partial) (*union.Union, error) {
 // addToTotal takes over the groups of a pass, and counts the rows that the window leaves out.
 func (t *tracker) addToTotal(pass *union.Union, summary *Summary) (err error) {
 	if !t.windowStart.IsZero() {
-		if summary.Late, err = pass.DropBefore(t.windowStart); err != nil {
+		if summary.Late, err = t.trim(pass); err != nil {
 			return err
 		}
 	}
@@ -109,12 +125,20 @@ func (t *tracker) moveWindow() (rows int64, err error) {
 	if err != nil || !found {
 		return 0, err
 	}
-	start := end.Add(-max(t.Window, end.Sub(newest)))
-	if start.Equal(t.windowStart) {
+	if start := end.Add(-max(t.Window, end.Sub(newest))); t.windowStart.IsZero() || start.After(t.windowStart) {
+		t.windowStart = start
+	} else if t.swept { // before that, a merged result may still hold earlier buckets
 		return 0, nil
 	}
-	t.windowStart = start
-	return t.total.DropBefore(start)
+	return t.trim(t.total)
+}
+
+// trim drops the buckets before the window, and returns how many rows they had.
+func (t *tracker) trim(u *union.Union) (rows int64, err error) {
+	if rows, err = u.DropBefore(t.windowStart); rows > 0 {
+		t.dropped = &union.Window{Start: t.windowStart, Length: t.Window}
+	}
+	return rows, err
 }
 
 // result returns the total with its origin.
@@ -126,7 +150,7 @@ func (t *tracker) result() (_ *aggregate.Partial, err error) {
 		}
 	}
 	if t.saved == nil {
-		t.saved = &aggregate.Partial{State: t.total, Origin: union.Origin{Inputs: t.ledger.Inputs(), Logs: maps.Clone(t.logs)}}
+		t.saved = &aggregate.Partial{State: t.total, Origin: union.Origin{Inputs: t.ledger.Inputs(), Logs: maps.Clone(t.logs), Window: t.dropped}}
 	}
 	return t.saved, nil
 }

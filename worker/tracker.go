@@ -36,7 +36,8 @@ type tracker struct {
 	total       *union.Union
 	saved       *aggregate.Partial // nil once it is out of date
 	summary     Summary
-	windowStart time.Time // zero until there is a bucket
+	dropped     *union.Window // nil until the window has left out a row
+	windowStart time.Time     // zero until there is a bucket
 
 	files     map[filelist.Key]*file
 	pipes     []*pipe

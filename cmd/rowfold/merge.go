@@ -63,6 +63,9 @@ func (f *mergeFlags) Run(_ context.Context, files *cli.Files) error {
 	if err := saved.State.CheckReading(); err != nil {
 		return fmt.Errorf("%s must be saved again: %w", cli.ListSome(f.Files), err)
 	}
+	if saved.Window != nil && len(f.Files) > 1 {
+		f.Warn("a window has dropped rows from before %s, so any earlier bucket may be incomplete", saved.Window.Start.Format(time.RFC3339))
+	}
 	saved.Merged = true
 	summary.Rows = aggregate.Rows(saved.State.Rows())
 	return output.Write((*aggregate.Partial)(saved), order, &summary)

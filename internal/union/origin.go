@@ -17,6 +17,9 @@ type Origin struct {
 	// Rotated files from after that time are read too.
 	Logs map[string]int64 `json:"logs,omitempty"`
 
+	// Window is set once a window has left rows out of the result.
+	Window *Window `json:"window,omitempty"`
+
 	// Merged marks a result that `rowfold merge` saved, which a later merge may replace.
 	Merged bool `json:"merged,omitempty"`
 }
@@ -74,6 +77,7 @@ func (x *originIndex) add(merged *Origin, name string, next Origin) error {
 	if err := x.addShards(merged, name, next.Shards); err != nil {
 		return err
 	}
+	merged.Window = merged.Window.narrower(next.Window)
 	if merged.Logs == nil && len(next.Logs) > 0 {
 		merged.Logs = map[string]int64{}
 	}

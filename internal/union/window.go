@@ -1,6 +1,7 @@
 package union
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -12,6 +13,24 @@ import (
 	"github.com/rowfold/rowfold/internal/shape"
 	"github.com/rowfold/rowfold/internal/times"
 )
+
+// A Window tells which time buckets of a result still have all their rows.
+type Window struct {
+	Start  time.Time     `json:"start"`  // those that start earlier do not
+	Length time.Duration `json:"length"` // a longer window would reach back to them
+}
+
+// narrower returns what holds for two results together. Nil is no window.
+func (w *Window) narrower(other *Window) *Window {
+	if w == nil || other == nil {
+		return cmp.Or(w, other)
+	}
+	both := Window{Start: w.Start, Length: min(w.Length, other.Length)}
+	if other.Start.After(w.Start) {
+		both.Start = other.Start
+	}
+	return &both
+}
 
 // bucketOf returns a function that gives the start of a key's time bucket, if it has one.
 func (u *Union) bucketOf() (start func(key []byte) (int64, bool), width string, err error) {
