@@ -175,14 +175,10 @@ func (d *detector) takeGivenLog(given format.Layout) error {
 	case d.hints.format().IsWrapper():
 		given, _ = d.proposeLog(sample, given, nil)
 	case given.Format != format.Lines && d.hints.format() != format.Pattern:
+		var err error
 		wrapped, _ := d.proposeLog(sample, given, nil)
-		given = given.WithHeader(sample)
-		isWrapped, err := d.prefersWrapped(wrapped, given, sample)
-		if err != nil {
+		if given, err = d.keepWrappers(wrapped, sample, nil); err != nil {
 			return err
-		}
-		if isWrapped {
-			given = wrapped
 		}
 	}
 	return d.takeLog(given)

@@ -2,7 +2,6 @@ package detect
 
 import (
 	"bytes"
-	"errors"
 	"slices"
 	"strings"
 
@@ -126,46 +125,4 @@ func misfits(layout format.Layout, text []byte) (n int) {
 		return bytes.Count(text, []byte("\n"))
 	}
 	return n
-}
-
-// prefersWrapped says whether a format that the flags give is that of the whole line, or
-// of what a wrapper carries. It goes by which fits more lines.
-func (d *detector) prefersWrapped(wrapped, bare format.Layout, sample []byte) (bool, error) {
-	if len(wrapped.Wrappers) == 0 {
-		return false, nil
-	}
-	w := wrapped.Wrappers[0]
-	isDockersJSON := w == format.Docker && bare.Format == format.JSONL // which fits every line as it is
-	if inside, outside := misfits(wrapped, sample), misfits(bare, sample); inside != outside && !isDockersJSON {
-		return inside < outside, nil
-	}
-	named, _, _ := bare.Fields(sample, maxNames)
-	if slices.ContainsFunc(d.needs.Fields, func(f field.Field) bool {
-		return (w.Has(f) || w == format.Docker && !f.IsLine()) && !slices.ContainsFunc(named, func(n field.Field) bool { return isWithin(n, f) })
-	}) {
-		return true, nil
-	}
-	switch {
-	case isDockersJSON, w == format.Timestamps:
-		return false, nil
-	case w != format.Syslog || bare.Format != format.Pattern:
-		return true, nil
-	case !d.needs.Explore && cells(wrapped, d.needs.Fields, sample) != cells(bare, d.needs.Fields, sample):
-		return false, errors.New("--pattern fits both the whole line and syslog's msg, with different groups: " +
-			"give --format pattern for the line, or --format syslog for the message")
-	}
-	return false, nil
-}
-
-// cells returns all that a layout finds of some fields.
-func cells(layout format.Layout, fields []field.Field, text []byte) string {
-	var all []byte
-	scanSample(layout, fields, text, func(b *batch.Batch) {
-		for row := range b.Rows() {
-			for i := range b.Columns {
-				all = append(append(all, b.Columns[i].Cell(row)...), '\n')
-			}
-		}
-	})
-	return string(all)
 }

@@ -33,7 +33,7 @@ func (l Layout) newWrapped(fields []field.Field, k kernel.Kernel) (layer.Splitte
 	if len(l.Wrappers) == 0 {
 		return l.newBare(fields, k)
 	}
-	outer, inner := Layout{Format: l.Wrappers[0], Year: l.Year, Written: l.Written}, l.inner()
+	outer, inner := Layout{Format: l.Wrappers[0], Year: l.Year, Written: l.Written}, l.Inner()
 	envelope := outer.Format.entry().envelope
 	if envelope == nil {
 		return nil, fmt.Errorf("unknown wrapper %q", outer.Format)

@@ -55,7 +55,7 @@ func ProposeColumns(text []byte) (l Layout, fits, proves bool) {
 // Unread returns the first values in an access log that come after its format's last variable.
 func (l Layout) Unread(text []byte) []byte {
 	if len(l.Wrappers) > 0 {
-		return l.inner().Unread(l.Wrappers[0].Unwrap(text))
+		return l.Inner().Unread(l.Wrappers[0].Unwrap(text))
 	}
 	if l.Format != Access {
 		return nil
@@ -118,7 +118,7 @@ func (l Layout) Fields(text []byte, most int) (fields []field.Field, more bool, 
 // wrappedFields lists the inner log's fields, and then the wrapper's.
 func (l Layout) wrappedFields(text []byte, most int) (fields []field.Field, more bool, err error) {
 	wrapper := l.Wrappers[0]
-	fields, more, err = l.inner().Fields(wrapper.Unwrap(text), most)
+	fields, more, err = l.Inner().Fields(wrapper.Unwrap(text), most)
 	for _, name := range wrapper.entry().envelope.Names {
 		if !slices.ContainsFunc(fields, func(f field.Field) bool { return f.Flat() == name }) {
 			fields = append(fields, field.Named(name))

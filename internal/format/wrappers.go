@@ -52,8 +52,8 @@ func (l Layout) Inside(wrapper Format) Layout {
 	return l
 }
 
-// inner returns the layout of what the outermost wrapper carries.
-func (l Layout) inner() Layout {
+// Inner returns the layout of what the outermost wrapper carries.
+func (l Layout) Inner() Layout {
 	l.Wrappers = l.Wrappers[1:]
 	return l
 }
