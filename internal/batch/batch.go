@@ -60,6 +60,9 @@ type BadRow struct {
 
 	// Fatal says that the rows after it would be misread, so it cannot be skipped.
 	Fatal bool
+
+	// Apart says that it cannot be more of the record above, so --multiline leaves it bad.
+	Apart bool
 }
 
 // A Column holds one field of every row of a batch, without quotes or escapes.

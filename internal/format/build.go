@@ -31,14 +31,17 @@ func (l Layout) newSplitter(fields []field.Field, k kernel.Kernel) (layer.Splitt
 
 func (l Layout) newWrapped(fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
 	if len(l.Wrappers) == 0 {
-		return l.newBare(fields, k)
+		s, err := l.newBare(fields, k)
+		if l.JoinLines && l.Format != Pattern && l.Format != Syslog { // the messages of those may hold anything
+			s = layer.ApartRecords{Splitter: s, IsRecord: startsRecord}
+		}
+		return s, err
 	}
 	outer, inner := Layout{Format: l.Wrappers[0], Year: l.Year, Written: l.Written}, l.Inner()
-	envelope := outer.Format.entry().envelope
-	if envelope == nil {
+	if !outer.Format.IsWrapper() {
 		return nil, fmt.Errorf("unknown wrapper %q", outer.Format)
 	}
-	return layer.NewWrapper(envelope,
+	return layer.NewWrapper(l.envelope(),
 		func(fields []field.Field) (layer.Splitter, error) { return outer.newBare(fields, k) },
 		func(fields []field.Field) (layer.Splitter, error) { return inner.newWrapped(fields, k) },
 		l.SelfNamed(), fields)

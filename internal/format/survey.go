@@ -22,6 +22,17 @@ func Recognize(line []byte) (Layout, bool) {
 	return Layout{}, false
 }
 
+// startsRecord says whether a line is a record from its first byte on. The lines of a stack
+// trace may have pairs too, but only after an indent or other words.
+func startsRecord(line []byte) bool {
+	word, _, _ := bytes.Cut(line, []byte(" "))
+	if len(word) == 0 || word[0] <= ' ' {
+		return false
+	}
+	l, ok := Recognize(line)
+	return ok && (l.Format != Logfmt || bytes.IndexByte(word, '=') > 0)
+}
+
 // RecognizeHeader returns the layout of the log format that the first lines of text declare, if they do.
 func RecognizeHeader(text []byte) (Layout, bool) {
 	for i := range formats {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/format/internal/layer"
 	"github.com/rowfold/rowfold/internal/kernel"
 )
 
@@ -60,3 +61,12 @@ func (l Layout) Inner() Layout {
 
 // Uses says whether a format is the layout's, or one of its wrappers.
 func (l Layout) Uses(f Format) bool { return l.Format == f || slices.Contains(l.Wrappers, f) }
+
+// envelope describes the outermost wrapper, as this layout reads it.
+func (l Layout) envelope() *layer.Envelope {
+	e := *l.Wrappers[0].entry().envelope
+	if !l.JoinLines {
+		e.Sources = nil
+	}
+	return &e
+}

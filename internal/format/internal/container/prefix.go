@@ -14,7 +14,10 @@ import (
 //
 //	web-1  | the line
 //	[pod/web-5d9c7b/app] the line
-var Source = layer.Envelope{Names: []string{"_source"}, Owned: []string{"_source"}, Payload: "_line", Advice: advice}
+var Source = layer.Envelope{
+	Names: []string{"_source"}, Owned: []string{"_source"}, Sources: []string{"_source"},
+	Payload: "_line", Advice: advice,
+}
 
 // Timestamps describes what --timestamps makes docker, compose and kubectl put before each line.
 // Many programs start their own lines so, and so the time stays in _line.

@@ -83,17 +83,19 @@ func (m *Multiline) cut(b *batch.Batch, used int) (rows, end int) {
 // attach extends each row over the bad lines below it. NULs may hide a record, so they stay bad.
 func (m *Multiline) attach(b *batch.Batch, used int) {
 	m.bad, m.appended = m.bad[:0], m.appended[:0]
-	row := -1
+	row, isOpen := -1, false // nothing goes on a record past a line that is apart from it
 	for _, bad := range b.Bad {
 		for row+1 < b.Rows() && b.Starts[row+1] < bad.Start {
-			row++
+			row, isOpen = row+1, true
 		}
 		switch {
 		case int(bad.Start) >= used:
 		case bad.Fatal, bad.Cause == lines.ErrOtherLine.Error(), strings.HasPrefix(bad.Cause, lines.ErrNULs.Error()):
 			m.bad = append(m.bad, bad)
-		case row < 0:
-			bad.Cause = "the line does not fit the format, and no record is above it"
+		case bad.Apart:
+			m.bad, isOpen = append(m.bad, bad), false
+		case !isOpen:
+			bad.Cause = "the line does not fit the format, and no record is straight above it"
 			m.bad = append(m.bad, bad)
 		default:
 			b.Ends[row], m.appended = max(b.Ends[row], bad.End), append(m.appended, bad)
@@ -119,4 +121,21 @@ func (m *Multiline) joinPayloads(b *batch.Batch, column int) {
 	})
 	joined.Found = true
 	lend(first, joined)
+}
+
+// ApartRecords marks the bad lines that are records of some other format, or damaged ones,
+// so that [Multiline] does not hide them in the record above.
+type ApartRecords struct {
+	Splitter
+	IsRecord func(line []byte) bool
+}
+
+// Split cuts as much of a batch as the inner splitter does.
+func (a ApartRecords) Split(b *batch.Batch) int {
+	used := a.Splitter.Split(b)
+	for i := range b.Bad {
+		bad := &b.Bad[i]
+		bad.Apart = a.IsRecord(bytes.TrimRight(b.Text[bad.Start:bad.End], "\r"))
+	}
+	return used
 }

@@ -25,6 +25,10 @@ type Envelope struct {
 	// the same Stream holds more of the payload.
 	Continued, Stream string
 
+	// Sources are the fields that say which program wrote a line. A bad line is apart
+	// from the record above unless they all agree.
+	Sources []string
+
 	// KeepsLine says that _line is the envelope's line, rather than its payload.
 	KeepsLine bool
 
@@ -52,6 +56,7 @@ type Wrapper struct {
 	outer, inner   *stage
 	innerSelfNamed bool
 	columns        []wrappedColumn
+	sources        []batch.Column // the outer stage's columns of Envelope.Sources
 
 	records
 	payloads     buffer
@@ -90,9 +95,14 @@ func NewWrapper(e *Envelope, outer, inner Builder, innerSelfNamed bool, fields [
 		}
 		w.columns = append(w.columns, c)
 	}
+	firstSource := len(outerFields)
+	for _, name := range e.Sources {
+		outerFields = append(outerFields, field.Named(name))
+	}
 	outerSplitter, errOuter := outer(outerFields)
 	innerSplitter, errInner := inner(innerFields)
 	w.outer, w.inner = newStage(outerSplitter, len(outerFields)), newStage(innerSplitter, len(innerFields))
+	w.sources = w.outer.Columns[firstSource:]
 	return w, cmp.Or(errOuter, errInner)
 }
 
@@ -153,12 +163,33 @@ func (w *Wrapper) listBad(b *batch.Batch, used int) {
 			i--
 		}
 		bad.Start, bad.End = w.outer.Starts[w.list[i].first], w.outer.Ends[w.list[i].last]
-		if bad.Cause != lines.ErrOtherLine.Error() && !strings.Contains(bad.Cause, "--multiline") {
+		switch {
+		case bad.Cause == lines.ErrOtherLine.Error(), bad.Apart:
+		case w.followsOtherSource(i):
+			bad.Cause, bad.Apart = otherSource, true
+		case !strings.Contains(bad.Cause, "--multiline"):
 			bad.Cause += w.envelope.Advice
 		}
 		b.Bad = append(b.Bad, bad)
 	}
 	slices.SortFunc(b.Bad, func(a, b batch.BadRow) int { return cmp.Compare(a.Start, b.Start) })
+}
+
+const otherSource = "the line does not fit the format, and the record above is another program's: read one program at a time"
+
+// followsOtherSource says whether another program wrote the last good record above this one.
+func (w *Wrapper) followsOtherSource(record int) bool {
+	below, _ := slices.BinarySearch(w.kept, uint32(record))
+	if below == 0 {
+		return false
+	}
+	row, above := int(w.list[record].first), int(w.list[w.kept[below-1]].first)
+	for i := range w.sources {
+		if c := &w.sources[i]; !bytes.Equal(c.Cell(row), c.Cell(above)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *Wrapper) fill(to *batch.Column, c *wrappedColumn) {

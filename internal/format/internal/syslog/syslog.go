@@ -34,7 +34,7 @@ const (
 // Envelope describes syslog as a wrapper round another log.
 var Envelope = layer.Envelope{
 	Names:   []string{"time", "host", "program", "pid", "msg", "facility", "severity", "msgid", "structured_data"},
-	Payload: "msg", KeepsLine: true,
+	Sources: []string{"host", "program", "pid"}, Payload: "msg", KeepsLine: true,
 	Advice: "; if other programs write to this log too, give --skip-bad to leave their lines out, or --format syslog for syslog's own fields",
 }
 
