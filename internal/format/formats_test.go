@@ -37,8 +37,8 @@ var examples = []example{{
 	name: "CRI parts interleave", layout: inside(JSONL, CRI), fields: "a _stream time _line",
 	input: stamp + " stdout P {\"a\":\n" + stamp + " stderr P {\"a\":2,\n" + stamp + " stdout F 1}\n" + stamp + " stdout F {\"a\":3}\n" +
 		stamp + " stderr F \"time\":5}\n" + stamp + " stdout F\n" + stamp + " stdout F oops\nnoise\n" + stamp + " stdout P:x {\"a\":4}\n",
-	rows: []string{`1|stdout|` + stamp + `|{"a":1}`, `2|stderr|5|{"a":2,"time":5}`, `3|stdout|` + stamp + `|{"a":3}`, `4|stdout|` + stamp + `|{"a":4}`},
-	bad:  []int{7, 8},
+	rows: []string{`1|stdout|` + stamp + `|{"a":1}`, `2|stderr|5|{"a":2,"time":5}`, `3|stdout|` + stamp + `|{"a":3}`},
+	bad:  []int{7, 8, 9},
 }, {
 	name: "Docker keeps its own fields", layout: inside(JSONL, Docker), fields: "a time log attrs/tag",
 	input: `{"log":"{\"time\":1,","stream":"stdout","attrs":{"tag":"x"},"time":"T1"}` + "\n" + `{"log":"\"a\":\"\\n\"}\r\n","stream":"stdout","time":"T2"}` + "\n" + `{"a":1}` + "\n",

@@ -49,6 +49,8 @@ type Layout struct {
 	Titles      [][]string // the cells of the lines above it
 	Typed       []int      // the columns of numbers or times
 
+	isSample bool // the input may end within a record
+
 	Start int // where the first record is, after any byte order mark, title and header
 }
 

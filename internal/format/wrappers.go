@@ -26,7 +26,7 @@ func (f Format) Owns(wanted field.Field) bool { return f.entry().envelope.Owns(w
 
 // Unwrap returns the log that a wrapper's lines carry. Those that do not fit are left out.
 func (f Format) Unwrap(text []byte) (inner []byte) {
-	layout, payload := Layout{Format: Lines, Wrappers: []Format{f}}, field.Named("_line")
+	layout, payload := Layout{Format: Lines, Wrappers: []Format{f}, isSample: true}, field.Named("_line")
 	if e := f.entry().envelope; e.KeepsLine {
 		layout, payload = Layout{Format: f}, field.Named(e.Payload)
 	}
@@ -67,6 +67,9 @@ func (l Layout) envelope() *layer.Envelope {
 	e := *l.Wrappers[0].entry().envelope
 	if !l.JoinLines {
 		e.Sources = nil
+	}
+	if l.isSample {
+		e.PartSize = batch.MaxRecord
 	}
 	return &e
 }

@@ -18,7 +18,7 @@ import (
 //	{"log":"the line\n","stream":"stdout","time":"2026-03-01T08:00:00.123456789Z"}
 var Docker = layer.Envelope{
 	Names: []string{"log", "stream", "time", "attrs", "_stream"}, Owned: []string{"log", "stream", "time", "_stream"},
-	Payload: "log", Continued: continued, Stream: "stream", Advice: advice,
+	Payload: "log", Continued: continued, Stream: "stream", PartSize: dockerPart, Advice: advice,
 }
 
 // dockerPart is the size at which Docker splits a line.

@@ -40,8 +40,8 @@ func (r *records) takeEach(outer *batch.Batch) {
 }
 
 // join lists the records up to a place where none is open, and returns that place.
-// The end of the input closes them all.
-func (r *records) join(outer *batch.Batch) (used int) {
+// The end of the input closes those whose last part is under partSize.
+func (r *records) join(outer *batch.Batch, partSize uint32) (used int) {
 	continued, streams := outer.Columns[continuedColumn].Lens, &outer.Columns[streamColumn]
 	if outer.Limit >= len(outer.Text) && !slices.ContainsFunc(continued, func(n uint32) bool { return n != 0 }) {
 		r.takeEach(outer)
@@ -68,6 +68,7 @@ func (r *records) join(outer *batch.Batch) (used int) {
 		}
 	}
 	if len(r.open) == 0 || !outer.More {
+		r.refuseOpen(outer, partSize)
 		return len(outer.Text)
 	}
 	if len(outer.Text)-used > maxOpen {
@@ -78,6 +79,17 @@ func (r *records) join(outer *batch.Batch) (used int) {
 	}
 	r.list = r.list[:whole]
 	return used
+}
+
+// refuseOpen makes a bad row of each record that has lost its end.
+func (r *records) refuseOpen(outer *batch.Batch, partSize uint32) {
+	const cause = "the line starts a record in parts, and the input ends before the last: if the log was rotated there, join its files with cat"
+	for _, o := range slices.Backward(r.open) {
+		if cut := r.list[o.record]; outer.Columns[payloadColumn].Lens[o.latest] >= partSize {
+			outer.Bad = append(outer.Bad, batch.BadRow{Start: outer.Starts[cut.first], End: outer.Ends[cut.last], Cause: cause, Apart: true})
+			r.list = slices.Delete(r.list, o.record, o.record+1)
+		}
+	}
 }
 
 func (r *records) extend(o *openRecord, row uint32) {

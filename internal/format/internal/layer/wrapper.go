@@ -25,6 +25,10 @@ type Envelope struct {
 	// the same Stream holds more of the payload.
 	Continued, Stream string
 
+	// PartSize is the least that a payload holds if more of it is sure to follow. A record
+	// that the input ends after such a part is a bad row.
+	PartSize uint32
+
 	// Sources are the fields that say which program wrote a line. A bad line is apart
 	// from the record above unless they all agree.
 	Sources []string
@@ -112,7 +116,7 @@ func (w *Wrapper) Split(b *batch.Batch) int {
 	if w.envelope.Continued == "" {
 		w.takeEach(&w.outer.Batch)
 	} else {
-		used = w.join(&w.outer.Batch)
+		used = w.join(&w.outer.Batch, w.envelope.PartSize)
 	}
 	w.copyPayloads()
 	w.inner.Context = b.Context
