@@ -35,7 +35,7 @@ func (d *detector) prefersWrapped(w format.Format, inner, bare format.Layout, te
 	inside, outside := fitting(inner, w.Unwrap(text)), fitting(bare, text)
 	named, _, _ := bare.Fields(text, maxNames)
 	needsWrapper := slices.ContainsFunc(d.needs.Fields, func(f field.Field) bool {
-		return (w.Has(f) || w == format.Docker && !f.IsLine()) && !slices.ContainsFunc(named, func(n field.Field) bool { return isWithin(n, f) })
+		return (w.Has(f) || w == format.Docker && !f.IsLine()) && !isNamed(named, f)
 	})
 	switch {
 	case w == format.Docker && bare.Format == format.JSONL: // which fits every line as it is

@@ -116,7 +116,7 @@ func (d *detector) voteOrMetrics(text []byte) (format.Layout, poll) {
 		if winner.Format != format.Lines && winner.Format != format.Logfmt || misfits(metrics, text) > 0 {
 			continue
 		}
-		if named, _, _ := winner.Fields(text, maxNames); !slices.ContainsFunc(named, func(n field.Field) bool { return isWithin(n, f) }) {
+		if named, _, _ := winner.Fields(text, maxNames); !isNamed(named, f) {
 			return metrics, poll{lines: p.lines, votes: p.lines, firstVoted: true}
 		}
 	}

@@ -52,6 +52,8 @@ func TestLogsAreTakenWhereTheirLinesProveThem(t *testing.T) {
 		{text: "host | n\nweb-1 | 5\nweb-2 | 6\n", fields: "n", want: "csv"},
 		{text: syslog + "up\n", fields: "msg", want: "syslog"},
 		{text: syslog + "a=1 host=x\n" + syslog + "it is up\n", fields: "host", want: "syslog"},
+		{text: strings.Repeat(syslog+object, 120) + syslog + "up\n", fields: "program", want: "syslog"},
+		{text: strings.Repeat(syslog+object, 120) + syslog + "up\n", want: "syslog"},
 		{text: syslog + "a=1\n" + syslog + "it is up\n", fields: "a", want: "logfmt inside syslog"},
 		{text: strings.Repeat(syslog+"Proxy web started.\n", 120) + syslog + haproxy, want: "haproxy inside syslog"},
 		{text: syslog + haproxy + syslog + haproxy + syslog + "ran\n", want: "haproxy inside syslog"},
@@ -94,5 +96,14 @@ func TestUnreadValuesArePointedOut(t *testing.T) {
 		if err != nil || strings.Contains(strings.Join(r.Notes, ""), `"0.25"`) != want {
 			t.Errorf("with %q: got %q, %v", logFormat, r.Notes, err)
 		}
+	}
+}
+
+func TestProseIsRefusedWhereMessagesReplaceSyslogsFields(t *testing.T) {
+	const record, prose = "Mar 15 08:00:00 web app[7]: host=db a=1\n", "Mar 15 08:00:00 web sshd[7]: up\n"
+	text := strings.Repeat(record, sampleLines) + prose
+	r, err := readLog(text, "host", Hints{})
+	if rows := fitting(r.Layout, []byte(text)); err != nil || rows != sampleLines || !r.Layout.NoProse {
+		t.Errorf("got %d rows of %+v, %v; want the last line to be bad", rows, r.Layout, err)
 	}
 }

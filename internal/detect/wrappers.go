@@ -38,6 +38,9 @@ func (d *detector) proposeLog(text []byte, given format.Layout, outer []format.F
 		if given.Format == "" && !d.needsInner(inner, innerPoll, carried, wrappers) {
 			inner = format.Layout{Format: format.Lines}
 		}
+		if w == format.Syslog && given.Format == "" && inner.SelfNamed() {
+			inner = d.shareNames(inner, innerPoll, carried)
+		}
 		return inner.Inside(w), p
 	}
 	if given.Format == "" {
@@ -89,6 +92,8 @@ func (d *detector) needsInner(inner format.Layout, p poll, text []byte, wrappers
 		return true
 	case d.hints.format() == last && last == format.Syslog:
 		return false
+	case last == format.Syslog && inner.SelfNamed() && !inner.NeedsHeader() && !d.needs.Explore:
+		return shadows && p.votes == p.lines
 	case d.hints.Multiline && last != format.Syslog:
 		return d.carried(p)
 	case p.votes == p.lines || misfits(inner, text) == 0 && inner.Format != format.Logfmt:
@@ -99,6 +104,28 @@ func (d *detector) needsInner(inner format.Layout, p poll, text []byte, wrappers
 		return d.needs.Explore && 2*p.votes > p.lines
 	}
 	return d.carried(p) && (d.needs.Explore || shadows)
+}
+
+// shareNames settles whose value a name has that both syslog and its messages may give. It is
+// the messages' only if they are all records, and then any later one must be a record too.
+// So in a log that programs share, neither the rest of the query nor the order of lines changes it.
+func (d *detector) shareNames(inner format.Layout, p poll, text []byte) format.Layout {
+	named, _, _ := inner.Fields(text, maxNames)
+	for _, f := range d.needs.Fields {
+		switch {
+		case len(f.Path) != 1 || !format.Syslog.Has(f):
+		case p.votes == p.lines && d.hints.format() != format.Syslog && isNamed(named, f):
+			inner.NoProse = true
+		default:
+			inner.Owned = append(inner.Owned, f.Path[0].Name)
+		}
+	}
+	return inner
+}
+
+// isNamed says whether some of the named fields is f, or a part of it.
+func isNamed(named []field.Field, f field.Field) bool {
+	return slices.ContainsFunc(named, func(n field.Field) bool { return isWithin(n, f) })
 }
 
 // isWithin says whether a field is another, or a part of it.

@@ -107,7 +107,7 @@ func newJSONL(_ Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, 
 
 func newLogfmt(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
 	s := logfmt.New(fields, k)
-	s.RefuseProse = l.JoinLines
+	s.RefuseProse = l.JoinLines || l.NoProse
 	return s, nil
 }
 

@@ -38,6 +38,10 @@ type Layout struct {
 	Year    int
 	Written time.Time `json:",omitzero"`
 
+	// Owned are more of syslog's fields that no inner record replaces.
+	Owned []string
+
+	NoProse   bool // a line of logfmt with no key=value is bad
 	JoinLines bool // a line that does not fit goes on the record above
 	OpenEnded bool // the last of Columns takes the rest of a row that is out of line
 	Header    bool // Names are a table's own, and not $1, $2 and so on

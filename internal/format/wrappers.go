@@ -68,6 +68,9 @@ func (l Layout) envelope() *layer.Envelope {
 	if !l.JoinLines {
 		e.Sources = nil
 	}
+	if l.Wrappers[0] == Syslog {
+		e.Owned = l.Owned
+	}
 	if l.isSample {
 		e.PartSize = batch.MaxRecord
 	}
