@@ -210,6 +210,9 @@ func (d *detector) takeLog(layout format.Layout) error {
 			}
 		}
 	}
+	if d.needs.AllowAbsent && d.hints.format() != format.Lines && d.hints.format() != format.Syslog {
+		layout = layout.Lacking(d.needs.Fields)
+	}
 	if d.needs.Explore {
 		d.noteUnread(layout, sample)
 	}

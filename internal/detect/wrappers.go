@@ -3,7 +3,6 @@ package detect
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/field"
@@ -82,7 +81,7 @@ func (d *detector) needsInner(inner format.Layout, p poll, text []byte, wrappers
 	for _, f := range d.needs.Fields {
 		isOwned := f.IsLine() || slices.ContainsFunc(wrappers, func(w format.Format) bool { return w.Owns(f) })
 		isOuter := f.IsLine() || slices.ContainsFunc(wrappers, func(w format.Format) bool { return w.Has(f) })
-		isInner := !isOwned && slices.ContainsFunc(named, func(n field.Field) bool { return isWithin(n, f) || isWithin(f, n) })
+		isInner := !isOwned && slices.ContainsFunc(named, func(n field.Field) bool { return n.IsWithin(f) || f.IsWithin(n) })
 		beyond = beyond || !isOuter && (isInner || d.carried(p))
 		shadows, outerOnly, allOwned = shadows || isOuter && isInner, outerOnly || isOuter && !isInner, allOwned && isOwned
 	}
@@ -125,13 +124,7 @@ func (d *detector) shareNames(inner format.Layout, p poll, text []byte) format.L
 
 // isNamed says whether some of the named fields is f, or a part of it.
 func isNamed(named []field.Field, f field.Field) bool {
-	return slices.ContainsFunc(named, func(n field.Field) bool { return isWithin(n, f) })
-}
-
-// isWithin says whether a field is another, or a part of it.
-func isWithin(part, whole field.Field) bool {
-	rest, ok := strings.CutPrefix(strings.ToLower(part.Flat()), strings.ToLower(whole.Flat()))
-	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+	return slices.ContainsFunc(named, func(n field.Field) bool { return n.IsWithin(f) })
 }
 
 // scanSample gives use each batch of text.

@@ -90,13 +90,14 @@ func (b *Binder) Remember(in detect.Input, r detect.Reading) {
 
 // absenceHint says what would give an input more fields.
 func absenceHint(l format.Layout, byPosition bool) string {
+	const laterRecords = "; if records come further down, name their format, as in --format jsonl --skip-bad"
 	switch {
 	case l.Format == format.Syslog, l.Format == format.Lines && len(l.Wrappers) > 0:
-		return "; its messages are plain text, unless --pattern or --log-format cuts them into fields"
+		return "; its first messages are plain text, unless --pattern or --log-format cuts them into fields" + laterRecords
 	case l.Format == format.Lines && byPosition:
 		return "; it is plain text, whose one field is _line; --no-header makes it a table, and --delimiter cuts its columns"
 	case l.Format == format.Lines:
-		return "; it is plain text, whose one field is _line, unless --pattern, --log-format or --delimiter cuts it into more"
+		return "; it is plain text, whose one field is _line, unless --pattern, --log-format or --delimiter cuts it into more" + laterRecords
 	case !l.IsTable() && byPosition:
 		return "; only the columns of a table have numbers"
 	case !l.IsTable():

@@ -111,7 +111,10 @@ func newLogfmt(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter,
 	return s, nil
 }
 
-func newPlain(_ Layout, _ []field.Field, k kernel.Kernel) (layer.Splitter, error) {
+func newPlain(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
+	if len(l.Absent) > 0 {
+		return newFixed(func(line []byte) ([]int, error) { return nil, l.checkAbsent(line) }, nil, fields, k)
+	}
 	return lines.NewPlain(k), nil
 }
 

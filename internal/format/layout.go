@@ -41,6 +41,9 @@ type Layout struct {
 	// Owned are more of syslog's fields that no inner record replaces.
 	Owned []string
 
+	// Absent are fields that plain text is taken to lack. A line that is a record with one is refused.
+	Absent []field.Field
+
 	NoProse   bool // a line of logfmt with no key=value is bad
 	JoinLines bool // a line that does not fit goes on the record above
 	OpenEnded bool // the last of Columns takes the rest of a row that is out of line

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 
 	"github.com/rowfold/rowfold/internal/field"
@@ -31,6 +32,23 @@ func startsRecord(line []byte) bool {
 	}
 	l, ok := Recognize(line)
 	return ok && (l.Format != Logfmt || bytes.IndexByte(word, '=') > 0)
+}
+
+// checkAbsent refuses a line that is a record with a field that plain text was taken to lack.
+func (l Layout) checkAbsent(line []byte) error {
+	const mostFields = 2000
+	found, ok := Recognize(line)
+	if !ok {
+		return nil
+	}
+	named, _, _ := found.Fields(line, mostFields)
+	for _, f := range l.Absent {
+		if slices.ContainsFunc(named, func(n field.Field) bool { return n.IsWithin(f) || f.IsWithin(n) }) {
+			return lines.FatalError(fmt.Sprintf("the line is a record with the field %s, though the first lines are plain text: "+
+				"give --format %s, and --skip-bad to leave out any lines that do not fit", f, found))
+		}
+	}
+	return nil
 }
 
 // RecognizeHeader returns the layout of the log format that the first lines of text declare, if they do.

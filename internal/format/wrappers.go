@@ -76,3 +76,15 @@ func (l Layout) envelope() *layer.Envelope {
 	}
 	return &e
 }
+
+// Lacking returns l, made to check that no line has the fields which plain text cannot give.
+func (l Layout) Lacking(fields []field.Field) Layout {
+	if l.Format != Lines && l.Format != Syslog {
+		return l
+	}
+	l.Absent = slices.DeleteFunc(slices.Clone(fields), func(f field.Field) bool { return len(f.Path) == 0 || l.Reaches(f) })
+	if len(l.Absent) > 0 && l.Format == Syslog {
+		l.Format, l.Wrappers = Lines, append(slices.Clip(l.Wrappers), Syslog)
+	}
+	return l
+}
