@@ -21,11 +21,15 @@ func (t *tracker) plan() *engine.Plan {
 	return t.total.Plan()
 }
 
-func (t *tracker) newTotal(names []string) (*union.Union, error) {
-	plan, err := engine.Compile(t.job.query(), names)
+func (t *tracker) newTotal() (*union.Union, error) {
+	plan, err := engine.Compile(t.job.query(), nil)
 	if err != nil {
 		return nil, err
 	}
+	return t.newUnion(plan)
+}
+
+func (t *tracker) newUnion(plan *engine.Plan) (*union.Union, error) {
 	limits := union.Limits{Memory: budget.New(t.job.Memory).Groups(), TempDir: t.job.TempDir}
 	return union.NewUnion(plan, engine.Options{Partitions: limits.Partitions(0)}, limits)
 }
@@ -42,7 +46,7 @@ func (t *tracker) startTotal() (err error) {
 		if t.total, err = t.takeOver(t.From.State); err != nil {
 			return err
 		}
-	} else if t.total, err = t.newTotal(nil); err != nil {
+	} else if t.total, err = t.newTotal(); err != nil {
 		return nil //nolint:nilerr // the query may need the names in a header
 	}
 	if err := t.job.checkOrder(t.total.Plan()); err != nil {
@@ -66,16 +70,19 @@ func (t *tracker) keepWindow(dropped *union.Window) error {
 }
 
 func (t *tracker) takeOver(earlier union.Partial) (*union.Union, error) {
-	recipe := earlier.Plan().Recipe()
-	total, err := t.newTotal(recipe.Names)
+	plan, err := earlier.Plan().Recompile(t.job.query())
 	if err != nil {
 		return nil, err
 	}
-	if err := earlier.Plan().CheckSame(total.Plan()); err != nil {
+	if err := earlier.Plan().CheckSame(plan); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrResume, err)
 	}
-	if union, ok := earlier.(*union.Union); ok && reflect.DeepEqual(recipe, total.Plan().Recipe()) {
+	if union, ok := earlier.(*union.Union); ok && reflect.DeepEqual(earlier.Plan().Recipe(), plan.Recipe()) {
 		return union, nil
+	}
+	total, err := t.newUnion(plan)
+	if err != nil {
+		return nil, err
 	}
 	return total, total.Add(earlier) // the columns get their new names
 }
@@ -145,7 +152,7 @@ func (t *tracker) trim(u *union.Union) (rows int64, err error) {
 func (t *tracker) result() (_ *aggregate.Partial, err error) {
 	t.summary.Elapsed = time.Since(t.summary.Start)
 	if t.total == nil {
-		if t.total, err = t.newTotal(nil); err != nil {
+		if t.total, err = t.newTotal(); err != nil {
 			return nil, err
 		}
 	}
