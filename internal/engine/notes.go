@@ -24,10 +24,11 @@ type Rows struct{ Read, Used, Filtered, Skipped int64 }
 type notes struct {
 	Rows
 	found    []bool         // by field: whether any input has it
-	read     []stat.Reading // by tally
+	read     []stat.Reading // by tally, and then by key
 	evidence []content.Set  // by field
 	names    []string       // of the inputs' fields, to suggest from
 
+	tallies   int
 	isJoined  bool
 	unmatched int64 // rows that the joined table has no row for
 }
@@ -35,7 +36,7 @@ type notes struct {
 const maxNames = 2000
 
 func newNotes(p *Plan) notes {
-	return notes{isJoined: p.join != nil, evidence: make([]content.Set, len(p.fields)), found: make([]bool, len(p.fields)), read: make([]stat.Reading, len(p.tallies))}
+	return notes{isJoined: p.join != nil, evidence: make([]content.Set, len(p.fields)), found: make([]bool, len(p.fields)), read: make([]stat.Reading, len(p.tallies)+len(p.keys)), tallies: len(p.tallies)}
 }
 
 func (n *notes) reset() {
@@ -86,7 +87,11 @@ func (n *notes) merge(r *wire.Reader) {
 		n.found[i] = r.UpTo(1) == 1 || n.found[i]
 	}
 	for i := range n.read {
-		n.read[i] |= stat.Reading(r.UpTo(int(stat.AllReadings)))
+		if i < n.tallies || r.Version > 1 {
+			n.read[i] |= stat.Reading(r.UpTo(int(stat.AllReadings)))
+		} else {
+			n.read[i] |= stat.KeyReading(0)
+		}
 	}
 	for range r.UpTo(maxNames) {
 		n.addName(string(r.Bytes()))

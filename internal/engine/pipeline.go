@@ -23,6 +23,8 @@ type pipeline struct {
 	key   eval.Texts   // nil without keys
 	feeds []stat.Feed
 
+	keysRead []stat.Reading // by key: how this input writes numbers
+
 	narrow *narrowFold // nil unless it can stand in for the feeds
 
 	unmatched func() int // nil without a join
@@ -71,6 +73,14 @@ func (p *Plan) newPipeline(settings eval.Settings, into *part) (*pipeline, error
 		for i := range pipe.Fields {
 			pipe.Fields[i].Numeric = false // decoding waits for the filter
 		}
+	}
+	for _, key := range p.keys { // by now, any mark that the query needs has been asked for
+		n := pipe.KeyNotation(key.Expr)
+		read := stat.KeyReading(n.Mark)
+		if n.Typed && n.Mark != 0 {
+			read |= stat.KeyReading('.')
+		}
+		pipe.keysRead = append(pipe.keysRead, read)
 	}
 	return pipe, mistake
 }
@@ -139,6 +149,9 @@ func (p *pipeline) aggregate(b *batch.Batch, rows int) int {
 	var keys *batch.Column
 	if p.key != nil {
 		keys = p.key()
+	}
+	for i, read := range p.keysRead {
+		p.into.notes.read[len(p.feeds)+i] |= read
 	}
 	p.folds = p.folds[:0]
 	for _, feed := range p.feeds {

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"cmp"
+
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/syntax"
 )
@@ -26,6 +28,16 @@ func (p *Program) notationOf(e *syntax.Expr) Notation {
 	}
 	w := p.ask(e, 0)
 	return Notation{Mark: p.markOf(e), Typed: p.TypedNumbers && w != nil && w.place >= 0}
+}
+
+// KeyNotation returns the notation of a key, as far as a flag or another use of its field
+// has settled it. It asks nothing, so that a key is never refused for how it is spelled.
+func (p *Program) KeyNotation(e *syntax.Expr) Notation {
+	w := p.ask(e, 0)
+	if w == nil {
+		return Notation{Mark: p.Mark}
+	}
+	return Notation{Mark: cmp.Or(w.Mark, p.Mark), Typed: p.TypedNumbers && w.place >= 0}
 }
 
 // Kept is like Present. It shows note the cells of each expression that e may give,

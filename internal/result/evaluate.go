@@ -244,7 +244,9 @@ func appendPart(dst []byte, page *typed.Page, row, slot int, part part) []byte {
 func appendText(dst []byte, c *typed.Column, row int, part part) []byte {
 	switch meaning, value := c.Meaning(row); {
 	case part == spelled:
-	case meaning == typed.MarkedNumber, meaning == typed.Seconds && part == number:
+	case meaning == typed.MissingWord:
+		return dst
+	case meaning == typed.MarkedNumber, meaning == typed.MarkedKey, meaning == typed.Seconds && part == number:
 		return value.Append(dst)
 	}
 	return append(dst, c.Text(row)...)

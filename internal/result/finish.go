@@ -74,7 +74,7 @@ func (p *Plan) EmptyGroup(read []stat.Reading) *typed.Page {
 // CheckReadings refuses tallies that were given times by some inputs and numbers by others.
 func (p *Plan) CheckReadings(read []stat.Reading) error {
 	for i, n := range p.Needs {
-		if read[i].Mixed() {
+		if read[i].Mixed() && len(n.Args) > 0 { // only damage gives a count a reading
 			return fmt.Errorf("%[1]s holds times in some inputs and numbers in others; time(%[1]s) reads all as times", n.Args[len(n.Args)-1])
 		}
 	}

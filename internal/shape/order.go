@@ -44,6 +44,9 @@ func (o order) appendKey(key []byte, page *typed.Page, row int) []byte {
 			continue
 		case c.Kind != typed.Text:
 			key = appendCellKey(key, c, row)
+		case by.numeric && isMissingWord(c, row):
+			key = sortkey.AppendText(append(key, afterNumbers...), c.Text(row))
+			continue
 		case by.numeric:
 			d, _ := c.ReadNumber(row) // the guess has been checked
 			key = sortkey.AppendText(appendNumberKey(key, d.Float64(), d), c.Text(row))
@@ -55,6 +58,14 @@ func (o order) appendKey(key []byte, page *typed.Page, row int) []byte {
 		}
 	}
 	return key
+}
+
+// afterNumbers sorts after every rank, reversed or not, and before sortkey.Missing.
+const afterNumbers = "\xfe\xff"
+
+func isMissingWord(c *typed.Column, row int) bool {
+	meaning, _ := c.Meaning(row)
+	return meaning == typed.MissingWord
 }
 
 // far is the greatest float with a rank of its own. The exact number orders those beyond it.

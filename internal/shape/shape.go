@@ -33,14 +33,15 @@ type shaper struct {
 	pivoted *pivot
 	tables  []*Table // all that have been sorted
 
-	mutex  sync.Mutex
-	places []int // by slot
+	mutex      sync.Mutex
+	places     []int // by slot
+	keyColumns []keyColumn
 }
 
 var one = decimal.New(1, 0)
 
-// Shape makes rows of the groups in a snapshot, whose tallies have read these things.
-func Shape(plan *result.Plan, snapshot *partition.Snapshot, read []stat.Reading, o Options) (rows *Rows, err error) {
+// Shape makes rows of the groups in a snapshot, whose tallies and then keys have read these things.
+func Shape(plan *result.Plan, snapshot *partition.Snapshot, read []stat.Reading, oneInput bool, o Options) (rows *Rows, err error) {
 	s, err := newShaper(plan, o)
 	if err != nil {
 		return nil, err
@@ -54,7 +55,11 @@ func Shape(plan *result.Plan, snapshot *partition.Snapshot, read []stat.Reading,
 			}
 		}
 	}()
-	if rows, err = s.rows(snapshot); err == nil && o.Total {
+	s.keyColumns = make([]keyColumn, len(plan.Keys))
+	if rows, err = s.rows(snapshot); s.explainKeys(oneInput) {
+		rows, err = s.rows(snapshot)
+	}
+	if err == nil && o.Total {
 		rows.Total, err = s.total(snapshot)
 	}
 	return rows, err

@@ -90,7 +90,9 @@ func (s *shaper) finished(snapshot *partition.Snapshot, orEmpty, pooled bool) st
 			s.notePlaces(t)
 			seen[core] += t.Len()
 			for from, end := uint32(1), uint32(t.Len())+1; from < end && err == nil; from += pageRows {
-				err = visit(core, finishers[core].Finish(t, from, min(from+pageRows, end)))
+				page := finishers[core].Finish(t, from, min(from+pageRows, end))
+				s.watchKeys(page)
+				err = visit(core, page)
 			}
 			return err
 		})

@@ -101,10 +101,11 @@ func mayBeTime(text []byte) bool {
 func (r Reading) Number(text []byte) (typed.Meaning, decimal.Decimal) {
 	withPoint, fitsPoint := tally.ParseNumber(text, '.')
 	hasComma := bytes.IndexByte(text, ',') >= 0
-	if r&(readCommas|eitherWithComma) != 0 && (hasComma || bytes.IndexByte(text, '.') >= 0) {
+	unproven := hasComma && r&readUnmarked != 0
+	if unproven || r&(readCommas|eitherWithComma) != 0 && (hasComma || bytes.IndexByte(text, '.') >= 0) {
 		switch withComma, fitsComma := tally.ParseNumber(text, ','); {
 		case !fitsComma:
-		case fitsPoint && r&eitherWithBoth == eitherWithBoth:
+		case fitsPoint && (unproven || r&eitherWithBoth == eitherWithBoth):
 			return typed.InDoubt, withPoint
 		case fitsPoint && r&eitherWithComma != 0, !fitsPoint && r&readCommas != 0:
 			return typed.MarkedNumber, withComma

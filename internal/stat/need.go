@@ -70,6 +70,9 @@ const (
 	eitherWithPoint
 	eitherWithComma
 
+	// A key notes the same, and whether the mark of some input is not known.
+	readUnmarked
+
 	// AllReadings has every bit set.
 	AllReadings Reading = 1<<iota - 1
 

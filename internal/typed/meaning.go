@@ -8,12 +8,16 @@ type Meaning uint8
 
 // The meanings. A cell keeps its own in place of a scale.
 const (
-	Unknown      Meaning = iota // it is only text, as keys are
+	Unknown      Meaning = iota // it is only text, as most keys are
 	PlainNumber                 // a number that reads the same without a decimal mark being given
 	MarkedNumber                // a number that needs its input's decimal mark, such as 1,5
 	Seconds                     // a time
 	Milliseconds                // a duration
 	InDoubt                     // a number that its inputs' decimal marks do not agree on
+
+	// Keys stay text in every format, so they have meanings of their own.
+	MarkedKey   // like MarkedNumber
+	MissingWord // NA or its like, among numbers or times
 )
 
 // IsNumber says whether the text stands for a known number that is no time.
@@ -21,7 +25,11 @@ func (m Meaning) IsNumber() bool { return m == PlainNumber || m == MarkedNumber 
 
 // Explain gives the last cell of a column of Text a meaning, and the value that it stands for.
 func (c *Column) Explain(meaning Meaning, value decimal.Decimal) {
-	row := c.Len() - 1
+	c.ExplainRow(c.Len()-1, meaning, value)
+}
+
+// ExplainRow is Explain for any cell after those that have been explained.
+func (c *Column) ExplainRow(row int, meaning Meaning, value decimal.Decimal) {
 	if meaning == Unknown || c.IsMissing(row) {
 		return
 	}

@@ -21,5 +21,5 @@ func Finish(p Partial, o shape.Options) (*shape.Rows, error) {
 	if err := plan.CheckReadings(s.read); err != nil {
 		return nil, err
 	}
-	return shape.Shape(plan, s.Snapshot, s.read, o)
+	return shape.Shape(plan, s.Snapshot, s.read, s.inputs <= 1, o)
 }

@@ -1,0 +1,81 @@
+package shape
+
+import (
+	"bytes"
+
+	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/stat"
+	"github.com/rowfold/rowfold/internal/typed"
+)
+
+// Keys are text, as it was typed. Most that are numbers can be read a cell at a time,
+// but what 1.250 or NA stands for depends on the whole column. So the groups are shaped
+// while their keys are watched, and once more if some key then needs explaining.
+
+// A keyColumn is what is known of one key over all the groups.
+type keyColumn struct {
+	seen     content.Set
+	hasComma bool
+
+	explained bool // its cells are given meanings
+	read      stat.Reading
+}
+
+// watchKeys notes what a page's keys hold or, once that is known, gives them their meanings.
+func (s *shaper) watchKeys(page *typed.Page) {
+	settled := content.Text
+	if s.plan.Having == nil { // times that are text sort by their bytes, with NA or without
+		settled |= content.Times
+	}
+	for i := range s.keyColumns {
+		s.mutex.Lock()
+		key, c := s.keyColumns[i], &page.Columns[i]
+		s.mutex.Unlock()
+		switch {
+		case c.Kind != typed.Text:
+		case key.explained:
+			key.explain(c)
+		default:
+			key.watch(c, settled)
+			s.mutex.Lock()
+			s.keyColumns[i].seen |= key.seen
+			s.keyColumns[i].hasComma = s.keyColumns[i].hasComma || key.hasComma
+			s.mutex.Unlock()
+		}
+	}
+}
+
+func (k *keyColumn) watch(c *typed.Column, settled content.Set) {
+	for row := 0; row < c.Len() && !k.seen.Has(settled); row++ {
+		holds := content.Of(c.Text(row))
+		k.seen |= holds
+		k.hasComma = k.hasComma || holds != content.Numbers && bytes.IndexByte(c.Text(row), ',') >= 0
+	}
+}
+
+func (k *keyColumn) explain(c *typed.Column) {
+	for row := range c.Len() {
+		switch meaning, value := k.read.Number(c.Text(row)); {
+		case meaning == typed.MarkedNumber:
+			c.ExplainRow(row, typed.MarkedKey, value)
+		case meaning == typed.InDoubt:
+			c.ExplainRow(row, meaning, value)
+		case meaning == typed.Unknown && decimal.IsMissing(c.Text(row)):
+			c.ExplainRow(row, typed.MissingWord, value)
+		}
+	}
+}
+
+// explainKeys readies the keys that need explaining, and says whether there are any.
+func (s *shaper) explainKeys(oneInput bool) (some bool) {
+	for i := range s.keyColumns {
+		k := &s.keyColumns[i]
+		k.read = s.read[len(s.read)-len(s.keyColumns)+i].OfKeys(k.seen, oneInput)
+		isMarked := k.hasComma || k.seen.Has(content.Comma) || k.seen.Has(content.EitherMark) && k.read.MayGroupWithPoints()
+		isWatched := s.plan.Having != nil || !k.seen.Has(content.Times)
+		k.explained = isWatched && k.seen.Typed() && (isMarked || k.seen.Has(content.MissingWords))
+		some = some || k.explained
+	}
+	return some
+}
