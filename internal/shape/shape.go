@@ -201,7 +201,11 @@ func (s *shaper) total(snapshot *partition.Snapshot) (*typed.Page, error) {
 		return nil, err
 	}
 	pooled := slices.ContainsFunc(without(s.keys(), s.pivotKey), func(key int) bool { return s.empty.Columns[key].Kind != typed.Time })
-	rows, err := s.share(s.finished(counted, true, pooled), nil)
+	var per []int // of the keys, only one that is pivoted is left
+	if slices.Contains(s.per, s.pivotKey) {
+		per = []int{s.pivotKey}
+	}
+	rows, err := s.share(s.finished(counted, true, pooled), per)
 	if err == nil {
 		rows, err = s.compute(rows)
 	}
