@@ -21,13 +21,24 @@ type Evaluator struct {
 	Kinds []typed.Kind // of what it computes
 
 	program
+	terms bool
 	steps []func(slots *typed.Page) *typed.Column
 	page  typed.Page
 }
 
 // NewEvaluator compiles formulas for slots of these kinds.
 func (p *Plan) NewEvaluator(slots []typed.Kind, formulas []Formula) (*Evaluator, error) {
-	e := &Evaluator{program: p.newProgram(slots), page: typed.Page{Zone: p.Zone}}
+	return p.newEvaluator(slots, formulas, false)
+}
+
+// NewTermEvaluator is NewEvaluator for the terms of a sum. Its quotients keep more digits
+// than a float64 does, so that a term over a sum of itself alone is one.
+func (p *Plan) NewTermEvaluator(slots []typed.Kind, formulas []Formula) (*Evaluator, error) {
+	return p.newEvaluator(slots, formulas, true)
+}
+
+func (p *Plan) newEvaluator(slots []typed.Kind, formulas []Formula, terms bool) (*Evaluator, error) {
+	e := &Evaluator{program: p.newProgram(slots), terms: terms, page: typed.Page{Zone: p.Zone}}
 	for _, f := range formulas {
 		kind, step := e.compile(f)
 		if err := e.mistake(f); err != nil {
@@ -82,10 +93,13 @@ func (e *Evaluator) compile(f Formula) (typed.Kind, func(*typed.Page) *typed.Col
 // rounded once to a float64, if there is a quotient.
 func (e *Evaluator) numbers(formula *syntax.Expr) (typed.Kind, func(*typed.Column)) {
 	f := e.fraction(formula)
+	if e.terms && f.under != nil {
+		f = fraction{over: operation(syntax.Div, formula.Pos, f.over, f.under)}
+	}
 	over := e.Numbers(f.over)
 	if f.under == nil {
 		kind := typed.Number
-		if e.isInexact(formula) {
+		if e.isInexact(formula) && !e.terms {
 			kind = typed.Float
 		}
 		return kind, func(out *typed.Column) { appendNumbers(out, over(), kind) }

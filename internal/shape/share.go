@@ -36,12 +36,12 @@ func (s *shaper) share(in stream, per []int) (stream, error) {
 	if len(places) == 0 {
 		return in, nil
 	}
-	if _, err := s.plan.NewEvaluator(in.kinds, formulas); err != nil {
+	if _, err := s.plan.NewTermEvaluator(in.kinds, formulas); err != nil {
 		return in, Blame(err)
 	}
 	// At first, each of those slots holds the group's own term of the sum.
 	terms := in.through(in.kinds, func() step {
-		evaluator, _ := s.plan.NewEvaluator(in.kinds, formulas) // it has been tried
+		evaluator, _ := s.plan.NewTermEvaluator(in.kinds, formulas) // it has been tried
 		var out typed.Page
 		return func(page *typed.Page) (*typed.Page, error) {
 			computed, err := evaluator.Evaluate(page)
