@@ -208,12 +208,14 @@ func (r *resolver) resolve(e *syntax.Expr) (*syntax.Expr, error) {
 // named returns the formula of the column that e stands for, or nil.
 func (r *resolver) named(e *syntax.Expr) *syntax.Expr {
 	p := r.plan
-	if !r.seesColumns && (!r.inShare || stat.Is(e)) || len(e.Args) == 0 && e.Op != syntax.Field {
+	// Among the statistics, a bare name can only be that of an earlier one.
+	mayName := r.seesColumns || !stat.Is(e) && (r.inShare || e.Op == syntax.Field)
+	if !mayName || len(e.Args) == 0 && e.Op != syntax.Field {
 		return nil
 	}
 	i := findExpr(p.Columns()[:len(p.Keys)+len(p.Outputs)], e)
 	switch {
-	case i < 0 || i < len(p.Keys) && r.inShare:
+	case i < 0 || i < len(p.Keys) && (r.inShare || !r.seesColumns):
 		return nil
 	case i < len(p.Keys):
 		return slotExpr(i, e.Pos)
@@ -222,6 +224,7 @@ func (r *resolver) named(e *syntax.Expr) *syntax.Expr {
 	if r.inShare && p.hasShare(&output) {
 		return nil
 	}
+	r.statistics++
 	output.Pos = e.Pos
 	return &output
 }
