@@ -31,6 +31,13 @@ func keysToFill(keys []result.Item) (places []int, err error) {
 	if len(places) == 0 {
 		return nil, errors.New("--fill needs a key that is a bucket or a bin, such as bucket(time,'5m') or bin(ms,50)")
 	}
+	for _, i := range places {
+		for j, other := range keys {
+			if j != i && isTied(other.Expr, keys[i]) {
+				return nil, fmt.Errorf("--fill would make rows that cannot occur, as %s and %s are made from the same value; group by only one of them", keys[i].Name, other.Name)
+			}
+		}
+	}
 	return places, nil
 }
 
