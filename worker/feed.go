@@ -103,7 +103,7 @@ func (f *feeder) inspect(in *input) (err error) {
 			return err
 		}
 	}
-	if in.source, err = f.binder.Bind(head); err != nil {
+	if in.source, err = f.bind(in.place, head); err != nil {
 		return explainUnreadable(head.Head, in.Name, err)
 	}
 	if f.plan == nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/internal/filelist"
+	"github.com/rowfold/rowfold/internal/format"
 	"github.com/rowfold/rowfold/internal/identity"
 	"github.com/rowfold/rowfold/internal/ingest"
 	"github.com/rowfold/rowfold/internal/union"
@@ -24,6 +25,9 @@ type resumed struct {
 	head   identity.Record
 	match  ledger.Match
 	stop   int64 // of a mapped input
+
+	header *union.Header // the last that its log had, or nil
+	layout format.Layout // as the pass found it
 }
 
 func newResumed(source *ingest.Source, in *ingest.Input) *resumed {
@@ -105,6 +109,9 @@ func (t *tracker) pass(ctx context.Context, inputs []*resumed) error {
 	}
 	for _, in := range inputs {
 		in.stop = min(in.in.Size, in.match.Counted.Content.Length+t.passSize())
+		if in.file != nil && len(t.headers) > 0 {
+			in.header = t.headers[ledger.Path(in.file.log)]
+		}
 	}
 	saved, summary, err := r.collect(ctx)
 	if err != nil {
@@ -125,6 +132,7 @@ func (t *tracker) pass(ctx context.Context, inputs []*resumed) error {
 		record.Content.File = in.head.File
 		record.Content.Copy = in.match.Counted.Content.Copy && record.Content.Length == in.match.Counted.Content.Length
 		t.record(in, record)
+		t.keepHeader(in)
 	}
 	if err := t.total.CheckReading(); err != nil {
 		return fmt.Errorf("%s: %w", r.inputNames(), err)

@@ -198,11 +198,13 @@ func (s *sweep) flush() error {
 		s.binder.Known = misread.Known
 		return s.revisit(inputs)
 	}
+	_, badRow := errors.AsType[*aggregate.RowError](err)
 	switch {
 	case err == nil:
 		return s.show()
 	case len(inputs) == 1 || s.broken:
 		return s.excuse(inputs[0], err)
+	case !badRow && shareALog(inputs):
 	case !wasChanged(err) && !errors.Is(err, io.ErrUnexpectedEOF) && !slices.ContainsFunc(inputs, s.mayBeTooShort):
 		return err
 	}

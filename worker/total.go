@@ -157,7 +157,8 @@ func (t *tracker) result() (_ *aggregate.Partial, err error) {
 		}
 	}
 	if t.saved == nil {
-		t.saved = &aggregate.Partial{State: t.total, Origin: union.Origin{Inputs: t.ledger.Inputs(), Logs: maps.Clone(t.logs), Window: t.dropped}}
+		origin := union.Origin{Inputs: t.ledger.Inputs(), Logs: maps.Clone(t.logs), Headers: maps.Clone(t.headers), Window: t.dropped}
+		t.saved = &aggregate.Partial{State: t.total, Origin: origin}
 	}
 	return t.saved, nil
 }

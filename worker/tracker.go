@@ -32,7 +32,8 @@ type tracker struct {
 	job         Job
 	binder      engine.Binder // remembers the first header
 	ledger      *ledger.Ledger
-	logs        map[string]int64 // see union.Origin
+	logs        map[string]int64         // see union.Origin
+	headers     map[string]*union.Header // likewise
 	total       *union.Union
 	saved       *aggregate.Partial // nil once it is out of date
 	summary     Summary
@@ -95,7 +96,7 @@ func newTracker(job Job, live Live) (_ *tracker, err error) {
 	if err := job.loadJoin(); err != nil {
 		return nil, err
 	}
-	t := &tracker{Live: live, job: job, files: map[filelist.Key]*file{}, logs: map[string]int64{}}
+	t := &tracker{Live: live, job: job, files: map[filelist.Key]*file{}, logs: map[string]int64{}, headers: map[string]*union.Header{}}
 	t.summary.Start = time.Now()
 	k, _ := job.kernel() // it has been checked
 	t.summary.Kernel = k.String()
@@ -108,6 +109,7 @@ func newTracker(job Job, live Live) (_ *tracker, err error) {
 	}
 	t.ledger.Reread = t.reread
 	maps.Copy(t.logs, from.Logs)
+	maps.Copy(t.headers, from.Headers)
 	if err := t.startTotal(); err != nil {
 		return nil, err
 	}
@@ -119,6 +121,7 @@ func newTracker(job Job, live Live) (_ *tracker, err error) {
 		}
 	}
 	ledger.ForgetMissing(t.logs, t.names)
+	ledger.ForgetMissing(t.headers, t.names)
 	return t, nil
 }
 

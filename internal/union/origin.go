@@ -3,6 +3,7 @@ package union
 import (
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/rowfold/rowfold/internal/identity"
 )
@@ -17,11 +18,20 @@ type Origin struct {
 	// Rotated files from after that time are read too.
 	Logs map[string]int64 `json:"logs,omitempty"`
 
+	// Headers has the latest header of each log that is a table, by its path.
+	Headers map[string]*Header `json:"headers,omitempty"`
+
 	// Window is set once a window has left rows out of the result.
 	Window *Window `json:"window,omitempty"`
 
 	// Merged marks a result that `rowfold merge` saved, which a later merge may replace.
 	Merged bool `json:"merged,omitempty"`
+}
+
+// A Header names the columns of a table.
+type Header struct {
+	Names     []string `json:"names"`
+	Delimiter byte     `json:"delimiter"`
 }
 
 // An Input is a file or stream that was read.
@@ -84,6 +94,10 @@ func (x *originIndex) add(merged *Origin, name string, next Origin) error {
 	for path, since := range next.Logs {
 		merged.Logs[path] = max(merged.Logs[path], since)
 	}
+	if merged.Headers == nil && len(next.Headers) > 0 {
+		merged.Headers = map[string]*Header{}
+	}
+	maps.Copy(merged.Headers, next.Headers)
 	return x.addInputs(merged, name, next.Inputs)
 }
 

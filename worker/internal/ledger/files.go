@@ -115,13 +115,13 @@ func Path(name string) string {
 	return name
 }
 
-// ForgetMissing removes from since the logs that are neither named nor there any longer.
-func ForgetMissing(since map[string]int64, names []string) {
+// ForgetMissing removes from a map by path the logs that are neither named nor there any longer.
+func ForgetMissing[V any](logs map[string]V, names []string) {
 	named := map[string]bool{}
 	for _, name := range names {
 		named[Path(name)] = true
 	}
-	maps.DeleteFunc(since, func(path string, _ int64) bool {
+	maps.DeleteFunc(logs, func(path string, _ V) bool {
 		if named[path] {
 			return false
 		}
