@@ -3,6 +3,7 @@ package worker
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -25,7 +26,7 @@ func init() {
 	dashed := func(format string) func(lawRecord) string {
 		return func(r lawRecord) string { return fmt.Sprintf(format, r.k, cmp.Or(r.v, "-"), r.other) }
 	}
-	for name, f := range map[string]lawFormat{
+	maps.Copy(lawFormats, map[string]lawFormat{
 		"cri":     wrapped(stamp+" stdout F ", "jsonl"),
 		"compose": wrapped("web-1  | ", "jsonl"),
 		"kubectl": wrapped("[pod/web/app] ", "logfmt"),
@@ -42,9 +43,7 @@ func init() {
 		"prometheus": {line: printed(`hits{k=%q,v=%q,other=%q} 1`)},
 		"influx":     {line: printed(`hits,k=%s v=%q,other=%q 1772352000000000000`)},
 		"envoy":      {line: dashed(`[2026-03-01T08:00:00.1Z] "GET / HTTP/2" 200 %s 0 5 1 1 "-" %q %q "h" "-"`), k: "response_flags", v: "agent"},
-	} {
-		lawFormats[name] = f
-	}
+	})
 }
 
 // TestRecordsAndHeadersCrossRanges reads, in every way, input whose lines depend on those above them.

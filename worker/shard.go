@@ -18,8 +18,8 @@ import (
 type Shard struct {
 	Index, Count int // Index is from 1
 
-	// Start, if above zero, is where the first record truly is, as a
-	// union.RedoError gives it.
+	// Start, if above zero, is where the first record truly is, as the
+	// error of merging the shards gives it.
 	Start int64
 }
 

@@ -39,10 +39,8 @@ func TestRealMemoryCap(t *testing.T) {
 	dir := t.TempDir()
 	writeUsers(t, filepath.Join(dir, "users.csv"), 3_000_000)
 	writeUsers(t, filepath.Join(dir, "few.csv"), 20_000)
-	long := "key,n\n"
-	for _, letter := range []string{"a", "b", "c"} {
-		long += strings.Repeat(letter, 30_000_000) + ",1\n"
-	}
+	row := func(letter string) string { return strings.Repeat(letter, 30_000_000) + ",1\n" }
+	long := "key,n\n" + row("a") + row("b") + row("c")
 	for name, text := range map[string]string{
 		"long.csv": long,
 		"late.csv": "key,n\n" + strings.Repeat("short,1\n", 20_000) + long[len("key,n\n"):],
@@ -51,9 +49,9 @@ func TestRealMemoryCap(t *testing.T) {
 	} {
 		check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
-	stddevs := "count"
+	stddevs := []string{"count"}
 	for i := range 100 {
-		stddevs += fmt.Sprintf(",stddev(n+%d)", i)
+		stddevs = append(stddevs, fmt.Sprintf("stddev(n+%d)", i))
 	}
 	for name, c := range map[string]struct{ command, refusal string }{
 		"every group":     {command: "rowfold -j 32 -b key -s 'count,sum(n),median(n)' users.csv"},
@@ -61,7 +59,7 @@ func TestRealMemoryCap(t *testing.T) {
 		"a large range":   {command: "rowfold -b key --top 3 --range-size 1GiB users.csv"},
 		"saved results":   {command: "rowfold -b key --top 1 --save all.rf users.csv && rowfold merge --total all.rf"},
 		"many buckets":    {command: `rowfold -b "bucket(t,'1s')" --fill days.csv`},
-		"many statistics": {command: "rowfold -b key -s '" + stddevs + "' --top 5 few.csv"},
+		"many statistics": {command: "rowfold -b key -s '" + strings.Join(stddevs, ",") + "' --top 5 few.csv"},
 		"long keys":       {"rowfold -b key long.csv", "limit of 75 MiB"},
 		"long keys later": {"rowfold -b key late.csv", "limit of 75 MiB"},
 		"long keys amid":  {"rowfold -b key amid.csv", "limit of 75 MiB"},

@@ -29,10 +29,8 @@ func (n Nulls) Empty() bool { return len(n.texts) == 0 }
 
 // Match says whether a cell is one of them, in a column with this decimal mark.
 func (n Nulls) Match(cell []byte, mark byte) bool {
-	for _, text := range n.texts {
-		if string(cell) == text {
-			return true
-		}
+	if slices.ContainsFunc(n.texts, func(text string) bool { return text == string(cell) }) {
+		return true
 	}
 	if len(n.numbers) == 0 || len(cell) == 0 || cell[0] >= 'A' && cell[0] < 0x80 {
 		return false

@@ -64,7 +64,7 @@ func (d *detector) propose(i int) error {
 		// An input that proves its own mark keeps it, and one in doubt stays so, since the
 		// proof may be another's. The others take the mark that all the rows agree on.
 		known := d.needs.Known[i]
-		if c.Mark == 0 && !c.Seen.Has(content.EitherMark) && !(known.Has(content.Point) && known.Has(content.Comma)) {
+		if c.Mark == 0 && !c.Seen.Has(content.EitherMark) && (!known.Has(content.Point) || !known.Has(content.Comma)) {
 			c.Mark = known.Mark()
 		}
 		c.Seen, c.SeenAll = c.Seen|known&content.Observed, true

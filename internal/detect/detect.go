@@ -11,6 +11,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -197,20 +198,20 @@ func (r Reading) Shape() Reading {
 // String describes the reading in a few words.
 func (r Reading) String() string {
 	l := r.Layout
-	facts := l.String()
+	facts := []string{l.String()}
 	if l.Format == format.CSV {
-		facts += fmt.Sprintf(", delimiter %q", l.Delimiter)
+		facts = append(facts, fmt.Sprintf("delimiter %q", l.Delimiter))
 	}
 	if l.IsTable() && !l.Header && l.Format != format.Pairs {
-		facts += ", no header"
+		facts = append(facts, "no header")
 	}
 	for _, c := range r.Columns {
 		if c.Mark == ',' {
-			facts += ", decimal commas in " + c.Name
+			facts = append(facts, "decimal commas in "+c.Name)
 		}
 	}
 	if r.Zone != "" {
-		facts += ", times in " + r.Zone
+		facts = append(facts, "times in "+r.Zone)
 	}
-	return facts
+	return strings.Join(facts, ", ")
 }

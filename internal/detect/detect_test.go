@@ -221,11 +221,12 @@ func TestMark(t *testing.T) {
 		"1,234": 0, "1.234": 0, "01.03.2026": 0, "192.168.100.200": 0,
 		strings.Repeat("7 ", 200) + "1,5": ',',
 	} {
-		text := "other,v\n"
+		var text strings.Builder
+		text.WriteString("other,v\n")
 		for cell := range strings.FieldsSeq(cells) {
-			text += `"9,99","` + cell + "\"\n"
+			text.WriteString(`"9,99","` + cell + "\"\n")
 		}
-		if r, err := read("in", text, Hints{}, "v"); err != nil || r.Columns[0].Mark != want {
+		if r, err := read("in", text.String(), Hints{}, "v"); err != nil || r.Columns[0].Mark != want {
 			t.Errorf("%s: got %+v, %v, want %q", cells, r.Columns, err, want)
 		}
 	}

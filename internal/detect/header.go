@@ -126,7 +126,7 @@ func (b body) judge(top row) verdict {
 	switch {
 	case words == 0 && b.countsUp(top):
 		return either
-	case words > 0 && values == 0 && !(words == 1 && b.recurs(top)):
+	case words > 0 && values == 0 && (words != 1 || !b.recurs(top)):
 		return isNames
 	case words == 0 && (values > 0 || unsure == 0 && missing > 0 && len(top.cells[0]) > 0):
 		return isData
@@ -175,7 +175,7 @@ func (t *table) candidate() row {
 func (d *detector) asked(r row) (n int) {
 	for _, f := range d.needs.Fields {
 		name := f.Flat()
-		if name != "" && !((name == "key" || name == "value") && isPair(r)) &&
+		if name != "" && (name != "key" && name != "value" || !isPair(r)) &&
 			slices.ContainsFunc(r.cells, func(cell []byte) bool { return strings.EqualFold(string(cell), name) }) {
 			n++
 		}

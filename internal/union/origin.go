@@ -135,7 +135,7 @@ func (x *originIndex) addInputs(merged *Origin, name string, inputs []Input) err
 // find returns an earlier use of some of an input's rows, or nil. Only shards may share an input.
 func (x *originIndex) find(in Input) *use {
 	bothShards := func(earlier *use) bool { return in.Digest != "" && earlier.Digest != "" }
-	if earlier := x.ids[in.ID]; earlier != nil && !bothShards(earlier) && !(in.onDisk() && earlier.onDisk()) {
+	if earlier := x.ids[in.ID]; earlier != nil && !bothShards(earlier) && (!in.onDisk() || !earlier.onDisk()) {
 		return earlier
 	}
 	if in.Content == nil || !in.Content.HasRows() {

@@ -36,11 +36,11 @@ type InputFlags struct {
 
 // formatNames lists what --format takes.
 func formatNames() string {
-	names := "auto"
+	names := []string{"auto"}
 	for _, f := range format.All() {
-		names += ", " + string(f)
+		names = append(names, string(f))
 	}
-	return names + ", " + strings.Join(format.LogFormats(), ", ")
+	return strings.Join(append(names, format.LogFormats()...), ", ")
 }
 
 // Options returns how to read and split the input, or a usage error.
