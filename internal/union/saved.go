@@ -86,6 +86,13 @@ func (m *Merger) read(name string, file io.Reader) error {
 	if err != nil {
 		return fmt.Errorf("its query cannot be run here: %s", err.Error()) // the file is at fault, not a query
 	}
+	if m.union != nil && plan.DiffersInTimeField(m.union.Plan()) {
+		if m.union.Rows().Read > 0 || len(m.merged.Shards) > 0 {
+			return m.readEmpty(name, h, plan, file)
+		}
+		m.union.Close()
+		m.union = nil
+	}
 	if m.union == nil {
 		limits := Limits{m.Memory, m.TempDir}
 		if m.union, err = NewUnion(plan, engine.Options{Partitions: limits.Partitions(0)}, limits); err != nil {
@@ -107,6 +114,22 @@ func (m *Merger) read(name string, file io.Reader) error {
 		return err
 	}
 	return m.union.load(file, source)
+}
+
+// readEmpty takes a result whose period tests another field, if it had no rows to find the field in.
+func (m *Merger) readEmpty(name string, h header, plan *engine.Plan, file io.Reader) error {
+	alone, err := NewUnion(plan, engine.Options{}, Limits{m.Memory, m.TempDir})
+	if err != nil {
+		return err
+	}
+	defer alone.Close()
+	if err := alone.load(file, wire.Source{Version: h.version}); err != nil {
+		return err
+	}
+	if alone.Rows().Read > 0 {
+		return m.union.Plan().CheckSame(plan)
+	}
+	return m.origins.add(&m.merged.Origin, name, h.Origin)
 }
 
 // Union returns the groups of all that was added, or nil if that is nothing.
