@@ -46,6 +46,7 @@ type Layout struct {
 
 	NoProse   bool // a line of logfmt with no key=value is bad
 	JoinLines bool // a line that does not fit goes on the record above
+	LinedUp   bool // most rows of Columns are in line with the header
 	OpenEnded bool // the last of Columns takes the rest of a row that is out of line
 	Header    bool // Names are a table's own, and not $1, $2 and so on
 	Trailing  bool // a table's rows end with an empty cell too many

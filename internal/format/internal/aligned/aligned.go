@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/rowfold/rowfold/internal/batch"
@@ -86,7 +87,7 @@ func (t *table) cut(line []byte) (cells []span, inLine bool) {
 		return t.words, true
 	}
 	if t.padded && t.byPosition() && t.areInLine(t.cells) {
-		if len(t.words) > 1 && t.cells[0].end == t.words[len(t.words)-1].end { // a sentence, such as "3 rows selected"
+		if t.isSentence(line) {
 			return nil, false
 		}
 		return t.cells, true
@@ -98,6 +99,13 @@ func (t *table) cut(line []byte) (cells []span, inLine bool) {
 		return nil, false
 	}
 	return t.words[:n], false
+}
+
+// isSentence says whether cells that are in line are so by chance, as in "3 rows selected": the
+// first holds all the words, or it holds several and the line stops short with no padding.
+func (t *table) isSentence(line []byte) bool {
+	first, last := t.cells[0], t.cells[len(t.cells)-1]
+	return first.end > t.words[0].end && (first.end == t.words[len(t.words)-1].end || last.end == 0 && !bytes.Contains(line, []byte("  ")))
 }
 
 func (t *table) areInLine(cells []span) bool {
@@ -150,15 +158,16 @@ func isRule(line []byte) bool {
 type Splitter struct {
 	lines.Each
 	table
-	first  string // the input's first header
-	names  []string
-	places []int
+	first   string // the input's first header
+	names   []string
+	linedUp bool
+	places  []int
 }
 
 // New returns a splitter for some of a table's columns, by their places. A place of -1 is
 // a column that the table lacks.
 func New(t Table, places []int, k kernel.Kernel) (*Splitter, error) {
-	s := &Splitter{first: t.Header, names: t.Names, places: places, table: table{openEnded: t.OpenEnded}}
+	s := &Splitter{first: t.Header, names: t.Names, linedUp: t.LinedUp, places: places, table: table{openEnded: t.OpenEnded}}
 	s.Init(k)
 	if len(t.Names) == 0 || !s.setHeader(t.Header, t.Names) {
 		return nil, errors.New("no first line names its columns")
@@ -186,7 +195,7 @@ func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
 	if isRule(line) {
 		return lines.ErrHeader
 	}
-	cells, _ := s.cut(line)
+	cells, inLine := s.cut(line)
 	if len(s.words) > 0 && s.mayBeHeader(line) {
 		if s.setHeader(string(line), s.names) {
 			return lines.ErrHeader
@@ -194,9 +203,15 @@ func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
 		if s.hasOnlyNames(line) {
 			return lines.FatalError("the header comes again with other columns, or in another order: give each table as a file of its own")
 		}
+		if s.headsOtherTable(line, inLine) {
+			return lines.FatalError("the line is the header of another table: give each table as a file of its own")
+		}
 	}
 	if cells == nil {
 		return fmt.Errorf("the line has %d words for %d columns, and they are not in line with the header", len(s.words), len(s.names))
+	}
+	if !inLine && s.linedUp && !bytes.Contains(line, []byte("  ")) && s.fallsShort(cells) {
+		return errors.New("the line is not in line with the header, as the first rows are: it may be a footer")
 	}
 	base := b.Starts[row]
 	for i, place := range s.places {
@@ -212,6 +227,28 @@ func (s *Splitter) mayBeHeader(line []byte) bool {
 	word := line[s.words[0].start:s.words[0].end]
 	for _, name := range s.names {
 		if len(name) >= len(word) && name[0] == word[0] && name[:len(word)] == string(word) {
+			return true
+		}
+	}
+	return false
+}
+
+// headsOtherTable says whether a line starts with the first column's name, and has no value. As a
+// row may too, it must also be out of line, repeat another name, or be in capitals as the header is.
+func (s *Splitter) headsOtherTable(line []byte, inLine bool) bool {
+	found, known := strings.Fields(string(line)), strings.Fields(s.first)
+	if found[0] != known[0] || len(found) == 1 || slices.ContainsFunc(found, isValue) {
+		return false
+	}
+	return s.linedUp && !inLine || isUpper(s.first) && isUpper(string(line)) ||
+		slices.ContainsFunc(found[1:], func(word string) bool { return slices.Contains(known[1:], word) })
+}
+
+// fallsShort says whether a cell ends before its column's name starts. A wide cell
+// pushes the others out of line too, but only to the right.
+func (t *table) fallsShort(cells []span) bool {
+	for i, c := range t.columns {
+		if cells[i].right <= c.left {
 			return true
 		}
 	}

@@ -3,6 +3,7 @@ package aligned
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/format/internal/lines"
@@ -12,6 +13,7 @@ import (
 type Table struct {
 	Header    string // the first line
 	Names     []string
+	LinedUp   bool // the names are padded, and most rows are in line with them
 	OpenEnded bool // only the last column has cells with spaces, as the commands of ps do
 }
 
@@ -29,6 +31,9 @@ func Propose(text []byte) (t Table, fits, proves bool) {
 	var cutter table
 	if !cutter.setHeader(t.Header, t.Names) || len(t.Names) < 2 || len(rows) == 0 {
 		return t, false, false
+	}
+	if cells, _ := cutter.cut(rows[len(rows)-1]); cells == nil && cutter.padded && len(rows) > 2 {
+		rows = rows[:len(rows)-1] // a footer is a bad row, but no sign against a table
 	}
 	last := len(t.Names) - 1
 	spaced := make([]bool, len(t.Names))
@@ -52,13 +57,17 @@ func Propose(text []byte) (t Table, fits, proves bool) {
 			inLine++
 		}
 	}
-	isValue := func(name string) bool { return content.Of([]byte(name)).Has(content.Numbers | content.Times) }
+	t.LinedUp = cutter.padded && 2*inLine > len(rows)
 	isLower := func(name string) bool { return name[0] < 'A' || name[0] > 'Z' }
 	fits = 4*fitting >= 3*len(rows)
 	isTable := slices.ContainsFunc(holds, content.Set.Typed) && (len(rows) > 1 || cutter.padded) ||
-		cutter.padded && inLine == len(rows) && (bytes.Equal(header, bytes.ToUpper(header)) || len(t.Names) > 2 && len(rows) > 1 && !slices.ContainsFunc(t.Names, isLower))
+		cutter.padded && inLine == len(rows) && (isUpper(t.Header) || len(t.Names) > 2 && len(rows) > 1 && !slices.ContainsFunc(t.Names, isLower))
 	return t, fits, fits && isTable && !slices.ContainsFunc(t.Names, isValue)
 }
+
+func isValue(word string) bool { return content.Of([]byte(word)).Has(content.Numbers | content.Times) }
+
+func isUpper(text string) bool { return text == strings.ToUpper(text) }
 
 // findNames cuts a header into names. Two words with one space between them are one
 // name, such as "Mounted on", unless most rows have a cell of its own under the second.
