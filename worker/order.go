@@ -81,7 +81,7 @@ func (r *run) summarise(in *input) {
 	}
 	s, notes := &r.summary, in.source.Notes
 	if r.Shard.Count == 0 {
-		notes = slices.Concat(notes, in.findings.records.Notes(r.plan))
+		notes = slices.Concat(notes, in.findings.records.Notes(r.plan, in.source.Layout))
 	}
 	s.addReading(in.source)
 	if !r.Unsaved {

@@ -3,10 +3,12 @@ package engine
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/format"
 )
 
 // Findings are what some records of one input have shown, and the user should know.
@@ -41,12 +43,16 @@ func (f *Findings) Add(other Findings) {
 }
 
 // Notes words the findings of a whole input.
-func (f *Findings) Notes(p *Plan) (notes []string) {
+func (f *Findings) Notes(p *Plan, layout format.Layout) (notes []string) {
 	if f.Prose > 0 {
 		notes = append(notes, fmt.Sprintf("counted %s of prose, with no key=value, as rows that have no fields", english.Plural(int(f.Prose), "line", "")))
 	}
 	if f.Passed > 0 {
-		notes = append(notes, fmt.Sprintf("passed over %s of the server's other messages, such as that it has started", english.Plural(int(f.Passed), "line", "")))
+		kinds := "the server's other messages, such as that it has started"
+		if strings.HasPrefix(layout.LogFormat+" ", "haproxy ") {
+			kinds = "HAProxy's own messages or TCP connections; --log-format haproxy-tcp reads the connections"
+		}
+		notes = append(notes, fmt.Sprintf("passed over %s of %s", english.Plural(int(f.Passed), "line", ""), kinds))
 	}
 	for i, found := range f.Found {
 		if !found {

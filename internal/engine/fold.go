@@ -120,7 +120,7 @@ func (p *Partial) conclude(reading detect.Reading, findings Findings) (*Partial,
 	if err := p.CheckReading(); err != nil {
 		return nil, fmt.Errorf("%s: %w", reading.Name, err)
 	}
-	for _, note := range slices.Concat(reading.Notes, findings.Notes(p.plan)) {
+	for _, note := range slices.Concat(reading.Notes, findings.Notes(p.plan, reading.Layout)) {
 		p.inputNotes = append(p.inputNotes, reading.Name+": "+note)
 	}
 	return p, p.CheckFields()
