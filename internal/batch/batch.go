@@ -38,6 +38,7 @@ type Batch struct {
 
 	Prose    int  // how many rows are lines of prose, with no fields
 	Passed   int  // how many lines were left out as other messages of the program that wrote the log
+	Filtered int  // how many records were left out unread, as the query's filter would not keep them
 	NoCommas bool // if set, no cell holds a comma
 
 	// Context is what earlier lines have set that changes how later ones are read.

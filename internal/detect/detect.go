@@ -39,6 +39,9 @@ type Needs struct {
 	Nulls     content.Nulls
 	Zone      string
 
+	// Choices are what the query's filter asks of single fields. It keeps no row that fails one.
+	Choices []format.Choice
+
 	TimeFormats bool // it reads times by a format, which may lack a year
 
 	Precedent   *Precedent // or nil

@@ -17,11 +17,12 @@ func (d *detector) keepWrappers(l format.Layout, text []byte, outer []format.For
 		return l, nil
 	}
 	w := l.Wrappers[0]
-	inner, err := d.keepWrappers(l.Inner(), w.Unwrap(text), append(slices.Clip(outer), w))
+	inner, err := d.keepWrappers(l.Inner(), w.Unwrap(text, l.Choices[w]...), append(slices.Clip(outer), w))
 	if err != nil {
 		return l, err
 	}
 	bare := d.hints.layout().WithHeader(text)
+	bare.Choices = l.Choices // for the outer wrappers
 	isWrapped, err := d.prefersWrapped(w, inner, bare, text)
 	if isWrapped || w == format.Timestamps && followsSource(outer, text) {
 		return inner.Inside(w), err

@@ -17,6 +17,7 @@ import (
 // LastRows returns where the last n rows of text start, good or bad, and whether
 // it has that many. If it has fewer, that is 0. Text must start at a record.
 func (r Reading) LastRows(text []byte, n int) (start int, ok bool) {
+	r.Layout.Choices = nil // the rows that a filter leaves out count too
 	scanner, err := format.New(r.Layout, nil, kernel.Auto)
 	if err != nil {
 		return 0, false

@@ -34,13 +34,20 @@ func (d *detector) proposeLog(text []byte, given format.Layout, outer []format.F
 		if w == format.Timestamps && !forced && inner.Format == format.Logfmt && !d.needs.Explore && !slices.ContainsFunc(d.needs.Fields, w.Has) {
 			continue // to logfmt the time is a bare word, and a line may lack it
 		}
+		choices := d.choices(w, inner, innerPoll, carried)
+		if len(choices) > 0 {
+			if chosen := w.Unwrap(text, choices...); len(chosen) > 0 {
+				carried = chosen
+				inner, innerPoll = d.proposeLog(carried, given, wrappers)
+			}
+		}
 		if given.Format == "" && !d.needsInner(inner, innerPoll, carried, wrappers) {
 			inner = format.Layout{Format: format.Lines}
 		}
 		if w == format.Syslog && given.Format == "" && inner.SelfNamed() {
 			inner = d.shareNames(inner, innerPoll, carried)
 		}
-		return inner.Inside(w), p
+		return inner.Choosing(w, choices).Inside(w), p
 	}
 	if given.Format == "" {
 		return d.voteOrMetrics(text)
@@ -103,6 +110,23 @@ func (d *detector) needsInner(inner format.Layout, p poll, text []byte, wrappers
 		return d.needs.Explore && 2*p.votes > p.lines
 	}
 	return d.carried(p) && (d.needs.Explore || shadows)
+}
+
+// choices returns the parts of the query's filter that pick out some of the programs that write
+// to a wrapper. The format is then that of their lines, and the others are not read.
+func (d *detector) choices(w format.Format, inner format.Layout, p poll, text []byte) (choices []format.Choice) {
+	for _, choice := range d.needs.Choices {
+		f := field.Named(choice.Field)
+		if !w.TellsWriter(choice.Field) {
+			continue
+		}
+		named, _, _ := inner.Fields(text, maxNames)
+		isShared := d.hints.layout().Format == "" && inner.SelfNamed() && p.votes < p.lines
+		if w.Owns(f) || isShared || !isNamed(named, f) {
+			choices = append(choices, choice)
+		}
+	}
+	return choices
 }
 
 // shareNames settles whose value a name has that both syslog and its messages may give. It is

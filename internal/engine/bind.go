@@ -51,7 +51,7 @@ func (b *Binder) Bind(in detect.Input) (detect.Reading, error) {
 	p := b.Plan
 	needs := detect.Needs{
 		Fields: p.fields, Questions: p.questions, Known: b.Known, Nulls: content.NewNulls(p.recipe.Nulls),
-		Zone: p.recipe.Zone, Precedent: b.precedent, AllowAbsent: b.AllowAbsent, TimeFormats: p.hasTimeFormats(),
+		Zone: p.recipe.Zone, Precedent: b.precedent, AllowAbsent: b.AllowAbsent, TimeFormats: p.hasTimeFormats(), Choices: p.choices(),
 	}
 	r, err := detect.Read(in, b.Hints, needs)
 	hasRows := len(r.Layout.Names) > 0 || r.Layout.Start < len(in.Head)

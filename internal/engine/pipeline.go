@@ -97,7 +97,8 @@ func (p *pipeline) fold(b *batch.Batch) []BadRow {
 		notes.found[i] = notes.found[i] || b.Columns[i].Found
 	}
 	known := p.into.keys.Len()
-	notes.Read += int64(b.Rows() + len(b.Bad))
+	notes.Read += int64(b.Rows() + len(b.Bad) + b.Filtered)
+	notes.Filtered += int64(b.Filtered)
 
 	if rows := b.Rows(); rows > 0 {
 		p.Load(b)

@@ -32,6 +32,7 @@ func describeRows(tb guardtest.TB, s *Scanner, input []byte, start, stop int) (s
 			said = append(said, fmt.Sprintf("%06d %s", start+b.Offset+int(bad.Start), bad.Cause))
 		}
 		said = append(said, slices.Repeat([]string{"passed over"}, b.Passed)...)
+		said = append(said, slices.Repeat([]string{"filtered"}, b.Filtered)...)
 		return nil
 	})
 	if err != nil {

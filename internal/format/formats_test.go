@@ -52,6 +52,16 @@ var examples = []example{{
 	input: "[pod/w/c] early\n[pod/w/c] {\"a\":1}\n[pod/w/c] panic\n[pod/w/c] \tmain.go\n[pod/x/c] {\"a\":2}\n",
 	rows:  []string{"pod/w/c|1|{\"a\":1}\npanic\n\tmain.go", `pod/x/c|2|{"a":2}`}, bad: []int{1},
 }, {
+	name: "one program of several", fields: "a _line",
+	layout: Layout{Format: JSONL, Wrappers: []Format{Syslog}, JoinLines: true, Choices: map[Format][]Choice{Syslog: {{Field: "program", Values: []string{"p"}}}}},
+	input:  "Mar  1 08:00:00 h p: {\"a\":1}\nMar  1 08:00:00 h q: a=2\nMar  1 08:00:00 h p: panic\n",
+	rows:   []string{"1|Mar  1 08:00:00 h p: {\"a\":1}\nMar  1 08:00:00 h p: panic"},
+}, {
+	name: "one stream of two", fields: "a",
+	layout: Layout{Format: JSONL, Wrappers: []Format{CRI}, Choices: map[Format][]Choice{CRI: {{Field: "_stream", Values: []string{"stdout"}}}}},
+	input:  stamp + " stderr P oo\n" + stamp + " stdout P {\"a\":\n" + stamp + " stderr F ps\n" + stamp + " stdout F 1}\n",
+	rows:   []string{"1"},
+}, {
 	name: "prose under logfmt", layout: Layout{Format: Logfmt, JoinLines: true}, fields: "a _line",
 	input: "a=1\npanic: no\n\n\tmain.go\na=2\n\x00a=3\n", rows: []string{"1|a=1\npanic: no\n\n\tmain.go", "2|a=2"}, bad: []int{6},
 }, {

@@ -38,6 +38,9 @@ type Layout struct {
 	Year    int
 	Written time.Time `json:",omitzero"`
 
+	// Choices pick out the lines to read, by the fields of each wrapper.
+	Choices map[Format][]Choice
+
 	// Owned are more of syslog's fields that no inner record replaces.
 	Owned []string
 

@@ -166,12 +166,15 @@ func (s *Scanner) fillLines() {
 	}
 }
 
-// passOver takes a program's other messages out of the bad rows, and counts them.
+// passOver takes a program's other messages out of the bad rows, and the records that
+// were not chosen, and counts them.
 func (s *Scanner) passOver() {
 	b := &s.batch
 	bad := len(b.Bad)
 	b.Bad = slices.DeleteFunc(b.Bad, func(row batch.BadRow) bool { return row.Cause == lines.ErrOtherLine.Error() })
 	b.Passed = bad - len(b.Bad)
+	b.Bad = slices.DeleteFunc(b.Bad, func(row batch.BadRow) bool { return row.Cause == layer.ErrNotChosen.Error() })
+	b.Filtered = bad - b.Passed - len(b.Bad)
 }
 
 // load points the batch at input[start:end], or at a padded copy where kernels

@@ -147,7 +147,7 @@ func (l Layout) Fields(text []byte, most int) (fields []field.Field, more bool, 
 // wrappedFields lists the inner log's fields, and then the wrapper's.
 func (l Layout) wrappedFields(text []byte, most int) (fields []field.Field, more bool, err error) {
 	wrapper := l.Wrappers[0]
-	fields, more, err = l.Inner().Fields(wrapper.Unwrap(text), most)
+	fields, more, err = l.Inner().Fields(wrapper.Unwrap(text, l.Choices[wrapper]...), most)
 	for _, name := range wrapper.entry().envelope.Names {
 		if !slices.ContainsFunc(fields, func(f field.Field) bool { return f.Flat() == name }) {
 			fields = append(fields, field.Named(name))

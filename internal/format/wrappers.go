@@ -1,6 +1,7 @@
 package format
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/rowfold/rowfold/internal/batch"
@@ -8,6 +9,9 @@ import (
 	"github.com/rowfold/rowfold/internal/format/internal/layer"
 	"github.com/rowfold/rowfold/internal/kernel"
 )
+
+// A Choice keeps the lines in which a wrapper's field has one of some values.
+type Choice = layer.Choice
 
 // IsWrapper says whether each line of the format can carry a line of another log.
 func (f Format) IsWrapper() bool { return f.entry().envelope != nil }
@@ -21,14 +25,21 @@ func (f Format) Judge(line []byte) (fits, proves bool) { return f.entry().judge(
 // Has says whether a wrapper has a field.
 func (f Format) Has(wanted field.Field) bool { return f.entry().envelope.Has(wanted) }
 
+// TellsWriter says whether a wrapper's field tells apart the programs, or the streams, that write to it.
+func (f Format) TellsWriter(name string) bool {
+	e := f.entry().envelope
+	return slices.Contains(e.Sources, name) || e.Stream != "" && (name == e.Stream || name == "_stream")
+}
+
 // Owns says whether a field is a wrapper's, whatever the log inside it has.
 func (f Format) Owns(wanted field.Field) bool { return f.entry().envelope.Owns(wanted) }
 
-// Unwrap returns the log that a wrapper's lines carry. Those that do not fit are left out.
-func (f Format) Unwrap(text []byte) (inner []byte) {
-	layout, payload := Layout{Format: Lines, Wrappers: []Format{f}, isSample: true}, field.Named("_line")
+// Unwrap returns the log that a wrapper's lines carry. Those that do not fit are left out, as
+// are those that some choice does not keep.
+func (f Format) Unwrap(text []byte, choices ...Choice) (inner []byte) {
+	layout, payload := Layout{Format: Lines, Wrappers: []Format{f}, Choices: map[Format][]Choice{f: choices}, isSample: true}, field.Named("_line")
 	if e := f.entry().envelope; e.KeepsLine {
-		layout, payload = Layout{Format: f}, field.Named(e.Payload)
+		payload = field.Named(e.Payload)
 	}
 	scanner, err := New(layout, []field.Field{payload}, kernel.Auto)
 	if err != nil {
@@ -65,11 +76,15 @@ func (l Layout) Uses(f Format) bool { return l.Format == f || slices.Contains(l.
 // envelope describes the outermost wrapper, as this layout reads it.
 func (l Layout) envelope() *layer.Envelope {
 	e := *l.Wrappers[0].entry().envelope
+	e.Choices = l.Choices[l.Wrappers[0]]
 	if !l.JoinLines {
 		e.Sources = nil
 	}
 	if l.Wrappers[0] == Syslog {
-		e.Owned = l.Owned
+		e.Owned = slices.Clone(l.Owned)
+		for _, choice := range e.Choices { // the filter must see the value that a line was chosen by
+			e.Owned = append(e.Owned, choice.Field)
+		}
 	}
 	if l.isSample {
 		e.PartSize = batch.MaxRecord
@@ -86,5 +101,17 @@ func (l Layout) Lacking(fields []field.Field) Layout {
 	if len(l.Absent) > 0 && l.Format == Syslog {
 		l.Format, l.Wrappers = Lines, append(slices.Clip(l.Wrappers), Syslog)
 	}
+	return l
+}
+
+// Choosing returns l, to read only the lines of a wrapper that some choices keep. Plain
+// text refuses no line, so it has no need of them.
+func (l Layout) Choosing(wrapper Format, choices []Choice) Layout {
+	if len(choices) == 0 || l.Format == Lines {
+		return l
+	}
+	all := map[Format][]Choice{wrapper: choices}
+	maps.Copy(all, l.Choices)
+	l.Choices = all
 	return l
 }

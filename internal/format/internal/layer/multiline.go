@@ -17,9 +17,10 @@ type Multiline struct {
 	wrapper *Wrapper // the inner splitter, if it is one
 	isLine  []bool   // by column
 
-	joined   []batch.Column
-	bad      []batch.BadRow
-	appended []batch.BadRow // the lines that went on a record
+	firstLines batch.Column
+	joined     []batch.Column
+	bad        []batch.BadRow
+	appended   []batch.BadRow // the lines that went on a record
 }
 
 // NewMultiline returns a splitter for the same fields as inner.
@@ -43,6 +44,7 @@ func (m *Multiline) Split(b *batch.Batch) int {
 	}
 	m.inner.lendTo(b)
 	b.Starts, b.Ends = b.Starts[:rows], b.Ends[:rows]
+	m.keepFirstLines(b)
 	m.attach(b, used)
 	for i := range b.Columns {
 		c := &b.Columns[i]
@@ -55,6 +57,17 @@ func (m *Multiline) Split(b *batch.Batch) int {
 		}
 	}
 	return used
+}
+
+// keepFirstLines fills in _line before the rows grow, where the lines of
+// other programs may lie between those of a record.
+func (m *Multiline) keepFirstLines(b *batch.Batch) {
+	for i, isLine := range m.isLine {
+		if isLine && m.wrapper != nil && !b.Columns[i].Found {
+			WholeRecords(&m.firstLines, b)
+			lend(&b.Columns[i], &m.firstLines)
+		}
+	}
 }
 
 // cut returns how many rows to hand on, and where the next batch starts.
@@ -90,7 +103,7 @@ func (m *Multiline) attach(b *batch.Batch, used int) {
 		}
 		switch {
 		case int(bad.Start) >= used:
-		case bad.Fatal, bad.Cause == lines.ErrOtherLine.Error(), strings.HasPrefix(bad.Cause, lines.ErrNULs.Error()):
+		case bad.Fatal, isLeftOut(bad), strings.HasPrefix(bad.Cause, lines.ErrNULs.Error()):
 			m.bad = append(m.bad, bad)
 		case bad.Apart:
 			m.bad, isOpen = append(m.bad, bad), false
@@ -112,7 +125,7 @@ func (m *Multiline) joinPayloads(b *batch.Batch, column int) {
 		dst = append(dst, first.Cell(row)...)
 		for ; len(appended) > 0 && (row+1 == b.Rows() || appended[0].Start < b.Starts[row+1]); appended = appended[1:] {
 			line := b.Text[appended[0].Start:appended[0].End]
-			if record := m.wrapper.recordAt(appended[0].Start); record >= 0 {
+			if record := m.wrapper.recordAt(appended[0].Start); record >= 0 && !m.wrapper.envelope.KeepsLine {
 				line = m.wrapper.payloadOf(record)
 			}
 			dst = append(append(dst, '\n'), bytes.TrimRight(line, "\r")...)

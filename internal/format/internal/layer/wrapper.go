@@ -8,7 +8,6 @@ import (
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/field"
-	"github.com/rowfold/rowfold/internal/format/internal/lines"
 )
 
 // An Envelope describes a format whose lines each carry a line of another log.
@@ -32,6 +31,9 @@ type Envelope struct {
 	// Sources are the fields that say which program wrote a line. A bad line is apart
 	// from the record above unless they all agree.
 	Sources []string
+
+	// Choices must all keep a line for it to be read.
+	Choices []Choice
 
 	// KeepsLine says that _line is the envelope's line, rather than its payload.
 	KeepsLine bool
@@ -61,6 +63,7 @@ type Wrapper struct {
 	innerSelfNamed bool
 	columns        []wrappedColumn
 	sources        []batch.Column // the outer stage's columns of Envelope.Sources
+	chosenBy       []batch.Column // likewise of Envelope.Choices
 
 	records
 	payloads     buffer
@@ -91,13 +94,17 @@ func NewWrapper(e *Envelope, outer, inner Builder, innerSelfNamed bool, fields [
 	}
 	for _, f := range fields {
 		c := wrappedColumn{outer: -1, inner: -1, isLine: f.IsLine(), isPayload: f.Flat() == e.Payload}
-		if e.Has(f) {
+		if e.Has(f) || c.isPayload && e.KeepsLine {
 			c.outer, outerFields = len(outerFields), append(outerFields, f)
 		}
 		if !e.Owns(f) {
 			c.inner, innerFields = len(innerFields), append(innerFields, f)
 		}
 		w.columns = append(w.columns, c)
+	}
+	firstChoice := len(outerFields)
+	for _, choice := range e.Choices {
+		outerFields = append(outerFields, field.Named(choice.Field))
 	}
 	firstSource := len(outerFields)
 	for _, name := range e.Sources {
@@ -106,7 +113,7 @@ func NewWrapper(e *Envelope, outer, inner Builder, innerSelfNamed bool, fields [
 	outerSplitter, errOuter := outer(outerFields)
 	innerSplitter, errInner := inner(innerFields)
 	w.outer, w.inner = newStage(outerSplitter, len(outerFields)), newStage(innerSplitter, len(innerFields))
-	w.sources = w.outer.Columns[firstSource:]
+	w.chosenBy, w.sources = w.outer.Columns[firstChoice:firstSource], w.outer.Columns[firstSource:]
 	return w, cmp.Or(errOuter, errInner)
 }
 
@@ -117,6 +124,9 @@ func (w *Wrapper) Split(b *batch.Batch) int {
 		w.takeEach(&w.outer.Batch)
 	} else {
 		used = w.join(&w.outer.Batch, w.envelope.PartSize)
+	}
+	if len(w.chosenBy) > 0 {
+		w.choose()
 	}
 	w.copyPayloads()
 	w.inner.Context = b.Context
@@ -168,7 +178,7 @@ func (w *Wrapper) listBad(b *batch.Batch, used int) {
 		}
 		bad.Start, bad.End = w.outer.Starts[w.list[i].first], w.outer.Ends[w.list[i].last]
 		switch {
-		case bad.Cause == lines.ErrOtherLine.Error(), bad.Apart:
+		case isLeftOut(bad), bad.Apart:
 		case w.followsOtherSource(i):
 			bad.Cause, bad.Apart = otherSource, true
 		case !strings.Contains(bad.Cause, "--multiline"):
@@ -179,7 +189,8 @@ func (w *Wrapper) listBad(b *batch.Batch, used int) {
 	slices.SortFunc(b.Bad, func(a, b batch.BadRow) int { return cmp.Compare(a.Start, b.Start) })
 }
 
-const otherSource = "the line does not fit the format, and the record above is another program's: read one program at a time"
+const otherSource = "the line does not fit the format, and the record above is another program's: " +
+	"pick one with --where, as in _source = 'web-1' or program = 'app'"
 
 // followsOtherSource says whether another program wrote the last good record above this one.
 func (w *Wrapper) followsOtherSource(record int) bool {

@@ -35,7 +35,7 @@ const (
 var Envelope = layer.Envelope{
 	Names:   []string{"time", "host", "program", "pid", "msg", "facility", "severity", "msgid", "structured_data"},
 	Sources: []string{"host", "program", "pid"}, Payload: "msg", KeepsLine: true,
-	Advice: "; if other programs write to this log too, give --skip-bad to leave their lines out, or --format syslog for syslog's own fields",
+	Advice: "; if other programs write to this log too, pick one as in --where \"program = 'app'\", or give --format syslog for syslog's own fields",
 }
 
 var (

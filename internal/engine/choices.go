@@ -1,0 +1,40 @@
+package engine
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/rowfold/rowfold/internal/format"
+	"github.com/rowfold/rowfold/internal/syntax"
+)
+
+// choices lists the parts of the filter that hold only where a field is one of some names.
+// With a join there are none, as a field may be the joined table's.
+func (p *Plan) choices() []format.Choice {
+	if p.where.Expr == nil || p.join != nil {
+		return nil
+	}
+	return appendChoices(nil, p.where.Expr)
+}
+
+func appendChoices(dst []format.Choice, e *syntax.Expr) []format.Choice {
+	if e.Op == syntax.And {
+		return appendChoices(appendChoices(dst, e.Args[0]), e.Args[1])
+	}
+	if e.Op != syntax.Eq && e.Op != syntax.In || e.Args[0].Op != syntax.Field {
+		return dst
+	}
+	choice := format.Choice{Field: e.Args[0].Field.Flat()}
+	for _, value := range e.Args[1:] {
+		if value.Op != syntax.Text || !isPlainName(value.Text) {
+			return dst
+		}
+		choice.Values = append(choice.Values, value.Text)
+	}
+	return append(dst, choice)
+}
+
+// isPlainName rules out times, durations and addresses, which equal more than their own bytes.
+func isPlainName(text string) bool {
+	return strings.IndexFunc(text, unicode.IsLetter) == 0 && !strings.ContainsAny(text, ": ")
+}
