@@ -11,7 +11,7 @@ import (
 	"github.com/rowfold/rowfold/internal/format/internal/logtext"
 )
 
-const advice = "; if such lines belong to the record above, as a stack trace does, give --multiline"
+const advice = "; give --skip-bad for a banner, or --multiline if such lines belong to the record above, as a stack trace does"
 
 // continued is a field that no query can spell.
 const continued = "\x00continued"

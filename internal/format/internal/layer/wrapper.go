@@ -178,7 +178,7 @@ func (w *Wrapper) listBad(b *batch.Batch, used int) {
 		}
 		bad.Start, bad.End = w.outer.Starts[w.list[i].first], w.outer.Ends[w.list[i].last]
 		switch {
-		case isLeftOut(bad), bad.Apart:
+		case isLeftOut(bad), bad.Apart, bad.Fatal:
 		case w.followsOtherSource(i):
 			bad.Cause, bad.Apart = otherSource, true
 		case !strings.Contains(bad.Cause, "--multiline"):

@@ -16,7 +16,7 @@ var (
 	errOpenQuote  = errors.New("a quote is never closed")
 	errAfterQuote = errors.New(`text follows a closing quote: a quote inside a value must be written \"`)
 	errProse      = errors.New("the line has no key=value")
-	errJSON       = errors.New("the line is JSON, and those above are logfmt: read each part by itself, or pick one with --format and --skip-bad")
+	errJSON       = errors.New("the line is JSON, but the log is read as logfmt: read each part by itself, or pick one with --format and --skip-bad")
 	errCommas     = errors.New("its pairs have only commas between them: put a space after each, or read them with --pattern")
 )
 

@@ -80,7 +80,7 @@ func (f *Format) match(spans []Span, line []byte, padded bool) ([]Span, error) {
 			if start == len(line) || f.Lenient {
 				return f.stopAt(spans, line, start)
 			}
-			return nil, fmt.Errorf("the line does not fit --log-format: %s is %.40q, which is not a number", v.Name, line[start:at])
+			return nil, fmt.Errorf("the line does not fit the log format: %s is %.40q, which is not a number", v.Name, line[start:at])
 		}
 		spans = append(spans, Span{start, at})
 	}
@@ -97,9 +97,9 @@ func (f *Format) stopAt(spans []Span, line []byte, at int) ([]Span, error) {
 	case f.Lenient:
 		return nil, errNotCombined
 	case isCut:
-		return nil, fmt.Errorf("the line does not fit --log-format: it ends short of %s", f.Variables[len(spans)].Name)
+		return nil, fmt.Errorf("the line does not fit the log format: it ends short of %s", f.Variables[len(spans)].Name)
 	}
-	return nil, fmt.Errorf("the line does not fit --log-format: it has %.20q at byte %d, where %q should be", rest, at+1, lead)
+	return nil, fmt.Errorf("the line does not fit the log format: it has %.20q at byte %d, where %q should be", rest, at+1, lead)
 }
 
 // checkClient keeps a line with a prefix, such as syslog's or grep's, from passing
