@@ -112,7 +112,7 @@ func (f *queryFlags) saveShard(saved *aggregate.Partial, summary *worker.Summary
 		}
 	}
 	if err := saved.HeldRow(); err != nil {
-		f.Warn("%v\nThis shard may have started inside a quoted cell, so rowfold merge will say whether that row is truly bad.", err)
+		f.Warn("%v\nThis shard may have started inside a record, so rowfold merge will say whether that row is truly bad.", err)
 	}
 	if err := output.Save(saved, summary); err != nil {
 		return err

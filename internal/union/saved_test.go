@@ -185,7 +185,7 @@ func TestShards(t *testing.T) {
 		{[][]byte{shard(1), shard(2, func(s *union.Shard, _ *union.Input) { s.Run = "other" })}, "a shard of different inputs"},
 		{[][]byte{shard(1), shard(2, func(_ *union.Shard, in *union.Input) { in.Digest = "other" })}, "big.csv has other contents"},
 		{[][]byte{shard(1), shard(2, func(s *union.Shard, _ *union.Input) { s.Count = 2 })}, "it is one of 2 shards, and the others are of 4"},
-		{[][]byte{shard(1), shard(2), shard(3, early, held), shard(4)}, "shard 3/4 started inside a quoted cell, at byte 190, and must be redone from byte 200"},
+		{[][]byte{shard(1), shard(2), shard(3, early, held), shard(4)}, "shard 3/4 started inside a record, at byte 190, and must be redone from byte 200"},
 		{[][]byte{shard(1), shard(2, held), shard(3, early), shard(4)}, "big.csv:9: bad"},
 	} {
 		saved, err := unite(c.files...)

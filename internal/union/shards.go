@@ -56,7 +56,7 @@ type RedoError struct {
 }
 
 func (e *RedoError) Error() string {
-	return fmt.Sprintf("shard %d/%d started inside a quoted cell, at byte %d, and must be redone from byte %d",
+	return fmt.Sprintf("shard %d/%d started inside a record, at byte %d, and must be redone from byte %d",
 		e.Shard.Index, e.Shard.Count, e.Shard.Start, e.Start)
 }
 
