@@ -67,6 +67,8 @@ func TestLogsAreTakenWhereTheirLinesProveThem(t *testing.T) {
 		{text: "#Version: 1.0\n#Fields: date\ttime\n", fields: "time", want: "w3c"},
 		{text: "# HELP up Up.\nup 1\n", fields: "?", want: "prometheus"},
 		{text: "up 1\n", fields: "value", want: "prometheus"},
+		{text: "INFO status=200 1772352000\n", fields: "INFO", want: "logfmt"},
+		{text: "cpu load=1 1772352000000000000\n", fields: "load", want: "influx"},
 		{text: "cpu load=1\n", fields: "load", want: "logfmt"},
 		{text: "cpu load=1\n", fields: "measurement", want: "influx"},
 		{text: "from\tto\nhttp://a\thttps://b\n", fields: "to", want: "tsv"},

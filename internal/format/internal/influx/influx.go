@@ -166,6 +166,6 @@ func Fits(line []byte) bool {
 	}
 	name := readText(line, skipSpaces(line, 0), false)
 	last := pairs[len(pairs)-1]
-	const epochDigits = 9
+	const epochDigits = 19 // of nanoseconds: logfmt may well have a level before its one pair, and seconds after it
 	return !bytes.ContainsAny(line[name.Start:name.End], "=\"\t{") && (len(pairs) > 3 || !bytes.Equal(last.Name, time) || last.End-last.Start >= epochDigits)
 }
