@@ -152,7 +152,7 @@ func (d *detector) findColumns(sample []byte) (format.Layout, bool) {
 		if strings.EqualFold(f.Flat(), string(bytes.TrimSpace(header))) { // it is the name of a lone column
 			return layout, false
 		}
-		proves = proves || fits && layout.Reaches(f) && !f.IsLine()
+		proves = proves || fits && layout.Reaches(f) && isNamedColumn(f)
 	}
 	if proves && !bytes.Contains(header, []byte("  ")) { // it may be the title of a table
 		t := d.bestTable()

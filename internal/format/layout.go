@@ -114,7 +114,7 @@ func (l Layout) RivalDelimiter() byte {
 // matches exactly. A name that fits two columns is an error.
 func (l Layout) Column(f field.Field) (index int, err error) {
 	if len(f.Path) == 0 {
-		if !l.IsTable() || f.Position < 1 || f.Position > len(l.Names) {
+		if !l.IsTable() && l.Format != Columns || f.Position < 1 || f.Position > len(l.Names) {
 			return -1, nil
 		}
 		return f.Position - 1, nil

@@ -62,6 +62,10 @@ type table struct {
 func findColumns(dst []span, line []byte, names []string) (columns []span, ok bool) {
 	all := words(nil, line)
 	for _, name := range names {
+		if name == "" { // of the labels, which start at the margin
+			dst = append(dst, span{right: 1})
+			continue
+		}
 		n := 1 + bytes.Count([]byte(name), []byte(" "))
 		if n > len(all) || string(line[all[0].start:all[n-1].end]) != name {
 			return nil, false

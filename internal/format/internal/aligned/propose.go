@@ -28,6 +28,9 @@ func Propose(text []byte) (t Table, fits, proves bool) {
 	header := rows[0]
 	rows = slices.DeleteFunc(rows[1:], func(row []byte) bool { return slices.EqualFunc(bytes.Fields(row), bytes.Fields(header), bytes.Equal) })
 	t.Header, t.Names = string(header), findNames(header, rows)
+	if hasLabels(header, rows) {
+		t.Names = slices.Insert(t.Names, 0, "")
+	}
 	var cutter table
 	if !cutter.setHeader(t.Header, t.Names) || len(t.Names) < 2 || len(rows) == 0 {
 		return t, false, false
@@ -58,7 +61,7 @@ func Propose(text []byte) (t Table, fits, proves bool) {
 		}
 	}
 	t.LinedUp = cutter.padded && 2*inLine > len(rows)
-	isLower := func(name string) bool { return name[0] < 'A' || name[0] > 'Z' }
+	isLower := func(name string) bool { return name == "" || name[0] < 'A' || name[0] > 'Z' }
 	fits = 4*fitting >= 3*len(rows)
 	isTable := slices.ContainsFunc(holds, content.Set.Typed) && (len(rows) > 1 || cutter.padded) ||
 		cutter.padded && inLine == len(rows) && (isUpper(t.Header) || len(t.Names) > 2 && len(rows) > 1 && !slices.ContainsFunc(t.Names, isLower))
@@ -68,6 +71,15 @@ func Propose(text []byte) (t Table, fits, proves bool) {
 func isValue(word string) bool { return content.Of([]byte(word)).Has(content.Numbers | content.Times) }
 
 func isUpper(text string) bool { return text == strings.ToUpper(text) }
+
+// hasLabels says whether each row starts with a word that has no name above it, as those of free do.
+func hasLabels(header []byte, rows [][]byte) bool {
+	names := words(nil, header)
+	return len(names) > 0 && len(rows) > 0 && !slices.ContainsFunc(rows, func(row []byte) bool {
+		all := words(nil, row)
+		return len(all) < 2 || all[0].left > 0 || all[0].right >= names[0].left
+	})
+}
 
 // findNames cuts a header into names. Two words with one space between them are one
 // name, such as "Mounted on", unless most rows have a cell of its own under the second.
