@@ -12,6 +12,7 @@ import (
 type Notation struct {
 	Mark  byte // the decimal mark, or 0 if it is not known
 	Typed bool // a cell that is not in quotes has a point, whatever Mark is
+	Mixed bool // any cell may have either mark
 }
 
 // MarkAt returns the decimal mark of one cell.
@@ -27,7 +28,7 @@ func (p *Program) notationOf(e *syntax.Expr) Notation {
 		return Notation{Mark: '.'}
 	}
 	w := p.ask(e, 0)
-	return Notation{Mark: p.markOf(e), Typed: p.TypedNumbers && w != nil && w.place >= 0}
+	return Notation{Mark: p.markOf(e), Mixed: p.mixesMarks(e), Typed: p.TypedNumbers && w != nil && w.place >= 0}
 }
 
 // KeyNotation returns the notation of a key, as far as a flag or another use of its field

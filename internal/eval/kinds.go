@@ -57,14 +57,36 @@ func (w *watch) add(seen content.Set) {
 	}
 }
 
-// markWatch returns the watch of the field whose decimal mark the cells of e have:
-// e itself or, for text that is computed, the first field that it is made from.
-func (p *Program) markWatch(e *syntax.Expr) *watch {
-	w := p.ask(e, content.AskMark)
-	for i := 0; w == nil && i < len(e.Args); i++ {
-		w = p.markWatch(e.Args[i])
+// markWatches returns the watches of the fields whose decimal marks the cells of e have:
+// e itself, those of each outcome of a choice, or those of the first argument that has any.
+func (p *Program) markWatches(e *syntax.Expr) (watches []*watch) {
+	if w := p.ask(e, content.AskMark); w != nil {
+		return []*watch{w}
 	}
-	return w
+	if c, ok := choiceOf(e); ok {
+		for _, outcome := range c.outcomes() {
+			watches = append(watches, p.markWatches(outcome)...)
+		}
+		return watches
+	}
+	for i := 0; watches == nil && i < len(e.Args); i++ {
+		watches = p.markWatches(e.Args[i])
+	}
+	return watches
+}
+
+// markWatch returns the first of markWatches, or nil.
+func (p *Program) markWatch(e *syntax.Expr) *watch {
+	if watches := p.markWatches(e); len(watches) > 0 {
+		return watches[0]
+	}
+	return nil
+}
+
+// mixesMarks says whether e is made from a field with decimal commas and from one without.
+func (p *Program) mixesMarks(e *syntax.Expr) bool {
+	watches := p.markWatches(e)
+	return slices.ContainsFunc(watches, func(w *watch) bool { return (w.Mark == ',') != (watches[0].Mark == ',') })
 }
 
 // markOf returns the decimal mark of the cells of e, or 0 if it is not known.

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/column"
@@ -73,6 +74,9 @@ func (p *Program) decode(e *syntax.Expr) Numbers {
 	} else {
 		source = p.Texts(e)
 	}
+	if p.mixesMarks(e) {
+		return p.readNumbers(e, parseEitherMark)
+	}
 	out := p.newNumbers()
 	mark, w, origin := p.markOf(e), p.ask(e, content.AskNumbers), p.markWatch(e)
 	cellMark := mark
@@ -104,6 +108,15 @@ func (p *Program) decode(e *syntax.Expr) Numbers {
 		}
 		return out
 	}
+}
+
+// parseEitherMark reads a number whose decimal mark is not known, unless that would change it.
+func parseEitherMark(cell []byte) (decimal.Decimal, error) {
+	holds := content.Of(cell)
+	if holds.Has(content.EitherMark) {
+		return decimal.Decimal{}, fmt.Errorf("%q may be from a field with decimal commas or from one with points: apply the function inside if or coalesce, to each field", cell)
+	}
+	return decimal.Parse(cell, holds.Mark())
 }
 
 func (p *Program) readNumber(out *column.Numbers, row int, e *syntax.Expr, cell []byte, parse func([]byte) (decimal.Decimal, error)) {

@@ -26,7 +26,10 @@ func (r *Reading) noteMarks(cells *batch.Column, n eval.Notation) {
 	case ',':
 		*r, wanted = *r|readCommas, eitherWithComma
 	}
-	if n.Mark == 0 || n.Typed {
+	if n.Mixed {
+		*r |= readCommas
+	}
+	if n.Mark == 0 || n.Typed || n.Mixed {
 		wanted = eitherWithBoth
 	}
 	for row := 0; row < len(cells.Lens) && *r&wanted != wanted; row++ {
@@ -36,9 +39,9 @@ func (r *Reading) noteMarks(cells *batch.Column, n eval.Notation) {
 		}
 		var with Reading
 		switch mark := n.MarkAt(cells, row); {
-		case mark == ',':
+		case mark == ',' && !n.Mixed:
 			with = eitherWithComma
-		case mark == 0 && bytes.IndexByte(cell, ',') >= 0: // a point is assumed of 1.250, but not of 1,250
+		case n.Mixed, mark == 0 && bytes.IndexByte(cell, ',') >= 0: // a point is assumed of 1.250, but not of 1,250
 			with = eitherWithBoth
 		default:
 			with = eitherWithPoint
