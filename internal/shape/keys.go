@@ -22,12 +22,17 @@ type keyColumn struct {
 	read      stat.Reading
 }
 
+// settling returns what shows that a key needs no explaining. Times are slow to
+// recognise, so they are watched only if NA among them could change the answer.
+func (s *shaper) settling() content.Set {
+	if s.Having == "" && s.Sort == "" && !s.Desc && s.Top == 0 {
+		return content.Text | content.Times
+	}
+	return content.Text
+}
+
 // watchKeys notes what a page's keys hold or, once that is known, gives them their meanings.
 func (s *shaper) watchKeys(page *typed.Page) {
-	settled := content.Text
-	if s.plan.Having == nil { // times that are text sort by their bytes, with NA or without
-		settled |= content.Times
-	}
 	for i := range s.keyColumns {
 		s.mutex.Lock()
 		key, c := s.keyColumns[i], &page.Columns[i]
@@ -37,7 +42,7 @@ func (s *shaper) watchKeys(page *typed.Page) {
 		case key.explained:
 			key.explain(c)
 		default:
-			key.watch(c, settled)
+			key.watch(c, s.settling())
 			s.mutex.Lock()
 			s.keyColumns[i].seen |= key.seen
 			s.keyColumns[i].hasComma = s.keyColumns[i].hasComma || key.hasComma
@@ -73,8 +78,7 @@ func (s *shaper) explainKeys(oneInput bool) (some bool) {
 		k := &s.keyColumns[i]
 		k.read = s.read[len(s.read)-len(s.keyColumns)+i].OfKeys(k.seen, oneInput)
 		isMarked := k.hasComma || k.seen.Has(content.Comma) || k.seen.Has(content.EitherMark) && k.read.MayGroupWithPoints()
-		isWatched := s.plan.Having != nil || !k.seen.Has(content.Times)
-		k.explained = isWatched && k.seen.Typed() && (isMarked || k.seen.Has(content.MissingWords))
+		k.explained = !k.seen.Has(s.settling()) && k.seen.Typed() && (isMarked || k.seen.Has(content.MissingWords))
 		some = some || k.explained
 	}
 	return some

@@ -44,7 +44,7 @@ func (o order) appendKey(key []byte, page *typed.Page, row int) []byte {
 			continue
 		case c.Kind != typed.Text:
 			key = appendCellKey(key, c, row)
-		case by.numeric && isMissingWord(c, row):
+		case isMissingWord(c, row):
 			key = sortkey.AppendText(append(key, afterNumbers...), c.Text(row))
 			continue
 		case by.numeric:
