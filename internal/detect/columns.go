@@ -45,6 +45,14 @@ func (d *detector) proposeColumns() error {
 			return err
 		}
 	}
+	// Nothing asks for the mark of a key, but --sort and --having must not take 1.250 for granted.
+	if l := d.reading.Layout; d.hints.Mark == 0 && l.RivalDelimiter() != 0 && content.HasDecimalComma(d.text[l.Start:], l.Delimiter) {
+		for i := range columns {
+			if d.needs.Questions[i]&content.AskMark == 0 {
+				columns[i].Seen |= content.CommaNearby
+			}
+		}
+	}
 	if len(columns) > 0 && d.reading.Layout.Format == format.Pairs &&
 		(bytes.Contains(d.Head, []byte(batch.ByteOrderMark)) || d.knows(content.ByteOrderMark)) {
 		columns[0].Seen |= content.ByteOrderMark

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/detect"
+	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/syntax"
@@ -90,7 +91,7 @@ func (n *notes) merge(r *wire.Reader) {
 		if i < n.tallies || r.Version > 1 {
 			n.read[i] |= stat.Reading(r.UpTo(int(stat.AllReadings)))
 		} else {
-			n.read[i] |= stat.KeyReading(0)
+			n.read[i] |= stat.KeyReading(eval.Notation{})
 		}
 	}
 	for range r.UpTo(maxNames) {

@@ -75,12 +75,7 @@ func (p *Plan) newPipeline(settings eval.Settings, into *part) (*pipeline, error
 		}
 	}
 	for _, key := range p.keys { // by now, any mark that the query needs has been asked for
-		n := pipe.KeyNotation(key.Expr)
-		read := stat.KeyReading(n.Mark)
-		if n.Typed && n.Mark != 0 {
-			read |= stat.KeyReading('.')
-		}
-		pipe.keysRead = append(pipe.keysRead, read)
+		pipe.keysRead = append(pipe.keysRead, stat.KeyReading(pipe.KeyNotation(key.Expr)))
 	}
 	return pipe, mistake
 }

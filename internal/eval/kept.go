@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/syntax"
 )
 
@@ -38,7 +39,8 @@ func (p *Program) KeyNotation(e *syntax.Expr) Notation {
 	if w == nil {
 		return Notation{Mark: p.Mark}
 	}
-	return Notation{Mark: cmp.Or(w.Mark, p.Mark), Typed: p.TypedNumbers && w.place >= 0}
+	mark := cmp.Or(w.Mark, p.Mark)
+	return Notation{Mark: mark, Typed: p.TypedNumbers && w.place >= 0, Mixed: mark == 0 && w.Seen.Has(content.CommaNearby)}
 }
 
 // Kept is like Present. It shows note the cells of each expression that e may give,

@@ -1,15 +1,24 @@
 package stat
 
-import "github.com/rowfold/rowfold/internal/content"
+import (
+	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/eval"
+)
 
-// KeyReading returns what to note of an input whose cells of a key have this decimal
-// mark, which is 0 if nothing has looked for one. Keys are too many to look at one by one.
-func KeyReading(mark byte) Reading {
-	switch mark {
-	case '.':
-		return readPoints | eitherWithPoint
-	case ',':
-		return readCommas | eitherWithComma
+// What to note of keys that are known to have each mark.
+const keysWithPoint, keysWithComma = readPoints | eitherWithPoint, readCommas | eitherWithComma
+
+// KeyReading returns what to note of an input that writes a key so. Keys are too many to look at one by one.
+func KeyReading(n eval.Notation) Reading {
+	switch {
+	case n.Mark == '.':
+		return keysWithPoint
+	case n.Mark == ',' && n.Typed:
+		return keysWithPoint | keysWithComma
+	case n.Mark == ',':
+		return keysWithComma
+	case n.Mixed:
+		return readUnmarked | eitherWithComma
 	}
 	return readUnmarked
 }
@@ -20,15 +29,16 @@ func (r Reading) OfKeys(seen content.Set, oneInput bool) Reading {
 	if r&readUnmarked == 0 {
 		return r
 	}
-	r &^= readUnmarked
+	if oneInput && seen.Mark() != 0 {
+		r = 0
+	} else {
+		r |= eitherWithPoint
+	}
 	if seen.Has(content.Point) {
-		r |= KeyReading('.')
+		r |= keysWithPoint
 	}
 	if seen.Has(content.Comma) {
-		r |= KeyReading(',')
-	}
-	if !oneInput || r == 0 {
-		r |= readUnmarked | eitherWithPoint
+		r |= keysWithComma
 	}
 	return r
 }
