@@ -106,6 +106,7 @@ func TestTableRows(t *testing.T) {
 		{"stray quotes", csv2, "5\" pipe,1\n7\"\",\"2\"\n", `5" pipe|1 / 7""|2`},
 		{"spaces", csv2, " a b , \" 1 \" \r\n", "a b| 1 "},
 		{"blank rows", csv2, "\n,\n \r\n,,,\n\"\",\"\"\n,1\n", "|1"},
+		{"a quoted space is no empty name", tableOf(CSV, ',', 2), "\" \",\"\"\n\"\",\" \"\n", " | / | "},
 		{"wrong widths", csv2, "a\nb,1\nc,2,3\n", "!has 1 cell, but the header has 2 / b|1 / !has 3 cells, but the header has 2"},
 		{"text after a quote", csv2, "\"a\"b,1\nc,2\n", `!has text after a closing quote: within quotes, a quote is written "" / c|2`},
 		{"open quote", csv2, "\"a,1\nb,2\n", "!a quote is never closed / b|2"},
