@@ -213,12 +213,16 @@ func (q randomQuery) sort(rows [][]string) [][]string {
 			cells = append(cells, row[column])
 		}
 		cells = slices.Compact(slices.Sorted(slices.Values(cells)))
-		if cells = slices.DeleteFunc(cells, func(cell string) bool { return cell == "" }); !slices.ContainsFunc(cells, func(cell string) bool { return rat(cell) == nil }) {
-			slices.SortStableFunc(cells, func(a, b string) int { return rat(a).Cmp(rat(b)) })
+		cells = slices.DeleteFunc(cells, func(cell string) bool { return cell == "" })
+		var missing []string // NA and its like, which come after numbers in either direction
+		if numbers := slices.DeleteFunc(slices.Clone(cells), isAbsent); len(numbers) > 0 && !slices.ContainsFunc(numbers, func(cell string) bool { return rat(cell) == nil }) {
+			slices.SortStableFunc(numbers, func(a, b string) int { return rat(a).Cmp(rat(b)) })
+			cells, missing = numbers, slices.DeleteFunc(cells, func(cell string) bool { return !isAbsent(cell) })
 		}
 		if desc {
 			slices.Reverse(cells)
 		}
+		cells = append(cells, missing...)
 		places := map[string]int{"": len(cells)}
 		for place, cell := range cells {
 			places[cell] = place

@@ -17,7 +17,7 @@ func isTied(key *syntax.Expr, filled result.Item) bool {
 		value = value.Args[0]
 	}
 	usesValue, usesOther := uses(key, value.String())
-	return usesValue && !usesOther && !(IsBucket(filled) && recursInEachBucket(key, filled.Expr.Args[1].Text))
+	return usesValue && !usesOther && (!IsBucket(filled) || !recursInEachBucket(key, filled.Expr.Args[1].Text))
 }
 
 // uses says whether e contains an expression, and whether it reads any field outside it.
