@@ -53,5 +53,5 @@ func fold(q Query, name string, o reader.Options, run func(engine.Query) (*engin
 	} else if err != nil {
 		return nil, err
 	}
-	return &Partial{State: state, Origin: union.Origin{Inputs: []union.Input{{Name: name, ID: rand.Text()}}}}, nil
+	return &Partial{State: state, Origin: union.Origin{Inputs: []union.CountedInput{{Name: name, ID: rand.Text()}}}}, nil
 }

@@ -150,7 +150,7 @@ func (c *child) prepare(encodedSetup []byte) error {
 	return err
 }
 
-func (c *child) noteBadRow(row engine.BadRow) error {
+func (c *child) noteBadRow(row engine.Reject) error {
 	trouble := &c.reply().trouble
 	if row.Fatal {
 		trouble.Rows = []badRow{{Offset: int64(row.Offset), Cause: row.Cause.Error()}}

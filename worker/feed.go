@@ -112,13 +112,13 @@ func (f *feeder) inspect(in *input) (err error) {
 	return nil
 }
 
-func (in *input) head() detect.Input {
+func (in *input) head() detect.Preview {
 	head, whole := in.Head()
-	return detect.Input{Name: in.Name, Head: head, Whole: whole, Modified: in.Modified()}
+	return detect.Preview{Name: in.Name, Head: head, Whole: whole, Modified: in.Modified()}
 }
 
 // compile makes the plan from the first input that has names. What cannot be read is reported in its turn.
-func (f *feeder) compile(first detect.Input) error {
+func (f *feeder) compile(first detect.Preview) error {
 	err := f.binder.Compile(first, len(f.sources) == 1)
 	for _, source := range f.sources[1:] {
 		if f.binder.Plan != nil || err != nil {

@@ -32,7 +32,7 @@ func (t *tracker) keepHeader(r *resumed) {
 }
 
 // bind finds how to read an input, with its log's header if it has none of its own.
-func (f *feeder) bind(place int, head detect.Input) (detect.Reading, error) {
+func (f *feeder) bind(place int, head detect.Preview) (detect.Reading, error) {
 	own, err := f.binder.Bind(head)
 	if f.resumed == nil {
 		return own, err
@@ -52,7 +52,7 @@ func (f *feeder) bind(place int, head detect.Input) (detect.Reading, error) {
 }
 
 // bindWith reads an input under an earlier header, if its first line can be a row below that.
-func (f *feeder) bindWith(header *union.Header, head detect.Input) (_ detect.Reading, ok bool) {
+func (f *feeder) bindWith(header *union.Header, head detect.Preview) (_ detect.Reading, ok bool) {
 	binder := f.binder
 	hints := &binder.Hints
 	if hints.Columns != nil || hints.NoHeader || hints.SkipLines > 0 {

@@ -29,7 +29,7 @@ func (r *run) identify(in *input) (err error) {
 	default:
 		version = fmt.Sprint(source.ModTime().UnixNano(), crc32.ChecksumIEEE(head))
 	}
-	in.record = union.Input{Name: in.Name, Reading: in.source.String(), ID: digest(fmt.Appendf(nil, "%q %d %q", filepath.Base(in.Name), source.Size, version))}
+	in.record = union.CountedInput{Name: in.Name, Reading: in.source.String(), ID: digest(fmt.Appendf(nil, "%q %d %q", filepath.Base(in.Name), source.Size, version))}
 	if !r.share.cutsInto(in.place) {
 		in.record.Content = &identity.Record{File: in.File(), Start: int64(in.source.Layout.Start)}
 		if r.resumed != nil { // its samples need not be read again

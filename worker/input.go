@@ -16,7 +16,7 @@ type input struct {
 	place         int
 	source        detect.Reading
 	setup         []byte
-	record        union.Input
+	record        union.CountedInput
 	start, stop   int64 // of this run's share
 	touched       bool  // the share has some of it, if only the end of a record
 	empty         bool  // it has no share

@@ -64,7 +64,7 @@ func (f fault) serve() {
 	pool.Serve(handlerName, func(call *pool.Call) ([]byte, error) {
 		requests, err := decodeRequests(call.Payload)
 		must(errors.Join(err, c.prepare(requests[0].setup)))
-		c.folder.Skip = func(row engine.BadRow) error {
+		c.folder.Skip = func(row engine.Reject) error {
 			if call.Attempt > f.Attempts {
 				return c.noteBadRow(row)
 			}

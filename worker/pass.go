@@ -143,7 +143,7 @@ func (t *tracker) pass(ctx context.Context, inputs []*resumed) error {
 }
 
 // record notes how far an input has been counted.
-func (t *tracker) record(r *resumed, counted union.Input) {
+func (t *tracker) record(r *resumed, counted union.CountedInput) {
 	t.ledger.Record(r.match, counted)
 	t.saved = nil
 	if !r.in.Streamed && r.stop > 0 && r.stop < r.in.Size && counted.Content.Length > r.match.Counted.Content.Length {

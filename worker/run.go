@@ -113,7 +113,7 @@ func (r *run) collect(ctx context.Context) (*aggregate.Partial, Summary, error) 
 func (r *run) saved() (s *aggregate.Partial, err error) {
 	s = &aggregate.Partial{State: r.partial, Origin: r.origin}
 	if r.Shard.Count > 0 {
-		s.Shards = []union.Shard{r.share.record}
+		s.Shards = []union.ShardRange{r.share.record}
 		return s, nil
 	}
 	if err := r.partial.CheckReading(); err != nil {

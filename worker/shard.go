@@ -49,7 +49,7 @@ type share struct {
 	from, to int64
 	bases    []int64 // where each input starts, and then the total
 	unsized  bool
-	record   union.Shard
+	record   union.ShardRange
 }
 
 func newShare(shard Shard, sources []*ingest.Source) (*share, error) {
@@ -70,7 +70,7 @@ func newShare(shard Shard, sources []*ingest.Source) (*share, error) {
 		for _, source := range sources {
 			names = append(names, filepath.Base(source.Name))
 		}
-		s.record = union.Shard{Index: shard.Index, Count: shard.Count, Start: s.from, End: s.to, Run: digest(fmt.Appendf(nil, "%q %d", names, s.bases))}
+		s.record = union.ShardRange{Index: shard.Index, Count: shard.Count, Start: s.from, End: s.to, Run: digest(fmt.Appendf(nil, "%q %d", names, s.bases))}
 	}
 	return s, nil
 }

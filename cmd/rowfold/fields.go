@@ -98,7 +98,7 @@ func describe(source *ingest.Source, read reader.Options) (describedFile, error)
 		saved, err := describeSaved(source.Name, head)
 		return describedFile{name: in.Name, saved: saved}, err
 	}
-	d, err := engine.Describe(detect.Input{Name: in.Name, Head: head, Whole: whole, Modified: in.Modified()}, detect.Hints(read))
+	d, err := engine.Describe(detect.Preview{Name: in.Name, Head: head, Whole: whole, Modified: in.Modified()}, detect.Hints(read))
 	return describedFile{Description: d, name: in.Name, whole: whole}, err
 }
 

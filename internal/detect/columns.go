@@ -27,7 +27,7 @@ func (d *detector) proposeColumns() error {
 	}
 	d.reading.Columns = columns
 	open := len(asked)
-	sample(d.Input, d.reading.Layout, asked, d.scanners, func(i int, cell []byte) bool {
+	sample(d.Preview, d.reading.Layout, asked, d.scanners, func(i int, cell []byte) bool {
 		c, question := &columns[places[i]], d.needs.Questions[places[i]]
 		if !c.Seen.Settles(question) && !d.needs.Nulls.Match(cell, d.hints.Mark) {
 			holds := content.Of(cell)
@@ -104,12 +104,12 @@ var errEnough = errors.New("enough rows")
 
 // Sample calls use with each cell of the head's good rows that is not empty, until
 // it returns false. It returns how many rows it has looked at.
-func Sample(in Input, layout format.Layout, fields []field.Field, use func(field int, cell []byte) bool) (rows int) {
+func Sample(in Preview, layout format.Layout, fields []field.Field, use func(field int, cell []byte) bool) (rows int) {
 	return sample(in, layout, fields, nil, use)
 }
 
 // sample takes its scanner from a pool, if there is one, and puts it back.
-func sample(in Input, layout format.Layout, fields []field.Field, scanners *sync.Pool, use func(field int, cell []byte) bool) (rows int) {
+func sample(in Preview, layout format.Layout, fields []field.Field, scanners *sync.Pool, use func(field int, cell []byte) bool) (rows int) {
 	if len(fields) == 0 {
 		return 0
 	}

@@ -23,8 +23,8 @@ import (
 	"github.com/rowfold/rowfold/internal/format"
 )
 
-// An Input is what can be seen of an input before it is read.
-type Input struct {
+// A Preview is what can be seen of an input before it is read.
+type Preview struct {
 	Name     string
 	Head     []byte    // the first 64 KiB or so, which may end within a line
 	Whole    bool      // Head is all of it
@@ -64,11 +64,11 @@ type Reading struct {
 }
 
 // Read finds how to read an input. One with no rows and no header gets a layout with no Names.
-func Read(in Input, hints Hints, needs Needs) (Reading, error) {
+func Read(in Preview, hints Hints, needs Needs) (Reading, error) {
 	if err := hints.Validate(); err != nil {
 		return Reading{}, err
 	}
-	d := detector{Input: in, hints: hints, needs: needs, reading: Reading{Name: in.Name, Mark: hints.Mark, Zone: needs.Zone}}
+	d := detector{Preview: in, hints: hints, needs: needs, reading: Reading{Name: in.Name, Mark: hints.Mark, Zone: needs.Zone}}
 	err := d.findLayout()
 	if err == nil {
 		err = d.proposeColumns()
@@ -90,7 +90,7 @@ type doubt struct {
 func (d *doubt) Error() string { return d.cause }
 
 type detector struct {
-	Input
+	Preview
 	hints Hints
 	needs Needs
 

@@ -17,7 +17,7 @@ func read(name, text string, hints Hints, asks string) (Reading, error) {
 	if asks != "" {
 		needs = Needs{Fields: []field.Field{field.Named(asks)}, Questions: []content.Question{content.AskMark}}
 	}
-	return Read(Input{Name: name, Head: []byte(text), Whole: true}, hints, needs)
+	return Read(Preview{Name: name, Head: []byte(text), Whole: true}, hints, needs)
 }
 
 func TestTable(t *testing.T) {
@@ -174,7 +174,7 @@ func TestLog(t *testing.T) {
 		"token\nYQ==\nYWI=\n":                       "",
 		"id\tline\n1\t" + accessLine:                "",
 	} {
-		r, err := Read(Input{Name: "in", Head: []byte(text), Whole: true}, Hints{}, Needs{Explore: true})
+		r, err := Read(Preview{Name: "in", Head: []byte(text), Whole: true}, Hints{}, Needs{Explore: true})
 		got := r.Layout.Format
 		if r.Layout.IsTable() || got == format.Lines {
 			got = ""
@@ -248,7 +248,7 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
-	if r, err := Read(Input{Head: []byte("# a\n\n# b\nk,")}, Hints{}, Needs{}); err == nil {
+	if r, err := Read(Preview{Head: []byte("# a\n\n# b\nk,")}, Hints{}, Needs{}); err == nil {
 		t.Errorf("a head with no row passes for an empty input: %+v", r)
 	}
 	for _, hints := range []Hints{{Format: "xml"}, {Delimiter: '"'}, {Format: string(format.JSONL), Delimiter: ','}, {Format: string(format.CSV), LogFormat: "%h"}, {Mark: 'x'}, {SkipLines: -1}, {LogFormat: "%J"}} {
@@ -264,7 +264,7 @@ func TestNamesOfALog(t *testing.T) {
 		"http.status=1 user-id=2 cached\nsome prose\nhttp.status=3 x=1\nhttp.status=4 cu":                           `http.status "user-id" cached x`,
 		accessLine: "ip user time method url path protocol status bytes referer agent",
 	} {
-		r, err := Read(Input{Head: []byte(text)}, Hints{}, Needs{})
+		r, err := Read(Preview{Head: []byte(text)}, Hints{}, Needs{})
 		if got := strings.Join(r.Layout.Names, " "); err != nil || got != want {
 			t.Errorf("got %s, %v\nwant %s", got, err, want)
 		}
@@ -284,7 +284,7 @@ func FuzzRead(f *testing.F) {
 			hints.Columns = []string{"k", "v"}
 		}
 		needs := Needs{Fields: []field.Field{field.Named("k")}, Questions: []content.Question{content.AskMark}, Explore: flags&128 != 0}
-		r, err := Read(Input{Head: bytes.Clone(head), Whole: flags&1 != 0}, hints, needs)
+		r, err := Read(Preview{Head: bytes.Clone(head), Whole: flags&1 != 0}, hints, needs)
 		if l := r.Layout; err == nil && (l.Start < 0 || l.Start > len(head)) {
 			t.Fatalf("got %+v", l)
 		}

@@ -16,7 +16,7 @@ func readLog(text, names string, hints Hints) (Reading, error) {
 		needs.Fields, needs.Questions = append(needs.Fields, field.Named(name)), append(needs.Questions, content.Question(0))
 	}
 	needs.Explore = names == "?"
-	return Read(Input{Name: "a.log", Head: []byte(text), Whole: true, Modified: time.Date(2026, 1, 2, 3, 0, 0, 0, time.UTC)}, hints, needs)
+	return Read(Preview{Name: "a.log", Head: []byte(text), Whole: true, Modified: time.Date(2026, 1, 2, 3, 0, 0, 0, time.UTC)}, hints, needs)
 }
 
 func TestLogsAreTakenWhereTheirLinesProveThem(t *testing.T) {

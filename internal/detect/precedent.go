@@ -18,7 +18,7 @@ type Precedent struct {
 }
 
 // NewPrecedent returns nil unless an input was read with a header.
-func NewPrecedent(in Input, r Reading) *Precedent {
+func NewPrecedent(in Preview, r Reading) *Precedent {
 	if !r.Layout.Header {
 		return nil
 	}

@@ -24,7 +24,7 @@ type Binder struct {
 
 // Compile makes the Plan from the names in an input. Unless that is the last
 // chance, it does nothing if the input has none, as a log that was just rotated.
-func (b *Binder) Compile(in detect.Input, last bool) (err error) {
+func (b *Binder) Compile(in detect.Preview, last bool) (err error) {
 	likely, _ := detect.Read(in, b.Hints, detect.Needs{Explore: true, Nulls: content.NewNulls(b.Query.Nulls)}) // Bind reports any fault
 	if q := &b.Query; q.hasPeriod() && q.Time == "" {
 		d, err := Describe(in, b.Hints)
@@ -42,7 +42,7 @@ func (b *Binder) Compile(in detect.Input, last bool) (err error) {
 }
 
 // Bind finds how to read an input, and checks that it suits the query.
-func (b *Binder) Bind(in detect.Input) (detect.Reading, error) {
+func (b *Binder) Bind(in detect.Preview) (detect.Reading, error) {
 	if b.Plan == nil {
 		if err := b.Compile(in, true); err != nil {
 			return detect.Reading{}, err
@@ -82,7 +82,7 @@ func (b *Binder) Bind(in detect.Input) (detect.Reading, error) {
 
 // Remember lets later inputs know the header of an earlier one, even with no rows below it.
 // No call of Bind may be under way.
-func (b *Binder) Remember(in detect.Input, r detect.Reading) {
+func (b *Binder) Remember(in detect.Preview, r detect.Reading) {
 	if b.precedent == nil {
 		b.precedent = detect.NewPrecedent(in, r)
 	}
@@ -113,7 +113,7 @@ func absenceHint(l format.Layout, byPosition bool) string {
 // Prepare compiles a query for one input, and finds how to read that.
 func Prepare(q Query, name string, head []byte, whole bool, hints detect.Hints) (*Plan, detect.Reading, error) {
 	b := Binder{Query: q, Hints: hints}
-	r, err := b.Bind(detect.Input{Name: name, Head: head, Whole: whole})
+	r, err := b.Bind(detect.Preview{Name: name, Head: head, Whole: whole})
 	return b.Plan, r, err
 }
 

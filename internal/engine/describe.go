@@ -35,7 +35,7 @@ type FieldInfo struct {
 
 // Describe looks at the rows in an input's head. Where a query would refuse the
 // input as in doubt, it takes the likelier reading and has a note of that.
-func Describe(in detect.Input, hints detect.Hints) (d Description, err error) {
+func Describe(in detect.Preview, hints detect.Hints) (d Description, err error) {
 	const samples = 3
 	if d.Reading, err = detect.Read(in, hints, detect.Needs{Explore: true}); err != nil {
 		return d, err

@@ -29,7 +29,7 @@ func TestDescribeAllocatesInProportionToItsInput(t *testing.T) {
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		d, err := engine.Describe(detect.Input{Name: "in", Head: []byte(c.text), Whole: true}, detect.Hints{})
+		d, err := engine.Describe(detect.Preview{Name: "in", Head: []byte(c.text), Whole: true}, detect.Hints{})
 		runtime.ReadMemStats(&after)
 		if err != nil || len(d.Fields) == 0 || c.fields > 0 && len(d.Fields) != c.fields || d.More != (name != "deep") || d.Fields[0].Present != 1 {
 			t.Errorf("%s: got %d fields, %v", name, len(d.Fields), err)

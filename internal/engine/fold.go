@@ -21,7 +21,7 @@ func Fold(q Query, name string, text []byte) (*Partial, error) {
 	if end := bytes.IndexByte(text[min(headSize, len(text)):], '\n'); end >= 0 {
 		head = text[:headSize+end+1]
 	}
-	b, in := Binder{Query: q}, detect.Input{Name: name, Head: head, Whole: len(head) == len(text)}
+	b, in := Binder{Query: q}, detect.Preview{Name: name, Head: head, Whole: len(head) == len(text)}
 	p, err := b.fold(in, text)
 	if misread, ok := errors.AsType[*ReadingError](err); ok {
 		b.Known = misread.Known
@@ -30,7 +30,7 @@ func Fold(q Query, name string, text []byte) (*Partial, error) {
 	return p, err
 }
 
-func (b *Binder) fold(in detect.Input, text []byte) (*Partial, error) {
+func (b *Binder) fold(in detect.Preview, text []byte) (*Partial, error) {
 	reading, err := b.Bind(in)
 	if err != nil {
 		return nil, err
@@ -75,7 +75,7 @@ func FoldStream(q Query, name string, o reader.Options) (*Partial, error) {
 
 	b := Binder{Query: q, Hints: detect.Hints(o)}
 	head, whole := in.Head()
-	reading, err := b.Bind(detect.Input{Name: name, Head: head, Whole: whole})
+	reading, err := b.Bind(detect.Preview{Name: name, Head: head, Whole: whole})
 	if err != nil {
 		return nil, err
 	}

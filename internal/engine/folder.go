@@ -49,8 +49,8 @@ func (o Options) resolve() (_ Options, err error) {
 // ErrMemory reports groups that have outgrown Options.Memory.
 var ErrMemory = errors.New("the groups need more memory than they may take")
 
-// A BadRow is a row that the format or the query cannot read.
-type BadRow struct {
+// A Reject is a row that the format or the query cannot read.
+type Reject struct {
 	Offset int    // of its first byte, in the text that was folded
 	Text   []byte // without its newline
 	Cause  error
@@ -78,7 +78,7 @@ type Folder struct {
 	// Skip, if set, is given each bad row in order, and may end the fold with an
 	// error. The row's text is valid only during the call. If it is nil, the
 	// first bad row ends the fold with a *RowError.
-	Skip func(BadRow) error
+	Skip func(Reject) error
 
 	// Input is the place of the next text's file among the inputs, and Offset is where
 	// that text starts in the file. They order rows for statistics such as first and last.

@@ -36,7 +36,7 @@ type pipeline struct {
 	kept   []uint32 // the rows that passed the filter
 	folds  []func(groups []uint32)
 	groups []uint32
-	bad    []BadRow
+	bad    []Reject
 }
 
 func (p *Plan) newPipeline(settings eval.Settings, into *part) (*pipeline, error) {
@@ -62,7 +62,7 @@ func (p *Plan) newPipeline(settings eval.Settings, into *part) (*pipeline, error
 		pipe.key = joinKeys(settings.Kernel, cells)
 	}
 	for i, n := range p.tallies {
-		pipe.feeds = append(pipe.feeds, n.Compile(stat.Input{Program: &pipe.Program, Positions: pipe.positions, Read: &into.notes.read[i]}, into.tallies[i]))
+		pipe.feeds = append(pipe.feeds, n.Compile(stat.Rows{Program: &pipe.Program, Positions: pipe.positions, Read: &into.notes.read[i]}, into.tallies[i]))
 		blame(n.Source)
 	}
 	pipe.narrow = newNarrowFold(pipe, p.tallies)
@@ -81,7 +81,7 @@ func (p *Plan) newPipeline(settings eval.Settings, into *part) (*pipeline, error
 }
 
 // fold takes a batch through the stages after split, and returns its bad rows in order.
-func (p *pipeline) fold(b *batch.Batch) []BadRow {
+func (p *pipeline) fold(b *batch.Batch) []Reject {
 	p.bad = p.bad[:0]
 	for _, row := range b.Bad {
 		p.reject(b, row.Start, row.End, errors.New(row.Cause))
@@ -112,9 +112,9 @@ func (p *pipeline) fold(b *batch.Batch) []BadRow {
 		p.checkPairKeys(b, known)
 	}
 	notes.Skipped += int64(len(p.bad))
-	slices.SortFunc(p.bad, func(a, b BadRow) int { return cmp.Compare(a.Offset, b.Offset) })
+	slices.SortFunc(p.bad, func(a, b Reject) int { return cmp.Compare(a.Offset, b.Offset) })
 	p.EndSurvey(func(row uint32) bool {
-		_, isBad := slices.BinarySearchFunc(p.bad, b.Offset+int(b.Starts[row]), func(bad BadRow, offset int) int { return bad.Offset - offset })
+		_, isBad := slices.BinarySearchFunc(p.bad, b.Offset+int(b.Starts[row]), func(bad Reject, offset int) int { return bad.Offset - offset })
 		return isBad
 	})
 	return p.bad
@@ -202,5 +202,5 @@ func (p *pipeline) reject(b *batch.Batch, start, end uint32, cause error) {
 	if lines := 1 + bytes.Count(b.Text[start:end], []byte("\n")); lines > 1 {
 		cause = fmt.Errorf("%w, in a record of %d lines", cause, lines)
 	}
-	p.bad = append(p.bad, BadRow{Offset: b.Offset + int(start), Text: b.Text[start:end], Cause: cause})
+	p.bad = append(p.bad, Reject{Offset: b.Offset + int(start), Text: b.Text[start:end], Cause: cause})
 }

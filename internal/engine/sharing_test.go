@@ -49,7 +49,7 @@ func (j job) run(t guardtest.TB, k kernel.Kernel, random *rand.Rand) (out outcom
 	for i := range folders {
 		folders[i] = must(j.plan.NewFolder(options))(t)
 		if j.skip {
-			folders[i].Skip = func(row engine.BadRow) error {
+			folders[i].Skip = func(row engine.Reject) error {
 				out.bad = append(out.bad, lineAt(start+row.Offset))
 				return nil
 			}

@@ -114,9 +114,9 @@ func (b Block) Len() int { return wire.NewReader(b.Body).UpTo(BlockGroups) }
 type Rewrite func(dst, key []byte) (rewritten []byte, keep bool)
 
 // Merge adds the groups of a block. The rewrite may be nil.
-func (t *Table) Merge(b Block, source wire.Source, rewrite Rewrite) error {
+func (t *Table) Merge(b Block, source wire.Provenance, rewrite Rewrite) error {
 	r := wire.NewReader(b.Body)
-	r.Source = source
+	r.Provenance = source
 	keys := t.readKeys(r)
 	if r.Err() != nil {
 		return r.Err()

@@ -66,7 +66,7 @@ func Open(name string, text []byte, keys []field.Field, nulls content.Nulls) (*T
 	if len(text) > MaxSize {
 		return nil, fmt.Errorf("%s: %w", name, ErrTooLarge)
 	}
-	in := detect.Input{Name: name, Head: text, Whole: true}
+	in := detect.Preview{Name: name, Head: text, Whole: true}
 	reading, err := detect.Read(in, detect.Hints{}, detect.Needs{Fields: keys, Questions: make([]content.Question, len(keys)), Nulls: nulls})
 	if err != nil {
 		return nil, err
@@ -221,7 +221,7 @@ func (t *Table) hasCommaColumn() bool {
 		return false
 	}
 	seen := make([]content.Set, len(t.fields))
-	detect.Sample(detect.Input{Head: t.text, Whole: true}, t.layout, t.fields, func(i int, cell []byte) bool {
+	detect.Sample(detect.Preview{Head: t.text, Whole: true}, t.layout, t.fields, func(i int, cell []byte) bool {
 		seen[i] |= content.Of(cell)
 		return true
 	})

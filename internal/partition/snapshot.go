@@ -113,7 +113,7 @@ func (s *Snapshot) withWriters(store *Store, work func([]*Writer) error) error {
 // CopyTo adds the groups to a store, with so many inputs before their own. The
 // rewrite may be nil, and must be safe for concurrent use.
 func (s *Snapshot) CopyTo(store *Store, firstInput int64, rewrite groups.Rewrite) error {
-	source := wire.Source{Version: wire.Version, FirstInput: firstInput}
+	source := wire.Provenance{Version: wire.Version, FirstInput: firstInput}
 	return s.withWriters(store, func(writers []*Writer) error {
 		return s.inParallel(s.lists, func(core int, u *uniter, i int) error {
 			return s.lists[i].each(&u.read, func(b groups.Block) error { return writers[core].Add(b, source, rewrite) })

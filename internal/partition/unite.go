@@ -22,7 +22,7 @@ type uniter struct {
 }
 
 // ours is the source of the blocks in a store.
-var ours = wire.Source{Version: wire.Version}
+var ours = wire.Provenance{Version: wire.Version}
 
 // table returns an empty table.
 func (u *uniter) table(lane int) *groups.Table {

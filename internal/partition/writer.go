@@ -28,7 +28,7 @@ func (w *Writer) lanes() []*groups.Table {
 }
 
 // Add adds a block. The rewrite may be nil.
-func (w *Writer) Add(b groups.Block, source wire.Source, rewrite groups.Rewrite) error {
+func (w *Writer) Add(b groups.Block, source wire.Provenance, rewrite groups.Rewrite) error {
 	if b.Lane >= len(w.lanes()) {
 		return wire.ErrDamaged
 	}

@@ -27,7 +27,7 @@ type counts struct{}
 
 func (*counts) newTally(Settings) tally.Tally { return new(tally.Counts) }
 
-func (*counts) compile(in Input, t tally.Tally, args []*syntax.Expr) Feed {
+func (*counts) compile(in Rows, t tally.Tally, args []*syntax.Expr) Feed {
 	if len(args) == 0 {
 		fold := t.(*tally.Counts).Add
 		return func() func([]uint32) { return fold }

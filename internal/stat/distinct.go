@@ -30,6 +30,6 @@ func (*sets) newTally(s Settings) tally.Tally {
 	return &tally.Sets{Members: table.New(s.Kernel, s.Seed, s.Density), Keys: s.Keys}
 }
 
-func (*sets) compile(in Input, t tally.Tally, args []*syntax.Expr) Feed {
+func (*sets) compile(in Rows, t tally.Tally, args []*syntax.Expr) Feed {
 	return newFeed(in.Present(args[0]), t.(*tally.Sets).Add)
 }

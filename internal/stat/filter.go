@@ -22,7 +22,7 @@ func unfiltered(e *syntax.Expr) (statistic, condition *syntax.Expr) {
 
 // filtered feeds a tally only the rows where a condition holds. The others go to
 // group 0, and what the tally could not read of them makes no bad row.
-func filtered(in Input, condition *syntax.Expr, feed Feed) Feed {
+func filtered(in Rows, condition *syntax.Expr, feed Feed) Feed {
 	compile := in.Condition
 	if eval.TypeOf(condition) == eval.Condition {
 		compile = in.Numbers // which computes it once, however many tallies it filters

@@ -23,6 +23,6 @@ func (*modes) newTally(s Settings) tally.Tally {
 	return &tally.Modes{Table: table.New(s.Kernel, s.Seed, s.Density)}
 }
 
-func (*modes) compile(in Input, t tally.Tally, args []*syntax.Expr) Feed {
+func (*modes) compile(in Rows, t tally.Tally, args []*syntax.Expr) Feed {
 	return newFeed(compileValues(in, args[0]), t.(*tally.Modes).Add)
 }

@@ -29,7 +29,7 @@ type state interface {
 	// newTally returns a tally of no groups.
 	newTally(Settings) tally.Tally
 	// compile returns the feed of a tally that newTally made.
-	compile(in Input, t tally.Tally, args []*syntax.Expr) Feed
+	compile(in Rows, t tally.Tally, args []*syntax.Expr) Feed
 }
 
 // A variant is a state whose fields change the bytes that its tally encodes.
@@ -43,8 +43,8 @@ type Settings struct {
 	Keys    *table.Table // of the groups, or nil if the query has no keys
 }
 
-// An Input is the rows that a tally is fed, a batch at a time.
-type Input struct {
+// Rows are what a tally is fed, a batch at a time.
+type Rows struct {
 	*eval.Program
 
 	// Positions gives the place in the input of each row of the current batch.
@@ -83,7 +83,7 @@ const (
 func (r Reading) Mixed() bool { return r&ReadNumbers != 0 && r&ReadTimes != 0 }
 
 // noting returns source, and notes what kind of thing it gives once it has given any.
-func (in Input) noting(kind Reading, source eval.Numbers) eval.Numbers {
+func (in Rows) noting(kind Reading, source eval.Numbers) eval.Numbers {
 	return func() *column.Numbers {
 		numbers := source()
 		if *in.Read&kind == 0 && slices.Max(numbers.Ints) != column.Missing {
@@ -136,7 +136,7 @@ func needAs[S any, P stateOf[S]](c *call, purpose string, args ...*syntax.Expr) 
 func (n Need) NewTally(s Settings) tally.Tally { return n.state.newTally(s) }
 
 // Compile returns the feed of t, which NewTally made.
-func (n Need) Compile(in Input, t tally.Tally) Feed {
+func (n Need) Compile(in Rows, t tally.Tally) Feed {
 	feed := n.state.compile(in, t, n.Args)
 	if n.Filter != nil {
 		return filtered(in, n.Filter, feed)

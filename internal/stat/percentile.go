@@ -43,6 +43,6 @@ type multisets struct{ shares []decimal.Decimal }
 
 func (b *multisets) newTally(Settings) tally.Tally { return &tally.Quantiles{Shares: b.shares} }
 
-func (*multisets) compile(in Input, t tally.Tally, args []*syntax.Expr) Feed {
+func (*multisets) compile(in Rows, t tally.Tally, args []*syntax.Expr) Feed {
 	return newFeed(in.Numbers(args[0]), t.(*tally.Quantiles).Add)
 }

@@ -28,7 +28,7 @@ func (s *picks) newTally(Settings) tally.Tally {
 	return &tally.Picks{Greatest: s.greatest, Latest: s.latest}
 }
 
-func (s *picks) compile(in Input, t tally.Tally, args []*syntax.Expr) Feed {
+func (s *picks) compile(in Rows, t tally.Tally, args []*syntax.Expr) Feed {
 	values, ranks, add := compileValues(in, args[0]), compileRanks(in, args[1:]), t.(*tally.Picks).Add
 	var current tally.Values
 	compute := func() *column.Numbers {
@@ -38,7 +38,7 @@ func (s *picks) compile(in Input, t tally.Tally, args []*syntax.Expr) Feed {
 	return newFeed(compute, func(groups []uint32, ranks *column.Numbers) { add(groups, current, ranks, in.Positions()) })
 }
 
-func compileRanks(in Input, args []*syntax.Expr) eval.Numbers {
+func compileRanks(in Rows, args []*syntax.Expr) eval.Numbers {
 	if len(args) == 0 { // every row ties, so the order of the input decides
 		return in.Numbers(&syntax.Expr{Op: syntax.Number, Text: "0"})
 	}

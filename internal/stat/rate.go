@@ -40,7 +40,7 @@ type rates struct{}
 
 func (*rates) newTally(Settings) tally.Tally { return new(tally.Rates) }
 
-func (*rates) compile(in Input, t tally.Tally, args []*syntax.Expr) Feed {
+func (*rates) compile(in Rows, t tally.Tally, args []*syntax.Expr) Feed {
 	counters, instants, add := in.Numbers(args[0]), in.Instants(args[1]), t.(*tally.Rates).Add
 	var current *column.Numbers
 	compute := func() []times.Instant {

@@ -35,7 +35,7 @@ func (n Need) ReadsTimes(p *eval.Program) bool {
 	return ok && s.readsTimes(p, n.Args[0])
 }
 
-func (s *totals) compile(in Input, t tally.Tally, args []*syntax.Expr) Feed {
+func (s *totals) compile(in Rows, t tally.Tally, args []*syntax.Expr) Feed {
 	add := t.(*tally.Totals).Add
 	switch x := args[0]; {
 	case s.readsTimes(in.Program, x):

@@ -15,7 +15,7 @@ import (
 // written out, and a computed time as seconds.
 
 // compileValues compiles e for a tally that keeps it.
-func compileValues(in Input, e *syntax.Expr) func() tally.Values {
+func compileValues(in Rows, e *syntax.Expr) func() tally.Values {
 	switch eval.TypeOf(e) {
 	case eval.Number:
 		return numberValues(in.Numbers(e))

@@ -54,11 +54,11 @@ func wholeBlocks(data []byte) (size int) {
 }
 
 // load adds the notes and the groups that follow a saved file's header, on every core.
-func (u *Union) load(file io.Reader, source wire.Source) error {
+func (u *Union) load(file io.Reader, source wire.Provenance) error {
 	p := &pieces{file: file, largest: max(u.budget.Sort/2, 4<<20)}
 	readNotes := func(data []byte, into *engine.Partial) (groups.Prelude, *wire.Reader) {
 		r := wire.NewReader(data)
-		r.Source = source
+		r.Provenance = source
 		prelude := groups.ReadPrelude(r)
 		into.MergeNotes(r)
 		return prelude, r
@@ -98,7 +98,7 @@ func (u *Union) load(file io.Reader, source wire.Source) error {
 	return cmp.Or(running.Wait(), err)
 }
 
-func (u *Union) loadBlocks(queue <-chan []byte, source wire.Source) error {
+func (u *Union) loadBlocks(queue <-chan []byte, source wire.Provenance) error {
 	w := u.store.NewWriter()
 	for piece := range queue {
 		for r := wire.NewReader(piece); r.Len() > 0; {

@@ -10,8 +10,8 @@ import (
 
 // An Origin tells what a result was made from.
 type Origin struct {
-	Inputs []Input `json:"inputs"`
-	Shards []Shard `json:"shards,omitempty"`
+	Inputs []CountedInput `json:"inputs"`
+	Shards []ShardRange   `json:"shards,omitempty"`
 
 	// Logs has the path of each file that is resumed by name, and when it or its
 	// rotated files were last changed before it was first read, in Unix nanoseconds.
@@ -34,8 +34,8 @@ type Header struct {
 	Delimiter byte     `json:"delimiter"`
 }
 
-// An Input is a file or stream that was read.
-type Input struct {
+// A CountedInput is a file or stream that was read.
+type CountedInput struct {
 	Name string `json:"name"`
 
 	// ID is the same when the same file is read again unchanged. It is all that
@@ -75,7 +75,7 @@ type originIndex struct {
 
 // A use tells which result an input came in.
 type use struct {
-	Input
+	CountedInput
 	result string
 }
 
@@ -101,7 +101,7 @@ func (x *originIndex) add(merged *Origin, name string, next Origin) error {
 	return x.addInputs(merged, name, next.Inputs)
 }
 
-func (x *originIndex) addInputs(merged *Origin, name string, inputs []Input) error {
+func (x *originIndex) addInputs(merged *Origin, name string, inputs []CountedInput) error {
 	for _, in := range inputs {
 		earlier := x.find(in)
 		switch {
@@ -133,7 +133,7 @@ func (x *originIndex) addInputs(merged *Origin, name string, inputs []Input) err
 }
 
 // find returns an earlier use of some of an input's rows, or nil. Only shards may share an input.
-func (x *originIndex) find(in Input) *use {
+func (x *originIndex) find(in CountedInput) *use {
 	bothShards := func(earlier *use) bool { return in.Digest != "" && earlier.Digest != "" }
 	if earlier := x.ids[in.ID]; earlier != nil && !bothShards(earlier) && (!in.onDisk() || !earlier.onDisk()) {
 		return earlier
@@ -150,9 +150,9 @@ func (x *originIndex) find(in Input) *use {
 }
 
 // onDisk says whether Content can tell the input from another with the same name, size and time.
-func (in Input) onDisk() bool { return in.Content != nil && in.Content.Inode != 0 }
+func (in CountedInput) onDisk() bool { return in.Content != nil && in.Content.Inode != 0 }
 
-func (x *originIndex) addShards(merged *Origin, name string, shards []Shard) error {
+func (x *originIndex) addShards(merged *Origin, name string, shards []ShardRange) error {
 	for _, shard := range shards {
 		if len(merged.Shards) > 0 {
 			if err := shard.checkSameRun(merged.Shards[0]); err != nil {

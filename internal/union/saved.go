@@ -101,7 +101,7 @@ func (m *Merger) read(name string, file io.Reader) error {
 		m.merged.State = m.union
 	}
 	// A result's inputs come after those of the results before it, but the shards of a run share theirs.
-	source := wire.Source{Version: h.version, FirstInput: m.union.countInputs(0)}
+	source := wire.Provenance{Version: h.version, FirstInput: m.union.countInputs(0)}
 	if len(m.merged.Shards) == 0 {
 		m.firstOfShards = source.FirstInput
 	} else if len(h.Shards) > 0 {
@@ -123,7 +123,7 @@ func (m *Merger) readEmpty(name string, h header, plan *engine.Plan, file io.Rea
 		return err
 	}
 	defer alone.Close()
-	if err := alone.load(file, wire.Source{Version: h.version}); err != nil {
+	if err := alone.load(file, wire.Provenance{Version: h.version}); err != nil {
 		return err
 	}
 	if alone.Rows().Read > 0 {
@@ -145,6 +145,6 @@ func (m *Merger) Close() {
 // Saved returns all that was added, which must be something. Whether any shards
 // among it are complete is for [Saved.Complete] to say.
 func (m *Merger) Saved() *Saved {
-	slices.SortFunc(m.merged.Shards, func(a, b Shard) int { return a.Index - b.Index })
+	slices.SortFunc(m.merged.Shards, func(a, b ShardRange) int { return a.Index - b.Index })
 	return &m.merged
 }

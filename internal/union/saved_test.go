@@ -50,7 +50,7 @@ func marshal(t guardtest.TB, saved *union.Saved) []byte {
 
 func save(t guardtest.TB, q engine.Query, id, text string) []byte {
 	t.Helper()
-	return marshal(t, &union.Saved{State: fold(t, q, text), Origin: union.Origin{Inputs: []union.Input{{Name: id + ".csv", ID: id}}}})
+	return marshal(t, &union.Saved{State: fold(t, q, text), Origin: union.Origin{Inputs: []union.CountedInput{{Name: id + ".csv", ID: id}}}})
 }
 
 func unite(files ...[]byte) (*union.Saved, error) {
@@ -160,18 +160,18 @@ func TestTimesDoNotMergeWithNumbers(t *testing.T) {
 }
 
 func TestShards(t *testing.T) {
-	shard := func(index int, changes ...func(*union.Shard, *union.Input)) []byte {
-		s := union.Shard{Index: index, Count: 4, Run: "run", Start: 100 * int64(index-1), End: 100 * int64(index)}
-		in := union.Input{Name: "big.csv", Digest: "digest"}
+	shard := func(index int, changes ...func(*union.ShardRange, *union.CountedInput)) []byte {
+		s := union.ShardRange{Index: index, Count: 4, Run: "run", Start: 100 * int64(index-1), End: 100 * int64(index)}
+		in := union.CountedInput{Name: "big.csv", Digest: "digest"}
 		for _, change := range changes {
 			change(&s, &in)
 		}
-		return marshal(t, &union.Saved{State: fold(t, everything, names+monday), Origin: union.Origin{Inputs: []union.Input{in}, Shards: []union.Shard{s}}})
+		return marshal(t, &union.Saved{State: fold(t, everything, names+monday), Origin: union.Origin{Inputs: []union.CountedInput{in}, Shards: []union.ShardRange{s}}})
 	}
-	held := func(s *union.Shard, _ *union.Input) {
+	held := func(s *union.ShardRange, _ *union.CountedInput) {
 		s.Held = &engine.RowError{File: "big.csv", Line: 9, Cause: "bad"}
 	}
-	early := func(s *union.Shard, _ *union.Input) { s.Start -= 10 }
+	early := func(s *union.ShardRange, _ *union.CountedInput) { s.Start -= 10 }
 	for _, c := range []struct {
 		files [][]byte
 		want  string
@@ -182,9 +182,9 @@ func TestShards(t *testing.T) {
 		{[][]byte{shard(1), shard(2), shard(3)}, "missing shard 4 of 4"},
 		{[][]byte{shard(1), shard(1)}, "shard 1/4 is repeated"},
 		{[][]byte{marshal(t, mustUnite(t, shard(1), shard(2))), shard(2)}, "shard 2/4 is repeated"},
-		{[][]byte{shard(1), shard(2, func(s *union.Shard, _ *union.Input) { s.Run = "other" })}, "a shard of different inputs"},
-		{[][]byte{shard(1), shard(2, func(_ *union.Shard, in *union.Input) { in.Digest = "other" })}, "big.csv has other contents"},
-		{[][]byte{shard(1), shard(2, func(s *union.Shard, _ *union.Input) { s.Count = 2 })}, "it is one of 2 shards, and the others are of 4"},
+		{[][]byte{shard(1), shard(2, func(s *union.ShardRange, _ *union.CountedInput) { s.Run = "other" })}, "a shard of different inputs"},
+		{[][]byte{shard(1), shard(2, func(_ *union.ShardRange, in *union.CountedInput) { in.Digest = "other" })}, "big.csv has other contents"},
+		{[][]byte{shard(1), shard(2, func(s *union.ShardRange, _ *union.CountedInput) { s.Count = 2 })}, "it is one of 2 shards, and the others are of 4"},
 		{[][]byte{shard(1), shard(2), shard(3, early, held), shard(4)}, "shard 3/4 started inside a record, at byte 190, and must be redone from byte 200"},
 		{[][]byte{shard(1), shard(2, held), shard(3, early), shard(4)}, "big.csv:9: bad"},
 	} {

@@ -9,9 +9,9 @@ import (
 	"github.com/rowfold/rowfold/internal/engine"
 )
 
-// A Shard tells which share of a run's inputs a result covers. Its offsets
+// A ShardRange tells which share of a run's inputs a result covers. Its offsets
 // count the bytes of all the inputs, end to end.
-type Shard struct {
+type ShardRange struct {
 	Index int    `json:"index"` // from 1
 	Count int    `json:"count"`
 	Run   string `json:"run"` // a digest of the inputs' names and sizes
@@ -39,7 +39,7 @@ func (o *Origin) HeldRow() error {
 // ErrOtherInputs reports shards that were not cut from the same files.
 var ErrOtherInputs = errors.New("it is a shard of different inputs")
 
-func (s Shard) checkSameRun(other Shard) error {
+func (s ShardRange) checkSameRun(other ShardRange) error {
 	switch {
 	case s.Run != other.Run:
 		return fmt.Errorf("%w: their names, sizes or order differ", ErrOtherInputs)
@@ -51,7 +51,7 @@ func (s Shard) checkSameRun(other Shard) error {
 
 // A RedoError reports a shard that guessed its first record wrongly.
 type RedoError struct {
-	Shard Shard
+	Shard ShardRange
 	Start int64 // the true one
 }
 
@@ -63,7 +63,7 @@ func (e *RedoError) Error() string {
 // CheckShards returns nil if the shards, which are in order and of one run, are
 // none at all or cover its inputs exactly. Otherwise it tells of missing shards,
 // or else of the first that must be redone (*RedoError) or that met a bad row.
-func CheckShards(shards []Shard) error {
+func CheckShards(shards []ShardRange) error {
 	if len(shards) == 0 {
 		return nil
 	}
@@ -84,7 +84,7 @@ func CheckShards(shards []Shard) error {
 }
 
 // listMissing writes the gaps among the shards as a job array would, such as 2, 5-9.
-func listMissing(shards []Shard, count int) string {
+func listMissing(shards []ShardRange, count int) string {
 	var gaps []string
 	next := 1
 	note := func(present int) {

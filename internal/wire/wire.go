@@ -14,8 +14,8 @@ var ErrDamaged = errors.New("the partial result is damaged")
 // Version is that of the bytes that this release writes. See docs/saved-results.md.
 const Version = 2
 
-// A Source tells what decoders must know of where bytes came from.
-type Source struct {
+// A Provenance tells what decoders must know of where bytes came from.
+type Provenance struct {
 	Version int
 
 	// FirstInput is added to the place of each input, as the inputs of a saved
@@ -26,7 +26,7 @@ type Source struct {
 // A Reader reads values from the front of a slice. After a fault it returns
 // zeros, so that callers need check only once, with Err.
 type Reader struct {
-	Source
+	Provenance
 
 	data   []byte
 	at     int
@@ -34,7 +34,9 @@ type Reader struct {
 }
 
 // NewReader returns a Reader of data that this release wrote.
-func NewReader(data []byte) *Reader { return &Reader{Source: Source{Version: Version}, data: data} }
+func NewReader(data []byte) *Reader {
+	return &Reader{Provenance: Provenance{Version: Version}, data: data}
+}
 
 // Len is the number of bytes left.
 func (r *Reader) Len() int { return len(r.data) - r.at }

@@ -20,7 +20,7 @@ type Text interface {
 type Match struct {
 	// Counted is that much of the file, and has no length if the file is new. Its
 	// name is the one under which it was counted.
-	Counted union.Input
+	Counted union.CountedInput
 
 	// Covered says that the file is known to hold no more than that.
 	Covered bool

@@ -97,12 +97,12 @@ func Open(ctx context.Context, location string) (*Run, error) {
 	return r, err
 }
 
-func find(ctx context.Context, roots *store.Roots, names []string) ([]store.Input, error) {
+func find(ctx context.Context, roots *store.Roots, names []string) ([]store.Snapshot, error) {
 	names, err := store.ExpandDirectories(names)
 	if err != nil {
 		return nil, err
 	}
-	found, errs := make([][]store.Input, len(names)), make([]error, len(names))
+	found, errs := make([][]store.Snapshot, len(names)), make([]error, len(names))
 	var finding errgroup.Group
 	finding.SetLimit(32)
 	for i, name := range names {
@@ -153,7 +153,7 @@ func (r *Run) checkQuery(ctx context.Context) error {
 	defer in.Close()
 	head, whole := in.Head()
 	binder := engine.Binder{Query: engine.Request(m.Query).Query(m.Order.Having), Hints: detect.Hints(m.Read), AllowAbsent: m.Order.AllowAbsent}
-	if _, err := binder.Bind(detect.Input{Name: in.Name, Head: head, Whole: whole}); err != nil {
+	if _, err := binder.Bind(detect.Preview{Name: in.Name, Head: head, Whole: whole}); err != nil {
 		return err
 	}
 	m.Query.Zone = binder.Plan.Recipe().Zone // "local" means the client's zone, on every machine
@@ -214,7 +214,7 @@ func (r *Run) countLines(ctx context.Context, rows ...*aggregate.RowError) error
 		}
 		var err error
 		if inputs[row.File] == nil {
-			place := slices.IndexFunc(r.manifest.Inputs, func(in store.Input) bool { return in.Name == row.File })
+			place := slices.IndexFunc(r.manifest.Inputs, func(in store.Snapshot) bool { return in.Name == row.File })
 			if inputs[row.File], err = r.openInput(ctx, place); err != nil {
 				return err
 			}

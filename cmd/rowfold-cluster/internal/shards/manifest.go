@@ -35,7 +35,7 @@ var errRelease = errors.New("the client and the workers must be of the same rele
 // opens no path in it but the inputs', which are checked against its roots.
 type manifest struct {
 	Version int
-	Inputs  []store.Input
+	Inputs  []store.Snapshot
 	Shards  int
 	Start   time.Time
 	Joined  string // the location of the table in Query, for the outputs of a client that attaches
@@ -59,7 +59,7 @@ type poolSettings struct {
 	Chaos             float64
 }
 
-func newManifest(job worker.Job, inputs []store.Input) *manifest {
+func newManifest(job worker.Job, inputs []store.Snapshot) *manifest {
 	p := job.Pool
 	return &manifest{
 		Version: manifestVersion, Inputs: inputs, Start: time.Now(),

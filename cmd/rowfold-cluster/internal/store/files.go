@@ -69,7 +69,7 @@ func (s *files) open(location string) (*os.File, error) {
 	return root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a FIFO must not hang us
 }
 
-func (s *files) Find(_ context.Context, name string) ([]Input, error) {
+func (s *files) Find(_ context.Context, name string) ([]Snapshot, error) {
 	location, err := Absolute(name)
 	if err != nil {
 		return nil, err
@@ -82,10 +82,10 @@ func (s *files) Find(_ context.Context, name string) ([]Input, error) {
 	}
 	defer f.Close()
 	pinned, err := ingest.Pin(name, f)
-	return []Input{{name, location, pinned.Size, pinned.Version}}, err
+	return []Snapshot{{name, location, pinned.Size, pinned.Version}}, err
 }
 
-func (s *files) Open(_ context.Context, in Input) (io.ReaderAt, error) { return s.open(in.Location) }
+func (s *files) Open(_ context.Context, in Snapshot) (io.ReaderAt, error) { return s.open(in.Location) }
 
 func (s *files) Read(_ context.Context, location string) (io.ReadCloser, error) {
 	return s.open(location)

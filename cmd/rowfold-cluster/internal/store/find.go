@@ -17,7 +17,7 @@ import (
 )
 
 // Find takes a name for an exact key, or else for a directory, or else for a pattern.
-func (s *objects) Find(ctx context.Context, name string) ([]Input, error) {
+func (s *objects) Find(ctx context.Context, name string) ([]Snapshot, error) {
 	bucket, key, err := s.resolve(name)
 	if err != nil {
 		return nil, err
@@ -27,7 +27,7 @@ func (s *objects) Find(ctx context.Context, name string) ([]Input, error) {
 		exact, err := s.head(ctx, bucket, key)
 		switch {
 		case err == nil:
-			return []Input{exact}, nil
+			return []Snapshot{exact}, nil
 		case errors.Is(err, fs.ErrPermission):
 			absent = err
 		case !errors.Is(err, fs.ErrNotExist):
@@ -44,7 +44,7 @@ func (s *objects) Find(ctx context.Context, name string) ([]Input, error) {
 		return nil, err
 	}
 
-	var inDir, matching []Input
+	var inDir, matching []Snapshot
 	for _, object := range all {
 		objectKey := object.Location[len(scheme+bucket+"/"):]
 		below, isBelow := strings.CutPrefix(objectKey, dir)
@@ -59,10 +59,10 @@ func (s *objects) Find(ctx context.Context, name string) ([]Input, error) {
 			matching = append(matching, object)
 		}
 	}
-	slices.SortFunc(inDir, func(a, b Input) int { // as a walk would find them
+	slices.SortFunc(inDir, func(a, b Snapshot) int { // as a walk would find them
 		return slices.Compare(strings.Split(a.Name, "/"), strings.Split(b.Name, "/"))
 	})
-	slices.SortFunc(matching, func(a, b Input) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(matching, func(a, b Snapshot) int { return cmp.Compare(a.Name, b.Name) })
 	switch {
 	case len(inDir) > 0:
 		return inDir, nil
@@ -72,12 +72,12 @@ func (s *objects) Find(ctx context.Context, name string) ([]Input, error) {
 	return nil, absent
 }
 
-func objectInput(bucket, key string, size *int64, etag *string) Input {
+func objectInput(bucket, key string, size *int64, etag *string) Snapshot {
 	location := scheme + bucket + "/" + key
-	return Input{Name: location, Location: location, Size: aws.ToInt64(size), Version: aws.ToString(etag)}
+	return Snapshot{Name: location, Location: location, Size: aws.ToInt64(size), Version: aws.ToString(etag)}
 }
 
-func (s *objects) head(ctx context.Context, bucket, key string) (in Input, err error) {
+func (s *objects) head(ctx context.Context, bucket, key string) (in Snapshot, err error) {
 	err = s.call(ctx, bucket, func(client *s3.Client) error {
 		head, err := client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &bucket, Key: &key})
 		switch {
@@ -93,7 +93,7 @@ func (s *objects) head(ctx context.Context, bucket, key string) (in Input, err e
 }
 
 // list asks for keys in URL encoding, since XML cannot carry all that a key may hold.
-func (s *objects) list(ctx context.Context, bucket, prefix string) (all []Input, err error) {
+func (s *objects) list(ctx context.Context, bucket, prefix string) (all []Snapshot, err error) {
 	request := &s3.ListObjectsV2Input{Bucket: &bucket, Prefix: &prefix, EncodingType: types.EncodingTypeUrl}
 	for {
 		var page *s3.ListObjectsV2Output

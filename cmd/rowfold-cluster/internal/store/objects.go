@@ -43,7 +43,7 @@ func (s *objects) resolve(location string) (bucket, key string, err error) {
 	return bucket, key, nil
 }
 
-func (s *objects) Open(ctx context.Context, in Input) (io.ReaderAt, error) {
+func (s *objects) Open(ctx context.Context, in Snapshot) (io.ReaderAt, error) {
 	bucket, key, err := s.resolve(in.Location)
 	if err != nil {
 		return nil, err

@@ -20,10 +20,10 @@ var ErrOutside = errors.New("is outside the roots that this worker was given")
 // A Store reaches locations, which are absolute paths or s3://bucket/key.
 type Store interface {
 	// Find pins the inputs that a name stands for. In S3 it may be a directory or a pattern.
-	Find(ctx context.Context, name string) ([]Input, error)
+	Find(ctx context.Context, name string) ([]Snapshot, error)
 
 	// Open is the Open of a ingest.Pinned.
-	Open(ctx context.Context, in Input) (io.ReaderAt, error)
+	Open(ctx context.Context, in Snapshot) (io.ReaderAt, error)
 
 	// Read opens a file that Write made, or returns an error that matches fs.ErrNotExist.
 	Read(ctx context.Context, location string) (io.ReadCloser, error)
@@ -38,8 +38,8 @@ type Store interface {
 	RemoveDir(ctx context.Context, dir string) error
 }
 
-// An Input is one state of a file.
-type Input struct {
+// A Snapshot is one state of a file.
+type Snapshot struct {
 	Name     string // as the user gave it
 	Location string
 	Size     int64
@@ -86,7 +86,7 @@ func (r *Roots) For(location string) Store {
 
 // Pinned returns inputs as the engine takes them. Each is checked against the
 // roots when it is opened.
-func (r *Roots) Pinned(ctx context.Context, inputs []Input) []ingest.Pinned {
+func (r *Roots) Pinned(ctx context.Context, inputs []Snapshot) []ingest.Pinned {
 	pinned := make([]ingest.Pinned, len(inputs))
 	for i := range inputs {
 		in := &inputs[i]

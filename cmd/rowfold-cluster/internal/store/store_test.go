@@ -40,7 +40,7 @@ func TestRoots(t *testing.T) {
 		"s3://other/in/a", "s3://data/inner/a", "s3://data/a", "s3://data/in/../a", "s3://data2/in/a", "s3://",
 	} {
 		s := roots.For(location)
-		_, errOpen := s.Open(t.Context(), Input{Location: location})
+		_, errOpen := s.Open(t.Context(), Snapshot{Location: location})
 		_, errRead := s.Read(t.Context(), location)
 		for i, err := range []error{errOpen, errRead, s.Write(t.Context(), location, nil), s.RemoveDir(t.Context(), location)} {
 			if !errors.Is(err, ErrOutside) {
