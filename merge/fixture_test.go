@@ -6,13 +6,11 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
 )
 
-// The files under testdata/saved were written by earlier versions. Never rewrite them.
+// The files under testdata/saved fix each version of the format. Never rewrite them.
 func TestSavedFilesOfEveryVersionOpen(t *testing.T) {
 	read := func(name string) []byte {
 		file, err := os.ReadFile(filepath.Join("../testdata/saved", name))
@@ -28,18 +26,22 @@ func TestSavedFilesOfEveryVersionOpen(t *testing.T) {
 		{"v1/challenge.csv", []string{"v1/challenge.rf"}},
 		{"v1/query.csv", []string{"v1/query.rf"}},
 		{"v1/query.csv", []string{"v1/shard2.rf", "v1/shard1.rf"}},
+		{"v2/challenge.csv", []string{"v2/challenge.rf"}},
+		{"v2/query.csv", []string{"v2/query.rf"}},
+		{"v2/query.csv", []string{"v2/shard2.rf", "v2/shard1.rf"}},
+		{"v2/state.csv", []string{"v2/state.rf"}},
 	} {
-		var merger union.Merger
+		var merger merge.Merger
 		for _, name := range c.files {
-			if err := merger.Add(name, read(name)); err != nil {
+			if err := merger.Read(name, bytes.NewReader(read(name))); err != nil {
 				t.Fatal(err)
 			}
 		}
-		saved := merger.Saved()
-		if err := saved.Complete(); err != nil {
+		partial, err := merger.Partial()
+		if err != nil {
 			t.Fatal(err)
 		}
-		result, err := merge.Finish(&aggregate.Partial{State: saved.State}, merge.Options{})
+		result, err := merge.Finish(partial, merge.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
