@@ -50,7 +50,7 @@ func lineOf(cells []string) string { return strings.TrimRight(strings.Join(cells
 // Check says whether a row is the header or a title again. If it is another header,
 // Check gives the cause to refuse it for.
 func (h *Header) Check(row [][]byte) (same bool, cause string) {
-	if h == nil {
+	if h == nil || h.isPlainRow(row) {
 		return false, ""
 	}
 	cells := make([]string, len(row))
@@ -76,6 +76,20 @@ func (h *Header) Check(row [][]byte) (same bool, cause string) {
 	return same, ""
 }
 
+// isPlainRow spares most rows a look at all their cells.
+func (h *Header) isPlainRow(row [][]byte) bool {
+	if len(h.titles) > 0 || !h.hasValue(row) || len(row) == 0 {
+		return false
+	}
+	_, isName := h.known[fold(string(row[0]))]
+	return !isName
+}
+
+// hasValue says whether some column of numbers or times holds no word.
+func (h *Header) hasValue(row [][]byte) bool {
+	return slices.ContainsFunc(h.typed, func(i int) bool { return i >= len(row) || content.Of(row[i]) != content.Text })
+}
+
 // isAnother judges a row with so many different names of the header's. Words in
 // all the columns of numbers and times give it away; with no such columns, most
 // of its cells must be names.
@@ -86,14 +100,14 @@ func (h *Header) isAnother(row [][]byte, named int) bool {
 	case len(h.typed) == 0:
 		return named > 1 && 2*named > len(row)
 	}
-	return named > 0 && !slices.ContainsFunc(h.typed, func(i int) bool { return i >= len(row) || content.Of(row[i]) != content.Text })
+	return named > 0 && !h.hasValue(row)
 }
 
 // A screen tells from its first cell that a record is not blank, is no header, and
 // has no byte order mark. It holds a fingerprint of each cell that it must stop
 // at, and seldom stops at another.
 type screen struct {
-	prints [1 << screenBits]uint8
+	prints [1 << screenBits]uint32
 	masks  [9]uint64 // by a cell's length: its bytes, less what letter case changes
 }
 
@@ -129,9 +143,9 @@ func (s *screen) add(name string) {
 }
 
 // hash returns a slot, and a fingerprint with some bits set.
-func (s *screen) hash(word uint64, size uint32) (slot uint64, fingerprint uint8) {
+func (s *screen) hash(word uint64, size uint32) (slot uint64, fingerprint uint32) {
 	h := (word&s.masks[min(size, 8)] + uint64(size)) * 0x9e3779b97f4a7c15
-	return h >> (64 - screenBits), uint8(h>>40) | 1
+	return h >> (64 - screenBits), uint32(h>>(32-screenBits)) | 1
 }
 
 // stops is given the first eight bytes from a record's first cell on, and that cell's size.
