@@ -189,10 +189,11 @@ func (m measurer) rates() error {
 		go func() { written <- m.write(m.text, blocks) }()
 		return errors.Join(f.await(lines), <-written, f.stop())
 	}
-	if err := os.Truncate(m.path, 0); err != nil {
-		return err
-	}
+	empty := func() error { return os.Truncate(m.path, 0) }
 	return errors.Join(
+		empty(),
+		report("the writer alone", func() error { return m.write(m.text, *rateMB) }),
+		empty(),
 		report("following a writer at full speed", func() error { return following(*rateMB) }),
 		report("following a backlog", func() error { return following(0) }),
 		report("one batch run", m.command().Run))
