@@ -8,8 +8,8 @@ import (
 
 // The chart's layout, in pixels.
 const (
-	chartWidth = 860
-	barsLeft   = 280
+	chartWidth = 920
+	barsLeft   = 340
 	barsWidth  = 430
 	barsTop    = 56
 	rowHeight  = 26
