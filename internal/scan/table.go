@@ -16,8 +16,11 @@ type Table struct {
 	listed   []uint32 // the positions of Cuts, if they were listed in passing
 	newlines int      // how many of those are newlines
 	scratch  []uint64
-	unplain  [16]byte // the spaces and the quote, by their low four bits
-	rest     int      // batches to go before text is next tried as plain
+
+	//nolint:unused // Only the x86 kernels have a short cut for plain text.
+	unplain [16]byte // the spaces and the quote, by their low four bits
+	//nolint:unused // Likewise.
+	rest int // batches to go before text is next tried as plain
 }
 
 // A Detail says more of 64 bytes. Quotes and Spaces are set only under Edges.Quoted.
