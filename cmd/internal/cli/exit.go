@@ -56,12 +56,17 @@ func (c *Console) status(err error) int {
 	return exitFailed
 }
 
+// BadRow finds the bad row behind an error, be it a run's or one that a shard held until it was merged.
+func BadRow(err error) (*aggregate.RowError, bool) {
+	if held, ok := errors.AsType[*engine.RowError](err); ok {
+		return (*aggregate.RowError)(held), true
+	}
+	return errors.AsType[*aggregate.RowError](err)
+}
+
 // Advice returns the lines that follow an error, and say what to do about it.
 func Advice(err error) string {
-	if held, ok := errors.AsType[*engine.RowError](err); ok {
-		err = (*aggregate.RowError)(held)
-	}
-	if bad, ok := errors.AsType[*aggregate.RowError](err); ok && bad.Row != "" {
+	if bad, ok := BadRow(err); ok && bad.Row != "" {
 		row := render.Escape(strings.TrimRight(bad.Row, "\r"))
 		if len(bad.Row) == engine.MaxRowText {
 			row += "…"

@@ -134,6 +134,6 @@ func (p *part) outcome(name flow.Part) flow.Outcome {
 }
 
 func (p *part) setFault(err error) {
-	p.BadRow, _ = errors.AsType[*aggregate.RowError](err)
+	p.BadRow, _ = cli.BadRow(err)
 	p.Fault, p.Usage = err.Error()+cli.Advice(err), errors.Is(err, aggregate.ErrQuery) || errors.Is(err, worker.ErrJob)
 }
