@@ -156,6 +156,7 @@ func (r *run) prepare() (err error) {
 	if r.sources, err = r.findSources(); err != nil {
 		return err
 	}
+	r.binder.OneInput = len(r.sources) == 1 && r.resumed == nil
 	r.inputs, r.failedAt = make([]*input, len(r.sources)), len(r.sources)
 	window := 3*r.workers + 2
 	r.tasks, r.inFlight, r.allDone = make(chan *task, window), make(chan struct{}, window), make(chan struct{})

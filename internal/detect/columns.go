@@ -69,10 +69,11 @@ func (d *detector) propose(i int) error {
 	c := &d.reading.Columns[i]
 	c.Mark = c.Seen.Mark()
 	if d.needs.Known != nil {
-		// An input that proves its own mark keeps it, and one in doubt stays so, since the
+		// An input that proves its own mark keeps it, and one in doubt stays so if the
 		// proof may be another's. The others take the mark that all the rows agree on.
 		known := d.needs.Known[i]
-		if c.Mark == 0 && !c.Seen.Has(content.EitherMark) && (!known.Has(content.Point) || !known.Has(content.Comma)) {
+		inDoubt := c.Seen.Has(content.EitherMark) && !d.needs.OneInput
+		if c.Mark == 0 && !inDoubt && (!known.Has(content.Point) || !known.Has(content.Comma)) {
 			c.Mark = known.Mark()
 		}
 		c.Seen, c.SeenAll = c.Seen|known&content.Observed, true

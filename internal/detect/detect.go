@@ -36,6 +36,7 @@ type Needs struct {
 	Fields    []field.Field
 	Questions []content.Question // one for each field
 	Known     []content.Set      // likewise, or nil: what an earlier attempt saw in all the rows
+	OneInput  bool               // those rows were all this input's
 	Nulls     content.Nulls
 	Zone      string
 

@@ -15,6 +15,7 @@ type Binder struct {
 	Hints       detect.Hints
 	AllowAbsent bool          // a table may lack some of the query's fields
 	Known       []content.Set // from the [ReadingError] of an earlier attempt
+	OneInput    bool          // so all of Known is about that input
 
 	// Plan is compiled for the first input, whose names a key may be without quotes.
 	Plan *Plan
@@ -50,7 +51,7 @@ func (b *Binder) Bind(in detect.Preview) (detect.Reading, error) {
 	}
 	p := b.Plan
 	needs := detect.Needs{
-		Fields: p.fields, Questions: p.questions, Known: b.Known, Nulls: content.NewNulls(p.recipe.Nulls),
+		Fields: p.fields, Questions: p.questions, Known: b.Known, OneInput: b.OneInput, Nulls: content.NewNulls(p.recipe.Nulls),
 		Zone: p.recipe.Zone, Precedent: b.precedent, AllowAbsent: b.AllowAbsent, TimeFormats: p.hasTimeFormats(), Choices: p.choices(),
 	}
 	r, err := detect.Read(in, b.Hints, needs)

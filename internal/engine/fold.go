@@ -24,7 +24,7 @@ func Fold(q Query, name string, text []byte) (*Partial, error) {
 	b, in := Binder{Query: q}, detect.Preview{Name: name, Head: head, Whole: len(head) == len(text)}
 	p, err := b.fold(in, text)
 	if misread, ok := errors.AsType[*ReadingError](err); ok {
-		b.Known = misread.Known
+		b.Known, b.OneInput = misread.Known, true
 		return b.fold(in, text)
 	}
 	return p, err
