@@ -23,7 +23,12 @@ func (p *Partial) Rows() Rows { return Rows(p.State.Rows()) }
 func (p *Partial) Notes() []string { return p.State.Notes() }
 
 // WriteTo saves p as --save does, for merge.Merger or `rowfold merge` to read.
-func (p *Partial) WriteTo(w io.Writer) (int64, error) { return (*union.Saved)(p).WriteTo(w) }
+func (p *Partial) WriteTo(w io.Writer) (int64, error) {
+	if p.Unrecorded {
+		return 0, errors.New("the job was marked Unsaved, so merging could not tell if its inputs came twice")
+	}
+	return (*union.Saved)(p).WriteTo(w)
+}
 
 // Close gives back any space on disk that the groups take. Otherwise the garbage collector does.
 func (p *Partial) Close() { (*union.Saved)(p).Close() }
@@ -35,7 +40,9 @@ func Fold(q Query, name string, text []byte) (*Partial, error) {
 }
 
 // FoldReader is [Fold] for all that r gives, which may be compressed and of any length.
-// It uses one core, and keeps the groups in memory.
+// It uses one core, and keeps the groups in memory. Where a late row refutes what the
+// first ones suggested, Fold reads its text again, but FoldReader fails. Its errors
+// name the command's flags, each of which is a field of o.
 func FoldReader(q Query, name string, r io.Reader, o reader.Options) (*Partial, error) {
 	stream := o
 	stream.Stdin = struct{ io.Reader }{r} // a file is then read like any other reader, and not mapped
@@ -53,5 +60,5 @@ func fold(q Query, name string, o reader.Options, run func(engine.Query) (*engin
 	} else if err != nil {
 		return nil, err
 	}
-	return &Partial{State: state, Origin: union.Origin{Inputs: []union.CountedInput{{Name: name, ID: rand.Text()}}}}, nil
+	return &Partial{State: state, Origin: union.Origin{Inputs: []union.CountedInput{{Name: name, ID: rand.Text(), Content: state.Content}}}}, nil
 }

@@ -4,6 +4,7 @@ package merge
 
 import (
 	"cmp"
+	"errors"
 	"iter"
 	"strings"
 	"sync/atomic"
@@ -31,7 +32,8 @@ type Options struct {
 	// keys sort by UTF-16 code units even if they are numbers.
 	Challenge bool
 
-	// AllowAbsent lets the query name fields that no record has.
+	// AllowAbsent lets the query name fields that no record has. It is for a
+	// worker.Job: aggregate.Fold and FoldReader refuse such a query.
 	AllowAbsent bool
 }
 
@@ -53,6 +55,9 @@ type cachedPage struct {
 // Finish shapes and sorts a Partial's groups, and leaves the Partial as it is. A query
 // with no keys has one group, even of no rows.
 func Finish(p *aggregate.Partial, o Options) (*Result, error) {
+	if p.State == nil {
+		return nil, errors.New("the Partial is of no query")
+	}
 	rows, err := union.Finish(p.State, shape.Options(o))
 	if err != nil {
 		return nil, err

@@ -76,6 +76,9 @@ func Collect(ctx context.Context, job Job) (*aggregate.Partial, Summary, error) 
 		saved, summary, err = second.collect(ctx)
 		summary.Elapsed += summary.Start.Sub(first.summary.Start)
 	}
+	if saved != nil {
+		saved.Unrecorded = job.Unsaved
+	}
 	return saved, summary, publicError(err)
 }
 

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/rowfold/rowfold/internal/detect"
+	"github.com/rowfold/rowfold/internal/identity"
 	"github.com/rowfold/rowfold/internal/ingest"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/reader"
@@ -53,7 +55,9 @@ func (b *Binder) fold(in detect.Preview, text []byte) (*Partial, error) {
 			return nil, &RowError{File: in.Name, Line: int64(line), Cause: err.Error()}
 		}
 	}
-	return f.partial.conclude(reading, f.Findings)
+	var sampler identity.Sampler
+	sampler.Add(text)
+	return f.partial.conclude(reading, f.Findings, sampler.Fingerprint(in.Head))
 }
 
 // FoldStream is Fold for an input that is read once, a block at a time.
@@ -84,11 +88,16 @@ func FoldStream(q Query, name string, o reader.Options) (*Partial, error) {
 		return nil, err
 	}
 	f.partial.Note(reading)
+	in.Sample()
 	findings, err := f.foldStream(in, reading, o.SkipLast)
 	if err != nil {
 		return nil, err
 	}
-	return f.partial.conclude(reading, findings)
+	fingerprint, err := in.Fingerprint(math.MaxInt64, identity.Fingerprint{})
+	if err != nil {
+		return nil, err
+	}
+	return f.partial.conclude(reading, findings, fingerprint)
 }
 
 func (f *Folder) foldStream(in *ingest.Input, reading detect.Reading, skipLast *int) (findings Findings, err error) {
@@ -115,8 +124,9 @@ func (f *Folder) foldStream(in *ingest.Input, reading detect.Reading, skipLast *
 	return findings, nil
 }
 
-// conclude checks the result of one whole input, and keeps its notes.
-func (p *Partial) conclude(reading detect.Reading, findings Findings) (*Partial, error) {
+// conclude checks the result of one whole input, and keeps its notes and fingerprint.
+func (p *Partial) conclude(reading detect.Reading, findings Findings, text identity.Fingerprint) (*Partial, error) {
+	p.Content = &identity.Record{Fingerprint: text, Start: int64(reading.Layout.Start)}
 	if err := p.CheckReading(); err != nil {
 		return nil, fmt.Errorf("%s: %w", reading.Name, err)
 	}

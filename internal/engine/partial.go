@@ -6,6 +6,7 @@ import (
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/groups"
+	"github.com/rowfold/rowfold/internal/identity"
 	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/table"
 	"github.com/rowfold/rowfold/internal/tally"
@@ -15,7 +16,9 @@ import (
 // A Partial is the state of a query over the text that one Folder was given.
 // Package union finishes it, or unites it with others.
 type Partial struct {
-	inputNotes []string // of Fold and FoldStream; a run on workers has them in its summary
+	// Only Fold and FoldStream set these. A run on workers keeps them for each input.
+	Content    *identity.Record
+	inputNotes []string
 
 	plan    *Plan
 	options Options

@@ -3,7 +3,6 @@
 //
 // A statistic is a row in the table below and a file with its plan function. That
 // function asks for the tallies that it reads, with [need], and returns a [Finisher].
-// Nothing outside the table knows a statistic by its name.
 package stat
 
 import (

@@ -91,6 +91,7 @@ func greatest(c *call) Finisher {
 	return extreme(c, func(t *tally.Total) decimal.Decimal { return t.Max })
 }
 
+// extreme gives what choose picks as a time if the argument held times, so it must be one of the values.
 func extreme(c *call, choose func(*tally.Total) decimal.Decimal) Finisher {
 	i, state := need[totals](c, c.args[0])
 	state.extremes, c.totals = true, i

@@ -13,6 +13,9 @@ type Origin struct {
 	Inputs []CountedInput `json:"inputs"`
 	Shards []ShardRange   `json:"shards,omitempty"`
 
+	// Unrecorded says that the inputs were not noted, so the result must not be saved.
+	Unrecorded bool `json:"-"`
+
 	// Logs has the path of each file that is resumed by name, and when it or its
 	// rotated files were last changed before it was first read, in Unix nanoseconds.
 	// Rotated files from after that time are read too.

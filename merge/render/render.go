@@ -1,11 +1,12 @@
 // Package render writes a result as a table for people or in a format for programs.
 //
-// Text from the input stays text in all of them: it cannot drive a terminal,
-// run in a spreadsheet or become markup. Large results are formatted on every
+// Text from the input stays text in all of them: it cannot run in a spreadsheet,
+// become markup or, under [Options.Terminal], drive a terminal. Large results are formatted on every
 // core, in bounded memory.
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
@@ -62,14 +63,14 @@ const MaxPrecision = 1100
 
 // Options say how to write a Table.
 type Options struct {
-	Format Format
+	Format Format // the default is Aligned
 
 	// Precision is the number of decimal places of statistics other than counts.
 	// If it is nil, Aligned and Markdown choose what is easy to read, Challenge
 	// follows the input, and the rest give full precision.
 	Precision *int
 
-	Raw      bool // in CSV, TSV and Parquet, write text as it is: no guard on formulas, no escapes
+	Raw      bool // in CSV, TSV, Challenge and Parquet, write text as it is: no guard on formulas, no escapes
 	Terminal bool // the target is a terminal, so escape control characters in every format
 
 	// These three are for Aligned only.
@@ -92,7 +93,7 @@ func Write(w io.Writer, t Table, o Options) (Notes, error) {
 		return writeParquet(w, t, o)
 	}
 	for _, format := range formats {
-		if format.name == o.Format {
+		if format.name == cmp.Or(o.Format, Aligned) {
 			return format.layout(t, o).write(w, t)
 		}
 	}
