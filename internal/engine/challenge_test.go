@@ -37,7 +37,7 @@ func naiveChallenge(text string) (groups map[string][]*big.Rat, decimals int, us
 			line = strings.TrimSuffix(line, ";")
 		}
 		key, value, _ := strings.Cut(strings.TrimPrefix(line, "\ufeff"), ";")
-		number, err := decimal.Parse([]byte(value), 0)
+		number, err := decimal.Parse([]byte(value), '.')
 		switch {
 		case strings.Count(line, ";") != 1, err != nil && !decimal.IsMissing([]byte(value)):
 			bad = append(bad, i+1)
