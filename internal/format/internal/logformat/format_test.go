@@ -102,7 +102,8 @@ func FuzzCompile(f *testing.F) {
 		}
 		at := 0
 		for i, span := range spans {
-			if line[at:span.Start] != format.Variables[i].Lead || span.End < span.Start || span.End > len(line) {
+			padding, led := strings.CutPrefix(line[at:span.Start], format.Variables[i].Lead)
+			if !led || strings.Trim(padding, " ") != "" || span.End < span.Start || span.End > len(line) {
 				t.Fatalf("variable %d is at %v", i, span)
 			}
 			at = span.End
