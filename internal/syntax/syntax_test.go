@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"encoding/json"
 	"errors"
 	"reflect"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/alecthomas/participle/v2"
 	"pgregory.net/rapid"
 
+	"github.com/rowfold/rowfold/internal/exactjson"
 	"github.com/rowfold/rowfold/internal/field"
 )
 
@@ -193,8 +193,8 @@ func roundTrip(t rapid.TB, e *Expr) {
 		t.Fatalf("%s came back as %v, %v", e, again, err)
 	}
 	var decoded *Expr
-	encoded, _ := json.Marshal(e)
-	if err := json.Unmarshal(encoded, &decoded); err != nil || !reflect.DeepEqual(decoded, e) {
+	encoded, _ := exactjson.Marshal(e)
+	if err := exactjson.Unmarshal(encoded, &decoded); err != nil || !reflect.DeepEqual(decoded, e) {
 		t.Fatalf("%s came back from JSON as %v, %v", e, decoded, err)
 	}
 }
