@@ -121,7 +121,7 @@ func TestTableRows(t *testing.T) {
 		{"the same as a rule", trailing, "a,1,\nb,2\nc,3,\r\nd,4,5\n", "a|1 / b|2 / c|3 / !has 3 cells, but the header has 2"},
 		{"a bad record costs one line", csv2, "\"a,1\nb,2\nc\",3,4\n", "!a quote is not closed on its line, and with the lines below it has the wrong number of cells / b|2 / !has 3 cells, but the header has 2"},
 		{"comments", commented, "# \"open\na,\"1\n# kept\"\n#b,2\n", "a|1\n# kept"},
-		{"TSV that fits two ways", guessed, "a\t\"b\nc\td\"\n", "!a quoted cell spans lines that are full rows by themselves too: give --format csv if it is one cell, or --format tsv if they are rows / c|d\""},
+		{"TSV that fits two ways", guessed, "a\t\"b\nc\td\"\n", "!a quoted cell spans lines that are full rows by themselves too: give --format csv if it is one cell, or --format tsv if they are rows"},
 		{"spreadsheet TSV", tsv2, "\"a\tb\"\t\"c\n\"\"d\"\"\"\n", "a\tb|c\n\"d\""},
 		{"database TSV", tsv2, "\"Al\" Smith\t1\n\"open\t2\n12\"\t3\n\"\t\"\n", `"Al" Smith|1 / "open|2 / 12"|3 / "|"`},
 	} {

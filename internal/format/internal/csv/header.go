@@ -42,7 +42,12 @@ func NewHeader(top Top) *Header {
 }
 
 // fold drops a name's letter case, and the # of a header that is written as a comment.
-func fold(name string) string { return strings.ToLower(strings.TrimLeft(name, "# ")) }
+func fold(name string) string {
+	if rest, ok := strings.CutPrefix(name, "#"); ok {
+		name = strings.TrimPrefix(rest, " ")
+	}
+	return strings.ToLower(name)
+}
 
 // lineOf joins cells, less any empty ones at the end.
 func lineOf(cells []string) string { return strings.TrimRight(strings.Join(cells, "\x00"), "\x00") }
@@ -128,7 +133,9 @@ func (s *screen) init(top Top) {
 			s.add(strings.ToLower(name))
 		}
 		if i == 0 {
-			s.add("# " + name)
+			for _, prefix := range []string{"", "#", "# "} {
+				s.add(prefix + fold(name))
+			}
 		}
 	}
 }

@@ -191,10 +191,10 @@ func (d Dialect) parseFullLine(r *record, text []byte, start int, more bool) boo
 	if d.Quoting == UnknownQuotes && !d.parseQuoted(r, text, start, more) {
 		return false
 	}
-	either := d.Quoting == UnknownQuotes && d.fits(r, text)
-	d.parseLine(r, text, start)
-	if either {
-		r.fault = eitherWay
+	if d.Quoting == UnknownQuotes && d.fits(r, text) {
+		r.fault = eitherWay // it keeps all its lines, since a stream that was cut within them would hide the doubt
+	} else {
+		d.parseLine(r, text, start)
 	}
 	return true
 }
