@@ -10,7 +10,7 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
 
-	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/fault"
 )
 
 // allowedMemory is what the machine, or this process's cgroup, allows.
@@ -71,7 +71,7 @@ func (b Budget) WorkerEnv(workers int) []string {
 }
 
 // An Error reports one row, one batch of rows or one saved block that is too
-// large for the budget. Any number of them can spill. It matches engine.ErrMemory.
+// large for the budget. Any number of them can spill. It matches fault.ErrMemory.
 type Error struct {
 	Budget   Budget
 	InWorker bool // it was a batch
@@ -89,4 +89,4 @@ func (e *Error) Error() string {
 	return "the query needs more than the memory limit of " + humanize.IBytes(uint64(e.Budget)) + remedy + advice
 }
 
-func (e *Error) Unwrap() error { return engine.ErrMemory }
+func (e *Error) Unwrap() error { return fault.ErrMemory }

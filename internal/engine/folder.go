@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -10,6 +9,7 @@ import (
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/detect"
 	"github.com/rowfold/rowfold/internal/eval"
+	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/format"
 	"github.com/rowfold/rowfold/internal/groups"
 	"github.com/rowfold/rowfold/internal/kernel"
@@ -47,7 +47,7 @@ func (o Options) resolve() (_ Options, err error) {
 }
 
 // ErrMemory reports groups that have outgrown Options.Memory.
-var ErrMemory = errors.New("the groups need more memory than they may take")
+var ErrMemory = fault.ErrMemory
 
 // A Reject is a row that the format or the query cannot read.
 type Reject struct {

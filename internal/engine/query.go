@@ -10,10 +10,10 @@
 package engine
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
+	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/syntax"
 )
@@ -47,7 +47,7 @@ func (q Query) IsChallenge() bool {
 }
 
 // ErrQuery matches every error that the query is to blame for, and not the input.
-var ErrQuery = errors.New("wrong query")
+var ErrQuery = fault.ErrQuery
 
 type queryError struct{ error }
 

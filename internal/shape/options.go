@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/result"
 )
 
@@ -20,14 +20,7 @@ type Options struct {
 	AllowAbsent            bool
 }
 
-// Blame marks an error as the fault of the query or the options, and not of the input.
-func Blame(err error) error { return blamed{err} }
-
-type blamed struct{ error }
-
-func (e blamed) Unwrap() []error { return []error{e.error, engine.ErrQuery} }
-
-// Check returns an error that matches [engine.ErrQuery] if the options do not suit a plan.
+// Check returns an error that matches [fault.ErrQuery] if the options do not suit a plan.
 func (o Options) Check(plan *result.Plan) error {
 	_, err := newShaper(plan, o)
 	return err
@@ -36,7 +29,7 @@ func (o Options) Check(plan *result.Plan) error {
 func newShaper(plan *result.Plan, o Options) (*shaper, error) {
 	s := &shaper{Options: o, pivotKey: -1}
 	if err := s.resolve(plan); err != nil {
-		return nil, Blame(err)
+		return nil, fault.Query(err)
 	}
 	return s, nil
 }

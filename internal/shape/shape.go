@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/groups"
 	"github.com/rowfold/rowfold/internal/partition"
 	"github.com/rowfold/rowfold/internal/result"
@@ -128,7 +129,7 @@ func (s *shaper) filter(in stream) (stream, error) {
 		return in, nil
 	}
 	if _, err := s.plan.NewFilter(in.kinds); err != nil {
-		return in, Blame(err)
+		return in, fault.Query(err)
 	}
 	return in.through(in.kinds, func() step {
 		filter, _ := s.plan.NewFilter(in.kinds) // it has been tried
@@ -141,7 +142,7 @@ func (s *shaper) compute(in stream) (stream, error) {
 	formulas := s.plan.Printed()
 	tried, err := s.plan.NewEvaluator(in.kinds, formulas)
 	if err != nil {
-		return in, Blame(err)
+		return in, fault.Query(err)
 	}
 	return in.through(tried.Kinds, func() step {
 		evaluator, _ := s.plan.NewEvaluator(in.kinds, formulas)
@@ -153,7 +154,7 @@ func (s *shaper) compute(in stream) (stream, error) {
 func (s *shaper) sortAndCut(in stream, columns []result.Column, per []int) (*Table, error) {
 	by, err := s.order(columns)
 	if err != nil {
-		return nil, Blame(err)
+		return nil, fault.Query(err)
 	}
 	if s.Top == 0 || len(per) == 0 {
 		return s.sortTop(in, by, cut{top: s.Top})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/result"
 	"github.com/rowfold/rowfold/internal/typed"
 )
@@ -37,7 +38,7 @@ func (s *shaper) share(in stream, per []int) (stream, error) {
 		return in, nil
 	}
 	if _, err := s.plan.NewTermEvaluator(in.kinds, formulas); err != nil {
-		return in, Blame(err)
+		return in, fault.Query(err)
 	}
 	// At first, each of those slots holds the group's own term of the sum.
 	terms := in.through(in.kinds, func() step {

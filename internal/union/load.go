@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/groups"
 	"github.com/rowfold/rowfold/internal/wire"
 )
@@ -38,7 +39,7 @@ func (p *pieces) next(whole func(data []byte) int) ([]byte, error) {
 		case read < wanted:
 			return nil, wire.ErrDamaged
 		case int64(data.Len()) > p.largest:
-			return nil, engine.ErrMemory
+			return nil, fault.ErrMemory
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/groups"
 	"github.com/rowfold/rowfold/internal/partition"
 	"github.com/rowfold/rowfold/internal/shape"
@@ -37,7 +38,7 @@ func (u *Union) bucketOf() (start func(key []byte) (int64, bool), width string, 
 	keys := u.Plan().Result().Keys
 	place := slices.IndexFunc(keys, shape.IsBucket)
 	if place < 0 || slices.ContainsFunc(keys[place+1:], shape.IsBucket) {
-		return nil, "", shape.Blame(errors.New("a window needs exactly one key that is a bucket, such as bucket(time,'5m')"))
+		return nil, "", fault.Query(errors.New("a window needs exactly one key that is a bucket, such as bucket(time,'5m')"))
 	}
 	return func(key []byte) (int64, bool) {
 		cell := groups.KeyCell(key, place, len(keys))
@@ -79,7 +80,7 @@ func (u *Union) RowsAhead() (rows int64, err error) {
 
 // NewestBucket returns the bounds of the latest time bucket that has a group, if any has.
 // It passes over those that the clock has not reached, which one wrong time can make.
-// An error matches [engine.ErrQuery] unless exactly one key is a bucket.
+// An error matches [fault.ErrQuery] unless exactly one key is a bucket.
 func (u *Union) NewestBucket() (start, end time.Time, ok bool, err error) {
 	newest, now := int64(math.MinInt64), time.Now().Unix()
 	err = u.eachBucket(u.snapshot().Snapshot, func(start, _ int64) {
