@@ -62,14 +62,3 @@ func (v Value) Append(dst []byte) []byte {
 
 // String is what Append appends.
 func (v Value) String() string { return string(v.Append(nil)) }
-
-// A Column describes one column of a result. Keys come before statistics.
-type Column struct {
-	Name string // as it was typed, or as `as` named it
-	Key  bool
-	Kind Kind   // of its cells that are not missing; only the row of totals may differ
-	Func string // the outermost function, such as "bucket", "mean" or "p99"; empty if none
-
-	// Decimals is the most decimal places in any number that a statistic read.
-	Decimals int
-}

@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/syntax"
 )
 
@@ -12,5 +13,5 @@ func (p *Plan) hasTimeFormats() bool {
 }
 
 func readsByFormat(e *syntax.Expr) bool {
-	return e != nil && (e.Op == syntax.Call && e.Text == "time" && len(e.Args) == 2 || slices.ContainsFunc(e.Args, readsByFormat))
+	return e != nil && (eval.ReadsTimeByFormat(e) || slices.ContainsFunc(e.Args, readsByFormat))
 }

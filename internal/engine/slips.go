@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/syntax"
 )
@@ -15,7 +16,7 @@ func (p *Plan) quotingAdvice(absent field.Field) string {
 	isAbsent := func(e *syntax.Expr) bool { return e.Op == syntax.Field && e.String() == absent.String() }
 	var meansText func(*syntax.Expr) bool
 	meansText = func(e *syntax.Expr) bool {
-		takesText := syntax.Concat <= e.Op && e.Op <= syntax.In || e.Op == syntax.Call && (e.Text == "if" || e.Text == "coalesce")
+		takesText := syntax.Concat <= e.Op && e.Op <= syntax.In || eval.IsChoice(e)
 		return takesText && len(e.Args) > 1 && slices.ContainsFunc(e.Args[1:], isAbsent) || slices.ContainsFunc(e.Args, meansText)
 	}
 	items := slices.Concat(p.keys, p.stats, []item{p.where})

@@ -43,7 +43,7 @@ func (p *Program) comparison(e *syntax.Expr) Numbers {
 	case isFlag(a) || isFlag(b):
 		return p.compareNumbers(p.flagOrLiteral(a), p.flagOrLiteral(b), v)
 	case typeA == Number && b.Op == syntax.Text && kindOf(b.Text) == durationKind:
-		if a.Op != syntax.Call || a.Text != "ms" {
+		if !functionOf(a).milliseconds {
 			p.Fail(b, "the other side is a number, which has no unit: write a number here too")
 		}
 		return p.compareNumbers(p.Numbers(a), p.repeatNumber(p.quotedValue(b).number), v)

@@ -59,7 +59,7 @@ func (p *Program) orderAgainst(e, quoted *syntax.Expr, v *verdict) Numbers {
 	case bound.kind == numberKind:
 		return p.compareNumbers(p.Numbers(e), p.repeatNumber(bound.number), v)
 	case bound.kind == durationKind:
-		return p.compareNumbers(p.Numbers(&syntax.Expr{Op: syntax.Call, Text: "ms", Args: []*syntax.Expr{e}}), p.repeatNumber(bound.number), v)
+		return p.compareNumbers(p.Numbers(callOf(millisecondsFunction, e)), p.repeatNumber(bound.number), v)
 	case bound.kind == clockKind:
 		return p.compareNumbers(p.readNumbers(e, times.Clock), p.repeatNumber(bound.number), v)
 	case bound.kind == timeKind, times.IsDated(bound.text): // fixedTime refuses an impossible date

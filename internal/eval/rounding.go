@@ -2,7 +2,6 @@ package eval
 
 import (
 	"bytes"
-	"iter"
 	"math/bits"
 	"slices"
 
@@ -173,41 +172,4 @@ func logEdge(d decimal.Decimal) decimal.Decimal {
 		return decimal.New(-[6]int64{1: 2, 2: 5, 5: 10}[digit], places)
 	}
 	return edge
-}
-
-// IsBin says whether e is a call of bin or logbin.
-func IsBin(e *syntax.Expr) bool {
-	return e.Op == syntax.Call && (e.Text == "bin" || e.Text == "logbin")
-}
-
-// BinEdges yields in order every edge of the bins of e, which has compiled, from the
-// least that is present to the greatest. Since those of logbin never end on the way
-// to zero, they are filled in on each side of it separately.
-func BinEdges(e *syntax.Expr, present []decimal.Decimal) iter.Seq[decimal.Decimal] {
-	present = slices.SortedFunc(slices.Values(present), decimal.Decimal.Cmp)
-	next := func(edge decimal.Decimal) decimal.Decimal {
-		if edge.Sign() < 0 {
-			return logEdge(edge.Mul(decimal.New(4, 1)))
-		}
-		return logEdge(edge.Mul(decimal.New(25, 1)))
-	}
-	if e.Text == "bin" {
-		width, _ := writtenNumber(e.Args[1])
-		next = width.Add
-	}
-	return func(yield func(decimal.Decimal) bool) {
-		for i, edge := range present {
-			if i+1 == len(present) || e.Text == "logbin" && edge.Sign() != present[i+1].Sign() {
-				if !yield(edge) {
-					return
-				}
-				continue
-			}
-			for ; edge.Cmp(present[i+1]) < 0; edge = next(edge) {
-				if !yield(edge) {
-					return
-				}
-			}
-		}
-	}
 }

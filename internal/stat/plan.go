@@ -76,7 +76,7 @@ func Is(e *syntax.Expr) bool {
 }
 
 func isBareCount(e *syntax.Expr) bool {
-	return e.Op == syntax.Field && len(e.Field.Path) == 1 && strings.EqualFold(e.Field.Path[0].Name, "count")
+	return e.Op == syntax.Field && len(e.Field.Path) == 1 && strings.EqualFold(e.Field.Path[0].Name, Count)
 }
 
 // Plan plans a statistic, whose positions count in source. Errors are of type [*syntax.Error].
@@ -107,7 +107,7 @@ func (p *Planner) Plan(e *syntax.Expr, source string) (Planned, error) {
 		return fail(e, "%s takes %s", c.name, s.arity())
 	}
 	for _, arg := range c.args {
-		if arg.Op == syntax.Number && e.String() != "count(1)" && slices.Contains(p.Names, arg.Text) {
+		if arg.Op == syntax.Number && e.String() != Count+"(1)" && slices.Contains(p.Names, arg.Text) {
 			return fail(arg, `this is the number %[1]s: write "%[1]s" for the field of that name`, arg.Text)
 		}
 	}

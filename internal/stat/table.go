@@ -25,33 +25,40 @@ type Statistic struct {
 	plan func(*call) Finisher
 }
 
-// Traits tell how a statistic is to be printed.
+// Traits tell what a statistic can do. No other package tests a statistic's name.
 type Traits struct {
 	Counts       bool // it is a whole number, whatever the input held
+	Adds         bool // its value for two groups together is the sum of theirs
+	Least        bool // it is the low end of its argument's range
+	Mean         bool // it is the mean within that range
+	Greatest     bool // it is the high end
 	Interpolates bool // it may have more decimals than any number that was read
 	AcrossGroups bool // it has no tally, but is a group's part of a sum over the finished groups
 	keepsPlaces  bool // it is shown with as many decimals as its argument was written with
 }
 
+// Count names the statistic that may be written with no brackets, and that a query has if it asks for none.
+const Count = "count"
+
 var statistics = []Statistic{
 	{
-		name: "count", mostArgs: 1, example: "x", plan: count, Traits: Traits{Counts: true},
+		name: Count, mostArgs: 1, example: "x", plan: count, Traits: Traits{Adds: true, Counts: true},
 		summary: "The rows. count(x) is those that have an x, or where x holds.",
 	},
 	{
-		name: "sum", leastArgs: 1, mostArgs: 1, example: "x", plan: sum, Traits: Traits{keepsPlaces: true},
+		name: "sum", leastArgs: 1, mostArgs: 1, example: "x", plan: sum, Traits: Traits{Adds: true, keepsPlaces: true},
 		summary: "The exact sum.",
 	},
 	{
-		name: "min", leastArgs: 1, mostArgs: 1, example: "x", plan: least, Traits: Traits{keepsPlaces: true},
+		name: "min", leastArgs: 1, mostArgs: 1, example: "x", plan: least, Traits: Traits{Least: true, keepsPlaces: true},
 		summary: "The least number or time.",
 	},
 	{
-		name: "max", leastArgs: 1, mostArgs: 1, example: "x", plan: greatest, Traits: Traits{keepsPlaces: true},
+		name: "max", leastArgs: 1, mostArgs: 1, example: "x", plan: greatest, Traits: Traits{Greatest: true, keepsPlaces: true},
 		summary: "The greatest number or time.",
 	},
 	{
-		name: "mean", alias: "avg", leastArgs: 1, mostArgs: 1, example: "x", plan: mean, Traits: Traits{keepsPlaces: true},
+		name: "mean", alias: "avg", leastArgs: 1, mostArgs: 1, example: "x", plan: mean, Traits: Traits{Mean: true, keepsPlaces: true},
 		summary: "The mean. Of a condition, the share of rows where it holds.",
 	},
 	{
@@ -67,7 +74,7 @@ var statistics = []Statistic{
 		summary: "How many different values there are, exactly.",
 	},
 	{
-		name: "share", leastArgs: 1, mostArgs: 1, example: "count", Traits: Traits{AcrossGroups: true},
+		name: "share", leastArgs: 1, mostArgs: 1, example: "count", Traits: Traits{Adds: true, AcrossGroups: true},
 		summary: "A statistic's part of its sum over all the groups.",
 	},
 	{

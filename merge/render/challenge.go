@@ -20,7 +20,7 @@ func challengeLayout(t Table, o Options) layout {
 	columns := t.Columns()
 	fields := make([]field, len(columns))
 	for i, column := range columns {
-		f := field{asItIs: column.Key || places.IsCount(column), decimals: max(1, column.Decimals)}
+		f := field{asItIs: column.Key || column.Traits().Counts, decimals: max(1, column.Decimals)}
 		if o.Precision != nil {
 			f.decimals = *o.Precision
 		}

@@ -16,7 +16,6 @@ import (
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/typed"
-	"github.com/rowfold/rowfold/merge/internal/places"
 )
 
 // The digits of Parquet's two usual sizes of decimal, of 8 and 16 bytes.
@@ -106,7 +105,7 @@ func (s columnSurvey) choose(column aggregate.Column, o Options) parquetType {
 		s.assume(column.Kind)
 	}
 	// Files from the same query keep the same type, even if a day's sums happen to be whole.
-	if !column.Key && !places.IsCount(column) {
+	if !column.Key && !column.Traits().Counts {
 		least := min(column.Decimals, wideDigits-s.whole)
 		if o.Precision != nil {
 			least = min(*o.Precision, wideDigits-s.whole)

@@ -20,8 +20,8 @@ type binAxis struct {
 // findBins returns the axis of the first key that is a bin or a logbin, or nil.
 func findBins(r result) *binAxis {
 	for _, column := range r.keys {
-		if function := r.Columns()[column].Func; function == "bin" || function == "logbin" {
-			return newBinAxis(r, column, function == "logbin")
+		if traits := r.Columns()[column].Traits(); traits.Bin {
+			return newBinAxis(r, column, traits.Logarithmic)
 		}
 	}
 	return nil

@@ -42,13 +42,19 @@ func (p page) categories(r result) {
 // spreadColumns returns the columns of the minimum, mean and maximum of one
 // thing, or nil.
 func (r result) spreadColumns() []int {
-	var spread []int
-	for _, function := range []string{"min", "mean", "max"} {
-		i := slices.IndexFunc(r.charted, func(column int) bool { return r.Columns()[column].Func == function })
-		if i < 0 {
-			return nil
+	spread := []int{-1, -1, -1}
+	for _, column := range slices.Backward(r.charted) { // so that the first of each wins
+		switch traits := r.Columns()[column].Traits(); {
+		case traits.Least:
+			spread[0] = column
+		case traits.Mean:
+			spread[1] = column
+		case traits.Greatest:
+			spread[2] = column
 		}
-		spread = append(spread, r.charted[i])
+	}
+	if slices.Contains(spread, -1) {
+		return nil
 	}
 	// Names can be changed with `as`, so the values are the evidence.
 	for row := range r.groups {

@@ -77,9 +77,7 @@ func (r result) lacksAny(row int, columns []int) bool {
 }
 
 // addsUp says whether a statistic of two groups together is the sum of theirs.
-func (r result) addsUp(column int) bool {
-	return slices.Contains([]string{"count", "sum", "share"}, r.Columns()[column].Func)
-}
+func (r result) addsUp(column int) bool { return r.Columns()[column].Traits().Adds }
 
 // text returns a cell as the table shows it.
 func (r result) text(row, column int) string { return r.within(row, column, maxKeyLength) }

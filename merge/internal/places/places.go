@@ -7,7 +7,6 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/aggregate/decimal"
-	"github.com/rowfold/rowfold/internal/stat"
 )
 
 // A Rule prints the values of one column. The zero Rule prints them in full.
@@ -35,20 +34,10 @@ const (
 	sampleSize   = 1000 // rows that Readable looks at
 )
 
-// IsCount says whether a column holds whole numbers whatever the input held.
-func IsCount(column aggregate.Column) bool {
-	return traitsOf(column).Counts
-}
-
-func traitsOf(column aggregate.Column) stat.Traits {
-	s, _ := stat.Find(column.Func)
-	return s.Traits
-}
-
 // Fixed returns the rule that gives a statistic exactly n places. Keys and
 // counts stay as they are.
 func Fixed(column aggregate.Column, n int) Rule {
-	if column.Key || IsCount(column) {
+	if column.Key || column.Traits().Counts {
 		return Rule{}
 	}
 	return Rule{mode: fixed, places: n}
@@ -57,7 +46,7 @@ func Fixed(column aggregate.Column, n int) Rule {
 // Readable returns a rule for people to read by, fitted to a sample of the
 // column's cells. It changes no sum, and shows no other value than zero as 0.
 func Readable(column aggregate.Column, rows int, cell func(row int) aggregate.Value) Rule {
-	if column.Key || IsCount(column) {
+	if column.Key || column.Traits().Counts {
 		return Rule{}
 	}
 	largest := 0.0
@@ -71,7 +60,7 @@ func Readable(column aggregate.Column, rows int, cell func(row int) aggregate.Va
 	if 0 < largest && largest < 100 {
 		rule.places = max(rule.places, min(placesFor(largest, columnDigits), plainPlaces))
 	}
-	if traitsOf(column).Interpolates {
+	if column.Traits().Interpolates {
 		rule.mode = roundAll
 	}
 	return rule
