@@ -7,11 +7,11 @@ import (
 	"reflect"
 
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/detect"
 	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/format"
-	"github.com/rowfold/rowfold/internal/groups"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/tally"
 )
@@ -33,7 +33,7 @@ type Options struct {
 }
 
 // MaxPartitions is the most that Options.Partitions can be.
-const MaxPartitions = groups.MaxPartitions
+const MaxPartitions = blocks.MaxPartitions
 
 func (o Options) resolve() (_ Options, err error) {
 	if o.Partitions = max(o.Partitions, 1); o.Partitions > MaxPartitions || o.Partitions&(o.Partitions-1) != 0 {

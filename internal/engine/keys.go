@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/column"
 	"github.com/rowfold/rowfold/internal/eval"
-	"github.com/rowfold/rowfold/internal/groups"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/syntax"
 	"github.com/rowfold/rowfold/internal/times"
@@ -40,7 +40,7 @@ func compileKey(p *eval.Program, e *syntax.Expr) eval.Texts {
 	}
 }
 
-const secondsKeySize, timeKeySize, secondsBias = groups.SecondsKeySize, groups.TimeKeySize, groups.SecondsBias
+const secondsKeySize, timeKeySize, secondsBias = blocks.SecondsKeySize, blocks.TimeKeySize, blocks.SecondsBias
 
 func putTimeKey(key *[timeKeySize]byte, t times.Instant) (size uint32) {
 	binary.BigEndian.PutUint64(key[:], uint64(t.Sec+secondsBias)<<24|uint64(uint32(t.Nanos)>>8))

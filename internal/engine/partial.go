@@ -1,13 +1,12 @@
 package engine
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/groups"
 	"github.com/rowfold/rowfold/internal/identity"
-	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/table"
 	"github.com/rowfold/rowfold/internal/tally"
 	"github.com/rowfold/rowfold/internal/wire"
@@ -69,7 +68,7 @@ func (p *Partial) Plan() *Plan { return p.plan }
 // Encode appends p for a union.Union with the same Seed and Partitions.
 func (p *Partial) Encode(dst []byte) []byte {
 	e := p.encoder
-	dst = p.AppendNotes(groups.Prelude{Partitions: e.Partitions(), Seed: p.options.Seed, Inputs: p.inputs}.Append(dst))
+	dst = p.AppendNotes(blocks.Prelude{Partitions: e.Partitions(), Seed: p.options.Seed, Inputs: p.inputs}.Append(dst))
 	dst = append(dst, p.flushed...)
 	if p.part != nil {
 		for _, lane := range p.part.lanes {
@@ -94,10 +93,14 @@ func (p *Partial) MergeNotes(r *wire.Reader) {
 }
 
 // Readings says what each tally has read. It is for package merge.
-func (p *Partial) Readings() []stat.Reading {
+func (p *Partial) Readings() blocks.Readings {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	return slices.Clone(p.notes.read)
+	read := make(blocks.Readings, len(p.notes.read))
+	for i, each := range p.notes.read {
+		read[i] = byte(each)
+	}
+	return read
 }
 
 func (p *Partial) reset() {

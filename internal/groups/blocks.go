@@ -1,27 +1,16 @@
 package groups
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
 
 	"github.com/rowfold/rowfold/internal/batch"
-	"github.com/rowfold/rowfold/internal/column"
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
-// docs/saved-results.md gives the bytes of a block, which later releases must still read.
-
-const (
-	// MaxPartitions is the most partitions in a lane.
-	MaxPartitions = 1024
-
-	// BlockGroups is the most groups in a block: one batch for the table that merges it.
-	BlockGroups = column.MergeRows
-
-	// blockSize is what a block of several groups is kept to, so that little memory can merge it.
-	blockSize = 1 << 20
-)
+// blockSize is what a block of several groups is kept to, so that little memory can merge it.
+const blockSize = 1 << 20
 
 // An Encoder writes groups as blocks, each of one partition.
 type Encoder struct {
@@ -50,7 +39,7 @@ func (e *Encoder) Append(dst []byte, t *Table) []byte {
 			continue
 		}
 		filling[i] = append(filling[i], uint32(id+1))
-		if len(filling[i]) == BlockGroups {
+		if len(filling[i]) == blocks.MaxGroups {
 			dst, filling[i] = e.appendBlock(dst, t, i, filling[i]), filling[i][:0]
 		}
 	}
@@ -81,40 +70,28 @@ func (e *Encoder) appendBlock(dst []byte, t *Table, partition int, groups []uint
 
 // startBlock appends a block's frame and its keys, and returns where its body starts.
 func startBlock(dst []byte, t *Table, partition int, groups []uint32) (_ []byte, start int) {
-	dst = binary.LittleEndian.AppendUint64(wire.AppendUint(dst, t.Lane*MaxPartitions+partition), 0)
+	dst = blocks.StartFrame(dst, t.Lane, partition)
 	return t.Keys.AppendKeys(wire.AppendUint(dst, len(groups)), groups), len(dst)
 }
 
 // endBlock fills in the length of the block that dst ends with.
 func (e *Encoder) endBlock(dst []byte, start int) {
-	binary.LittleEndian.PutUint64(dst[start-8:], uint64(len(dst)-start))
+	blocks.EndFrame(dst, start)
 	if e.Progress != nil {
 		e.Progress()
 	}
 }
 
-// A Block is some groups of one partition, encoded.
-type Block struct {
-	Lane, Partition int
-	Framed          []byte // all of it
-	Body            []byte // what follows its frame
+// AppendBlocks implements [blocks.Table].
+func (t *Table) AppendBlocks(dst []byte, partitions int) []byte {
+	if t.encoder == nil || t.encoder.Partitions() != partitions {
+		t.encoder = NewEncoder(partitions)
+	}
+	return t.encoder.Append(dst, t)
 }
 
-// ReadBlock reads the next block.
-func ReadBlock(r *wire.Reader) Block {
-	framed, place := r.Rest(), r.UpTo(math.MaxInt32)
-	body := r.Take(r.Fixed())
-	return Block{place / MaxPartitions, place % MaxPartitions, framed[:len(framed)-r.Len()], body}
-}
-
-// Len is the number of groups in the block.
-func (b Block) Len() int { return wire.NewReader(b.Body).UpTo(BlockGroups) }
-
-// A Rewrite appends the key that a group is to be merged under, or says to drop the group.
-type Rewrite func(dst, key []byte) (rewritten []byte, keep bool)
-
-// Merge adds the groups of a block. The rewrite may be nil.
-func (t *Table) Merge(b Block, source wire.Provenance, rewrite Rewrite) error {
+// Merge implements [blocks.Table].
+func (t *Table) Merge(b blocks.Block, source wire.Provenance, rewrite blocks.Rewrite) error {
 	r := wire.NewReader(b.Body)
 	r.Provenance = source
 	keys := t.readKeys(r)
@@ -139,7 +116,7 @@ func (t *Table) Merge(b Block, source wire.Provenance, rewrite Rewrite) error {
 // readKeys reads what table.AppendKeys wrote.
 func (t *Table) readKeys(r *wire.Reader) *batch.Column {
 	keys, size := &t.keys, 0
-	keys.Resize(r.UpTo(BlockGroups))
+	keys.Resize(r.UpTo(blocks.MaxGroups))
 	t.lengths = r.Counts(t.lengths, len(keys.Lens))
 	starts, lens := keys.Starts[:len(t.lengths)], keys.Lens[:len(t.lengths)]
 	for i, length := range t.lengths {
@@ -156,7 +133,7 @@ func (t *Table) readKeys(r *wire.Reader) *batch.Column {
 }
 
 // lookUpRewritten sets t.ids, with group 0 for those that are dropped.
-func (t *Table) lookUpRewritten(keys *batch.Column, rewrite Rewrite) {
+func (t *Table) lookUpRewritten(keys *batch.Column, rewrite blocks.Rewrite) {
 	out := &t.rewritten
 	out.Start(len(keys.Lens))
 	t.ids = batch.Sized(t.ids, len(keys.Lens))
@@ -187,28 +164,4 @@ func (t *Table) lookUpRewritten(keys *batch.Column, rewrite Rewrite) {
 			t.ids[row] = t.kept[place-1]
 		}
 	}
-}
-
-// A Prelude comes before the notes and the blocks of a reply or a saved result.
-type Prelude struct {
-	Partitions int
-	Seed       uint64 // zero with one partition
-	Inputs     int64  // above the place of every input in a row's position
-}
-
-// Append appends the prelude.
-func (p Prelude) Append(dst []byte) []byte {
-	if p.Partitions == 1 {
-		p.Seed = 0
-	}
-	return wire.AppendUint(wire.AppendUint(wire.AppendUint(dst, p.Partitions), p.Seed), p.Inputs)
-}
-
-// ReadPrelude reads what Append wrote.
-func ReadPrelude(r *wire.Reader) Prelude {
-	p := Prelude{Partitions: r.UpTo(MaxPartitions), Seed: r.Uint()}
-	if r.Version > 1 {
-		p.Inputs = int64(r.UpTo(1 << 40))
-	}
-	return p
 }

@@ -1,13 +1,12 @@
-// Package groups holds a query's groups with their tallies, and encodes them as the
-// blocks that replies, spilled partitions and saved results are all made of.
-//
-// The members of each distinct are kept apart from their groups, in a lane of their
-// own, so that those of one large group spread over all the partitions. Lane 0 is
-// the groups. In any other, a key is a group's key and a member, and has no tallies.
+// Package groups holds a query's groups with their tallies, in a table for each lane,
+// and encodes and merges them as blocks. Package blocks tells of both.
 package groups
 
 import (
+	"iter"
+
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/column"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/stat"
@@ -41,10 +40,12 @@ type Table struct {
 	Tallies []tally.Tally
 	Sets    *tally.Sets // whose members these are, in a lane other than 0
 
+	place    int // of Sets among the tallies of lane 0
 	needs    []stat.Need
 	settings stat.Settings
 
 	// Scratch space.
+	encoder         *Encoder
 	text, rewritten column.Texts
 	keys            batch.Column
 	lengths         []int64
@@ -60,12 +61,12 @@ func (l Layout) NewTables(density table.Density) []*Table {
 		settings.Keys = main.Keys
 	}
 	main.needs, main.settings = l.Needs, settings
-	for _, n := range l.Needs {
+	for i, n := range l.Needs {
 		t := n.NewTally(settings)
 		main.Tallies = append(main.Tallies, t)
 		if n.HasMembers() {
 			sets := t.(*tally.Sets)
-			tables = append(tables, &Table{Lane: len(tables), Keys: sets.Members, Sets: sets})
+			tables = append(tables, &Table{Lane: len(tables), Keys: sets.Members, Sets: sets, place: i})
 		}
 	}
 	main.Grow()
@@ -75,14 +76,20 @@ func (l Layout) NewTables(density table.Density) []*Table {
 // Len is the number of groups.
 func (t *Table) Len() int { return t.Keys.Len() }
 
-// Rows is how many rows a group has, or zero if no tally counts them all.
-func (t *Table) Rows(group uint32) int64 {
+// RowCounts implements [blocks.Table].
+func (t *Table) RowCounts() iter.Seq2[[]byte, int64] {
+	rows := func(uint32) int64 { return 0 }
 	for i, n := range t.needs {
 		if counts, ok := t.Tallies[i].(*tally.Counts); ok && len(n.Args) == 0 && n.Filter == nil {
-			return counts.Of(group)
+			rows = counts.Of
+			break
 		}
 	}
-	return 0
+	return func(yield func([]byte, int64) bool) {
+		for group := uint32(1); int(group) <= t.Len() && yield(t.Keys.Key(group), rows(group)); {
+			group++
+		}
+	}
 }
 
 // Grow makes room in the tallies for every key.
@@ -98,12 +105,6 @@ func (t *Table) Reset() {
 	for _, each := range t.Tallies {
 		each.Reset()
 	}
-	t.Grow()
-}
-
-// Renew replaces a collector with an empty one, which frees its memory.
-func (t *Table) Renew(place int) {
-	t.Tallies[place] = t.needs[place].NewTally(t.settings)
 	t.Grow()
 }
 
@@ -130,9 +131,10 @@ func (t *Table) Add(key []byte) uint32 {
 	return t.ids[0]
 }
 
-// CountMembers adds a run of another table's members to the sizes of their sets,
-// which are among t's tallies. The other table must hold each member once, for good.
-func (t *Table) CountMembers(sets *tally.Sets, members *Table, from, to uint32) {
+// CountMembers implements [blocks.Table].
+func (t *Table) CountMembers(other blocks.Table, from, to uint32) {
+	members := other.(*Table)
+	sets := t.Tallies[members.place].(*tally.Sets)
 	if sets.Keys == nil {
 		sets.Sizes.AddMany(t.Add(nil), int64(to-from))
 		return

@@ -5,54 +5,49 @@ import (
 	"cmp"
 	"encoding/binary"
 
-	"github.com/rowfold/rowfold/internal/groups"
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/spill"
-	"github.com/rowfold/rowfold/internal/tally"
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
-// An overflow sorts the values that a table's collectors cannot hold. A record's
-// key is a tally's place, a group and a value, and the record's value is a count.
+// An overflow sorts on disk the values that a table cannot hold. A record's key is
+// an owner and a value, and the record's value is a count.
 type overflow struct {
 	uniter *uniter
-	table  *groups.Table
+	table  blocks.Table
 	sorter *spill.Sorter // nil until it is needed
-	totals map[owner]int64
+	totals map[blocks.Owner]int64
 }
 
-// An owner is a tally's place and a group, as they start a key.
-type owner [8]byte
+// ownerSize is how many bytes the owner takes at the start of a record's key.
+const ownerSize = 8
 
-// drain moves all the collectors' values to the sorter.
+func ownerOf(key []byte) blocks.Owner { return blocks.Owner(binary.BigEndian.Uint64(key)) }
+
+// drain moves all the table's values to the sorter.
 func (o *overflow) drain() error {
 	if budget := o.uniter.budget; o.sorter == nil {
-		o.sorter, o.totals = budget.Space.NewSorter(budget.Table, 1, 0), map[owner]int64{}
+		o.sorter, o.totals = budget.Space.NewSorter(budget.Table, 1, 0), map[blocks.Owner]int64{}
 	}
 	w := o.sorter.Writer(0)
 	var key, number []byte
-	for i, t := range o.table.Tallies {
-		collector, ok := t.(tally.Collector)
-		if !ok {
-			continue
+	var current blocks.Owner
+	var total int64 // of current, so that the map is not touched for every value
+	o.table.DrainValues(func(owner blocks.Owner, value []byte, count int64) {
+		if owner != current {
+			o.totals[current] += total
+			current, total = owner, 0
 		}
-		for group := range uint32(o.table.Len()) {
-			key = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(key[:0], uint32(i)), group+1)
-			var total int64
-			collector.Each(group+1, func(value []byte, count int64) {
-				key, number = append(key[:len(owner{})], value...), wire.AppendUint(number[:0], count)
-				w.Add(key, number)
-				total += count
-			})
-			if total > 0 {
-				o.totals[owner(key)] += total
-			}
-		}
-		o.table.Renew(i)
-	}
+		key = append(binary.BigEndian.AppendUint64(key[:0], uint64(owner)), value...)
+		number = wire.AppendUint(number[:0], count)
+		w.Add(key, number)
+		total += count
+	})
+	o.totals[current] += total
 	return w.Err
 }
 
-// conclude shows each collector the values of each of its groups, in order.
+// conclude gives the table back the values of each owner, in order.
 func (o *overflow) conclude() error {
 	if o.sorter == nil {
 		return nil
@@ -69,19 +64,18 @@ func (o *overflow) conclude() error {
 	c := sorted.From(0)
 	var key []byte
 	for more := c.Next(); more; {
-		current := owner(c.Key)
+		current := ownerOf(c.Key)
 		values := func(yield func([]byte, int64) bool) {
-			for wanted := true; wanted && more && owner(c.Key) == current; {
+			for wanted := true; wanted && more && ownerOf(c.Key) == current; {
 				var count int64
 				for key = append(key[:0], c.Key...); more && bytes.Equal(c.Key, key); more = c.Next() {
 					count += wire.NewReader(c.Value).Count()
 				}
-				wanted = yield(key[len(current):], count)
+				wanted = yield(key[ownerSize:], count)
 			}
 		}
-		collector := o.table.Tallies[binary.BigEndian.Uint32(current[:])].(tally.Collector)
-		collector.Conclude(binary.BigEndian.Uint32(current[4:]), cmp.Or(o.totals[current], 1), values)
-		for more && owner(c.Key) == current { // what the collector had no need of
+		o.table.Conclude(current, cmp.Or(o.totals[current], 1), values)
+		for more && ownerOf(c.Key) == current { // skip what the statistic did not need
 			more = c.Next()
 		}
 	}

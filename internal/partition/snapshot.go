@@ -6,14 +6,14 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/rowfold/rowfold/internal/groups"
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
 // A Snapshot is what a store held at one time. It can be read any number of times.
 type Snapshot struct {
-	// Layout may be replaced by one whose tallies encode alike.
-	Layout groups.Layout
+	// The Layout's Plan may be replaced by one that reads the same blocks.
+	Layout Layout
 	Budget Budget
 
 	partitions int
@@ -59,28 +59,28 @@ func (s *Snapshot) inParallel(lists []contents, work func(core int, u *uniter, i
 // Each shows visit every group once, in tables that are valid during the call. The
 // core is below Cores, and no two calls with the same one overlap. Distinct counts
 // are right only in a snapshot from CountMembers.
-func (s *Snapshot) Each(visit func(core int, t *groups.Table) error) error { return s.eachIn(0, visit) }
+func (s *Snapshot) Each(visit func(core int, t blocks.Table) error) error { return s.eachIn(0, visit) }
 
-func (s *Snapshot) eachIn(lane int, visit func(core int, t *groups.Table) error) error {
+func (s *Snapshot) eachIn(lane int, visit func(core int, t blocks.Table) error) error {
 	lists := s.lane(lane)
 	return s.inParallel(lists, func(core int, u *uniter, i int) error {
-		return u.unite(lane, lists[i], 0, func(t *groups.Table) error { return visit(core, t) })
+		return u.unite(lane, lists[i], 0, func(t blocks.Table) error { return visit(core, t) })
 	})
 }
 
 // CountMembers returns a snapshot with the members of each distinct counted into
 // their groups. It is valid until release is called, which must be done after an error too.
 func (s *Snapshot) CountMembers() (counted *Snapshot, release func(), err error) {
-	if s.Layout.Lanes() == 1 {
+	if s.Layout.Plan.Lanes() == 1 {
 		return s, func() {}, nil
 	}
 	sizes := NewStore(s.Layout, s.partitions, s.Budget.Aside())
 	err = s.withWriters(sizes, func(writers []*Writer) (err error) {
-		for lane := 1; lane < s.Layout.Lanes() && err == nil; lane++ {
-			err = s.eachIn(lane, func(core int, members *groups.Table) (err error) {
+		for lane := 1; lane < s.Layout.Plan.Lanes() && err == nil; lane++ {
+			err = s.eachIn(lane, func(core int, members blocks.Table) (err error) {
 				w, end := writers[core], uint32(members.Len())+1
-				for from := uint32(1); from < end && err == nil; from += groups.BlockGroups {
-					w.lanes()[0].CountMembers(w.tables[lane].Sets, members, from, min(from+groups.BlockGroups, end))
+				for from := uint32(1); from < end && err == nil; from += blocks.MaxGroups {
+					w.lanes()[0].CountMembers(members, from, min(from+blocks.MaxGroups, end))
 					err = w.flushIfFull()
 				}
 				return err
@@ -112,23 +112,23 @@ func (s *Snapshot) withWriters(store *Store, work func([]*Writer) error) error {
 
 // CopyTo adds the groups to a store, with so many inputs before their own. The
 // rewrite may be nil, and must be safe for concurrent use.
-func (s *Snapshot) CopyTo(store *Store, firstInput int64, rewrite groups.Rewrite) error {
+func (s *Snapshot) CopyTo(store *Store, firstInput int64, rewrite blocks.Rewrite) error {
 	source := wire.Provenance{Version: wire.Version, FirstInput: firstInput}
 	return s.withWriters(store, func(writers []*Writer) error {
 		return s.inParallel(s.lists, func(core int, u *uniter, i int) error {
-			return s.lists[i].each(&u.read, func(b groups.Block) error { return writers[core].Add(b, source, rewrite) })
+			return s.lists[i].each(&u.read, func(b blocks.Block) error { return writers[core].Add(b, source, rewrite) })
 		})
 	})
 }
 
 // Encode hands write all the groups, as blocks of one partition. No two calls overlap.
-func (s *Snapshot) Encode(write func(blocks []byte) error) error {
+func (s *Snapshot) Encode(write func(encoded []byte) error) error {
 	var mutex sync.Mutex
 	return s.inParallel(s.lists, func(_ int, u *uniter, i int) error {
-		return u.compact(i/s.partitions, s.lists[i], func(blocks []byte, _ int) error {
+		return u.compact(i/s.partitions, s.lists[i], func(encoded []byte, _ int) error {
 			mutex.Lock()
 			defer mutex.Unlock()
-			return write(blocks)
+			return write(encoded)
 		})
 	})
 }

@@ -11,7 +11,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/rowfold/rowfold/internal/groups"
+	"github.com/rowfold/rowfold/internal/blocks"
+	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/spill"
 	"github.com/rowfold/rowfold/internal/wire"
 )
@@ -41,9 +42,18 @@ func (b Budget) Aside() Budget {
 	return b
 }
 
+// A Layout is what a store's tables are made from.
+type Layout struct {
+	Plan   blocks.Plan
+	Kernel kernel.Kernel
+	Seed   uint64 // of the hash that picks a key's partition
+}
+
+func (l Layout) newTables() []blocks.Table { return l.Plan.NewTables(l.Kernel, l.Seed) }
+
 // A Store holds the blocks of each partition of each lane. It is safe for concurrent use.
 type Store struct {
-	Layout     groups.Layout
+	Layout     Layout
 	Partitions int
 	Budget     Budget
 
@@ -73,9 +83,9 @@ type contents struct {
 }
 
 // NewStore returns an empty store.
-func NewStore(layout groups.Layout, partitions int, budget Budget) *Store {
+func NewStore(layout Layout, partitions int, budget Budget) *Store {
 	s := &Store{Layout: layout, Partitions: partitions, Budget: budget, file: budget.Space.NewFile()}
-	s.lists, s.typical = make([]list, layout.Lanes()*partitions), make([]atomic.Int64, layout.Lanes())
+	s.lists, s.typical = make([]list, layout.Plan.Lanes()*partitions), make([]atomic.Int64, layout.Plan.Lanes())
 	s.idle = make(chan *uniter, budget.Cores)
 	for range budget.Cores {
 		s.idle <- &uniter{layout: layout, budget: budget}
@@ -94,7 +104,7 @@ func (s *Store) Take(encoded []byte) error { return s.add(encoded, true) }
 
 // An arrival is the blocks for one list.
 type arrival struct {
-	blocks        [][]byte
+	framed        [][]byte
 	size, entries int
 }
 
@@ -102,23 +112,23 @@ func (s *Store) add(encoded []byte, mayKeep bool) error {
 	arrivals := make([]arrival, len(s.lists))
 	r := wire.NewReader(encoded)
 	for r.Len() > 0 {
-		b := groups.ReadBlock(r)
+		b := blocks.ReadBlock(r)
 		if b.Lane >= len(s.typical) || b.Partition >= s.Partitions {
 			return wire.ErrDamaged
 		}
 		a := &arrivals[b.Lane*s.Partitions+b.Partition]
-		a.blocks, a.size, a.entries = append(a.blocks, b.Framed), a.size+len(b.Framed), a.entries+b.Len()
+		a.framed, a.size, a.entries = append(a.framed, b.Framed), a.size+len(b.Framed), a.entries+b.Len()
 	}
 	if r.Err() != nil {
 		return r.Err()
 	}
 	keep := mayKeep && s.isWorthKeeping(arrivals, len(encoded))
 	for i, a := range arrivals {
-		if len(a.blocks) == 0 {
+		if len(a.framed) == 0 {
 			continue
 		}
 		if !keep {
-			a.blocks = append(a.blocks[:0], bytes.Join(a.blocks, nil))
+			a.framed = append(a.framed[:0], bytes.Join(a.framed, nil))
 		}
 		if err := s.addTo(i, a); err != nil {
 			return err
@@ -152,7 +162,7 @@ func (s *Store) addTo(place int, a arrival) error {
 	l, lane := &s.lists[place], place/s.Partitions
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	l.inMemory, l.size, l.entries = append(l.inMemory, a.blocks...), l.size+a.size, l.entries+a.entries
+	l.inMemory, l.size, l.entries = append(l.inMemory, a.framed...), l.size+a.size, l.entries+a.entries
 	s.held.Add(int64(a.size))
 	if l.size == a.size || l.size < 2*l.compacted+slack || int64(l.entries) < repeats*s.typical[lane].Load() {
 		return nil
@@ -163,8 +173,8 @@ func (s *Store) addTo(place int, a arrival) error {
 	old := contents{inMemory: l.inMemory}
 	s.held.Add(-int64(l.size))
 	l.inMemory, l.size, l.entries = nil, 0, 0
-	err := u.compact(lane, old, func(blocks []byte, entries int) error {
-		l.inMemory, l.size, l.entries = append(l.inMemory, bytes.Clone(blocks)), l.size+len(blocks), l.entries+entries
+	err := u.compact(lane, old, func(encoded []byte, entries int) error {
+		l.inMemory, l.size, l.entries = append(l.inMemory, bytes.Clone(encoded)), l.size+len(encoded), l.entries+entries
 		return nil
 	})
 	l.compacted = l.size
@@ -187,8 +197,8 @@ func (s *Store) spillIfFull() error {
 	spillList := func(l *list) error {
 		l.mutex.Lock()
 		defer l.mutex.Unlock()
-		for i, blocks := range l.inMemory {
-			buffer = append(buffer, blocks...)
+		for i, encoded := range l.inMemory {
+			buffer = append(buffer, encoded...)
 			if len(buffer) >= extentSize || i == len(l.inMemory)-1 {
 				extent, err := s.file.Append(buffer)
 				if err != nil {
@@ -222,10 +232,10 @@ func (s *Store) Snapshot() *Snapshot {
 }
 
 // each calls visit with every block. Those on disk are read into the buffer.
-func (c contents) each(buffer *[]byte, visit func(groups.Block) error) (err error) {
-	visitAll := func(blocks []byte) (err error) {
-		for r := wire.NewReader(blocks); r.Len() > 0 && err == nil; {
-			err = visit(groups.ReadBlock(r))
+func (c contents) each(buffer *[]byte, visit func(blocks.Block) error) (err error) {
+	visitAll := func(encoded []byte) (err error) {
+		for r := wire.NewReader(encoded); r.Len() > 0 && err == nil; {
+			err = visit(blocks.ReadBlock(r))
 		}
 		return err
 	}
@@ -245,8 +255,8 @@ func (c contents) bytes() (size int) {
 	for _, extent := range c.onDisk {
 		size += extent.Len()
 	}
-	for _, blocks := range c.inMemory {
-		size += len(blocks)
+	for _, encoded := range c.inMemory {
+		size += len(encoded)
 	}
 	return size
 }

@@ -4,18 +4,16 @@ import (
 	"errors"
 	"math/rand/v2"
 
-	"github.com/rowfold/rowfold/internal/groups"
-	"github.com/rowfold/rowfold/internal/table"
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
 // A uniter is one core's tables and buffers.
 type uniter struct {
-	layout groups.Layout
+	layout Layout
 	budget Budget
 
-	tables        []*groups.Table // by lane
-	encoder       *groups.Encoder
+	tables        []blocks.Table // by lane
 	read, encoded []byte
 
 	tooLarge int // the size of the last whole partition that had to be split, or zero
@@ -25,27 +23,24 @@ type uniter struct {
 var ours = wire.Provenance{Version: wire.Version}
 
 // table returns an empty table.
-func (u *uniter) table(lane int) *groups.Table {
+func (u *uniter) table(lane int) blocks.Table {
 	if u.tables == nil {
 		layout := u.layout
 		layout.Seed = rand.Uint64() // under the store's seed, a partition's hashes all start alike
-		u.tables = layout.NewTables(table.Compact)
+		u.tables = layout.newTables()
 	}
 	u.tables[lane].Reset()
 	return u.tables[lane]
 }
 
 // compact encodes a partition's groups anew, each once if they fit in a table.
-func (u *uniter) compact(lane int, c contents, emit func(blocks []byte, entries int) error) error {
-	if u.encoder == nil {
-		u.encoder = groups.NewEncoder(1)
-	}
+func (u *uniter) compact(lane int, c contents, emit func(encoded []byte, entries int) error) error {
 	t := u.table(lane)
 	flush := func() error {
-		u.encoded = u.encoder.Append(u.encoded[:0], t)
+		u.encoded = t.AppendBlocks(u.encoded[:0], 1)
 		return emit(u.encoded, t.Len())
 	}
-	err := c.each(&u.read, func(b groups.Block) error {
+	err := c.each(&u.read, func(b blocks.Block) error {
 		err := t.Merge(b, ours, nil)
 		if size, values := t.Size(); err == nil && isTooLarge(size, values, u.budget) {
 			err = flush()
@@ -64,7 +59,7 @@ var errTooMany = errors.New("too many groups for one table")
 
 // unite shows visit a partition's groups, complete, in one table or in several.
 // The depth is how often they have been split already.
-func (u *uniter) unite(lane int, c contents, depth int, visit func(*groups.Table) error) error {
+func (u *uniter) unite(lane int, c contents, depth int, visit func(blocks.Table) error) error {
 	const fewGroups, manyGroups, deepest = 4, 4096, 6
 	if depth == 0 && u.tooLarge > 0 && c.bytes() > u.tooLarge-u.tooLarge/8 { // partitions are much alike
 		return u.split(lane, c, depth, visit)
@@ -73,7 +68,7 @@ func (u *uniter) unite(lane int, c contents, depth int, visit func(*groups.Table
 	overflow := overflow{uniter: u, table: t}
 	defer overflow.close()
 	oversized := false
-	err := c.each(&u.read, func(b groups.Block) error {
+	err := c.each(&u.read, func(b blocks.Block) error {
 		if err := t.Merge(b, ours, nil); err != nil {
 			return err
 		}
@@ -110,14 +105,14 @@ func (u *uniter) unite(lane int, c contents, depth int, visit func(*groups.Table
 }
 
 // split deals a partition into smaller ones by another hash, and unites each.
-func (u *uniter) split(lane int, c contents, depth int, visit func(*groups.Table) error) error {
+func (u *uniter) split(lane int, c contents, depth int, visit func(blocks.Table) error) error {
 	const pieces = 32
 	layout, budget := u.layout, u.budget
 	layout.Seed, budget.Cores, budget.Blocks = rand.Uint64(), 1, budget.Table/4
 	store := NewStore(layout, pieces, budget)
 	defer store.Close()
 	w := store.NewWriter()
-	if err := c.each(&u.read, func(b groups.Block) error { return w.Add(b, ours, nil) }); err != nil {
+	if err := c.each(&u.read, func(b blocks.Block) error { return w.Add(b, ours, nil) }); err != nil {
 		return err
 	}
 	if err := w.Flush(); err != nil {

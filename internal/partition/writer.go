@@ -1,34 +1,30 @@
 package partition
 
 import (
-	"github.com/rowfold/rowfold/internal/groups"
-	"github.com/rowfold/rowfold/internal/table"
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
 // A Writer deals groups into a store's partitions, from blocks that were encoded
 // for others. It is for one goroutine.
 type Writer struct {
-	store   *Store
-	tables  []*groups.Table // by lane; nil while nothing has been added
-	encoder *groups.Encoder
-	buffer  []byte
+	store  *Store
+	tables []blocks.Table // by lane; nil while nothing has been added
+	buffer []byte
 }
 
 // NewWriter returns a Writer that adds to s.
-func (s *Store) NewWriter() *Writer {
-	return &Writer{store: s, encoder: groups.NewEncoder(s.Partitions)}
-}
+func (s *Store) NewWriter() *Writer { return &Writer{store: s} }
 
-func (w *Writer) lanes() []*groups.Table {
+func (w *Writer) lanes() []blocks.Table {
 	if w.tables == nil {
-		w.tables = w.store.Layout.NewTables(table.Compact)
+		w.tables = w.store.Layout.newTables()
 	}
 	return w.tables
 }
 
 // Add adds a block. The rewrite may be nil.
-func (w *Writer) Add(b groups.Block, source wire.Provenance, rewrite groups.Rewrite) error {
+func (w *Writer) Add(b blocks.Block, source wire.Provenance, rewrite blocks.Rewrite) error {
 	if b.Lane >= len(w.lanes()) {
 		return wire.ErrDamaged
 	}
@@ -67,7 +63,7 @@ func isTooLarge(size, values int, budget Budget) bool {
 func (w *Writer) Flush() error {
 	w.buffer = w.buffer[:0]
 	for _, t := range w.tables {
-		w.buffer = w.encoder.Append(w.buffer, t)
+		w.buffer = t.AppendBlocks(w.buffer, w.store.Partitions)
 		t.Reset()
 	}
 	return w.store.Add(w.buffer)

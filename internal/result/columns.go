@@ -6,26 +6,16 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/syntax"
 )
 
-// A Column is one of those that a user sees.
-type Column struct {
-	Name string
-	Key  bool
-	Func string       // the outermost function or statistic, if there is one
-	Expr *syntax.Expr // nil for one that --pivot made
-
-	Decimals int  // the most that were written in the field that it is a sum or the like of
-	AsRead   bool // it is such a column
-}
-
-// Columns lists the keys, and then the statistics.
-func (p *Plan) Columns() []Column {
-	columns := make([]Column, 0, len(p.Keys)+len(p.Stats))
+// Columns implements [blocks.Plan].
+func (p *Plan) Columns() []blocks.Column {
+	columns := make([]blocks.Column, 0, len(p.Keys)+len(p.Stats))
 	for i, it := range slices.Concat(p.Keys, p.Stats) {
-		column, e := Column{Name: it.Name, Key: i < len(p.Keys), Expr: it.Expr}, it.Expr
+		column, e := blocks.Column{Name: it.Name, Key: i < len(p.Keys), Expr: it.Expr.String()}, it.Expr
 		for e.Op == syntax.Filter {
 			e = e.Args[0]
 		}
@@ -39,9 +29,8 @@ func (p *Plan) Columns() []Column {
 	return columns
 }
 
-// Find finds a column by its name, in any letter case or spacing, by its number
-// from 1, or by the expression that it was made from.
-func Find(columns []Column, name string) (int, error) {
+// FindColumn implements [blocks.Plan]. Letter case and spacing do not matter.
+func (*Plan) FindColumn(columns []blocks.Column, name string) (int, error) {
 	if i := findName(columns, name); i >= 0 {
 		return i, nil
 	}
@@ -59,14 +48,14 @@ func Find(columns []Column, name string) (int, error) {
 	return 0, noSuchColumn(columns, name)
 }
 
-func findName(columns []Column, name string) int {
-	if i := slices.IndexFunc(columns, func(c Column) bool { return c.Name == name }); i >= 0 {
+func findName(columns []blocks.Column, name string) int {
+	if i := slices.IndexFunc(columns, func(c blocks.Column) bool { return c.Name == name }); i >= 0 {
 		return i
 	}
-	return slices.IndexFunc(columns, func(c Column) bool { return strings.EqualFold(c.Name, name) })
+	return slices.IndexFunc(columns, func(c blocks.Column) bool { return strings.EqualFold(c.Name, name) })
 }
 
-func findExpr(columns []Column, e *syntax.Expr) int {
+func findExpr(columns []blocks.Column, e *syntax.Expr) int {
 	text := e.String()
 	name := text
 	if e.Op == syntax.Field && len(e.Field.Path) == 1 {
@@ -75,16 +64,16 @@ func findExpr(columns []Column, e *syntax.Expr) int {
 	if i := findName(columns, name); i >= 0 && (e.Op == syntax.Field || columns[i].Name == name) {
 		return i
 	}
-	if i := slices.IndexFunc(columns, func(c Column) bool { return c.Expr != nil && c.Expr.String() == text }); i >= 0 {
+	if i := slices.IndexFunc(columns, func(c blocks.Column) bool { return c.Expr == text }); i >= 0 {
 		return i
 	}
 	// Letter case matters in quoted text, though not in the names of fields.
-	return slices.IndexFunc(columns, func(c Column) bool {
-		return c.Expr != nil && !strings.Contains(text, "'") && strings.EqualFold(c.Expr.String(), text)
+	return slices.IndexFunc(columns, func(c blocks.Column) bool {
+		return !strings.Contains(text, "'") && strings.EqualFold(c.Expr, text)
 	})
 }
 
-func noSuchColumn(columns []Column, name string) error {
+func noSuchColumn(columns []blocks.Column, name string) error {
 	const most = 40
 	var names []string
 	for _, c := range columns[:min(len(columns), most)] {

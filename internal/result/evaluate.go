@@ -8,6 +8,7 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/column"
 	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/eval"
@@ -16,41 +17,62 @@ import (
 	"github.com/rowfold/rowfold/internal/typed"
 )
 
-// An Evaluator computes formulas from pages of slots. It is for one goroutine.
-type Evaluator struct {
-	Kinds []typed.Kind // of what it computes
+// CompileColumns implements [blocks.Plan].
+func (p *Plan) CompileColumns(slots []typed.Kind) (blocks.Step, error) {
+	formulas := make([]Formula, len(p.Keys))
+	for i := range formulas {
+		formulas[i].Expr = slotExpr(i, 0)
+	}
+	return p.compile(slots, append(formulas, p.Outputs...), false)
+}
 
+// SumSlots implements [blocks.Plan].
+func (p *Plan) SumSlots() (places []int) {
+	for i, slot := range p.Slots {
+		if slot.SumOf != nil {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+// CompileTerms implements [blocks.Plan].
+func (p *Plan) CompileTerms(slots []typed.Kind) (blocks.Step, error) {
+	var terms []Formula
+	for _, place := range p.SumSlots() {
+		term := p.Slots[place].SumOf
+		terms = append(terms, Formula{asNumber(term.Expr), term.Source})
+	}
+	return p.compile(slots, terms, true)
+}
+
+// An evaluator computes formulas from pages of slots. It is for one goroutine.
+type evaluator struct {
 	program
+
+	// The quotients in the terms of a sum keep more digits than a float64 does, so
+	// that a term over a sum of itself alone is one.
 	terms bool
+
 	steps []func(slots *typed.Page) *typed.Column
 	page  typed.Page
 }
 
-// NewEvaluator compiles formulas for slots of these kinds.
-func (p *Plan) NewEvaluator(slots []typed.Kind, formulas []Formula) (*Evaluator, error) {
-	return p.newEvaluator(slots, formulas, false)
-}
-
-// NewTermEvaluator is NewEvaluator for the terms of a sum. Its quotients keep more digits
-// than a float64 does, so that a term over a sum of itself alone is one.
-func (p *Plan) NewTermEvaluator(slots []typed.Kind, formulas []Formula) (*Evaluator, error) {
-	return p.newEvaluator(slots, formulas, true)
-}
-
-func (p *Plan) newEvaluator(slots []typed.Kind, formulas []Formula, terms bool) (*Evaluator, error) {
-	e := &Evaluator{program: p.newProgram(slots), terms: terms, page: typed.Page{Zone: p.Zone}}
+func (p *Plan) compile(slots []typed.Kind, formulas []Formula, terms bool) (blocks.Step, error) {
+	e := &evaluator{program: p.newProgram(slots), terms: terms, page: typed.Page{Zone: p.Zone}}
+	var kinds []typed.Kind
 	for _, f := range formulas {
 		kind, step := e.compile(f)
 		if err := e.mistake(f); err != nil {
-			return nil, err
+			return blocks.Step{}, err
 		}
-		e.Kinds, e.steps = append(e.Kinds, kind), append(e.steps, step)
+		kinds, e.steps = append(kinds, kind), append(e.steps, step)
 	}
-	return e, nil
+	return blocks.Step{Kinds: kinds, Apply: e.evaluate}, nil
 }
 
-// Evaluate returns a page with a column for each formula. It may share memory with the slots.
-func (e *Evaluator) Evaluate(slots *typed.Page) (*typed.Page, error) {
+// evaluate returns a page with a column for each formula. It may share memory with the slots.
+func (e *evaluator) evaluate(slots *typed.Page) (*typed.Page, error) {
 	e.load(slots)
 	e.page.Columns, e.page.Rows = e.page.Columns[:0], slots.Rows
 	for _, step := range e.steps {
@@ -59,7 +81,7 @@ func (e *Evaluator) Evaluate(slots *typed.Page) (*typed.Page, error) {
 	return &e.page, e.fault("a statistic")
 }
 
-func (e *Evaluator) compile(f Formula) (typed.Kind, func(*typed.Page) *typed.Column) {
+func (e *evaluator) compile(f Formula) (typed.Kind, func(*typed.Page) *typed.Column) {
 	if slot := f.Slot(); slot >= 0 {
 		return e.slots[slot], func(slots *typed.Page) *typed.Column { return &slots.Columns[slot] }
 	}
@@ -91,7 +113,7 @@ func (e *Evaluator) compile(f Formula) (typed.Kind, func(*typed.Page) *typed.Col
 
 // numbers compiles a formula that gives numbers. They are exact until they are
 // rounded once to a float64, if there is a quotient.
-func (e *Evaluator) numbers(formula *syntax.Expr) (typed.Kind, func(*typed.Column)) {
+func (e *evaluator) numbers(formula *syntax.Expr) (typed.Kind, func(*typed.Column)) {
 	f := e.fraction(formula)
 	if e.terms && f.under != nil {
 		f = fraction{over: operation(syntax.Div, formula.Pos, f.over, f.under)}
@@ -134,31 +156,22 @@ func appendNumbers(out *typed.Column, n *column.Numbers, kind typed.Kind) {
 
 var two = decimal.New(2, 0)
 
-// A Filter keeps the groups that pass the plan's Having. It is for one goroutine.
-type Filter struct {
-	program
-	holds eval.Numbers
-	page  typed.Page
-}
-
-// NewFilter compiles the plan's Having for slots of these kinds.
-func (p *Plan) NewFilter(slots []typed.Kind) (*Filter, error) {
-	f := &Filter{program: p.newProgram(slots), page: typed.Page{Zone: p.Zone}}
-	f.filters = true
-	f.holds = f.Condition(f.bind(p.Having.Expr))
-	return f, f.mistake(*p.Having)
-}
-
-// Keep returns a page of the rows that pass.
-func (f *Filter) Keep(slots *typed.Page) (*typed.Page, error) {
-	f.load(slots)
-	f.page.Reset(f.slots)
-	for row, truth := range f.holds().Ints {
-		if truth == 1 {
-			f.page.AppendRow(slots, row)
+// CompileHaving implements [blocks.Plan].
+func (p *Plan) CompileHaving(slots []typed.Kind) (blocks.Step, error) {
+	filter, kept := p.newProgram(slots), typed.Page{Zone: p.Zone}
+	filter.filters = true
+	holds := filter.Condition(filter.bind(p.Having.Expr))
+	keep := func(page *typed.Page) (*typed.Page, error) {
+		filter.load(page)
+		kept.Reset(slots)
+		for row, truth := range holds().Ints {
+			if truth == 1 {
+				kept.AppendRow(page, row)
+			}
 		}
+		return &kept, filter.fault("--having")
 	}
-	return &f.page, f.fault("--having")
+	return blocks.Step{Kinds: slots, Apply: keep}, filter.mistake(*p.Having)
 }
 
 // A program shows pages of slots to the evaluator of rows, as if they were batches.

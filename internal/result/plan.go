@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/stat"
@@ -66,17 +67,10 @@ func (f Formula) Slot() int {
 	return f.Field.Position - 1
 }
 
-// AsNumber returns a formula that gives f as a number that is no ratio.
-func (f Formula) AsNumber() Formula { return Formula{asNumber(f.Expr), f.Source} }
+var _ blocks.Plan = (*Plan)(nil)
 
-// Printed returns a formula for each of the result's columns.
-func (p *Plan) Printed() []Formula {
-	formulas := make([]Formula, len(p.Keys))
-	for i := range formulas {
-		formulas[i].Expr = slotExpr(i, 0)
-	}
-	return append(formulas, p.Outputs...)
-}
+// Location implements [blocks.Plan].
+func (p *Plan) Location() *time.Location { return p.Zone }
 
 // New plans a request. Its errors are of type [*syntax.Error].
 func New(r Request) (*Plan, error) {
@@ -125,8 +119,8 @@ func (p *Plan) condition(source string) (f *Formula, added []string, err error) 
 	return &Formula{e, source}, r.added, err
 }
 
-// WithHaving returns a plan with the same tallies, that keeps the groups where a condition holds.
-func (p *Plan) WithHaving(condition string) (*Plan, error) {
+// WithHaving implements [blocks.Plan].
+func (p *Plan) WithHaving(condition string) (blocks.Plan, error) {
 	if condition == "" {
 		return p, nil
 	}

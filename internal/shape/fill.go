@@ -2,44 +2,16 @@ package shape
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
-	"github.com/rowfold/rowfold/internal/eval"
-	"github.com/rowfold/rowfold/internal/result"
-	"github.com/rowfold/rowfold/internal/syntax"
-	"github.com/rowfold/rowfold/internal/times"
 	"github.com/rowfold/rowfold/internal/typed"
 )
 
 // maxFilled is the most rows that filling may make. One stray time could otherwise ask for billions.
 const maxFilled = 10_000_000
-
-// IsBucket says whether a key is a bucket of time.
-func IsBucket(key result.Item) bool { return key.Expr.Op == syntax.Call && key.Expr.Text == "bucket" }
-
-// keysToFill returns the places of the keys that are buckets or bins.
-func keysToFill(keys []result.Item) (places []int, err error) {
-	for i, key := range keys {
-		if IsBucket(key) || eval.IsBin(key.Expr) {
-			places = append(places, i)
-		}
-	}
-	if len(places) == 0 {
-		return nil, errors.New("--fill needs a key that is a bucket or a bin, such as bucket(time,'5m') or bin(ms,50)")
-	}
-	for _, i := range places {
-		for j, other := range keys {
-			if j != i && isTied(other.Expr, keys[i]) {
-				return nil, fmt.Errorf("--fill would make rows that cannot occur, as %s and %s are made from the same value; group by only one of them", keys[i].Name, other.Name)
-			}
-		}
-	}
-	return places, nil
-}
 
 // fill adds a group of no rows for each bucket or bin of a key, from the first to
 // the last, that any combination of the other keys lacks.
@@ -85,7 +57,7 @@ func (s *shaper) addEmpty(out *output, series *typed.Page, key int, edge decimal
 		switch c := &out.Columns[i]; {
 		case i == key:
 			c.AppendNumber(edge)
-		case i < len(s.plan.Keys):
+		case i < s.keyCount:
 			c.AppendCell(&series.Columns[i], 0)
 		default:
 			c.AppendCell(&s.empty.Columns[i], 0)
@@ -95,7 +67,7 @@ func (s *shaper) addEmpty(out *output, series *typed.Page, key int, edge decimal
 }
 
 // edges returns the start of every bucket or bin, or an error if they are too many.
-func (s *shaper) edges(sorted *Table, others []int, key int) (iter.Seq[decimal.Decimal], error) {
+func (s *shaper) edges(sorted *Sorted, others []int, key int) (iter.Seq[decimal.Decimal], error) {
 	var bounds [3][]decimal.Decimal // the least and greatest of each sign, which a logbin needs
 	series, w := 0, sorted.walk(others)
 	for w.nextSeries() {
@@ -119,39 +91,25 @@ func (s *shaper) edges(sorted *Table, others []int, key int) (iter.Seq[decimal.D
 		return slices.Values(present), w.err
 	}
 
-	item, first, last := s.plan.Keys[key], present[0], present[len(present)-1]
-	var edges iter.Seq[decimal.Decimal]
+	edges, err := s.plan.Edges(key, present)
+	if err != nil {
+		return nil, err
+	}
 	what, stray := "bins", "values"
-	if IsBucket(item) {
-		buckets, err := times.NewBucket(item.Expr.Args[1].Text, s.plan.Zone)
-		if err != nil {
-			return nil, err
-		}
-		edges, what, stray = bucketStarts(buckets, first, last), "buckets", "times"
-	} else {
-		edges = eval.BinEdges(item.Expr, present)
+	if sorted.kinds[key] == typed.Time {
+		what, stray = "buckets", "times"
 	}
 	rows := 0
 	for range edges {
 		if rows += series; rows > maxFilled {
 			span := typed.Column{Kind: sorted.kinds[key]}
-			span.AppendNumber(first)
-			span.AppendNumber(last)
+			span.AppendNumber(present[0])
+			span.AppendNumber(present[len(present)-1])
 			return nil, fmt.Errorf("filling in the %[1]s from %[2]s to %[3]s would make over the limit of %[4]d rows; widen the %[1]s, or filter out stray %[5]s",
-				what, span.Format(nil, 0, s.plan.Zone), span.Format(nil, 1, s.plan.Zone), maxFilled, stray)
+				what, span.Format(nil, 0, s.plan.Location()), span.Format(nil, 1, s.plan.Location()), maxFilled, stray)
 		}
 	}
 	return edges, nil
-}
-
-func bucketStarts(buckets *times.Bucket, first, last decimal.Decimal) iter.Seq[decimal.Decimal] {
-	from, _ := first.Scaled(0)
-	to, _ := last.Scaled(0)
-	return func(yield func(decimal.Decimal) bool) {
-		for start := from; start <= to && yield(decimal.New(start, 0)); {
-			start = buckets.Next(start)
-		}
-	}
 }
 
 func without(columns []int, column int) []int {

@@ -6,27 +6,38 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/fault"
-	"github.com/rowfold/rowfold/internal/result"
 )
 
-// Options are merge.Options.
+// Options say which rows a result has, and in what order. The default is all of
+// them, by key. docs/queries.md tells of each, under the name of its flag.
 type Options struct {
-	Having, Sort           string
-	Desc                   bool
-	Top                    int
-	Per, Pivot             string
-	Fill, Total, Challenge bool
-	AllowAbsent            bool
+	Having string // a condition on the result's columns, or, in a worker.Job, on any statistic
+	Sort   string // columns, each with an optional asc or desc; ties go by key
+	Desc   bool   // for the columns that have neither
+	Top    int    // keep only so many rows, if it is above zero
+	Per    string // keys within each value of which Top and shares work
+	Pivot  string // a key whose values become columns
+	Fill   bool   // add the buckets and bins that have no rows
+	Total  bool   // add a last row over all the groups
+
+	// Challenge readies the result for the challenge's output format, in which
+	// keys sort by UTF-16 code units even if they are numbers.
+	Challenge bool
+
+	// AllowAbsent lets the query name fields that no record has. It is for a
+	// worker.Job: aggregate.Fold and FoldReader refuse such a query.
+	AllowAbsent bool
 }
 
 // Check returns an error that matches [fault.ErrQuery] if the options do not suit a plan.
-func (o Options) Check(plan *result.Plan) error {
+func (o Options) Check(plan blocks.Plan) error {
 	_, err := newShaper(plan, o)
 	return err
 }
 
-func newShaper(plan *result.Plan, o Options) (*shaper, error) {
+func newShaper(plan blocks.Plan, o Options) (*shaper, error) {
 	s := &shaper{Options: o, pivotKey: -1}
 	if err := s.resolve(plan); err != nil {
 		return nil, fault.Query(err)
@@ -35,24 +46,25 @@ func newShaper(plan *result.Plan, o Options) (*shaper, error) {
 }
 
 // resolve finds the columns that the options name.
-func (s *shaper) resolve(plan *result.Plan) (err error) {
+func (s *shaper) resolve(plan blocks.Plan) (err error) {
 	if s.plan, err = plan.WithHaving(s.Having); err != nil {
 		return err
 	}
 	if s.Fill {
-		if s.filled, err = keysToFill(plan.Keys); err != nil {
+		if s.filled, err = plan.KeysToFill(); err != nil {
 			return err
 		}
 	}
 	columns := plan.Columns()
-	if s.per, err = findKeys(columns, "--per", s.Per); err != nil {
+	s.keyCount = blocks.CountKeys(columns)
+	if s.per, err = s.findKeys(columns, "--per", s.Per); err != nil {
 		return err
 	}
-	pivoted, err := findKeys(columns, "--pivot", s.Pivot)
+	pivoted, err := s.findKeys(columns, "--pivot", s.Pivot)
 	if err != nil {
 		return err
 	}
-	shares, _ := sumSlots(s.plan)
+	shares := s.plan.SumSlots()
 	switch {
 	case s.Top < 0:
 		return errors.New("the number of rows to keep is below zero")
@@ -62,7 +74,7 @@ func (s *shaper) resolve(plan *result.Plan) (err error) {
 		return errors.New("--per does nothing without --top or a share")
 	case len(pivoted) == 1 && s.Top > 0 && slices.Contains(s.per, pivoted[0]):
 		return fmt.Errorf("--top counts rows, and --pivot makes columns of %s, so it cannot be in --per", columns[pivoted[0]].Name)
-	case s.Total && len(plan.Keys) == len(pivoted):
+	case s.Total && s.keyCount == len(pivoted):
 		return errors.New("--total needs a key in --by that is not pivoted: without one, the only row is the total")
 	case len(pivoted) == 1: // its columns are not known yet
 		s.pivotKey = pivoted[0]
@@ -72,9 +84,9 @@ func (s *shaper) resolve(plan *result.Plan) (err error) {
 	return err
 }
 
-func findKeys(columns []result.Column, flag, list string) (keys []int, err error) {
+func (s *shaper) findKeys(columns []blocks.Column, flag, list string) (keys []int, err error) {
 	err = eachInList(list, func(name string) error {
-		i, err := result.Find(columns, name)
+		i, err := s.plan.FindColumn(columns, name)
 		if err == nil && !columns[i].Key {
 			err = fmt.Errorf("%s takes a key of --by, and %s is a statistic", flag, columns[i].Name)
 		}
@@ -110,7 +122,7 @@ func eachInList(list string, take func(item string) error) error {
 }
 
 // order returns how to sort rows that have these columns. Ties go by key.
-func (s *shaper) order(columns []result.Column) (o order, err error) {
+func (s *shaper) order(columns []blocks.Column) (o order, err error) {
 	by := func(column int, desc, decisive bool) {
 		if !slices.ContainsFunc(o, func(c criterion) bool { return c.column == column }) {
 			challenge := s.Challenge && columns[column].Key
@@ -118,11 +130,11 @@ func (s *shaper) order(columns []result.Column) (o order, err error) {
 		}
 	}
 	err = eachInList(s.Sort, func(item string) error {
-		i, err := result.Find(columns, item)
+		i, err := s.plan.FindColumn(columns, item)
 		desc := s.Desc
 		if space := strings.LastIndexAny(item, " \t"); err != nil && space >= 0 {
 			if word := strings.ToLower(item[space+1:]); word == "asc" || word == "desc" {
-				i, err = result.Find(columns, strings.TrimSpace(item[:space]))
+				i, err = s.plan.FindColumn(columns, strings.TrimSpace(item[:space]))
 				desc = word == "desc"
 			}
 		}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rowfold/rowfold/internal/result"
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/typed"
 )
 
@@ -28,7 +28,7 @@ type pivot struct {
 
 // pivot returns the pivoted rows, and sets s.pivoted.
 func (s *shaper) pivot(in stream) (stream, error) {
-	keys, columns := len(s.plan.Keys), s.plan.Columns()
+	keys, columns := s.keyCount, s.plan.Columns()
 	p := &pivot{key: s.pivotKey, others: without(s.keys(), s.pivotKey), stats: len(columns) - keys, places: map[string]int{}}
 	p.values.Reset(in.kinds[p.key : p.key+1])
 	noting := in
@@ -45,7 +45,7 @@ func (s *shaper) pivot(in stream) (stream, error) {
 		err = s.orderValues(p)
 	}
 	// Under --having, a cell with no group may have had one that was dropped, and zero would be wrong.
-	if err == nil && s.plan.Having == nil {
+	if err == nil && s.Having == "" {
 		p.absent, err = s.emptyRow()
 	}
 	if err != nil {
@@ -78,7 +78,7 @@ func (s *shaper) orderValues(p *pivot) error {
 		return err
 	}
 	p.values.Reset(sorted.kinds)
-	p.values.Zone = s.plan.Zone
+	p.values.Zone = s.plan.Location()
 	w := sorted.walk([]int{0})
 	for w.nextSeries() {
 		p.places[string(w.key)] = p.values.Rows
@@ -89,15 +89,15 @@ func (s *shaper) orderValues(p *pivot) error {
 
 // emptyRow returns the columns of a group that has no rows, which is no share of any sum.
 func (s *shaper) emptyRow() (*typed.Page, error) {
-	places, _ := sumSlots(s.plan)
-	computed, err := s.compute(withSums(streamOf(s.empty), places, slices.Repeat(sums{one}, len(places))))
+	places := s.plan.SumSlots()
+	computed, err := withSums(streamOf(s.empty), places, slices.Repeat(sums{one}, len(places))).compiled(s.plan.CompileColumns)
 	if err != nil {
 		return nil, err
 	}
 	return firstRow(computed)
 }
 
-func (p *pivot) columns(from []result.Column) (columns []result.Column) {
+func (p *pivot) columns(from []blocks.Column) (columns []blocks.Column) {
 	for _, key := range p.others {
 		columns = append(columns, from[key])
 	}
@@ -108,15 +108,15 @@ func (p *pivot) columns(from []result.Column) (columns []result.Column) {
 			if p.stats > 1 {
 				name += " " + column.Name
 			}
-			column.Name, column.Expr = name, nil
+			column.Name, column.Expr = name, ""
 			columns = append(columns, column)
 		}
 	}
 	return columns
 }
 
-// spread makes a row of each series of a table that is sorted by the keys that stay.
-func (s *shaper) spread(p *pivot, sorted *Table) stream {
+// spread makes a row of each series of rows that are sorted by the keys that stay.
+func (s *shaper) spread(p *pivot, sorted *Sorted) stream {
 	firstStat := len(sorted.kinds) - p.stats
 	var kinds []typed.Kind
 	for _, key := range p.others {

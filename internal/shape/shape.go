@@ -3,61 +3,59 @@ package shape
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/fault"
-	"github.com/rowfold/rowfold/internal/groups"
 	"github.com/rowfold/rowfold/internal/partition"
-	"github.com/rowfold/rowfold/internal/result"
-	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/typed"
 )
 
 // Rows are a shaped result.
 type Rows struct {
-	Columns []result.Column
-	*Table
+	Columns []blocks.Column
+	*Sorted
 	Total *typed.Page // one more row, or nil
 }
 
 // A shaper takes one snapshot through the steps.
 type shaper struct {
 	Options
-	plan        *result.Plan
+	plan        blocks.Plan
+	keyCount    int
 	per, filled []int // keys
 	pivotKey    int   // or -1
 
-	budget  partition.Budget
-	read    []stat.Reading
-	empty   *typed.Page // the slots of a group of no rows
-	pivoted *pivot
-	tables  []*Table // all that have been sorted
-
-	mutex      sync.Mutex
-	places     []int // by slot
-	keyColumns []keyColumn
+	budget   partition.Budget
+	finisher blocks.Finisher
+	empty    *typed.Page // the slots of a group of no rows
+	pivoted  *pivot
+	sorts    []*Sorted // all that have been made, to be closed at the end
 }
 
 var one = decimal.New(1, 0)
 
-// Shape makes rows of the groups in a snapshot, whose tallies and then keys have read these things.
-func Shape(plan *result.Plan, snapshot *partition.Snapshot, read []stat.Reading, oneInput bool, o Options) (rows *Rows, err error) {
-	s, err := newShaper(plan, o)
+// Shape makes rows of the groups in a snapshot. For read and oneInput, see [blocks.FinishOptions].
+func Shape(snapshot *partition.Snapshot, read blocks.Readings, oneInput bool, o Options) (rows *Rows, err error) {
+	s, err := newShaper(snapshot.Layout.Plan, o)
 	if err != nil {
 		return nil, err
 	}
-	s.budget, s.read, s.empty, s.places = snapshot.Budget, read, s.plan.EmptyGroup(read), make([]int, len(s.plan.Slots))
-	snapshot.Layout.Needs = s.plan.Needs // --having may ask for more percentiles
+	compared := o.Having != "" || o.Sort != "" || o.Desc || o.Top > 0
+	s.finisher, err = s.plan.NewFinisher(blocks.FinishOptions{Readings: read, OneInput: oneInput, Compared: compared})
+	if err != nil {
+		return nil, err
+	}
+	s.budget, s.empty = snapshot.Budget, s.finisher.EmptyGroup()
+	snapshot.Layout.Plan = s.plan // --having may ask for more percentiles
 	defer func() {
-		for _, table := range s.tables {
-			if err != nil || table != rows.Table {
-				table.Close()
+		for _, sorted := range s.sorts {
+			if err != nil || sorted != rows.Sorted {
+				sorted.Close()
 			}
 		}
 	}()
-	s.keyColumns = make([]keyColumn, len(plan.Keys))
-	if rows, err = s.rows(snapshot); s.explainKeys(oneInput) {
+	if rows, err = s.rows(snapshot); s.finisher.SettleKeys() {
 		rows, err = s.rows(snapshot)
 	}
 	if err == nil && o.Total {
@@ -67,7 +65,7 @@ func Shape(plan *result.Plan, snapshot *partition.Snapshot, read []stat.Reading,
 }
 
 func (s *shaper) keys() []int {
-	keys := make([]int, len(s.plan.Keys))
+	keys := make([]int, s.keyCount)
 	for i := range keys {
 		keys[i] = i
 	}
@@ -80,7 +78,7 @@ func (s *shaper) rows(snapshot *partition.Snapshot) (*Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := s.finished(counted, len(s.plan.Keys) == 0, false)
+	rows := s.finished(counted, s.keyCount == 0, false)
 	for _, key := range s.filled {
 		if rows, err = s.fill(rows, key); err != nil {
 			return nil, err
@@ -89,69 +87,32 @@ func (s *shaper) rows(snapshot *partition.Snapshot) (*Rows, error) {
 	if rows, err = s.share(rows, s.per); err != nil {
 		return nil, err
 	}
-	if rows, err = s.filter(rows); err != nil {
-		return nil, err
+	if s.Having != "" {
+		if rows, err = rows.compiled(s.plan.CompileHaving); err != nil {
+			return nil, err
+		}
 	}
-	if rows, err = s.compute(rows); err != nil {
+	if rows, err = rows.compiled(s.plan.CompileColumns); err != nil {
 		return nil, err
 	}
 	if s.pivotKey < 0 {
-		table, err := s.sortAndCut(rows, s.plan.Columns(), s.per)
-		return &Rows{Columns: s.columns(), Table: table}, err
+		sorted, err := s.sortAndCut(rows, s.plan.Columns(), s.per)
+		return &Rows{Columns: s.finisher.Columns(), Sorted: sorted}, err
 	}
 
 	if rows, err = s.pivot(rows); err != nil {
 		return nil, err
 	}
-	columns, per := s.pivoted.columns(s.columns()), slices.Clone(s.per)
+	columns, per := s.pivoted.columns(s.finisher.Columns()), slices.Clone(s.per)
 	for i, key := range per {
 		per[i] = slices.Index(s.pivoted.others, key)
 	}
-	table, err := s.sortAndCut(rows, columns, per)
-	return &Rows{Columns: columns, Table: table}, err
-}
-
-// columns describes the keys and the statistics, once every group has been seen.
-func (s *shaper) columns() []result.Column {
-	columns := s.plan.Columns()
-	for i, output := range s.plan.Outputs {
-		if slot := output.Slot(); slot >= 0 && s.plan.Slots[slot].Stat.PlacesFrom >= 0 {
-			column := &columns[len(s.plan.Keys)+i]
-			column.Decimals, column.AsRead = s.places[slot], true
-		}
-	}
-	return columns
-}
-
-// filter keeps the groups that pass --having.
-func (s *shaper) filter(in stream) (stream, error) {
-	if s.plan.Having == nil {
-		return in, nil
-	}
-	if _, err := s.plan.NewFilter(in.kinds); err != nil {
-		return in, fault.Query(err)
-	}
-	return in.through(in.kinds, func() step {
-		filter, _ := s.plan.NewFilter(in.kinds) // it has been tried
-		return filter.Keep
-	}), nil
-}
-
-// compute turns slots into the keys and the statistics that were asked for.
-func (s *shaper) compute(in stream) (stream, error) {
-	formulas := s.plan.Printed()
-	tried, err := s.plan.NewEvaluator(in.kinds, formulas)
-	if err != nil {
-		return in, fault.Query(err)
-	}
-	return in.through(tried.Kinds, func() step {
-		evaluator, _ := s.plan.NewEvaluator(in.kinds, formulas)
-		return evaluator.Evaluate
-	}), nil
+	sorted, err := s.sortAndCut(rows, columns, per)
+	return &Rows{Columns: columns, Sorted: sorted}, err
 }
 
 // sortAndCut orders the rows, and keeps the top ones of all, or of each value of the per keys.
-func (s *shaper) sortAndCut(in stream, columns []result.Column, per []int) (*Table, error) {
+func (s *shaper) sortAndCut(in stream, columns []blocks.Column, per []int) (*Sorted, error) {
 	by, err := s.order(columns)
 	if err != nil {
 		return nil, fault.Query(err)
@@ -181,17 +142,17 @@ func (s *shaper) total(snapshot *partition.Snapshot) (*typed.Page, error) {
 	const partitions = 64
 	store := partition.NewStore(snapshot.Layout, partitions, s.budget.Aside())
 	defer store.Close()
-	keys := len(s.plan.Keys)
-	blank := groups.AppendKey(nil, make([][]byte, keys))
+	keys := s.keyCount
+	blank := blocks.AppendKey(nil, make([][]byte, keys))
 	err := snapshot.CopyTo(store, 0, func(dst, key []byte) ([]byte, bool) {
 		if s.pivotKey < 0 {
 			return append(dst, blank...), true
 		}
 		cells := make([][]byte, keys)
-		groups.SplitKey(cells, key)
+		blocks.SplitKey(cells, key)
 		clear(cells[:s.pivotKey])
 		clear(cells[s.pivotKey+1:])
-		return groups.AppendKey(dst, cells), true
+		return blocks.AppendKey(dst, cells), true
 	})
 	if err != nil {
 		return nil, err
@@ -208,7 +169,7 @@ func (s *shaper) total(snapshot *partition.Snapshot) (*typed.Page, error) {
 	}
 	rows, err := s.share(s.finished(counted, true, pooled), per)
 	if err == nil {
-		rows, err = s.compute(rows)
+		rows, err = rows.compiled(s.plan.CompileColumns)
 	}
 	if err != nil {
 		return nil, err

@@ -5,20 +5,9 @@ import (
 	"slices"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
-	"github.com/rowfold/rowfold/internal/fault"
-	"github.com/rowfold/rowfold/internal/result"
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/typed"
 )
-
-// sumSlots returns the places of the slots that hold the sums behind shares, and what each sums.
-func sumSlots(plan *result.Plan) (places []int, terms []result.Formula) {
-	for i, slot := range plan.Slots {
-		if slot.SumOf != nil {
-			places, terms = append(places, i), append(terms, slot.SumOf.AsNumber())
-		}
-	}
-	return places, terms
-}
 
 // sums are those of some columns. Decimals add up to the same in any order.
 type sums []decimal.Decimal
@@ -33,23 +22,23 @@ func (s sums) add(page *typed.Page, places []int, row int) {
 
 // share fills in the sums behind shares, each over the groups that have the same per keys.
 func (s *shaper) share(in stream, per []int) (stream, error) {
-	places, formulas := sumSlots(s.plan)
+	places := s.plan.SumSlots()
 	if len(places) == 0 {
 		return in, nil
 	}
-	if _, err := s.plan.NewTermEvaluator(in.kinds, formulas); err != nil {
-		return in, fault.Query(err)
-	}
 	// At first, each of those slots holds the group's own term of the sum.
-	terms := in.through(in.kinds, func() step {
-		evaluator, _ := s.plan.NewTermEvaluator(in.kinds, formulas) // it has been tried
+	terms, err := in.compiled(func(slots []typed.Kind) (blocks.Step, error) {
+		computing, err := s.plan.CompileTerms(slots)
 		var out typed.Page
-		return func(page *typed.Page) (*typed.Page, error) {
-			computed, err := evaluator.Evaluate(page)
+		return blocks.Step{Kinds: slots, Apply: func(page *typed.Page) (*typed.Page, error) {
+			computed, err := computing.Apply(page)
 			out = withColumns(out, page, places, computed.Columns)
 			return &out, err
-		}
+		}}, err
 	})
+	if err != nil {
+		return in, err
+	}
 	if len(per) == 0 {
 		return shareOfAll(in, terms, places)
 	}

@@ -84,17 +84,17 @@ func holdsNumbers(c *typed.Column) bool {
 type cut struct{ top, series int }
 
 // sort orders a stream's rows.
-func (s *shaper) sort(in stream, o order) (*Table, error) { return s.sortTop(in, o, cut{}) }
+func (s *shaper) sort(in stream, o order) (*Sorted, error) { return s.sortTop(in, o, cut{}) }
 
 // sortTop is sort, but may leave out rows that the cut does not want. With one series, it leaves out all those.
-func (s *shaper) sortTop(in stream, o order, wanted cut) (*Table, error) {
-	const leadersSize = 1 << 20 // more would not stay in the cache
+func (s *shaper) sortTop(in stream, o order, wanted cut) (*Sorted, error) {
+	const filterSize = 1 << 20 // more would not stay in the cache
 	g, top := &guess{order: o, doubts: make([]leastError, len(o))}, wanted.top
 	if wanted.series > 0 {
 		top = 0
 	}
 	for {
-		sorter, leading := s.budget.Space.NewSorter(s.budget.Sort, in.cores, top), make([]*leaders, in.cores)
+		sorter, filters := s.budget.Space.NewSorter(s.budget.Sort, in.cores, top), make([]*topFilter, in.cores)
 		err := in.each(func(core int, page *typed.Page) error {
 			o, err := g.check(page)
 			if err != nil {
@@ -103,10 +103,10 @@ func (s *shaper) sortTop(in stream, o order, wanted cut) (*Table, error) {
 			if wanted.series == 0 {
 				return addRows(sorter.Writer(core), page, o)
 			}
-			if leading[core] == nil {
-				leading[core] = &leaders{top: wanted.top, room: leadersSize, series: map[string]*leadingKeys{}}
+			if filters[core] == nil {
+				filters[core] = &topFilter{top: wanted.top, room: filterSize, series: map[string]*leastKeys{}}
 			}
-			return addLeaders(sorter.Writer(core), page, o[:wanted.series], o[wanted.series:], leading[core])
+			return addFiltered(sorter.Writer(core), page, o[:wanted.series], o[wanted.series:], filters[core])
 		})
 		if err == nil {
 			err = g.doubt()
@@ -116,9 +116,9 @@ func (s *shaper) sortTop(in stream, o order, wanted cut) (*Table, error) {
 			if err != nil {
 				return nil, err
 			}
-			table := &Table{run: run, order: g.order, kinds: in.kinds, zone: s.plan.Zone}
-			s.tables = append(s.tables, table)
-			return table, nil
+			sorted := &Sorted{run: run, order: g.order, kinds: in.kinds, zone: s.plan.Location()}
+			s.sorts = append(s.sorts, sorted)
+			return sorted, nil
 		}
 		if sorter.Close(); !errors.Is(err, errWrongGuess) {
 			return nil, err
@@ -152,13 +152,13 @@ func addRows(w *spill.Writer, page *typed.Page, o order) error {
 	return w.Err
 }
 
-func addLeaders(w *spill.Writer, page *typed.Page, series, within order, l *leaders) error {
+func addFiltered(w *spill.Writer, page *typed.Page, series, within order, filter *topFilter) error {
 	var key, value []byte
 	for row := range page.Rows {
 		key = series.appendKey(key[:0], page, row)
 		shared := len(key)
 		key = within.appendKey(key, page, row)
-		if l.wants(key[:shared], key[shared:]) {
+		if filter.wants(key[:shared], key[shared:]) {
 			value = page.EncodeRow(value[:0], row)
 			w.Add(key, value)
 		}

@@ -6,10 +6,9 @@ package shape
 import (
 	"sync"
 
-	"github.com/rowfold/rowfold/internal/groups"
+	"github.com/rowfold/rowfold/internal/blocks"
+	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/partition"
-	"github.com/rowfold/rowfold/internal/result"
-	"github.com/rowfold/rowfold/internal/tally"
 	"github.com/rowfold/rowfold/internal/typed"
 )
 
@@ -50,6 +49,18 @@ func (s stream) through(kinds []typed.Kind, newStep func() step) stream {
 	}}
 }
 
+// compiled is through for a step of the plan. A formula that does not suit the stream's kinds is the query's fault.
+func (s stream) compiled(compile func([]typed.Kind) (blocks.Step, error)) (stream, error) {
+	tried, err := compile(s.kinds)
+	if err != nil {
+		return s, fault.Query(err)
+	}
+	return s.through(tried.Kinds, func() step {
+		again, _ := compile(s.kinds) // it has been tried
+		return again.Apply
+	}), nil
+}
+
 // leastError keeps the error with the least message, which does not depend on the
 // order that groups come in.
 type leastError struct {
@@ -77,48 +88,30 @@ func (l *leastError) or(stopped error) error {
 }
 
 // finished returns the slots of a snapshot's groups. With orEmpty, there is a group even if there were no rows.
-// For pooled, see [stat.Groups].
+// For pooled, see [blocks.Finisher].
 func (s *shaper) finished(snapshot *partition.Snapshot, orEmpty, pooled bool) stream {
 	cores := snapshot.Cores()
 	return stream{s.empty.Kinds(), cores, func(visit visitor) error {
-		finishers, seen := make([]*result.Finisher, cores), make([]int, cores)
-		err := snapshot.Each(func(core int, t *groups.Table) (err error) {
-			if finishers[core] == nil {
-				finishers[core] = s.plan.NewFinisher(s.read)
-				finishers[core].Pooled = pooled
+		pagers, seen := make([]blocks.Pager, cores), make([]int, cores)
+		err := snapshot.Each(func(core int, t blocks.Table) error {
+			if pagers[core] == nil {
+				pagers[core] = s.finisher.NewPager(pooled)
 			}
-			s.notePlaces(t)
 			seen[core] += t.Len()
-			for from, end := uint32(1), uint32(t.Len())+1; from < end && err == nil; from += pageRows {
-				page := finishers[core].Finish(t, from, min(from+pageRows, end))
-				s.watchKeys(page)
-				err = visit(core, page)
-			}
-			return err
+			return pagers[core].Pages(t, func(page *typed.Page) error { return visit(core, page) })
 		})
 		var failures leastError
-		for core, f := range finishers {
-			if f != nil {
-				failures.note(f.Err)
+		for core, pager := range pagers {
+			if pager != nil {
+				failures.note(pager.Err())
 			}
 			orEmpty = orEmpty && seen[core] == 0
 		}
 		if err == nil && orEmpty {
-			err = visit(0, s.plan.EmptyGroup(s.read))
+			err = visit(0, s.finisher.EmptyGroup())
 		}
 		return failures.or(err)
 	}}
-}
-
-// notePlaces notes the most decimals that each slot's field was written with.
-func (s *shaper) notePlaces(t *groups.Table) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	for i, slot := range s.plan.Slots {
-		if slot.Stat != nil && slot.Stat.PlacesFrom >= 0 {
-			s.places[i] = max(s.places[i], t.Tallies[slot.Stat.PlacesFrom].(*tally.Totals).Places())
-		}
-	}
 }
 
 // A page is passed on when it has so many rows, or so many bytes of text.
@@ -133,7 +126,7 @@ type output struct {
 }
 
 func (s *shaper) newOutput(kinds []typed.Kind, visit visitor) *output {
-	o := &output{Page: typed.Page{Zone: s.plan.Zone}, kinds: kinds, visit: visit}
+	o := &output{Page: typed.Page{Zone: s.plan.Location()}, kinds: kinds, visit: visit}
 	o.Reset(kinds)
 	return o
 }

@@ -9,9 +9,9 @@ import (
 	"hash/crc32"
 	"io"
 
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/engine"
 	"github.com/rowfold/rowfold/internal/exactjson"
-	"github.com/rowfold/rowfold/internal/groups"
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
@@ -49,7 +49,7 @@ func (s *Saved) WriteTo(w io.Writer) (written int64, err error) {
 	snapshot := u.snapshot()
 	start := binary.LittleEndian.AppendUint32([]byte(magic), version)
 	start = append(binary.LittleEndian.AppendUint32(start, uint32(len(h))), h...)
-	start = append(groups.Prelude{Partitions: 1, Inputs: snapshot.inputs}.Append(start), snapshot.notes...)
+	start = append(blocks.Prelude{Partitions: 1, Inputs: snapshot.inputs}.Append(start), snapshot.notes...)
 
 	buffered, sum := bufio.NewWriterSize(w, 64<<10), uint32(0)
 	write := func(data []byte) error {

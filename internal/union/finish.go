@@ -17,9 +17,6 @@ func Finish(p Partial, o shape.Options) (*shape.Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, plan := u.snapshot(), p.Plan().Result()
-	if err := plan.CheckReadings(s.read); err != nil {
-		return nil, err
-	}
-	return shape.Shape(plan, s.Snapshot, s.read, s.inputs <= 1, o)
+	s := u.snapshot()
+	return shape.Shape(s.Snapshot, s.read, s.inputs <= 1, o)
 }

@@ -8,9 +8,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/engine"
 	"github.com/rowfold/rowfold/internal/fault"
-	"github.com/rowfold/rowfold/internal/groups"
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
@@ -47,7 +47,7 @@ func (p *pieces) next(whole func(data []byte) int) ([]byte, error) {
 // wholeBlocks returns how many bytes at the start of data are whole blocks.
 func wholeBlocks(data []byte) (size int) {
 	for r := wire.NewReader(data); r.Len() > 0; {
-		if b := groups.ReadBlock(r); r.Err() == nil {
+		if b := blocks.ReadBlock(r); r.Err() == nil {
 			size += len(b.Framed)
 		}
 	}
@@ -57,10 +57,10 @@ func wholeBlocks(data []byte) (size int) {
 // load adds the notes and the groups that follow a saved file's header, on every core.
 func (u *Union) load(file io.Reader, source wire.Provenance) error {
 	p := &pieces{file: file, largest: max(u.budget.Sort/2, 4<<20)}
-	readNotes := func(data []byte, into *engine.Partial) (groups.Prelude, *wire.Reader) {
+	readNotes := func(data []byte, into *engine.Partial) (blocks.Prelude, *wire.Reader) {
 		r := wire.NewReader(data)
 		r.Provenance = source
-		prelude := groups.ReadPrelude(r)
+		prelude := blocks.ReadPrelude(r)
 		into.MergeNotes(r)
 		return prelude, r
 	}
@@ -103,7 +103,7 @@ func (u *Union) loadBlocks(queue <-chan []byte, source wire.Provenance) error {
 	w := u.store.NewWriter()
 	for piece := range queue {
 		for r := wire.NewReader(piece); r.Len() > 0; {
-			if err := w.Add(groups.ReadBlock(r), source, nil); err != nil {
+			if err := w.Add(blocks.ReadBlock(r), source, nil); err != nil {
 				return err
 			}
 		}

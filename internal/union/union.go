@@ -7,12 +7,11 @@ import (
 	"math/rand/v2"
 	"sync"
 
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/detect"
 	"github.com/rowfold/rowfold/internal/engine"
-	"github.com/rowfold/rowfold/internal/groups"
 	"github.com/rowfold/rowfold/internal/partition"
-	"github.com/rowfold/rowfold/internal/stat"
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
@@ -75,7 +74,8 @@ func NewUnion(plan *engine.Plan, o engine.Options, limits Limits) (*Union, error
 }
 
 func (u *Union) newStore() *partition.Store {
-	return partition.NewStore(u.Plan().Result().Layout(u.options.Kernel, u.options.Seed), u.options.Partitions, u.budget)
+	layout := partition.Layout{Plan: u.Plan().Result(), Kernel: u.options.Kernel, Seed: u.options.Seed}
+	return partition.NewStore(layout, u.options.Partitions, u.budget)
 }
 
 // unionOf returns p as a Union.
@@ -85,7 +85,7 @@ func unionOf(p Partial) (*Union, error) {
 		return p, nil
 	case *engine.Partial:
 		encoded := p.Encode(nil)
-		prelude := groups.ReadPrelude(wire.NewReader(encoded))
+		prelude := blocks.ReadPrelude(wire.NewReader(encoded))
 		u, err := NewUnion(p.Plan(), engine.Options{Partitions: prelude.Partitions, Seed: prelude.Seed}, Limits{})
 		if err != nil {
 			return nil, err
@@ -130,7 +130,7 @@ func (u *Union) Close() {
 // error u is of no further use.
 func (u *Union) Merge(encoded []byte) error {
 	r := wire.NewReader(encoded)
-	prelude := groups.ReadPrelude(r)
+	prelude := blocks.ReadPrelude(r)
 	if prelude.Partitions != u.options.Partitions || prelude.Partitions > 1 && prelude.Seed != u.options.Seed {
 		return errors.New("the partial result was encoded for another seed or number of partitions")
 	}
@@ -174,7 +174,7 @@ type snapshot struct {
 	*partition.Snapshot
 	inputs int64
 	notes  []byte
-	read   []stat.Reading
+	read   blocks.Readings
 }
 
 func (u *Union) snapshot() snapshot {

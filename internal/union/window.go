@@ -2,17 +2,13 @@ package union
 
 import (
 	"cmp"
-	"errors"
 	"math"
-	"slices"
 	"sync"
 	"time"
 
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/fault"
-	"github.com/rowfold/rowfold/internal/groups"
 	"github.com/rowfold/rowfold/internal/partition"
-	"github.com/rowfold/rowfold/internal/shape"
-	"github.com/rowfold/rowfold/internal/times"
 )
 
 // A Window tells which time buckets of a result still have all their rows.
@@ -34,32 +30,29 @@ func (w *Window) narrower(other *Window) *Window {
 }
 
 // bucketOf returns a function that gives the start of a key's time bucket, if it has one.
-func (u *Union) bucketOf() (start func(key []byte) (int64, bool), width string, err error) {
-	keys := u.Plan().Result().Keys
-	place := slices.IndexFunc(keys, shape.IsBucket)
-	if place < 0 || slices.ContainsFunc(keys[place+1:], shape.IsBucket) {
-		return nil, "", fault.Query(errors.New("a window needs exactly one key that is a bucket, such as bucket(time,'5m')"))
-	}
+func bucketOf(plan blocks.Plan) (start func(key []byte) (int64, bool), err error) {
+	place, _, err := plan.TimeBucket()
+	keys := blocks.CountKeys(plan.Columns())
 	return func(key []byte) (int64, bool) {
-		cell := groups.KeyCell(key, place, len(keys))
-		return groups.ReadTime(cell).Sec, len(cell) > 0
-	}, keys[place].Expr.Args[1].Text, nil
+		cell := blocks.KeyCell(key, place, keys)
+		return blocks.ReadTime(cell).Sec, len(cell) > 0
+	}, fault.Query(err)
 }
 
 // eachBucket shows visit the bucket of each group that has one, and how many rows
 // the group has, if the query counts them. No two calls overlap.
-func (u *Union) eachBucket(s *partition.Snapshot, visit func(start, rows int64)) error {
-	bucket, _, err := u.bucketOf()
+func eachBucket(s *partition.Snapshot, visit func(start, rows int64)) error {
+	bucket, err := bucketOf(s.Layout.Plan)
 	if err != nil {
 		return err
 	}
 	var mutex sync.Mutex
-	return s.Each(func(_ int, t *groups.Table) error {
+	return s.Each(func(_ int, t blocks.Table) error {
 		mutex.Lock()
 		defer mutex.Unlock()
-		for group := uint32(1); int(group) <= t.Len(); group++ {
-			if start, ok := bucket(t.Keys.Key(group)); ok {
-				visit(start, t.Rows(group))
+		for key, rows := range t.RowCounts() {
+			if start, ok := bucket(key); ok {
+				visit(start, rows)
 			}
 		}
 		return nil
@@ -70,7 +63,7 @@ func (u *Union) eachBucket(s *partition.Snapshot, visit func(start, rows int64))
 // if the query has a count of rows, printed or not.
 func (u *Union) RowsAhead() (rows int64, err error) {
 	now := time.Now().Unix()
-	err = u.eachBucket(u.snapshot().Snapshot, func(start, count int64) {
+	err = eachBucket(u.snapshot().Snapshot, func(start, count int64) {
 		if start > now {
 			rows += count
 		}
@@ -83,7 +76,7 @@ func (u *Union) RowsAhead() (rows int64, err error) {
 // An error matches [fault.ErrQuery] unless exactly one key is a bucket.
 func (u *Union) NewestBucket() (start, end time.Time, ok bool, err error) {
 	newest, now := int64(math.MinInt64), time.Now().Unix()
-	err = u.eachBucket(u.snapshot().Snapshot, func(start, _ int64) {
+	err = eachBucket(u.snapshot().Snapshot, func(start, _ int64) {
 		if start <= now {
 			newest = max(newest, start)
 		}
@@ -91,12 +84,9 @@ func (u *Union) NewestBucket() (start, end time.Time, ok bool, err error) {
 	if err != nil || newest == math.MinInt64 {
 		return start, end, false, err
 	}
-	_, width, _ := u.bucketOf()
-	zone := u.Plan().Result().Zone
-	buckets, err := times.NewBucket(width, zone)
-	if err != nil {
-		return start, end, false, err
-	}
+	plan := u.Plan().Result()
+	_, buckets, _ := plan.TimeBucket() // eachBucket has checked it
+	zone := plan.Location()
 	return time.Unix(newest, 0).In(zone), time.Unix(buckets.Next(newest), 0).In(zone), true, nil
 }
 
@@ -108,7 +98,7 @@ func (u *Union) DropBefore(t time.Time) (rows int64, err error) {
 	defer u.whole.Unlock()
 	isOld := func(start int64) bool { return time.Unix(start, 0).Before(t) }
 	s, found := u.store.Snapshot(), false
-	err = u.eachBucket(s, func(start, count int64) {
+	err = eachBucket(s, func(start, count int64) {
 		if isOld(start) {
 			rows, found = rows+count, true
 		}
@@ -116,7 +106,7 @@ func (u *Union) DropBefore(t time.Time) (rows int64, err error) {
 	if err != nil || !found {
 		return 0, err
 	}
-	bucket, _, _ := u.bucketOf()
+	bucket, _ := bucketOf(s.Layout.Plan)
 	old := u.store
 	defer old.Close()
 	u.store = u.newStore()

@@ -1,4 +1,4 @@
-package shape
+package result
 
 import (
 	"bytes"
@@ -10,7 +10,7 @@ import (
 )
 
 // Keys are text, as it was typed. Most that are numbers can be read a cell at a time,
-// but what 1.250 or NA stands for depends on the whole column. So the groups are shaped
+// but what 1.250 or NA stands for depends on the whole column. So the groups are paged
 // while their keys are watched, and once more if some key then needs explaining.
 
 // A keyColumn is what is known of one key over all the groups.
@@ -24,29 +24,29 @@ type keyColumn struct {
 
 // settling returns what shows that a key needs no explaining. Times are slow to
 // recognise, so they are watched only if NA among them could change the answer.
-func (s *shaper) settling() content.Set {
-	if s.Having == "" && s.Sort == "" && !s.Desc && s.Top == 0 {
+func (f *finisher) settling() content.Set {
+	if !f.Compared {
 		return content.Text | content.Times
 	}
 	return content.Text
 }
 
 // watchKeys notes what a page's keys hold or, once that is known, gives them their meanings.
-func (s *shaper) watchKeys(page *typed.Page) {
-	for i := range s.keyColumns {
-		s.mutex.Lock()
-		key, c := s.keyColumns[i], &page.Columns[i]
-		s.mutex.Unlock()
+func (f *finisher) watchKeys(page *typed.Page) {
+	for i := range f.keys {
+		f.mutex.Lock()
+		key, c := f.keys[i], &page.Columns[i]
+		f.mutex.Unlock()
 		switch {
 		case c.Kind != typed.Text:
 		case key.explained:
 			key.explain(c)
 		default:
-			key.watch(c, s.settling())
-			s.mutex.Lock()
-			s.keyColumns[i].seen |= key.seen
-			s.keyColumns[i].hasComma = s.keyColumns[i].hasComma || key.hasComma
-			s.mutex.Unlock()
+			key.watch(c, f.settling())
+			f.mutex.Lock()
+			f.keys[i].seen |= key.seen
+			f.keys[i].hasComma = f.keys[i].hasComma || key.hasComma
+			f.mutex.Unlock()
 		}
 	}
 }
@@ -72,13 +72,13 @@ func (k *keyColumn) explain(c *typed.Column) {
 	}
 }
 
-// explainKeys readies the keys that need explaining, and says whether there are any.
-func (s *shaper) explainKeys(oneInput bool) (some bool) {
-	for i := range s.keyColumns {
-		k := &s.keyColumns[i]
-		k.read = s.read[len(s.read)-len(s.keyColumns)+i].OfKeys(k.seen, oneInput)
+// SettleKeys readies the keys that need explaining, and says whether there are any.
+func (f *finisher) SettleKeys() (some bool) {
+	for i := range f.keys {
+		k := &f.keys[i]
+		k.read = f.read[len(f.read)-len(f.keys)+i].OfKeys(k.seen, f.OneInput)
 		isMarked := k.hasComma || k.seen.Has(content.Comma) || k.seen.Has(content.EitherMark) && k.read.MayGroupWithPoints()
-		k.explained = !k.seen.Has(s.settling()) && k.seen.Typed() && (isMarked || k.seen.Has(content.MissingWords))
+		k.explained = !k.seen.Has(f.settling()) && k.seen.Typed() && (isMarked || k.seen.Has(content.MissingWords))
 		some = some || k.explained
 	}
 	return some

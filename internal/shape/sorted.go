@@ -8,8 +8,8 @@ import (
 	"github.com/rowfold/rowfold/internal/typed"
 )
 
-// A Table is rows in order, in memory or on disk. It is safe for concurrent use.
-type Table struct {
+// Sorted holds rows in order, in memory or on disk. It is safe for concurrent use.
+type Sorted struct {
 	run   *spill.Run
 	order order // with what its rows showed about which columns hold only numbers
 	kinds []typed.Kind
@@ -17,53 +17,53 @@ type Table struct {
 }
 
 // Len is the number of rows.
-func (t *Table) Len() int { return t.run.Len }
+func (s *Sorted) Len() int { return s.run.Len }
 
 // Kinds returns the kind of each column.
-func (t *Table) Kinds() []typed.Kind { return t.kinds }
+func (s *Sorted) Kinds() []typed.Kind { return s.kinds }
 
 // RowSize is about how many bytes a row takes.
-func (t *Table) RowSize() int { return int(t.run.Size)/max(t.run.Len, 1) + 1 }
+func (s *Sorted) RowSize() int { return int(s.run.Size)/max(s.run.Len, 1) + 1 }
 
-// Close gives back the table's space on disk.
-func (t *Table) Close() { t.run.Close() }
+// Close gives back the rows' space on disk.
+func (s *Sorted) Close() { s.run.Close() }
 
 // Read fills a page with rows that start at from: at least one, and none at or past to.
-func (t *Table) Read(page *typed.Page, from, to int) error {
-	return t.fill(page, t.run.From(from), to-from)
+func (s *Sorted) Read(page *typed.Page, from, to int) error {
+	return s.fill(page, s.run.From(from), to-from)
 }
 
-func (t *Table) fill(page *typed.Page, c *spill.Cursor, most int) error {
-	page.Reset(t.kinds)
-	page.Zone = t.zone
+func (s *Sorted) fill(page *typed.Page, c *spill.Cursor, most int) error {
+	page.Reset(s.kinds)
+	page.Zone = s.zone
 	for size := 0; page.Rows < most && size < pageText && c.Next(); size += len(c.Value) {
 		page.DecodeRow(c.Value)
 	}
 	return c.Err
 }
 
-// A walk goes through a table's rows in series: runs of rows that are equal in some columns.
+// A walk goes through sorted rows in series: runs of rows that are equal in some columns.
 type walk struct {
 	page typed.Page
 	row  int
 	err  error
 
-	table       *Table
+	sorted      *Sorted
 	cursor      *spill.Cursor
 	by          order
 	key, series []byte
 }
 
-// walk returns a walk that is before the first series. The table must be sorted by these columns first.
-func (t *Table) walk(columns []int) *walk {
-	w := &walk{table: t, cursor: t.run.From(0), by: plainOrder(columns), row: -1, series: []byte{0}} // no key starts so
+// walk returns a walk that is before the first series. The rows must be sorted by these columns first.
+func (s *Sorted) walk(columns []int) *walk {
+	w := &walk{sorted: s, cursor: s.run.From(0), by: plainOrder(columns), row: -1, series: []byte{0}} // no key starts so
 	w.advance()
 	return w
 }
 
 func (w *walk) advance() {
 	if w.row++; w.row == w.page.Rows {
-		w.row, w.err = 0, w.table.fill(&w.page, w.cursor, pageRows)
+		w.row, w.err = 0, w.sorted.fill(&w.page, w.cursor, pageRows)
 	}
 	if !w.ended() {
 		w.key = w.by.appendKey(w.key[:0], &w.page, w.row)

@@ -1,23 +1,22 @@
-package shape
+package result
 
 import (
 	"regexp"
 	"time"
 
-	"github.com/rowfold/rowfold/internal/result"
 	"github.com/rowfold/rowfold/internal/syntax"
 	"github.com/rowfold/rowfold/internal/times"
 )
 
-// isTied says whether a key is made only from the value that another puts in buckets or
+// dependsOn says whether a key is made only from the value that another puts in buckets or
 // bins, so that some combinations of the two may be impossible.
-func isTied(key *syntax.Expr, filled result.Item) bool {
+func dependsOn(key *syntax.Expr, filled Item) bool {
 	value := filled.Expr.Args[0]
 	for value.Op == syntax.Call && (value.Text == "time" || value.Text == "ms") {
 		value = value.Args[0]
 	}
 	usesValue, usesOther := uses(key, value.String())
-	return usesValue && !usesOther && (!IsBucket(filled) || !recursInEachBucket(key, filled.Expr.Args[1].Text))
+	return usesValue && !usesOther && (!isBucket(filled) || !recursInEachBucket(key, filled.Expr.Args[1].Text))
 }
 
 // uses says whether e contains an expression, and whether it reads any field outside it.
