@@ -74,7 +74,7 @@ func (s *Snapshot) CountMembers() (counted *Snapshot, release func(), err error)
 	if s.Layout.Plan.Lanes() == 1 {
 		return s, func() {}, nil
 	}
-	sizes := NewStore(s.Layout, s.partitions, s.Budget.Aside())
+	sizes := NewStore(s.Layout, s.partitions, s.Budget.Secondary())
 	err = s.withWriters(sizes, func(writers []*Writer) (err error) {
 		for lane := 1; lane < s.Layout.Plan.Lanes() && err == nil; lane++ {
 			err = s.eachIn(lane, func(core int, members blocks.Table) (err error) {

@@ -36,8 +36,8 @@ func NewBudget(memory int64, tempDir string) Budget {
 	return Budget{&spill.Space{Dir: tempDir}, int(cores), memory / 2, max(memory/6/cores, leastTable), memory / 4}
 }
 
-// Aside is the budget of a store that is used while another is full.
-func (b Budget) Aside() Budget {
+// Secondary returns the budget of a store that is used while another is full.
+func (b Budget) Secondary() Budget {
 	b.Blocks /= 8
 	return b
 }

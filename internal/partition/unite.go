@@ -8,7 +8,7 @@ import (
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
-// A uniter is one core's tables and buffers.
+// A uniter merges one partition at a time. Each core has its own, with its tables and buffers.
 type uniter struct {
 	layout Layout
 	budget Budget
@@ -19,8 +19,8 @@ type uniter struct {
 	tooLarge int // the size of the last whole partition that had to be split, or zero
 }
 
-// ours is the source of the blocks in a store.
-var ours = wire.Provenance{Version: wire.Version}
+// inStore describes the blocks in a store: they are in the current format, and their inputs need no renumbering.
+var inStore = wire.Provenance{Version: wire.Version}
 
 // table returns an empty table.
 func (u *uniter) table(lane int) blocks.Table {
@@ -41,7 +41,7 @@ func (u *uniter) compact(lane int, c contents, emit func(encoded []byte, entries
 		return emit(u.encoded, t.Len())
 	}
 	err := c.each(&u.read, func(b blocks.Block) error {
-		err := t.Merge(b, ours, nil)
+		err := t.Merge(b, inStore, nil)
 		if size, values := t.Size(); err == nil && isTooLarge(size, values, u.budget) {
 			err = flush()
 			u.tables = nil
@@ -69,7 +69,7 @@ func (u *uniter) unite(lane int, c contents, depth int, visit func(blocks.Table)
 	defer overflow.close()
 	oversized := false
 	err := c.each(&u.read, func(b blocks.Block) error {
-		if err := t.Merge(b, ours, nil); err != nil {
+		if err := t.Merge(b, inStore, nil); err != nil {
 			return err
 		}
 		size, values := t.Size()
@@ -112,7 +112,7 @@ func (u *uniter) split(lane int, c contents, depth int, visit func(blocks.Table)
 	store := NewStore(layout, pieces, budget)
 	defer store.Close()
 	w := store.NewWriter()
-	if err := c.each(&u.read, func(b blocks.Block) error { return w.Add(b, ours, nil) }); err != nil {
+	if err := c.each(&u.read, func(b blocks.Block) error { return w.Add(b, inStore, nil) }); err != nil {
 		return err
 	}
 	if err := w.Flush(); err != nil {

@@ -47,7 +47,7 @@ func (p *program) bind(e *syntax.Expr) *syntax.Expr {
 	case typed.Text:
 		return e
 	case typed.Time:
-		return &syntax.Expr{Op: syntax.Call, Text: "time", Args: []*syntax.Expr{e}, Pos: e.Pos}
+		return eval.AsTime(e)
 	case typed.Number, typed.Float:
 		return asNumber(p.field(e, number))
 	case typed.Ratio:
@@ -59,18 +59,13 @@ func (p *program) bind(e *syntax.Expr) *syntax.Expr {
 		switch {
 		case p.mayBeTime(arg) && p.countsSeconds(e):
 			bound.Args[i] = asNumber(p.field(arg, number))
-		case p.kind(arg) == typed.Text && i == 0 && readsSpelling(e), p.kind(arg) == typed.Text && comparesSpelling(e):
+		case p.kind(arg) == typed.Text && i == 0 && eval.ReadsSpelling(e), p.kind(arg) == typed.Text && comparesSpelling(e):
 			bound.Args[i] = p.field(arg, spelled)
 		default:
 			bound.Args[i] = p.bind(arg)
 		}
 	}
 	return &bound
-}
-
-// readsSpelling says whether e is a function of the characters of its first argument.
-func readsSpelling(e *syntax.Expr) bool {
-	return e.Op == syntax.Call && (e.Text == "length" || eval.TypeOf(e) == eval.Text && e.Text != "if" && e.Text != "coalesce")
 }
 
 // comparesSpelling says whether e joins text, or matches it against quoted text.
@@ -97,7 +92,7 @@ func isArithmetic(e *syntax.Expr) bool {
 
 // isInexact says whether a formula may give a rounded number that it was not asked to round.
 func (p *program) isInexact(e *syntax.Expr) bool {
-	if e.Op == syntax.Call && slices.Contains([]string{"round", "floor", "bin", "logbin"}, e.Text) || eval.TypeOf(e) == eval.Condition {
+	if eval.Rounds(e) || eval.TypeOf(e) == eval.Condition {
 		return false
 	}
 	return e.Op == syntax.Div || p.kind(e) == typed.Ratio || p.kind(e) == typed.Float || slices.ContainsFunc(e.Args, p.isInexact)

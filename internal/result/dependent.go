@@ -4,19 +4,15 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/rowfold/rowfold/internal/eval"
 	"github.com/rowfold/rowfold/internal/syntax"
-	"github.com/rowfold/rowfold/internal/times"
 )
 
 // dependsOn says whether a key is made only from the value that another puts in buckets or
 // bins, so that some combinations of the two may be impossible.
-func dependsOn(key *syntax.Expr, filled Item) bool {
-	value := filled.Expr.Args[0]
-	for value.Op == syntax.Call && (value.Text == "time" || value.Text == "ms") {
-		value = value.Args[0]
-	}
-	usesValue, usesOther := uses(key, value.String())
-	return usesValue && !usesOther && (!isBucket(filled) || !recursInEachBucket(key, filled.Expr.Args[1].Text))
+func dependsOn(key, filled *syntax.Expr) bool {
+	usesValue, usesOther := uses(key, eval.Unconverted(filled.Args[0]).String())
+	return usesValue && !usesOther && (!eval.IsBucket(filled) || !recursInEachBucket(key, filled))
 }
 
 // uses says whether e contains an expression, and whether it reads any field outside it.
@@ -33,15 +29,16 @@ func uses(e *syntax.Expr, part string) (usesPart, usesOther bool) {
 }
 
 // recursInEachBucket says whether a key is a part of the time that takes all its values
-// in every bucket of this width, as the hour does in a day.
-func recursInEachBucket(key *syntax.Expr, width string) bool {
-	buckets, err := times.NewBucket(width, time.UTC)
-	if err != nil || key.Op != syntax.Call || key.Text != "strftime" {
+// in every bucket, as the hour does in a day.
+func recursInEachBucket(key, bucket *syntax.Expr) bool {
+	buckets, err := eval.Buckets(bucket, time.UTC)
+	format, ok := eval.WritesTimeAs(key)
+	if err != nil || !ok {
 		return false
 	}
 	const minute, hour, day = 60, 60 * 60, 24 * 60 * 60
 	start := buckets.Start(0)
-	for _, directive := range regexp.MustCompile(`%[-_0-9:]*(.)`).FindAllStringSubmatch(key.Args[1].Text, -1) {
+	for _, directive := range regexp.MustCompile(`%[-_0-9:]*(.)`).FindAllStringSubmatch(format, -1) {
 		var period int64
 		switch directive[1] {
 		case "%":

@@ -10,8 +10,9 @@ import (
 )
 
 // Keys are text, as it was typed. Most that are numbers can be read a cell at a time,
-// but what 1.250 or NA stands for depends on the whole column. So the groups are paged
-// while their keys are watched, and once more if some key then needs explaining.
+// but what 1.250 or NA stands for depends on the whole column. So the first pass over
+// the groups notes what each key column holds. If one has such cells, a second pass
+// gives them their meanings.
 
 // A keyColumn is what is known of one key over all the groups.
 type keyColumn struct {
@@ -22,9 +23,9 @@ type keyColumn struct {
 	read      stat.Reading
 }
 
-// settling returns what shows that a key needs no explaining. Times are slow to
-// recognise, so they are watched only if NA among them could change the answer.
-func (f *finisher) settling() content.Set {
+// plainKinds returns the kinds of value that, once seen, show that a column needs no second pass.
+// Times are slow to recognise, so they count too unless NA among them could change the answer.
+func (f *finisher) plainKinds() content.Set {
 	if !f.Compared {
 		return content.Text | content.Times
 	}
@@ -42,7 +43,7 @@ func (f *finisher) watchKeys(page *typed.Page) {
 		case key.explained:
 			key.explain(c)
 		default:
-			key.watch(c, f.settling())
+			key.watch(c, f.plainKinds())
 			f.mutex.Lock()
 			f.keys[i].seen |= key.seen
 			f.keys[i].hasComma = f.keys[i].hasComma || key.hasComma
@@ -72,13 +73,12 @@ func (k *keyColumn) explain(c *typed.Column) {
 	}
 }
 
-// SettleKeys readies the keys that need explaining, and says whether there are any.
 func (f *finisher) SettleKeys() (some bool) {
 	for i := range f.keys {
 		k := &f.keys[i]
 		k.read = f.read[len(f.read)-len(f.keys)+i].OfKeys(k.seen, f.OneInput)
 		isMarked := k.hasComma || k.seen.Has(content.Comma) || k.seen.Has(content.EitherMark) && k.read.MayGroupWithPoints()
-		k.explained = !k.seen.Has(f.settling()) && k.seen.Typed() && (isMarked || k.seen.Has(content.MissingWords))
+		k.explained = !k.seen.Has(f.plainKinds()) && k.seen.Typed() && (isMarked || k.seen.Has(content.MissingWords))
 		some = some || k.explained
 	}
 	return some

@@ -265,7 +265,7 @@ func (r *resolver) statistic(e *syntax.Expr) (*syntax.Expr, error) {
 // canonical spells a statistic so that no column's name can be taken for it.
 func canonical(e *syntax.Expr) string {
 	if e.Op == syntax.Field {
-		return "count()"
+		return stat.Count + "()"
 	}
 	return e.String()
 }

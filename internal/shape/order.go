@@ -17,7 +17,7 @@ type criterion struct {
 
 	numeric   bool // text goes by number, as long as all the column's cells are numbers
 	decisive  bool // it was asked for, or picks the top rows, so a number in doubt is an error
-	challenge bool // as to the challenge: all but times are text in UTF-16 order, even if empty
+	challenge bool // the challenge's order: all but times sort as UTF-16 text, even if empty
 }
 
 // An order gives each row a key whose bytes sort as the rows should.
@@ -68,12 +68,12 @@ func isMissingWord(c *typed.Column, row int) bool {
 	return meaning == typed.MissingWord
 }
 
-// far is the greatest float with a rank of its own. The exact number orders those beyond it.
-const far = 1e300
+// maxRanked is the greatest float with a rank of its own. The exact number orders those beyond it.
+const maxRanked = 1e300
 
 // rank returns bits that sort as floats do. Their first byte is never sortkey.Missing, reversed or not.
 func rank(f float64) uint64 {
-	bits := math.Float64bits(min(max(f, -far), far) + 0) // adding zero makes -0 into 0
+	bits := math.Float64bits(min(max(f, -maxRanked), maxRanked) + 0) // adding zero makes -0 into 0
 	return bits ^ (uint64(int64(bits)>>63) | 1<<63)
 }
 
@@ -86,7 +86,7 @@ func appendNumberKey(key []byte, f float64, d decimal.Decimal) []byte {
 	if coefficient, fits := d.Scaled(d.Scale()); fits && isShort(coefficient, d.Scale()) {
 		return append(key, same)
 	}
-	side := same + d.Cmp(decimal.FromFloat64(min(max(f, -far), far)))
+	side := same + d.Cmp(decimal.FromFloat64(min(max(f, -maxRanked), maxRanked)))
 	if key = append(key, byte(side)); side == same {
 		return key
 	}
@@ -102,10 +102,10 @@ func appendCellKey(key []byte, c *typed.Column, row int) []byte {
 	f := c.Float64(row)
 	switch coefficient, scale, fits := c.Scaled(row); {
 	case c.Kind == typed.Ratio: // means that print alike are tied
-		if math.Abs(f) >= far || f == 0 && c.Number(row).Sign() != 0 {
+		if math.Abs(f) >= maxRanked || f == 0 && c.Number(row).Sign() != 0 {
 			return appendNumberKey(key, f, typed.Quotient(c.Number(row), decimal.New(c.Count(row), 0)))
 		}
-	case c.IsFloat(row) && math.Abs(f) < far:
+	case c.IsFloat(row) && math.Abs(f) < maxRanked:
 	case !fits || !isShort(coefficient, scale):
 		return appendNumberKey(key, f, c.Number(row))
 	}

@@ -118,9 +118,9 @@ func (s *shaper) sortAndCut(in stream, columns []blocks.Column, per []int) (*Sor
 		return nil, fault.Query(err)
 	}
 	if s.Top == 0 || len(per) == 0 {
-		return s.sortTop(in, by, cut{top: s.Top})
+		return s.sortTop(in, by, limit{top: s.Top})
 	}
-	sorted, err := s.sortTop(in, append(plainOrder(per), by...), cut{s.Top, len(per)})
+	sorted, err := s.sortTop(in, append(plainOrder(per), by...), limit{s.Top, len(per)})
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +140,7 @@ func (s *shaper) sortAndCut(in stream, columns []blocks.Column, per []int) (*Sor
 // keys left blank but one that is pivoted.
 func (s *shaper) total(snapshot *partition.Snapshot) (*typed.Page, error) {
 	const partitions = 64
-	store := partition.NewStore(snapshot.Layout, partitions, s.budget.Aside())
+	store := partition.NewStore(snapshot.Layout, partitions, s.budget.Secondary())
 	defer store.Close()
 	keys := s.keyCount
 	blank := blocks.AppendKey(nil, make([][]byte, keys))

@@ -13,9 +13,9 @@ import (
 	"github.com/rowfold/rowfold/internal/typed"
 )
 
-// A guess is an order in which columns of text are taken to hold numbers until one
-// shows otherwise. If rows have been sorted by then, the sort starts again.
-type guess struct {
+// A numericGuess sorts columns of text as numbers until a cell is found that is not one.
+// If rows have been sorted by then, the sort starts again.
+type numericGuess struct {
 	mutex  sync.Mutex
 	order  order
 	inUse  bool
@@ -25,7 +25,7 @@ type guess struct {
 var errWrongGuess = errors.New("a column does not hold only numbers")
 
 // check tests the guess against a page, and returns the order to sort the page by.
-func (g *guess) check(page *typed.Page) (order, error) {
+func (g *numericGuess) check(page *typed.Page) (order, error) {
 	g.mutex.Lock()
 	o := g.order
 	g.mutex.Unlock()
@@ -52,7 +52,7 @@ func (g *guess) check(page *typed.Page) (order, error) {
 	return g.order, nil
 }
 
-func (g *guess) noteDoubts(criterion int, c *typed.Column) {
+func (g *numericGuess) noteDoubts(criterion int, c *typed.Column) {
 	for row := 0; c.Kind == typed.Text && row < c.Len(); row++ {
 		if meaning, _ := c.Meaning(row); meaning == typed.InDoubt {
 			g.doubts[criterion].note(fmt.Errorf("the rows cannot be sorted, as the decimal mark of %q is in doubt: %s", c.Text(row), typed.DoubtAdvice))
@@ -61,7 +61,7 @@ func (g *guess) noteDoubts(criterion int, c *typed.Column) {
 }
 
 // doubt returns an error if the order rests on a number whose decimal mark is in doubt.
-func (g *guess) doubt() error {
+func (g *numericGuess) doubt() error {
 	for i, by := range g.order {
 		if err := g.doubts[i].err; err != nil && by.numeric {
 			return err
@@ -79,17 +79,19 @@ func holdsNumbers(c *typed.Column) bool {
 	return true
 }
 
-// A cut says which rows are wanted of a sort: the top ones, if that is above zero,
-// of each series. A series is the rows that are equal by so many of the first criteria.
-type cut struct{ top, series int }
+// A limit says which rows of a sort are wanted.
+type limit struct {
+	top    int // the first so many of each series, or all if it is zero
+	series int // how many leading criteria the rows of one series are equal by
+}
 
 // sort orders a stream's rows.
-func (s *shaper) sort(in stream, o order) (*Sorted, error) { return s.sortTop(in, o, cut{}) }
+func (s *shaper) sort(in stream, o order) (*Sorted, error) { return s.sortTop(in, o, limit{}) }
 
-// sortTop is sort, but may leave out rows that the cut does not want. With one series, it leaves out all those.
-func (s *shaper) sortTop(in stream, o order, wanted cut) (*Sorted, error) {
+// sortTop is sort, but may leave out rows that the limit does not want. With one series, it leaves out all of them.
+func (s *shaper) sortTop(in stream, o order, wanted limit) (*Sorted, error) {
 	const filterSize = 1 << 20 // more would not stay in the cache
-	g, top := &guess{order: o, doubts: make([]leastError, len(o))}, wanted.top
+	g, top := &numericGuess{order: o, doubts: make([]leastError, len(o))}, wanted.top
 	if wanted.series > 0 {
 		top = 0
 	}
@@ -128,7 +130,8 @@ func (s *shaper) sortTop(in stream, o order, wanted cut) (*Sorted, error) {
 }
 
 func addRows(w *spill.Writer, page *typed.Page, o order) error {
-	// Where only the top rows are wanted, the rank of a number rules out nearly all others.
+	// Where only the top rows are wanted, comparing the first column's number with
+	// the worst row kept so far rejects nearly all others before their keys are built.
 	var leading *typed.Column
 	var flip uint64
 	if len(o) > 0 && !o[0].challenge && page.Columns[o[0].column].Kind != typed.Text {
