@@ -3,15 +3,12 @@
 package merge
 
 import (
-	"cmp"
 	"errors"
 	"iter"
 	"strings"
-	"sync/atomic"
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/internal/shape"
-	"github.com/rowfold/rowfold/internal/typed"
 	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/merge/internal/pages"
 )
@@ -42,15 +39,11 @@ type Options struct {
 type Result struct {
 	columns []aggregate.Column
 	rows    *shape.Rows
-
-	cache [64]atomic.Pointer[cachedPage] // for Cell
-	err   atomic.Pointer[error]
+	*source
 }
 
-type cachedPage struct {
-	typed.Page
-	first int // row
-}
+// source has another name here so that the embedded field is not exported.
+type source = pages.Source
 
 // Finish shapes and sorts a Partial's groups, and leaves the Partial as it is. A query
 // with no keys has one group, even of no rows.
@@ -63,6 +56,7 @@ func Finish(p *aggregate.Partial, o Options) (*Result, error) {
 		return nil, err
 	}
 	r := &Result{rows: rows}
+	r.source = pages.NewSource(r, rows, rows.Total)
 	for i, c := range rows.Columns {
 		r.columns = append(r.columns, aggregate.Column{Name: c.Name, Key: c.Key, Kind: aggregate.Kind(rows.Kinds()[i]), Func: c.Func, Decimals: c.Decimals})
 		if o.Challenge && !c.Key && !c.AsRead {
@@ -102,56 +96,15 @@ func (r *Result) Close() { r.rows.Close() }
 
 // Err returns an error if Cell or Rows could not read some rows back from disk. Cell
 // then gives missing values, and Rows ends early.
-func (r *Result) Err() error { return *cmp.Or(r.err.Load(), new(error)) }
-
-// RowSize is about how many bytes a row takes. It is for package render.
-func (r *Result) RowSize() int { return r.rows.RowSize() }
-
-// ReadPage fills a page with rows that start at from: at least one, and none at or
-// past to. It is for package render.
-func (r *Result) ReadPage(page *typed.Page, from, to int) error {
-	if from < r.rows.Len() {
-		return r.rows.Read(page, from, to)
-	}
-	page.Reset(r.rows.Total.Kinds())
-	page.Zone = r.rows.Total.Zone
-	page.AppendRow(r.rows.Total, 0)
-	return nil
-}
+func (r *Result) Err() error { return pages.Err(r.source) }
 
 // Cell returns one value. A key's Text is set whatever its kind. It is quickest for rows in order.
 func (r *Result) Cell(row, column int) aggregate.Value {
-	page := r.pageWith(row)
-	if page == nil {
-		return aggregate.Value{}
-	}
-	v := pages.Value(&page.Page, row-page.first, column)
+	v := pages.Cell(r.source, row, column)
 	if v.Kind != aggregate.Text && r.columns[column].Key {
 		v.Text = v.String()
 	}
 	return v
-}
-
-// pageWith returns a page that has a row. No page is filled twice, so values may share its text.
-func (r *Result) pageWith(row int) *cachedPage {
-	const mostRows, usualSize = 256, 16 << 10
-	rows := min(usualSize/r.RowSize()+1, mostRows)
-	slot := &r.cache[row/rows%len(r.cache)]
-	page := slot.Load()
-	if page != nil && page.first <= row && row < page.first+page.Rows {
-		return page
-	}
-	first := row - row%rows
-	end := min(first+rows, r.Len())
-	for page = new(cachedPage); first <= row; first += page.Rows {
-		page.first = first
-		if err := r.ReadPage(&page.Page, first, end); err != nil {
-			r.err.Store(&err)
-			return nil
-		}
-	}
-	slot.Store(page)
-	return page
 }
 
 // Rows yields each row in order, as a new slice with a value for each column. See Err.

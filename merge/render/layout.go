@@ -80,6 +80,11 @@ func (b *buffer) pad(n int) {
 	}
 }
 
+// asText returns the writer of a format that is text.
+func asText(fit func(Table, Options) layout) writer {
+	return func(w io.Writer, t Table, o Options) (Notes, error) { return fit(t, o).write(w, t) }
+}
+
 func (l layout) write(w io.Writer, t Table) (Notes, error) {
 	var notes Notes
 	err := inChunks(t, func(b *buffer, from, to int) {
@@ -106,13 +111,7 @@ const mostChunkRows = 4096
 
 // rowsPerChunk makes a chunk large enough to be worth a system call, and small
 // enough to stay in the cache until it is written.
-func rowsPerChunk(t Table) int {
-	const usualSize = 512 << 10
-	if reader, ok := t.(pages.Reader); ok {
-		return min(usualSize/reader.RowSize()+1, mostChunkRows)
-	}
-	return mostChunkRows
-}
+func rowsPerChunk(t Table) int { return pages.RowsIn(t, 512<<10, mostChunkRows) }
 
 // inChunks calls prepare on chunks of rows in parallel, and deliver on each
 // chunk in order, one at a time, until deliver fails. Each goroutine reuses one

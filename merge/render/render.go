@@ -36,20 +36,25 @@ const (
 	Parquet   Format = "parquet"  // typed columns, and the one format that is not text
 )
 
+// A writer writes a table in one format.
+type writer func(io.Writer, Table, Options) (Notes, error)
+
+// formats has a row for each format. The choices of --output come from it.
 var formats = []struct {
-	name   Format
-	layout func(Table, Options) layout
+	name  Format
+	write writer
 }{
-	{Aligned, alignedLayout},
-	{CSV, csvLayout},
-	{TSV, tsvLayout},
-	{JSON, jsonLayout},
-	{JSONL, jsonLinesLayout},
-	{Markdown, markdownLayout},
-	{Challenge, challengeLayout},
+	{Aligned, asText(alignedLayout)},
+	{CSV, asText(csvLayout)},
+	{TSV, asText(tsvLayout)},
+	{JSON, asText(jsonLayout)},
+	{JSONL, asText(jsonLinesLayout)},
+	{Markdown, asText(markdownLayout)},
+	{Challenge, asText(challengeLayout)},
+	{Parquet, writeParquet},
 }
 
-// Formats lists the formats that are text, which is all but [Parquet].
+// Formats lists every format.
 func Formats() []Format {
 	names := make([]Format, len(formats))
 	for i, format := range formats {
@@ -89,15 +94,12 @@ func Write(w io.Writer, t Table, o Options) (Notes, error) {
 	if p := o.Precision; p != nil && (*p < 0 || *p > MaxPrecision) {
 		return Notes{}, fmt.Errorf("precision must be from 0 to %d, not %d", MaxPrecision, *p)
 	}
-	if o.Format == Parquet {
-		return writeParquet(w, t, o)
-	}
 	for _, format := range formats {
 		if format.name == cmp.Or(o.Format, Aligned) {
-			return format.layout(t, o).write(w, t)
+			return format.write(w, t, o)
 		}
 	}
-	return Notes{}, fmt.Errorf("unknown output format %q: use one of %s", o.Format, append(Formats(), Parquet))
+	return Notes{}, fmt.Errorf("unknown output format %q: use one of %s", o.Format, Formats())
 }
 
 // machineRules returns how to print each column at full precision, or at the one asked for.

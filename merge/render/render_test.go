@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -42,7 +43,7 @@ func TestGolden(t *testing.T) {
 		"precision": {Format: CSV, Precision: new(1), Terminal: true},
 		"raw":       {Format: CSV, Raw: true},
 	}
-	for _, format := range Formats() {
+	for _, format := range textFormats() {
 		cases[string(format)] = Options{Format: format}
 	}
 	for name, o := range cases {
@@ -58,6 +59,10 @@ func TestGolden(t *testing.T) {
 			}
 		})
 	}
+}
+
+func textFormats() []Format {
+	return slices.DeleteFunc(Formats(), func(f Format) bool { return f == Parquet })
 }
 
 func TestNoRows(t *testing.T) {
@@ -100,7 +105,7 @@ func TestEscape(t *testing.T) {
 func TestTerminalGetsNoControlCharacters(t *testing.T) {
 	const hostile = "\x1b]0;x\a\u009b\u202e\r\xff"
 	table := tt.Table{Header: tt.Header(hostile, "count", 0), Rows: []tt.Row{{tt.Text(hostile), tt.Number("1")}}}
-	for _, format := range Formats() {
+	for _, format := range textFormats() {
 		got := written(t, table, Options{Format: format, Terminal: true})
 		if got = strings.NewReplacer("\n", "", "\t", "").Replace(got); Escape(got) != got {
 			t.Errorf("%s: %q", format, got)
@@ -163,7 +168,7 @@ func TestStopsAtTheFirstWriteError(t *testing.T) {
 
 func TestCellsDoNotAllocate(t *testing.T) {
 	table := counting(mostChunkRows)
-	for _, format := range Formats() {
+	for _, format := range textFormats() {
 		if n := testing.AllocsPerRun(1, func() { written(t, table, Options{Format: format, Bars: true}) }); n > 100 {
 			t.Errorf("%s: %v allocations for %d rows", format, n, table.Len())
 		}

@@ -1,7 +1,9 @@
-// Package pages reads any table as typed columns, a page of rows at a time.
+// Package pages reads any table as typed columns, a page of rows at a time. That is the
+// one form in which a result is held and written; a cell is only a view of a page.
 package pages
 
 import (
+	"strings"
 	"time"
 	"unsafe"
 
@@ -13,21 +15,24 @@ import (
 // A Table is a render.Table.
 type Table interface {
 	Columns() []aggregate.Column
+	Len() int
 	Cell(row, column int) aggregate.Value
 }
 
-// A Reader is a Table that holds typed columns already.
-type Reader interface {
-	ReadPage(page *typed.Page, from, to int) error
-	RowSize() int // about how many bytes a row takes
+// RowsIn returns about how many of t's rows fit in so many bytes, from 1 up to most.
+func RowsIn(t Table, bytes, most int) int {
+	if s := sourceOf(t); s != nil {
+		return min(bytes/s.rows.RowSize()+1, most)
+	}
+	return most
 }
 
 // Read fills a page with rows of t that start at from: at least one, and none at
 // or past to. A column may have another kind in another page, as a key has in the
 // row of totals. Several goroutines may read at once.
 func Read(page *typed.Page, t Table, from, to int) error {
-	if reader, ok := t.(Reader); ok {
-		return reader.ReadPage(page, from, to)
+	if s := sourceOf(t); s != nil {
+		return s.read(page, from, to)
 	}
 	// Cells may differ in kind and zone, so each row is a page of its own.
 	page.Reset(make([]typed.Kind, len(t.Columns())))
@@ -40,6 +45,9 @@ func Read(page *typed.Page, t Table, from, to int) error {
 			c.AppendMissing()
 		case aggregate.Text:
 			c.AppendString(v.Text)
+			if v.Numeric {
+				c.Explain(meaningOf(v), v.Number)
+			}
 		case aggregate.Ratio:
 			c.AppendRatio(v.Number, v.Count)
 		case aggregate.Time:
@@ -50,6 +58,14 @@ func Read(page *typed.Page, t Table, from, to int) error {
 		}
 	}
 	return nil
+}
+
+// meaningOf tells a number that was typed plainly from one whose marks had to be read, such as 1.250,5.
+func meaningOf(v aggregate.Value) typed.Meaning {
+	if plain, err := decimal.Parse([]byte(v.Text), '.'); err != nil || plain.Cmp(v.Number) != 0 || strings.Contains(v.Text, ",") {
+		return typed.MarkedNumber
+	}
+	return typed.PlainNumber
 }
 
 // Text returns a cell of a column of text. It lasts until the page is next filled.
