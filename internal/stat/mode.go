@@ -20,7 +20,7 @@ func mode(c *call) Finisher {
 type modes struct{}
 
 func (*modes) newTally(s Settings) tally.Tally {
-	return &tally.Modes{Table: table.New(s.Kernel, s.Seed, s.Density)}
+	return tally.NewModes(table.New(s.Kernel, s.Seed, s.Density))
 }
 
 func (*modes) compile(in Rows, t tally.Tally, args []*syntax.Expr) Feed {

@@ -38,7 +38,7 @@ func clashError(c *call, clash *tally.Clash) error {
 
 type rates struct{}
 
-func (*rates) newTally(Settings) tally.Tally { return new(tally.Rates) }
+func (*rates) newTally(Settings) tally.Tally { return tally.NewRates() }
 
 func (*rates) compile(in Rows, t tally.Tally, args []*syntax.Expr) Feed {
 	counters, instants, add := in.Numbers(args[0]), in.Instants(args[1]), t.(*tally.Rates).Add

@@ -14,11 +14,12 @@ import (
 
 // Modes counts how often each value came in each group.
 type Modes struct {
+	itemList
+
 	// Table holds each value after its group's number. An item is an id less one.
 	Table *table.Table
 
 	counts    []int64 // by item
-	owners    owners
 	concluded sparse[conclusion]
 
 	// Scratch space.
@@ -34,6 +35,13 @@ const groupPrefix = 4 // bytes
 // A conclusion has a mode for each decimal mark, as the mark decides which of two
 // numbers is less, and is not known until the end.
 type conclusion struct{ point, comma commonest }
+
+// NewModes returns a tally that keeps its values in an empty table.
+func NewModes(values *table.Table) *Modes {
+	t := &Modes{Table: values}
+	t.encodePiece = t.encodeItems
+	return t
+}
 
 // Add folds a batch in.
 func (t *Modes) Add(groups []uint32, values Values) { t.add(groups, values, nil) }
@@ -66,9 +74,9 @@ func (t *Modes) countJoined() {
 	}
 	t.ids = t.Table.Lookup(t.joined.Column(), t.ids)
 	known, items := len(t.counts), t.Table.Len()
-	t.counts, t.owners.groups = grow.Zeroed(t.counts, items), grow.Room(t.owners.groups, items-known)
+	t.counts, t.groups = grow.Zeroed(t.counts, items), grow.Room(t.groups, items-known)
 	for item := known; item < items; item++ {
-		t.owners.groups = append(t.owners.groups, binary.LittleEndian.Uint32(t.Table.Key(uint32(item+1))))
+		t.groups = append(t.groups, binary.LittleEndian.Uint32(t.Table.Key(uint32(item+1))))
 	}
 	for i, times := range t.times {
 		t.counts[t.ids[i]-1] += times
@@ -89,7 +97,7 @@ func (t *Modes) Of(group uint32, mark byte) []byte {
 		return concluded.point.value
 	}
 	var best commonest
-	for _, item := range t.owners.items(group) {
+	for _, item := range t.items(group) {
 		if t.counts[item] >= best.count { // most values need not be loaded
 			best.offer(t.value(item), t.counts[item], mark)
 		}
@@ -141,7 +149,7 @@ func ParseNumber(value []byte, mark byte) (decimal.Decimal, bool) {
 
 // Each is part of Collector.
 func (t *Modes) Each(group uint32, yield func(value []byte, count int64)) {
-	for _, item := range t.owners.items(group) {
+	for _, item := range t.items(group) {
 		yield(t.value(item), t.counts[item])
 	}
 }
@@ -159,36 +167,20 @@ func (t *Modes) Conclude(group uint32, _ int64, sorted iter.Seq2[[]byte, int64])
 	}
 }
 
-// Grow is part of Tally.
-func (t *Modes) Grow(n int) { t.owners.count = n }
-
 // Reset is part of Tally.
 func (t *Modes) Reset() {
 	t.Table.Reset()
 	t.counts = t.counts[:0]
-	t.owners.reset()
+	t.reset()
 	t.concluded.reset()
 }
 
 // Size is part of Tally.
 func (t *Modes) Size() int {
-	return t.Table.Size() + grow.Size(t.counts) + t.owners.size() + t.concluded.size()
+	return t.Table.Size() + grow.Size(t.counts) + t.size() + t.concluded.size()
 }
 
-// Encode is part of Tally.
-func (t *Modes) Encode(dst []byte, groups []uint32) []byte {
-	return t.owners.encode(dst, groups, t.encodePiece)
-}
-
-// Parts is part of Divisible.
-func (t *Modes) Parts(group uint32) int { return t.owners.parts(group) }
-
-// EncodePart is part of Divisible.
-func (t *Modes) EncodePart(dst []byte, group uint32, part int) []byte {
-	return t.owners.encodePart(dst, group, part, t.encodePiece)
-}
-
-func (t *Modes) encodePiece(dst []byte, items []uint32) []byte {
+func (t *Modes) encodeItems(dst []byte, items []uint32) []byte {
 	counts, sizes, _, _ := t.block.sized(len(items))
 	for i, item := range items {
 		counts[i] = t.counts[item]
@@ -198,7 +190,7 @@ func (t *Modes) encodePiece(dst []byte, items []uint32) []byte {
 
 // Merge is part of Tally.
 func (t *Modes) Merge(r *wire.Reader, groups []uint32) {
-	t.owners.eachPiece(r, groups, func(groups []uint32) {
+	t.eachPiece(r, groups, func(groups []uint32) {
 		counts, _, _, _ := t.block.sized(len(groups))
 		r.Counts(counts, len(groups))
 		values := t.values.read(r, len(groups))

@@ -21,7 +21,7 @@ type answer struct {
 // Percentiles appends one of the Shares of each of a run of groups.
 func (b *Quantiles) Percentiles(out *typed.Column, from, to uint32, share int) {
 	if !b.inMultisets && len(b.concluded.items) == 0 {
-		b.loosePercentiles(out, from, to, b.Shares[share])
+		b.flatPercentiles(out, from, to, b.Shares[share])
 		return
 	}
 	if b.answered != from || len(b.answers) != int(to-from)*len(b.Shares) {
@@ -36,13 +36,13 @@ func (b *Quantiles) Percentiles(out *typed.Column, from, to uint32, share int) {
 	}
 }
 
-// loosePercentiles works in integers wherever they are sure not to overflow.
-func (b *Quantiles) loosePercentiles(out *typed.Column, from, to uint32, share decimal.Decimal) {
+// flatPercentiles works in integers wherever they are sure not to overflow.
+func (b *Quantiles) flatPercentiles(out *typed.Column, from, to uint32, share decimal.Decimal) {
 	const mostPlaces, largest = 6, 1 << 40
 	part, _ := share.Scaled(share.Scale())
 	unit := column.Pow10[min(share.Scale(), mostPlaces)]
 	for group := from; group < to; group++ {
-		numbers := b.loose.of(group, b.groups)
+		numbers := b.flat.of(group, b.groups)
 		if len(numbers) == 0 {
 			out.AppendMissing()
 			continue
@@ -181,7 +181,7 @@ func (b *Quantiles) sortedLists(lists []sortedList, group uint32, apart int) []s
 		}
 	}
 	if wide := b.wide.find(group); wide != nil {
-		wide.sweep()
+		wide.sort()
 		list := sortedList{wide: wide.runs}
 		for _, run := range wide.runs {
 			list.counts = append(list.counts, run.count)

@@ -14,20 +14,20 @@ import (
 // Numbers are appended as they come, and now and then sorted and packed into a
 // [chunk]. Merging only copies chunks. When a multiset's chunks have doubled in size
 // they are united, so memory follows the distinct values and not the rows.
-// While groups have few numbers each, there are no multisets: see [looseNumbers].
+// While groups have few numbers each, there are no multisets: see [flatNumbers].
 type Quantiles struct {
 	// Shares are the percentiles wanted, each from 0 to 1.
 	Shares []decimal.Decimal
 
 	groups      int
-	loose       looseNumbers
-	inMultisets bool // the numbers are in multisets, and none is loose
+	flat        flatNumbers
+	inMultisets bool // the numbers are in multisets, and the flat list is empty
 	multisets   []multiset
-	scale       int // of the fresh numbers
+	scale       int // of the unsorted numbers
 	wide        sparse[wideMultiset]
 	held        int // bytes behind the multisets
 
-	floats        *Quantiles // of long floats, once there are any: see floating.go
+	floats        *Quantiles // of long floats, once there are any: see quantiles_floats.go
 	holdsFloating bool
 
 	mostRuns int // in any one multiset's chunks, which take far more room to unite
@@ -38,7 +38,7 @@ type Quantiles struct {
 
 	// Scratch space.
 	ints, counts, merging []int64
-	owners                []uint32
+	mergingGroups         []uint32
 	chunk                 []byte
 	runs                  runs
 	apart                 [mostApart]runs
@@ -47,23 +47,23 @@ type Quantiles struct {
 }
 
 type multiset struct {
-	fresh  []int64
-	packed []byte // chunks, end to end
-	chunks int
-	runs   int // in all its chunks
-	united int // the chunks are united again at twice this size
+	unsorted []int64
+	packed   []byte // chunks, end to end
+	chunks   int
+	runs     int // in all its chunks
+	united   int // the chunks are united again at twice this size
 }
 
 const (
-	mostFresh   = 16 << 10 // numbers in one multiset
-	plentyFresh = 512      // once the multisets together hold more than ampleSize
-	ampleSize   = 32 << 20 // bytes
-	leastChunks = 4        // fewer are not worth uniting before the end
+	maxUnsorted        = 16 << 10 // numbers in one multiset
+	maxUnsortedIfLarge = 512      // once the multisets together hold more than largeSize
+	largeSize          = 32 << 20 // bytes
+	leastChunks        = 4        // fewer are not worth uniting before the end
 )
 
 // Add folds a batch in.
 func (b *Quantiles) Add(groups []uint32, n *column.Numbers) {
-	if !b.inMultisets && b.addLoose(groups, n) {
+	if !b.inMultisets && b.addFlat(groups, n) {
 		return
 	}
 	b.useMultisets()
@@ -76,8 +76,8 @@ func (b *Quantiles) Add(groups []uint32, n *column.Numbers) {
 	}
 	multisets, aligned := b.multisets, n.Scale == b.scale
 	for row, v := range n.Ints[:len(groups)] {
-		if multiset := &multisets[groups[row]]; v > column.Wide && aligned && len(multiset.fresh) < cap(multiset.fresh) {
-			multiset.fresh = append(multiset.fresh, v)
+		if multiset := &multisets[groups[row]]; v > column.Wide && aligned && len(multiset.unsorted) < cap(multiset.unsorted) {
+			multiset.unsorted = append(multiset.unsorted, v)
 		} else if v != column.Missing {
 			b.add(groups[row], n, row)
 		}
@@ -85,13 +85,13 @@ func (b *Quantiles) Add(groups []uint32, n *column.Numbers) {
 }
 
 // forgetGroupZero drops the numbers of rows that must not count.
-func (b *Quantiles) forgetGroupZero() { b.multisets[0].fresh = b.multisets[0].fresh[:0] }
+func (b *Quantiles) forgetGroupZero() { b.multisets[0].unsorted = b.multisets[0].unsorted[:0] }
 
 func (b *Quantiles) add(group uint32, n *column.Numbers, row int) {
 	if v, fits := column.Times(n.Ints[row], column.Pow10[b.scale-n.Scale]); fits { // column.Wide does not
-		b.addFresh(group, v)
+		b.addUnsorted(group, v)
 	} else if code, fits := toFloating(n.At(row)); fits {
-		b.floatMultisets().addFresh(group, code)
+		b.floatMultisets().addUnsorted(group, code)
 	} else {
 		b.addWide(group, wideRun{n.At(row), 1})
 	}
@@ -109,16 +109,16 @@ func (b *Quantiles) floatMultisets() *Quantiles {
 	return b.floats
 }
 
-func (b *Quantiles) addFresh(group uint32, v int64) {
+func (b *Quantiles) addUnsorted(group uint32, v int64) {
 	multiset := &b.multisets[group]
-	if len(multiset.fresh) < cap(multiset.fresh) {
-		multiset.fresh = append(multiset.fresh, v)
+	if len(multiset.unsorted) < cap(multiset.unsorted) {
+		multiset.unsorted = append(multiset.unsorted, v)
 		return
 	}
-	if size := len(multiset.fresh); size >= mostFresh || size >= plentyFresh && b.held > ampleSize {
+	if size := len(multiset.unsorted); size >= maxUnsorted || size >= maxUnsortedIfLarge && b.held > largeSize {
 		b.pack(group)
 	}
-	multiset.fresh = append(roomIn(b, multiset.fresh, 1), v)
+	multiset.unsorted = append(roomIn(b, multiset.unsorted, 1), v)
 }
 
 // roomIn is grow.Room for a slice that counts towards the multisets' size.
@@ -129,20 +129,20 @@ func roomIn[T any](b *Quantiles, s []T, n int) []T {
 	return s
 }
 
-// pack turns a multiset's fresh numbers into a chunk.
+// pack turns a multiset's unsorted numbers into a chunk.
 func (b *Quantiles) pack(group uint32) {
 	multiset := &b.multisets[group]
-	if len(multiset.fresh) > 0 {
-		b.chunk = b.freshChunk(b.chunk[:0], multiset)
+	if len(multiset.unsorted) > 0 {
+		b.chunk = b.chunkOfUnsorted(b.chunk[:0], multiset)
 		b.addChunks(group, b.chunk, 1, len(b.runs.values))
-		multiset.fresh = multiset.fresh[:0]
+		multiset.unsorted = multiset.unsorted[:0]
 	}
 }
 
-func (b *Quantiles) freshChunk(dst []byte, multiset *multiset) []byte {
-	b.ints = grow.Room(b.ints[:0], len(multiset.fresh))
-	radix.SortInts(multiset.fresh, b.ints[:len(multiset.fresh)])
-	b.runs.fromSorted(multiset.fresh)
+func (b *Quantiles) chunkOfUnsorted(dst []byte, multiset *multiset) []byte {
+	b.ints = grow.Room(b.ints[:0], len(multiset.unsorted))
+	radix.SortInts(multiset.unsorted, b.ints[:len(multiset.unsorted)])
+	b.runs.fromSorted(multiset.unsorted)
 	return b.runs.appendChunk(dst, b.scale)
 }
 
@@ -218,14 +218,14 @@ func (b *Quantiles) Grow(n int) {
 // Reset is part of Tally.
 func (b *Quantiles) Reset() {
 	for group, old := range b.multisets {
-		b.multisets[group] = multiset{fresh: old.fresh[:0], packed: old.packed[:0]}
+		b.multisets[group] = multiset{unsorted: old.unsorted[:0], packed: old.packed[:0]}
 	}
-	if b.held > ampleSize || len(b.wide.items) > 0 { // another group gets each multiset, so all would grow to the largest
+	if b.held > largeSize || len(b.wide.items) > 0 { // another group gets each multiset, so all would grow to the largest
 		b.multisets, b.held = nil, 0
 	}
 	b.multisets, b.scale = b.multisets[:0], 0
 	b.groups, b.inMultisets, b.mostRuns, b.answers = 0, false, 0, b.answers[:0]
-	b.loose.reset()
+	b.flat.reset()
 	b.wide.reset()
 	b.concluded.reset()
 	if b.floats != nil {
@@ -239,12 +239,12 @@ func (b *Quantiles) Size() int {
 		return 0
 	}
 	const toUnite = 48 // bytes for each run: two pairs, a value and a count
-	return b.floats.Size() + b.loose.size() + grow.Size(b.multisets) + b.held + b.wide.size() + toUnite*max(b.mostRuns, cap(b.runs.values))
+	return b.floats.Size() + b.flat.size() + grow.Size(b.multisets) + b.held + b.wide.size() + toUnite*max(b.mostRuns, cap(b.runs.values))
 }
 
 // Encode is part of Tally.
 func (b *Quantiles) Encode(dst []byte, groups []uint32) []byte {
-	dst = b.encodeLoose(dst, groups)
+	dst = b.encodeFlat(dst, groups)
 	if !b.inMultisets {
 		return append(dst, 0)
 	}
@@ -255,13 +255,14 @@ func (b *Quantiles) Encode(dst []byte, groups []uint32) []byte {
 	return b.floatMultisets().encodeChunks(append(dst, 1), groups, 0)
 }
 
-// encodeChunks leaves out the fresh numbers of a multiset that has no more than so many.
-func (b *Quantiles) encodeChunks(dst []byte, groups []uint32, loose int) []byte {
+// encodeChunks leaves out the unsorted numbers of a multiset that has no more than skipUpTo,
+// since encodeFlat has written those.
+func (b *Quantiles) encodeChunks(dst []byte, groups []uint32, skipUpTo int) []byte {
 	for _, group := range groups {
-		if multiset := &b.multisets[group]; len(multiset.fresh) <= loose {
+		if multiset := &b.multisets[group]; len(multiset.unsorted) <= skipUpTo {
 			dst = append(wire.AppendUint(dst, multiset.chunks), multiset.packed...)
 		} else {
-			dst = b.freshChunk(append(wire.AppendUint(dst, multiset.chunks+1), multiset.packed...), multiset)
+			dst = b.chunkOfUnsorted(append(wire.AppendUint(dst, multiset.chunks+1), multiset.packed...), multiset)
 		}
 	}
 	return dst
@@ -270,7 +271,7 @@ func (b *Quantiles) encodeChunks(dst []byte, groups []uint32, loose int) []byte 
 // Merge is part of Tally.
 func (b *Quantiles) Merge(r *wire.Reader, groups []uint32) {
 	if r.Version > 1 {
-		b.mergeLoose(r, groups)
+		b.mergeFlat(r, groups)
 		if r.UpTo(1) == 0 {
 			return
 		}

@@ -18,9 +18,10 @@ import (
 // Rates keeps every sample of each group's counter. None can be dropped early, as
 // a later row may fall between any two in time, and show a restart.
 type Rates struct {
+	itemList
+
 	samples   []sample
 	wide      []decimal.Decimal
-	owners    owners
 	concluded sparse[Rise]
 
 	// Scratch space.
@@ -29,6 +30,13 @@ type Rates struct {
 	block        columns
 	counters     column.Numbers
 	instants     []times.Instant
+}
+
+// NewRates returns an empty tally.
+func NewRates() *Rates {
+	t := new(Rates)
+	t.encodePiece = t.encodeItems
+	return t
 }
 
 type sample struct {
@@ -93,7 +101,7 @@ func (r *Rise) Seconds() decimal.Decimal {
 
 // Add folds a batch in. It leaves out rows that lack a counter or a time.
 func (t *Rates) Add(groups []uint32, counters *column.Numbers, instants []times.Instant) {
-	samples, owners := grow.Room(t.samples, len(groups)), grow.Room(t.owners.groups, len(groups))
+	samples, itemGroups := grow.Room(t.samples, len(groups)), grow.Room(t.groups, len(groups))
 	for row, group := range groups {
 		at := instants[row]
 		s := sample{at.Sec, counters.Ints[row], at.Nanos, int32(counters.Scale)}
@@ -103,9 +111,9 @@ func (t *Rates) Add(groups []uint32, counters *column.Numbers, instants []times.
 		if s.counter == column.Wide {
 			s.counter, s.scale = t.hold(counters.At(row))
 		}
-		samples, owners = append(samples, s), append(owners, group)
+		samples, itemGroups = append(samples, s), append(itemGroups, group)
 	}
-	t.samples, t.owners.groups = samples, owners
+	t.samples, t.groups = samples, itemGroups
 }
 
 // hold returns a sample's fields for a number that its column had no integer for.
@@ -130,7 +138,7 @@ func (t *Rates) Of(group uint32) (rise Rise) {
 	if concluded := t.concluded.find(group); concluded != nil {
 		return *concluded
 	}
-	for _, p := range t.sorted(t.owners.items(group)) {
+	for _, p := range t.sorted(t.items(group)) {
 		rise.add(t.samples[p.Value].time(), t.counter(uint32(p.Value)))
 	}
 	return rise
@@ -172,7 +180,7 @@ func (t *Rates) compare(p, q radix.Pair) int {
 
 // Each is part of Collector. A value is eight bytes of seconds, four of nanoseconds, and the counter.
 func (t *Rates) Each(group uint32, yield func(value []byte, count int64)) {
-	for _, item := range t.owners.items(group) {
+	for _, item := range t.items(group) {
 		s := &t.samples[item]
 		t.key = binary.BigEndian.AppendUint64(t.key[:0], uint64(s.seconds+secondsLimit))
 		t.key = sortkey.AppendNumber(binary.BigEndian.AppendUint32(t.key, uint32(s.nanos)), t.counter(item))
@@ -190,36 +198,20 @@ func (t *Rates) Conclude(group uint32, _ int64, sorted iter.Seq2[[]byte, int64])
 	}
 }
 
-// Grow is part of Tally.
-func (t *Rates) Grow(n int) { t.owners.count = n }
-
 // Reset is part of Tally.
 func (t *Rates) Reset() {
 	t.samples, t.wide = t.samples[:0], t.wide[:0]
-	t.owners.reset()
+	t.reset()
 	t.concluded.reset()
 }
 
 // Size is part of Tally.
 func (t *Rates) Size() int {
 	const toSort = 32 // bytes for each sample, as all may be of one group
-	return grow.Size(t.samples) + toSort*len(t.samples) + grow.Size(t.wide) + t.owners.size() + t.concluded.size()
+	return grow.Size(t.samples) + toSort*len(t.samples) + grow.Size(t.wide) + t.size() + t.concluded.size()
 }
 
-// Encode is part of Tally.
-func (t *Rates) Encode(dst []byte, groups []uint32) []byte {
-	return t.owners.encode(dst, groups, t.encodePiece)
-}
-
-// Parts is part of Divisible.
-func (t *Rates) Parts(group uint32) int { return t.owners.parts(group) }
-
-// EncodePart is part of Divisible.
-func (t *Rates) EncodePart(dst []byte, group uint32, part int) []byte {
-	return t.owners.encodePart(dst, group, part, t.encodePiece)
-}
-
-func (t *Rates) encodePiece(dst []byte, items []uint32) []byte {
+func (t *Rates) encodeItems(dst []byte, items []uint32) []byte {
 	seconds, nanos, _, _ := t.block.sized(len(items))
 	for i, item := range items {
 		seconds[i], nanos[i] = t.samples[item].seconds, int64(t.samples[item].nanos)
@@ -229,7 +221,7 @@ func (t *Rates) encodePiece(dst []byte, items []uint32) []byte {
 
 // Merge is part of Tally.
 func (t *Rates) Merge(r *wire.Reader, groups []uint32) {
-	t.owners.eachPiece(r, groups, func(groups []uint32) {
+	t.eachPiece(r, groups, func(groups []uint32) {
 		seconds, nanos, _, _ := t.block.sized(len(groups))
 		r.Ints(seconds, len(groups))
 		r.Counts(nanos, len(groups))

@@ -15,7 +15,7 @@ import (
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
-func newModes() *Modes { return &Modes{Table: table.New(kernel.Portable, 1, table.Compact)} }
+func newModes() *Modes { return NewModes(table.New(kernel.Portable, 1, table.Compact)) }
 
 func valuesOf(texts []string) Values {
 	values := Values{Append: func(dst []byte, row int) []byte { return append(dst, texts[row]...) }}
@@ -114,7 +114,7 @@ func TestRiseIsTheSameOnceSpilled(t *testing.T) {
 // FuzzMergeKeptValues checks that no bytes make a tally panic, and that it can encode whatever it accepts.
 func FuzzMergeKeptValues(f *testing.F) {
 	texts, numbers := valuesOf([]string{"a", "007", "a"}), numbersOf([]string{"1.5", "1e40", "0.12345678901234"})
-	picks, modes, rates := &Picks{Greatest: true}, newModes(), new(Rates)
+	picks, modes, rates := &Picks{Greatest: true}, newModes(), NewRates()
 	picks.Add(inGroupOne(picks, 3), texts, numbers, []Position{{0, 1}, {0, 2}, {1, 0}})
 	modes.Add(inGroupOne(modes, 3), texts)
 	rates.Add(inGroupOne(rates, 3), numbers, []times.Instant{{Sec: 5}, {Sec: 1, Nanos: 7}, {Sec: 9}})
@@ -123,7 +123,7 @@ func FuzzMergeKeptValues(f *testing.F) {
 		f.Add(seed.Encode(nil, one))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		picks, modes, rates := new(Picks), newModes(), new(Rates)
+		picks, modes, rates := new(Picks), newModes(), NewRates()
 		for _, each := range []Tally{picks, modes, rates} {
 			each.Grow(2)
 			each.Merge(wire.NewReader(data), one)

@@ -9,8 +9,8 @@ import (
 
 // A wideMultiset holds a group's numbers that are too long for a chunk.
 type wideMultiset struct {
-	runs  []wideRun
-	swept bool // the runs are in order, with no repeats
+	runs   []wideRun
+	sorted bool // the runs are in order, with no repeats
 }
 
 type wideRun struct {
@@ -21,16 +21,16 @@ type wideRun struct {
 func (b *Quantiles) addWide(group uint32, run wideRun) {
 	multiset := b.wide.need(group)
 	if len(multiset.runs) == cap(multiset.runs) {
-		if len(multiset.runs) >= plentyFresh {
-			multiset.sweep()
+		if len(multiset.runs) >= maxUnsortedIfLarge {
+			multiset.sort()
 		}
 		multiset.runs = roomIn(b, multiset.runs, max(len(multiset.runs), 1))
 	}
-	multiset.runs, multiset.swept = append(multiset.runs, run), false
+	multiset.runs, multiset.sorted = append(multiset.runs, run), false
 }
 
-func (w *wideMultiset) sweep() {
-	if w.swept {
+func (w *wideMultiset) sort() {
+	if w.sorted {
 		return
 	}
 	slices.SortFunc(w.runs, func(a, b wideRun) int { return a.number.Cmp(b.number) })
@@ -42,7 +42,7 @@ func (w *wideMultiset) sweep() {
 			united = append(united, run)
 		}
 	}
-	w.runs, w.swept = united, true
+	w.runs, w.sorted = united, true
 }
 
 // encodeWideMultiset leaves the sorting to whoever reads the multiset in the end.

@@ -7,7 +7,7 @@ const partRuns = 128 << 10
 
 // Parts is part of Divisible.
 func (b *Quantiles) Parts(group uint32) int {
-	if !b.inMultisets && len(b.loose.values) < partRuns {
+	if !b.inMultisets && len(b.flat.values) < partRuns {
 		return 1
 	}
 	most := len(b.unpacked(group))
@@ -18,7 +18,7 @@ func (b *Quantiles) Parts(group uint32) int {
 		most += len(wide.runs)
 	}
 	if b.floats != nil && int(group) < len(b.floats.multisets) {
-		most = max(most, len(b.floats.multisets[group].fresh)+b.floats.multisets[group].runs)
+		most = max(most, len(b.floats.multisets[group].unsorted)+b.floats.multisets[group].runs)
 	}
 	return most/partRuns + 1
 }
@@ -42,6 +42,6 @@ func (b *Quantiles) EncodePart(dst []byte, group uint32, part int) []byte {
 			chunks = (&runs{values: list.values[from:to], counts: list.counts[from:to]}).appendChunk([]byte{1}, list.scale)
 		}
 	}
-	dst = wire.AppendInts(wire.AppendInts(append(dst, 0), []int64{0}), nil) // no numbers are loose
+	dst = wire.AppendInts(wire.AppendInts(append(dst, 0), []int64{0}), nil) // an empty flat list
 	return append(append(append(append(dst, 1), chunks...), wide...), floats...)
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
-// looseNumbers lists the numbers of all groups together, as they came. With
+// flatNumbers lists the numbers of all groups together, as they came. With
 // millions of groups of a few numbers each, a multiset for each would cost far more.
-type looseNumbers struct {
+type flatNumbers struct {
 	groups []uint32
 	values []int64
 
@@ -19,27 +19,27 @@ type looseNumbers struct {
 	ordered []int64
 }
 
-// fewNumbers is the most, for each group, that stay loose in memory or in a block.
+// fewNumbers is the most, for each group, that stay in the flat list in memory or in a block.
 const fewNumbers = 24
 
-// mostLoose bounds the loose numbers of all the groups together.
-const mostLoose = 1 << 22
+// maxFlat bounds the length of the flat list.
+const maxFlat = 1 << 22
 
-func (l *looseNumbers) reset() { l.groups, l.values, l.ends = l.groups[:0], l.values[:0], l.ends[:0] }
+func (l *flatNumbers) reset() { l.groups, l.values, l.ends = l.groups[:0], l.values[:0], l.ends[:0] }
 
-func (l *looseNumbers) size() int {
+func (l *flatNumbers) size() int {
 	return grow.Size(l.groups) + 2*grow.Size(l.values) + grow.Size(l.ends)
 }
 
 // of returns a group's numbers, of so many groups in all.
-func (l *looseNumbers) of(group uint32, groups int) []int64 {
+func (l *flatNumbers) of(group uint32, groups int) []int64 {
 	if len(l.ends) != groups {
 		l.index(groups)
 	}
 	return l.ordered[l.ends[group-1]:l.ends[group]]
 }
 
-func (l *looseNumbers) index(groups int) {
+func (l *flatNumbers) index(groups int) {
 	l.ends, l.ordered = startsOf(l.ends, l.groups, groups), grow.Room(l.ordered[:0], len(l.values))[:len(l.values)]
 	ends, ordered := l.ends, l.ordered
 	for i, group := range l.groups {
@@ -48,11 +48,11 @@ func (l *looseNumbers) index(groups int) {
 	}
 }
 
-// addLoose adds a batch to the loose numbers, unless they would be too many for their
+// addFlat adds a batch to the flat list, unless that would hold too many for its
 // groups or some number does not fit.
-func (b *Quantiles) addLoose(groups []uint32, n *column.Numbers) bool {
-	l := &b.loose
-	if len(l.values)+len(groups) > min(fewNumbers*b.groups, mostLoose) || n.Scale > b.scale && len(l.values) > 0 {
+func (b *Quantiles) addFlat(groups []uint32, n *column.Numbers) bool {
+	l := &b.flat
+	if len(l.values)+len(groups) > min(fewNumbers*b.groups, maxFlat) || n.Scale > b.scale && len(l.values) > 0 {
 		return false
 	}
 	b.scale, l.ends = max(b.scale, n.Scale), l.ends[:0]
@@ -82,22 +82,22 @@ func (b *Quantiles) useMultisets() {
 	}
 	b.inMultisets = true
 	b.Grow(b.groups)
-	for i, group := range b.loose.groups {
-		b.addFresh(group, b.loose.values[i])
+	for i, group := range b.flat.groups {
+		b.addUnsorted(group, b.flat.values[i])
 	}
-	b.loose.reset()
+	b.flat.reset()
 }
 
 // unpacked returns those of a group's numbers that are in no chunk, wide multiset or multiset of floats.
 func (b *Quantiles) unpacked(group uint32) []int64 {
 	if b.inMultisets {
-		return b.multisets[group].fresh
+		return b.multisets[group].unsorted
 	}
-	return b.loose.of(group, b.groups)
+	return b.flat.of(group, b.groups)
 }
 
-// encodeLoose appends a scale, how many numbers each group has loose, and those numbers.
-func (b *Quantiles) encodeLoose(dst []byte, groups []uint32) []byte {
+// encodeFlat appends a scale, how many unpacked numbers each group has, and those numbers.
+func (b *Quantiles) encodeFlat(dst []byte, groups []uint32) []byte {
 	counts, values := b.counts[:0], b.ints[:0]
 	for _, group := range groups {
 		numbers := b.unpacked(group)
@@ -113,19 +113,19 @@ func (b *Quantiles) encodeLoose(dst []byte, groups []uint32) []byte {
 	return wire.AppendInts(wire.AppendInts(wire.AppendUint(dst, b.scale), counts), values)
 }
 
-func (b *Quantiles) mergeLoose(r *wire.Reader, groups []uint32) {
+func (b *Quantiles) mergeFlat(r *wire.Reader, groups []uint32) {
 	numbers := column.Numbers{Scale: r.UpTo(column.MaxScale), Regular: true}
-	b.counts, b.owners = r.Counts(b.counts, len(groups)), b.owners[:0]
+	b.counts, b.mergingGroups = r.Counts(b.counts, len(groups)), b.mergingGroups[:0]
 	for i, count := range b.counts {
-		if int(count) > mostLoose-len(b.owners) {
+		if int(count) > maxFlat-len(b.mergingGroups) {
 			r.Fail()
 			return
 		}
 		for range count {
-			b.owners = append(b.owners, groups[i])
+			b.mergingGroups = append(b.mergingGroups, groups[i])
 		}
 	}
-	b.merging = r.Ints(b.merging, len(b.owners))
+	b.merging = r.Ints(b.merging, len(b.mergingGroups))
 	if numbers.Ints = b.merging; len(numbers.Ints) == 0 {
 		return
 	}
@@ -133,5 +133,5 @@ func (b *Quantiles) mergeLoose(r *wire.Reader, groups []uint32) {
 		r.Fail()
 		return
 	}
-	b.Add(b.owners, &numbers)
+	b.Add(b.mergingGroups, &numbers)
 }
