@@ -126,7 +126,7 @@ func (p *Program) isEmpty(source Texts) Numbers {
 
 // lookUp tests each distinct text of e once.
 func (p *Program) lookUp(e *syntax.Expr, test func(cell []byte) bool) Numbers {
-	answers := remember(p, p.Texts(e), func(cell []byte) int64 {
+	answers := memoize(p, p.Texts(e), func(cell []byte) int64 {
 		if len(cell) == 0 {
 			return column.Missing
 		}

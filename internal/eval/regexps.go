@@ -17,7 +17,7 @@ func (p *Program) match(e *syntax.Expr) Numbers {
 // extract gives the first group of the match or, with no groups, all of it.
 func (p *Program) extract(e *syntax.Expr) Texts {
 	re := setting(p, e.Args[1], pattern.Compile)
-	find := remember(p, p.Texts(e.Args[0]), func(cell []byte) (span [2]uint32) {
+	find := memoize(p, p.Texts(e.Args[0]), func(cell []byte) (span [2]uint32) {
 		if match := re.Find(cell); match != nil {
 			if match = match[min(2, len(match)-2):]; match[0] >= 0 {
 				span = [2]uint32{uint32(match[0]), uint32(match[1])}

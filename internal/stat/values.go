@@ -23,7 +23,7 @@ func compileValues(in Rows, e *syntax.Expr) func() tally.Values {
 		return numberValues(in.Seconds(e))
 	}
 	var cells *batch.Column
-	source := in.Kept(e, in.Read.noteMarks)
+	source := in.WithNotation(e, in.Read.noteMarks)
 	appendCell := func(dst []byte, row int) []byte { return append(dst, cells.Cell(row)...) }
 	return func() tally.Values {
 		cells = source()

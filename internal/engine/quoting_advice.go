@@ -10,8 +10,8 @@ import (
 	"github.com/rowfold/rowfold/internal/syntax"
 )
 
-// quotingAdvice is for a field that no record has. Where the query compares with it,
-// or gives it as one branch of a choice, text was probably meant.
+// quotingAdvice suggests quotes for a field that no record has. Where the query compares
+// with it, as in level = error, or gives it as a branch of an if, text was probably meant.
 func (p *Plan) quotingAdvice(absent field.Field) string {
 	isAbsent := func(e *syntax.Expr) bool { return e.Op == syntax.Field && e.String() == absent.String() }
 	var meansText func(*syntax.Expr) bool

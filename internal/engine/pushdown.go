@@ -8,7 +8,8 @@ import (
 	"github.com/rowfold/rowfold/internal/syntax"
 )
 
-// choices lists the parts of the filter that hold only where a field is one of some names.
+// choices lists the parts of the filter that hold only where a field is one of some names,
+// such as level = 'error', so that a reader can take them into account.
 // With a join there are none, as a field may be the joined table's.
 func (p *Plan) choices() []format.Choice {
 	if p.where.Expr == nil || p.join != nil {

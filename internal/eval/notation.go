@@ -33,7 +33,8 @@ func (p *Program) notationOf(e *syntax.Expr) Notation {
 }
 
 // KeyNotation returns the notation of a key, as far as a flag or another use of its field
-// has settled it. It asks nothing, so that a key is never refused for how it is spelled.
+// has settled it. It raises no question about the mark,
+// so that a key is never refused for how it is spelled.
 func (p *Program) KeyNotation(e *syntax.Expr) Notation {
 	w := p.ask(e, 0)
 	if w == nil {
@@ -43,12 +44,12 @@ func (p *Program) KeyNotation(e *syntax.Expr) Notation {
 	return Notation{Mark: mark, Typed: p.TypedNumbers && w.place >= 0, Mixed: mark == 0 && w.Seen.Has(content.CommaNearby)}
 }
 
-// Kept is like Present. It shows note the cells of each expression that e may give,
-// as the branches of a choice need not share a notation.
-func (p *Program) Kept(e *syntax.Expr, note func(*batch.Column, Notation)) Texts {
+// WithNotation is Present for a caller that keeps cells as text. It calls note with the cells
+// and notation of each expression that e may give, as the branches of a choice may differ.
+func (p *Program) WithNotation(e *syntax.Expr, note func(*batch.Column, Notation)) Texts {
 	if c, ok := choiceOf(e); ok && TypeOf(e) == Text {
-		kept := func(e *syntax.Expr) Texts { return p.Kept(e, note) }
-		return p.chooseTexts(c, kept, kept)
+		branch := func(e *syntax.Expr) Texts { return p.WithNotation(e, note) }
+		return p.chooseTexts(c, branch, branch)
 	}
 	source, notation := p.Present(e), p.notationOf(e)
 	return func() *batch.Column {
