@@ -55,7 +55,7 @@ func (n *Numbers) Adopt(d *batch.Decoded) {
 	n.Places = max(n.Places, d.Scale)
 }
 
-// Forget drops what earlier batches taught.
+// Forget resets the scale and places, which earlier batches raised.
 func (n *Numbers) Forget() { n.Scale, n.Places = 0, 0 }
 
 // At returns the number in a row, which must not be missing.

@@ -83,8 +83,8 @@ func (c choice) gives() Type {
 	return Text
 }
 
-// branchesSeem is Seems for what is not a field. A choice among fields holds what they do.
-func (p *Program) branchesSeem(e *syntax.Expr) Type {
+// apparentTypeOfBranches is Seems for what is not a field. A choice among fields holds what they do.
+func (p *Program) apparentTypeOfBranches(e *syntax.Expr) Type {
 	c, ok := choiceOf(e)
 	if t := TypeOf(e); !ok || t != Text {
 		return t
@@ -126,17 +126,17 @@ func choose[C any](p *Program, c choice, b branches[C]) func() C {
 			}
 			earlier := len(p.Faults)
 			x = first()
-			p.excuse(earlier, func(row int) bool { return !takesFirst[row] })
+			p.dropFaults(earlier, func(row int) bool { return !takesFirst[row] })
 		}
 		earlier := len(p.Faults)
 		y := second()
-		p.excuse(earlier, func(row int) bool { return takesFirst[row] })
+		p.dropFaults(earlier, func(row int) bool { return takesFirst[row] })
 		return b.merge(takesFirst, x, y)
 	}
 }
 
-// excuse drops the faults of some rows, among those found since there were so many.
-func (p *Program) excuse(earlier int, isExcused func(row int) bool) {
+// dropFaults drops the faults of some rows, among those found since there were so many.
+func (p *Program) dropFaults(earlier int, isExcused func(row int) bool) {
 	standing := slices.DeleteFunc(p.Faults[earlier:], func(f Fault) bool { return isExcused(f.Row) })
 	p.Faults = p.Faults[:earlier+len(standing)]
 }

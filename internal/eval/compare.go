@@ -8,21 +8,21 @@ import (
 	"github.com/rowfold/rowfold/internal/times"
 )
 
-// A verdict gives a comparison's truth for less, equal and greater.
-type verdict [3]int64
+// A truthTable gives a comparison's truth for less, equal and greater.
+type truthTable [3]int64
 
-func verdictOf(op syntax.Op) *verdict {
-	return &verdict{
+func verdictOf(op syntax.Op) *truthTable {
+	return &truthTable{
 		truth(op == syntax.Lt || op == syntax.Le || op == syntax.Ne),
 		truth(op == syntax.Eq || op == syntax.Le || op == syntax.Ge),
 		truth(op == syntax.Gt || op == syntax.Ge || op == syntax.Ne),
 	}
 }
 
-func (v *verdict) isOrder() bool { return v[0] != v[2] }
+func (v *truthTable) isOrder() bool { return v[0] != v[2] }
 
-// flipped returns the verdict for the two sides the other way round.
-func (v *verdict) flipped() *verdict { return &verdict{v[2], v[1], v[0]} }
+// flipped returns the truthTable for the two sides the other way round.
+func (v *truthTable) flipped() *truthTable { return &truthTable{v[2], v[1], v[0]} }
 
 const emptyIsMissing = `an empty cell is missing, and equal to nothing: write "is null" or "is not null"`
 
@@ -70,7 +70,7 @@ func (p *Program) flagOrLiteral(e *syntax.Expr) Numbers {
 	return p.test(e)
 }
 
-func (p *Program) compareNumbers(left, right Numbers, v *verdict) Numbers {
+func (p *Program) compareNumbers(left, right Numbers, v *truthTable) Numbers {
 	return p.truths(func(truths []int64) {
 		a, b := left(), right()
 		_, toA, toB, _, fits := commonScale(a, b)
@@ -92,7 +92,7 @@ func (p *Program) compareNumbers(left, right Numbers, v *verdict) Numbers {
 	})
 }
 
-func compareIntegers(truths, a, b []int64, toA, toB int64, v *verdict) {
+func compareIntegers(truths, a, b []int64, toA, toB int64, v *truthTable) {
 	less, equal, greater := v[0], v[1], v[2]
 	a, b = a[:len(truths)], b[:len(truths)]
 	for row := range truths {
@@ -108,7 +108,7 @@ func compareInstants(a, b times.Instant) int {
 	return cmp.Compare(a.Nanos, b.Nanos)
 }
 
-func (p *Program) compareTimes(left, right Instants, v *verdict) Numbers {
+func (p *Program) compareTimes(left, right Instants, v *truthTable) Numbers {
 	return p.truths(func(truths []int64) {
 		a, b := left(), right()
 		for row := range a {

@@ -49,7 +49,7 @@ func (p *Program) quotedValue(quoted *syntax.Expr) *valueReader {
 }
 
 // orderAgainst puts e in order with quoted text. What that text is decides how every cell is read.
-func (p *Program) orderAgainst(e, quoted *syntax.Expr, v *verdict) Numbers {
+func (p *Program) orderAgainst(e, quoted *syntax.Expr, v *truthTable) Numbers {
 	bound := p.quotedValue(quoted)
 	switch {
 	case bound.kind == numberKind && bound.err != nil:
@@ -84,7 +84,7 @@ func isNearlyAddress(text []byte) bool {
 
 // equalTo compares e with quoted text for = or !=. Plain text and numbers, which may
 // be codes such as 007, match only their own bytes. The other kinds match by value too.
-func (p *Program) equalTo(e, quoted *syntax.Expr, v *verdict) Numbers {
+func (p *Program) equalTo(e, quoted *syntax.Expr, v *truthTable) Numbers {
 	wanted := p.quotedValue(quoted)
 	if wanted.kind == timeKind {
 		x := newValueReader(p.markOf(e), p.Zone)
@@ -102,7 +102,7 @@ func (p *Program) equalTo(e, quoted *syntax.Expr, v *verdict) Numbers {
 			return v[truth(string(cell) == quoted.Text)]
 		}
 		x.read(cell)
-		x.liken(wanted.kind)
+		x.coerceTo(wanted.kind)
 		return v[truth(x.kind == wanted.kind && x.compare(&wanted.value) == 0)]
 	})
 }
@@ -136,13 +136,13 @@ func (p *Program) among(e *syntax.Expr, items []*syntax.Expr) Numbers {
 			return found
 		}
 		r.read(cell)
-		r.liken(durationKind)
+		r.coerceTo(durationKind)
 		return values[keyOfValue()]
 	})
 }
 
 // compareFields lets each pair of cells decide how they are compared.
-func (p *Program) compareFields(a, b *syntax.Expr, v *verdict) Numbers {
+func (p *Program) compareFields(a, b *syntax.Expr, v *truthTable) Numbers {
 	x, y := newValueReader(p.markOf(a), p.Zone), newValueReader(p.markOf(b), p.Zone)
 	return p.compareCells(p.Present(a), p.Present(b), func(row int, left, right []byte) int64 {
 		x.read(left)
@@ -153,10 +153,10 @@ func (p *Program) compareFields(a, b *syntax.Expr, v *verdict) Numbers {
 
 // compareValues compares two values of one kind by value. Others are equal only if
 // their bytes are, and have no order. A date that cannot be read might equal one that can.
-func (p *Program) compareValues(row int, a, b *syntax.Expr, x, y *valueReader, v *verdict) int64 {
+func (p *Program) compareValues(row int, a, b *syntax.Expr, x, y *valueReader, v *truthTable) int64 {
 	if x.kind != y.kind {
-		x.liken(y.kind)
-		y.liken(x.kind)
+		x.coerceTo(y.kind)
+		y.coerceTo(x.kind)
 	}
 	isAlike := x.kind == y.kind
 	switch {

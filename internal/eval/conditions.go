@@ -100,7 +100,7 @@ func (p *Program) join(left, right Numbers, decisive int64) Numbers {
 			}
 			truths[row] = v
 		}
-		p.excuse(earlier, func(row int) bool { return truths[row] == decisive })
+		p.dropFaults(earlier, func(row int) bool { return truths[row] == decisive })
 	})
 }
 

@@ -90,12 +90,3 @@ func stepThrough(present []decimal.Decimal, next func(decimal.Decimal) decimal.D
 		}
 	}
 }
-
-// IsBin says whether e gives bins of numbers.
-func IsBin(e *syntax.Expr) bool { return CanFill(e) && !IsBucket(e) }
-
-// BinEdges is Edges for bins.
-func BinEdges(e *syntax.Expr, present []decimal.Decimal) iter.Seq[decimal.Decimal] {
-	edges, _ := Edges(e, nil, slices.SortedFunc(slices.Values(present), decimal.Decimal.Cmp))
-	return edges
-}

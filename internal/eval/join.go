@@ -108,14 +108,14 @@ func (p *Program) joinedCells(from *batch.Column) Texts {
 	}
 }
 
-// joinedWatch says how to read a column of the table. All its cells have been seen,
+// joinedCheck says how to read a column of the table. All its cells have been seen,
 // so no row can add evidence. A mark that they prove wins over the input's flag.
-func (p *Program) joinedWatch(e *syntax.Expr, c *lookup.Column, question content.Question) *watch {
+func (p *Program) joinedCheck(e *syntax.Expr, c *lookup.Column, question content.Question) *fieldCheck {
 	seen := c.Seen()
 	mark := cmp.Or(seen.Mark(), p.Mark)
 	isInDoubt := mark == 0 && seen.Has(content.CommaNearby) || seen.Has(content.EitherMark) && seen.Has(content.Point) && seen.Has(content.Comma)
 	if question&content.AskMark != 0 && isInDoubt {
 		p.MarkDoubt = (seen | content.PointGuessed).Doubt(e.String())
 	}
-	return &watch{p: p, place: -1, Column: content.Column{Seen: seen, Mark: mark, MarkGiven: true, SeenAll: true}}
+	return &fieldCheck{p: p, place: -1, Column: content.Column{Seen: seen, Mark: mark, MarkGiven: true, SeenAll: true}}
 }

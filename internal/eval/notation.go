@@ -28,15 +28,15 @@ func (p *Program) notationOf(e *syntax.Expr) Notation {
 	if TypeOf(e) != Text || e.Op == syntax.Text {
 		return Notation{Mark: '.'}
 	}
-	w := p.ask(e, 0)
+	w := p.checkOf(e, 0)
 	return Notation{Mark: p.markOf(e), Mixed: p.mixesMarks(e), Typed: p.TypedNumbers && w != nil && w.place >= 0}
 }
 
 // KeyNotation returns the notation of a key, as far as a flag or another use of its field
-// has settled it. It raises no question about the mark,
-// so that a key is never refused for how it is spelled.
+// has settled it. It does not have the mark checked, so that
+// a key is never refused for how it is spelled.
 func (p *Program) KeyNotation(e *syntax.Expr) Notation {
-	w := p.ask(e, 0)
+	w := p.checkOf(e, 0)
 	if w == nil {
 		return Notation{Mark: p.Mark}
 	}

@@ -78,7 +78,7 @@ func (p *Program) decode(e *syntax.Expr) Numbers {
 		return p.readNumbers(e, parseEitherMark)
 	}
 	out := p.newNumbers()
-	mark, w, origin := p.markOf(e), p.ask(e, content.AskNumbers), p.markWatch(e)
+	mark, w, origin := p.markOf(e), p.checkOf(e, content.AskNumbers), p.markCheck(e)
 	cellMark := mark
 	parse := func(cell []byte) (decimal.Decimal, error) { return decimal.Parse(cell, cellMark) }
 	var left, rest []uint32
@@ -99,7 +99,7 @@ func (p *Program) decode(e *syntax.Expr) Numbers {
 			}
 			cell, faults := cells.Cell(int(row)), len(p.Faults)
 			p.readNumber(out, int(row), e, cell, parse)
-			if len(p.Faults) > faults && w != nil && w.blames(cell) {
+			if len(p.Faults) > faults && w != nil && w.isMisread(cell) {
 				p.Faults = p.Faults[:faults]
 			}
 		}

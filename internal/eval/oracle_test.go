@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -149,12 +150,13 @@ var logEdges = func() []*big.Rat {
 	return slices.SortedFunc(slices.Values(edges), (*big.Rat).Cmp)
 }()
 
-func TestBinEdges(t *testing.T) {
+func TestEdges(t *testing.T) {
 	for _, c := range []struct{ key, present, want string }{
-		{"bin(a, 0.5)", "1 -0.5 1", "[-0.5 0 0.5 1]"},
-		{"logbin(a)", "20 0.5", "[0.5 1 2 5 10 20]"},
+		{"bin(a, 0.5)", "-0.5 1 1", "[-0.5 0 0.5 1]"},
+		{"logbin(a)", "0.5 20", "[0.5 1 2 5 10 20]"},
 		{"logbin(a)", "-10 -0.5 0 2 10", "[-10 -5 -2 -1 -0.5 0 2 5 10]"},
 		{"logbin(a)", "", "[]"},
+		{"bucket(a, '1m')", "-60 120", "[-60 0 60 120]"},
 	} {
 		e, _ := syntax.ParseExpr(c.key)
 		var present []decimal.Decimal
@@ -162,7 +164,11 @@ func TestBinEdges(t *testing.T) {
 			d, _ := decimal.Parse([]byte(text), 0)
 			present = append(present, d)
 		}
-		if got := fmt.Sprint(slices.Collect(BinEdges(e, present))); got != c.want || !IsBin(e) {
+		edges, err := Edges(e, time.UTC, present)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(slices.Collect(edges)); got != c.want || !CanFill(e) {
 			t.Errorf("%s of %s: got %s, want %s", c.key, c.present, got, c.want)
 		}
 	}

@@ -82,9 +82,9 @@ type Program struct {
 	// Evidence is added to for each of Fields, as batches are read.
 	Evidence []content.Set
 
-	names   []string // of Fields
-	watches []*watch // likewise
-	joined  *joined  // nil without a join
+	names   []string      // of Fields
+	checks  []*fieldCheck // likewise
+	joined  *joined       // nil without a join
 	shared  shared
 	numbers []*column.Numbers
 
@@ -101,7 +101,7 @@ func (p *Program) Load(b *batch.Batch) {
 	if p.Nulls.Empty() {
 		return
 	}
-	for i, w := range p.watches {
+	for i, w := range p.checks {
 		blank(&p.columns[i], func(cell []byte) bool { return p.Nulls.Match(cell, w.Mark) })
 	}
 }
@@ -129,7 +129,7 @@ func (p *Program) Keep(rows []uint32) {
 	p.serial++
 }
 
-// Forget drops what earlier batches taught about the numbers.
+// Forget resets the scales that earlier batches gave the columns of numbers.
 func (p *Program) Forget() {
 	for _, n := range p.numbers {
 		n.Forget()
@@ -190,9 +190,9 @@ func (p *Program) place(e *syntax.Expr) int {
 	if i := slices.Index(p.names, name); i >= 0 {
 		return i
 	}
-	w := p.newWatch(name)
+	w := p.newCheck(name)
 	f.Numeric, f.Mark = p.Nulls.Empty(), w.Mark
-	p.names, p.Fields, p.watches = append(p.names, name), append(p.Fields, f), append(p.watches, w)
+	p.names, p.Fields, p.checks = append(p.names, name), append(p.Fields, f), append(p.checks, w)
 	p.Questions, p.Uses = append(p.Questions, 0), append(p.Uses, 0)
 	if len(p.Evidence) < len(p.names) { // nobody asked for it
 		p.Evidence = append(p.Evidence, 0)

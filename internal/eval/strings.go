@@ -135,8 +135,8 @@ func (p *Program) length(e *syntax.Expr) Numbers {
 	}
 }
 
-// wholes compiles e as whole numbers, which are within column.Limit or else Missing.
-func (p *Program) wholes(e *syntax.Expr) func() []int64 {
+// wholeNumbers compiles e as whole numbers, which are within column.Limit or else Missing.
+func (p *Program) wholeNumbers(e *syntax.Expr) func() []int64 {
 	if _, isWritten := writtenNumber(e); isWritten {
 		p.wholeSetting(e, -batch.MaxRecord<<4, batch.MaxRecord<<4)
 	}
@@ -165,7 +165,7 @@ func (p *Program) wholes(e *syntax.Expr) func() []int64 {
 
 // cutAt is cut for a part that depends on one or two whole numbers. It is missing where they are.
 func (p *Program) cutAt(e *syntax.Expr, numbers []*syntax.Expr, part func(cell []byte, first, second int64) []byte) Texts {
-	source, first, second := p.Texts(e), p.wholes(numbers[0]), p.wholes(numbers[len(numbers)-1])
+	source, first, second := p.Texts(e), p.wholeNumbers(numbers[0]), p.wholeNumbers(numbers[len(numbers)-1])
 	var firsts, seconds []int64
 	parts := p.cut(source, func(cell []byte, row int) []byte {
 		if min(firsts[row], seconds[row]) == column.Missing {

@@ -25,7 +25,8 @@ func share[F ~func() C, C any](p *Program, compiled *map[string]F, e *syntax.Exp
 	return (*compiled)[name]
 }
 
-// oncePerBatch remembers a result. Every use reports its faults anew, as any one of them may be excused.
+// oncePerBatch caches a result. Every use reports its faults anew, as a use in a branch
+// that a row does not take drops that row's.
 func oncePerBatch[C any](p *Program, compute func() C) func() C {
 	var (
 		serial int

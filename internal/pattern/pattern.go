@@ -38,9 +38,6 @@ func Compile(source string) (*Pattern, error) {
 // Names returns the name of each group, or "" if it has none. Group 0 is the whole match.
 func (p *Pattern) Names() []string { return p.general.SubexpNames() }
 
-// IsChain says whether ordinary texts are matched without package regexp.
-func (p *Pattern) IsChain() bool { return p.chain != nil }
-
 // Match says whether the pattern matches somewhere in text.
 func (p *Pattern) Match(text []byte) bool {
 	if result := p.chain.find(text); result != unsure {

@@ -54,7 +54,7 @@ type Rows struct {
 	Read *Reading
 }
 
-// A Reading says what went into a tally.
+// A Reading says what kinds of value went into a tally, and with which decimal marks.
 type Reading uint8
 
 // The bits of a Reading.

@@ -14,7 +14,7 @@ import (
 // A Statistic is a row of the table.
 type Statistic struct {
 	name, alias string
-	// matches, if set, recognises a family of names, which name then only describes.
+	// matches, if set, recognises a family of names, such as p99. Name is then only for messages.
 	matches func(name string) bool
 
 	leastArgs, mostArgs int

@@ -55,8 +55,8 @@ func (r *replay) Next() (lexer.Token, error) {
 	return next, nil
 }
 
-// A flaw is a mistake at an offset within one token.
-type flaw struct {
+// A tokenError is a mistake at an offset within one token.
+type tokenError struct {
 	at  int
 	msg string
 }
@@ -72,9 +72,9 @@ func tokenize(source string) ([]lexer.Token, error) {
 		if rest == "" {
 			return append(tokens, lexer.EOFToken(pos)), nil
 		}
-		kind, size, flaw := scanToken(rest)
-		if flaw != nil {
-			return nil, &Error{source, pos.Offset + flaw.at, flaw.msg}
+		kind, size, bad := scanToken(rest)
+		if bad != nil {
+			return nil, &Error{source, pos.Offset + bad.at, bad.msg}
 		}
 		token := lexer.Token{Type: kind, Value: rest[:size], Pos: pos}
 		if kind == keywordToken || continuesFilter(tokens, token) {
@@ -111,24 +111,24 @@ func nesting(token lexer.Token) int {
 }
 
 // scanToken measures the token that s starts with.
-func scanToken(s string) (kind lexer.TokenType, size int, _ *flaw) {
+func scanToken(s string) (kind lexer.TokenType, size int, _ *tokenError) {
 	r, _ := utf8.DecodeRuneInString(s)
 	switch {
 	case r == '\'':
-		_, size, flaw := unquote(s)
-		return textToken, size, flaw
+		_, size, bad := unquote(s)
+		return textToken, size, bad
 	case isDigit(r) || r == '.' && digitsAt(s, 1) > 0:
-		size, flaw := scanNumber(s)
-		return numberToken, size, flaw
+		size, bad := scanNumber(s)
+		return numberToken, size, bad
 	case r == '"' || r == '[' || field.StartsName(r):
-		_, size, flaw := scanField(s)
+		_, size, bad := scanField(s)
 		switch {
 		case field.IsKeyword(s[:size]):
-			return keywordToken, size, flaw
+			return keywordToken, size, bad
 		case unicode.IsLetter(r) && strings.HasPrefix(strings.TrimLeftFunc(s[size:], unicode.IsSpace), "("):
-			return functionToken, size, flaw
+			return functionToken, size, bad
 		}
-		return fieldToken, size, flaw
+		return fieldToken, size, bad
 	case strings.ContainsRune("+-*/(),", r):
 		return symbolToken, 1, nil
 	case strings.HasPrefix(s, "||"):
@@ -139,10 +139,10 @@ func scanToken(s string) (kind lexer.TokenType, size int, _ *flaw) {
 			return comparisonToken, len(comparison), nil
 		}
 	}
-	return 0, 0, &flaw{0, strayMessage(r)}
+	return 0, 0, &tokenError{0, strayMessage(r)}
 }
 
-func scanNumber(s string) (size int, _ *flaw) {
+func scanNumber(s string) (size int, _ *tokenError) {
 	size = digitsAt(s, 0)
 	if strings.HasPrefix(s[size:], ".") {
 		size += 1 + digitsAt(s, size+1)
@@ -158,23 +158,23 @@ func scanNumber(s string) (size int, _ *flaw) {
 	}
 	if tail := field.NameLength(s[size:]); tail > 0 {
 		if _, err := times.Milliseconds([]byte(s[:size+tail])); err == nil {
-			return 0, &flaw{0, fmt.Sprintf("a duration goes in single quotes: write '%s'", s[:size+tail])}
+			return 0, &tokenError{0, fmt.Sprintf("a duration goes in single quotes: write '%s'", s[:size+tail])}
 		}
-		return 0, &flaw{0, fmt.Sprintf(`%s is not a number: write a field's name in "double quotes" and text in 'single quotes'`, clip(s[:size+tail]))}
+		return 0, &tokenError{0, fmt.Sprintf(`%s is not a number: write a field's name in "double quotes" and text in 'single quotes'`, clip(s[:size+tail]))}
 	}
 	if _, err := decimal.Parse([]byte(s[:size]), '.'); err != nil {
-		return 0, &flaw{0, err.Error()}
+		return 0, &tokenError{0, err.Error()}
 	}
 	return size, nil
 }
 
 // unquote reads the quoted text that s starts with. Inside, a quote is written twice.
-func unquote(s string) (text string, size int, _ *flaw) {
+func unquote(s string) (text string, size int, _ *tokenError) {
 	mark := s[:1]
 	for size = 1; ; size++ {
 		n := strings.Index(s[size:], mark)
 		if n < 0 {
-			return "", 0, &flaw{0, fmt.Sprintf("this %s is never closed (to put one inside quotes, write it twice)", mark)}
+			return "", 0, &tokenError{0, fmt.Sprintf("this %s is never closed (to put one inside quotes, write it twice)", mark)}
 		}
 		if size += n + 1; !strings.HasPrefix(s[size:], mark) {
 			return strings.ReplaceAll(s[1:size-1], mark+mark, mark), size, nil

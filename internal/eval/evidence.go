@@ -14,9 +14,10 @@ import (
 	"github.com/rowfold/rowfold/internal/token"
 )
 
-// A watch checks what the head proposed of one field against every row, and adds
-// what it finds to the program's Evidence. See package content.
-type watch struct {
+// A fieldCheck tests, on every row, what detection guessed of one field from the first rows:
+// its decimal mark, whether it holds times, and whether NA means missing. It adds what it
+// finds to the program's Evidence. See package content.
+type fieldCheck struct {
 	content.Column
 	p     *Program
 	place int // among the program's fields, or -1 for a column of a joined table
@@ -27,71 +28,72 @@ type watch struct {
 	clock   *times.Parser
 }
 
-// ask returns the watch of a field, and notes a question about it. It returns nil for any other expression.
-func (p *Program) ask(e *syntax.Expr, question content.Question) *watch {
+// checkOf returns the check of a field, and records that the result depends on the answer
+// to this question about it. It returns nil for any other expression.
+func (p *Program) checkOf(e *syntax.Expr, question content.Question) *fieldCheck {
 	if e.Op != syntax.Field {
 		return nil
 	}
 	if c := p.joinedColumn(e); c != nil {
-		return p.joinedWatch(e, c, question)
+		return p.joinedCheck(e, c, question)
 	}
 	place := p.place(e)
 	if place < 0 {
 		return nil
 	}
 	p.Questions[place] |= question
-	return p.watches[place]
+	return p.checks[place]
 }
 
-func (p *Program) newWatch(name string) *watch {
-	w := &watch{p: p, place: len(p.watches)}
+func (p *Program) newCheck(name string) *fieldCheck {
+	w := &fieldCheck{p: p, place: len(p.checks)}
 	if i := slices.IndexFunc(p.Columns, func(c content.Column) bool { return c.Name == name }); i >= 0 {
 		w.Column = p.Columns[i]
 	}
 	return w
 }
 
-func (w *watch) add(seen content.Set) {
+func (w *fieldCheck) add(seen content.Set) {
 	if w.place >= 0 {
 		w.p.Evidence[w.place] |= seen
 	}
 }
 
-// markWatches returns the watches of the fields whose decimal marks the cells of e have:
+// markChecks returns the checks of the fields whose decimal marks the cells of e have:
 // e itself, those of each outcome of a choice, or those of the first argument that has any.
-func (p *Program) markWatches(e *syntax.Expr) (watches []*watch) {
-	if w := p.ask(e, content.AskMark); w != nil {
-		return []*watch{w}
+func (p *Program) markChecks(e *syntax.Expr) (checks []*fieldCheck) {
+	if w := p.checkOf(e, content.AskMark); w != nil {
+		return []*fieldCheck{w}
 	}
 	if c, ok := choiceOf(e); ok {
 		for _, outcome := range c.outcomes() {
-			watches = append(watches, p.markWatches(outcome)...)
+			checks = append(checks, p.markChecks(outcome)...)
 		}
-		return watches
+		return checks
 	}
-	for i := 0; watches == nil && i < len(e.Args); i++ {
-		watches = p.markWatches(e.Args[i])
+	for i := 0; checks == nil && i < len(e.Args); i++ {
+		checks = p.markChecks(e.Args[i])
 	}
-	return watches
+	return checks
 }
 
-// markWatch returns the first of markWatches, or nil.
-func (p *Program) markWatch(e *syntax.Expr) *watch {
-	if watches := p.markWatches(e); len(watches) > 0 {
-		return watches[0]
+// markCheck returns the first of markChecks, or nil.
+func (p *Program) markCheck(e *syntax.Expr) *fieldCheck {
+	if checks := p.markChecks(e); len(checks) > 0 {
+		return checks[0]
 	}
 	return nil
 }
 
 // mixesMarks says whether e is made from a field with decimal commas and from one without.
 func (p *Program) mixesMarks(e *syntax.Expr) bool {
-	watches := p.markWatches(e)
-	return slices.ContainsFunc(watches, func(w *watch) bool { return (w.Mark == ',') != (watches[0].Mark == ',') })
+	checks := p.markChecks(e)
+	return slices.ContainsFunc(checks, func(w *fieldCheck) bool { return (w.Mark == ',') != (checks[0].Mark == ',') })
 }
 
 // markOf returns the decimal mark of the cells of e, or 0 if it is not known.
 func (p *Program) markOf(e *syntax.Expr) byte {
-	if w := p.markWatch(e); w != nil {
+	if w := p.markCheck(e); w != nil {
 		return w.Mark
 	}
 	return p.Mark
@@ -100,9 +102,9 @@ func (p *Program) markOf(e *syntax.Expr) byte {
 // Seems is like TypeOf, but it gives Time for a field that holds times.
 func (p *Program) Seems(e *syntax.Expr) Type {
 	if e.Op != syntax.Field {
-		return p.branchesSeem(e)
+		return p.apparentTypeOfBranches(e)
 	}
-	if w := p.ask(e, content.AskTimes); w != nil && w.Seen.OnlyTimes() {
+	if w := p.checkOf(e, content.AskTimes); w != nil && w.Seen.OnlyTimes() {
 		return Time
 	}
 	return Text
@@ -110,7 +112,7 @@ func (p *Program) Seems(e *syntax.Expr) Type {
 
 // withoutMissingWords makes NA and its like missing, if the field is read as one of numbers or times.
 func (p *Program) withoutMissingWords(e *syntax.Expr, source Texts) Texts {
-	w := p.ask(e, content.AskMissing)
+	w := p.checkOf(e, content.AskMissing)
 	if w == nil || !w.WordsMissing() {
 		return source
 	}
@@ -129,25 +131,25 @@ func (p *Program) withoutMissingWords(e *syntax.Expr, source Texts) Texts {
 	}
 }
 
-// decoded says whether an expression reads the field as numbers, and so meets its odd cells anyway.
-func (w *watch) decoded() bool { return w.p.Questions[w.place]&content.AskNumbers != 0 }
+// decoded says whether an expression reads the field as numbers, and so meets the cells that are none anyway.
+func (w *fieldCheck) decoded() bool { return w.p.Questions[w.place]&content.AskNumbers != 0 }
 
-// markIsOpen says whether some cell could still change the field's decimal mark.
-func (w *watch) markIsOpen() bool {
+// markIsUnsettled says whether some cell could still change the field's decimal mark.
+func (w *fieldCheck) markIsUnsettled() bool {
 	return !w.MarkGiven && w.p.Questions[w.place]&content.AskMark != 0 && w.Mark != '.'
 }
 
-// kindIsOpen says whether some cell could still change what the field is taken to hold.
-func (w *watch) kindIsOpen() bool {
+// kindIsUnsettled says whether some cell could still change what the field is taken to hold.
+func (w *fieldCheck) kindIsUnsettled() bool {
 	return !w.SeenAll && !(w.Seen | w.p.Evidence[w.place]).Settles(w.p.Questions[w.place]&^content.AskMark)
 }
 
-// Survey looks at all the rows of the current batch, before any filter, for the fields
-// whose reading they could contradict. A head seldom leaves any such field but those
-// of whole numbers, and there the decoding of the rows that pass does the work.
+// Survey looks at all the rows of the current batch, before any filter, in the fields where
+// they could still disprove a guess. That is rarely any but the decimal mark of a field
+// that has shown only whole numbers, which is checked anyway as the query parses them.
 func (p *Program) Survey(b *batch.Batch, filtered bool) {
-	for i, w := range p.watches {
-		kind, mark := w.kindIsOpen(), w.markIsOpen()
+	for i, w := range p.checks {
+		kind, mark := w.kindIsUnsettled(), w.markIsUnsettled()
 		if w.decoded() && (!filtered || b.NoCommas) || !w.decoded() && w.Seen.Has(content.Text|content.Times) {
 			mark = false
 		}
@@ -164,7 +166,7 @@ func (p *Program) Survey(b *batch.Batch, filtered bool) {
 
 // EndSurvey takes the text in good rows as evidence, now that it is known which were bad.
 func (p *Program) EndSurvey(isBad func(row uint32) bool) {
-	for _, w := range p.watches {
+	for _, w := range p.checks {
 		for _, row := range w.texts {
 			if !isBad(row) {
 				w.add(content.Text)
@@ -175,7 +177,7 @@ func (p *Program) EndSurvey(isBad func(row uint32) bool) {
 	}
 }
 
-func (w *watch) survey(cells *batch.Column, kind bool) {
+func (w *fieldCheck) survey(cells *batch.Column, kind bool) {
 	rows := len(cells.Lens)
 	switch {
 	case cells.Decoded != nil:
@@ -193,16 +195,16 @@ func (w *watch) survey(cells *batch.Column, kind bool) {
 	if len(w.odd) < rows {
 		seen = content.Numbers
 	}
-	rival := byte(',')
+	otherMark := byte(',')
 	if w.Mark == ',' {
-		rival = '.'
+		otherMark = '.'
 	}
 	for _, row := range w.odd {
 		cell := cells.Cell(int(row))
 		switch {
-		case w.isPointedNumber(cell):
+		case w.isNumberWithPoint(cell):
 			seen |= content.Numbers
-		case kind && !w.isTime(cell) || bytes.IndexByte(cell, rival) >= 0:
+		case kind && !w.isTime(cell) || bytes.IndexByte(cell, otherMark) >= 0:
 			holds := content.Of(cell)
 			if holds == content.Text && w.TextIsBad {
 				w.texts = append(w.texts, row)
@@ -214,7 +216,7 @@ func (w *watch) survey(cells *batch.Column, kind bool) {
 		}
 	}
 	switch {
-	case !w.markIsOpen():
+	case !w.markIsUnsettled():
 		seen &^= content.Point | content.Comma | content.EitherMark
 	case w.Mark == ',' && seen.Has(content.Point):
 		seen |= content.Misread
@@ -224,8 +226,8 @@ func (w *watch) survey(cells *batch.Column, kind bool) {
 	w.add(seen)
 }
 
-// isPointedNumber is a short cut for a field of numbers whose decimal point is settled.
-func (w *watch) isPointedNumber(cell []byte) bool {
+// isNumberWithPoint is a short cut for a field of numbers whose decimal point is settled.
+func (w *fieldCheck) isNumberWithPoint(cell []byte) bool {
 	if w.Mark != '.' || w.Seen.Has(content.Times|content.Text) || len(cell) == 0 || !token.IsDigit(cell[len(cell)-1]) {
 		return false
 	}
@@ -234,7 +236,7 @@ func (w *watch) isPointedNumber(cell []byte) bool {
 }
 
 // isTime is a short cut for a field of times: the parser knows their usual shapes at a glance.
-func (w *watch) isTime(cell []byte) bool {
+func (w *fieldCheck) isTime(cell []byte) bool {
 	if !w.Seen.Has(content.Times) || bytes.IndexByte(cell, ':') < 0 {
 		return false
 	}
@@ -246,19 +248,19 @@ func (w *watch) isTime(cell []byte) bool {
 }
 
 // noteGuess records that a number such as 1.250 may have been read with no proof of its mark.
-func (w *watch) noteGuess(n *column.Numbers) {
+func (w *fieldCheck) noteGuess(n *column.Numbers) {
 	if w.Mark == 0 && n.Places >= 3 {
 		w.add(content.PointGuessed)
 	}
 }
 
-// blames says whether the reading, and not the row, is why a cell is no number.
+// isMisread says whether a cell failed as a number because of a wrong guess about its field.
 // The run is then redone or refused, so that the row is never taken for a bad one.
-func (w *watch) blames(cell []byte) bool {
+func (w *fieldCheck) isMisread(cell []byte) bool {
 	holds := content.Of(cell)
 	proof := holds & (content.Point | content.Comma)
 	switch {
-	case w.Mark == ',' && w.markIsOpen() && proof == content.Point:
+	case w.Mark == ',' && w.markIsUnsettled() && proof == content.Point:
 		w.add(proof | content.Misread) // in another order, the rows with commas would be the bad ones
 	case w.Mark == 0 && holds.Has(content.EitherMark):
 		w.add(content.EitherMark | content.Misread) // with a proof of the mark above it, the row would be good

@@ -68,10 +68,10 @@ func kindOf(text string) kind {
 	return r.kind
 }
 
-// A shape is a count of the bytes that tell which readings are worth trying, as a failed one is slow.
-type shape struct{ digits, letters, colons, dots int }
+// byteCounts counts the bytes that tell which parsers are worth trying, as a failed one is slow.
+type byteCounts struct{ digits, letters, colons, dots int }
 
-func shapeOf(text []byte) (s shape) {
+func countBytes(text []byte) (s byteCounts) {
 	for _, b := range text {
 		s.digits += int(truth(token.IsDigit(b)))
 		s.letters += int(truth(b|0x20-'a' < 26))
@@ -87,7 +87,7 @@ func (r *valueReader) read(text []byte) {
 	if len(text) >= len("2026-03-01") && text[4] == '-' && text[7] == '-' && token.IsDigit(text[0]) && r.readTime() {
 		return
 	}
-	s := shapeOf(text)
+	s := countBytes(text)
 	switch {
 	case s.digits == 0 && s.colons < 2:
 	case (s.colons >= 2 || s.dots == 3) && r.readAddress():
@@ -145,8 +145,8 @@ func (r *valueReader) readTime() bool {
 	return true
 }
 
-// liken reads a number as the kind of the other side, if it can be one: an epoch or no time at all.
-func (r *valueReader) liken(other kind) {
+// coerceTo reads a number as the other side's kind, if it can be one: an epoch time, or a duration of zero.
+func (r *valueReader) coerceTo(other kind) {
 	switch {
 	case r.kind != numberKind || r.err != nil:
 	case other == timeKind:
