@@ -18,17 +18,24 @@ import (
 type section struct {
 	title   string
 	entries []entry
+	isFlags bool
 }
 
 type entry struct{ term, text string }
 
-// generalFlags is the section of the flags that are not particular to a command.
-const generalFlags = "General"
+const (
+	arguments    = "Arguments"
+	generalFlags = "General" // those that are not particular to a command
+)
+
+func isGeneral(flag *kong.Flag) bool {
+	return slices.Contains([]string{"help", "version", "verbose", "quiet"}, flag.Name)
+}
 
 // sections lists a command's arguments, then its flags by group, the general ones last,
 // and then any statistics that it takes.
 func sections(model *kong.Application) []section {
-	list := []section{{title: "Arguments"}, {title: "Flags"}, {title: generalFlags}}
+	list := []section{{title: arguments}, {title: "Flags", isFlags: true}, {title: generalFlags, isFlags: true}}
 	for _, argument := range model.Positional {
 		list[0].entries = append(list[0].entries, entry{argument.Summary(), argument.Help})
 	}
@@ -36,15 +43,15 @@ func sections(model *kong.Application) []section {
 		title := "Flags"
 		if flag.Group != nil {
 			title = flag.Group.Title
-		} else if slices.Contains([]string{"help", "version", "verbose", "quiet"}, flag.Name) {
+		} else if isGeneral(flag) {
 			title = generalFlags
 		}
 		i := slices.IndexFunc(list, func(s section) bool { return s.title == title })
 		if i < 0 {
 			i = len(list) - 1
-			list = slices.Insert(list, i, section{title: title})
+			list = slices.Insert(list, i, section{title: title, isFlags: true})
 		}
-		list[i].entries = append(list[i].entries, entry{strings.Replace(flag.String(), "=", " ", 1), flag.Help})
+		list[i].entries = append(list[i].entries, flagEntry(flag))
 	}
 	if slices.ContainsFunc(model.Flags, func(flag *kong.Flag) bool { return flag.Name == "stat" }) {
 		statistics := section{title: "Statistics"}
@@ -54,6 +61,10 @@ func sections(model *kong.Application) []section {
 		list = append(list, statistics)
 	}
 	return slices.DeleteFunc(list, func(s section) bool { return len(s.entries) == 0 })
+}
+
+func flagEntry(flag *kong.Flag) entry {
+	return entry{strings.Replace(flag.String(), "=", " ", 1), flag.Help}
 }
 
 func visibleFlags(model *kong.Application) []*kong.Flag {
@@ -68,13 +79,10 @@ func usage(model *kong.Application) string {
 	return strings.Join(words, " ")
 }
 
-// writeHelp writes a command's help, which leads with its examples.
-func (p Program) writeHelp(w io.Writer, command Command, model *kong.Application) error {
-	const usualWidth, narrowest, widest = 80, 60, 110
-	width, _, _ := term.GetSize(int(os.Stdout.Fd())) // 0 if it is no terminal
-	width = min(max(cmp.Or(width, usualWidth), narrowest), widest)
-
-	list := sections(model)
+// writeHelp writes a command's help, which leads with its examples. The short one fits a screen.
+func (p Program) writeHelp(w io.Writer, command Command, model *kong.Application, short bool) error {
+	const narrowest, widest = 60, 110
+	usualWidth, list := 80, sections(model)
 	if command.Name == "" {
 		commands := section{title: "Commands, each with its own --help"}
 		for _, c := range p.subcommands() {
@@ -82,6 +90,13 @@ func (p Program) writeHelp(w io.Writer, command Command, model *kong.Application
 		}
 		list = slices.Insert(list, 0, commands)
 	}
+	var names []section // of which the short help gives only the terms
+	if short {
+		usualWidth = 100
+		list, names = shorten(model, list)
+	}
+	width, _, _ := term.GetSize(int(os.Stdout.Fd())) // 0 if it is no terminal
+	width = min(max(cmp.Or(width, usualWidth), narrowest), widest)
 
 	var page strings.Builder
 	fmt.Fprintf(&page, "%s\n\nExamples:\n%s\n\nUsage: %s\n", wrap(command.Summary, 0, width), strings.Trim(command.Examples, "\n"), usage(model))
@@ -99,6 +114,13 @@ func (p Program) writeHelp(w io.Writer, command Command, model *kong.Application
 			}
 			fmt.Fprintf(&page, "%-*s%s\n", column, term, wrap(e.text, column, width))
 		}
+	}
+	if short {
+		page.WriteString("\n")
+		for _, s := range names {
+			fmt.Fprintln(&page, wrap(s.title+": "+s.names(), 0, width))
+		}
+		fmt.Fprintf(&page, "`%s --help` lists every flag.\n", model.Name)
 	}
 	_, err := io.WriteString(w, page.String())
 	return err

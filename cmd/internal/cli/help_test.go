@@ -27,7 +27,7 @@ func TestHelpAndManualHaveEveryFlag(t *testing.T) {
 	command := sampleProgram.Commands[0]
 	model := sampleProgram.model(command)
 	var help strings.Builder
-	if err := sampleProgram.writeHelp(&help, command, model); err != nil {
+	if err := sampleProgram.writeHelp(&help, command, model, false); err != nil {
 		t.Fatal(err)
 	}
 	manual := sampleProgram.manual()
@@ -41,6 +41,20 @@ func TestHelpAndManualHaveEveryFlag(t *testing.T) {
 	}
 	if want := `fold\-it \-\-by \(aqa\eb\(aq x.csv`; !strings.Contains(manual, want) {
 		t.Errorf("the manual lacks %s", want)
+	}
+}
+
+func TestShortHelpHasTheEverydayFlags(t *testing.T) {
+	command := sampleProgram.Commands[0]
+	model := sampleProgram.model(command)
+	var help strings.Builder
+	if err := sampleProgram.writeHelp(&help, command, model, true); err != nil {
+		t.Fatal(err)
+	}
+	for _, flag := range model.Flags {
+		if listed := strings.Contains(help.String(), "  "+flagEntry(flag).term+" "); listed != isEveryday(flag) {
+			t.Errorf("--%s is listed: %t", flag.Name, listed)
+		}
 	}
 }
 

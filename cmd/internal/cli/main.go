@@ -60,7 +60,7 @@ func (p Program) Main(args []string) int {
 	runner := command.New()
 	parser := p.Parser(command, runner)
 	if len(args) == 0 && command.Name == "" && IsTerminal(os.Stdin) {
-		args = []string{"--help"}
+		args = []string{"-h"}
 	}
 	if _, err := parser.Parse(args); err != nil {
 		return runner.console().status(Usagef("%w\n`%s --help` lists the flags.", err, parser.Model.Name))
@@ -80,7 +80,7 @@ func (p Program) Parser(command Command, runner Runner) *kong.Kong {
 		})),
 		kong.Vars{"version": p.Name + " " + Version(), "formats": formatNames(), "kernels": strings.Join(kernel.Names(), ", ")},
 		kong.PostBuild(func(k *kong.Kong) error {
-			k.Model.HelpFlag.Help = "Print this help."
+			k.Model.HelpFlag.Help = "Print the everyday flags with -h, or all of them with --help."
 			for _, flag := range k.Model.Flags {
 				if flag.Name == "verbose" {
 					flag.Help, flag.Hidden = command.Verbose, command.Verbose == ""
@@ -88,7 +88,9 @@ func (p Program) Parser(command Command, runner Runner) *kong.Kong {
 			}
 			return nil
 		}),
-		kong.Help(func(_ kong.HelpOptions, ctx *kong.Context) error { return p.writeHelp(ctx.Stdout, command, ctx.Model) }))
+		kong.Help(func(_ kong.HelpOptions, ctx *kong.Context) error {
+			return p.writeHelp(ctx.Stdout, command, ctx.Model, !slices.Contains(ctx.Args, "--help"))
+		}))
 }
 
 // popText returns the next argument byte for byte. Kong's PopValueInto passes it
