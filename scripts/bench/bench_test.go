@@ -7,10 +7,9 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-	"time"
 )
 
-func TestCompareAnswers(t *testing.T) {
+func TestCompareRows(t *testing.T) {
 	for _, test := range []struct {
 		name, ours, theirs string
 		same               bool
@@ -28,41 +27,37 @@ func TestCompareAnswers(t *testing.T) {
 		{"wrong mean", "{a=1.0/1.4/2.0}\n", "{a=1.0/1.2/2.0}\n", false},
 		{"wrong maximum", "{a=1.0/1.2/2.1}\n", "{a=1.0/1.2/2.0}\n", false},
 	} {
-		if err := compareAnswers([]byte(test.ours), []byte(test.theirs)); (err == nil) != test.same {
+		if err := compareRows([]byte(test.ours), []byte(test.theirs)); (err == nil) != test.same {
 			t.Errorf("%s: got %v", test.name, err)
 		}
 	}
-	if compareTallies([]byte("1\n4\n"), []byte(" 5\n")) != nil || compareTallies([]byte("1\n"), []byte("2\n")) == nil {
-		t.Error("tallies are not compared by their sums")
+}
+
+func TestLooserComparisons(t *testing.T) {
+	for _, test := range []struct {
+		compare            func(ours, theirs []byte) error
+		ours, same, differ string
+	}{
+		{compareTotals, "k,n\na,1\nb,4\n", " 5\n", "4\n"},
+		{compareLines, "# a\n| a | 1 |\n", "| a | 1 |\n", "| a | 2 |\n"},
+		{countsAgree(`rows=(\d+)`), "1,500 rows", "rows=1500", "rows=1499"},
+	} {
+		if test.compare([]byte(test.ours), []byte(test.same)) != nil || test.compare([]byte(test.ours), []byte(test.differ)) == nil {
+			t.Errorf("%q should agree with %q, and not with %q", test.ours, test.same, test.differ)
+		}
 	}
 }
 
 func TestReportsPairTheRounds(t *testing.T) {
-	laps := func(name string, walls ...float64) *record {
-		r := &record{Name: name}
-		for _, wall := range walls {
-			r.Laps = append(r.Laps, usage{Wall: wall, Exit: wall})
-		}
-		return r
-	}
-	w := workload{suite: "main", name: "test"}
-	path := filepath.Join(t.TempDir(), "results.json")
-	set := resultSet{w.id(): {
-		Title: "a < b", Target: 4, Rowfold: laps("rowfold", 1, 2, 4),
-		Peers: []*record{laps("Slow", 9, 9, 9), laps("Quick", 3, 8, 8), {Name: "Outpaced", First: usage{Wall: 20}}},
-	}}
-	if err := set.save(path); err != nil {
-		t.Fatal(err)
-	}
-	loaded, err := loadResults(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	results := loaded.of([]workload{w})
-
+	results := []result{{workload: workload{title: "a < b", target: 4}, entrants: []*entrant{
+		{name: "rowfold", rounds: []float64{1, 2, 4}},
+		{name: "Slow", isPeer: true, rounds: []float64{9, 9, 9}},
+		{name: "Quick", isPeer: true, rounds: []float64{3, 8, 8}},
+		{name: "Outpaced", isPeer: true, first: run{wall: 20}},
+	}}}
 	var table strings.Builder
 	printTables(&table, results)
-	if want := "| 2.00 s (1.00) | Quick 8.00 s (3.00) | **3.00×** | 4×, missed |"; !strings.Contains(table.String(), want) {
+	if want := "| 2.00 s (1.00) | 0 MiB | Quick 8.00 s (3.00) | 0 MiB | **3.00×** | 4×, missed |"; !strings.Contains(table.String(), want) {
 		t.Errorf("the table lacks %q:\n%s", want, &table)
 	}
 	var chart struct {
@@ -75,51 +70,29 @@ func TestReportsPairTheRounds(t *testing.T) {
 
 // Here cat stands in for rowfold, so the answer is the input itself.
 func TestRaceChecksAnswers(t *testing.T) {
-	right, wrong := &peer{name: "Right"}, &peer{name: "Wrong"}
-	tr := track{
-		store:  store{dir: t.TempDir(), scale: 1, rowfold: "cat"},
-		rounds: 1,
-		once:   time.Minute,
-		peers:  map[*peer]installation{right: {command: []string{"cat"}}, wrong: {command: []string{"head"}}},
-	}
-	w := workload{input: rewritten(metrics.withRows(minRows), "quoted", quoteCells), rivals: []rival{{right, []string{"FILE"}}, goEntry()}}
-	if err := tr.generateAll(t.Context(), []workload{w}); err != nil {
+	s := &settings{store: store{dir: t.TempDir(), scale: 1, rowfold: "cat"}, rounds: 1}
+	w := workload{input: metrics.withRows(minRows), question: question{args: "FILE", commandOnly: true, peers: spellings{goEntry: "FILE"}}}
+	if err := s.generateAll(t.Context(), []workload{w}); err != nil {
 		t.Fatal(err)
 	}
-	r, err := tr.race(t.Context(), w)
-	if err != nil || len(r.Peers) != 1 || len(r.Rowfold.Laps) == 0 || len(r.Peers[0].Laps) != len(r.Rowfold.Laps) {
+	r, err := s.race(t.Context(), w, s.entrants(w, map[*peer][]string{goEntry: {"cat"}}))
+	if err != nil || len(r.entrants) != 2 || len(r.entrants[0].rounds) == 0 || len(r.fastestPeer().rounds) != len(r.entrants[0].rounds) {
 		t.Errorf("got %+v, %v", r, err)
 	}
-	w.rivals = []rival{{wrong, []string{"FILE"}}}
-	if _, err := tr.race(t.Context(), w); err == nil || !strings.Contains(err.Error(), "1000 rows against 9") {
+	_, err = s.race(t.Context(), w, s.entrants(w, map[*peer][]string{goEntry: {"head"}}))
+	if err == nil || !strings.Contains(err.Error(), "1000 rows against 9") {
 		t.Errorf("a wrong peer gave %v", err)
 	}
 }
 
-func TestSlowProgramsRunOnce(t *testing.T) {
-	cat := &peer{name: "cat"}
-	tr := track{store: store{dir: t.TempDir(), scale: 1, rowfold: "cat"}, rounds: 1, peers: map[*peer]installation{cat: {command: []string{"cat"}}}}
-	w := workload{input: metrics.withRows(minRows), rivals: []rival{{cat, []string{"FILE"}}}}
-	if err := tr.generateAll(t.Context(), []workload{w}); err != nil {
-		t.Fatal(err)
-	}
-	r, err := tr.race(t.Context(), w)
-	if err != nil || len(r.Peers[0].Laps) != 0 || !strings.Contains(r.summary(), "(one run)") {
-		t.Errorf("got %+v, %v", r, err)
-	}
-}
-
-func TestKeyRowsAreChecked(t *testing.T) {
-	const rows = 20
-	right := []byte("key,total\n")
-	for key := range int64(rows) {
-		right = append(appendKeyRow(right, key, rows), '\n')
-	}
-	if err := checkAllKeys(right, rows); err != nil {
-		t.Error(err)
-	}
-	if checkAllKeys(right[:len(right)-3], rows) == nil || checkAllKeys(append(right, "k,1\n"...), rows) == nil || checkTopKeys(right, rows) == nil {
-		t.Error("a wrong answer passed")
+func TestEveryPeerCanReadItsInput(t *testing.T) {
+	for _, w := range workloads {
+		words(w.args) // panics on a stray quote
+		for p, spelling := range w.peers {
+			if args := strings.Join(p.args(spelling, w.input.tables[p]), " "); !strings.Contains(args, "FILE") {
+				t.Errorf("%s: %s is given no input: %s", w.name, p.name, args)
+			}
+		}
 	}
 }
 
@@ -131,7 +104,7 @@ func TestClockWaitsForOrphans(t *testing.T) {
 		t.Fatal(err)
 	}
 	c := command{dir: t.TempDir(), words: []string{"sh", "-c", "(sleep 0.1; touch done) >/dev/null 2>&1 &"}}
-	if _, _, err := c.run(t.Context(), nil); err != nil {
+	if _, err := c.run(t.Context(), false); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := os.Stat(filepath.Join(c.dir, "done")); err != nil {

@@ -26,10 +26,10 @@ svg { --page: #fff; --ink: #1f2328; --faint: #59636e; --bar: #2f81f7 }
 // drawChart draws, as SVG, each result's ratio to its fastest peer.
 func drawChart(results []result) []byte {
 	results = slices.DeleteFunc(slices.Clone(results), func(r result) bool { return r.fastestPeer() == nil })
-	ratio := func(r result) float64 { return r.fastestPeer().over(r.Rowfold, wallTime) }
+	ratio := func(r result) float64 { return r.ratio(r.fastestPeer()) }
 	largest := 1.0
 	for _, r := range results {
-		largest = max(largest, ratio(r), r.Target)
+		largest = max(largest, ratio(r), r.target)
 	}
 	x := func(ratio float64) float64 { return barsLeft + barsWidth*ratio/largest }
 	bottom := barsTop + rowHeight*len(results)
@@ -46,11 +46,11 @@ func drawChart(results []result) []byte {
 		svg = fmt.Appendf(svg, `<text x="%d" y="%d" text-anchor="end">%s</text>
 <rect class="bar" x="%d" y="%d" width="%.1f" height="16" rx="2"/>
 <text x="%.1f" y="%d"><tspan class="strong">%.1f×</tspan> <tspan class="faint">%s</tspan></text>
-`, barsLeft-10, y+17, html.EscapeString(r.Title),
+`, barsLeft-10, y+17, html.EscapeString(r.title),
 			barsLeft, y+5, x(ratio(r))-barsLeft,
-			x(max(ratio(r), r.Target))+8, y+17, ratio(r), html.EscapeString(r.fastestPeer().Name))
-		if r.Target > 0 {
-			svg = fmt.Appendf(svg, "<path class=\"target\" d=\"M%.1f %d v20\"/>\n", x(r.Target), y+3)
+			x(max(ratio(r), r.target))+8, y+17, ratio(r), html.EscapeString(r.fastestPeer().name))
+		if r.target > 0 {
+			svg = fmt.Appendf(svg, "<path class=\"target\" d=\"M%.1f %d v20\"/>\n", x(r.target), y+3)
 		}
 	}
 	return fmt.Appendf(svg, "<path class=\"level\" d=\"M%.1f %d V%d\"/>\n</svg>\n", x(1), barsTop, bottom)

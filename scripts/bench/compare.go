@@ -21,9 +21,9 @@ const challengeMean = 2
 
 var challengeEntry = regexp.MustCompile(`(.*?)=(-?[\d.]+)/(-?[\d.]+)/(-?[\d.]+)(?:, |$)`)
 
-// compareAnswers checks that two outputs hold the same rows, in any order.
+// compareRows checks that two outputs hold the same rows, in any order.
 // Each is CSV with a header, or the challenge's {key=min/mean/max, ...}.
-func compareAnswers(ours, theirs []byte) error {
+func compareRows(ours, theirs []byte) error {
 	if !isChallenge(ours) && sameInOrder(ours, theirs) {
 		return nil
 	}
@@ -113,21 +113,41 @@ func sameCell(a, b string, slack float64) bool {
 	return math.Abs(x-y) <= slack+tolerance*math.Abs(x)
 }
 
-// compareTallies checks that two lists of counts have the same sum: the
-// programs need not cut their ranges at the same lines.
-func compareTallies(ours, theirs []byte) error {
+// compareTotals checks that the counts that end each line have the same sum.
+func compareTotals(ours, theirs []byte) error {
 	var sums [2]int
 	for i, answer := range [][]byte{ours, theirs} {
-		for word := range bytes.FieldsSeq(answer) {
-			n, err := strconv.Atoi(string(word))
-			if err != nil {
-				return err
-			}
+		for line := range bytes.Lines(answer) {
+			n, _ := strconv.Atoi(string(bytes.TrimSpace(line[bytes.LastIndexByte(line, ',')+1:]))) // a header counts as 0
 			sums[i] += n
 		}
 	}
-	if sums[0] != sums[1] {
+	if sums[0] != sums[1] || sums[0] == 0 {
 		return fmt.Errorf("a total of %d against %d", sums[0], sums[1])
 	}
 	return nil
+}
+
+// compareLines checks that our output has every line of theirs.
+func compareLines(ours, theirs []byte) error {
+	for line := range bytes.Lines(theirs) {
+		if !bytes.Contains(ours, line) {
+			return fmt.Errorf("rowfold lacks the line %q", line)
+		}
+	}
+	return nil
+}
+
+// countsAgree compares overviews, which share little but the count of rows. The pattern finds the peer's.
+func countsAgree(pattern string) func(ours, theirs []byte) error {
+	return func(ours, theirs []byte) error {
+		count := regexp.MustCompile(pattern).FindSubmatch(theirs)
+		if count == nil {
+			return fmt.Errorf("no count of rows in %.80q", theirs)
+		}
+		if !bytes.Contains(bytes.ReplaceAll(ours, []byte(","), nil), count[1]) {
+			return fmt.Errorf("rowfold does not count %s rows", count[1])
+		}
+		return nil
+	}
 }

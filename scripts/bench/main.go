@@ -1,16 +1,13 @@
-// Command bench races rowfold against its peers and prints a Markdown table.
+// Command bench races rowfold against its peers and prints Markdown tables.
 //
-//	go run ./scripts/bench                      the main suite
-//	go run ./scripts/bench -suite shapes        inputs off the tuned path
-//	go run ./scripts/bench -kernel avx2         the AVX2 kernel too, in the same rounds
-//	go run ./scripts/bench -only csv -scale 0.1 a quick look
-//	go run ./scripts/bench -chart speed.svg     draw the saved results
+//	go run ./scripts/bench                          every row of workloads.go
+//	go run ./scripts/bench -only csv -scale 0.1     a quick look
+//	go run ./scripts/bench -kernel avx2 -rounds 9   as on a processor without AVX-512
+//	go run ./scripts/bench -against OLD -with none  against another rowfold alone
 //
 // Whole processes are timed, in turns, and their answers are compared. A ratio
-// is the median of the round-by-round ratios. The peers' commands come from
-// PEER_C, PEER_GO, PEER_DUCKDB, PEER_PYTHON (with Polars) and PEER_PARALLEL,
-// or else from PATH. Two more are optional: PEER_SKETCH, a bare AVX2 loop over
-// the challenge, and PEER_ROWFOLD, an earlier release. Inputs are generated on first use, and kept.
+// is the median of the round-by-round ratios. peers.go names the environment
+// variables that hold the peers' commands. Inputs are generated on first use, and kept.
 package main
 
 import (
@@ -21,52 +18,49 @@ import (
 	"log"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"syscall"
-	"time"
 
-	"github.com/google/renameio/v2"
-
-	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/worker"
 )
 
 type settings struct {
-	rowfold, dir             string
-	suite, only              string
-	stations413, stations10k string
-	chart                    string
-	scale                    float64
-	rounds                   int
-	once                     time.Duration
-	kernel                   kernel.Kernel
-	inflate                  string
-	generate, saved          bool
+	store
+	against, kernel, chart string
+	only, with             regexp.Regexp
+	rounds                 int
+	generateOnly           bool
+	kernels                []string // those that can run here, the fastest first
 }
 
 func main() {
+	worker.Main()
 	log.SetFlags(0)
 	log.SetPrefix("bench: ")
+	if len(os.Args) > 1 && libraryCalls[os.Args[1]] != nil {
+		if err := callLibrary(os.Args[1], os.Args[2:]); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
+
 	var s settings
+	all := regexp.MustCompile("")
 	flag.StringVar(&s.rowfold, "rowfold", "bin/rowfold", "the `binary` to race")
-	flag.StringVar(&s.dir, "dir", ".cache/bench", "the `directory` for inputs and results")
-	flag.StringVar(&s.suite, "suite", "", "`names` with commas between: main, shapes, functions, statistics, shaping, formats, compressed, growth, spill or all (default main, or all with -only)")
-	flag.StringVar(&s.only, "only", "", "run the workloads whose suite/name matches this `regexp`")
-	flag.StringVar(&s.stations413, "stations-413", "", "a `file` of name;mean lines to replace the 413 built-in names")
-	flag.StringVar(&s.stations10k, "stations-10k", "", "a `file` of name;mean lines to replace the 10,000 built-in names")
-	flag.StringVar(&s.chart, "chart", "", "only draw the saved results into this SVG `file`")
-	flag.Float64Var(&s.scale, "scale", 1, "multiply row counts by this")
+	flag.StringVar(&s.against, "against", "", "another rowfold `binary` to race it against, such as the last release")
+	flag.TextVar(&s.only, "only", all, "run only the workloads whose name matches this `regexp`")
+	flag.TextVar(&s.with, "with", all, "run only the peers and library calls whose name matches this `regexp`")
 	flag.IntVar(&s.rounds, "rounds", 5, "timed rounds, after one that warms up and checks the answers")
-	flag.DurationVar(&s.once, "once", 10*time.Second, "a program whose first run takes longer than this is not run again")
-	flag.TextVar(&s.kernel, "kernel", kernel.Auto, "also time rowfold on this `kernel`, where a workload has none of its own")
-	flag.StringVar(&s.inflate, "inflate", "", "only unpack this gzip `file`, as the yardstick of the gzip workload")
-	flag.BoolVar(&s.generate, "generate", false, "only generate the inputs")
-	flag.BoolVar(&s.saved, "saved", false, "only print the saved results")
+	flag.StringVar(&s.kernel, "kernel", "", "rowfold's `kernel`, where a workload names none")
+	flag.Float64Var(&s.scale, "scale", 1, "multiply row counts by this")
+	flag.StringVar(&s.dir, "dir", ".cache/bench", "the `directory` for inputs")
+	flag.StringVar(&s.stations, "stations", "", "a `directory` whose stations-413.txt and stations-10k.txt replace rowfold's own names")
+	flag.StringVar(&s.chart, "chart", "", "also draw the ratios into this SVG `file`")
+	flag.BoolVar(&s.generateOnly, "generate", false, "only generate the inputs")
 	flag.Parse()
 	if flag.NArg() > 0 {
-		log.Fatalf("unexpected argument %q: pick workloads with -suite or -only", flag.Arg(0))
+		log.Fatalf("unexpected argument %q: pick workloads with -only", flag.Arg(0))
 	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -77,98 +71,56 @@ func main() {
 	}
 }
 
-func (s settings) run(ctx context.Context) error {
-	if s.inflate != "" {
-		return inflate(s.inflate)
-	}
-	if s.rounds < 1 || !(s.scale > 0) {
-		return errors.New("-rounds and -scale must be above zero")
-	}
-	chosen, err := s.choose()
-	if err != nil {
-		return err
-	}
-	// Each scale has its own file, so a quick look never replaces a full run.
-	savedPath := filepath.Join(s.dir, fmt.Sprintf("results-scale-%g.json", s.scale))
-	saved, err := loadResults(savedPath)
-	if err != nil {
-		return err
-	}
-	if !s.saved && s.chart == "" {
-		return s.raceAll(ctx, chosen, saved, savedPath)
-	}
-
-	results := saved.of(chosen)
+// run races every chosen workload, even after one fails.
+func (s *settings) run(ctx context.Context) (err error) {
+	chosen := slices.DeleteFunc(slices.Clone(workloads), func(w workload) bool { return !s.only.MatchString(w.name) })
 	switch {
-	case len(results) == 0:
-		return fmt.Errorf("%s holds no results for these workloads: run them first", savedPath)
-	case s.chart != "":
-		return renameio.WriteFile(s.chart, drawChart(results), 0o644)
+	case s.rounds < 1 || !(s.scale > 0):
+		return errors.New("-rounds and -scale must be above zero")
+	case len(chosen) == 0:
+		return fmt.Errorf("no workload matches %q: scripts/bench/workloads.go lists them", &s.only)
 	}
-	printTables(os.Stdout, results)
-	return nil
-}
-
-func (s settings) choose() ([]workload, error) {
-	only, err := regexp.Compile(s.only)
-	if err != nil {
-		return nil, fmt.Errorf("-only: %w", err)
-	}
-	suite := s.suite
-	if suite == "" && s.only == "" {
-		suite = "main"
-	}
-	chosen := slices.DeleteFunc(workloads(s.stations413, s.stations10k), func(w workload) bool {
-		inSuite := suite == "" || suite == "all" || slices.Contains(strings.Split(suite, ","), w.suite)
-		return !inSuite || !only.MatchString(w.id())
-	})
-	if len(chosen) == 0 {
-		return nil, fmt.Errorf("no workload matches -suite %q -only %q", s.suite, s.only)
-	}
-	return chosen, nil
-}
-
-// raceAll runs every workload, even after one fails, and saves as it goes.
-func (s settings) raceAll(ctx context.Context, chosen []workload, saved resultSet, savedPath string) error {
-	rowfold, err := locate(s.rowfold)
-	if err != nil {
+	if s.rowfold, err = locate(s.rowfold); err != nil {
 		return fmt.Errorf("%w: run make build first", err)
 	}
-	inputs := store{dir: s.dir, scale: s.scale, rowfold: rowfold}
-	if err := inputs.generateAll(ctx, chosen); err != nil || s.generate {
+	if s.against != "" {
+		if s.against, err = locate(s.against); err != nil {
+			return err
+		}
+	}
+	if err := s.generateAll(ctx, chosen); err != nil || s.generateOnly {
 		return err
 	}
 	if err := adoptOrphans(); err != nil {
 		return err
 	}
-	if _, err := s.kernel.Resolve(); err != nil {
-		return err
-	}
-	log.Print(describeMachine())
-	t := track{store: inputs, rounds: s.rounds, once: s.once, kernel: s.kernel, peers: findPeers(ctx, chosen)}
 
+	if s.kernels = usableKernels(ctx, s.rowfold); len(s.kernels) == 0 {
+		return fmt.Errorf("%s fails on one row of the challenge", s.rowfold)
+	}
+	installed := findPeers(ctx, chosen, &s.with)
+	var results []result
 	var failures []error
 	for _, w := range chosen {
-		if _, err := w.kernel.Resolve(); err != nil {
-			log.Printf("%s: skipped: %v", w.id(), err)
+		if w.kernel != "" && !slices.Contains(s.kernels, w.kernel) {
+			log.Printf("%s: skipped: rowfold cannot run the %s kernel here", w.name, w.kernel)
 			continue
 		}
-		r, err := t.race(ctx, w)
-		switch {
-		case ctx.Err() != nil:
+		r, err := s.race(ctx, w, s.entrants(w, installed))
+		if ctx.Err() != nil {
 			return context.Cause(ctx)
-		case err != nil:
-			log.Printf("%s: failed", w.id())
-			failures = append(failures, fmt.Errorf("%s: %w", w.id(), err))
-			delete(saved, w.id())
-		default:
-			log.Printf("%s: %s", w.id(), r.summary())
-			saved[w.id()] = r
 		}
-		if err := saved.save(savedPath); err != nil {
-			return err
+		if err != nil {
+			log.Printf("%s: failed", w.name)
+			failures = append(failures, fmt.Errorf("%s: %w", w.name, err))
+			continue
 		}
+		log.Printf("%s: %s", w.name, r.summary())
+		results = append(results, r)
 	}
-	printTables(os.Stdout, saved.of(chosen))
+	printTables(os.Stdout, results)
+	if s.chart != "" {
+		failures = append(failures, os.WriteFile(s.chart, drawChart(results), 0o644))
+	}
 	return errors.Join(failures...)
 }

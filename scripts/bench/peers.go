@@ -9,9 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mattn/go-shellwords"
@@ -23,90 +22,97 @@ type peer struct {
 	setting string   // the environment variable that holds its command
 	command string   // the command if that is unset
 	version []string // arguments that print its version, if it has one
+
+	// args returns the arguments that put a question's spelling to a table.
+	args func(spelling, table string) []string
+	// selfTimed says that it writes its time in seconds to standard error.
+	selfTimed bool
 }
 
 var (
-	cPeer       = &peer{"C", "PEER_C", "c-1brc", nil}
-	goPeer      = &peer{"Go", "PEER_GO", "go-1brc", nil}
-	duckDBPeer  = &peer{"DuckDB", "PEER_DUCKDB", "duckdb", []string{"--version"}}
-	polarsPeer  = &peer{"Polars", "PEER_PYTHON", "python3", []string{"-c", "import polars; print(polars.__version__)"}}
-	gnuParallel = &peer{"GNU parallel", "PEER_PARALLEL", "parallel", []string{"--version"}}
+	cEntry      = &peer{name: "C", setting: "PEER_C", command: "c-1brc", args: plainArgs}
+	goEntry     = &peer{name: "Go", setting: "PEER_GO", command: "go-1brc", args: plainArgs}
+	goAccess    = &peer{name: "GoAccess", setting: "PEER_GOACCESS", command: "goaccess", version: []string{"--version"}, args: plainArgs}
+	gnuParallel = &peer{name: "GNU parallel", setting: "PEER_PARALLEL", command: "parallel", version: []string{"--version"}, args: plainArgs}
+	oneByOne    = &peer{name: "One by one", command: "sh", args: plainArgs}
+	duckDB      = &peer{name: "DuckDB", setting: "PEER_DUCKDB", command: "duckdb", version: []string{"--version"}, args: duckDBArgs}
+	polars      = &peer{
+		name: "Polars", setting: "PEER_PYTHON", command: "python3", args: polarsArgs,
+		version: []string{"-c", "import polars; print(polars.__version__)"},
+	}
+	// The command is a Node.js that can load the package chdb, which is ClickHouse as a library.
+	clickHouse = &peer{
+		name: "ClickHouse", setting: "PEER_NODE", command: "node", args: clickHouseArgs, selfTimed: true,
+		version: []string{"-p", "require('chdb').query('SELECT version()', 'TSV')"},
+	}
 
-	sketchPeer     = &peer{"AVX2 sketch", "PEER_SKETCH", "avx2-sketch", nil}
-	earlierRowfold = &peer{"earlier rowfold", "PEER_ROWFOLD", "rowfold-earlier", []string{"--version"}}
-	inflatePeer    = &peer{"inflate alone", "PEER_INFLATE", strconv.Quote(os.Args[0]), nil} // this program
+	peers = []*peer{cEntry, goEntry, duckDB, polars, clickHouse, goAccess, gnuParallel, oneByOne}
 )
 
-// A rival is a peer with the arguments for one workload. FILE stands for the input.
-type rival struct {
-	*peer
-	args []string
+func plainArgs(spelling, _ string) []string { return words(spelling) }
+
+// words splits one of this program's own constants as a shell would.
+func words(line string) []string {
+	list, err := shellwords.Parse(line)
+	if err != nil {
+		panic(fmt.Sprintf("%s: %v", line, err))
+	}
+	return list
 }
 
-func cEntry() rival  { return rival{cPeer, []string{"FILE", strconv.Itoa(runtime.GOMAXPROCS(0))}} }
-func goEntry() rival { return rival{goPeer, []string{"FILE"}} }
-
-func duckDB(sql string) rival { return duckDBAfter("", sql) }
-
-// duckDBAfter prints with COPY, which is quicker than the shell's own output.
-func duckDBAfter(settings, sql string) rival {
-	return rival{duckDBPeer, []string{"-c", settings + "COPY (" + sql + ") TO '/dev/stdout' (FORMAT csv, HEADER)"}}
+// duckDBArgs prints with COPY, which is quicker than the shell's own output.
+func duckDBArgs(sql, table string) []string {
+	query := strings.LastIndex(sql, ";") + 1
+	return []string{"-c", sql[:query] + "COPY (" + strings.ReplaceAll(sql[query:], "TABLE", table) + ") TO '/dev/stdout' (FORMAT csv, HEADER)"}
 }
 
-// polars runs a lazy frame on the streaming engine. In it, c is pl.col.
-func polars(frame string) rival {
-	return rival{polarsPeer, []string{"-c", "import sys, polars as pl; c = pl.col; (" + frame + ").collect(engine='streaming').write_csv(sys.stdout)"}}
+func polarsArgs(methods, table string) []string {
+	return []string{"-c", "import sys, polars as pl; c = pl.col; (" + table + methods + ").collect(engine='streaming').write_csv(sys.stdout)"}
 }
 
-// An installation is a peer as found on this machine.
-type installation struct {
-	command []string
-	version string
+// clickHouseArgs starts the clock once the library has loaded, which a server would do only once.
+func clickHouseArgs(sql, table string) []string {
+	const script = `const session = new (require('chdb').Session)(); session.query('SELECT 1')
+		const start = performance.now()
+		require('fs').writeFileSync(1, session.query(process.argv[1], 'CSVWithNames'))
+		console.error((performance.now() - start) / 1000); session.cleanup()`
+	return []string{"-e", script, strings.ReplaceAll(sql, "TABLE", table)}
 }
 
-// findPeers looks for the peers that the workloads name, and says which it did not find.
-func findPeers(ctx context.Context, workloads []workload) map[*peer]installation {
-	found, tried := map[*peer]installation{}, map[*peer]bool{}
-	for _, w := range workloads {
-		rivals := slices.Clone(w.rivals)
-		for _, y := range w.yardsticks {
-			rivals = append(rivals, y.rival)
+// findPeers returns the commands of the peers that are wanted, and says which it did not find.
+func findPeers(ctx context.Context, chosen []workload, wanted *regexp.Regexp) map[*peer][]string {
+	found := map[*peer][]string{}
+	for _, p := range peers {
+		if !wanted.MatchString(p.name) || !slices.ContainsFunc(chosen, func(w workload) bool { return w.peers[p] != "" }) {
+			continue
 		}
-		for _, r := range rivals {
-			if tried[r.peer] {
-				continue
-			}
-			tried[r.peer] = true
-			if installed, err := r.find(ctx); err != nil {
-				log.Printf("did not find %s (set %s to its command): %v", r.name, r.setting, err)
-			} else {
-				found[r.peer] = installed
-			}
+		if command, err := p.find(ctx); err != nil {
+			log.Printf("did not find %s (set %s to its command): %v", p.name, p.setting, err)
+		} else {
+			found[p] = command
 		}
 	}
 	return found
 }
 
-func (p *peer) find(ctx context.Context) (installation, error) {
+func (p *peer) find(ctx context.Context) ([]string, error) {
 	command, err := shellwords.Parse(cmp.Or(os.Getenv(p.setting), p.command))
-	if err != nil {
-		return installation{}, err
-	}
-	if len(command) == 0 {
-		return installation{}, errors.New("the command is empty")
+	if err != nil || len(command) == 0 {
+		return nil, cmp.Or(err, errors.New("the command is empty"))
 	}
 	if command[0], err = locate(command[0]); err != nil || p.version == nil {
-		return installation{command: command}, err
+		return command, err
 	}
-	out, err := exec.CommandContext(ctx, command[0], append(command[1:], p.version...)...).Output()
+	out, err := exec.CommandContext(ctx, command[0], slices.Concat(command[1:], p.version)...).Output()
 	if err != nil {
-		return installation{}, fmt.Errorf("%s %s: %w", command[0], strings.Join(p.version, " "), err)
+		return nil, fmt.Errorf("%s %s: %w", command[0], strings.Join(p.version, " "), err)
 	}
 	version, _, _ := strings.Cut(string(out), "\n")
-	return installation{command, strings.TrimPrefix(version, p.name+" ")}, nil
+	log.Printf("found %s: %s", p.name, version)
+	return command, nil
 }
 
-// locate returns a program's absolute path: races run in the data directory.
+// locate returns a program's absolute path: races run in the inputs' directory.
 func locate(program string) (string, error) {
 	path, err := exec.LookPath(program)
 	if err != nil {
