@@ -132,7 +132,7 @@ var (
 // Questions that are not one query.
 var (
 	webOverview = question{commandOnly: true, compare: countsAgree(`"total_requests": *(\d+)`), peers: spellings{
-		goAccess: "FILE --log-format COMBINED --no-progress --jobs CORES -o json",
+		goAccess: "FILE --log-format COMBINED --no-progress -o json",
 	}}
 	tableOverview = question{commandOnly: true, compare: countsAgree(`(\d+),[\d.]+\n$`), peers: spellings{duckDB: "FROM (SUMMARIZE FROM TABLE)"}}
 	countLines    = question{args: "pipe --range-size 16MiB FILE -- wc -l", commandOnly: true, compare: compareTotals, peers: spellings{
