@@ -88,8 +88,14 @@ func TestAppendSum(t *testing.T) {
 // FuzzCompile checks that whatever compiles cuts any line into spans that are in order.
 func FuzzCompile(f *testing.F) {
 	f.Add(nginxMain, `h - - [t] "GET / HTTP/1.1" 200 5 "-" "a" "-"`)
+	f.Add("0$0", " 000")
+	f.Add("$a - $b", "x  -  y")
 	for source, line := range compileCases {
 		f.Add(source, line)
+	}
+	// Padding may start the line, and may lengthen any space of a literal.
+	unpadded := func(text string) string {
+		return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' }), " ")
 	}
 	f.Fuzz(func(t *testing.T, source, line string) {
 		format, err := Compile(source)
@@ -102,8 +108,8 @@ func FuzzCompile(f *testing.F) {
 		}
 		at := 0
 		for i, span := range spans {
-			padding, led := strings.CutPrefix(line[at:span.Start], format.Variables[i].Lead)
-			if !led || strings.Trim(padding, " ") != "" || span.End < span.Start || span.End > len(line) {
+			before, lead := line[at:span.Start], format.Variables[i].Lead
+			if unpadded(before) != unpadded(lead) || len(before) < len(lead) || span.End < span.Start || span.End > len(line) {
 				t.Fatalf("variable %d is at %v", i, span)
 			}
 			at = span.End
