@@ -1,8 +1,8 @@
 package aggregate
 
 import (
-	"github.com/rowfold/rowfold/internal/eval"
-	"github.com/rowfold/rowfold/internal/stat"
+	"github.com/rowfold/rowfold/aggregate/internal/eval"
+	"github.com/rowfold/rowfold/aggregate/internal/stat"
 )
 
 // A Column describes one column of a result. Keys come before statistics.

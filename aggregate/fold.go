@@ -1,64 +1,81 @@
 package aggregate
 
 import (
+	"cmp"
 	"crypto/rand"
-	"errors"
 	"io"
 
-	"github.com/rowfold/rowfold/internal/engine"
-	"github.com/rowfold/rowfold/internal/ingest"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/internal/identity"
+	"github.com/rowfold/rowfold/internal/partial"
+	"github.com/rowfold/rowfold/internal/saved"
+	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/reader"
 )
 
-// A Partial is the state of a query over some inputs, before it is sorted or rounded.
-// Package merge finishes it into rows, or unites saved ones exactly. Its fields are not for use.
-type Partial union.Saved
-
-// Rows counts the rows behind p.
-func (p *Partial) Rows() Rows { return Rows(p.State.Rows()) }
-
-// Notes tells what the user should know of how p was made, such as a line that was
-// passed over. A run on workers has those about its inputs in its summary.
-func (p *Partial) Notes() []string { return p.State.Notes() }
-
-// WriteTo saves p as --save does, for merge.Merger or `rowfold merge` to read.
-func (p *Partial) WriteTo(w io.Writer) (int64, error) {
-	if p.Unrecorded {
-		return 0, errors.New("the job was marked Unsaved, so merging could not tell if its inputs came twice")
-	}
-	return (*union.Saved)(p).WriteTo(w)
-}
-
-// Close gives back any space on disk that the groups take. Otherwise the garbage collector does.
-func (p *Partial) Close() { (*union.Saved)(p).Close() }
-
-// Fold runs a query on one whole text, whose format it finds. The name is for messages
-// and for the field _file. The first bad row gives a [*RowError].
+// Fold runs a query on one whole text, which may be compressed, and whose format it finds.
+// The name is for messages and for the field _file. The first bad row gives a [*RowError].
 func Fold(q Query, name string, text []byte) (*Partial, error) {
-	return fold(q, name, reader.Options{}, func(q engine.Query) (*engine.Partial, error) { return engine.Fold(q, name, text) })
+	return foldSource(q, reader.FromBytes(name, text, reader.Options{}))
 }
 
-// FoldReader is [Fold] for all that r gives, which may be compressed and of any length.
-// It uses one core, and keeps the groups in memory. Where a late row refutes what the
-// first ones suggested, Fold reads its text again, but FoldReader fails. Its errors
+// FoldReader is [Fold] for all that r gives, which may be of any length. It uses one core,
+// and keeps the groups in memory. Where a late row refutes what the first ones suggested,
+// Fold reads its text again, but FoldReader fails, as the command does on a pipe. Its errors
 // name the command's flags, each of which is a field of o.
 func FoldReader(q Query, name string, r io.Reader, o reader.Options) (*Partial, error) {
-	stream := o
-	stream.Stdin = struct{ io.Reader }{r} // a file is then read like any other reader, and not mapped
-	return fold(q, name, o, func(q engine.Query) (*engine.Partial, error) { return engine.FoldStream(q, name, stream) })
+	if err := cmp.Or(reader.Validate(o), q.LoadJoin(o)); err != nil {
+		return nil, err
+	}
+	return foldSource(q, reader.FromReader(name, r, o))
 }
 
-func fold(q Query, name string, o reader.Options, run func(engine.Query) (*engine.Partial, error)) (*Partial, error) {
-	request := engine.Request(q)
-	if err := request.Load(ingest.OptionsFor(o, 0)); err != nil {
+func foldSource(q Query, s *reader.Source) (*Partial, error) {
+	defer s.Close()
+	var plan *Plan // a second attempt has the first's, and so its time and its joined table
+	return partial.Drive(func(known []content.Set) (*Partial, error) {
+		in, err := s.Open()
+		if err != nil {
+			return nil, err
+		}
+		defer in.Close()
+		if plan == nil {
+			if plan, err = Compile(q, in); err != nil {
+				return nil, err
+			}
+		}
+		f, err := plan.newFolder(handle.Get(in), known)
+		if err != nil {
+			return nil, err
+		}
+		return f.foldAll()
+	}, func() bool { return handle.Get(s).Size() >= 0 })
+}
+
+// foldAll folds every range of the input, on this goroutine.
+func (f *Folder) foldAll() (*Partial, error) {
+	about := f.input.About()
+	rangeSize := max(about.Size, 1<<20) // a stream's block stays in the cache
+	var all partial.Findings
+	f.input.Sample()
+	end, err := f.input.Walk(rangeSize, func(r source.Range, from source.Boundary) (source.Boundary, error) {
+		end, findings, err := f.fold(r, from)
+		all.Add(findings)
+		return end, err
+	})
+	if err != nil {
 		return nil, err
 	}
-	state, err := run(request.Query())
-	if bad, ok := errors.AsType[*engine.RowError](err); ok {
-		return nil, (*RowError)(bad)
-	} else if err != nil {
+	record, err := f.input.Record(end, identity.Fingerprint{})
+	if err != nil {
 		return nil, err
 	}
-	return &Partial{State: state, Origin: union.Origin{Inputs: []union.CountedInput{{Name: name, ID: rand.Text(), Content: state.Content}}}}, nil
+	p := f.take(all)
+	state := handle.Get(p)
+	state.Inputs = []saved.CountedInput{{Name: about.Name, ID: rand.Text(), Reading: f.reading.String(), Content: record}}
+	if err := partial.Conclude(state.Census(), about.Name, false); err != nil {
+		return nil, err
+	}
+	return p, nil
 }

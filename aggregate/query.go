@@ -1,8 +1,8 @@
-// Package aggregate runs a query in the calling process, and holds the types that
-// all queries share.
+// Package aggregate compiles a query, and folds rows into exact tallies that can be merged.
 //
-// [Fold] takes a text in memory, and [FoldReader] a stream. Both give a [Partial],
-// which package merge turns into sorted rows:
+// [Compile] makes a [Plan] of a [Query], and a [Folder] folds the ranges of an input by it. [Fold]
+// and [FoldReader] do all that for one text or stream. Each gives a [Partial], which package
+// merge turns into sorted rows:
 //
 //	partial, err := aggregate.FoldReader(query, "metrics.csv", file, reader.Options{})
 //	...
@@ -11,7 +11,11 @@
 // Package worker runs the same queries on every core, in crash-isolated processes.
 package aggregate
 
-import "github.com/rowfold/rowfold/internal/engine"
+import (
+	"github.com/rowfold/rowfold/internal/fault"
+	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/internal/partial"
+)
 
 // A Query says what to compute, in the language of docs/queries.md. The zero Query is
 // the challenge: the minimum, mean and maximum of the second column for each key in the first.
@@ -35,27 +39,36 @@ type Query struct {
 
 	Zone  string   `json:"zone,omitempty"`  // of buckets, and of times with no offset; the default is UTC
 	Nulls []string `json:"nulls,omitempty"` // more spellings of a missing value
+
+	// Unprinted are expressions whose statistics are kept with no column, for merge.Options.Having.
+	Unprinted []string `json:"unprinted,omitempty"`
+
+	// AllowAbsent reads a field that no record has as missing, where otherwise it is an error.
+	AllowAbsent bool `json:"allowAbsent,omitempty"`
+}
+
+// IsChallenge says whether q asks for the default job.
+func (q Query) IsChallenge() bool {
+	return len(q.By) == 0 && len(q.Stats) == 0 && q.Where == "" && !q.hasPeriod() && q.Join == ""
 }
 
 var (
 	// ErrQuery matches every error that the query is to blame for, and not the input.
-	ErrQuery = engine.ErrQuery
+	ErrQuery = fault.ErrQuery
 
 	// ErrMemory matches the error of one batch of rows that is too large for the memory
 	// that a run may take. Any number of groups can go to disk.
-	ErrMemory = engine.ErrMemory
+	ErrMemory = fault.ErrMemory
 )
 
-// Rows accounts for every row that is not blank: Read = Used + Filtered + Skipped.
-type Rows struct{ Read, Used, Filtered, Skipped int64 }
+type (
+	// Rows accounts for every row that is not blank: Read = Used + Filtered + Skipped.
+	Rows = partial.Rows
 
-// A RowError is a bad row that ended a run, or was skipped in one.
-type RowError struct {
-	File  string `json:"file"`
-	Line  int64  `json:"line"` // from 1
-	Cause string `json:"cause"`
-	Row   string `json:"row"` // as it is in the input; a long one is cut short
-}
+	// A RowError is a bad row that ended a run, or was skipped in one. It has the File, the
+	// Line and the Offset of the row, the Cause, and the Row as it is in the input.
+	RowError = fault.RowError
+)
 
-// Error names the file, the line and the cause.
-func (e *RowError) Error() string { return (*engine.RowError)(e).Error() }
+// opaque hides what only the other stages may use of a type.
+type opaque[T any] = handle.Of[T]

@@ -3,35 +3,42 @@
 package merge
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"strings"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/internal/shape"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/merge/internal/pages"
+	"github.com/rowfold/rowfold/merge/internal/shape"
+	"github.com/rowfold/rowfold/merge/internal/union"
 )
 
-// Options say which rows a Result has, and in what order. The default is all of
-// them, by key. docs/queries.md tells of each, under the name of its flag.
-type Options struct {
-	Having string // a condition on the result's columns, or, in a worker.Job, on any statistic
-	Sort   string // columns, each with an optional asc or desc; ties go by key
-	Desc   bool   // for the columns that have neither
-	Top    int    // keep only so many rows, if it is above zero
-	Per    string // keys within each value of which Top and shares work
-	Pivot  string // a key whose values become columns
-	Fill   bool   // add the buckets and bins that have no rows
-	Total  bool   // add a last row over all the groups
+// Options say which rows a Result has, and in what order: Having, Sort, Desc, Top, Per, Pivot,
+// Fill and Total, of which docs/queries.md tells under the names of their flags. The default is
+// all the rows, by key.
+type Options = shape.Options
 
-	// Challenge readies the result for the challenge's output format, in which
-	// keys sort by UTF-16 code units even if they are numbers.
-	Challenge bool
+// Check refuses options that do not suit a plan, as Finish would after all the rows were read.
+func Check(p *aggregate.Plan, o Options) error { return o.Check(handle.Get(p).Result()) }
 
-	// AllowAbsent lets the query name fields that no record has. It is for a
-	// worker.Job: aggregate.Fold and FoldReader refuse such a query.
-	AllowAbsent bool
+func finish(p *aggregate.Partial, o Options) (*shape.Rows, error) {
+	state := handle.Get(p)
+	if state == nil {
+		return nil, errors.New("the Partial is of no query")
+	}
+	if err := cmp.Or(Check(p.Plan(), o), state.Census().CheckReading()); err != nil {
+		return nil, err
+	}
+	if err := state.Census().CheckFields(); err != nil && !o.AllowAbsent {
+		return nil, err
+	}
+	groups, err := union.Of(handle.Get(p.Plan()), state.Groups)
+	if err != nil {
+		return nil, err
+	}
+	return groups.Finish(o)
 }
 
 // A Result is a finished table. It is safe for concurrent use. A large one may be
@@ -39,24 +46,21 @@ type Options struct {
 type Result struct {
 	columns []aggregate.Column
 	rows    *shape.Rows
-	*source
+	*pageSource
 }
 
-// source has another name here so that the embedded field is not exported.
-type source = pages.Source
+// pageSource has another name here so that the embedded field is not exported.
+type pageSource = pages.Source
 
 // Finish shapes and sorts a Partial's groups, and leaves the Partial as it is. A query
 // with no keys has one group, even of no rows.
 func Finish(p *aggregate.Partial, o Options) (*Result, error) {
-	if p.State == nil {
-		return nil, errors.New("the Partial is of no query")
-	}
-	rows, err := union.Finish(p.State, shape.Options(o))
+	rows, err := finish(p, o)
 	if err != nil {
 		return nil, err
 	}
 	r := &Result{rows: rows}
-	r.source = pages.NewSource(r, rows, rows.Total)
+	r.pageSource = pages.NewSource(r, rows, rows.Total)
 	for i, c := range rows.Columns {
 		r.columns = append(r.columns, aggregate.Column{Name: c.Name, Key: c.Key, Kind: aggregate.Kind(rows.Kinds()[i]), Func: c.Func, Decimals: c.Decimals})
 		if o.Challenge && !c.Key && !c.AsRead {
@@ -96,11 +100,11 @@ func (r *Result) Close() { r.rows.Close() }
 
 // Err returns an error if Cell or Rows could not read some rows back from disk. Cell
 // then gives missing values, and Rows ends early.
-func (r *Result) Err() error { return pages.Err(r.source) }
+func (r *Result) Err() error { return pages.Err(r.pageSource) }
 
 // Cell returns one value. A key's Text is set whatever its kind. It is quickest for rows in order.
 func (r *Result) Cell(row, column int) aggregate.Value {
-	v := pages.Cell(r.source, row, column)
+	v := pages.Cell(r.pageSource, row, column)
 	if v.Kind != aggregate.Text && r.columns[column].Key {
 		v.Text = v.String()
 	}

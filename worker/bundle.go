@@ -2,8 +2,6 @@ package worker
 
 import (
 	"sync/atomic"
-
-	"github.com/rowfold/rowfold/internal/ingest"
 )
 
 // A round trip to a worker costs more than a small file does. So small files are
@@ -18,11 +16,11 @@ type opened struct {
 
 // smallRun returns how many small files there are in a row from a place, up to a bundle's worth.
 func (f *feeder) smallRun(place int) (count int) {
-	if f.plan == nil || f.RangeSize > 0 {
+	if f.groups == nil || f.RangeSize > 0 {
 		return 0
 	}
 	for _, source := range f.sources[place:min(place+f.mostBundled, len(f.sources))] {
-		if source.Size < 0 || source.Size > smallFile {
+		if source.Size() < 0 || source.Size() > smallFile {
 			break
 		}
 		count++
@@ -51,9 +49,10 @@ func (f *feeder) openSome(place int) []opened {
 	return inputs
 }
 
+// remember lets later inputs know the header of an earlier one, even with no rows below it.
 func (f *feeder) remember(in opened) {
-	if in.err == nil && in.Input != nil {
-		f.binder.Remember(in.head(), in.source)
+	if in.err == nil && in.Input != nil && f.needs.Precedent == nil {
+		f.needs.Precedent = in.Precedent()
 	}
 }
 
@@ -85,15 +84,16 @@ func (f *feeder) stopOpening() {
 // bundle adds all of an input to the bundle, and says whether that could be done.
 func (f *feeder) bundle(in *input) bool {
 	head, whole := in.Head()
-	if !whole || in.Streamed || in.Remote() || in.stop != in.Size || f.RangeSize > 0 || f.share.cutsInto(in.place) {
+	if !whole || in.Streamed || in.Remote || in.span.Stop != in.Size || f.RangeSize > 0 || f.share.CutsInto(in.place) {
 		return false
 	}
-	for piece, err := range in.Ranges(ingest.Cut{Start: in.start, Size: func(all int64) int64 { return all }}) {
+	for piece, err := range in.Ranges(in.span.Start.Offset, in.Size, func(all int64) int64 { return all }) {
 		if err != nil {
 			f.endOfCuts(in, err)
 			return true
 		}
-		t := &task{Range: piece, input: in, text: head[piece.Start:piece.End], inBundle: true}
+		t := newTask(piece, in)
+		t.text, t.inBundle = head[t.Start:t.End], true
 		if f.enqueue(t) {
 			f.bundled = append(f.bundled, t)
 		}

@@ -4,9 +4,12 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/rowfold/rowfold/internal/detect"
-	"github.com/rowfold/rowfold/internal/engine"
-	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/worker/internal/protocol"
+	"github.com/rowfold/rowfold/worker/internal/shard"
 )
 
 // A feeder opens the inputs in order, and turns them into tasks.
@@ -14,7 +17,7 @@ type feeder struct {
 	*run
 	streams chan struct{} // bounds the streams that are unpacked at once
 
-	lastShape   detect.Reading
+	lastShape   source.Reading
 	lastSetup   []byte
 	bundled     []*task
 	mostBundled int
@@ -44,7 +47,7 @@ func (f *feeder) dispatch(in *input, err error) {
 	switch {
 	case err != nil:
 		f.fail(in.place, err)
-	case in.empty:
+	case in.span.Empty:
 		f.endOfCuts(in, nil)
 	case f.bundle(in):
 	case !in.Streamed || f.Rejects != nil: // rejects of later inputs would pile up
@@ -68,21 +71,22 @@ func (f *feeder) cutAside(in *input) {
 // open returns an input even with an error, so that it can be closed. Once
 // there is a plan, several goroutines may call it.
 func (f *feeder) open(place int) (in *input, err error) {
-	in = &input{place: place, empty: true}
-	if place > 0 && !f.share.touches(place) { // every shard makes its plan from the first
+	in = &input{place: place, span: shard.Span{Empty: true}}
+	if place > 0 && !f.share.Touches(place) { // every shard makes its plan from the first
 		return in, nil
 	}
 	if in.Input, err = f.openSource(place); err != nil {
 		return in, err
 	}
-	if err := f.inspect(in); err != nil || !f.share.touches(place) {
+	in.about = in.About()
+	if err := f.inspect(in); err != nil || !f.share.Touches(place) {
 		return in, err
 	}
-	in.start, in.stop, in.empty = int64(in.source.Layout.Start), in.Size, false
-	if in.stop, err = f.endOfRows(in); err != nil {
+	all := shard.Span{Start: source.Boundary{Offset: int64(in.facts.Start)}}
+	if all.Stop, err = in.End(f.share.ReachesEnd(place)); err != nil {
 		return in, err
 	}
-	if err := f.share.narrow(in); err != nil {
+	if in.span, err = f.share.Narrow(place, in.Input, all); err != nil {
 		return in, err
 	}
 	if f.resumed != nil {
@@ -90,105 +94,87 @@ func (f *feeder) open(place int) (in *input, err error) {
 			return in, err
 		}
 	}
-	in.proof.proved.offset = in.start
-	in.touched = true
+	in.proof.proved, in.touched = in.span.Start, true
 	return in, f.identify(in)
 }
 
 // inspect finds how to read an input. The plan is made from the first.
 func (f *feeder) inspect(in *input) (err error) {
-	head := in.head()
-	if f.binder.Plan == nil {
-		if err := f.compile(head); err != nil {
+	if f.plan == nil {
+		if f.plan, err = f.compile(in.Input); err != nil {
 			return err
 		}
 	}
-	if in.source, err = f.bind(in.place, head); err != nil {
-		return explainUnreadable(head.Head, in.Name, err)
+	if in.reading, err = f.bind(in); err != nil {
+		return err
 	}
-	if f.plan == nil {
-		return f.start(f.binder.Plan, head.Whole && len(f.sources) == 1)
+	if in.facts = in.reading.Facts(); f.groups == nil {
+		_, whole := in.Head()
+		return f.start(whole && len(f.sources) == 1)
 	}
 	return nil
 }
 
-func (in *input) head() detect.Preview {
-	head, whole := in.Head()
-	return detect.Preview{Name: in.Name, Head: head, Whole: whole, Modified: in.Modified()}
-}
-
-// compile makes the plan from the first input that has names. What cannot be read is reported in its turn.
-func (f *feeder) compile(first detect.Preview) error {
-	err := f.binder.Compile(first, len(f.sources) == 1)
-	for _, source := range f.sources[1:] {
-		if f.binder.Plan != nil || err != nil {
-			break
-		}
-		if source.Size <= 0 { // a pipe can be read only once
-			continue
-		}
-		if opened, openErr := source.Open(f.ingest()); openErr == nil {
-			err = f.binder.Compile((&input{Input: opened}).head(), false)
-			_ = opened.Close() // it was only read
+// compile makes the plan from the first input that shows its fields, which a log that was
+// just rotated does not. What cannot be read is reported in its turn.
+func (f *feeder) compile(first source.Input) (*aggregate.Plan, error) {
+	q, sample := f.query(), first
+	if len(f.sources) > 1 && !showsFields(first, q) {
+		for _, later := range f.sources[1:] {
+			if later.Size() <= 0 { // a pipe can be read only once
+				continue
+			}
+			if in, err := later.Open(f.mode()); err == nil {
+				_ = in.Close() // its head stays valid
+				if showsFields(in, q) {
+					sample = in
+					break
+				}
+			}
 		}
 	}
-	return err
+	return aggregate.Compile(q, handle.New[reader.Input](sample))
+}
+
+func showsFields(in source.Input, q aggregate.Query) bool {
+	if q.Since+q.Until != "" && q.Time == "" { // only rows tell which field has times
+		d, err := in.Describe()
+		return err != nil || d.Rows > 0
+	}
+	likely, _ := in.Detect(source.Needs{Explore: true}) // binding reports any fault
+	return len(likely.Facts().Names) > 0
 }
 
 // introduce does what must be done for the inputs one by one, in order.
 func (f *feeder) introduce(in *input) (err error) {
-	f.partial.Note(in.source)
-	in.setup, err = f.setupFor(in.source)
+	f.groups.Census().Note(in.reading)
+	in.setup, err = f.setupFor(in.reading)
 	return err
 }
 
-func (f *feeder) setupFor(source detect.Reading) (_ []byte, err error) {
-	if shape := source.Shape(); f.lastSetup == nil || !reflect.DeepEqual(shape, f.lastShape) {
+func (f *feeder) setupFor(reading source.Reading) (_ []byte, err error) {
+	if shape := reading.Shape(); f.lastSetup == nil || !reflect.DeepEqual(shape, f.lastShape) {
+		setup := protocol.Setup{Recipe: f.plan.Recipe(), Options: f.options, Reading: shape, SkipBad: f.SkipBad, KeepRejects: f.Rejects != nil}
 		f.lastShape = shape
-		f.lastSetup, err = encodeGob(setup{f.plan.Recipe(), f.options, shape, f.SkipBad, f.Rejects != nil})
+		f.lastSetup, err = setup.Encode()
 	}
 	return f.lastSetup, err
 }
 
 // cut makes a task of each of an input's ranges.
 func (r *run) cut(in *input) {
-	cut := ingest.Cut{Start: in.start, Size: r.rangeSize(in), Guess: in.guess()}
-	var err error
-	if !in.Streamed {
-		cut.Stop = in.stop
-	} else if cut.Whole, err = engine.WholeRecords(in.source, r.options.Kernel); err != nil {
-		r.fail(in.place, err)
-		return
-	}
-	ranges := in.Ranges(cut)
-	if in.Streamed {
-		ranges = engine.StreamRanges(in.Input, in.source, r.Read.SkipLast, cut)
-	}
-	for piece, err := range ranges {
+	for piece, err := range in.Ranges(in.span.Start.Offset, in.span.Stop, r.rangeSize(in)) {
 		if err != nil {
 			r.endOfCuts(in, err)
 			return
 		}
-		t := &task{Range: piece, input: in}
 		if !r.reserve() {
 			piece.Release()
 			return
 		}
-		if !r.enqueue(t) {
+		if !r.enqueue(newTask(piece, in)) {
 			return
 		}
 	}
 	r.endOfCuts(in, nil)
-}
-
-// fetch brings a range of a remote input to where a worker can map it.
-func (r *run) fetch(t *task) error {
-	if !t.input.Remote() {
-		return nil
-	}
-	whole, err := engine.WholeRecords(t.input.source, r.options.Kernel)
-	if err != nil {
-		return err
-	}
-	return t.Fetch(whole)
 }

@@ -9,8 +9,9 @@ import (
 
 	"github.com/rowfold/rowfold/internal/filelist"
 	"github.com/rowfold/rowfold/internal/identity"
-	"github.com/rowfold/rowfold/internal/ingest"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/saved"
+	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/worker/internal/shard"
 )
 
 // identify starts the record that a saved result keeps of an input.
@@ -18,29 +19,25 @@ func (r *run) identify(in *input) (err error) {
 	if r.Unsaved {
 		return nil
 	}
-	source := r.sources[in.place]
+	stored := r.sources[in.place]
 	head, _ := in.Head()
 	var version string
 	switch {
 	case len(r.Pinned) > 0:
 		version = r.Pinned[in.place].Version
-	case source.Size < 0:
+	case stored.Size() < 0:
 		version = fmt.Sprint(rand.Uint64(), rand.Uint64())
 	default:
-		version = fmt.Sprint(source.ModTime().UnixNano(), crc32.ChecksumIEEE(head))
+		version = fmt.Sprint(stored.Info().ModTime().UnixNano(), crc32.ChecksumIEEE(head))
 	}
-	in.record = union.CountedInput{Name: in.Name, Reading: in.source.String(), ID: digest(fmt.Appendf(nil, "%q %d %q", filepath.Base(in.Name), source.Size, version))}
-	if !r.share.cutsInto(in.place) {
-		in.record.Content = &identity.Record{File: in.File(), Start: int64(in.source.Layout.Start)}
-		if r.resumed != nil { // its samples need not be read again
-			in.record.Content.Fingerprint = r.resumed[in.place].match.Counted.Content.Fingerprint
-		}
+	in.record = saved.CountedInput{Name: in.Name, Reading: in.reading.String(), ID: shard.Digest(fmt.Appendf(nil, "%q %d %q", filepath.Base(in.Name), stored.Size(), version))}
+	if !r.share.CutsInto(in.place) {
 		in.Sample()
 	}
 	if r.Shard.Count > 0 {
 		in.record.Place, in.record.Digest = in.place, version
 		if len(r.Pinned) == 0 {
-			in.record.Digest, err = sampleDigest(in, head)
+			in.record.Digest, err = shard.SampleDigest(in.Input)
 		}
 	}
 	return err
@@ -48,17 +45,17 @@ func (r *run) identify(in *input) (err error) {
 
 // fingerprint completes that record, once it is known how much was read.
 func (r *run) fingerprint(in *input) (err error) {
-	record := in.record.Content
-	if record == nil {
+	if r.Unsaved || !in.touched || r.share.CutsInto(in.place) {
 		return nil
 	}
-	length := in.proved()
+	end, earlier := in.proof.proved, identity.Fingerprint{}
 	if r.Shard.Count > 0 && !in.Streamed { // later shards read the rest
-		length = in.Size
+		end.Offset = in.Size
 	}
-	record.Unended, record.Context = in.Unended(), []byte(in.proof.proved.context)
-	record.Newlines, record.NewlinesTo = in.Newlines()
-	record.Fingerprint, err = in.Fingerprint(length, record.Fingerprint)
+	if r.resumed != nil { // its samples need not be read again
+		earlier = r.resumed[in.place].match.Counted.Content.Fingerprint
+	}
+	in.record.Content, err = in.Record(end, earlier)
 	return err
 }
 
@@ -68,28 +65,28 @@ func (r *run) checkRepeats() error {
 	if len(r.sources) < 2 {
 		return nil
 	}
-	files := make(map[filelist.Key]*ingest.Source, len(r.sources))
-	byName := map[string]*ingest.Source{} // the compressed files, by their names once unpacked
-	for _, source := range r.sources {
-		if name := identity.UnpackedName(source.Name); name != source.Name {
-			byName[name] = source
+	files := make(map[filelist.Key]source.Source, len(r.sources))
+	byName := map[string]source.Source{} // the compressed files, by their names once unpacked
+	for _, stored := range r.sources {
+		if name := identity.UnpackedName(stored.Name()); name != stored.Name() {
+			byName[name] = stored
 		}
 	}
-	for _, source := range r.sources {
-		if packed := byName[identity.UnpackedName(source.Name)]; packed != nil && packed.Name != source.Name && r.startAlike(source, packed) {
-			return fmt.Errorf("%s holds the same rows as %s, which %w: name only one of them", packed.Name, source.Name, union.ErrTwice)
+	for _, stored := range r.sources {
+		if packed := byName[identity.UnpackedName(stored.Name())]; packed != nil && packed.Name() != stored.Name() && r.startAlike(stored, packed) {
+			return fmt.Errorf("%s holds the same rows as %s, which %w: name only one of them", packed.Name(), stored.Name(), saved.ErrTwice)
 		}
-		if source.Size < 0 || source.Info() == nil {
+		if stored.Size() < 0 || stored.Info() == nil {
 			continue
 		}
-		key := filelist.KeyOf(source.Info())
+		key := filelist.KeyOf(stored.Info())
 		switch first := files[key]; {
 		case first == nil:
-			files[key] = source
-		case first.Name == source.Name:
-			r.summary.addNote(source.Name + " is named twice, and is counted twice")
+			files[key] = stored
+		case first.Name() == stored.Name():
+			r.summary.addNote(stored.Name() + " is named twice, and is counted twice")
 		default:
-			r.summary.addNote(source.Name + " is the same file as " + first.Name + ", and is counted twice")
+			r.summary.addNote(stored.Name() + " is the same file as " + first.Name() + ", and is counted twice")
 		}
 	}
 	return nil
@@ -97,13 +94,13 @@ func (r *run) checkRepeats() error {
 
 // startAlike says whether one file's text starts with all the head of the other's, which
 // is more than a header. What cannot be read is reported in its turn.
-func (r *run) startAlike(a, b *ingest.Source) bool {
+func (r *run) startAlike(a, b source.Source) bool {
 	var heads [2][]byte
-	for i, source := range []*ingest.Source{a, b} {
-		if source.Size <= 0 { // a pipe can be read only once
+	for i, stored := range []source.Source{a, b} {
+		if stored.Size() <= 0 { // a pipe can be read only once
 			return false
 		}
-		in, err := source.Open(r.ingest())
+		in, err := stored.Open(r.mode())
 		if err != nil {
 			return false
 		}

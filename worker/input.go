@@ -4,22 +4,24 @@ import (
 	"sync"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/internal/detect"
-	"github.com/rowfold/rowfold/internal/engine"
-	"github.com/rowfold/rowfold/internal/ingest"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/partial"
+	"github.com/rowfold/rowfold/internal/saved"
+	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/worker/internal/protocol"
+	"github.com/rowfold/rowfold/worker/internal/shard"
 )
 
 // An input is an open file or stream, with the state of its ranges.
 type input struct {
-	*ingest.Input // nil if it was never opened
-	place         int
-	source        detect.Reading
-	setup         []byte
-	record        union.CountedInput
-	start, stop   int64 // of this run's share
-	touched       bool  // the share has some of it, if only the end of a record
-	empty         bool  // it has no share
+	source.Input // nil if it was never opened
+	about
+	place   int
+	reading source.Reading
+	facts   source.Facts // of the reading
+	setup   []byte
+	record  saved.CountedInput
+	span    shard.Span // this run's share of it
+	touched bool       // the share has some of it, if only the end of a record
 
 	mutex    sync.Mutex // guards the fields of this paragraph
 	proof    proof[*task]
@@ -34,20 +36,24 @@ type input struct {
 	rejects []byte // bad rows that wait likewise
 }
 
+// about has another name here, since an Input has a method called About.
+type about = source.About
+
 // findings are what an input adds to the Summary.
 type findings struct {
 	skipped []*aggregate.RowError
 	missing []MissingRange
 	redone  int
-	records engine.Findings
+	records partial.Findings
 }
 
 // A task is a range on its way to a worker and back.
 type task struct {
-	*ingest.Range
+	source.Range
+	*source.Extent
 	input *input
 	claim *claim[*task]
-	reply *reply
+	reply *protocol.Reply
 	lost  error
 
 	// These are for small files: see bundle.go.
@@ -55,6 +61,8 @@ type task struct {
 	inBundle bool    // another task carries it, and counts as in flight for both
 	bundled  []*task // the tasks that this one carries
 }
+
+func newTask(r source.Range, in *input) *task { return &task{Range: r, Extent: r.Place(), input: in} }
 
 func (t *task) withBundled() []*task { return append([]*task{t}, t.bundled...) }
 
@@ -66,15 +74,8 @@ func (t *task) String() string {
 	return name
 }
 
-func (in *input) guess() func([]byte) int {
-	if in.source.Layout.Multiline() {
-		return in.source.Layout.GuessStart
-	}
-	return nil
-}
-
 // proved returns the offset up to which every record has been accepted.
-func (in *input) proved() int64 { return in.proof.proved.offset }
+func (in *input) proved() int64 { return in.proof.proved.Offset }
 
 // discard closes an input at whatever point it has reached.
 func (in *input) discard() {

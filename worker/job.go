@@ -16,16 +16,16 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/internal/budget"
-	"github.com/rowfold/rowfold/internal/content"
-	"github.com/rowfold/rowfold/internal/detect"
-	"github.com/rowfold/rowfold/internal/engine"
-	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/internal/kernel"
-	"github.com/rowfold/rowfold/internal/shape"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/partial"
+	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/report"
 	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/worker/internal/child"
+	"github.com/rowfold/rowfold/worker/internal/protocol"
+	"github.com/rowfold/rowfold/worker/internal/shard"
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
@@ -60,16 +60,23 @@ type Job struct {
 	// recording what its inputs were. Run sets it.
 	Unsaved bool
 
-	// The rest is for rowfold-cluster. Pinned are read in place of Inputs. Known is what
-	// an earlier attempt saw of each field. Uncounted spares a shard from reading all
-	// that comes before a bad row: unless its input is a stream, the row's Line is then
-	// the complement (^) of its offset.
-	Pinned    []ingest.Pinned
-	Known     []content.Set
-	Uncounted bool
+	// Pinned, if set, are read in place of Inputs.
+	Pinned []reader.Pinned
 
-	unprinted string // a statistic to keep beside those of Query and Order
+	opaque[partial.Attempt]
 }
+
+// opaque hides what only the commands may use of a type.
+type opaque[T any] = handle.Of[T]
+
+// A Shard is one of Count shares of the inputs, by bytes, numbered by Index from 1. Its Start, if above
+// zero, is where its first record truly is, as the error of merging the shards gives it.
+type Shard = shard.Shard
+
+// Main returns at once, unless this process was started as a worker. Then it
+// folds ranges until its parent is done, and never returns. Call it first thing
+// in main, and in TestMain.
+func Main() { pool.Serve(protocol.Handler, new(child.Child).Fold) }
 
 // DefaultPool has a worker for each usable processor, and gives a range three attempts.
 func DefaultPool() *pool.Settings {
@@ -95,7 +102,7 @@ func (j *Job) Validate() error {
 	case j.Rejects != nil && !j.SkipBad:
 		err = errors.New("only skipped rows can be saved as rejects")
 	}
-	if err = cmp.Or(err, j.Shard.validate(), j.ingest().Validate(), detect.Hints(j.Read).Validate()); err != nil {
+	if err = cmp.Or(err, j.Shard.Validate(), reader.Validate(j.Read)); err != nil {
 		return fmt.Errorf("%w: %w", ErrJob, err)
 	}
 	return nil
@@ -108,23 +115,42 @@ func (j *Job) kernel() (k kernel.Kernel, err error) {
 	return k.Resolve()
 }
 
-func (j *Job) ingest() ingest.Options { return ingest.OptionsFor(j.Read, int64(budget.New(j.Memory))) }
+// mode says how to open the inputs.
+func (j *Job) mode() source.Mode { return source.Mode{Memory: int64(budget.New(j.Memory))} }
 
-// loadJoin reads any table to join, so that it is read only once.
-func (j *Job) loadJoin() error { return (*engine.Request)(&j.Query).Load(j.ingest()) }
-
-func (j *Job) query() engine.Query { return engine.Request(j.Query).Query(j.Order.Having, j.unprinted) }
-
-// checkOrder refuses an Order that does not suit a plan, before any row is read.
-func (j *Job) checkOrder(plan *engine.Plan) error { return shape.Options(j.Order).Check(plan.Result()) }
-
-// publicError gives a bad row the type that callers know.
-func publicError(err error) error {
-	if bad, ok := errors.AsType[*engine.RowError](err); ok {
-		return (*aggregate.RowError)(bad)
+// query returns the query with what Order asks of it.
+func (j *Job) query() aggregate.Query {
+	q := j.Query
+	if q.AllowAbsent = q.AllowAbsent || j.Order.AllowAbsent; j.Order.Having != "" {
+		q.Unprinted = slices.Concat([]string{j.Order.Having}, q.Unprinted)
 	}
-	return err
+	return q
 }
+
+// stat finds the named inputs.
+func (j *Job) stat(names ...string) ([]source.Source, error) {
+	found, err := reader.Stat(names, j.Read)
+	return unwrap(found), err
+}
+
+func unwrap(public []*reader.Source) []source.Source {
+	sources := make([]source.Source, len(public))
+	for i, s := range public {
+		sources[i] = handle.Get(s)
+	}
+	return sources
+}
+
+// newTotal returns a result of no rows that can grow within the job's memory.
+func (j *Job) newTotal(plan *aggregate.Plan, tuning partial.Tuning) (*aggregate.Partial, error) {
+	merger := merge.Merger{Memory: budget.New(j.Memory).Groups(), TempDir: j.TempDir}
+	handle.Set(&merger, tuning)
+	err := merger.Add(plan.NewPartial())
+	return merger.Subtotal(), err
+}
+
+// unionOf returns the groups of a result that a merge.Merger made.
+func unionOf(total *aggregate.Partial) partial.Union { return handle.Get(total).Groups.(partial.Union) }
 
 // A Summary tells how a run went.
 type Summary struct {
@@ -172,13 +198,13 @@ func Run(ctx context.Context, job Job) (*merge.Result, Summary, error) {
 	if err != nil {
 		return nil, summary, err
 	}
-	if err := saved.HeldRow(); err != nil {
-		return nil, summary, publicError(err)
-	}
 	defer saved.Close()
-	job.Order.AllowAbsent = job.Order.AllowAbsent || len(saved.Shards) > 0 || len(summary.Missing) > 0
+	if err := handle.Get(saved).HeldRow(); err != nil {
+		return nil, summary, err
+	}
+	job.Order.AllowAbsent = job.Order.AllowAbsent || job.Shard.Count > 0 || len(summary.Missing) > 0
 	result, err := summary.Finish(saved, job.Order)
-	summary.Spilled = (*union.Saved)(saved).Spilled()
+	summary.Spilled = saved.Spilled()
 	return result, summary, err
 }
 

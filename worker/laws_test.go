@@ -17,7 +17,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker/pool"
@@ -137,9 +136,7 @@ func mergeJobs(t *rapid.T, jobs ...Job) (*merge.Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		part, err := (*union.Saved)(saved).MarshalBinary()
-		must(err)
-		parts = append(parts, part)
+		parts = append(parts, marshal(saved))
 	}
 	return mergeShards(parts...)
 }

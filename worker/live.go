@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker/pool"
 )
@@ -53,14 +54,14 @@ func Resume(ctx context.Context, job Job, live Live) (*aggregate.Partial, Summar
 	}
 	defer t.close()
 	if err := t.catchUp(ctx); err != nil {
-		return nil, t.summary, publicError(err)
+		return nil, t.summary, err
 	}
 	saved, err := t.result()
-	if err == nil && !job.Order.AllowAbsent {
-		err = saved.State.CheckFields()
+	if err == nil {
+		err = handle.Get(saved).Census().CheckFields()
 	}
 	if err != nil {
-		return nil, t.summary, publicError(err)
+		return nil, t.summary, err
 	}
 	return saved, t.summary, nil
 }
@@ -99,7 +100,7 @@ func Follow(ctx context.Context, job Job, live Live) (*aggregate.Partial, Summar
 	if reading.Err() != nil && errors.Is(err, context.Canceled) {
 		t.warn("stopped before the end of the inputs")
 	} else if err != nil {
-		return nil, t.summary, publicError(err)
+		return nil, t.summary, err
 	}
 	saved, err := t.result()
 	return saved, t.summary, err

@@ -16,7 +16,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/merge"
 )
 
@@ -49,9 +48,9 @@ type state struct {
 func (s *state) resume(job Job) (string, error) {
 	live := Live{Warn: func(message string) { s.warnings = append(s.warnings, message) }}
 	if s.file != nil {
-		var m union.Merger
-		must(m.Add("state", s.file))
-		live.From = (*aggregate.Partial)(m.Saved())
+		var m merge.Merger
+		must(m.Read("state", bytes.NewReader(s.file)))
+		live.From = m.Subtotal()
 	}
 	saved, summary, err := Resume(context.Background(), job, live)
 	if err != nil {
@@ -370,12 +369,12 @@ func TestFollowAPipe(t *testing.T) {
 func TestFollowResumesAPipeThatIsReplayed(t *testing.T) {
 	var s state
 	s.expect(t, newJob(files(t, header+rows(0, 9000))...), answer(9000))
-	var m union.Merger
-	must(m.Add("state", s.file))
+	var m merge.Merger
+	must(m.Read("state", bytes.NewReader(s.file)))
 	r, w := io.Pipe()
 	job := newJob("-")
 	job.Read.Stdin = r
-	f := follow(t, job, Live{From: (*aggregate.Partial)(m.Saved())})
+	f := follow(t, job, Live{From: m.Subtotal()})
 	for _, text := range []string{header + rows(0, 2), rows(2, 500), rows(500, 7000), rows(7000, 9010)} {
 		_, err := io.WriteString(w, text)
 		must(err)

@@ -20,8 +20,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/internal/engine"
 	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/worker/internal/child"
+	"github.com/rowfold/rowfold/worker/internal/protocol"
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
@@ -47,7 +48,7 @@ const (
 	poison        = "poison,poison,poison\n"
 )
 
-// A fault strikes a real worker in the middle of a range, as it skips a poison row.
+// A fault strikes a real worker that has folded a range with a poison row, before it can reply.
 type fault struct {
 	Signal   syscall.Signal // zero is a panic
 	Attempts int            // how many of a range's attempts it strikes
@@ -60,22 +61,18 @@ func (f fault) env() []string {
 }
 
 func (f fault) serve() {
-	c := new(child)
-	pool.Serve(handlerName, func(call *pool.Call) ([]byte, error) {
-		requests, err := decodeRequests(call.Payload)
-		must(errors.Join(err, c.prepare(requests[0].setup)))
-		c.folder.Skip = func(row engine.Reject) error {
-			if call.Attempt > f.Attempts {
-				return c.noteBadRow(row)
-			}
-			if f.Signal == 0 {
-				panic("poisoned")
-			}
-			must(syscall.Kill(os.Getpid(), f.Signal))
-			time.Sleep(time.Hour)
-			return nil
+	var c child.Child
+	pool.Serve(protocol.Handler, func(call *pool.Call) ([]byte, error) {
+		message, err := c.Fold(call)
+		if call.Attempt > f.Attempts || !bytes.Contains(message, []byte(strings.TrimSpace(poison))) {
+			return message, err
 		}
-		return c.fold(call)
+		if f.Signal == 0 {
+			panic("poisoned")
+		}
+		must(syscall.Kill(os.Getpid(), f.Signal))
+		time.Sleep(time.Hour)
+		return nil, nil
 	})
 }
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/internal/detect"
-	"github.com/rowfold/rowfold/internal/ingest"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/worker/internal/protocol"
 )
 
 // Inputs overlap in time, but all that the user sees of them comes in their
@@ -79,16 +79,16 @@ func (r *run) summarise(in *input) {
 	if !in.touched {
 		return
 	}
-	s, notes := &r.summary, in.source.Notes
+	s, notes := &r.summary, in.facts.Notes
 	if r.Shard.Count == 0 {
-		notes = slices.Concat(notes, in.findings.records.Notes(r.plan, in.source.Layout))
+		notes = slices.Concat(notes, in.findings.records.Notes(handle.Get(r.plan), in.facts))
 	}
-	s.addReading(in.source)
+	s.addReading(in.Name, in.reading)
 	if !r.Unsaved {
 		r.origin.Inputs = append(r.origin.Inputs, in.record)
 	}
 	if in.HalfWritten() && !in.Growing() {
-		notes = append(slices.Clip(notes), ingest.HalfWrittenNote)
+		notes = append(slices.Clip(notes), source.HalfWrittenNote)
 	}
 	for _, note := range notes {
 		s.addNote(in.Name + ": " + note)
@@ -96,14 +96,18 @@ func (r *run) summarise(in *input) {
 	s.addSkipped(in.findings.skipped)
 	s.Missing = append(s.Missing, in.findings.missing...)
 	s.Redone += in.findings.redone
-	s.Bytes += in.proved() - in.start
-	r.share.noteEnd(in)
+	s.Bytes += in.proved() - in.span.Start.Offset
+	if in.Streamed {
+		r.share.NoteEnd(in.place, in.span.Stop)
+	} else {
+		r.share.NoteEnd(in.place, max(in.span.Stop, in.proved()))
+	}
 }
 
-func (s *Summary) addReading(r detect.Reading) {
+func (s *Summary) addReading(name string, r source.Reading) {
 	shape := ": " + r.String()
 	if len(s.Readings) < notesShown && !slices.ContainsFunc(s.Readings, func(known string) bool { return strings.HasSuffix(known, shape) }) {
-		s.Readings = append(s.Readings, r.Name+shape)
+		s.Readings = append(s.Readings, name+shape)
 	}
 }
 
@@ -116,7 +120,7 @@ func (s *Summary) addNote(note string) {
 }
 
 func (s *Summary) addSkipped(rows []*aggregate.RowError) {
-	s.Skipped = append(s.Skipped, rows[:min(len(rows), skippedShown-len(s.Skipped))]...)
+	s.Skipped = append(s.Skipped, rows[:min(len(rows), protocol.SkippedShown-len(s.Skipped))]...)
 }
 
 // AddShard adds the bytes, ranges, notes and skipped rows of the next shard.
@@ -166,14 +170,6 @@ func (r *run) progress(stored int64) {
 	defer r.mutex.Unlock()
 	r.stored += stored
 	if !r.over {
-		r.Progress(r.stored, r.share.total())
+		r.Progress(r.stored, r.share.Total())
 	}
-}
-
-// explainUnreadable improves on the error of an input that is a saved result.
-func explainUnreadable(head []byte, name string, err error) error {
-	if union.IsSaved(head) {
-		return fmt.Errorf("%s is a saved result, which `rowfold merge` reads", name)
-	}
-	return err
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/worker/internal/protocol"
 )
 
 func TestFirstBadRowOfAnInput(t *testing.T) {
@@ -78,7 +79,7 @@ func TestSkippedRowsComeInOrder(t *testing.T) {
 		job := newJob(files(t, texts...)...)
 		job.SkipBad, job.Rejects, job.Pool.Max, job.Pool.Chaos = true, w, 4, 0.1
 		s := expect(t, job, answer(inputs*perInput*gap))
-		if s.Rows.Skipped != inputs*perInput || len(s.Skipped) != skippedShown {
+		if s.Rows.Skipped != inputs*perInput || len(s.Skipped) != protocol.SkippedShown {
 			t.Fatalf("skipped %d, and showed %v", s.Rows.Skipped, s.Skipped)
 		}
 		for i, bad := range s.Skipped {

@@ -8,32 +8,35 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/filelist"
-	"github.com/rowfold/rowfold/internal/format"
+	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/internal/identity"
-	"github.com/rowfold/rowfold/internal/ingest"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/partial"
+	"github.com/rowfold/rowfold/internal/saved"
+	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/worker/internal/ledger"
+	"github.com/rowfold/rowfold/worker/internal/shard"
 )
 
 // A resumed input is open, and is to be read from where the ledger has it.
 type resumed struct {
 	file   *file // nil for a pipe
-	source *ingest.Source
+	source source.Source
 	shared bool // the source outlives the pass
-	in     *ingest.Input
+	in     source.Input
 	head   identity.Record
 	match  ledger.Match
 	stop   int64 // of a mapped input
 
-	header *union.Header // the last that its log had, or nil
-	layout format.Layout // as the pass found it
+	header *source.Header // the last that its log had, or nil
+	facts  source.Facts   // as the pass found it
 }
 
-func newResumed(source *ingest.Source, in *ingest.Input) *resumed {
+func newResumed(stored source.Source, in source.Input) *resumed {
 	in.Sample()
 	head, _ := in.Head()
-	return &resumed{source: source, in: in, head: identity.Record{Fingerprint: identity.OfHead(head), File: in.File()}}
+	return &resumed{source: stored, in: in, head: identity.Record{Fingerprint: identity.OfHead(head), File: in.File()}}
 }
 
 func (r *resumed) close() {
@@ -51,35 +54,36 @@ func closeAll(inputs []*resumed) {
 
 // unread is about how many stored bytes are left to read.
 func (r *resumed) unread() int64 {
-	if r.in.Streamed {
-		return max(r.source.Size, 0)
+	if r.in.About().Streamed {
+		return max(r.source.Size(), 0)
 	}
-	return r.in.Size - r.match.Counted.Content.Length
+	return r.in.About().Size - r.match.Counted.Content.Length
 }
 
 // prepareResumed fits a run to what is left of its inputs.
 func (r *run) prepareResumed() error {
+	sizes, unsized := make([]int64, len(r.resumed)), false
 	for place, in := range r.resumed {
-		r.share.bases[place+1] = r.share.bases[place] + in.unread()
+		sizes[place], unsized = in.unread(), unsized || in.source.Size() < 0
 	}
-	r.share.to = r.share.bases[len(r.resumed)]
-	if r.binder.Plan == nil {
+	r.share = shard.Whole(sizes)
+	if r.share.Unsized = unsized; r.plan == nil {
 		return nil
 	}
-	return r.start(r.binder.Plan, r.share.to < leastRange && !r.share.unsized)
+	return r.start(r.share.To < leastRange && !r.share.Unsized)
 }
 
 // resume moves the start of an input that the run has opened past what was counted.
 func (r *resumed) resume(in *input) error {
 	counted := r.match.Counted.Content
-	if counted.HasRows() && counted.Start != in.start {
+	if counted.HasRows() && counted.Start != in.span.Start.Offset {
 		return fmt.Errorf("%s: its rows were taken to start at byte %d, but with more of it to go by they start at byte %d: "+
-			"count it afresh, with --header or --no-header", in.Name, counted.Start, in.start)
+			"count it afresh, with --header or --no-header", in.Name, counted.Start, in.span.Start.Offset)
 	}
-	in.start, in.proof.proved.context = max(in.start, counted.Length), string(counted.Context)
+	in.span.Start = source.Boundary{Offset: max(in.span.Start.Offset, counted.Length), Context: string(counted.Context)}
 	if !in.Streamed {
-		in.stop = min(in.stop, r.stop)
-		in.empty = in.start >= in.stop
+		in.span.Stop = min(in.span.Stop, r.stop)
+		in.span.Empty = in.span.Start.Offset >= in.span.Stop
 		in.SetNewlines(counted.Newlines, counted.NewlinesTo)
 	}
 	return nil
@@ -95,31 +99,29 @@ func (t *tracker) passSize() int64 {
 
 // pass reads the inputs, and closes them. After an error nothing of them has been
 // counted, unless the tracker is broken.
-func (t *tracker) pass(ctx context.Context, inputs []*resumed) error {
+func (t *tracker) pass(ctx context.Context, inputs []*resumed, known []content.Set) error {
 	defer closeAll(inputs)
 	var rejects bytes.Buffer
-	r := &run{Job: t.job, resumed: inputs, binder: t.binder}
-	r.binder.Plan = t.plan()
-	if r.binder.Known == nil && r.binder.Plan != nil { // new rows must be read as the earlier ones were
-		r.binder.Known = t.total.Evidence()
+	r := &run{Job: t.job, resumed: inputs, plan: t.plan(), needs: source.Needs{Known: known, Precedent: t.precedent}}
+	if known == nil && r.plan != nil { // new rows must be read as the earlier ones were
+		r.needs.Known = handle.Get(t.total).Census().Evidence()
 	}
 	r.Unsaved, r.Trace = false, t.job.Trace && t.watcher == nil
 	if r.Rejects != nil {
 		r.Rejects = &rejects
 	}
 	for _, in := range inputs {
-		in.stop = min(in.in.Size, in.match.Counted.Content.Length+t.passSize())
+		in.stop = min(in.in.About().Size, in.match.Counted.Content.Length+t.passSize())
 		if in.file != nil && len(t.headers) > 0 {
 			in.header = t.headers[ledger.Path(in.file.log)]
 		}
 	}
-	saved, summary, err := r.collect(ctx)
+	total, err := r.collect(ctx)
 	if err != nil {
 		return err
 	}
-	t.binder, t.broken = r.binder, true
-	t.binder.Known = nil
-	if err := t.addToTotal(r.partial, &summary); err != nil {
+	t.precedent, t.broken = r.needs.Precedent, true
+	if err := t.addToTotal(total, &r.summary); err != nil {
 		return err
 	}
 	if rejects.Len() > 0 {
@@ -128,31 +130,31 @@ func (t *tracker) pass(ctx context.Context, inputs []*resumed) error {
 		}
 	}
 	for i, in := range inputs {
-		record := saved.Inputs[i]
+		record := r.origin.Inputs[i]
 		record.Content.File = in.head.File
 		record.Content.Copy = in.match.Counted.Content.Copy && record.Content.Length == in.match.Counted.Content.Length
 		t.record(in, record)
 		t.keepHeader(in)
 	}
-	if err := t.total.CheckReading(); err != nil {
-		return fmt.Errorf("%s: %w", r.inputNames(), err)
+	if err := partial.Conclude(handle.Get(t.total).Census(), r.inputNames(), true); err != nil {
+		return err
 	}
 	t.broken = false
-	t.addSummary(&summary)
+	t.addSummary(&r.summary)
 	return nil
 }
 
 // record notes how far an input has been counted.
-func (t *tracker) record(r *resumed, counted union.CountedInput) {
+func (t *tracker) record(r *resumed, counted saved.CountedInput) {
 	t.ledger.Record(r.match, counted)
-	t.saved = nil
-	if !r.in.Streamed && r.stop > 0 && r.stop < r.in.Size && counted.Content.Length > r.match.Counted.Content.Length {
+	t.shown = nil
+	if !r.in.About().Streamed && r.stop > 0 && r.stop < r.in.About().Size && counted.Content.Length > r.match.Counted.Content.Length {
 		t.behind = true
 		return
 	}
-	unfinished := r.in.HalfWritten() || counted.Content.Length < r.in.Size
+	unfinished := r.in.HalfWritten() || counted.Content.Length < r.in.About().Size
 	if unfinished && t.final {
-		t.note("%s: its last line or record has not ended yet, and is not counted until it has", r.in.Name)
+		t.note("%s: its last line or record has not ended yet, and is not counted until it has", r.in.About().Name)
 	}
 	if f := r.file; f != nil {
 		f.swept, f.deferred, f.active = filelist.File{Name: f.Name, Info: r.source.Info()}, unfinished && !t.final, time.Now()
@@ -162,10 +164,7 @@ func (t *tracker) record(r *resumed, counted union.CountedInput) {
 func (t *tracker) addSummary(pass *Summary) {
 	s := &t.summary
 	s.AddShard(pass)
-	s.Rows.Read += pass.Rows.Read
-	s.Rows.Used += pass.Rows.Used
-	s.Rows.Filtered += pass.Rows.Filtered
-	s.Rows.Skipped += pass.Rows.Skipped
+	s.Rows = s.Rows.Plus(pass.Rows)
 	for _, reading := range pass.Readings {
 		if len(s.Readings) < notesShown && !slices.Contains(s.Readings, reading) {
 			s.Readings = append(s.Readings, reading)

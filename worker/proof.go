@@ -1,28 +1,21 @@
 package worker
 
+import "github.com/rowfold/rowfold/internal/source"
+
 // Ranges are cut without reading what comes before them, so where the first record
 // of each starts is a guess: the cut may be inside a quoted cell. A proof checks
 // each guess against where the range before it really ended. By induction from the
 // start of the input, the accepted ranges then hold every record exactly once.
 
-// A boundary is the state of a parser between two records.
-type boundary struct {
-	offset int64
-
-	// context is whatever earlier lines have set that changes how later ones are
-	// read, such as the #Fields line of a W3C log. Most formats have none.
-	context string
-}
-
 // A claim says that the records which start before limit were read from a boundary.
 // R is whatever the caller knows the range by.
 type claim[R any] struct {
 	item  R
-	from  boundary // assumed
+	from  source.Boundary // assumed
 	limit int64
 
 	outcome outcome
-	reached boundary // the end of the last record, if the outcome is replied
+	reached source.Boundary // the end of the last record, if the outcome is replied
 }
 
 type outcome uint8
@@ -46,13 +39,13 @@ const (
 
 // A proof judges the claims on one input, in order. It does no I/O and takes no lock.
 type proof[R any] struct {
-	proved boundary // where the next record truly starts
+	proved source.Boundary // where the next record truly starts
 	open   []*claim[R]
 }
 
 // add opens a claim on the next range. The context proved so far is the best guess at its own.
 func (p *proof[R]) add(item R, start, limit int64) *claim[R] {
-	c := &claim[R]{item: item, from: boundary{start, p.proved.context}, limit: limit}
+	c := &claim[R]{item: item, from: source.Boundary{Offset: start, Context: p.proved.Context}, limit: limit}
 	p.open = append(p.open, c)
 	return c
 }
@@ -64,13 +57,13 @@ func (p *proof[R]) judge() (*claim[R], verdict) {
 	}
 	c, v := p.open[0], accepted
 	switch {
-	case c.from != p.proved && p.proved.offset < c.limit:
+	case c.from != p.proved && p.proved.Offset < c.limit:
 		c.from, c.outcome = p.proved, pending
 		return c, refuted
 	case c.from != p.proved:
 		v = superseded
 	case c.outcome == givenUp:
-		p.proved.offset, v = c.limit, missing
+		p.proved.Offset, v = c.limit, missing
 	default:
 		p.proved = c.reached
 	}

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/rowfold/rowfold/internal/source"
 )
 
 // Whatever the cuts, the order of replies and the nonsense that a wrong guess
@@ -12,26 +14,26 @@ import (
 func TestProofAcceptsEachRecordOnce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		contexts := rapid.SampledFrom([]string{"", "", "a", "b"})
-		truth := []boundary{{}}
+		truth := []source.Boundary{{}}
 		for _, length := range rapid.SliceOfN(rapid.Int64Range(1, 9), 1, 30).Draw(t, "records") {
-			truth = append(truth, boundary{truth[len(truth)-1].offset + length, contexts.Draw(t, "context")})
+			truth = append(truth, source.Boundary{Offset: truth[len(truth)-1].Offset + length, Context: contexts.Draw(t, "context")})
 		}
 		end := truth[len(truth)-1]
-		read := func(c *claim[int]) boundary {
+		read := func(c *claim[int]) source.Boundary {
 			if !slices.Contains(truth, c.from) {
-				return boundary{c.limit + rapid.Int64Range(0, 9).Draw(t, "overrun"), contexts.Draw(t, "nonsense")}
+				return source.Boundary{Offset: c.limit + rapid.Int64Range(0, 9).Draw(t, "overrun"), Context: contexts.Draw(t, "nonsense")}
 			}
-			return truth[slices.IndexFunc(truth, func(b boundary) bool { return b.offset >= c.limit })]
+			return truth[slices.IndexFunc(truth, func(b source.Boundary) bool { return b.Offset >= c.limit })]
 		}
 
 		var p proof[int]
 		var inFlight []*claim[int]
 		var cut int64
-		var covered boundary
+		var covered source.Boundary
 		redone := map[*claim[int]]bool{}
-		for cut < end.offset || len(inFlight) > 0 {
-			if cut < end.offset && (len(inFlight) == 0 || rapid.Bool().Draw(t, "cut")) {
-				limit := min(cut+rapid.Int64Range(1, 20).Draw(t, "size"), end.offset)
+		for cut < end.Offset || len(inFlight) > 0 {
+			if cut < end.Offset && (len(inFlight) == 0 || rapid.Bool().Draw(t, "cut")) {
+				limit := min(cut+rapid.Int64Range(1, 20).Draw(t, "size"), end.Offset)
 				inFlight, cut = append(inFlight, p.add(0, cut, limit)), limit
 				continue
 			}
@@ -44,7 +46,7 @@ func TestProofAcceptsEachRecordOnce(t *testing.T) {
 					inFlight, redone[c] = append(inFlight, c), true
 				case v == accepted && c.from == covered && slices.Contains(truth, c.reached):
 					covered = c.reached
-				case v != superseded || c.limit > covered.offset:
+				case v != superseded || c.limit > covered.Offset:
 					t.Fatalf("verdict %d on %+v, with all before %+v covered", v, c, covered)
 				}
 			}
@@ -58,7 +60,7 @@ func TestProofAcceptsEachRecordOnce(t *testing.T) {
 func TestProofGoesOnAfterARangeThatWasGivenUp(t *testing.T) {
 	var p proof[string]
 	lost, next := p.add("lost", 0, 10), p.add("next", 10, 20)
-	lost.outcome, next.outcome, next.reached = givenUp, replied, boundary{offset: 20}
+	lost.outcome, next.outcome, next.reached = givenUp, replied, source.Boundary{Offset: 20}
 	for _, want := range []verdict{missing, accepted, undecided} {
 		if c, got := p.judge(); got != want {
 			t.Fatalf("verdict %d on %+v, want %d", got, c, want)

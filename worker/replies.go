@@ -8,9 +8,10 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/internal/budget"
-	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/merge/report"
 	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/worker/internal/protocol"
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
@@ -56,13 +57,13 @@ func (r *run) endOfCuts(in *input, err error) {
 
 // takeReplies takes in a worker's answer to a task and to those that it carried.
 func (r *run) takeReplies(carrier *task, message []byte) error {
-	replies, err := decodeReplies(message, 1+len(carrier.bundled))
+	replies, err := protocol.DecodeReplies(message, 1+len(carrier.bundled))
 	if err != nil {
 		return err
 	}
 	return r.updateBundle(carrier, func(i int, t *task) {
 		t.reply = &replies[i]
-		t.claim.outcome, t.claim.reached = replied, boundary{t.Start + t.reply.end, t.reply.context}
+		t.claim.outcome, t.claim.reached = replied, t.reply.End
 	})
 }
 
@@ -84,8 +85,8 @@ func (r *run) updateBundle(carrier *task, change func(i int, t *task)) error {
 // Merging holds no lock of this package, so that several replies can merge at once.
 func (r *run) update(in *input, change func()) (err error) {
 	for _, t := range r.prove(in, change) {
-		if err == nil && len(t.reply.partial) > 0 {
-			err = r.mergeStep("merge "+t.String(), func() error { return r.partial.Merge(t.reply.partial) })
+		if err == nil && len(t.reply.Groups) > 0 {
+			err = r.mergeStep("merge "+t.String(), func() error { return r.groups.Merge(t.reply.Groups) })
 		}
 		t.reply = nil
 		r.release(t) // even after an error: its claim is closed, so nothing else would
@@ -147,56 +148,57 @@ func (r *run) redo(t *task) {
 		r.release(t)
 		return
 	}
-	c.item = &task{Range: t.Range, input: in, claim: c}
-	if c.from.offset != t.Start { // never in a stream, which is cut at whole records
-		c.item.Range = in.Range(c.from.offset, t.End)
+	c.item = newTask(t.Range, in)
+	if c.from.Offset != t.Start { // never in a stream, which is cut at whole records
+		c.item = newTask(in.Range(c.from.Offset, t.End), in)
 		c.item.Disk = t.Disk
 		t.Release()
 	}
+	c.item.claim = c
 	in.findings.redone++
 	r.tasks <- c.item
 }
 
 // accept takes in what a proved reply says, beside its groups.
 func (r *run) accept(t *task) error {
-	in, trouble := t.input, &t.reply.trouble
-	switch trouble.Stop {
-	case stoppedByChange:
+	in, reply := t.input, t.reply
+	switch reply.Stop {
+	case protocol.StoppedByChange:
 		return fmt.Errorf("%s: %w", in.Name, reader.ErrChanged)
-	case stoppedByMemory:
+	case protocol.StoppedByMemory:
 		return &budget.Error{Budget: r.budget, InWorker: true}
-	case stoppedByRow:
-		bad, err := r.locate(t, trouble.Rows[0])
+	case protocol.StoppedByRow:
+		bad, err := r.locate(t, reply.Rows[0])
 		if err := cmp.Or(in.Verify(), err); err != nil {
 			return err
 		}
-		if r.share.mayStartInRecord(in) {
-			r.share.record.Held = (*engine.RowError)(bad)
+		if r.share.MayStartInRecord(in.place, in.Input, in.span.Start.Offset) {
+			r.share.Record.Held = bad
 			return errHeld
 		}
 		return bad
 	}
-	for _, row := range trouble.Rows[:min(len(trouble.Rows), skippedShown-len(in.findings.skipped))] {
+	for _, row := range reply.Rows[:min(len(reply.Rows), protocol.SkippedShown-len(in.findings.skipped))] {
 		bad, err := r.locate(t, row)
 		if err != nil {
 			return err
 		}
 		in.findings.skipped = append(in.findings.skipped, bad)
 	}
-	in.findings.records.Add(t.reply.findings)
-	r.smallReplies.Store(int64(len(t.reply.partial)) < t.reply.end/16)
-	return r.reject(in, trouble.Rejects)
+	in.findings.records.Add(reply.Findings)
+	r.smallReplies.Store(int64(len(t.reply.Groups)) < (reply.End.Offset-t.Start)/16)
+	return r.reject(in, reply.Rejects)
 }
 
 // errHeld ends a shard early without failing it: merging will tell if its bad row is real.
 var errHeld = errors.New("a bad row is held until the shard's start is proved")
 
-func (r *run) locate(t *task, row badRow) (_ *aggregate.RowError, err error) {
-	line := ^(t.Start + row.Offset)
-	if !r.Uncounted || t.input.Streamed {
-		line, err = t.Line(t.Start + row.Offset)
+func (r *run) locate(t *task, row protocol.BadRow) (_ *aggregate.RowError, err error) {
+	bad := &aggregate.RowError{File: t.input.Name, Offset: row.Offset, Cause: row.Cause, Row: row.Text}
+	if !handle.Get(&r.Job).Uncounted || t.input.Streamed {
+		bad.Line, err = t.Line(row.Offset)
 	}
-	return &aggregate.RowError{File: t.input.Name, Line: line, Cause: row.Cause, Row: row.Text}, err
+	return bad, err
 }
 
 // verify completes the record of an input that has been read, and checks that it did not change.
@@ -205,7 +207,7 @@ func (r *run) verify(in *input) error {
 		return in.cutErr
 	}
 	err := r.fingerprint(in)
-	return cmp.Or(in.Verify(), err, r.share.checkContext(in))
+	return cmp.Or(in.Verify(), err, r.share.CheckContext(in.place, in.Input, in.proof.proved))
 }
 
 // finish closes an input whose every range is merged.
@@ -215,8 +217,8 @@ func (r *run) finish(in *input) {
 			r.fail(in.place, err)
 			return
 		}
-		if !in.empty && !in.Streamed && in.proved() < in.stop && !in.HalfWritten() && !in.Growing() {
-			r.fail(in.place, fmt.Errorf("%s: the ranges end at byte %d of %d", in.Name, in.proved(), in.stop))
+		if !in.span.Empty && !in.Streamed && in.proved() < in.span.Stop && !in.HalfWritten() && !in.Growing() {
+			r.fail(in.place, fmt.Errorf("%s: the ranges end at byte %d of %d", in.Name, in.proved(), in.span.Stop))
 			return
 		}
 	}

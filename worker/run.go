@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"runtime"
 	"slices"
 	"sync"
@@ -17,11 +16,16 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/internal/budget"
-	"github.com/rowfold/rowfold/internal/detect"
-	"github.com/rowfold/rowfold/internal/engine"
-	"github.com/rowfold/rowfold/internal/ingest"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/internal/partial"
+	"github.com/rowfold/rowfold/internal/saved"
+	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/report"
+	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/worker/internal/protocol"
+	"github.com/rowfold/rowfold/worker/internal/shard"
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
@@ -36,19 +40,20 @@ type run struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 
-	sources []*ingest.Source
+	sources []source.Source
 	resumed []*resumed // if set, the sources are open already: see tracker
 	growing bool       // the inputs' last records may be unfinished
-	share   *share
+	share   *shard.Share
 	budget  budget.Budget
 	workers int
 
-	binder engine.Binder
+	needs source.Needs // what the run, and not the query, asks of each input
 
 	// Set from the first input, before there is any task.
-	plan    *engine.Plan
-	options engine.Options
-	partial *union.Union
+	plan    *aggregate.Plan
+	total   *aggregate.Partial
+	groups  partial.Union // total's
+	options partial.Options
 
 	tasks        chan *task    // never full, since it has room for all that are in flight
 	inFlight     chan struct{} // bounds the ranges that are cut but not yet merged
@@ -62,77 +67,63 @@ type run struct {
 	failure  error
 	over     bool
 	stored   int64 // bytes done, for Progress
-	origin   union.Origin
+	origin   saved.Origin
 	summary  Summary
 }
 
 // Collect is Run, short of sorting: it returns a result that can be saved and
 // merged. A shard's fields are not checked, since other shards may have them.
 func Collect(ctx context.Context, job Job) (*aggregate.Partial, Summary, error) {
-	first := &run{Job: job, binder: engine.Binder{Known: job.Known}}
-	saved, summary, err := first.collect(ctx)
-	if misread, ok := errors.AsType[*engine.ReadingError](err); ok && first.canRepeat() {
-		second := &run{Job: first.Job, binder: engine.Binder{Known: misread.Known}}
-		saved, summary, err = second.collect(ctx)
-		summary.Elapsed += summary.Start.Sub(first.summary.Start)
-	}
-	if saved != nil {
-		saved.Unrecorded = job.Unsaved
-	}
-	return saved, summary, publicError(err)
+	start, r := time.Now(), &run{Job: job}
+	total, err := partial.Drive(func(known []content.Set) (*aggregate.Partial, error) {
+		r = &run{Job: r.Job, needs: source.Needs{Known: known}} // its Job has any joined table loaded
+		if known == nil {
+			r.needs.Known = handle.Get(&job).Known
+		}
+		return r.collect(ctx)
+	}, func() bool { return r.canRepeat() })
+	r.summary.Elapsed += r.summary.Start.Sub(start)
+	return total, r.summary, err
 }
 
 // canRepeat says whether the inputs can be read again, with nothing written twice.
 func (r *run) canRepeat() bool {
-	return !r.share.unsized && (r.Rejects == nil || r.summary.Rows.Skipped == 0)
+	return !r.share.Unsized && (r.Rejects == nil || r.summary.Rows.Skipped == 0)
 }
 
-func (r *run) collect(ctx context.Context) (*aggregate.Partial, Summary, error) {
+func (r *run) collect(ctx context.Context) (*aggregate.Partial, error) {
 	r.summary.Start = time.Now()
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	defer r.cancel(nil)
 	err := r.prepare()
 	defer r.closeSources()
 	if err != nil {
-		return nil, r.summary, err
+		return nil, err
 	}
 
 	go r.feed()
 	poolSummary, err := pool.Run(r.ctx, r.poolSettings(), r.poolJob())
 	err = r.end(err)
 	if errors.Is(err, errHeld) { // what was merged so far may come from a wrong start
-		r.partial.Close()
-		r.partial, err = union.NewUnion(r.plan, engine.Options{}, union.Limits{})
+		r.total.Close()
+		r.total, err = r.plan.NewPartial(), nil
 	}
 	r.summary.Pool, r.summary.Elapsed = poolSummary, time.Since(r.summary.Start)
 	if err != nil {
-		return nil, r.summary, err
-	}
-	r.summary.Rows = aggregate.Rows(r.partial.Rows())
-	saved, err := r.saved()
-	return saved, r.summary, err
-}
-
-func (r *run) saved() (s *aggregate.Partial, err error) {
-	s = &aggregate.Partial{State: r.partial, Origin: r.origin}
-	if r.Shard.Count > 0 {
-		s.Shards = []union.ShardRange{r.share.record}
-		return s, nil
-	}
-	if err := r.partial.CheckReading(); err != nil {
-		return nil, fmt.Errorf("%s: %w", r.inputNames(), err)
-	}
-	if r.resumed == nil && !r.Order.AllowAbsent && len(r.summary.Missing) == 0 {
-		err = r.partial.CheckFields()
-	}
-	if err != nil {
 		return nil, err
 	}
-	return s, nil
+	state := handle.Get(r.total)
+	r.summary.Rows, state.Origin, state.Unrecorded = r.total.Rows(), r.origin, r.Unsaved
+	if r.Shard.Count > 0 {
+		state.Shards = []saved.ShardRange{r.share.Record}
+	} else if err := partial.Conclude(state.Census(), r.inputNames(), r.resumed != nil || len(r.summary.Missing) > 0); err != nil {
+		return nil, err
+	}
+	return r.total, nil
 }
 
 func (r *run) inputNames() string {
-	name := r.sources[0].Name
+	name := r.sources[0].Name()
 	if name == "-" {
 		name = "<stdin>"
 	}
@@ -146,34 +137,32 @@ func (r *run) prepare() (err error) {
 	if err := r.Validate(); err != nil {
 		return err
 	}
-	if err := r.loadJoin(); err != nil {
+	if err := r.Query.LoadJoin(r.Read); err != nil {
 		return err
 	}
 	r.Pool = cmp.Or(r.Pool, DefaultPool())
 	r.options.Kernel, _ = r.kernel() // it has been checked
 	r.summary.Kernel = r.options.Kernel.String()
-	r.binder.Query, r.binder.Hints, r.binder.AllowAbsent = r.query(), detect.Hints(r.Read), r.Order.AllowAbsent
 	r.budget = budget.New(r.Memory)
 	r.workers = cmp.Or(r.Pool.Max, runtime.GOMAXPROCS(0))
 	r.workers = max(min(r.workers, r.budget.MostWorkers(), descriptorLimit().mostWorkers()), r.Pool.Min)
 	if r.sources, err = r.findSources(); err != nil {
 		return err
 	}
-	r.binder.OneInput = len(r.sources) == 1 && r.resumed == nil
+	r.needs.OneInput = len(r.sources) == 1 && r.resumed == nil
 	r.inputs, r.failedAt = make([]*input, len(r.sources)), len(r.sources)
 	window := 3*r.workers + 2
 	r.tasks, r.inFlight, r.allDone = make(chan *task, window), make(chan struct{}, window), make(chan struct{})
-	if r.share, err = newShare(r.Shard, r.sources); err != nil {
-		return err
-	}
 	if r.resumed != nil {
 		return r.prepareResumed()
 	}
-	r.watchPipes()
+	if r.share, err = shard.New(r.Shard, r.sources); err != nil {
+		return fmt.Errorf("%w: %w", ErrJob, err)
+	}
 	return r.checkRepeats()
 }
 
-func (r *run) findSources() (sources []*ingest.Source, err error) {
+func (r *run) findSources() (sources []source.Source, err error) {
 	switch {
 	case r.resumed != nil:
 		for _, in := range r.resumed {
@@ -181,9 +170,9 @@ func (r *run) findSources() (sources []*ingest.Source, err error) {
 		}
 		return sources, nil
 	case len(r.Pinned) > 0:
-		return ingest.Sources(r.Pinned), nil
+		return unwrap(reader.FromPinned(r.Pinned, r.Read)), nil
 	}
-	return ingest.Stat(r.Inputs)
+	return r.stat(r.Inputs...)
 }
 
 func (r *run) closeSources() {
@@ -194,32 +183,31 @@ func (r *run) closeSources() {
 	}
 }
 
-// start readies the run for a plan.
-func (r *run) start(plan *engine.Plan, small bool) (err error) {
-	if err := r.checkOrder(plan); err != nil {
+// start readies the run for its plan.
+func (r *run) start(small bool) (err error) {
+	if err := merge.Check(r.plan, r.Order); err != nil {
 		return err
 	}
-	r.options = engine.Options{Kernel: r.options.Kernel, Seed: rand.Uint64() | 1, Memory: r.budget.PerWorker(r.workers)}
-	limits := union.Limits{Memory: r.budget.Groups(), TempDir: r.TempDir}
-	if !small {
-		r.options.Partitions = limits.Partitions(r.share.to - r.share.from)
+	if r.total, err = r.newTotal(r.plan, partial.Tuning{Kernel: r.options.Kernel, InputSize: r.share.To - r.share.From, Small: small}); err != nil {
+		return err
 	}
-	r.plan = plan
-	r.partial, err = union.NewUnion(plan, r.options, limits)
-	return err
+	r.groups = unionOf(r.total)
+	r.options = r.groups.Options()
+	r.options.Memory = r.budget.PerWorker(r.workers)
+	return nil
 }
 
 func (r *run) poolSettings() pool.Settings {
 	settings := *r.Pool
 	settings.Max = r.workers
-	settings.Min = max(settings.Min, int(min(int64(r.workers), (r.share.to-r.share.from)/leastRange+1)))
+	settings.Min = max(settings.Min, int(min(int64(r.workers), (r.share.To-r.share.From)/leastRange+1)))
 	settings.Env = slices.Concat(r.budget.WorkerEnv(r.workers), settings.Env)
 	return settings
 }
 
 func (r *run) poolJob() pool.Job[*task] {
 	job := pool.Job[*task]{
-		Handler: handlerName,
+		Handler: protocol.Handler,
 		Tasks:   r.eachTask,
 		Name:    (*task).String,
 		Request: r.request,
@@ -241,25 +229,24 @@ func (r *run) poolJob() pool.Job[*task] {
 
 func (r *run) request(t *task, _ int) (req pool.Request, err error) {
 	if t.text == nil {
-		err = r.fetch(t)
+		err = t.Fetch()
 		req.File = t.File
 	}
+	const mostOverhead = 128 // of a request, beside its text and its name
 	size := 0
 	for _, t := range t.withBundled() {
-		size += len(t.text) + len(t.input.Name) + 10*wordSize
+		size += len(t.text) + len(t.input.Name) + mostOverhead
 	}
 	req.Payload = make([]byte, 0, size+len(t.input.setup))
 	var last []byte
 	for _, t := range t.withBundled() {
-		one := request{
-			window: t.Window, input: int64(t.input.place), start: t.Start, context: t.claim.from.context,
-			text: t.text, name: []byte(t.input.source.Name), setup: t.input.setup,
+		in := t.input
+		one := protocol.Request{Window: t.Window, Input: int64(in.place), From: t.claim.from, Text: t.text, Name: in.Name, Setup: in.setup}
+		one.Growing = in.Growing() && !in.Streamed && t.Start+t.Window.Reach == in.Size
+		if bytes.Equal(one.Setup, last) {
+			one.Setup = nil
 		}
-		one.growing = t.input.Growing() && !t.input.Streamed && t.Start+t.Window.Reach == t.input.Size
-		if bytes.Equal(one.setup, last) {
-			one.setup = nil
-		}
-		req.Payload, last = one.append(req.Payload), t.input.setup
+		req.Payload, last = one.Append(req.Payload), in.setup
 	}
 	return req, err
 }
@@ -298,10 +285,10 @@ func (r *run) end(err error) error {
 	r.over = true
 	open := slices.Clone(r.inputs)
 	if err == nil && r.next < len(r.inputs) {
-		err = fmt.Errorf("%s was not read to its end", r.sources[r.next].Name)
+		err = fmt.Errorf("%s was not read to its end", r.sources[r.next].Name())
 	}
 	if r.failure != nil {
-		r.summary.First = r.share.record.Start
+		r.summary.First = r.share.Record.Start
 	}
 	r.mutex.Unlock()
 	for _, in := range open {

@@ -1,15 +1,17 @@
 package worker
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/saved"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/worker/pool"
 )
@@ -21,20 +23,32 @@ func saveShard(t *testing.T, job Job, shard Shard) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return (*union.Saved)(saved).MarshalBinary()
+	return marshal(saved), nil
 }
 
-func mergeShards(parts ...[]byte) (*merge.Result, error) {
-	var m union.Merger
-	for i := range parts {
-		if err := m.Add("part", parts[len(parts)-1-i]); err != nil {
+func marshal(p *aggregate.Partial) []byte {
+	var file bytes.Buffer
+	_, err := p.WriteTo(&file)
+	must(err)
+	return file.Bytes()
+}
+
+func unite(parts ...[]byte) (*aggregate.Partial, error) {
+	var m merge.Merger
+	for _, part := range slices.Backward(parts) {
+		if err := m.Read("part", bytes.NewReader(part)); err != nil {
 			return nil, err
 		}
 	}
-	if err := union.CheckShards(m.Saved().Shards); err != nil {
-		return nil, publicError(err)
+	return m.Partial()
+}
+
+func mergeShards(parts ...[]byte) (*merge.Result, error) {
+	total, err := unite(parts...)
+	if err != nil {
+		return nil, err
 	}
-	return merge.Finish((*aggregate.Partial)(m.Saved()), merge.Options{})
+	return merge.Finish(total, merge.Options{})
 }
 
 // inShards does what a scheduler would, and counts the shards that it had to redo.
@@ -50,11 +64,11 @@ func inShards(t *testing.T, job Job, count int) (output string, redone int, err 
 		if err == nil {
 			return show(result), redone, nil
 		}
-		redo, ok := errors.AsType[*union.RedoError](err)
+		redo, ok := errors.AsType[*saved.RedoError](err)
 		if !ok {
 			return "", redone, err
 		}
-		if parts[redo.Shard.Index-1], err = saveShard(t, job, Shard{redo.Shard.Index, count, redo.Start}); err != nil {
+		if parts[redo.Shard.Index-1], err = saveShard(t, job, Shard{Index: redo.Shard.Index, Count: count, Start: redo.Start}); err != nil {
 			return "", redone, err
 		}
 	}
@@ -178,12 +192,9 @@ func TestCompletedShardsMergeAsAWholeResult(t *testing.T) {
 		return file
 	}
 	completed := func(name string) []byte {
-		var merger union.Merger
-		must(errors.Join(merger.Add("1", part(name, Shard{Index: 1, Count: 2})), merger.Add("2", part(name, Shard{Index: 2, Count: 2}))))
-		must(merger.Saved().Complete())
-		file, err := merger.Saved().MarshalBinary()
+		total, err := unite(part(name, Shard{Index: 1, Count: 2}), part(name, Shard{Index: 2, Count: 2}))
 		must(err)
-		return file
+		return marshal(total)
 	}
 	first := completed(names[0])
 	if result, err := mergeShards(first, completed(names[1])); err != nil || show(result) != answer(900) {
@@ -191,7 +202,7 @@ func TestCompletedShardsMergeAsAWholeResult(t *testing.T) {
 	}
 	whole, shard := part(names[0], Shard{}), part(names[0], Shard{Index: 1, Count: 2})
 	for i, twice := range [][][]byte{{whole, shard}, {shard, whole}, {first, whole}, {first, shard}, {first, first}} {
-		if _, err := mergeShards(twice...); !errors.Is(err, union.ErrTwice) {
+		if _, err := mergeShards(twice...); !errors.Is(err, saved.ErrTwice) {
 			t.Errorf("pair %d: got %v", i, err)
 		}
 	}

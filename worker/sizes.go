@@ -1,6 +1,6 @@
 package worker
 
-import "github.com/rowfold/rowfold/internal/format"
+import "github.com/rowfold/rowfold/internal/handle"
 
 // Each range costs a reply with all its groups, so ranges start large. They
 // shrink towards the end, so that the workers finish together.
@@ -16,14 +16,14 @@ const (
 	cautiousRange = 16 << 20
 )
 
-// LargestRange returns the most that a range of an input should hold.
-func (r *run) LargestRange(in *input) int64 {
+// largestRange returns the most that a range of an input should hold.
+func (r *run) largestRange(in *input) int64 {
 	switch {
 	case in.Streamed:
 		return streamRange
-	case in.Remote():
+	case in.Remote:
 		return remoteRange
-	case in.source.Layout.Format == format.Pairs:
+	case in.facts.Pairs:
 		return pairsRange
 	case r.smallReplies.Load():
 		return usualRange
@@ -31,20 +31,20 @@ func (r *run) LargestRange(in *input) int64 {
 	return cautiousRange
 }
 
-// rangeSize returns what reader.Cut.Size needs.
+// rangeSize returns the size of the next range of an input, given how much of it remains.
 func (r *run) rangeSize(in *input) func(remaining int64) int64 {
-	fits := r.budget.LargestRange(r.workers, len(r.plan.Result().Needs))
+	fits := r.budget.LargestRange(r.workers, handle.Get(r.plan).Tallies())
 	if r.RangeSize > 0 {
 		return func(int64) int64 { return min(r.RangeSize, fits) }
 	}
 	workers := int64(r.workers)
-	inLaterInputs := max(r.share.to-r.share.bases[in.place+1], 0)
+	inLaterInputs := r.share.After(in.place)
 	return func(remaining int64) int64 {
-		most := min(r.LargestRange(in), fits)
+		most := min(r.largestRange(in), fits)
 		if in.Streamed {
 			return most
 		}
-		least := min(max((r.share.to-r.share.from)/(64*workers), leastRange), most/8)
+		least := min(max((r.share.To-r.share.From)/(64*workers), leastRange), most/8)
 		return min(max((remaining+inLaterInputs)/(2*workers), least), most)
 	}
 }

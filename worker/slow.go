@@ -4,17 +4,8 @@ import (
 	"bytes"
 	"context"
 
-	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/internal/source"
 )
-
-// watchPipes sees that a bad row in a slow pipe need not wait for the head to fill.
-func (r *run) watchPipes() {
-	for place, source := range r.sources {
-		if source.Size < 0 && !r.SkipBad {
-			source.Paused = func(start []byte) error { return r.firstBadRow(place, start) }
-		}
-	}
-}
 
 // firstBadRow runs the query on what has come through a pipe so far. Only a bad row is
 // taken from that trial, so that no result depends on when a pipe happened to pause.
@@ -26,7 +17,9 @@ func (r *run) firstBadRow(place int, start []byte) error {
 		Pool: &settings, Kernel: r.Kernel, Memory: r.Memory, SkipBad: true, Unsaved: true,
 	}
 	job.Read.Stdin, job.Order.AllowAbsent = bytes.NewReader(start), true
-	_, summary, err := (&run{Job: job, growing: true}).collect(context.WithoutCancel(r.ctx))
+	trial := &run{Job: job, growing: true}
+	_, err := trial.collect(context.WithoutCancel(r.ctx))
+	summary := &trial.summary
 	if err != nil || len(summary.Skipped) == 0 {
 		return nil //nolint:nilerr // the full head may be read in another way
 	}
@@ -34,19 +27,20 @@ func (r *run) firstBadRow(place int, start []byte) error {
 	if bad.Line == 1 && summary.Rows.Skipped == summary.Rows.Read { // it may yet prove to be a header
 		return nil
 	}
-	if name := r.sources[place].Name; name != "-" {
+	if name := r.sources[place].Name(); name != "-" {
 		bad.File = name
 	}
 	return bad
 }
 
 // openSource opens the source in a place.
-func (r *run) openSource(place int) (*ingest.Input, error) {
+func (r *run) openSource(place int) (source.Input, error) {
 	if r.resumed != nil {
 		return r.resumed[place].in, nil
 	}
-	if r.growing {
-		return r.sources[place].OpenGrowing(r.ingest())
+	mode := r.mode()
+	if mode.Growing = r.growing; r.sources[place].Size() < 0 && !r.SkipBad { // a bad row need not wait for the head to fill
+		mode.Paused = func(start []byte) error { return r.firstBadRow(place, start) }
 	}
-	return r.sources[place].Open(r.ingest())
+	return r.sources[place].Open(mode)
 }

@@ -11,10 +11,11 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/filelist"
 	"github.com/rowfold/rowfold/internal/identity"
-	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/internal/partial"
+	"github.com/rowfold/rowfold/internal/source"
 )
 
 // A sweep reads what is new in each input, once.
@@ -23,6 +24,7 @@ type sweep struct {
 	ctx     context.Context
 	listed  map[string]bool // of the files
 	waiting []*resumed      // for the next pass
+	known   []content.Set   // set while inputs that refuted their reading are read again
 }
 
 func (t *tracker) sweep(ctx context.Context) error {
@@ -113,7 +115,7 @@ func (s *sweep) open(f *file) (*resumed, error) {
 	if err != nil {
 		return nil, err
 	}
-	in, err := source.OpenGrowing(s.job.ingest())
+	in, err := source.Open(s.mode())
 	if err != nil {
 		source.Close()
 		return nil, err
@@ -133,10 +135,10 @@ func (s *sweep) locate(r *resumed) (wanted bool, err error) {
 	if r.match, err = s.ledger.Find(r.in, r.head.File); err != nil {
 		return false, err
 	}
-	counted, name := r.match.Counted, r.in.Name
+	counted, name := r.match.Counted, r.in.About().Name
 	head, _ := r.in.Head()
 	if r.match.Truncated {
-		s.saved = nil
+		s.shown = nil
 		s.warn("%s was truncated or rewritten, and is read from its start: lines written just before that may be lost", name)
 	}
 	switch {
@@ -152,7 +154,7 @@ func (s *sweep) locate(r *resumed) (wanted bool, err error) {
 		s.note("%s starts with the few bytes that were counted of %s, and is taken to be the same input", name, counted.Name)
 	}
 
-	if r.match.Covered || len(head) == 0 || !r.in.Streamed && r.in.Size == counted.Content.Length {
+	if r.match.Covered || len(head) == 0 || !r.in.About().Streamed && r.in.About().Size == counted.Content.Length {
 		counted.Name = name
 		s.record(r, counted)
 		return false, nil
@@ -169,7 +171,7 @@ func (s *sweep) rewind(r *resumed) (err error) {
 		return nil
 	}
 	_ = r.in.Close() // it was only read
-	in, err := r.source.OpenGrowing(s.job.ingest())
+	in, err := r.source.Open(s.mode())
 	if err == nil {
 		r.in = in
 		in.Sample()
@@ -193,10 +195,17 @@ func (s *sweep) flush() error {
 	if len(inputs) == 0 {
 		return nil
 	}
-	err := s.pass(s.ctx, inputs)
-	if misread, ok := errors.AsType[*engine.ReadingError](err); ok && !s.broken && s.binder.Known == nil {
-		s.binder.Known = misread.Known
-		return s.revisit(inputs)
+	repeated := false
+	_, err := partial.Drive(func(known []content.Set) (none struct{}, err error) {
+		if known == nil {
+			return none, s.pass(s.ctx, inputs, s.known)
+		}
+		s.known, repeated = known, true
+		defer func() { s.known = nil }()
+		return none, s.revisit(inputs)
+	}, func() bool { return !s.broken && s.known == nil })
+	if repeated {
+		return err
 	}
 	_, badRow := errors.AsType[*aggregate.RowError](err)
 	switch {
@@ -262,12 +271,12 @@ func (s *sweep) visitPipe(p *pipe) (err error) {
 	if p.ended {
 		return nil
 	}
-	var in *ingest.Input
+	var in source.Input
 	if s.watcher == nil {
-		in, err = p.source.OpenGrowing(s.job.ingest())
+		in, err = p.source.Open(s.mode())
 	} else {
 		if p.follow == nil {
-			p.follow = p.source.Follow(s.pipeLife, s.job.ingest(), s.watcher.wake)
+			p.follow = p.source.Follow(s.pipeLife, s.mode(), s.watcher.wake)
 		}
 		in, err = p.follow.Open(stretch, s.final)
 	}
@@ -278,16 +287,16 @@ func (s *sweep) visitPipe(p *pipe) (err error) {
 	r, start := newResumed(p.source, in), in.Offset()
 	r.shared = true
 	if p.follow != nil {
-		r.head.File = identity.File{Base: filepath.Base(in.Name), ID: p.id}
+		r.head.File = identity.File{Base: filepath.Base(in.About().Name), ID: p.id}
 	}
 	wanted, err := s.locate(r)
 	if wanted && err == nil {
-		err = s.pass(s.ctx, []*resumed{r})
+		err = s.pass(s.ctx, []*resumed{r}, nil)
 	}
 	s.behind = s.behind || err == nil && !s.final && in.Offset()-start > leastRange // its writer may be waiting
 	r.close()
-	if errors.Is(err, ingest.ErrPassed) {
-		return fmt.Errorf("%s starts as an input that was counted but differs further on, and a pipe cannot be read again", in.Name)
+	if errors.Is(err, source.ErrPassed) {
+		return fmt.Errorf("%s starts as an input that was counted but differs further on, and a pipe cannot be read again", in.About().Name)
 	}
 	return s.excuse(r, err)
 }

@@ -1,55 +1,53 @@
 package worker
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/internal/budget"
-	"github.com/rowfold/rowfold/internal/engine"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/internal/partial"
+	"github.com/rowfold/rowfold/internal/saved"
+	"github.com/rowfold/rowfold/merge"
 )
 
 // plan returns the plan that every pass must use. It is nil until there is a row,
 // since it may depend on the names of the fields.
-func (t *tracker) plan() *engine.Plan {
+func (t *tracker) plan() *aggregate.Plan {
 	if t.total == nil || t.total.Rows().Read == 0 {
 		return nil
 	}
 	return t.total.Plan()
 }
 
-func (t *tracker) newTotal() (*union.Union, error) {
-	plan, err := engine.Compile(t.job.query(), nil)
+func (t *tracker) newTotal() (*aggregate.Partial, error) {
+	plan, err := aggregate.Compile(t.job.query(), nil)
 	if err != nil {
 		return nil, err
 	}
-	return t.newUnion(plan)
-}
-
-func (t *tracker) newUnion(plan *engine.Plan) (*union.Union, error) {
-	limits := union.Limits{Memory: budget.New(t.job.Memory).Groups(), TempDir: t.job.TempDir}
-	return union.NewUnion(plan, engine.Options{Partitions: limits.Partitions(0)}, limits)
+	return t.job.newTotal(plan, partial.Tuning{})
 }
 
 // startTotal takes over the earlier result, if there is one.
 func (t *tracker) startTotal() (err error) {
 	if t.Window > 0 { // to tell how many rows leave it
-		t.job.unprinted = "count(*)"
+		t.job.Query.Unprinted = slices.Concat(t.job.Query.Unprinted, []string{"count(*)"})
 	}
-	if t.From != nil && t.From.State.Rows().Read > 0 {
-		if err := t.keepWindow(t.From.Window); err != nil {
+	if t.From != nil && t.From.Rows().Read > 0 {
+		if err := t.keepWindow(handle.Get(t.From).Window); err != nil {
 			return err
 		}
-		if t.total, err = t.takeOver(t.From.State); err != nil {
+		if t.total, err = t.takeOver(t.From); err != nil {
 			return err
 		}
 	} else if t.total, err = t.newTotal(); err != nil {
 		return nil //nolint:nilerr // the query may need the names in a header
 	}
-	if err := t.job.checkOrder(t.total.Plan()); err != nil {
+	if err := merge.Check(t.total.Plan(), t.job.Order); err != nil {
 		return err
 	}
 	t.summary.Expired, err = t.moveWindow()
@@ -57,7 +55,7 @@ func (t *tracker) startTotal() (err error) {
 }
 
 // keepWindow refuses to reach back to the buckets that an earlier result has dropped.
-func (t *tracker) keepWindow(dropped *union.Window) error {
+func (t *tracker) keepWindow(dropped *saved.Window) error {
 	if dropped == nil {
 		return nil
 	}
@@ -69,26 +67,42 @@ func (t *tracker) keepWindow(dropped *union.Window) error {
 	return nil
 }
 
-func (t *tracker) takeOver(earlier union.Partial) (*union.Union, error) {
-	plan, err := earlier.Plan().Recompile(t.job.query())
+func (t *tracker) takeOver(earlier *aggregate.Partial) (*aggregate.Partial, error) {
+	plan, err := recompile(earlier.Plan(), t.job.query())
 	if err != nil {
 		return nil, err
 	}
-	if err := earlier.Plan().CheckSame(plan); err != nil {
+	if err := handle.Get(earlier.Plan()).CheckSame(handle.Get(plan)); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrResume, err)
 	}
-	if union, ok := earlier.(*union.Union); ok && reflect.DeepEqual(earlier.Plan().Recipe(), plan.Recipe()) {
-		return union, nil
+	if _, ok := handle.Get(earlier).Groups.(partial.Union); ok && reflect.DeepEqual(earlier.Plan().Recipe(), plan.Recipe()) {
+		return earlier, nil
 	}
-	total, err := t.newUnion(plan)
+	total, err := t.job.newTotal(plan, partial.Tuning{})
 	if err != nil {
 		return nil, err
 	}
-	return total, total.Add(earlier) // the columns get their new names
+	return total, unionOf(total).Add(handle.Get(earlier).Groups) // the columns get their new names
+}
+
+// recompile compiles a query for rows that go on from those of an earlier plan. What that took
+// from its input still holds: the field of times, and the names that need no quotes.
+func recompile(earlier *aggregate.Plan, q aggregate.Query) (*aggregate.Plan, error) {
+	recipe := aggregate.Recipe{Query: q, Names: earlier.Recipe().Names}
+	if q.Since+q.Until != "" {
+		recipe.Time = cmp.Or(q.Time, earlier.Recipe().Time)
+	}
+	if !q.IsChallenge() {
+		recipe.Names = nil
+		for _, f := range handle.Get(earlier).Fields() {
+			recipe.Names = append(recipe.Names, f.Flat())
+		}
+	}
+	return recipe.Compile()
 }
 
 // addToTotal takes over the groups of a pass, and counts the rows that the window leaves out.
-func (t *tracker) addToTotal(pass *union.Union, summary *Summary) (err error) {
+func (t *tracker) addToTotal(pass *aggregate.Partial, summary *Summary) (err error) {
 	if !t.windowStart.IsZero() {
 		if summary.Late, err = t.trim(pass); err != nil {
 			return err
@@ -100,7 +114,7 @@ func (t *tracker) addToTotal(pass *union.Union, summary *Summary) (err error) {
 	if t.plan() == nil {
 		t.total = pass
 	} else {
-		err = t.total.Add(pass)
+		err = unionOf(t.total).Add(unionOf(pass))
 		pass.Close()
 	}
 	if err == nil {
@@ -110,11 +124,11 @@ func (t *tracker) addToTotal(pass *union.Union, summary *Summary) (err error) {
 }
 
 // reportAhead warns once of rows that are dated after the present.
-func (t *tracker) reportAhead(pass *union.Union) error {
+func (t *tracker) reportAhead(pass *aggregate.Partial) error {
 	if t.Window == 0 || t.warnedAhead {
 		return nil
 	}
-	rows, err := pass.RowsAhead()
+	rows, err := unionOf(pass).RowsAhead()
 	if rows > 0 {
 		t.warnedAhead = true
 		t.warn("some rows are dated in the future: they are kept, but do not move the window until then; if their times are local, give --tz")
@@ -128,7 +142,7 @@ func (t *tracker) moveWindow() (rows int64, err error) {
 	if t.Window == 0 {
 		return 0, nil
 	}
-	newest, end, found, err := t.total.NewestBucket()
+	newest, end, found, err := unionOf(t.total).NewestBucket()
 	if err != nil || !found {
 		return 0, err
 	}
@@ -141,9 +155,9 @@ func (t *tracker) moveWindow() (rows int64, err error) {
 }
 
 // trim drops the buckets before the window, and returns how many rows they had.
-func (t *tracker) trim(u *union.Union) (rows int64, err error) {
-	if rows, err = u.DropBefore(t.windowStart); rows > 0 {
-		t.dropped = &union.Window{Start: t.windowStart, Length: t.Window}
+func (t *tracker) trim(p *aggregate.Partial) (rows int64, err error) {
+	if rows, err = unionOf(p).DropBefore(t.windowStart); rows > 0 {
+		t.dropped = &saved.Window{Start: t.windowStart, Length: t.Window}
 	}
 	return rows, err
 }
@@ -156,9 +170,11 @@ func (t *tracker) result() (_ *aggregate.Partial, err error) {
 			return nil, err
 		}
 	}
-	if t.saved == nil {
-		origin := union.Origin{Inputs: t.ledger.Inputs(), Logs: maps.Clone(t.logs), Headers: maps.Clone(t.headers), Window: t.dropped}
-		t.saved = &aggregate.Partial{State: t.total, Origin: origin}
+	if t.shown == nil {
+		state := *handle.Get(t.total)
+		state.Origin = saved.Origin{Inputs: t.ledger.Inputs(), Logs: maps.Clone(t.logs), Headers: maps.Clone(t.headers), Window: t.dropped}
+		t.shown = t.total.Plan().NewPartial()
+		handle.Set(t.shown, &state)
 	}
-	return t.saved, nil
+	return t.shown, nil
 }

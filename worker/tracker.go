@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,11 +13,11 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/internal/engine"
 	"github.com/rowfold/rowfold/internal/filelist"
+	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/internal/identity"
-	"github.com/rowfold/rowfold/internal/ingest"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/saved"
+	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker/internal/ledger"
 )
@@ -30,14 +29,14 @@ import (
 type tracker struct {
 	Live
 	job         Job
-	binder      engine.Binder // remembers the first header
+	precedent   source.Precedent // the first header
 	ledger      *ledger.Ledger
-	logs        map[string]int64         // see union.Origin
-	headers     map[string]*union.Header // likewise
-	total       *union.Union
-	saved       *aggregate.Partial // nil once it is out of date
+	logs        map[string]int64          // see saved.Origin
+	headers     map[string]*source.Header // likewise
+	total       *aggregate.Partial
+	shown       *aggregate.Partial // nil once it is out of date
 	summary     Summary
-	dropped     *union.Window // nil until the window has left out a row
+	dropped     *saved.Window // nil until the window has left out a row
 	windowStart time.Time     // zero until there is a bucket
 
 	files     map[filelist.Key]*file
@@ -69,7 +68,7 @@ type file struct {
 	departed    bool // it has been moved away or deleted, and is read through held
 
 	// held keeps it open, so that lines written to it after rotation are not lost.
-	held *ingest.Source
+	held source.Source
 
 	swept    filelist.File // as it was when it was last read
 	deferred bool          // some of that was put off
@@ -83,9 +82,9 @@ func (f *file) hasNews() bool {
 
 // A pipe is an input that can be read only once.
 type pipe struct {
-	source *ingest.Source
-	follow *ingest.Pipe // nil unless following
-	id     identity.ID  // made up, so that the ledger knows it from sweep to sweep
+	source source.Source
+	follow source.Pipe // nil unless following
+	id     identity.ID // made up, so that the ledger knows it from sweep to sweep
 	ended  bool
 }
 
@@ -93,14 +92,17 @@ func newTracker(job Job, live Live) (_ *tracker, err error) {
 	if err := live.validate(&job); err != nil {
 		return nil, err
 	}
-	if err := job.loadJoin(); err != nil {
+	if err := job.Query.LoadJoin(job.Read); err != nil {
 		return nil, err
 	}
-	t := &tracker{Live: live, job: job, files: map[filelist.Key]*file{}, logs: map[string]int64{}, headers: map[string]*union.Header{}}
+	t := &tracker{Live: live, job: job, files: map[filelist.Key]*file{}, logs: map[string]int64{}, headers: map[string]*source.Header{}}
 	t.summary.Start = time.Now()
 	k, _ := job.kernel() // it has been checked
 	t.summary.Kernel = k.String()
-	from := cmp.Or(live.From, new(aggregate.Partial))
+	var from saved.Origin
+	if live.From != nil {
+		from = handle.Get(live.From).Origin
+	}
 	if len(from.Shards) > 0 {
 		return nil, fmt.Errorf("%w: it is a shard, which must be merged with the others first", ErrResume)
 	}
@@ -125,6 +127,12 @@ func newTracker(job Job, live Live) (_ *tracker, err error) {
 	return t, nil
 }
 
+func (t *tracker) mode() source.Mode {
+	mode := t.job.mode()
+	mode.Growing = true
+	return mode
+}
+
 func (t *tracker) addInput(name string) error {
 	info, err := os.Stat(name)
 	beingRotated := errors.Is(err, fs.ErrNotExist) && t.logs[ledger.Path(name)] != 0
@@ -135,7 +143,7 @@ func (t *tracker) addInput(name string) error {
 		t.names = append(t.names, name)
 		return nil
 	}
-	sources, err := ingest.Stat([]string{name})
+	sources, err := t.job.stat(name)
 	if err == nil {
 		t.pipes = append(t.pipes, &pipe{source: sources[0], id: identity.ID{Inode: rand.Uint64() | 1}})
 	}
@@ -252,15 +260,11 @@ func (t *tracker) watch(logs, directories []string) {
 }
 
 // source returns a file as it is now, and keeps it open if it may be written to again.
-func (t *tracker) source(f *file) (*ingest.Source, error) {
+func (t *tracker) source(f *file) (source.Source, error) {
 	if f.held != nil {
-		source, err := f.held.Current()
-		if err == nil {
-			source.Name = f.Name
-		}
-		return source, err
+		return f.held.Current(f.Name)
 	}
-	sources, err := ingest.Stat([]string{f.Name})
+	sources, err := t.job.stat(f.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -274,7 +278,7 @@ func (t *tracker) source(f *file) (*ingest.Source, error) {
 		most /= 4
 	}
 	if t.watcher != nil && t.held < most && identity.UnpackedName(f.Name) == f.Name {
-		if f.held, _ = source.Current(); f.held != nil { // otherwise it is opened by name again
+		if f.held, _ = source.Current(f.Name); f.held != nil { // otherwise it is opened by name again
 			t.held++
 		}
 	}
@@ -302,12 +306,12 @@ func (t *tracker) peek(name string, read func(ledger.Text) error) error {
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
 		return errors.Join(fs.ErrNotExist, err)
 	}
-	sources, err := ingest.Stat([]string{name})
+	sources, err := t.job.stat(name)
 	if err != nil {
 		return err
 	}
 	defer sources[0].Close()
-	in, err := sources[0].OpenGrowing(t.job.ingest())
+	in, err := sources[0].Open(t.mode())
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,9 @@ import (
 	"github.com/rowfold/rowfold/cmd/internal/cli"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/flow"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/shards"
-	"github.com/rowfold/rowfold/internal/engine"
+	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/partial"
+	"github.com/rowfold/rowfold/worker"
 )
 
 // A follower waits for a run, prints its result and ends it.
@@ -46,42 +48,60 @@ func (f *follower) start(ctx context.Context, id string, run *shards.Run) (err e
 	return nil
 }
 
-// repeat runs all the shards again under the same id, knowing what they showed.
-func (f *follower) repeat(ctx context.Context, misread *engine.ReadingError, output *cli.Output) error {
-	second, err := f.run.Repeat(ctx, misread, f.files.Privacy())
-	if err := f.release(err); err != nil {
-		return err
-	}
-	if err := f.start(ctx, f.workflow.GetID(), second); err != nil {
-		return err
-	}
-	return f.follow(ctx, output)
-}
-
 // follow prints the run's result. A result that could not be printed is kept.
 func (f *follower) follow(ctx context.Context, output *cli.Output) error {
-	outcome, err := f.await(ctx)
-	failure := rootCause(err)
-	switch {
-	case ctx.Err() != nil:
-		return f.cancel()
-	case failure != nil:
-		return f.release(failure)
-	case err != nil:
-		return fmt.Errorf("lost touch with run %s: %w", f.workflow.GetID(), err)
-	}
-	saved, summary, err := f.run.Result(ctx, outcome.Part)
-	misread, isMisread := errors.AsType[*engine.ReadingError](err)
-	if isMisread && !f.run.Repeated() {
-		return f.repeat(ctx, misread, output)
+	var last attempt
+	total, err := partial.Drive(func(known []content.Set) (*aggregate.Partial, error) {
+		last = attempt{}
+		if known != nil {
+			if err := f.repeat(ctx, known); err != nil {
+				return nil, err
+			}
+		}
+		return last.await(ctx, f)
+	}, func() bool { return !f.run.Repeated() })
+	if !last.ended {
+		return err
 	}
 	if err == nil {
-		err = output.Write(saved, f.run.Order(), summary)
+		err = output.Write(total, f.run.Order(), last.summary)
 	}
-	if err == nil || outcome.Faulty || isMisread || errors.Is(err, aggregate.ErrQuery) || errors.Is(err, syscall.EPIPE) || ctx.Err() != nil {
+	_, isMisread := errors.AsType[*partial.ReadingError](err)
+	if err == nil || last.Faulty || isMisread || errors.Is(err, aggregate.ErrQuery) || errors.Is(err, syscall.EPIPE) || ctx.Err() != nil {
 		return f.release(err)
 	}
 	return fmt.Errorf("%w\nThe result is kept for a day, for `rowfold-cluster attach %s`", err, cli.ShellWords([]string{f.workflow.GetID()}))
+}
+
+// An attempt is one run of all the shards.
+type attempt struct {
+	flow.Outcome
+	summary *worker.Summary
+	ended   bool // it has a result or a fault, and is yet to be released
+}
+
+func (a *attempt) await(ctx context.Context, f *follower) (total *aggregate.Partial, err error) {
+	a.Outcome, err = f.await(ctx)
+	switch failure := rootCause(err); {
+	case ctx.Err() != nil:
+		return nil, f.cancel()
+	case failure != nil:
+		return nil, f.release(failure)
+	case err != nil:
+		return nil, fmt.Errorf("lost touch with run %s: %w", f.workflow.GetID(), err)
+	}
+	a.ended = true
+	total, a.summary, err = f.run.Result(ctx, a.Part)
+	return total, err
+}
+
+// repeat starts all the shards again under the same id, knowing what they showed.
+func (f *follower) repeat(ctx context.Context, known []content.Set) error {
+	second, err := f.run.Repeat(ctx, known, f.files.Privacy())
+	if err := f.release(err); err != nil {
+		return err
+	}
+	return f.start(ctx, f.workflow.GetID(), second)
 }
 
 // await shows progress until the run has an outcome.
@@ -138,7 +158,7 @@ func sleep(ctx context.Context, d time.Duration) (slept bool) {
 // rootCause finds why a run failed, without the errors of the workflows and activities that wrap it.
 func rootCause(err error) error {
 	if failure, ok := errors.AsType[*temporal.ApplicationError](err); ok {
-		return errors.New(shards.Explain(failure.Message()))
+		return errors.New(failure.Message())
 	}
 	if _, ok := errors.AsType[*temporal.TimeoutError](err); ok {
 		return errors.New("a shard was lost with its machine on every attempt")

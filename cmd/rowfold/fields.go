@@ -9,10 +9,8 @@ import (
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/cmd/internal/cli"
-	"github.com/rowfold/rowfold/internal/detect"
-	"github.com/rowfold/rowfold/internal/engine"
-	"github.com/rowfold/rowfold/internal/ingest"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/internal/saved"
 	"github.com/rowfold/rowfold/merge/render"
 	"github.com/rowfold/rowfold/reader"
 )
@@ -42,14 +40,14 @@ func (f *fieldsFlags) Run(context.Context, *cli.Files) error {
 	if len(f.Files) == 0 {
 		f.Files = []string{"-"}
 	}
-	sources, err := ingest.Stat(f.Files)
+	sources, err := reader.Stat(f.Files, read)
 	if err != nil {
 		return err
 	}
 	var described []describedFile
 	for _, source := range sources {
 		defer source.Close()
-		file, err := describe(source, read)
+		file, err := describe(source)
 		if err != nil {
 			return err
 		}
@@ -62,7 +60,7 @@ func (f *fieldsFlags) Run(context.Context, *cli.Files) error {
 			}
 			continue
 		}
-		for _, note := range file.Reading.Notes {
+		for _, note := range file.Notes {
 			f.Note("%s: %s", file.name, note)
 		}
 		if file.More {
@@ -81,25 +79,24 @@ func (f *fieldsFlags) Run(context.Context, *cli.Files) error {
 
 // A describedFile is a table with a row for each field.
 type describedFile struct {
-	engine.Description
+	reader.Description
 	name  string
-	whole bool
 	saved *savedResult // instead, if it is one
 }
 
-func describe(source *ingest.Source, read reader.Options) (describedFile, error) {
-	in, err := source.Open(ingest.OptionsFor(read, 0))
+func describe(source *reader.Source) (describedFile, error) {
+	in, err := source.Open()
 	if err != nil {
 		return describedFile{}, err
 	}
 	defer in.Close()
-	head, whole := in.Head()
-	if union.IsSaved(head) {
-		saved, err := describeSaved(source.Name, head)
-		return describedFile{name: in.Name, saved: saved}, err
+	name := handle.Get(in).About().Name
+	if head, _ := handle.Get(in).Head(); saved.IsSaved(head) {
+		result, err := describeSaved(handle.Get(source).Name(), head)
+		return describedFile{name: name, saved: result}, err
 	}
-	d, err := engine.Describe(detect.Preview{Name: in.Name, Head: head, Whole: whole, Modified: in.Modified()}, detect.Hints(read))
-	return describedFile{Description: d, name: in.Name, whole: whole}, err
+	d, err := in.Describe()
+	return describedFile{Description: d, name: name}, err
 }
 
 func (f *fieldsFlags) print(table render.Table, heading, command string, spaced bool) error {
@@ -129,10 +126,10 @@ func (d describedFile) heading() string {
 		return d.name + ": no rows"
 	}
 	rows := cli.Count(d.Rows, "row")
-	if !d.whole {
+	if !d.Whole {
 		rows = "judged on the first " + rows
 	}
-	return d.name + ": " + d.Reading.String() + ", " + rows
+	return d.name + ": " + d.Reading + ", " + rows
 }
 
 func (d describedFile) Columns() []aggregate.Column {

@@ -9,15 +9,15 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/internal/cli"
-	"github.com/rowfold/rowfold/internal/engine"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/internal/saved"
 )
 
 // A savedResult is a table with a row for each column of a saved result.
 type savedResult struct {
 	name   string
-	plan   *engine.Plan
-	origin union.Origin
+	plan   *aggregate.Plan
+	origin saved.Origin
 }
 
 // describeSaved reads the header of a saved result. Of standard input, only the head is left.
@@ -31,15 +31,15 @@ func describeSaved(name string, head []byte) (*savedResult, error) {
 		defer opened.Close()
 		file = opened
 	}
-	recipe, origin, err := union.Inspect(file)
+	header, err := saved.Inspect[aggregate.Recipe](file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	plan, err := engine.Compile(recipe.Query, recipe.Names)
+	plan, err := header.Recipe.Compile()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return &savedResult{name, plan, origin}, nil
+	return &savedResult{name, plan, header.Origin}, nil
 }
 
 func (s *savedResult) heading() string {
@@ -61,10 +61,10 @@ func (s *savedResult) Columns() []aggregate.Column {
 	return []aggregate.Column{{Name: "field", Key: true}, {Name: "type", Key: true}}
 }
 
-func (s *savedResult) Len() int { return len(s.plan.Result().Columns()) }
+func (s *savedResult) Len() int { return len(handle.Get(s.plan).Result().Columns()) }
 
 func (s *savedResult) Cell(row, column int) aggregate.Value {
-	c, text := s.plan.Result().Columns()[row], "statistic"
+	c, text := handle.Get(s.plan).Result().Columns()[row], "statistic"
 	if column == 0 {
 		text = c.Name
 	} else if c.Key {

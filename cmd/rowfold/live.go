@@ -16,7 +16,7 @@ import (
 	"github.com/rowfold/rowfold/cmd/internal/cli"
 	"github.com/rowfold/rowfold/internal/budget"
 	"github.com/rowfold/rowfold/internal/times"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/worker"
 )
 
@@ -141,11 +141,11 @@ func (s *stateFile) open(job worker.Job) (*aggregate.Partial, error) {
 		return nil, err
 	}
 	defer file.Close()
-	merger := union.Merger{Memory: budget.New(job.Memory).Groups(), TempDir: job.TempDir}
+	merger := merge.Merger{Memory: budget.New(job.Memory).Groups(), TempDir: job.TempDir}
 	if err := merger.Read(s.name, file); err != nil {
 		return nil, err
 	}
-	return (*aggregate.Partial)(merger.Saved()), nil
+	return merger.Subtotal(), nil
 }
 
 func (s *stateFile) unlock() {

@@ -10,7 +10,8 @@ import (
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/internal/cli"
 	"github.com/rowfold/rowfold/internal/budget"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/report"
 	"github.com/rowfold/rowfold/worker"
 )
@@ -45,7 +46,7 @@ func (f *mergeFlags) Run(_ context.Context, files *cli.Files) error {
 		return err
 	}
 	memory := budget.Budget(limitMemory(f.Memory))
-	merger, summary := union.Merger{Memory: memory.Groups(), TempDir: string(f.TempDir)}, worker.Summary{Start: time.Now()}
+	merger, summary := merge.Merger{Memory: memory.Groups(), TempDir: string(f.TempDir)}, worker.Summary{Start: time.Now()}
 	for _, name := range f.Files {
 		start := time.Since(summary.Start)
 		err := mergeFile(&merger, name)
@@ -56,22 +57,23 @@ func (f *mergeFlags) Run(_ context.Context, files *cli.Files) error {
 		}
 		summary.Spans = append(summary.Spans, report.Span{Lane: report.Parent, Name: "merge " + name, Start: start, End: time.Since(summary.Start)})
 	}
-	saved := merger.Saved()
-	if err := saved.Complete(); err != nil {
+	total, err := merger.Partial()
+	if err != nil {
 		return err
 	}
-	if err := saved.State.CheckReading(); err != nil {
+	saved := handle.Get(total)
+	if err := saved.Census().CheckReading(); err != nil {
 		return fmt.Errorf("%s must be saved again: %w", cli.ListSome(f.Files), err)
 	}
 	if saved.Window != nil && len(f.Files) > 1 {
 		f.Warn("a window has dropped rows from before %s, so any earlier bucket may be incomplete", saved.Window.Start.Format(time.RFC3339))
 	}
 	saved.Merged = true
-	summary.Rows = aggregate.Rows(saved.State.Rows())
-	return output.Write((*aggregate.Partial)(saved), order, &summary)
+	summary.Rows = total.Rows()
+	return output.Write(total, order, &summary)
 }
 
-func mergeFile(merger *union.Merger, name string) error {
+func mergeFile(merger *merge.Merger, name string) error {
 	file, err := os.Open(name)
 	if err != nil {
 		return err

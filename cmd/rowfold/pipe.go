@@ -7,7 +7,7 @@ import (
 
 	"github.com/rowfold/rowfold/cmd/internal/cli"
 	"github.com/rowfold/rowfold/cmd/internal/pipe"
-	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/internal/source"
 )
 
 var pipeCommand = cli.Command{
@@ -59,7 +59,7 @@ func (f *pipeFlags) Run(ctx context.Context, files *cli.Files) error {
 		return err
 	}
 	if report.HalfWritten {
-		f.Note("%s: %s", f.File, ingest.HalfWrittenNote)
+		f.Note("%s: %s", f.File, source.HalfWrittenNote)
 	}
 	for _, missing := range report.Missing {
 		f.Warn("missing %v", missing.Err)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/internal/cli"
+	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/worker"
 )
 
@@ -68,15 +69,16 @@ func (f *queryFlags) Run(ctx context.Context, files *cli.Files) error {
 
 	saved, summary, err := worker.Collect(ctx, job)
 	f.EndProgress()
-	switch {
-	case err != nil:
+	if err != nil {
 		return f.explain(err)
-	case len(saved.Shards) > 0 && f.Save != "":
-		return f.saveShard(saved, &summary, output)
-	case saved.HeldRow() != nil:
-		return saved.HeldRow()
 	}
-	job.Order.AllowAbsent = job.Order.AllowAbsent || len(saved.Shards) > 0
+	if job.Shard.Count > 0 && f.Save != "" {
+		return f.saveShard(saved, &summary, output)
+	}
+	if err := handle.Get(saved).HeldRow(); err != nil {
+		return err
+	}
+	job.Order.AllowAbsent = job.Order.AllowAbsent || job.Shard.Count > 0
 	return output.Write(saved, job.Order, &summary)
 }
 
@@ -103,7 +105,7 @@ func (f *queryFlags) job() (worker.Job, error) {
 
 // saveShard prints no result, since a share of the input has no answer to give.
 func (f *queryFlags) saveShard(saved *aggregate.Partial, summary *worker.Summary, output *cli.Output) error {
-	record := &saved.Shards[0]
+	record := &handle.Get(saved).Shards[0]
 	for i, line := 0, cli.CommandLine(); i < len(line); i++ {
 		if line[i] == "--shard-start" {
 			i++
@@ -111,7 +113,7 @@ func (f *queryFlags) saveShard(saved *aggregate.Partial, summary *worker.Summary
 			record.Command = append(record.Command, line[i])
 		}
 	}
-	if err := saved.HeldRow(); err != nil {
+	if err := handle.Get(saved).HeldRow(); err != nil {
 		f.Warn("%v\nThis shard may have started inside a record, so rowfold merge will say whether that row is truly bad.", err)
 	}
 	if err := output.Save(saved, summary); err != nil {

@@ -3,6 +3,7 @@ package batch
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"unsafe"
 )
@@ -153,4 +154,13 @@ func RowsBelow(rows []uint32, limit int) []uint32 {
 		rows = rows[:len(rows)-1]
 	}
 	return rows
+}
+
+// A TooLongError reports a record over MaxRecord.
+type TooLongError struct {
+	Offset int // where the record starts
+}
+
+func (e *TooLongError) Error() string {
+	return fmt.Sprintf("record is over the limit of %d MiB: is this not a text file?", MaxRecord>>20)
 }

@@ -8,8 +8,9 @@ import (
 	"syscall"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/internal/engine"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/fault"
+	"github.com/rowfold/rowfold/internal/partial"
+	"github.com/rowfold/rowfold/internal/saved"
 	"github.com/rowfold/rowfold/merge/render"
 	"github.com/rowfold/rowfold/worker"
 )
@@ -56,54 +57,28 @@ func (c *Console) status(err error) int {
 	return exitFailed
 }
 
-// BadRow finds the bad row behind an error, be it a run's or one that a shard held until it was merged.
-func BadRow(err error) (*aggregate.RowError, bool) {
-	if held, ok := errors.AsType[*engine.RowError](err); ok {
-		return (*aggregate.RowError)(held), true
-	}
-	return errors.AsType[*aggregate.RowError](err)
-}
-
 // Advice returns the lines that follow an error, and say what to do about it.
 func Advice(err error) string {
-	if bad, ok := BadRow(err); ok && bad.Row != "" {
+	if bad, ok := errors.AsType[*aggregate.RowError](err); ok && bad.Row != "" {
 		row := render.Escape(strings.TrimRight(bad.Row, "\r"))
-		if len(bad.Row) == engine.MaxRowText {
+		if len(bad.Row) == fault.MaxRowText {
 			row += "…"
 		}
 		return "\n  " + row + "\n--skip-bad skips and counts such rows, and --rejects FILE saves them."
 	}
-	if _, ok := errors.AsType[*engine.FieldError](err); ok {
+	if errors.Is(err, partial.ErrAbsent) {
 		return "\n`rowfold fields FILE` lists the fields, and --allow-absent reads this one as missing."
 	}
-	if lost, ok := errors.AsType[*engine.NoQueryError](err); ok {
+	if lost, ok := errors.AsType[*partial.NoQueryError](err); ok {
 		return "\nTry:\n  " + SuggestedCommand(lost.Description, lost.File)
 	}
-	if redo, ok := errors.AsType[*union.RedoError](err); ok {
+	if redo, ok := errors.AsType[*saved.RedoError](err); ok {
 		return "\nRedo it, then merge again:\n  " + redoCommand(redo)
 	}
 	return ""
 }
 
-// SuggestedCommand returns a command that queries an input, which is described,
-// with any flags that it is to be read with.
-func SuggestedCommand(d engine.Description, file string, flags ...string) string {
-	words := append([]string{"rowfold"}, flags...)
-	if q := d.Suggest(); !d.Reading.KeyValue {
-		for _, key := range q.By {
-			words = append(words, "--by", key)
-		}
-		words = append(words, "--stat", q.Stats[0])
-	}
-	if file == "<stdin>" {
-		file = "-"
-	} else if strings.HasPrefix(file, "-") {
-		file = "./" + file
-	}
-	return ShellWords(append(words, file))
-}
-
-func redoCommand(redo *union.RedoError) string {
+func redoCommand(redo *saved.RedoError) string {
 	flag := fmt.Sprint("--shard-start=", redo.Start)
 	command := redo.Shard.Command
 	if len(command) == 0 {

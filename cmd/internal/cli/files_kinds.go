@@ -6,7 +6,8 @@ import (
 	"io"
 	"regexp"
 
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/saved"
 )
 
 // A kind is the sort of file that a flag writes, and so may replace.
@@ -28,7 +29,7 @@ var kinds = map[string]kind{
 }
 
 var (
-	savedResult  = kind{"a saved result", func(file io.Reader) bool { return union.IsSaved(head(file)) }}
+	savedResult  = kind{"a saved result", func(file io.Reader) bool { return saved.IsSaved(head(file)) }}
 	mergedResult = kind{"a result that a merge wrote, or one that this merge reads", wasMerged}
 )
 
@@ -64,6 +65,6 @@ func isProfile(file io.Reader) bool {
 }
 
 func wasMerged(file io.Reader) bool {
-	_, origin, err := union.Inspect(file)
-	return err == nil && origin.Merged
+	header, err := saved.Inspect[aggregate.Recipe](file)
+	return err == nil && header.Merged
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
 
-	"github.com/rowfold/rowfold/internal/stat"
+	"github.com/rowfold/rowfold/aggregate"
 )
 
 // A section is a titled list in a command's help or in the manual.
@@ -55,7 +55,7 @@ func sections(model *kong.Application) []section {
 	}
 	if slices.ContainsFunc(model.Flags, func(flag *kong.Flag) bool { return flag.Name == "stat" }) {
 		statistics := section{title: "Statistics"}
-		for usage, summary := range stat.Help() {
+		for usage, summary := range aggregate.Statistics() {
 			statistics.entries = append(statistics.entries, entry{usage, summary})
 		}
 		list = append(list, statistics)

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"cmp"
+	"encoding/csv"
 	"fmt"
 	"slices"
 	"strconv"
@@ -9,9 +9,6 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/rowfold/rowfold/internal/detect"
-	"github.com/rowfold/rowfold/internal/format"
-	"github.com/rowfold/rowfold/internal/ingest"
 	"github.com/rowfold/rowfold/reader"
 )
 
@@ -36,11 +33,8 @@ type InputFlags struct {
 
 // formatNames lists what --format takes.
 func formatNames() string {
-	names := []string{"auto"}
-	for _, f := range format.All() {
-		names = append(names, string(f))
-	}
-	return strings.Join(append(names, format.LogFormats()...), ", ")
+	formats, logFormats := reader.Formats()
+	return strings.Join(slices.Concat([]string{"auto"}, formats, logFormats), ", ")
 }
 
 // Options returns how to read and split the input, or a usage error.
@@ -50,18 +44,20 @@ func (f *InputFlags) Options() (reader.Options, error) {
 		SkipLines: f.SkipLines, SkipLast: f.SkipLast, Comment: f.Comment,
 		Pattern: f.Pattern, Multiline: f.Multiline, Year: f.Year,
 	}
-	if f.LogFormat == "" && slices.Contains(format.LogFormats(), f.Format) {
+	if _, logFormats := reader.Formats(); f.LogFormat == "" && slices.Contains(logFormats, f.Format) {
 		o.LogFormat = f.Format
 	} else if f.Format != "auto" {
 		o.Format = f.Format
 	}
 	if f.Columns != "" {
-		cells, _ := format.Layout{Format: format.CSV, Delimiter: ','}.Cells(nil, []byte(f.Columns), 0)
-		if len(cells) == 0 {
-			return o, Usagef("--columns has a quote that is never closed")
+		list := csv.NewReader(strings.NewReader(f.Columns))
+		list.TrimLeadingSpace = true
+		names, err := list.Read()
+		if err != nil {
+			return o, Usagef("--columns has a quote that is never closed, or is not round a whole name")
 		}
-		for _, cell := range cells {
-			o.Columns = append(o.Columns, string(cell))
+		for _, name := range names {
+			o.Columns = append(o.Columns, strings.TrimSpace(name))
 		}
 	}
 	if f.DecimalComma {
@@ -69,7 +65,7 @@ func (f *InputFlags) Options() (reader.Options, error) {
 	} else if f.DecimalPoint {
 		o.Mark = '.'
 	}
-	return o, Usage(cmp.Or(detect.Hints(o).Validate(), ingest.OptionsFor(o, 0).Validate()))
+	return o, Usage(reader.Validate(o))
 }
 
 // Words returns the flags that were given, as they would be typed.

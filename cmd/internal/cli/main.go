@@ -78,7 +78,7 @@ func (p Program) Parser(command Command, runner Runner) *kong.Kong {
 			target.SetString(text)
 			return err
 		})),
-		kong.Vars{"version": p.Name + " " + Version(), "formats": formatNames(), "kernels": strings.Join(kernel.Names(), ", ")},
+		kong.Vars{"version": p.Name + " " + Version(), "formats": formatNames(), "functions": functionNames(), "outputs": outputNames(), "kernels": strings.Join(kernel.Names(), ", ")},
 		kong.PostBuild(func(k *kong.Kong) error {
 			k.Model.HelpFlag.Help = "Print the everyday flags with -h, or all of them with --help."
 			for _, flag := range k.Model.Flags {

@@ -14,7 +14,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/internal/union"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
 	"github.com/rowfold/rowfold/merge/report"
@@ -23,7 +22,7 @@ import (
 
 // FormatFlags say how to write a table.
 type FormatFlags struct {
-	Output *outputFormat `short:"o" enum:"table,csv,tsv,json,jsonl,markdown,1brc,parquet" placeholder:"FORMAT" help:"Output format: table (the default on a terminal), csv (the default otherwise), tsv, json, jsonl, markdown, 1brc or parquet."`
+	Output *outputFormat `short:"o" enum:"${outputs}" placeholder:"FORMAT" help:"Output format: one of ${outputs}. The default is table on a terminal, and csv otherwise."`
 	Raw    bool          `help:"In CSV, TSV, 1brc and Parquet, write text as it is, even if a spreadsheet would run it."`
 }
 
@@ -68,6 +67,15 @@ func (f *FormatFlags) RenderOptions() render.Options {
 		o.Format = render.Format(*f.Output)
 	}
 	return o
+}
+
+// outputNames lists what --output takes.
+func outputNames() string {
+	var names []string
+	for _, format := range render.Formats() {
+		names = append(names, string(format))
+	}
+	return strings.Join(names, ", ")
 }
 
 // IsTerminal says whether f is a terminal.
@@ -131,7 +139,7 @@ func (o *Output) Write(saved *aggregate.Partial, order merge.Options, summary *w
 		return err
 	}
 	defer result.Close()
-	summary.Spilled += (*union.Saved)(saved).Spilled()
+	summary.Spilled += saved.Spilled()
 	if o.report != nil {
 		if err := cmp.Or(report.WriteHTML(o.report, result, describe(summary)), result.Err()); err != nil {
 			return err
@@ -144,7 +152,7 @@ func (o *Output) Write(saved *aggregate.Partial, order merge.Options, summary *w
 	if err != nil {
 		return err
 	}
-	for _, note := range saved.State.Notes() {
+	for _, note := range saved.Notes() {
 		o.console.Note("%s", note)
 	}
 	if notes.NotUTF8 {
@@ -159,7 +167,7 @@ func (o *Output) finish(saved *aggregate.Partial, order merge.Options, summary *
 	options.Precision, options.Bars = o.flags.Precision, o.flags.Bars
 	if o.flags.Bars {
 		options.Format = render.Aligned
-	} else if o.flags.Output == nil && order.Pivot == "" && saved.State.Plan().Recipe().IsChallenge() {
+	} else if o.flags.Output == nil && order.Pivot == "" && saved.Plan().Recipe().IsChallenge() {
 		options.Format = render.Challenge
 	}
 	order.Challenge = options.Format == render.Challenge

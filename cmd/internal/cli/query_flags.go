@@ -7,15 +7,13 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/internal/engine"
-	"github.com/rowfold/rowfold/internal/ingest"
 	"github.com/rowfold/rowfold/internal/times"
 	"github.com/rowfold/rowfold/reader"
 )
 
 // QueryFlags say what to compute.
 type QueryFlags struct {
-	By    repeated `short:"b" placeholder:"KEYS" help:"Group by these fields or expressions, such as host,bucket(time,'5m'). The functions are if, coalesce, lower, upper, trim, length, substr, split, extract, replace, route, param, subnet, abs, floor, round, bin, logbin, bucket, time, strftime and ms; || joins text."`
+	By    repeated `short:"b" placeholder:"KEYS" help:"Group by these fields or expressions, such as host,bucket(time,'5m'). The functions are ${functions}; || joins text."`
 	Stat  repeated `short:"s" placeholder:"STATS" help:"Statistics to compute, such as count,p99(ms): see the list below. The default is count."`
 	Where repeated `short:"w" placeholder:"CONDITION" help:"Use only the rows where this holds, such as \"status >= 500 or took > '1s'\"."`
 	Since string   `placeholder:"TIME" help:"Use only the rows from this time on: a time such as 2026-03-01T08, or a duration ago such as 30m."`
@@ -54,7 +52,7 @@ func (f *QueryFlags) Query(read reader.Options) (q aggregate.Query, err error) {
 		return q, Usagef("--join and --on go together, as in --join stores.csv --on store=id")
 	case len(f.Join) == 1:
 		q.Join, q.On = f.Join[0], strings.Join(f.On, ",")
-		err = (*engine.Request)(&q).Load(ingest.OptionsFor(read, 0))
+		err = q.LoadJoin(read)
 	}
 	return q, err
 }
@@ -70,4 +68,13 @@ func absolute(bound string, now time.Time) string {
 // DependsOnClock says whether the query would be another if it were run a moment later.
 func (f *QueryFlags) DependsOnClock() bool {
 	return absolute(f.Since, time.Now()) != f.Since || absolute(f.Until, time.Now()) != f.Until
+}
+
+// functionNames lists the functions, for the help.
+func functionNames() string {
+	var names []string
+	for name := range aggregate.Functions() {
+		names = append(names, name)
+	}
+	return strings.Join(names, ", ")
 }

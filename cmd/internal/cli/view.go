@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
 	"github.com/rowfold/rowfold/merge/report"
@@ -102,7 +103,7 @@ func (v *View) writeReport(saved *aggregate.Partial, summary worker.Summary) err
 
 // render makes the text of a result, fitted to a screen unless its size is zero.
 func (v *View) render(saved *aggregate.Partial, summary worker.Summary, size screenSize) error {
-	if err := saved.State.CheckFields(); err != nil && !v.absentAllowed {
+	if err := handle.Get(saved).Census().CheckFields(); err != nil && !v.absentAllowed {
 		v.console.noteOnce("so far " + err.Error())
 	}
 	result, options, err := v.finish(saved, v.order, &summary)
@@ -143,7 +144,7 @@ func (v *View) render(saved *aggregate.Partial, summary worker.Summary, size scr
 	return result.Err()
 }
 
-func isBucket(c aggregate.Column) bool { return c.Key && c.Func == "bucket" }
+func isBucket(c aggregate.Column) bool { return c.Key && c.Traits().Bucket }
 
 // rowsOf is some of a table's rows.
 type rowsOf struct {

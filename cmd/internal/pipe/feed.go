@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/reader"
 )
 
@@ -18,14 +18,14 @@ func pipeSize(workers int) int { return min(1<<20, max(64<<10, 16<<20/workers)) 
 // A feed is the pipe that carries a range to one command.
 type feed struct {
 	header            []byte
-	part              *ingest.Range
+	part              *source.Extent
 	writeEnd, readEnd *os.File
 
 	sending sync.WaitGroup
 	err     error
 }
 
-func newFeed(header []byte, part *ingest.Range, size int) (f *feed, err error) {
+func newFeed(header []byte, part *source.Extent, size int) (f *feed, err error) {
 	f = &feed{header: header, part: part}
 	if f.readEnd, f.writeEnd, err = os.Pipe(); err != nil {
 		return nil, err

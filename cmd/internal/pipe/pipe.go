@@ -12,7 +12,9 @@ import (
 	"os"
 	"runtime"
 
-	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
@@ -72,7 +74,7 @@ type Missing struct {
 // A run is a Job under way.
 type run struct {
 	Job
-	in       *ingest.Input
+	in       source.Input
 	total    int64
 	header   []byte
 	pipeSize int
@@ -108,18 +110,18 @@ func Run(ctx context.Context, job Job) (report Report, err error) {
 }
 
 func (r *run) open(ctx context.Context) error {
-	sources, err := ingest.Stat([]string{r.Input})
+	sources, err := reader.Stat([]string{r.Input}, reader.Options{Stdin: r.Stdin})
 	if err != nil {
 		return err
 	}
-	source := sources[0]
-	defer source.Close()
+	stored := handle.Get(sources[0])
+	defer stored.Close()
 
 	// A pipe may keep Open waiting for as long as it likes.
 	opened := make(chan error)
 	go func() {
 		var err error
-		r.in, err = source.Open(ingest.Options{Raw: true, Stdin: r.Stdin})
+		r.in, err = stored.Open(source.Mode{Raw: true})
 		select {
 		case opened <- err:
 		case <-ctx.Done():
@@ -137,7 +139,7 @@ func (r *run) open(ctx context.Context) error {
 		}
 	}
 
-	r.total = max(r.in.Size, source.Size)
+	r.total = max(r.in.About().Size, stored.Size())
 	if r.Header {
 		head, whole := r.in.Head()
 		if !whole { // a head holds the first line, but may stop just before its newline

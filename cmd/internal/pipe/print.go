@@ -19,7 +19,7 @@ type printer struct {
 
 // printAll prints until the pool has ended and the next task is not finished.
 func (p *printer) printAll(ctx context.Context, ended <-chan struct{}) error {
-	if !p.in.Streamed {
+	if !p.in.About().Streamed {
 		p.done = int64(len(p.header))
 	}
 	for ctx.Err() == nil {

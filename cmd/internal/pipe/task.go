@@ -5,14 +5,15 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
 // A task is a range and its latest attempt. It belongs to the pool until it is
 // finished or the pool has stopped, and then to the printer.
 type task struct {
-	*ingest.Range
+	source.Range
+	*source.Extent
 	number   int // from 1
 	finished chan struct{}
 
@@ -25,13 +26,13 @@ type task struct {
 // cut yields a task for each range, waiting while too many are unprinted.
 func (r *run) cut(ctx context.Context, yield func(*task) bool) {
 	number := 0
-	for part, err := range r.in.Ranges(ingest.Cut{Start: int64(len(r.header)), Size: func(int64) int64 { return r.RangeSize }}) {
+	for part, err := range r.in.Ranges(int64(len(r.header)), r.in.About().Size, func(int64) int64 { return r.RangeSize }) {
 		if err != nil {
 			r.cutErr = err
 			return
 		}
 		number++
-		t := &task{Range: part, number: number, finished: make(chan struct{}), output: spool{memory: &r.memory}}
+		t := &task{Range: part, Extent: part.Place(), number: number, finished: make(chan struct{}), output: spool{memory: &r.memory}}
 		select {
 		case r.queue <- t:
 			if yield(t) {
@@ -50,7 +51,7 @@ func (r *run) request(t *task, _ int) (_ pool.Request, err error) {
 	if err := r.stopFeed(t); err != nil {
 		return pool.Request{}, err
 	}
-	if t.feed, err = newFeed(r.header, t.Range, r.pipeSize); err != nil {
+	if t.feed, err = newFeed(r.header, t.Extent, r.pipeSize); err != nil {
 		return pool.Request{}, err
 	}
 	return pool.Request{Args: r.Command, OKExit: r.OKExit, Stdin: t.feed.readEnd, Stdout: &t.output}, nil

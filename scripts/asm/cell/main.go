@@ -1,7 +1,7 @@
 // Command cell generates the fold kernels of internal/cell.
 package main
 
-//go:generate go run . -out ../../../internal/cell/fold_amd64.s -stubs ../../../internal/cell/stubs_amd64.go -pkg cell
+//go:generate go run . -out ../../../aggregate/internal/cell/fold_amd64.s -stubs ../../../aggregate/internal/cell/stubs_amd64.go -pkg cell
 
 import (
 	. "github.com/mmcloughlin/avo/build"

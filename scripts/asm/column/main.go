@@ -5,7 +5,7 @@
 // and multiplications then join the digits in twos, fours, eights and all.
 package main
 
-//go:generate go run . -out ../../../internal/column/decode_amd64.s -stubs ../../../internal/column/stubs_amd64.go -pkg column
+//go:generate go run . -out ../../../aggregate/internal/column/decode_amd64.s -stubs ../../../aggregate/internal/column/stubs_amd64.go -pkg column
 
 import (
 	. "github.com/mmcloughlin/avo/build"

@@ -1,7 +1,7 @@
 // Command pairs generates the kernels of internal/pairs.
 package main
 
-//go:generate go run . -out ../../../internal/pairs/pairs_amd64.s -stubs ../../../internal/pairs/stubs_amd64.go -pkg pairs
+//go:generate go run . -out ../../../reader/internal/pairs/pairs_amd64.s -stubs ../../../reader/internal/pairs/stubs_amd64.go -pkg pairs
 
 import (
 	. "github.com/mmcloughlin/avo/build"

@@ -5,7 +5,7 @@
 // each row, in row order, with no shuffle that crosses lanes.
 package main
 
-//go:generate go run . -out ../../../internal/table/lookup_amd64.s -stubs ../../../internal/table/stubs_amd64.go -pkg table
+//go:generate go run . -out ../../../aggregate/internal/table/lookup_amd64.s -stubs ../../../aggregate/internal/table/stubs_amd64.go -pkg table
 
 import (
 	"fmt"

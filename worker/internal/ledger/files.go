@@ -22,7 +22,7 @@ type Rotated struct {
 }
 
 // FindRotated returns the rotated files of the named logs. It adds to since, which
-// is as union.Origin.Logs, each log that is not there yet.
+// is as saved.Origin.Logs, each log that is not there yet.
 func FindRotated(names []string, since map[string]int64) ([]Rotated, error) {
 	var dirs []string
 	logs := map[string]map[string]string{} // their paths, by directory as it was named and then by base name
@@ -107,7 +107,7 @@ func WithTargets(names []string) []string {
 	return names
 }
 
-// Path returns the key of a log in union.Origin.Logs.
+// Path returns the key of a log in saved.Origin.Logs.
 func Path(name string) string {
 	if path, err := filepath.Abs(name); err == nil {
 		return path

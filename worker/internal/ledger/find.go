@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/rowfold/rowfold/internal/identity"
-	"github.com/rowfold/rowfold/internal/ingest"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/saved"
+	"github.com/rowfold/rowfold/internal/source"
 )
 
-// A Text is an open input, as a *ingest.Input is.
+// A Text is an open input, as a source.Input is.
 type Text interface {
 	Head() (head []byte, whole bool)
 	Fingerprint(length int64, earlier identity.Fingerprint) (identity.Fingerprint, error)
@@ -20,7 +20,7 @@ type Text interface {
 type Match struct {
 	// Counted is that much of the file, and has no length if the file is new. Its
 	// name is the one under which it was counted.
-	Counted union.CountedInput
+	Counted saved.CountedInput
 
 	// Covered says that the file is known to hold no more than that.
 	Covered bool
@@ -59,7 +59,7 @@ func (l *Ledger) Find(text Text, file identity.File) (Match, error) {
 			continue
 		}
 		switch got, err := text.Fingerprint(e.Length, e.Fingerprint); {
-		case errors.Is(err, ingest.ErrPassed): // a pipe that has been resumed further on
+		case errors.Is(err, source.ErrPassed): // a pipe that has been resumed further on
 		case err != nil:
 			return Match{}, err
 		case got.Equal(e.Fingerprint):

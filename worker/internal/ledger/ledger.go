@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"github.com/rowfold/rowfold/internal/identity"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/saved"
 )
 
 // A Ledger is brought up to date in sweeps. Each is Begin, then Find and Record for
@@ -39,12 +39,12 @@ type entry struct {
 	replaced bool // it stays until the end, for any other copy that goes on from it
 }
 
-func (e *entry) input(record identity.Record) union.CountedInput {
-	return union.CountedInput{Name: e.name, ID: e.id, Reading: e.reading, Content: &record}
+func (e *entry) input(record identity.Record) saved.CountedInput {
+	return saved.CountedInput{Name: e.name, ID: e.id, Reading: e.reading, Content: &record}
 }
 
 // New returns the ledger of a saved result.
-func New(inputs []union.CountedInput) (*Ledger, error) {
+func New(inputs []saved.CountedInput) (*Ledger, error) {
 	l := &Ledger{byFile: map[identity.ID]*entry{}}
 	for _, in := range inputs {
 		if in.Content == nil {
@@ -58,7 +58,7 @@ func New(inputs []union.CountedInput) (*Ledger, error) {
 	return l, nil
 }
 
-func (l *Ledger) add(in union.CountedInput, lineage uint64) *entry {
+func (l *Ledger) add(in saved.CountedInput, lineage uint64) *entry {
 	record := *in.Content
 	for record.Lineage = lineage; record.Lineage == 0; {
 		record.Lineage = rand.Uint64()
@@ -119,7 +119,7 @@ func (l *Ledger) file(e *entry) identity.File {
 }
 
 // Record notes how much of a file has been counted, after what Find matched.
-func (l *Ledger) Record(m Match, in union.CountedInput) {
+func (l *Ledger) Record(m Match, in saved.CountedInput) {
 	var lineage uint64
 	if m.from != nil {
 		lineage = m.from.Lineage
@@ -156,8 +156,8 @@ func (l *Ledger) End() (gone []string) {
 }
 
 // Inputs returns the entries, for a saved result.
-func (l *Ledger) Inputs() []union.CountedInput {
-	inputs := make([]union.CountedInput, 0, len(l.entries))
+func (l *Ledger) Inputs() []saved.CountedInput {
+	inputs := make([]saved.CountedInput, 0, len(l.entries))
 	for _, e := range l.entries {
 		if !e.replaced {
 			inputs = append(inputs, e.input(*e.Record))

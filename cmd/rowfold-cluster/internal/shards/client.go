@@ -15,11 +15,10 @@ import (
 	"github.com/rowfold/rowfold/cmd/internal/privacy"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/flow"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
-	"github.com/rowfold/rowfold/internal/detect"
-	"github.com/rowfold/rowfold/internal/engine"
-	"github.com/rowfold/rowfold/internal/ingest"
-	"github.com/rowfold/rowfold/internal/shape"
+	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker"
 )
 
@@ -78,9 +77,9 @@ func (r *Run) Repeated() bool { return r.manifest.Known != nil }
 
 // Repeat makes a second run over the same pinned inputs, for shards that each
 // read a column in a way that the others contradict. One machine does the same.
-func (r *Run) Repeat(ctx context.Context, misread *engine.ReadingError, limit privacy.Limit) (*Run, error) {
+func (r *Run) Repeat(ctx context.Context, known []content.Set, limit privacy.Limit) (*Run, error) {
 	m := *r.manifest
-	m.Known = misread.Known
+	m.Known = known
 	scratch := r.Location[:strings.LastIndexByte(r.Location, '/')]
 	second := &Run{newDir(r.Roots, scratch), r.TempDir, &m}
 	return second, second.makeDir(m.withStallTimeout(ctx), limit)
@@ -136,10 +135,10 @@ func (r *Run) Inputs() (locations []string) {
 // Order says how the result is to be sorted.
 func (r *Run) Order() merge.Options { return r.manifest.Order }
 
-func (r *Run) openInput(ctx context.Context, place int) (*ingest.Input, error) {
-	source := ingest.Sources(r.Roots.Pinned(ctx, r.manifest.Inputs[place:place+1]))[0]
-	defer source.Close()
-	return source.Open(ingest.OptionsFor(r.manifest.Read, 0))
+func (r *Run) openInput(ctx context.Context, place int) (*reader.Input, error) {
+	stored := reader.FromPinned(r.Roots.Pinned(ctx, r.manifest.Inputs[place:place+1]), r.manifest.Read)[0]
+	defer stored.Close()
+	return stored.Open()
 }
 
 // checkQuery finds what mistakes the first input's head can show, before any
@@ -151,14 +150,19 @@ func (r *Run) checkQuery(ctx context.Context) error {
 		return err
 	}
 	defer in.Close()
-	head, whole := in.Head()
-	binder := engine.Binder{Query: engine.Request(m.Query).Query(m.Order.Having), Hints: detect.Hints(m.Read), AllowAbsent: m.Order.AllowAbsent}
-	if _, err := binder.Bind(detect.Preview{Name: in.Name, Head: head, Whole: whole}); err != nil {
+	q := m.Query
+	if q.AllowAbsent = m.Order.AllowAbsent; m.Order.Having != "" {
+		q.Unprinted = []string{m.Order.Having}
+	}
+	plan, err := aggregate.Compile(q, in)
+	if err != nil {
 		return err
 	}
-	m.Query.Zone = binder.Plan.Recipe().Zone // "local" means the client's zone, on every machine
-	m.Query.Time = binder.Query.Time
-	return shape.Options(m.Order).Check(binder.Plan.Result())
+	if _, err := plan.NewFolder(in); err != nil {
+		return err
+	}
+	m.Query.Zone, m.Query.Time = plan.Recipe().Zone, plan.Recipe().Time // "local" means the client's zone, on every machine
+	return merge.Check(plan, m.Order)
 }
 
 // Progress returns about how many of the inputs' bytes are done. It counts the
@@ -190,24 +194,28 @@ func (r *Run) Result(ctx context.Context, name flow.Part) (*aggregate.Partial, *
 	case p.Fault != "":
 		return nil, nil, errors.New(p.Fault)
 	}
-	saved, s := merger.Saved(), p.Summary
-	if err := cmp.Or(saved.Complete(), saved.State.CheckReading()); err != nil {
+	total, err := merger.Partial()
+	if err == nil {
+		err = handle.Get(total).Census().CheckReading()
+	}
+	if err != nil {
 		return nil, nil, err
 	}
-	s.Rows, s.Start = aggregate.Rows(saved.State.Rows()), r.manifest.Start
+	s := p.Summary
+	s.Rows, s.Start = total.Rows(), r.manifest.Start
 	named := map[string]int{}
 	for _, in := range r.manifest.Inputs {
 		if named[in.Location]++; named[in.Location] == 2 {
 			s.Notes = append(s.Notes, in.Name+" is named twice, and is counted twice")
 		}
 	}
-	return (*aggregate.Partial)(saved), &s, r.countLines(ctx, s.Skipped...)
+	return total, &s, r.countLines(ctx, s.Skipped...)
 }
 
 // countLines gives their lines to the few rows that the user will see. Shards
 // leave them uncounted, since each would have to read all that is before it.
 func (r *Run) countLines(ctx context.Context, rows ...*aggregate.RowError) error {
-	inputs := map[string]*ingest.Input{}
+	inputs := map[string]*reader.Input{}
 	for _, row := range rows {
 		if row.Line > 0 {
 			continue
@@ -220,7 +228,7 @@ func (r *Run) countLines(ctx context.Context, rows ...*aggregate.RowError) error
 			}
 			defer inputs[row.File].Close()
 		}
-		if row.Line, err = inputs[row.File].Range(0, 0).Line(^row.Line); err != nil {
+		if row.Line, err = handle.Get(inputs[row.File]).Range(0, 0).Line(row.Offset); err != nil {
 			return err
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/rowfold/rowfold/cmd/internal/cli"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/flow"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker"
 )
@@ -110,7 +110,7 @@ func (p *part) WriteTo(w io.Writer) (int64, error) {
 }
 
 // readPart adds the part's groups to the merger, if there is one and the part has no fault.
-func (d Dir) readPart(ctx context.Context, name flow.Part, merger *union.Merger) (*part, error) {
+func (d Dir) readPart(ctx context.Context, name flow.Part, merger *merge.Merger) (*part, error) {
 	p := new(part)
 	var errMerge error
 	err := d.read(ctx, name.Name(), func(file *bufio.Reader) error {
@@ -134,6 +134,6 @@ func (p *part) outcome(name flow.Part) flow.Outcome {
 }
 
 func (p *part) setFault(err error) {
-	p.BadRow, _ = cli.BadRow(err)
+	p.BadRow, _ = errors.AsType[*aggregate.RowError](err)
 	p.Fault, p.Usage = err.Error()+cli.Advice(err), errors.Is(err, aggregate.ErrQuery) || errors.Is(err, worker.ErrJob)
 }

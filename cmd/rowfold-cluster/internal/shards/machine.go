@@ -21,7 +21,7 @@ import (
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/flow"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
 	"github.com/rowfold/rowfold/internal/budget"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/worker"
 	"github.com/rowfold/rowfold/worker/pool"
 )
@@ -54,7 +54,7 @@ func (m *Machine) Fold(ctx context.Context, span flow.Span) (flow.Outcome, error
 			p.setFault(err)
 			return p, nil
 		}
-		shard := saved.Shards[0]
+		shard := handle.Get(saved).Shards[0]
 		p.Start, p.End, p.saved = shard.Start, shard.End, saved
 		if shard.Held != nil {
 			p.setFault(shard.Held)
@@ -96,7 +96,7 @@ func (m *Machine) Merge(ctx context.Context, span flow.Span, names []flow.Part) 
 				return whole, nil
 			}
 		}
-		whole.saved = (*aggregate.Partial)(merger.Saved())
+		whole.saved = merger.Subtotal()
 		return whole, nil
 	})
 }
@@ -122,7 +122,7 @@ func (m *Machine) makePart(ctx context.Context, span flow.Span, build func(conte
 			}
 			if p.saved != nil {
 				defer p.saved.Close()
-				p.Summary.Spilled += (*union.Saved)(p.saved).Spilled()
+				p.Summary.Spilled += p.saved.Spilled()
 			}
 			err = dir.write(ctx, span.Name(), p)
 		}

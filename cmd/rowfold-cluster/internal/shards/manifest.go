@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
@@ -14,7 +13,8 @@ import (
 	"github.com/rowfold/rowfold/internal/budget"
 	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/exactjson"
-	"github.com/rowfold/rowfold/internal/union"
+	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/internal/partial"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker"
@@ -23,10 +23,7 @@ import (
 
 // manifestVersion must grow whenever a field changes its meaning, or a part its
 // layout. A new field needs no new version, since an unknown one is refused.
-//
-// Version 1, of release 0.1.0, was in gob, which drops unknown fields. Its
-// machines cannot decode JSON, and so cannot run a part of a later query.
-const manifestVersion = 2
+const manifestVersion = 3
 
 // errRelease reports a manifest that a machine does not fully understand.
 var errRelease = errors.New("the client and the workers must be of the same release")
@@ -63,7 +60,7 @@ func newManifest(job worker.Job, inputs []store.Snapshot) *manifest {
 	p := job.Pool
 	return &manifest{
 		Version: manifestVersion, Inputs: inputs, Start: time.Now(),
-		Query: job.Query, Order: job.Order, Read: job.Read, SkipBad: job.SkipBad, Known: job.Known,
+		Query: job.Query, Order: job.Order, Read: job.Read, SkipBad: job.SkipBad,
 		Pool:   poolSettings{p.Min, p.Max, p.Retries, p.Policy, p.StallTimeout, p.Chaos},
 		Kernel: job.Kernel, RangeSize: job.RangeSize, Memory: job.Memory,
 	}
@@ -71,12 +68,14 @@ func newManifest(job worker.Job, inputs []store.Snapshot) *manifest {
 
 func (m *manifest) job(ctx context.Context, roots *store.Roots) worker.Job {
 	p := m.Pool
-	return worker.Job{
-		Pinned: roots.Pinned(ctx, m.Inputs), Uncounted: true,
-		Query: m.Query, Order: m.Order, Read: m.Read, SkipBad: m.SkipBad, Known: m.Known,
+	job := worker.Job{
+		Pinned: roots.Pinned(ctx, m.Inputs),
+		Query:  m.Query, Order: m.Order, Read: m.Read, SkipBad: m.SkipBad,
 		Pool:   &pool.Settings{Min: p.Min, Max: p.Max, Retries: p.Retries, Policy: p.Policy, StallTimeout: p.StallTimeout, Chaos: p.Chaos},
 		Kernel: m.Kernel, RangeSize: m.RangeSize, Memory: m.Memory,
 	}
+	handle.Set(&job, partial.Attempt{Known: m.Known, Uncounted: true})
+	return job
 }
 
 // withStallTimeout applies the run's --stall-timeout to requests to S3.
@@ -85,8 +84,8 @@ func (m *manifest) withStallTimeout(ctx context.Context) context.Context {
 }
 
 // newMerger keeps within the run's --memory, as far as this machine has it.
-func (m *manifest) newMerger(tempDir string) *union.Merger {
-	return &union.Merger{Memory: budget.New(m.Memory).Groups(), TempDir: tempDir}
+func (m *manifest) newMerger(tempDir string) *merge.Merger {
+	return &merge.Merger{Memory: budget.New(m.Memory).Groups(), TempDir: tempDir}
 }
 
 func (m *manifest) size() (total int64) {
@@ -109,12 +108,4 @@ func decodeManifest(data []byte) (*manifest, error) {
 		return nil, fmt.Errorf("rowfold-cluster %s cannot do all that it asks (%w): %w", cli.Version(), err, errRelease)
 	}
 	return m, nil
-}
-
-// Explain adds the cause to the message with which release 0.1.0 refuses a manifest.
-func Explain(failure string) string {
-	if strings.Contains(failure, manifestName+": gob: ") {
-		return failure + "\nA worker runs release 0.1.0: " + errRelease.Error() + "."
-	}
-	return failure
 }

@@ -16,7 +16,7 @@ import (
 // notCarried are the fields of a worker.Job that each machine sets for itself. Any
 // other must come through the manifest, down to the last field of each struct.
 var notCarried = []string{
-	"Inputs", "Pinned", "Shard", "Uncounted", "Unsaved", "TempDir", "Rejects", "Progress", "Trace", "unprinted",
+	"Inputs", "Pinned", "Shard", "Unsaved", "TempDir", "Rejects", "Progress", "Trace", "opaque",
 	"Read.Stdin", "Pool.Command", "Pool.Env", "Pool.Logger",
 }
 
@@ -82,21 +82,9 @@ func TestManifestOfAnotherReleaseIsRefused(t *testing.T) {
 	if err := gob.NewEncoder(&first).Encode(struct{ Shards int }{1}); err != nil {
 		t.Fatal(err)
 	}
-	for _, data := range []string{first.String(), `{"Version": 3}`, `{"Shards": 1}`, `{"Version": 2, "Later": 1}`, `{"Version": 2, "Query": {"later": 1}}`} {
+	for _, data := range []string{first.String(), `{"Version": 2}`, `{"Version": 4}`, `{"Shards": 1}`, `{"Version": 3, "Later": 1}`, `{"Version": 3, "Query": {"later": 1}}`} {
 		if _, err := decodeManifest([]byte(data)); !errors.Is(err, errRelease) {
 			t.Errorf("%q: %v", data, err)
 		}
-	}
-}
-
-// Release 0.1.0 decodes a manifest so, and would drop the fields that it lacks.
-func TestFirstReleaseCannotReadAManifest(t *testing.T) {
-	data, err := newManifest(worker.Job{Pool: worker.DefaultPool()}, nil).encode()
-	if err != nil {
-		t.Fatal(err)
-	}
-	err = gob.NewDecoder(bytes.NewReader(data)).Decode(new(struct{ Shards int }))
-	if err == nil || !strings.Contains(Explain(manifestName+": "+err.Error()), "0.1.0") {
-		t.Errorf("got %v", err)
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"syscall"
 
 	"github.com/rowfold/rowfold/cmd/internal/privacy"
-	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/reader"
 )
 
 // files are reached through an os.Root, so that a link made at the last moment
@@ -81,7 +81,7 @@ func (s *files) Find(_ context.Context, name string) ([]Snapshot, error) {
 		return nil, err
 	}
 	defer f.Close()
-	pinned, err := ingest.Pin(name, f)
+	pinned, err := reader.Pin(name, f)
 	return []Snapshot{{name, location, pinned.Size, pinned.Version}}, err
 }
 

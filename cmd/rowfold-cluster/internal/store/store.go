@@ -11,7 +11,7 @@ import (
 
 	"github.com/rowfold/rowfold/cmd/internal/privacy"
 	"github.com/rowfold/rowfold/internal/filelist"
-	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/reader"
 )
 
 // ErrOutside reports a location that is under none of the roots.
@@ -22,7 +22,7 @@ type Store interface {
 	// Find pins the inputs that a name stands for. In S3 it may be a directory or a pattern.
 	Find(ctx context.Context, name string) ([]Snapshot, error)
 
-	// Open is the Open of a ingest.Pinned.
+	// Open is the Open of a reader.Pinned.
 	Open(ctx context.Context, in Snapshot) (io.ReaderAt, error)
 
 	// Read opens a file that Write made, or returns an error that matches fs.ErrNotExist.
@@ -86,11 +86,11 @@ func (r *Roots) For(location string) Store {
 
 // Pinned returns inputs as the engine takes them. Each is checked against the
 // roots when it is opened.
-func (r *Roots) Pinned(ctx context.Context, inputs []Snapshot) []ingest.Pinned {
-	pinned := make([]ingest.Pinned, len(inputs))
+func (r *Roots) Pinned(ctx context.Context, inputs []Snapshot) []reader.Pinned {
+	pinned := make([]reader.Pinned, len(inputs))
 	for i := range inputs {
 		in := &inputs[i]
-		pinned[i] = ingest.Pinned{Name: in.Name, Size: in.Size, Version: in.Version, Open: func() (io.ReaderAt, error) {
+		pinned[i] = reader.Pinned{Name: in.Name, Size: in.Size, Version: in.Version, Open: func() (io.ReaderAt, error) {
 			return r.For(in.Location).Open(ctx, *in)
 		}}
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/s3test"
-	"github.com/rowfold/rowfold/internal/ingest"
+	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker"
 )
 
@@ -62,7 +62,7 @@ func TestShardFetchesLittleBeyondItsShare(t *testing.T) {
 				return nil
 			}}
 			_, summary, err := worker.Collect(t.Context(), worker.Job{
-				Pinned: []ingest.Pinned{{Name: "a.csv", Size: object.size, Open: func() (io.ReaderAt, error) { return object, nil }}},
+				Pinned: []reader.Pinned{{Name: "a.csv", Size: object.size, Open: func() (io.ReaderAt, error) { return object, nil }}},
 				Query:  aggregate.Query{By: []string{"host"}}, Shard: worker.Shard{Index: index, Count: shards}, RangeSize: 4 << 20,
 			})
 			if err != nil || fetched.Load() > object.size/shards+spare {

@@ -1,0 +1,181 @@
+package eval
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/aggregate/internal/column"
+	"github.com/rowfold/rowfold/aggregate/internal/syntax"
+	"github.com/rowfold/rowfold/internal/batch"
+)
+
+// Condition compiles e as a column of 1 where it holds, 0 where it does not,
+// and Missing where that is unknown.
+func (p *Program) Condition(e *syntax.Expr) Numbers {
+	switch e.Op {
+	case syntax.Eq, syntax.Ne, syntax.Lt, syntax.Le, syntax.Gt, syntax.Ge:
+		return p.comparison(e)
+	case syntax.And:
+		return p.join(p.Condition(e.Args[0]), p.Condition(e.Args[1]), 0)
+	case syntax.Or:
+		return p.join(p.Condition(e.Args[0]), p.Condition(e.Args[1]), 1)
+	case syntax.Not:
+		return p.not(p.Condition(e.Args[0]))
+	case syntax.IsNull:
+		return p.isNull(e.Args[0])
+	case syntax.Match:
+		return p.match(e)
+	case syntax.In:
+		return p.in(e)
+	case syntax.Field:
+		return p.flag(e)
+	case syntax.Null:
+		return p.noNumbers()
+	case syntax.Concat:
+		p.Fail(e, `|| joins text: to join conditions, write "or"`)
+	case syntax.Call:
+		if c, ok := choiceOf(e); ok {
+			return p.chooseNumbers(c, p.test)
+		}
+		p.function(e)
+	case syntax.Filter:
+		p.Fail(e, "filter goes after a statistic, as in count filter (where status >= 500)")
+	}
+	p.Fail(e, "a condition is needed here, such as x > 0, not a %s", TypeOf(e))
+	return nil
+}
+
+// test is like Condition, but takes a bare true or false too, and shares its column with other uses.
+func (p *Program) test(e *syntax.Expr) Numbers {
+	switch word, _ := literal(e); {
+	case isFlag(e):
+		return p.repeatNumber(decimal.New(truth(word == "true"), 0))
+	case TypeOf(e) == Condition:
+		return p.Numbers(e)
+	}
+	return p.Condition(e)
+}
+
+// truths compiles a condition from the code that fills in a batch of it.
+func (p *Program) truths(fill func(truths []int64)) Numbers {
+	var out column.Numbers
+	return func() *column.Numbers {
+		out.Start(p.rows)
+		fill(out.Ints)
+		var all int64
+		for _, truth := range out.Ints {
+			all |= truth
+		}
+		out.Bound, out.Regular = 1, all >= 0
+		return &out
+	}
+}
+
+func truth(holds bool) int64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+func (p *Program) not(source Numbers) Numbers {
+	return p.truths(func(truths []int64) {
+		for row, v := range source().Ints {
+			truths[row] = v ^ truth(v >= 0)
+		}
+	})
+}
+
+// join is "or" if one side's being 1 decides it, and "and" if 0 does.
+func (p *Program) join(left, right Numbers, decisive int64) Numbers {
+	return p.truths(func(truths []int64) {
+		earlier := len(p.Faults)
+		a, b := left().Ints, right().Ints
+		for row, v := range a {
+			v = min(v, b[row]) // missing if either is
+			if truth(a[row] == decisive)|truth(b[row] == decisive) == 1 {
+				v = decisive
+			}
+			truths[row] = v
+		}
+		p.dropFaults(earlier, func(row int) bool { return truths[row] == decisive })
+	})
+}
+
+func (p *Program) isNull(e *syntax.Expr) Numbers {
+	if t := TypeOf(e); t == Number || t == Condition {
+		source := p.Numbers(e)
+		return p.truths(func(truths []int64) {
+			for row, v := range source().Ints {
+				truths[row] = truth(v == column.Missing)
+			}
+		})
+	}
+	return p.isEmpty(p.Present(e))
+}
+
+func (p *Program) isEmpty(source Texts) Numbers {
+	return p.truths(func(truths []int64) {
+		for row, length := range source().Lens {
+			truths[row] = truth(length == 0)
+		}
+	})
+}
+
+// lookUp tests each distinct text of e once.
+func (p *Program) lookUp(e *syntax.Expr, test func(cell []byte) bool) Numbers {
+	answers := memoize(p, p.Texts(e), func(cell []byte) int64 {
+		if len(cell) == 0 {
+			return column.Missing
+		}
+		return truth(test(cell))
+	})
+	return p.truths(func(truths []int64) {
+		_, found := answers()
+		copy(truths, found)
+	})
+}
+
+// in is a set of texts where it can be, and otherwise a tree of comparisons.
+func (p *Program) in(e *syntax.Expr) Numbers {
+	subject, items := e.Args[0], e.Args[1:]
+	needsComparing := func(item *syntax.Expr) bool {
+		return item.Op != syntax.Text || item.Text == "" || kindOf(item.Text) == timeKind
+	}
+	if TypeOf(subject) != Text || isFlag(subject) || slices.ContainsFunc(items, needsComparing) {
+		return p.anyEqual(subject, items)
+	}
+	return p.among(subject, items)
+}
+
+func (p *Program) anyEqual(subject *syntax.Expr, items []*syntax.Expr) Numbers {
+	if half := len(items) / 2; half > 0 {
+		return p.join(p.anyEqual(subject, items[:half]), p.anyEqual(subject, items[half:]), 1)
+	}
+	return p.comparison(&syntax.Expr{Op: syntax.Eq, Args: []*syntax.Expr{subject, items[0]}, Pos: items[0].Pos})
+}
+
+// flag reads a field that holds true or false.
+func (p *Program) flag(e *syntax.Expr) Numbers {
+	source := p.Texts(e)
+	return p.truths(func(truths []int64) {
+		cells := source()
+		for row := range truths {
+			truths[row] = p.readFlag(e, cells, row)
+		}
+	})
+}
+
+func (p *Program) readFlag(e *syntax.Expr, cells *batch.Column, row int) int64 {
+	switch cell := cells.Cell(row); {
+	case bytes.EqualFold(cell, []byte("true")):
+		return 1
+	case bytes.EqualFold(cell, []byte("false")):
+		return 0
+	case len(cell) > 0:
+		p.fault(row, e, fmt.Errorf("%.40q is neither true nor false", cell))
+	}
+	return column.Missing
+}

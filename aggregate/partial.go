@@ -1,0 +1,120 @@
+package aggregate
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/rowfold/rowfold/aggregate/internal/fold"
+	"github.com/rowfold/rowfold/internal/blocks"
+	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/internal/partial"
+	"github.com/rowfold/rowfold/internal/saved"
+	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/internal/wire"
+)
+
+// A Partial is the state of a query over some rows, before it is sorted or rounded.
+// Package merge finishes it into rows, or unites several exactly.
+type Partial struct {
+	plan *Plan
+	opaque[*partial.State]
+}
+
+// NewPartial returns the Partial of no rows.
+func (p *Plan) NewPartial() *Partial {
+	none := &Partial{plan: p}
+	handle.Set(none, &partial.State{Groups: &folded{prelude: blocks.Prelude{Partitions: 1}, census: p.plan.NewCensus()}})
+	return none
+}
+
+// Plan returns the plan that p is a state of.
+func (p *Partial) Plan() *Plan { return p.plan }
+
+// Rows counts the rows behind p.
+func (p *Partial) Rows() Rows { return handle.Get(p).Census().Rows() }
+
+// Notes tells what the user should know of how p was made, such as a line that was
+// passed over. A run on workers has those about its inputs in its summary.
+func (p *Partial) Notes() []string {
+	state := handle.Get(p)
+	return slices.Concat(state.Notes, state.Census().JoinNotes())
+}
+
+// WriteTo saves p as --save does, for merge.Merger or `rowfold merge` to read.
+func (p *Partial) WriteTo(w io.Writer) (int64, error) {
+	state, recipe := handle.Get(p), p.plan.Recipe()
+	if state.Unrecorded {
+		return 0, errors.New("the job was marked Unsaved, so merging could not tell if its inputs came twice")
+	}
+	recipe.On, recipe.JoinText, recipe.AllowAbsent = "", nil, false // the Table stands for the first two
+	return saved.Write(w, saved.Header[Recipe]{Recipe: recipe, Origin: state.Origin}, state.Encode)
+}
+
+// Spilled is how many bytes p, and the results that were finished from it, have written to disk.
+func (p *Partial) Spilled() int64 { return handle.Get(p).Spilled() }
+
+// Close gives back any space on disk that the groups take. Otherwise the garbage collector does.
+func (p *Partial) Close() { handle.Get(p).Close() }
+
+// folded is the [partial.Groups] that one folder encoded.
+type folded struct {
+	prelude blocks.Prelude
+	census  partial.Census
+	blocks  []byte
+}
+
+// takeFolded returns the Partial of what a folder has, in rows that were read so.
+func (p *Plan) takeFolded(folder partial.Folder, reading source.Reading) *Partial {
+	taken, r := p.NewPartial(), wire.NewReader(folder.Encode(nil))
+	groups := &folded{prelude: blocks.ReadPrelude(r), census: p.plan.NewCensus()}
+	groups.census.Note(reading)
+	groups.census.Merge(r)
+	groups.blocks, handle.Get(taken).Groups = r.Rest(), groups
+	return taken
+}
+
+func (f *folded) Census() partial.Census { return f.census }
+func (f *folded) Spilled() int64         { return 0 }
+func (f *folded) Close()                 {}
+
+func (f *folded) Encode(write func([]byte) error) error {
+	if err := write(f.census.Append(f.prelude.Append(nil))); err != nil {
+		return err
+	}
+	return write(f.blocks)
+}
+
+// census is a [partial.Census]: the counts that package fold keeps, with the plan to word them by.
+type census struct {
+	*fold.Census
+	plan *plan
+}
+
+func (p *plan) NewCensus() partial.Census { return census{p.Spec.NewCensus(), p} }
+
+func (c census) CheckFields() error {
+	if f, names, found := c.Absent(); found && !c.plan.recipe.AllowAbsent {
+		return c.plan.lacks(f, names, "", "")
+	}
+	return nil
+}
+
+func (c census) JoinNotes() (notes []string) {
+	if c.plan.join == nil {
+		return nil
+	}
+	name := c.plan.recipe.Join
+	for _, note := range c.plan.join.Table.Notes {
+		notes = append(notes, name+": "+note)
+	}
+	if n := c.Unmatched(); n > 0 {
+		notes = append(notes, fmt.Sprintf("%s has no match for %s of the %s read, so its fields are missing there",
+			name, english.Plural(int(n), "row", ""), humanize.Comma(c.Rows().Read)))
+	}
+	return notes
+}

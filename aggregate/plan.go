@@ -1,0 +1,165 @@
+package aggregate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rowfold/rowfold/aggregate/internal/fold"
+	"github.com/rowfold/rowfold/aggregate/internal/result"
+	"github.com/rowfold/rowfold/aggregate/internal/stat"
+	"github.com/rowfold/rowfold/aggregate/internal/syntax"
+	"github.com/rowfold/rowfold/internal/blocks"
+	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/fault"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/internal/partial"
+	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/internal/times"
+	"github.com/rowfold/rowfold/reader"
+)
+
+// A Plan is a checked Query. It holds no state, and is safe for concurrent use.
+type Plan struct {
+	plan *plan
+	opaque[partial.Plan]
+}
+
+// Compile checks a query. If there is an input, a key that is exactly the name of one of its fields
+// needs no quotes, and Since and Until find their field there. Mistakes match [ErrQuery].
+func Compile(q Query, in *reader.Input) (*Plan, error) {
+	if in == nil {
+		return Recipe{Query: q}.Compile()
+	}
+	if q.hasPeriod() && q.Time == "" {
+		d, err := in.Describe()
+		if err != nil {
+			return nil, err
+		}
+		if q.Time, err = timeField(d); err != nil {
+			return nil, fault.Query(fmt.Errorf("%s: %w", handle.Get(in).About().Name, err))
+		}
+	}
+	likely, _ := handle.Get(in).Detect(source.Needs{Explore: true, Nulls: content.NewNulls(q.Nulls)}) // binding reports any fault
+	return Recipe{Query: q, Names: likely.Facts().Names}.Compile()
+}
+
+// A Recipe is plain data that compiles to the same Plan again, in another process or a later release.
+// Its Query depends on no input, no file and no clock.
+type Recipe struct {
+	Query
+	Table *JoinedTable `json:"join,omitempty"`
+	Names []string     `json:"names,omitempty"` // that keys may use with no quotes; in a Plan's own, the challenge's two columns
+}
+
+// Recipe returns what makes p again.
+func (p *Plan) Recipe() Recipe { return p.plan.recipe }
+
+// Compile makes the Plan.
+func (r Recipe) Compile() (*Plan, error) {
+	if r.Table != nil {
+		r.Join, r.On = r.Table.Name, r.Table.On
+	} else if err := r.LoadJoin(reader.Options{}); err != nil {
+		return nil, err
+	}
+	p := &plan{recipe: Recipe{Query: r.Query, Table: r.Table}}
+	if err := p.openJoin(r.Names); err != nil {
+		return nil, err
+	}
+	names := r.Names
+	if p.join != nil {
+		names = p.withJoined(names)
+	}
+	for _, step := range []func(names []string) error{p.parse, p.planPeriod, p.check} {
+		if err := step(names); err != nil {
+			return nil, fault.Query(err)
+		}
+	}
+	compiled := &Plan{plan: p}
+	handle.Set[partial.Plan](compiled, p)
+	return compiled, nil
+}
+
+// plan is a [partial.Plan].
+type plan struct {
+	fold.Spec
+	recipe    Recipe
+	stats     []result.Item
+	join      *joinPlan          // nil without one
+	questions []content.Question // one for each field
+}
+
+func (p *plan) parse(names []string) (err error) {
+	q := &p.recipe.Query
+	if q.Zone, err = times.ResolveZone(q.Zone); err != nil {
+		return err
+	}
+	if p.Zone, err = times.LoadZone(q.Zone); err != nil {
+		return err
+	}
+	p.Nulls = content.NewNulls(q.Nulls)
+	if q.IsChallenge() {
+		p.Keys, p.stats = challengeItems(names)
+		if len(names) == 2 {
+			p.recipe.Names = names
+		}
+		return nil
+	}
+	q.By = slices.Clone(q.By)
+	for i, list := range q.By {
+		q.By[i] = quoteNames(list, names)
+	}
+	if len(q.Stats) == 0 {
+		q.Stats = []string{stat.Count}
+	}
+	if p.Keys, err = parseLists(q.By); err != nil {
+		return err
+	}
+	if p.stats, err = parseLists(q.Stats); err != nil || q.Where == "" {
+		return err
+	}
+	p.Where.Source = q.Where
+	p.Where.Expr, err = syntax.ParseExpr(q.Where)
+	return err
+}
+
+// check works out which tallies the statistics need, and finds the query's mistakes and its fields.
+func (p *plan) check(names []string) error {
+	planned, err := result.New(result.Request{Keys: p.Keys, Stats: p.stats, Zone: p.Zone, Names: names, Unprinted: p.recipe.Unprinted})
+	if err != nil {
+		return err
+	}
+	p.Spec.Result, p.recipe.Unprinted = planned, planned.Unprinted
+	if p.Where.Expr != nil {
+		if err := planned.CheckWhere(p.Where.Expr, p.Where.Source, ""); err != nil {
+			return err
+		}
+	}
+	program, err := p.Check()
+	if err != nil {
+		return err
+	}
+	p.questions = program.Questions
+	if p.join != nil {
+		p.join.unqualified, p.join.markDoubt = program.Unqualified, program.MarkDoubt
+	}
+	return nil
+}
+
+// items lists every expression of the query.
+func (p *plan) items() []result.Item { return slices.Concat(p.Keys, p.stats, []result.Item{p.Where}) }
+
+func (p *plan) Result() blocks.Plan   { return p.Spec.Result }
+func (p *plan) Fields() []field.Field { return p.Spec.Fields }
+func (p *plan) Tallies() int          { return len(p.Spec.Result.Needs) }
+
+func (p *plan) NewFolder(o partial.Options) (partial.Folder, error) {
+	if p.join != nil && len(p.recipe.JoinText) == 0 {
+		return nil, fmt.Errorf("a saved query holds only the digest of %s, so it can fold no more rows", p.recipe.Join)
+	}
+	folder, err := p.Spec.NewFolder(o)
+	if err != nil {
+		return nil, err
+	}
+	return folder, nil
+}

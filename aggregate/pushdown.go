@@ -1,0 +1,41 @@
+package aggregate
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/rowfold/rowfold/aggregate/internal/syntax"
+	"github.com/rowfold/rowfold/internal/source"
+)
+
+// choices lists the parts of the filter that hold only where a field is one of some names,
+// such as level = 'error', so that a reader can take them into account.
+// With a join there are none, as a field may be the joined table's.
+func (p *plan) choices() []source.Choice {
+	if p.Where.Expr == nil || p.join != nil {
+		return nil
+	}
+	return appendChoices(nil, p.Where.Expr)
+}
+
+func appendChoices(dst []source.Choice, e *syntax.Expr) []source.Choice {
+	if e.Op == syntax.And {
+		return appendChoices(appendChoices(dst, e.Args[0]), e.Args[1])
+	}
+	if e.Op != syntax.Eq && e.Op != syntax.In || e.Args[0].Op != syntax.Field {
+		return dst
+	}
+	choice := source.Choice{Field: e.Args[0].Field.Flat()}
+	for _, value := range e.Args[1:] {
+		if value.Op != syntax.Text || !isPlainName(value.Text) {
+			return dst
+		}
+		choice.Values = append(choice.Values, value.Text)
+	}
+	return append(dst, choice)
+}
+
+// isPlainName rules out times, durations and addresses, which equal more than their own bytes.
+func isPlainName(text string) bool {
+	return strings.IndexFunc(text, unicode.IsLetter) == 0 && !strings.ContainsAny(text, ": ")
+}

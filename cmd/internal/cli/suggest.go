@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/reader"
+)
+
+// SuggestedCommand returns a command that queries an input, which is described,
+// with any flags that it is to be read with.
+func SuggestedCommand(d reader.Description, file string, flags ...string) string {
+	words := append([]string{"rowfold"}, flags...)
+	if q := suggest(d); !d.KeyValue {
+		for _, key := range q.By {
+			words = append(words, "--by", key)
+		}
+		words = append(words, "--stat", q.Stats[0])
+	}
+	if file == "<stdin>" {
+		file = "-"
+	} else if strings.HasPrefix(file, "-") {
+		file = "./" + file
+	}
+	return ShellWords(append(words, file))
+}
+
+// suggest returns a query that is likely to say something about the input: by
+// the text that repeats most usefully, of the number that varies most.
+func suggest(d reader.Description) aggregate.Query {
+	var key, measure, clock *reader.FieldInfo
+	keyRank := func(f *reader.FieldInfo) int {
+		if f.Distinct < 2 || f.Distinct > max(f.Present/2, 2) {
+			return 0
+		}
+		return f.Present - f.Distinct
+	}
+	for i := range d.Fields {
+		switch f := &d.Fields[i]; {
+		case f.Type == "text" && (key == nil || keyRank(f) > keyRank(key)):
+			key = f
+		case (f.Type == "number" || f.Type == "duration") && !looksLikeID(f.Name) && (measure == nil || f.Distinct > measure.Distinct):
+			measure = f
+		case f.Type == "time" && clock == nil:
+			clock = f
+		}
+	}
+	q := aggregate.Query{Stats: []string{"count"}}
+	if clock != nil && (key == nil || keyRank(key) == 0) {
+		q.By = []string{"bucket(" + clock.Name + ",'1h')"}
+	} else if key != nil {
+		q.By = []string{key.Name}
+	}
+	if measure != nil {
+		value := measure.Name
+		if measure.Type == "duration" {
+			value = "ms(" + value + ")"
+		}
+		q.Stats[0] += ",mean(" + value + "),p99(" + value + ")"
+	}
+	return q
+}
+
+func looksLikeID(name string) bool {
+	name = strings.ToLower(name)
+	return strings.HasSuffix(name, "id") || slices.Contains([]string{"ts", "time", "timestamp", "port"}, name)
+}

@@ -1,0 +1,109 @@
+package partial
+
+import (
+	"time"
+
+	"github.com/rowfold/rowfold/internal/blocks"
+	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/saved"
+	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/internal/wire"
+)
+
+// A State is what an aggregate.Partial holds.
+type State struct {
+	Groups
+	saved.Origin
+
+	Notes []string // on how the inputs were read
+	Part  *Part    // nil unless it is of one range
+}
+
+// A Part says which range of an input a State is of.
+type Part struct {
+	Input      source.Input
+	Start, End int64
+}
+
+// Rows accounts for every row that is not blank: Read = Used + Filtered + Skipped.
+type Rows struct{ Read, Used, Filtered, Skipped int64 }
+
+// Plus returns the rows of two results together.
+func (r Rows) Plus(more Rows) Rows {
+	return Rows{r.Read + more.Read, r.Used + more.Used, r.Filtered + more.Filtered, r.Skipped + more.Skipped}
+}
+
+// A Census is all that is known of some rows beside their groups. It is safe for concurrent use.
+type Census interface {
+	Rows() Rows
+
+	// Note records what the head of an input showed.
+	Note(source.Reading)
+
+	// Evidence returns what the rows have shown of each field, for source.Needs.Known.
+	Evidence() []content.Set
+
+	// CheckReading returns a [*ReadingError] if some rows contradict how others were read.
+	CheckReading() error
+
+	// CheckFields returns an error that matches [ErrAbsent] if the query names a field that is
+	// in no header and no record, and does not allow that. Empty input is no error.
+	CheckFields() error
+
+	// JoinNotes tells how a joined table was read, and how many rows it had no match for.
+	JoinNotes() []string
+
+	Readings() blocks.Readings
+
+	// Append encodes the census, and Merge adds what it wrote.
+	Append(dst []byte) []byte
+	Merge(*wire.Reader)
+}
+
+// Groups are the tallies of a query over some rows.
+type Groups interface {
+	Census() Census
+
+	// Encode gives write a prelude, the census and then the blocks, in as many pieces as it likes.
+	Encode(write func([]byte) error) error
+
+	// Spilled is how many bytes have gone to disk so far, and Close gives back that space.
+	Spilled() int64
+	Close()
+}
+
+// A Union is Groups that can grow, to the same state in any order and however the input
+// was shared out. It is safe for concurrent use. Package merge makes one.
+type Union interface {
+	Groups
+
+	// Options are what a Folder must have to encode for the Union.
+	Options() Options
+
+	// Merge adds what such a Folder encoded, which the caller must then leave alone.
+	// After an error the Union is of no further use.
+	Merge(encoded []byte) error
+
+	// Add adds other groups of the same query, whose inputs come after the Union's.
+	Add(Groups) error
+
+	// These are for a query with one key that is a bucket of time. They count rows only
+	// if the query has a count of them, printed or not.
+
+	// NewestBucket returns the bounds of the latest bucket that the clock has reached, if there is one.
+	NewestBucket() (start, end time.Time, ok bool, err error)
+
+	// RowsAhead returns how many rows are in later buckets than that.
+	RowsAhead() (rows int64, err error)
+
+	// DropBefore forgets the buckets that start before t, and returns how many rows they had.
+	DropBefore(t time.Time) (rows int64, err error)
+}
+
+// Tuning is what a run can tell a merge.Merger of the results to come. It changes no result.
+type Tuning struct {
+	Kernel    kernel.Kernel
+	InputSize int64 // zero if it is not known
+	Small     bool  // the groups are too few to be worth partitions
+}

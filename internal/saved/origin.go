@@ -1,0 +1,74 @@
+package saved
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/rowfold/rowfold/internal/identity"
+	"github.com/rowfold/rowfold/internal/source"
+)
+
+// An Origin tells what a result was made from.
+type Origin struct {
+	Inputs []CountedInput `json:"inputs"`
+	Shards []ShardRange   `json:"shards,omitempty"`
+
+	// Unrecorded says that the inputs were not noted, so the result must not be saved.
+	Unrecorded bool `json:"-"`
+
+	// Logs has the path of each file that is resumed by name, and when it or its
+	// rotated files were last changed before it was first read, in Unix nanoseconds.
+	// Rotated files from after that time are read too.
+	Logs map[string]int64 `json:"logs,omitempty"`
+
+	// Headers has the latest header of each log that is a table, by its path.
+	Headers map[string]*source.Header `json:"headers,omitempty"`
+
+	// Window is set once a window has left rows out of the result.
+	Window *Window `json:"window,omitempty"`
+
+	// Merged marks a result that `rowfold merge` saved, which a later merge may replace.
+	Merged bool `json:"merged,omitempty"`
+}
+
+// A CountedInput is a file or stream that was read.
+type CountedInput struct {
+	Name string `json:"name"`
+
+	// ID is the same when the same file is read again unchanged. It is all that
+	// version 1 of the saved format knows an input by.
+	ID string `json:"id"`
+
+	// Reading says in a few words how it was read.
+	Reading string `json:"reading,omitempty"`
+
+	// Content knows the input again after it has grown, or been renamed, copied or compressed.
+	Content *identity.Record `json:"content,omitempty"`
+
+	// Place, from 0, and Digest are of an input that was read in shards. They are
+	// the same for a copy of the file on another machine.
+	Place  int    `json:"place,omitempty"`
+	Digest string `json:"digest,omitempty"`
+}
+
+// ErrTwice reports a result, or a part of one, that has been merged already.
+var ErrTwice = errors.New("would be counted twice")
+
+// A Window tells which time buckets of a result still have all their rows.
+type Window struct {
+	Start  time.Time     `json:"start"`  // those that start earlier do not
+	Length time.Duration `json:"length"` // a longer window would reach back to them
+}
+
+// Narrower returns what holds for two results together. Nil is no window.
+func (w *Window) Narrower(other *Window) *Window {
+	if w == nil || other == nil {
+		return cmp.Or(w, other)
+	}
+	both := Window{Start: w.Start, Length: min(w.Length, other.Length)}
+	if other.Start.After(w.Start) {
+		both.Start = other.Start
+	}
+	return &both
+}

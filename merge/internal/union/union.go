@@ -1,0 +1,162 @@
+// Package union unites partial results by partition, within a budget of memory.
+package union
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/rowfold/rowfold/internal/blocks"
+	"github.com/rowfold/rowfold/internal/partial"
+	"github.com/rowfold/rowfold/internal/wire"
+	"github.com/rowfold/rowfold/merge/internal/partition"
+)
+
+// Limits say how much memory a result may take, and where the rest goes. None changes a result.
+type Limits struct {
+	Memory  int64  // in bytes; zero is no limit
+	TempDir string // the default is the system's
+}
+
+// Partitions returns how many suit an input of this size, which is zero if it is not known.
+// More make for smaller blocks, but spare partitions from being split when nearly every row is a group.
+func (l Limits) Partitions(inputSize int64) int {
+	const usual, tablePerByte = 256, 5
+	partitions, table := usual, partition.NewBudget(l.Memory, l.TempDir).Table
+	for partitions < blocks.MaxPartitions && inputSize/int64(partitions)*tablePerByte > table {
+		partitions *= 2
+	}
+	return partitions
+}
+
+// A Union is a [partial.Union]. Groups that do not fit in memory wait on disk. It
+// can be finished or saved again and again as it grows.
+type Union struct {
+	plan    partial.Plan
+	census  partial.Census
+	options partial.Options
+	budget  partition.Budget
+
+	whole sync.RWMutex // held for reading while something is partly merged
+	store *partition.Store
+
+	mutex  sync.Mutex
+	inputs int64 // above the place of every input so far
+}
+
+// New returns a Union of no rows.
+func New(plan partial.Plan, o partial.Options, limits Limits) (*Union, error) {
+	o, err := o.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	u := &Union{plan: plan, census: plan.NewCensus(), options: o, budget: partition.NewBudget(limits.Memory, limits.TempDir)}
+	u.store = u.newStore()
+	return u, nil
+}
+
+// Of returns a plan's groups as a Union, which is a new one unless they are one already.
+func Of(plan partial.Plan, groups partial.Groups) (*Union, error) {
+	if u, ok := groups.(*Union); ok {
+		return u, nil
+	}
+	var encoded []byte
+	_ = groups.Encode(func(piece []byte) error { // they are in memory
+		encoded = append(encoded, piece...)
+		return nil
+	})
+	prelude := blocks.ReadPrelude(wire.NewReader(encoded))
+	u, err := New(plan, partial.Options{Partitions: prelude.Partitions, Seed: prelude.Seed}, Limits{})
+	if err != nil {
+		return nil, err
+	}
+	return u, u.Merge(encoded)
+}
+
+// Census is part of [partial.Groups].
+func (u *Union) Census() partial.Census { return u.census }
+
+// Options is part of [partial.Union].
+func (u *Union) Options() partial.Options { return u.options }
+
+// Encode is part of [partial.Groups]. It unites and writes a partition at a time.
+func (u *Union) Encode(write func([]byte) error) error {
+	s := u.snapshot()
+	if err := write(append(blocks.Prelude{Partitions: 1, Inputs: s.inputs}.Append(nil), s.census...)); err != nil {
+		return err
+	}
+	return s.Encode(write)
+}
+
+func (u *Union) newStore() *partition.Store {
+	layout := partition.Layout{Plan: u.plan.Result(), Kernel: u.options.Kernel, Seed: u.options.Seed}
+	return partition.NewStore(layout, u.options.Partitions, u.budget)
+}
+
+// Spilled is how many bytes u, and the results that were finished from it, have written to disk.
+func (u *Union) Spilled() int64 { return u.budget.Space.Written() }
+
+// Close gives back u's space on disk. Results that were finished from it stay valid.
+func (u *Union) Close() {
+	u.whole.Lock()
+	defer u.whole.Unlock()
+	u.store.Close()
+}
+
+// Merge adds what a Folder encoded, which the caller must then leave alone. After an
+// error u is of no further use.
+func (u *Union) Merge(encoded []byte) error {
+	r := wire.NewReader(encoded)
+	prelude := blocks.ReadPrelude(r)
+	if prelude.Partitions != u.options.Partitions || prelude.Partitions > 1 && prelude.Seed != u.options.Seed {
+		return errors.New("the partial result was encoded for another seed or number of partitions")
+	}
+	u.whole.RLock()
+	defer u.whole.RUnlock()
+	u.countInputs(prelude.Inputs)
+	if u.census.Merge(r); r.Err() != nil {
+		return r.Err()
+	}
+	return u.store.Take(r.Rest())
+}
+
+// countInputs raises the count of inputs to at least n, and returns it.
+func (u *Union) countInputs(n int64) int64 {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	u.inputs = max(u.inputs, n)
+	return u.inputs
+}
+
+// Inputs is how many places the inputs so far take up.
+func (u *Union) Inputs() int64 { return u.countInputs(0) }
+
+// Add is part of [partial.Union].
+func (u *Union) Add(other partial.Groups) error { return u.AddAt(other, u.Inputs()) }
+
+// AddAt is Add for groups whose first input has that place among u's.
+func (u *Union) AddAt(other partial.Groups, first int64) error {
+	from, err := Of(u.plan, other)
+	if err != nil {
+		return err
+	}
+	s := from.snapshot()
+	u.whole.Lock()
+	defer u.whole.Unlock()
+	u.countInputs(first + s.inputs)
+	u.census.Merge(wire.NewReader(s.census))
+	return s.CopyTo(u.store, first, nil)
+}
+
+// A snapshot is a Union at one time.
+type snapshot struct {
+	*partition.Snapshot
+	inputs int64
+	census []byte
+	read   blocks.Readings
+}
+
+func (u *Union) snapshot() snapshot {
+	u.whole.Lock()
+	defer u.whole.Unlock()
+	return snapshot{u.store.Snapshot(), u.countInputs(0), u.census.Append(nil), u.census.Readings()}
+}

@@ -1,0 +1,121 @@
+package merge
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/rowfold/rowfold/internal/identity"
+	"github.com/rowfold/rowfold/internal/saved"
+	"github.com/rowfold/rowfold/internal/source"
+)
+
+// forgetShards makes the origin of a complete set of shards that of a whole result.
+func forgetShards(o *saved.Origin) {
+	o.Shards = nil
+	for i := range o.Inputs {
+		o.Inputs[i].Place, o.Inputs[i].Digest = 0, ""
+	}
+}
+
+// An originIndex knows which result each input and shard came in. The zero value is empty.
+type originIndex struct {
+	ids    map[string]*use // by input
+	texts  identity.Index[*use]
+	places map[int]int    // where each of the shards' inputs is in the merged list
+	shards map[int]string // the result that each shard came in
+}
+
+// A use tells which result an input came in.
+type use struct {
+	saved.CountedInput
+	result string
+}
+
+// add extends merged by the origin of the named result, unless that would count something twice.
+func (x *originIndex) add(merged *saved.Origin, name string, next saved.Origin) error {
+	if x.ids == nil {
+		x.ids, x.places, x.shards = map[string]*use{}, map[int]int{}, map[int]string{}
+	}
+	if err := x.addShards(merged, name, next.Shards); err != nil {
+		return err
+	}
+	merged.Window = merged.Window.Narrower(next.Window)
+	if merged.Logs == nil && len(next.Logs) > 0 {
+		merged.Logs = map[string]int64{}
+	}
+	for path, since := range next.Logs {
+		merged.Logs[path] = max(merged.Logs[path], since)
+	}
+	if merged.Headers == nil && len(next.Headers) > 0 {
+		merged.Headers = map[string]*source.Header{}
+	}
+	maps.Copy(merged.Headers, next.Headers)
+	return x.addInputs(merged, name, next.Inputs)
+}
+
+func (x *originIndex) addInputs(merged *saved.Origin, name string, inputs []saved.CountedInput) error {
+	for _, in := range inputs {
+		earlier := x.find(in)
+		switch {
+		case earlier == nil:
+		case earlier.Name == in.Name:
+			return fmt.Errorf("%s is already in %s, and %w", in.Name, earlier.result, saved.ErrTwice)
+		default:
+			return fmt.Errorf("%s is already in %s, as %s, and %w", in.Name, earlier.result, earlier.Name, saved.ErrTwice)
+		}
+	}
+	for _, in := range inputs {
+		x.ids[in.ID] = &use{in, name}
+		if in.Content != nil && in.Content.HasRows() {
+			x.texts.Add(in.Content.Fingerprint, x.ids[in.ID])
+		}
+		i, seen := x.places[in.Place]
+		switch {
+		case in.Digest == "":
+			merged.Inputs = append(merged.Inputs, in)
+		case !seen:
+			x.places[in.Place], merged.Inputs = len(merged.Inputs), append(merged.Inputs, in)
+		case merged.Inputs[i].Digest != in.Digest:
+			return fmt.Errorf("%w: its %s has other contents than the other shards read", errOtherInputs, in.Name)
+		case in.Content != nil: // only the shard that holds an input's start records it
+			merged.Inputs[i].Content = in.Content
+		}
+	}
+	return nil
+}
+
+// find returns an earlier use of some of an input's rows, or nil. Only shards may share an input.
+func (x *originIndex) find(in saved.CountedInput) *use {
+	bothShards := func(earlier *use) bool { return in.Digest != "" && earlier.Digest != "" }
+	if earlier := x.ids[in.ID]; earlier != nil && !bothShards(earlier) && (!onDisk(in) || !onDisk(earlier.CountedInput)) {
+		return earlier
+	}
+	if in.Content == nil || !in.Content.HasRows() {
+		return nil
+	}
+	for earlier := range x.texts.StartingAlike(in.Content.Fingerprint) {
+		if !bothShards(earlier) && in.Content.Overlaps(earlier.Content) {
+			return earlier
+		}
+	}
+	return nil
+}
+
+// onDisk says whether Content can tell the input from another with the same name, size and time.
+func onDisk(in saved.CountedInput) bool { return in.Content != nil && in.Content.Inode != 0 }
+
+func (x *originIndex) addShards(merged *saved.Origin, name string, shards []saved.ShardRange) error {
+	for _, shard := range shards {
+		if len(merged.Shards) > 0 {
+			if err := checkSameRun(shard, merged.Shards[0]); err != nil {
+				return err
+			}
+		}
+		if earlier, seen := x.shards[shard.Index]; seen {
+			return fmt.Errorf("shard %d/%d is repeated: it is already in %s, and %w", shard.Index, shard.Count, earlier, saved.ErrTwice)
+		}
+		x.shards[shard.Index] = name
+		merged.Shards = append(merged.Shards, shard)
+	}
+	return nil
+}

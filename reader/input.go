@@ -1,0 +1,92 @@
+package reader
+
+import (
+	"fmt"
+
+	"github.com/rowfold/rowfold/internal/fault"
+	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/internal/identity"
+	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/reader/internal/detect"
+	"github.com/rowfold/rowfold/reader/internal/ingest"
+)
+
+// An Input is an open file or stream.
+type Input struct{ opaque[source.Input] }
+
+// Open opens one file, or standard input if the name is "-".
+func Open(name string, o Options) (*Input, error) {
+	sources, err := Stat([]string{name}, o)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range sources {
+		defer s.Close()
+	}
+	if len(sources) != 1 {
+		return nil, fault.Query(fmt.Errorf("one file is wanted, and %s holds %d", name, len(sources)))
+	}
+	return sources[0].Open()
+}
+
+type (
+	// A Description tells what the start of an input holds.
+	Description = source.Description
+
+	// A FieldInfo describes one field.
+	FieldInfo = source.FieldInfo
+)
+
+// Describe looks at the first rows. Where a query would refuse the input as in doubt,
+// it takes the likelier reading and has a note of that.
+func (in *Input) Describe() (Description, error) { return handle.Get(in).Describe() }
+
+// Close closes the file, which its ranges share.
+func (in *Input) Close() error { return handle.Get(in).Close() }
+
+// input is a [source.Input]: the bytes that package ingest gives, and the reading that makes records of them.
+type input struct {
+	*ingest.Input
+	options Options
+	memory  int64
+	reading detect.Reading // with a zero layout, each line is a record
+}
+
+func newInput(text *ingest.Input, o Options, m source.Mode) source.Input {
+	if text == nil {
+		return nil
+	}
+	return &input{Input: text, options: o, memory: m.Memory}
+}
+
+func (in *input) About() source.About {
+	return source.About{Name: in.Name, Size: in.Size, Streamed: in.Streamed, Remote: in.Remote()}
+}
+
+func (in *input) preview() detect.Preview {
+	head, whole := in.Head()
+	return detect.Preview{Name: in.Name, Head: head, Whole: whole, Modified: in.Modified()}
+}
+
+func (in *input) Describe() (Description, error) { return detect.Describe(in.preview(), in.options) }
+
+func (in *input) Detect(needs source.Needs) (source.Reading, error) {
+	return detect.Read(in.preview(), in.options, needs)
+}
+
+func (in *input) Use(r source.Reading) { in.reading = r.(detect.Reading) }
+
+func (in *input) Precedent() source.Precedent {
+	if p := detect.NewPrecedent(in.preview(), in.reading); p != nil {
+		return p
+	}
+	return nil
+}
+
+func (in *input) Record(end source.Boundary, earlier identity.Fingerprint) (*identity.Record, error) {
+	record, err := in.Input.Record(end, earlier)
+	record.Start = in.firstRecord()
+	return record, err
+}
+
+func (in *input) firstRecord() int64 { return int64(in.reading.Layout.Start) }

@@ -1,0 +1,243 @@
+package detect
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/reader/internal/format"
+)
+
+// A log is judged, and its names are taken, from so many lines or so many bytes,
+// whichever is less: every input is looked at.
+const (
+	sampleLines = 100
+	sampleBytes = 32 << 10
+
+	maxNames = 2000
+)
+
+// logSample returns the first lines that are not skipped, blank or comments.
+func (d *detector) logSample() (sample []byte) {
+	lines := 0
+	for line := range bytes.Lines(d.text[d.start:]) {
+		if lines == sampleLines || len(sample) >= sampleBytes && lines >= 3 {
+			break
+		}
+		if len(bytes.TrimSpace(bytes.TrimPrefix(line, []byte(batch.ByteOrderMark)))) > 0 && !d.isComment(line) {
+			sample, lines = append(sample, line...), lines+1
+		}
+	}
+	return sample
+}
+
+// A poll counts the lines of a sample that speak for a format.
+type poll struct {
+	lines, votes int
+	tabular      int  // lines that did not vote, and could be rows of a table
+	firstVoted   bool // for any format
+}
+
+// count takes in one line.
+func (p *poll) count(line []byte, voted bool) {
+	p.firstVoted = p.firstVoted || voted && p.lines == 0
+	p.lines++
+	if voted {
+		p.votes++
+	} else if len(line) > 0 && line[0] > ' ' && bytes.ContainsAny(line, delimiters) {
+		p.tabular++
+	}
+}
+
+// carried says whether there are enough votes. Logs have banners and stack traces
+// among their records, so a tenth of the lines will do; but they must outnumber
+// those that could be rows of a table. Under --multiline, one record may be all the sample.
+func (d *detector) carried(p poll) bool {
+	return p.votes > p.tabular && 10*p.votes >= p.lines || d.hints.Multiline && p.votes > 0 && p.firstVoted
+}
+
+func trimLine(line []byte) []byte {
+	return bytes.TrimLeft(bytes.TrimPrefix(bytes.TrimRight(line, "\r\n"), []byte(batch.ByteOrderMark)), "\x00")
+}
+
+// vote returns the format that most lines of text prove, or plain text if none does.
+func vote(text []byte) (winner format.Layout, p poll) {
+	if layout, ok := format.RecognizeHeader(text); ok {
+		return layout, poll{lines: 1, votes: 1, firstVoted: true}
+	}
+	type candidate struct {
+		layout format.Layout
+		votes  int
+	}
+	var candidates []candidate
+	for line := range bytes.Lines(text) {
+		line = trimLine(line)
+		layout, proved := format.Recognize(line)
+		if p.count(line, proved); !proved {
+			continue
+		}
+		i := slices.IndexFunc(candidates, func(c candidate) bool {
+			return c.layout.Format == layout.Format && c.layout.LogFormat == layout.LogFormat
+		})
+		if i < 0 {
+			i, candidates = len(candidates), append(candidates, candidate{layout: layout})
+		}
+		candidates[i].votes++
+	}
+	if len(candidates) == 0 {
+		return format.Layout{Format: format.Lines}, p
+	}
+	best := slices.MaxFunc(candidates, func(a, b candidate) int { return a.votes - b.votes })
+	p.votes = best.votes
+	return best.layout, p
+}
+
+// voteOrMetrics is vote, but for metrics too plain to prove their format, such as "up 1".
+// Those are taken if every line fits, and the query names a field that only they would have.
+func (d *detector) voteOrMetrics(text []byte) (format.Layout, poll) {
+	winner, p := vote(text)
+	if bytes.IndexByte(text, '\t') >= 0 { // a key, a tab and a value are a table
+		return winner, p
+	}
+	for _, f := range d.needs.Fields {
+		metrics := format.Layout{Format: format.Influx}
+		if name := f.Flat(); name == "name" || name == "value" {
+			metrics.Format = format.Prometheus
+		} else if name != "measurement" {
+			continue
+		}
+		if winner.Format != format.Lines && winner.Format != format.Logfmt || misfits(metrics, text) > 0 {
+			continue
+		}
+		if named, _, _ := winner.Fields(text, maxNames); !isNamed(named, f) {
+			return metrics, poll{lines: p.lines, votes: p.lines, firstVoted: true}
+		}
+	}
+	return winner, p
+}
+
+// findLog returns the log format that the head proves, if it proves one.
+func (d *detector) findLog() (format.Layout, bool) {
+	sample := d.logSample()
+	layout, p := d.proposeLog(sample, format.Layout{}, nil)
+	if !d.carried(p) {
+		return d.findColumns(sample)
+	}
+	// Cells such as a=b can pass for a log, but not under a header that fits every row.
+	if !p.firstVoted {
+		if t := d.bestTable(); t.width > 1 && len(t.fitting) == len(t.rows) {
+			return layout, false
+		}
+	}
+	return layout, true
+}
+
+// findColumns takes a table aligned with spaces, unless a delimiter cuts its header.
+// Naming a column will do for proof.
+func (d *detector) findColumns(sample []byte) (format.Layout, bool) {
+	header, name := sample[:endOfLine(sample, 0)], strings.ToLower(path.Base(d.Name))
+	if d.hints.NoHeader || d.hints.Multiline || bytes.ContainsAny(header, delimiters) || bytes.IndexByte(header, ' ') < 0 ||
+		bytes.HasPrefix(header, []byte("#")) || strings.Contains(name, ".csv") || strings.Contains(name, ".tsv") {
+		return format.Layout{}, false
+	}
+	layout, fits, proves := format.ProposeColumns(sample)
+	for _, f := range d.needs.Fields {
+		if strings.EqualFold(f.Flat(), string(bytes.TrimSpace(header))) { // it is the name of a lone column
+			return layout, false
+		}
+		proves = proves || fits && layout.Reaches(f) && isNamedColumn(f)
+	}
+	if proves && !bytes.Contains(header, []byte("  ")) { // it may be the title of a table
+		t := d.bestTable()
+		proves = t.width == 1 || len(d.needs.Fields) > 0 && !slices.ContainsFunc(d.needs.Fields, func(f field.Field) bool { return !layout.Reaches(f) })
+	}
+	if proves && !d.needs.Explore && !slices.ContainsFunc(d.needs.Fields, func(f field.Field) bool { return layout.Reaches(f) && !f.IsLine() }) {
+		d.note("took the first line for the header of a table aligned with spaces; if it is a row, give --format lines")
+	}
+	return layout, proves
+}
+
+// takeGivenLog completes the layout that the flags give.
+func (d *detector) takeGivenLog(given format.Layout) error {
+	sample := d.logSample()
+	switch {
+	case given.Format == format.Columns:
+		given, _, _ = format.ProposeColumns(sample)
+	case given.Format.IsWrapper():
+		given, _ = d.proposeLog(sample, format.Layout{}, nil)
+	case format.Format(d.hints.Format).IsWrapper():
+		given, _ = d.proposeLog(sample, given, nil)
+	case given.Format != format.Lines && format.Format(d.hints.Format) != format.Pattern:
+		var err error
+		wrapped, _ := d.proposeLog(sample, given, nil)
+		if given, err = d.keepWrappers(wrapped, sample, nil); err != nil {
+			return err
+		}
+	}
+	return d.takeLog(given)
+}
+
+func (d *detector) takeLog(layout format.Layout) error {
+	sample := d.logSample()
+	layout.Start, layout.JoinLines = d.start, d.hints.Multiline
+	switch {
+	case len(sample) == 0 && layout.NeedsHeader():
+		layout = format.Layout{Format: format.Lines, Start: d.start}
+	case layout.NeedsHeader() && layout.Declaration == "":
+		return fmt.Errorf("it does not start with the header that names the columns of --format %s", layout.Format)
+	case layout.Format == format.Lines && layout.JoinLines && len(sample) > 0 && !d.needs.Explore:
+		return errors.New("every line of plain text is a record, so --multiline needs a --pattern that only a record's first line fits")
+	case layout.Format == format.JSONL && len(layout.Wrappers) == 0:
+		if err := format.Refuse(bytes.TrimLeft(d.Head[d.start:], "\x00")); err != nil {
+			return err
+		}
+	}
+	fields, _, err := layout.Fields(sample, maxNames)
+	if layout.Format != format.Columns {
+		layout.Names = nil
+		for _, f := range fields {
+			if layout.SelfNamed() {
+				layout.Names = append(layout.Names, f.String())
+			} else {
+				layout.Names = append(layout.Names, f.Flat())
+			}
+		}
+	}
+	if d.needs.AllowAbsent && format.Format(d.hints.Format) != format.Lines && format.Format(d.hints.Format) != format.Syslog {
+		layout = layout.Lacking(d.needs.Fields)
+	}
+	if d.needs.Explore {
+		d.noteUnread(layout, sample)
+	}
+	d.reading.Layout = layout
+	return err
+}
+
+// noteUnread points out what an access log has after the last variable of its format.
+func (d *detector) noteUnread(layout format.Layout, sample []byte) {
+	if rest := layout.Unread(sample); len(rest) > 0 {
+		example := "add variables for them to --log-format"
+		if name := cmp.Or(layout.LogFormat, "combined"); !strings.Contains(name, " ") {
+			example = "name them as in --log-format '" + name + " $request_time'"
+		}
+		d.note("lines end with values that the format leaves unread, such as %.60q: %s", rest, example)
+	}
+}
+
+// lastDay returns the day that dates with no year are not after, if the reading has any
+// use for that. Where it has none, inputs of any age can share a compiled plan.
+func (d *detector) lastDay() time.Time {
+	usesSyslogsTime := d.reading.Layout.Uses(format.Syslog) && (d.needs.Explore ||
+		slices.ContainsFunc(d.needs.Fields, func(f field.Field) bool { return strings.EqualFold(f.Flat(), "time") }))
+	if d.hints.Year != 0 || !usesSyslogsTime && !d.needs.TimeFormats {
+		return time.Time{}
+	}
+	return d.Modified.UTC().Truncate(24 * time.Hour)
+}

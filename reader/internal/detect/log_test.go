@@ -1,0 +1,112 @@
+package detect
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/reader/internal/format"
+)
+
+func readLog(text, names string, hints source.Options) (Reading, error) {
+	var needs source.Needs
+	for name := range strings.FieldsSeq(names) {
+		needs.Fields, needs.Questions = append(needs.Fields, field.Named(name)), append(needs.Questions, content.Question(0))
+	}
+	needs.Explore = names == "?"
+	return Read(Preview{Name: "a.log", Head: []byte(text), Whole: true, Modified: time.Date(2026, 1, 2, 3, 0, 0, 0, time.UTC)}, hints, needs)
+}
+
+func TestLogsAreTakenWhereTheirLinesProveThem(t *testing.T) {
+	const (
+		stamp    = "2026-03-01T08:00:00.123456789Z "
+		cri      = stamp + "stdout F "
+		syslog   = "Mar 15 08:00:00 web app[7]: "
+		object   = `{"level":"info","time":1}` + "\n"
+		combined = `192.0.2.1 - - [01/Mar/2026:08:00:00 +0000] "GET / HTTP/1.1" 200 5 "-" "curl"`
+		haproxy  = `192.0.2.1:1 [01/Mar/2026:08:00:00.127] web shop/n1 1/0/1/3/4 200 7 - - ---- 1/1/0/0/0 0/0 "GET / HTTP/1.1"` + "\n"
+	)
+	levels, words := source.Options{Pattern: `^(?P<level>[A-Z]+) `}, source.Options{Pattern: `^(?P<level>\w+) `}
+	for _, c := range []struct {
+		text, fields string
+		hints        source.Options
+		want         string // the layout, or some of the error
+	}{
+		{text: cri + object, fields: "level", want: "jsonl inside cri"},
+		{text: cri + object + cri + "banner\n", fields: "time", want: "jsonl inside cri"},
+		{text: cri + object + cri + "banner\n", fields: "_stream", want: "lines inside cri"},
+		{text: cri + object, fields: "level", hints: source.Options{Format: string(format.JSONL)}, want: "jsonl inside cri"},
+		{text: cri + object, hints: source.Options{Format: string(format.Lines)}, want: "lines"},
+		{text: cri + "INFO up\n", fields: "level", hints: levels, want: "pattern inside cri"},
+		{text: cri + "up\n", hints: source.Options{Multiline: true}, want: "needs a --pattern"},
+		{text: cri + object + strings.Repeat(cri+"at main, line 7\n", 50), fields: "_line", hints: source.Options{Multiline: true}, want: "jsonl inside cri"},
+		{text: cri + syslog + haproxy, fields: "status", want: "haproxy inside syslog inside cri"},
+		{text: `{"log":"a=1\n","stream":"stdout","time":"T"}` + "\n", fields: "a", want: "logfmt inside docker"},
+		{text: `{"log":"no newline","stream":"stdout","time":"T"}` + "\n", fields: "log", want: "jsonl"},
+		{text: "web-1 | " + stamp + object, fields: "level", want: "jsonl inside timestamps inside compose"},
+		{text: stamp + "a=1\n", fields: "a", want: "logfmt"},
+		{text: stamp + "a=1\n", fields: "time", want: "logfmt inside timestamps"},
+		{text: "web-1 | the server is up\n", fields: "?", want: "lines inside compose"},
+		{text: "host | n\nweb-1 | 5\nweb-2 | 6\n", fields: "n", want: "csv"},
+		{text: syslog + "up\n", fields: "msg", want: "syslog"},
+		{text: syslog + "a=1 host=x\n" + syslog + "it is up\n", fields: "host", want: "syslog"},
+		{text: strings.Repeat(syslog+object, 120) + syslog + "up\n", fields: "program", want: "syslog"},
+		{text: strings.Repeat(syslog+object, 120) + syslog + "up\n", want: "syslog"},
+		{text: syslog + "a=1\n" + syslog + "it is up\n", fields: "a", want: "logfmt inside syslog"},
+		{text: strings.Repeat(syslog+"Proxy web started.\n", 120) + syslog + haproxy, want: "haproxy inside syslog"},
+		{text: syslog + haproxy + syslog + haproxy + syslog + "ran\n", want: "haproxy inside syslog"},
+		{text: syslog + haproxy + syslog + haproxy + syslog + "ran\n", fields: "program", want: "syslog"},
+		{text: syslog + "INFO up\n", fields: "level", hints: levels, want: "pattern inside syslog"},
+		{text: syslog + "INFO up\n", fields: "level", hints: words, want: "fits both"},
+		{text: "2026-03-01T08:00:00Z INFO app: up\n", fields: "?", want: "lines"},
+		{text: combined + " 0.25\n", fields: "path", want: "access"},
+		{text: combined + " 8 0.1 [shop-80] [] 10.0.0.9:80, 10.0.0.8:80 0, 5 0.1, 0.2 502, 200 c9\n", fields: "path", want: "ingress-nginx"},
+		{text: `[2026-03-01T08:00:00.1Z] "GET / HTTP/2" 200 - via_upstream - "-" 0 5 1 1 "-" "c" "id" "h" "u" out a:1 b:2 c:3 - default` + "\n", fields: "ip", want: "istio"},
+		{text: "#Version: 1.0\n#Fields: date\ttime\n", fields: "time", want: "w3c"},
+		{text: "# HELP up Up.\nup 1\n", fields: "?", want: "prometheus"},
+		{text: "up 1\n", fields: "value", want: "prometheus"},
+		{text: "INFO status=200 1772352000\n", fields: "INFO", want: "logfmt"},
+		{text: "cpu load=1 1772352000000000000\n", fields: "load", want: "influx"},
+		{text: "cpu load=1\n", fields: "load", want: "logfmt"},
+		{text: "cpu load=1\n", fields: "measurement", want: "influx"},
+		{text: "from\tto\nhttp://a\thttps://b\n", fields: "to", want: "tsv"},
+		{text: "NAME  READY\nweb   1/1\n", fields: "?", want: "columns"},
+		{text: "it was dark\nand then light\n", fields: "?", want: "lines"},
+	} {
+		r, err := readLog(c.text, c.fields, c.hints)
+		if err != nil && !strings.Contains(err.Error(), c.want) || err == nil && r.Layout.String() != c.want {
+			t.Errorf("%.200q with the fields %q: got %v, %v; want %s", c.text, c.fields, r.Layout, err, c.want)
+		}
+	}
+}
+
+func TestOnlyDatesWithNoYearDependOnTheFile(t *testing.T) {
+	const line = "Mar 15 08:00:00 web app[7]: up\n"
+	for fields, want := range map[string]string{"time": "2026-01-02", "host": "0001-01-01"} {
+		if r, err := readLog(line, fields, source.Options{}); err != nil || r.Layout.Written.Format(time.DateOnly) != want {
+			t.Errorf("with %s: got %v, %v; want %s", fields, r.Layout.Written, err, want)
+		}
+	}
+}
+
+func TestUnreadValuesArePointedOut(t *testing.T) {
+	const line = `192.0.2.1 - - [01/Mar/2026:08:00:00 +0000] "GET / HTTP/1.1" 200 5 "-" "curl" 0.25` + "\n"
+	for logFormat, want := range map[string]bool{"": true, "combined $request_time": false} {
+		r, err := readLog(line, "?", source.Options{LogFormat: logFormat})
+		if err != nil || strings.Contains(strings.Join(r.Notes, ""), `"0.25"`) != want {
+			t.Errorf("with %q: got %q, %v", logFormat, r.Notes, err)
+		}
+	}
+}
+
+func TestProseIsRefusedWhereMessagesReplaceSyslogsFields(t *testing.T) {
+	const record, prose = "Mar 15 08:00:00 web app[7]: host=db a=1\n", "Mar 15 08:00:00 web sshd[7]: up\n"
+	text := strings.Repeat(record, sampleLines) + prose
+	r, err := readLog(text, "host", source.Options{})
+	if rows := fitting(r.Layout, []byte(text)); err != nil || rows != sampleLines || !r.Layout.NoProse {
+		t.Errorf("got %d rows of %+v, %v; want the last line to be bad", rows, r.Layout, err)
+	}
+}

@@ -1,0 +1,120 @@
+package detect
+
+import (
+	"encoding/gob"
+	"fmt"
+	"strings"
+
+	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/reader/internal/format"
+)
+
+// A Reading says how to read one input. It is plain data, the same for each of its ranges.
+type Reading struct {
+	Layout  format.Layout
+	Columns []content.Column // one for each of the query's fields
+	Mark    byte             // the decimal mark that a flag gives, which computed text has too
+	Zone    string           // of times with no offset
+
+	KeyValue bool     // it is a table of two columns, the second of them numbers
+	Notes    []string // what was passed over, and what was guessed
+}
+
+// Shape returns r without what is particular to one input, and does not change
+// how its records are read. Inputs of equal shapes can share a compiled plan.
+func (r Reading) Shape() source.Reading {
+	r.Layout.Start, r.Notes = 0, nil
+	return r
+}
+
+// String describes the reading in a few words.
+func (r Reading) String() string {
+	l := r.Layout
+	facts := []string{l.String()}
+	if l.Format == format.CSV {
+		facts = append(facts, fmt.Sprintf("delimiter %q", l.Delimiter))
+	}
+	if l.IsTable() && !l.Header && l.Format != format.Pairs {
+		facts = append(facts, "no header")
+	}
+	for _, c := range r.Columns {
+		if c.Mark == ',' {
+			facts = append(facts, "decimal commas in "+c.Name)
+		}
+	}
+	if r.Zone != "" {
+		facts = append(facts, "times in "+r.Zone)
+	}
+	return strings.Join(facts, ", ")
+}
+
+func init() { gob.Register(Reading{}) }
+
+// Facts is part of [source.Reading].
+func (r Reading) Facts() source.Facts {
+	l := &r.Layout
+	f := source.Facts{
+		Start: l.Start, Names: l.Names, Notes: r.Notes,
+		Table: l.IsTable(), SelfNamed: l.SelfNamed(), Plain: l.Format == format.Lines, Pairs: l.Format == format.Pairs,
+		KeyValue: r.KeyValue, Multiline: l.Multiline(), Guessed: l.Guessed,
+		Columns: r.Columns, Mark: r.Mark, TypedNumbers: l.TypedNumbers(), RivalDelimiter: l.RivalDelimiter(), Year: l.Year, Written: l.Written,
+		OtherLines: "the server's other messages, such as that it has started",
+	}
+	if f.Table && l.Header {
+		f.Header = &source.Header{Names: l.Names, Delimiter: l.Delimiter}
+	}
+	if strings.HasPrefix(l.LogFormat+" ", "haproxy ") {
+		f.OtherLines = "HAProxy's own messages or TCP connections; --log-format haproxy-tcp reads the connections"
+	}
+	return f
+}
+
+// NewScanner is part of [source.Reading].
+func (r Reading) NewScanner(fields []field.Field, k kernel.Kernel) (source.Scanner, error) {
+	scanner, err := format.New(r.Layout, fields, k)
+	if err != nil {
+		return nil, err
+	}
+	return scanner, nil
+}
+
+// Column is part of [source.Reading].
+func (r Reading) Column(f field.Field) (int, error) { return r.Layout.Column(f) }
+
+// Fields is part of [source.Reading].
+func (r Reading) Fields(text []byte, most int) ([]field.Field, bool, error) {
+	return r.Layout.Fields(text, most)
+}
+
+// Lacks is part of [source.Reading].
+func (r Reading) Lacks(f field.Field) (hint string, lacks bool) {
+	if r.Layout.SelfNamed() || r.Layout.Reaches(f) {
+		return "", false
+	}
+	return absenceHint(r.Layout, f.Position > 0), true
+}
+
+// absenceHint says what would give an input more fields.
+func absenceHint(l format.Layout, byPosition bool) string {
+	const laterRecords = "; if records come further down, name their format, as in --format jsonl --skip-bad"
+	switch {
+	case l.Format == format.Syslog, l.Format == format.Lines && len(l.Wrappers) > 0:
+		return "; its first messages are plain text, unless --pattern or --log-format cuts them into fields" + laterRecords
+	case l.Format == format.Lines && byPosition:
+		return "; it is plain text, whose one field is _line; --no-header makes it a table, and --delimiter cuts its columns"
+	case l.Format == format.Lines:
+		return "; it is plain text, whose one field is _line, unless --pattern, --log-format or --delimiter cuts it into more" + laterRecords
+	case !l.IsTable() && byPosition:
+		return "; only the columns of a table have numbers"
+	case !l.IsTable():
+		return ""
+	case len(l.Names) == 1:
+		return "; if that is several columns, give --delimiter, and if its first line is a row, name them with --columns"
+	case !l.Header:
+		return "; it has no header, so name its columns with --columns"
+	}
+	return "; if its first line is a row, name its columns with --columns"
+}

@@ -1,0 +1,141 @@
+package container
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/rowfold/rowfold/internal/token"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/layer"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
+)
+
+// Source describes the prefixes by which compose and kubectl tell containers apart:
+//
+//	web-1  | the line
+//	[pod/web-5d9c7b/app] the line
+var Source = layer.Envelope{
+	Names: []string{"_source"}, Owned: []string{"_source"}, Sources: []string{"_source"},
+	Payload: "_line", Advice: advice,
+}
+
+// Timestamps describes what --timestamps makes docker, compose and kubectl put before each line.
+// Many programs start their own lines so, and so the time stays in _line.
+var Timestamps = layer.Envelope{Names: []string{"time"}, Payload: "\x00rest", KeepsLine: true, Advice: advice}
+
+var (
+	errNotCompose   = errors.New(`the line lacks compose's prefix, such as "web-1 | "` + advice)
+	errNotKubectl   = errors.New(`the line lacks kubectl's prefix, such as "[pod/web/app] "` + advice)
+	errNoTimestamps = errors.New("the line does not start with a time and a space, as those above it do" + advice)
+)
+
+// A Prefix finds the value that comes before a line, and where the line itself starts.
+type Prefix func(line []byte) (start, end, rest int, err error)
+
+// Cutter returns a cutter of two fields: the prefix's value, and the rest of the line.
+func (prefix Prefix) Cutter() lines.Cutter {
+	var edges [4]int
+	return func(line []byte) (_ []int, err error) {
+		edges[0], edges[1], edges[2], err = prefix(line)
+		edges[3] = len(line)
+		return edges[:], err
+	}
+}
+
+// Compose reads the prefix of docker compose, with or without its colours.
+func Compose(line []byte) (start, end, rest int, err error) {
+	start = skipColours(line, 0)
+	end = nameEnd(line, start)
+	bar := end
+	for bar < len(line) && line[bar] == ' ' {
+		bar++
+	}
+	if end == start || bar == end || bar == len(line) || line[bar] != '|' {
+		if isComposeMessage(line[start:], line[end:]) {
+			return 0, 0, 0, lines.ErrOtherLine
+		}
+		return 0, 0, 0, errNotCompose
+	}
+	rest = bar + 1
+	if start > 0 {
+		rest = skipColours(line, rest)
+	}
+	if rest < len(line) && line[rest] != ' ' {
+		return 0, 0, 0, errNotCompose
+	}
+	rest = min(rest+1, len(line))
+	if start > 0 && bytes.HasPrefix(line[rest:], []byte("\x1b[0m")) {
+		rest += len("\x1b[0m")
+	}
+	return start, end, rest, nil
+}
+
+func isComposeMessage(line, afterName []byte) bool {
+	return bytes.HasPrefix(line, []byte("Attaching to ")) || bytes.HasPrefix(line, []byte("Gracefully stopping")) ||
+		bytes.HasPrefix(afterName, []byte(" exited with code "))
+}
+
+// JudgeCompose says whether a line has the prefix. As a row of a table may too, only a
+// replica's number and then a sentence prove it.
+func JudgeCompose(line []byte) (fits, proves bool) {
+	start, end, rest, err := Compose(line)
+	if err != nil {
+		return false, false
+	}
+	name, text := line[start:end], line[rest:]
+	service := bytes.TrimRight(name, "0123456789")
+	isReplica := len(service) < len(name) && (bytes.HasSuffix(service, []byte("-")) || bytes.HasSuffix(service, []byte("_")))
+	return true, start > 0 || isReplica && bytes.Count(text, []byte(" ")) >= 2 && bytes.IndexByte(text, '|') < 0
+}
+
+func skipColours(line []byte, at int) int {
+	for at+1 < len(line) && line[at] == '\x1b' && line[at+1] == '[' {
+		end := at + 2
+		for end < len(line) && (token.IsDigit(line[end]) || line[end] == ';') {
+			end++
+		}
+		if end == len(line) || line[end] != 'm' && line[end] != 'K' { // K clears the line
+			break
+		}
+		at = end + 1
+	}
+	return at
+}
+
+// nameEnd passes over the bytes that a container's name may have, and a swarm task's.
+func nameEnd(line []byte, at int) int {
+	for at < len(line) && (logtext.IsNameByte(line[at]) || line[at] == '@') {
+		at++
+	}
+	return at
+}
+
+// Kubectl reads the prefix of kubectl logs --prefix.
+func Kubectl(line []byte) (start, end, rest int, err error) {
+	end = logtext.WordEnd(line, 0) - 1
+	if !bytes.HasPrefix(line, []byte("[pod/")) || line[end] != ']' {
+		return 0, 0, 0, errNotKubectl
+	}
+	return 1, end, min(end+2, len(line)), nil
+}
+
+// JudgeKubectl says whether a line has the prefix, which proves it.
+func JudgeKubectl(line []byte) (fits, proves bool) {
+	_, _, _, err := Kubectl(line)
+	return err == nil, err == nil
+}
+
+// Timestamp reads a time in RFC 3339 that a space follows.
+func Timestamp(line []byte) (start, end, rest int, err error) {
+	end = logtext.TimestampEnd(line)
+	if end == 0 || end < len(line) && line[end] != ' ' {
+		return 0, 0, 0, errNoTimestamps
+	}
+	return 0, end, min(end+1, len(line)), nil
+}
+
+// JudgeTimestamp says whether a line starts with a time. So many logs do that it proves nothing.
+func JudgeTimestamp(line []byte) (fits, proves bool) {
+	_, _, _, err := Timestamp(line)
+	return err == nil, false
+}

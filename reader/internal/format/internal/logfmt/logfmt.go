@@ -1,0 +1,238 @@
+// Package logfmt splits lines of key=value pairs.
+package logfmt
+
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/scan"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
+)
+
+// Splitter cuts logfmt. Mask arithmetic finds where all keys start and
+// end. Then each wanted key is compared only with those of its length,
+// so that neither the other keys nor their order cost anything.
+type Splitter struct {
+	lines.Lines
+
+	// RefuseProse makes a bad row of a line with no pair, rather than a row with no fields.
+	RefuseProse bool
+
+	keys    []key
+	record  record
+	anyBare bool // whether some cell of the batch is a bare key
+
+	gaps               logtext.Bitmap // white space outside quotes
+	keyStarts, keyEnds logtext.Bitmap
+	odd                logtext.Bitmap // some byte of each line that needs the general parser
+	quotes, equals     logtext.Bitmap
+	spare              logtext.Bitmap
+	punctuation        logtext.Bitmap // single quotes, commas, and the few bytes between them in ASCII
+	rowsBefore         []uint32       // for each word of the bitmaps
+	positions          []uint32
+}
+
+type key struct {
+	logtext.Literal
+	possible bool // whether a line could have such a key without quotes
+}
+
+// New returns a splitter for these fields.
+func New(fields []field.Field, k kernel.Kernel) *Splitter {
+	s := new(Splitter)
+	s.Init(k)
+	s.Marker.Want(&s.gaps, ' ', ' ')
+	s.Marker.Want(&s.spare, '\t', '\r')
+	s.Marker.Want(&s.equals, '=', '=')
+	s.Marker.Want(&s.quotes, '"', '"')
+	s.Marker.Want(&s.odd, 0, 0)
+	s.Marker.Want(&s.punctuation, '\'', ',')
+	for _, f := range fields {
+		name := f.Flat()
+		s.keys = append(s.keys, key{logtext.NewLiteral(name), name != "" && !strings.ContainsAny(name, "= \t\n\v\f\r")})
+	}
+	return s
+}
+
+// Split cuts all of a batch.
+func (s *Splitter) Split(b *batch.Batch) int {
+	s.Begin(b)
+	s.markWords()
+	for _, row := range s.Unusual {
+		s.odd.Set(b.Starts[row])
+	}
+	for i := range s.keys {
+		if key := &s.keys[i]; key.possible {
+			s.fillColumn(&b.Columns[i], key)
+		}
+	}
+	s.anyBare = false
+	if !s.odd.Empty(s.Kernel) {
+		s.redoOddLines(b)
+	}
+	s.Finish(b)
+	for i := range b.Columns {
+		if c := &b.Columns[i]; s.anyBare || s.HasBackslash(c) {
+			c.Rewrite(func(dst []byte, row int) []byte { return appendCell(dst, c, row) })
+		}
+	}
+	return len(b.Text)
+}
+
+func (s *Splitter) redoOddLines(b *batch.Batch) {
+	s.positions = scan.Positions(s.Kernel, s.positions, s.odd)
+	last := -1
+	for _, at := range s.positions {
+		if row := rowAt(s.rowsBefore, s.Newlines, at); row > last {
+			s.Redo(b, row, s)
+			last = row
+		}
+	}
+}
+
+// markWords finds the gaps and keys of all lines whose quotes are regular: each
+// opens straight after a key's equals sign, and closes before a gap. It marks
+// the other lines as odd, and so too prose and lines that may have single quotes
+// or commas round their pairs.
+func (s *Splitter) markWords() {
+	s.gaps.Add(s.Kernel, s.spare)
+	s.DropEscaped(s.quotes)
+	s.maskQuoted()
+
+	n := len(s.gaps)
+	s.keyStarts, s.keyEnds = batch.Sized(s.keyStarts, n), batch.Sized(s.keyEnds, n)
+	keyStarts, keyEnds := s.keyStarts[:n], s.keyEnds[:n]
+	equals, opens, odd := s.equals[:n], s.quotes[:n], s.odd[:n]
+	punctuation, newlines := s.punctuation[:n], s.Newlines[:n]
+	var lastAssigns, lastMarks, carry, markCarry uint64
+	lastGaps, lineCarry := uint64(1<<63), uint64(1)
+	for i, gaps := range s.gaps {
+		starts := ^gaps & (gaps<<1 | lastGaps>>63)
+		// Adding one at the start of a key carries to the byte after it.
+		inKey := ^(gaps | equals[i])
+		var sum uint64
+		sum, carry = bits.Add64(inKey, starts, carry)
+		ends := sum &^ inKey
+		assigns := ends &^ gaps
+		values, marks := assigns<<1|lastAssigns>>63, punctuation[i]
+		doubts := opens[i]&^values | marks&values | (marks<<1|lastMarks>>63)&gaps
+
+		// Likewise a mark carries to an equals sign in its word, as in a=1,b=2,
+		// and the start of a line carries to its end if it has no pair.
+		sum, markCarry = bits.Add64(inKey, marks, markCarry)
+		doubts |= sum & equals[i]
+		sum, lineCarry = bits.Add64(^(assigns | newlines[i]), newlines[i]<<1, lineCarry)
+		lineCarry |= newlines[i] >> 63
+		odd[i] |= doubts | sum&newlines[i]
+		keyStarts[i], keyEnds[i] = starts, ends
+		lastGaps, lastAssigns, lastMarks = gaps, assigns, marks
+	}
+}
+
+// maskQuoted drops the gaps and punctuation that are inside quotes, and leaves
+// only the opening quotes marked. It also counts rows, and marks as odd the lines
+// whose quotes close badly.
+func (s *Splitter) maskQuoted() {
+	n := len(s.Newlines)
+	s.rowsBefore = batch.Sized(s.rowsBefore, n)
+	gaps, quotes, odd, rowsBefore := s.gaps[:n], s.quotes[:n], s.odd[:n], s.rowsBefore[:n]
+	var open, lastCloses uint64
+	punctuation, rows := s.punctuation[:n], 0
+	for i, newlines := range s.Newlines {
+		quoted := scan.Parity(quotes[i]) ^ open
+		for left := quoted & newlines; left != 0; left = quoted & newlines {
+			// A quote left open ends with its line, and spoils no other.
+			odd[i] |= left & -left
+			quoted ^= left | -left
+		}
+		closes, spaces := quotes[i]&^quoted, gaps[i]
+		odd[i] |= (closes<<1 | lastCloses>>63) &^ spaces
+		gaps[i], quotes[i] = spaces&^quoted, quotes[i]&quoted
+		punctuation[i] &^= quoted
+		rowsBefore[i] = uint32(rows)
+		rows += bits.OnesCount64(newlines)
+		open, lastCloses = uint64(int64(quoted)>>63), closes
+	}
+}
+
+// rowAt returns the row that a position is in.
+func rowAt(rowsBefore []uint32, newlines []uint64, at uint32) int {
+	return int(rowsBefore[at/64]) + bits.OnesCount64(newlines[at/64]&(1<<(at%64)-1))
+}
+
+func (s *Splitter) fillColumn(c *batch.Column, k *key) {
+	s.spare.MarkSpans(s.Kernel, s.keyStarts, s.keyEnds, len(k.Text))
+	s.positions = scan.Positions(s.Kernel, s.positions, s.spare)
+	s.takeValues(c, s.keepExact(c.Text, k), uint32(len(k.Text)))
+}
+
+// keepExact narrows the positions to those of a key. A line that may have the
+// key in another letter case is marked as odd.
+func (s *Splitter) keepExact(text []byte, k *key) []uint32 {
+	n := 0
+	for _, at := range s.positions {
+		switch {
+		case !k.MayBeInAnyCase(text, at):
+		case k.HeadAt(text, at) && k.TailAt(text, at):
+			s.positions[n] = at
+			n++
+		case logtext.EqualButForCase(text[at:][:len(k.Text)], k.Text):
+			s.odd.Set(at)
+		}
+	}
+	return s.positions[:n]
+}
+
+// takeValues sets cells to the values of the keys of some size at the given positions.
+func (s *Splitter) takeValues(c *batch.Column, keys []uint32, size uint32) {
+	for _, at := range keys {
+		keyEnd := at + size
+		next := logtext.Word(c.Text, keyEnd)
+		if byte(next) != '=' {
+			s.odd.Set(at) // a bare key, or a word of prose
+			continue
+		}
+		var quote uint32
+		if byte(next>>8) == '"' {
+			quote = 1
+		}
+		c.SetSpan(rowAt(s.rowsBefore, s.Newlines, at), keyEnd+1+quote, s.gaps.Next(keyEnd)-quote)
+	}
+}
+
+// ParseLine is the general parser.
+func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
+	if err := s.record.parse(line); err != nil {
+		return err
+	}
+	if s.record.isProse() {
+		if s.RefuseProse {
+			return errProse
+		}
+		b.Prose++
+		return nil
+	}
+	for i := range s.keys {
+		if p, ok := s.record.find(line, s.keys[i].Text); ok {
+			b.Columns[i].SetSpan(row, b.Starts[row]+p.start, b.Starts[row]+p.end)
+			s.anyBare = s.anyBare || p.isBare()
+		}
+	}
+	return nil
+}
+
+// appendCell tells how a value was written from the byte before it.
+func appendCell(dst []byte, c *batch.Column, row int) []byte {
+	start := c.Starts[row]
+	switch {
+	case c.Quoted(row):
+		return logtext.Unescape(dst, c.Cell(row))
+	case c.Lens[row] == 0, start > 0 && (c.Text[start-1] == '=' || c.Text[start-1] == '\''):
+		return append(dst, c.Cell(row)...)
+	}
+	return append(dst, "true"...) // the cell is a bare key
+}

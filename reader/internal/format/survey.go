@@ -1,0 +1,157 @@
+package format
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/aligned"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/jsonl"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
+)
+
+// Recognize returns the layout of the log format that a line proves, if any does.
+func Recognize(line []byte) (Layout, bool) {
+	for i := range formats {
+		if e := &formats[i]; e.recognize != nil {
+			if logFormat, ok := e.recognize(line); ok {
+				return Layout{Format: e.format, LogFormat: logFormat}, true
+			}
+		}
+	}
+	return Layout{}, false
+}
+
+// startsRecord says whether a line is a record from its first byte on. The lines of a stack
+// trace may have pairs too, but only after an indent or other words.
+func startsRecord(line []byte) bool {
+	word, _, _ := bytes.Cut(line, []byte(" "))
+	if len(word) == 0 || word[0] <= ' ' {
+		return false
+	}
+	l, ok := Recognize(line)
+	return ok && (l.Format != Logfmt || bytes.IndexByte(word, '=') > 0)
+}
+
+// checkAbsent refuses a line that is a record with a field that plain text was taken to lack.
+func (l Layout) checkAbsent(line []byte) error {
+	const mostFields = 2000
+	found, ok := Recognize(line)
+	if !ok {
+		return nil
+	}
+	named, _, _ := found.Fields(line, mostFields)
+	for _, f := range l.Absent {
+		if slices.ContainsFunc(named, func(n field.Field) bool { return n.IsWithin(f) || f.IsWithin(n) }) {
+			return lines.FatalError(fmt.Sprintf("the line is a record with the field %s, though the first lines are plain text: "+
+				"give --format %s, and --skip-bad to leave out any lines that do not fit", f, found))
+		}
+	}
+	return nil
+}
+
+// RecognizeHeader returns the layout of the log format that the first lines of text declare, if they do.
+func RecognizeHeader(text []byte) (Layout, bool) {
+	for i := range formats {
+		if l := (Layout{Format: formats[i].format}).WithHeader(text); l.Declaration != "" {
+			return l, true
+		}
+	}
+	return Layout{}, false
+}
+
+// NeedsHeader says whether the layout cannot be read without a Declaration.
+func (l Layout) NeedsHeader() bool { return l.Format == Columns || l.Format.entry().dialect != nil }
+
+// WithHeader returns l with the Declaration that text starts with, if its format has directives.
+func (l Layout) WithHeader(text []byte) Layout {
+	if dialect := l.Format.entry().dialect; dialect != nil {
+		if header, ok := dialect.Header(text); ok {
+			l.Declaration = header
+		}
+	}
+	return l
+}
+
+// ProposeColumns reads text as a table aligned with spaces. It says whether the
+// rows fit that, and whether they prove it.
+func ProposeColumns(text []byte) (l Layout, fits, proves bool) {
+	t, fits, proves := aligned.Propose(text)
+	return Layout{Format: Columns, Declaration: t.Header, Names: t.Names, LinedUp: t.LinedUp, OpenEnded: t.OpenEnded}, fits, proves
+}
+
+// Unread returns the first values in an access log that come after its format's last variable.
+func (l Layout) Unread(text []byte) []byte {
+	if len(l.Wrappers) > 0 {
+		return l.Inner().Unread(l.Wrappers[0].Unwrap(text))
+	}
+	if l.Format != Access {
+		return nil
+	}
+	compiled, err := compileLogFormat(l)
+	if err != nil {
+		return nil
+	}
+	for line := range lines.Trimmed(text) {
+		if rest := compiled.Unread(line); len(rest) > 0 {
+			return rest
+		}
+	}
+	return nil
+}
+
+// Refuse returns an error if text starts as something that is mistaken for a log.
+func Refuse(text []byte) error {
+	if bytes.HasPrefix(text, make([]byte, 8)) {
+		return lines.ErrNULs
+	}
+	return jsonl.RefuseDocument(text)
+}
+
+// Fields lists the fields of a layout, up to so many, and says whether there are
+// more. Where records name their own, they are those of the records in text.
+func (l Layout) Fields(text []byte, most int) (fields []field.Field, more bool, err error) {
+	if len(l.Wrappers) > 0 {
+		return l.wrappedFields(text, most)
+	}
+	e := l.Format.entry()
+	seen := map[string]bool{}
+	if e.survey != nil {
+		steps := 4 * most // so that deep paths cost no more than many short ones
+		e.survey(text, func(path []field.Step) bool {
+			name := field.Field{Path: path}.String()
+			if more = !seen[name] && (len(fields) == most || steps <= 0); !seen[name] && !more {
+				steps -= len(path)
+				seen[name], fields = true, append(fields, field.Field{Path: slices.Clone(path)})
+			}
+			return !more
+		})
+		return fields, more, nil
+	}
+	l.Names, err = l.ownNames()
+	count := make(map[string]int, len(l.Names))
+	for _, name := range l.Names {
+		count[name]++
+	}
+	for i, name := range l.Names[:min(len(l.Names), most)] {
+		if name == "" || count[name] > 1 || field.IsPosition(name) {
+			fields = append(fields, field.Field{Position: i + 1})
+		} else {
+			fields = append(fields, field.Named(name))
+		}
+	}
+	return fields, len(l.Names) > most, err
+}
+
+// wrappedFields lists the inner log's fields, and then the wrapper's.
+func (l Layout) wrappedFields(text []byte, most int) (fields []field.Field, more bool, err error) {
+	wrapper := l.Wrappers[0]
+	fields, more, err = l.Inner().Fields(wrapper.Unwrap(text, l.Choices[wrapper]...), most)
+	for _, name := range wrapper.entry().envelope.Names {
+		if !slices.ContainsFunc(fields, func(f field.Field) bool { return f.Flat() == name }) {
+			fields = append(fields, field.Named(name))
+		}
+	}
+	return fields, more, err
+}
