@@ -42,6 +42,10 @@ type Job struct {
 	SkipBad bool
 	Rejects io.Writer
 
+	// Print, if set, is given the records that pass the query's filter, as they are written and
+	// in order, under a table's header. Order.Top then ends the run after so many.
+	Print io.Writer
+
 	Pool      *pool.Settings // nil is DefaultPool
 	Kernel    string         // "avx512", "avx2", "neon" or "portable"; the default is the fastest here
 	RangeSize int64          // zero suits the input and the workers
@@ -126,6 +130,9 @@ func (j *Job) query() aggregate.Query {
 	}
 	return q
 }
+
+// checkOrder refuses an Order that does not suit a plan, before any row is read.
+func (j *Job) checkOrder(plan *aggregate.Plan) error { return merge.Check(plan, j.Order) }
 
 // stat finds the named inputs.
 func (j *Job) stat(names ...string) ([]source.Source, error) {

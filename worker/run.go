@@ -21,7 +21,6 @@ import (
 	"github.com/rowfold/rowfold/internal/partial"
 	"github.com/rowfold/rowfold/internal/saved"
 	"github.com/rowfold/rowfold/internal/source"
-	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/report"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker/internal/protocol"
@@ -185,7 +184,7 @@ func (r *run) closeSources() {
 
 // start readies the run for its plan.
 func (r *run) start(small bool) (err error) {
-	if err := merge.Check(r.plan, r.Order); err != nil {
+	if err := r.checkOrder(r.plan); err != nil {
 		return err
 	}
 	if r.total, err = r.newTotal(r.plan, partial.Tuning{Kernel: r.options.Kernel, InputSize: r.share.To - r.share.From, Small: small}); err != nil {

@@ -90,6 +90,10 @@ type Text struct {
 	// Skip, if set, is given each bad row in order, and may end the fold with an error.
 	// Otherwise the first ends it with a *fault.RowError whose line is not counted yet.
 	Skip func(Reject) error
+
+	// Print, if set, is given each record that passes the filter of a run of one query, as it
+	// is written and with no newline. The record is valid only during the call.
+	Print func(record []byte)
 }
 
 // A Reject is a row that the format or the query cannot read.

@@ -65,6 +65,9 @@ func (f *Folder) Fold(t partial.Text) (end source.Boundary, findings partial.Fin
 				return err
 			}
 		}
+		if t.Print != nil {
+			f.pipe.print(b, &t)
+		}
 		f.encoder.Progress()
 		f.scanner.SetRoomy(f.tables.keys.Len() < fewGroups)
 		return f.flushIfDue(int64(b.Rows()) * int64(t.Stop) / int64(len(b.Text)))

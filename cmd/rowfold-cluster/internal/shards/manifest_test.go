@@ -16,7 +16,7 @@ import (
 // notCarried are the fields of a worker.Job that each machine sets for itself. Any
 // other must come through the manifest, down to the last field of each struct.
 var notCarried = []string{
-	"Inputs", "Pinned", "Shard", "Unsaved", "TempDir", "Rejects", "Progress", "Trace", "opaque",
+	"Inputs", "Pinned", "Shard", "Unsaved", "TempDir", "Rejects", "Print", "Progress", "Trace", "opaque",
 	"Read.Stdin", "Pool.Command", "Pool.Env", "Pool.Logger",
 }
 
