@@ -49,7 +49,7 @@ func (p *plan) String() string {
 	q := p.canonical()
 	text := strings.Join(q.Stats, ", ")
 	if len(q.Unprinted) > 0 {
-		text += " and, for --having, " + strings.Join(q.Unprinted, ", ")
+		text += " and, for --having or --fail-if, " + strings.Join(q.Unprinted, ", ")
 	}
 	if len(q.By) > 0 {
 		text += " by " + strings.Join(q.By, ", ")

@@ -15,7 +15,7 @@ import (
 	"github.com/rowfold/rowfold/merge/internal/union"
 )
 
-// Options say which rows a Result has, and in what order: Having, Sort, Desc, Top, Per, Pivot,
+// Options say which rows a Result has, and in what order: Having, FailIf, Sort, Desc, Top, Per, Pivot,
 // Fill and Total, of which docs/queries.md tells under the names of their flags. The default is
 // all the rows, by key.
 type Options = shape.Options
@@ -94,6 +94,13 @@ func (r *Result) Len() int {
 
 // HasTotal says whether the last row is that of [Options.Total].
 func (r *Result) HasTotal() bool { return r.rows.Total != nil }
+
+// Failing describes the groups that meet [Options.FailIf]: their Count, the Names of the query's
+// keys, and the Keys of the first 1,000 in the order of their keys, as text.
+type Failing = shape.Failing
+
+// Failing returns the groups that meet [Options.FailIf].
+func (r *Result) Failing() Failing { return r.rows.Failing }
 
 // Close gives back the result's space on disk.
 func (r *Result) Close() { r.rows.Close() }

@@ -125,9 +125,8 @@ func (j *Job) mode() source.Mode { return source.Mode{Memory: int64(budget.New(j
 // query returns the query with what Order asks of it.
 func (j *Job) query() aggregate.Query {
 	q := j.Query
-	if q.AllowAbsent = q.AllowAbsent || j.Order.AllowAbsent; j.Order.Having != "" {
-		q.Unprinted = slices.Concat([]string{j.Order.Having}, q.Unprinted)
-	}
+	q.AllowAbsent = q.AllowAbsent || j.Order.AllowAbsent
+	q.Unprinted = slices.Concat(j.Order.Conditions(), q.Unprinted)
 	return q
 }
 

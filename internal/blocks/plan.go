@@ -42,8 +42,8 @@ type Plan interface {
 	// present to the last. Present must have the least and greatest of each sign, in order.
 	Edges(key int, present []decimal.Decimal) (iter.Seq[decimal.Decimal], error)
 
-	// WithHaving returns a plan that reads the same blocks, and has a condition for CompileHaving.
-	WithHaving(condition string) (Plan, error)
+	// WithConditions returns a plan that reads the same blocks, and has these for CompileCondition.
+	WithConditions(Conditions) (Plan, error)
 
 	// NewFinisher readies the finishing of one result.
 	NewFinisher(FinishOptions) (Finisher, error)
@@ -54,12 +54,27 @@ type Plan interface {
 	// CompileTerms returns the step that gives each group's term of each of those sums.
 	CompileTerms(slots []typed.Kind) (Step, error)
 
-	// CompileHaving returns the step that keeps the groups for which the condition holds.
-	CompileHaving(slots []typed.Kind) (Step, error)
+	// CompileCondition returns the step that keeps the groups for which a condition holds.
+	CompileCondition(c Condition, slots []typed.Kind) (Step, error)
 
 	// CompileColumns returns the step that turns slots into the result's columns.
 	CompileColumns(slots []typed.Kind) (Step, error)
 }
+
+// A Condition is one of the tests that finished groups may be put to.
+type Condition int
+
+// The conditions.
+const (
+	Having Condition = iota
+	FailIf
+)
+
+// String returns the flag that sets the condition.
+func (c Condition) String() string { return [...]string{"--having", "--fail-if"}[c] }
+
+// Conditions holds the source of each Condition, which is empty if it is not set.
+type Conditions [FailIf + 1]string
 
 // A Column describes one of those that a user sees.
 type Column struct {

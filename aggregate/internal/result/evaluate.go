@@ -156,11 +156,11 @@ func appendNumbers(out *typed.Column, n *column.Numbers, kind typed.Kind) {
 
 var two = decimal.New(2, 0)
 
-// CompileHaving implements [blocks.Plan].
-func (p *Plan) CompileHaving(slots []typed.Kind) (blocks.Step, error) {
+// CompileCondition implements [blocks.Plan].
+func (p *Plan) CompileCondition(c blocks.Condition, slots []typed.Kind) (blocks.Step, error) {
 	filter, kept := p.newProgram(slots), typed.Page{Zone: p.Zone}
 	filter.filters = true
-	holds := filter.Condition(filter.bind(p.Having.Expr))
+	holds := filter.Condition(filter.bind(p.conditions[c].Expr))
 	keep := func(page *typed.Page) (*typed.Page, error) {
 		filter.load(page)
 		kept.Reset(slots)
@@ -169,9 +169,9 @@ func (p *Plan) CompileHaving(slots []typed.Kind) (blocks.Step, error) {
 				kept.AppendRow(page, row)
 			}
 		}
-		return &kept, filter.fault("--having")
+		return &kept, filter.fault(c.String())
 	}
-	return blocks.Step{Kinds: slots, Apply: keep}, filter.mistake(*p.Having)
+	return blocks.Step{Kinds: slots, Apply: keep}, filter.mistake(*p.conditions[c])
 }
 
 // A program shows pages of slots to the evaluator of rows, as if they were batches.

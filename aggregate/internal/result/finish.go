@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -155,7 +156,7 @@ func (p *Plan) emptyGroup(read []stat.Reading) *typed.Page {
 // check compiles the formulas, to find their mistakes before any input is read.
 func (p *Plan) check() error {
 	formulas := slices.DeleteFunc(slices.Clone(p.Outputs), func(f Formula) bool { return f.Slot() >= 0 })
-	if len(formulas) == 0 && p.Having == nil {
+	if len(formulas) == 0 && cmp.Or(p.conditions[:]...) == nil {
 		return nil
 	}
 	// Whether a statistic such as max(x) is a number or a time is not known yet.
@@ -166,8 +167,10 @@ func (p *Plan) check() error {
 		}
 	}
 	_, err := p.compile(kinds, formulas, false)
-	if err == nil && p.Having != nil {
-		_, err = p.CompileHaving(kinds)
+	for c, condition := range p.conditions {
+		if err == nil && condition != nil {
+			_, err = p.CompileCondition(blocks.Condition(c), kinds)
+		}
 	}
 	return err
 }

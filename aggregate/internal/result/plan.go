@@ -40,7 +40,8 @@ type Plan struct {
 
 	Slots   []Slot    // the keys come first
 	Outputs []Formula // one for each of Stats
-	Having  *Formula  // or nil
+
+	conditions [len(blocks.Conditions{})]*Formula // nil where one is not set
 
 	planner stat.Planner
 }
@@ -119,21 +120,26 @@ func (p *Plan) condition(source string) (f *Formula, added []string, err error) 
 	return &Formula{e, source}, r.added, err
 }
 
-// WithHaving implements [blocks.Plan].
-func (p *Plan) WithHaving(condition string) (blocks.Plan, error) {
-	if condition == "" {
+// WithConditions implements [blocks.Plan].
+func (p *Plan) WithConditions(sources blocks.Conditions) (blocks.Plan, error) {
+	if sources == (blocks.Conditions{}) {
 		return p, nil
 	}
 	with, _, err := plan(p.Request)
 	if err != nil {
 		return nil, err
 	}
-	var added []string
-	if with.Having, added, err = with.condition(condition); err != nil {
-		return nil, err
-	}
-	if len(added) > 0 {
-		return nil, fmt.Errorf("--having needs %s, which this result did not keep: run the query with that statistic, or with this --having", added[0])
+	for c, source := range sources {
+		if source == "" {
+			continue
+		}
+		var added []string
+		if with.conditions[c], added, err = with.condition(source); err != nil {
+			return nil, err
+		}
+		if len(added) > 0 {
+			return nil, fmt.Errorf("%[1]s needs %[2]s, which this result did not keep: run the query with that statistic, or with this %[1]s", blocks.Condition(c), added[0])
+		}
 	}
 	return with, with.check()
 }

@@ -14,6 +14,7 @@ import (
 // them, by key. docs/queries.md tells of each, under the name of its flag.
 type Options struct {
 	Having string // a condition on the result's columns, or, in a worker.Job, on any statistic
+	FailIf string // a condition like Having; the groups that Having keeps and that meet it are reported, whatever Top keeps
 	Sort   string // columns, each with an optional asc or desc; ties go by key
 	Desc   bool   // for the columns that have neither
 	Top    int    // keep only so many rows, if it is above zero
@@ -29,6 +30,17 @@ type Options struct {
 	// AllowAbsent lets the query name fields that no record has. It is for a
 	// worker.Job: aggregate.Fold and FoldReader refuse such a query.
 	AllowAbsent bool
+}
+
+func (o Options) conditions() blocks.Conditions {
+	return blocks.Conditions{blocks.Having: o.Having, blocks.FailIf: o.FailIf}
+}
+
+// Conditions returns those of Having and FailIf that are set. As a query's Unprinted, they
+// make it keep the statistics that they name. A worker.Job does that itself.
+func (o Options) Conditions() []string {
+	all := o.conditions()
+	return slices.DeleteFunc(all[:], func(source string) bool { return source == "" })
 }
 
 // Check returns an error that matches [fault.ErrQuery] if the options do not suit a plan.
@@ -47,7 +59,7 @@ func newShaper(plan blocks.Plan, o Options) (*shaper, error) {
 
 // resolve finds the columns that the options name.
 func (s *shaper) resolve(plan blocks.Plan) (err error) {
-	if s.plan, err = plan.WithHaving(s.Having); err != nil {
+	if s.plan, err = plan.WithConditions(s.conditions()); err != nil {
 		return err
 	}
 	if s.Fill {

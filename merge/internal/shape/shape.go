@@ -15,7 +15,8 @@ import (
 type Rows struct {
 	Columns []blocks.Column
 	*Sorted
-	Total *typed.Page // one more row, or nil
+	Total   *typed.Page // one more row, or nil
+	Failing Failing
 }
 
 // A shaper takes one snapshot through the steps.
@@ -41,7 +42,7 @@ func Shape(snapshot *partition.Snapshot, read blocks.Readings, oneInput bool, o 
 	if err != nil {
 		return nil, err
 	}
-	compared := o.Having != "" || o.Sort != "" || o.Desc || o.Top > 0
+	compared := len(o.Conditions()) > 0 || o.Sort != "" || o.Desc || o.Top > 0
 	s.finisher, err = s.plan.NewFinisher(blocks.FinishOptions{Readings: read, OneInput: oneInput, Compared: compared})
 	if err != nil {
 		return nil, err
@@ -88,7 +89,13 @@ func (s *shaper) rows(snapshot *partition.Snapshot) (*Rows, error) {
 		return nil, err
 	}
 	if s.Having != "" {
-		if rows, err = rows.compiled(s.plan.CompileHaving); err != nil {
+		if rows, err = s.meeting(blocks.Having, rows); err != nil {
+			return nil, err
+		}
+	}
+	var failing Failing
+	if s.FailIf != "" {
+		if failing, err = s.failing(rows); err != nil {
 			return nil, err
 		}
 	}
@@ -97,7 +104,7 @@ func (s *shaper) rows(snapshot *partition.Snapshot) (*Rows, error) {
 	}
 	if s.pivotKey < 0 {
 		sorted, err := s.sortAndCut(rows, s.plan.Columns(), s.per)
-		return &Rows{Columns: s.finisher.Columns(), Sorted: sorted}, err
+		return &Rows{Columns: s.finisher.Columns(), Sorted: sorted, Failing: failing}, err
 	}
 
 	if rows, err = s.pivot(rows); err != nil {
@@ -108,7 +115,7 @@ func (s *shaper) rows(snapshot *partition.Snapshot) (*Rows, error) {
 		per[i] = slices.Index(s.pivoted.others, key)
 	}
 	sorted, err := s.sortAndCut(rows, columns, per)
-	return &Rows{Columns: columns, Sorted: sorted}, err
+	return &Rows{Columns: columns, Sorted: sorted, Failing: failing}, err
 }
 
 // sortAndCut orders the rows, and keeps the top ones of all, or of each value of the per keys.

@@ -151,9 +151,7 @@ func (r *Run) checkQuery(ctx context.Context) error {
 	}
 	defer in.Close()
 	q := m.Query
-	if q.AllowAbsent = m.Order.AllowAbsent; m.Order.Having != "" {
-		q.Unprinted = []string{m.Order.Having}
-	}
+	q.AllowAbsent, q.Unprinted = m.Order.AllowAbsent, m.Order.Conditions()
 	plan, err := aggregate.Compile(q, in)
 	if err != nil {
 		return err
