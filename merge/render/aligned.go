@@ -28,6 +28,23 @@ type alignedTable struct {
 	bars    *bars // nil for none
 }
 
+func alignedBoard(out *output, b Board, o Options) {
+	out.underHeadings(b, o, asText(alignedLayout), func(title string, level int) string {
+		title = Escape(title)
+		if level == 1 {
+			return styled(title, bold, o) + "\n" + styled(strings.Repeat("═", displayWidth([]byte(title))), faint, o)
+		}
+		return styled(title, bold+cyan, o)
+	})
+}
+
+func styled(text, style string, o Options) string {
+	if !o.Color {
+		return text
+	}
+	return style + text + reset
+}
+
 func alignedLayout(t Table, o Options) layout {
 	a := &alignedTable{table: t, options: o, rules: readableRules(t, o)}
 	a.measure()

@@ -10,11 +10,31 @@ import (
 	"github.com/rowfold/rowfold/merge/internal/places"
 )
 
+func jsonBoard(out *output, b Board, o Options) {
+	member := asText(func(t Table, o Options) layout { return jsonArray(t, o, "\n  ") })
+	out.print("{")
+	for i, section := range b.Sections {
+		if i > 0 {
+			out.print(",")
+		}
+		out.print("\n  ", spelled(section.Name, (*buffer).addJSONString), ": ")
+		out.section(member, section, o)
+	}
+	out.print("\n}\n")
+}
+
 func jsonLayout(t Table, o Options) layout {
+	array := jsonArray(t, o, "\n")
+	array.tail += "\n"
+	return array
+}
+
+// jsonArray writes an array whose lines start with newline, which holds any indent.
+func jsonArray(t Table, o Options, newline string) layout {
 	objects := newJSONObjects(t, o)
-	tail := "\n]\n"
+	beforeRow, tail := newline+"  ", newline+"]"
 	if t.Len() == 0 {
-		tail = "]\n"
+		tail = "]"
 	}
 	return layout{
 		head: func(b *buffer) {
@@ -25,7 +45,7 @@ func jsonLayout(t Table, o Options) layout {
 			if r.number > 0 {
 				b.add(",")
 			}
-			b.add("\n  ")
+			b.add(beforeRow)
 			objects.add(b, r)
 		},
 		tail: tail,

@@ -4,6 +4,13 @@ import (
 	"strings"
 )
 
+func markdownBoard(out *output, b Board, o Options) {
+	out.underHeadings(b, o, asText(markdownLayout), func(title string, level int) string {
+		// A heading would lose the # at its end.
+		return strings.Repeat("#", level) + " " + strings.ReplaceAll(spelled(title, (*buffer).addMarkdown), "#", `\#`)
+	})
+}
+
 func markdownLayout(t Table, o Options) layout {
 	rules := readableRules(t, o)
 	return layout{

@@ -39,19 +39,33 @@ const (
 // A writer writes a table in one format.
 type writer func(io.Writer, Table, Options) (Notes, error)
 
+// A formatRow says how a format writes a table that stands alone, and a board of named ones.
+// Either may be nil.
+type formatRow struct {
+	name    Format
+	one     writer
+	several func(*output, Board, Options)
+}
+
 // formats has a row for each format. The choices of --output come from it.
-var formats = []struct {
-	name  Format
-	write writer
-}{
-	{Aligned, asText(alignedLayout)},
-	{CSV, asText(csvLayout)},
-	{TSV, asText(tsvLayout)},
-	{JSON, asText(jsonLayout)},
-	{JSONL, asText(jsonLinesLayout)},
-	{Markdown, asText(markdownLayout)},
-	{Challenge, asText(challengeLayout)},
-	{Parquet, writeParquet},
+var formats = []formatRow{
+	{Aligned, asText(alignedLayout), alignedBoard},
+	{CSV, asText(csvLayout), nil},
+	{TSV, asText(tsvLayout), nil},
+	{JSON, asText(jsonLayout), jsonBoard},
+	{JSONL, asText(jsonLinesLayout), nil},
+	{Markdown, asText(markdownLayout), markdownBoard},
+	{Challenge, asText(challengeLayout), nil},
+	{Parquet, writeParquet, nil},
+}
+
+func findFormat(name Format) (formatRow, error) {
+	for _, format := range formats {
+		if format.name == cmp.Or(name, Aligned) {
+			return format, nil
+		}
+	}
+	return formatRow{}, fmt.Errorf("unknown output format %q: use one of %s", name, Formats())
 }
 
 // Formats lists every format.
@@ -66,7 +80,7 @@ func Formats() []Format {
 // MaxPrecision is the greatest [Options.Precision]. Any float64 fits in it.
 const MaxPrecision = 1100
 
-// Options say how to write a Table.
+// Options say how to write a Table or a Board.
 type Options struct {
 	Format Format // the default is Aligned
 
@@ -78,7 +92,10 @@ type Options struct {
 	Raw      bool // in CSV, TSV, Challenge and Parquet, write text as it is: no guard on formulas, no escapes
 	Terminal bool // the target is a terminal, so escape control characters in every format
 
-	// These three are for Aligned only.
+	Only      string // the name of the one section of a board to write, as if it stood alone
+	Continues bool   // another result will follow, as under --follow, so an empty line ends this one
+
+	// These are for Aligned only.
 	Color bool
 	Bars  bool // draw a bar for the first statistic
 	Width int  // the terminal's columns, or 0 for no limit
@@ -91,15 +108,14 @@ type Notes struct {
 
 // Write writes t to w. It buffers its output, and returns w's errors unchanged.
 func Write(w io.Writer, t Table, o Options) (Notes, error) {
-	if p := o.Precision; p != nil && (*p < 0 || *p > MaxPrecision) {
-		return Notes{}, fmt.Errorf("precision must be from 0 to %d, not %d", MaxPrecision, *p)
+	return WriteBoard(w, Board{Sections: []Section{{Table: t}}}, o)
+}
+
+func checkPrecision(p *int) error {
+	if p != nil && (*p < 0 || *p > MaxPrecision) {
+		return fmt.Errorf("precision must be from 0 to %d, not %d", MaxPrecision, *p)
 	}
-	for _, format := range formats {
-		if format.name == cmp.Or(o.Format, Aligned) {
-			return format.write(w, t, o)
-		}
-	}
-	return Notes{}, fmt.Errorf("unknown output format %q: use one of %s", o.Format, Formats())
+	return nil
 }
 
 // machineRules returns how to print each column at full precision, or at the one asked for.
