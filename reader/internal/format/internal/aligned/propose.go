@@ -13,8 +13,9 @@ import (
 type Table struct {
 	Header    string // the first line
 	Names     []string
-	LinedUp   bool // the names are padded, and most rows are in line with them
-	OpenEnded bool // only the last column has cells with spaces, as the commands of ps do
+	LinedUp   bool  // the names are padded, and most rows are in line with them
+	OpenEnded bool  // only the last column has cells with spaces, as the commands of ps do
+	Typed     []int // the columns of numbers or times
 }
 
 // Propose takes the first line of text for a header. It says whether nearly all the other

@@ -13,6 +13,7 @@ import (
 type Top struct {
 	Header []string   // nil if there is none
 	Titles [][]string // the cells of each line above it
+	Units  [][]string // the cells of each line below it that is no row, as of units or a Markdown rule
 	Typed  []int      // the columns of numbers or times
 }
 
