@@ -220,8 +220,8 @@ func (w *fieldCheck) survey(cells *batch.Column, kind bool) {
 		seen &^= content.Point | content.Comma | content.EitherMark
 	case w.Mark == ',' && seen.Has(content.Point):
 		seen |= content.Misread
-	case !w.decoded():
-		w.noteGuess(&w.numbers)
+	default:
+		w.noteMarks(cells, w.numbers.Scale > 0, w.odd)
 	}
 	w.add(seen)
 }
@@ -245,13 +245,6 @@ func (w *fieldCheck) isTime(cell []byte) bool {
 	}
 	_, err := w.clock.Parse(cell)
 	return err == nil
-}
-
-// noteGuess records that a number such as 1.250 may have been read with no proof of its mark.
-func (w *fieldCheck) noteGuess(n *column.Numbers) {
-	if w.Mark == 0 && n.Places >= 3 {
-		w.add(content.PointGuessed)
-	}
 }
 
 // isMisread says whether a cell failed as a number because of a wrong guess about its field.

@@ -104,7 +104,7 @@ func (p *Program) decode(e *syntax.Expr) Numbers {
 			}
 		}
 		if origin != nil {
-			origin.noteGuess(out)
+			origin.noteMarks(cells, out.Places > 0, nil)
 		}
 		return out
 	}
