@@ -73,8 +73,9 @@ func listSome(names []string, most int) string {
 func (p *plan) lacks(f field.Field, names []string, file, hint string) error {
 	if p.Where.Expr != nil {
 		if err := p.Spec.Result.CheckWhere(p.Where.Expr, p.Where.Source, f.String()); err != nil {
-			return fault.Query(err)
+			return p.recipe.blame(fault.Query(err))
 		}
 	}
-	return fault.Query(&absentError{field: f.String(), known: p.withJoined(names), file: file, hint: hint, advice: p.quotingAdvice(f)})
+	err := &absentError{field: f.String(), known: p.withJoined(names), file: file, hint: hint, advice: p.quotingAdvice(f)}
+	return p.blameField(fault.Query(err), f.String())
 }

@@ -29,12 +29,12 @@ func (p *Plan) NewFolder(in *reader.Input) (*Folder, error) { return p.newFolder
 
 func (p *Plan) newFolder(in source.Input, known []content.Set) (_ *Folder, err error) {
 	f := &Folder{plan: p, input: in}
-	if f.reading, err = p.plan.Bind(in, source.Needs{Known: known, OneInput: true}); err != nil {
+	if f.reading, err = p.run.Bind(in, source.Needs{Known: known, OneInput: true}); err != nil {
 		return nil, err
 	}
 	// A large input may have so many groups that they are best united in parts, on every core.
 	megabytes := max(in.About().Size, 0) >> 20
-	f.folder, err = p.plan.NewFolder(partial.Options{Partitions: 1 << min(bits.Len64(uint64(megabytes)), 8)})
+	f.folder, err = p.run.NewFolder(partial.Options{Partitions: 1 << min(bits.Len64(uint64(megabytes)), 8)})
 	return f, err
 }
 
@@ -78,7 +78,7 @@ func (f *Folder) fold(r source.Range, from source.Boundary) (end source.Boundary
 func (f *Folder) take(findings partial.Findings) *Partial {
 	p, facts := f.plan.takeFolded(f.folder, f.reading), f.reading.Facts()
 	state := handle.Get(p)
-	for _, note := range slices.Concat(facts.Notes, findings.Notes(f.plan.plan, facts)) {
+	for _, note := range slices.Concat(facts.Notes, findings.Notes(f.plan.run, facts)) {
 		state.Notes = append(state.Notes, f.input.About().Name+": "+note)
 	}
 	return p

@@ -32,6 +32,12 @@ type JoinedTable struct {
 // LoadJoin reads the table that Join names into JoinText, unless that has been done. The file
 // may be packed, encoded or a pipe, as any input may. Compiling does this with no options.
 func (q *Query) LoadJoin(o reader.Options) error {
+	q.Several = slices.Clone(q.Several)
+	for i := range q.Several {
+		if err := q.Several[i].LoadJoin(o); err != nil {
+			return err
+		}
+	}
 	if q.Join == "" || q.JoinText != nil {
 		return nil
 	}

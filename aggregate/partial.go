@@ -2,14 +2,9 @@ package aggregate
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
-
-	"github.com/rowfold/rowfold/aggregate/internal/fold"
 	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/internal/partial"
@@ -27,8 +22,12 @@ type Partial struct {
 
 // NewPartial returns the Partial of no rows.
 func (p *Plan) NewPartial() *Partial {
+	var dividers []byte
+	for range len(p.run.queries) - 1 {
+		dividers = blocks.AppendDivider(dividers)
+	}
 	none := &Partial{plan: p}
-	handle.Set(none, &partial.State{Groups: &folded{prelude: blocks.Prelude{Partitions: 1}, census: p.plan.NewCensus()}})
+	handle.Set(none, &partial.State{Groups: &folded{prelude: blocks.Prelude{Partitions: 1}, census: p.run.newCensus(), blocks: dividers}})
 	return none
 }
 
@@ -47,12 +46,21 @@ func (p *Partial) Notes() []string {
 
 // WriteTo saves p as --save does, for merge.Merger or `rowfold merge` to read.
 func (p *Partial) WriteTo(w io.Writer) (int64, error) {
-	state, recipe := handle.Get(p), p.plan.Recipe()
+	state := handle.Get(p)
 	if state.Unrecorded {
 		return 0, errors.New("the job was marked Unsaved, so merging could not tell if its inputs came twice")
 	}
-	recipe.On, recipe.JoinText, recipe.AllowAbsent = "", nil, false // the Table stands for the first two
-	return saved.Write(w, saved.Header[Recipe]{Recipe: recipe, Origin: state.Origin}, state.Encode)
+	return saved.Write(w, saved.Header[Recipe]{Recipe: p.plan.Recipe().toSave(), Origin: state.Origin}, state.Encode)
+}
+
+func (r Recipe) toSave() Recipe {
+	r.On, r.JoinText = "", nil                    // the Table stands for them
+	r.AllowAbsent = r.AllowAbsent && r.Name != "" // merge has a flag for it, but not for each of several queries
+	r.Parts = slices.Clone(r.Parts)
+	for i, part := range r.Parts {
+		r.Parts[i] = part.toSave()
+	}
+	return r
 }
 
 // Spilled is how many bytes p, and the results that were finished from it, have written to disk.
@@ -64,14 +72,14 @@ func (p *Partial) Close() { handle.Get(p).Close() }
 // folded is the [partial.Groups] that one folder encoded.
 type folded struct {
 	prelude blocks.Prelude
-	census  partial.Census
+	census  census
 	blocks  []byte
 }
 
 // takeFolded returns the Partial of what a folder has, in rows that were read so.
 func (p *Plan) takeFolded(folder partial.Folder, reading source.Reading) *Partial {
 	taken, r := p.NewPartial(), wire.NewReader(folder.Encode(nil))
-	groups := &folded{prelude: blocks.ReadPrelude(r), census: p.plan.NewCensus()}
+	groups := &folded{prelude: blocks.ReadPrelude(r), census: p.run.newCensus()}
 	groups.census.Note(reading)
 	groups.census.Merge(r)
 	groups.blocks, handle.Get(taken).Groups = r.Rest(), groups
@@ -82,39 +90,14 @@ func (f *folded) Census() partial.Census { return f.census }
 func (f *folded) Spilled() int64         { return 0 }
 func (f *folded) Close()                 {}
 
+func (f *folded) Only(query int) partial.Groups {
+	parts, _ := blocks.ByQuery(f.blocks, len(f.census.Queries)) // a folder wrote them
+	return &folded{f.prelude, f.census.only(query), parts[query]}
+}
+
 func (f *folded) Encode(write func([]byte) error) error {
 	if err := write(f.census.Append(f.prelude.Append(nil))); err != nil {
 		return err
 	}
 	return write(f.blocks)
-}
-
-// census is a [partial.Census]: the counts that package fold keeps, with the plan to word them by.
-type census struct {
-	*fold.Census
-	plan *plan
-}
-
-func (p *plan) NewCensus() partial.Census { return census{p.Spec.NewCensus(), p} }
-
-func (c census) CheckFields() error {
-	if f, names, found := c.Absent(); found && !c.plan.recipe.AllowAbsent {
-		return c.plan.lacks(f, names, "", "")
-	}
-	return nil
-}
-
-func (c census) JoinNotes() (notes []string) {
-	if c.plan.join == nil {
-		return nil
-	}
-	name := c.plan.recipe.Join
-	for _, note := range c.plan.join.Table.Notes {
-		notes = append(notes, name+": "+note)
-	}
-	if n := c.Unmatched(); n > 0 {
-		notes = append(notes, fmt.Sprintf("%s has no match for %s of the %s read, so its fields are missing there",
-			name, english.Plural(int(n), "row", ""), humanize.Comma(c.Rows().Read)))
-	}
-	return notes
 }

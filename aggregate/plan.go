@@ -8,10 +8,8 @@ import (
 	"github.com/rowfold/rowfold/aggregate/internal/result"
 	"github.com/rowfold/rowfold/aggregate/internal/stat"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
-	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/fault"
-	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/internal/partial"
 	"github.com/rowfold/rowfold/internal/source"
@@ -21,8 +19,14 @@ import (
 
 // A Plan is a checked Query. It holds no state, and is safe for concurrent use.
 type Plan struct {
-	plan *plan
+	run *run
 	opaque[partial.Plan]
+}
+
+func newPlan(r *run) *Plan {
+	p := &Plan{run: r}
+	handle.Set[partial.Plan](p, r)
+	return p
 }
 
 // Compile checks a query. If there is an input, a key that is exactly the name of one of its fields
@@ -31,7 +35,7 @@ func Compile(q Query, in *reader.Input) (*Plan, error) {
 	if in == nil {
 		return Recipe{Query: q}.Compile()
 	}
-	if q.hasPeriod() && q.Time == "" {
+	if slices.ContainsFunc(q.queries(), func(q Query) bool { return q.hasPeriod() && q.Time == "" }) {
 		d, err := in.Describe()
 		if err != nil {
 			return nil, err
@@ -50,20 +54,38 @@ type Recipe struct {
 	Query
 	Table *JoinedTable `json:"join,omitempty"`
 	Names []string     `json:"names,omitempty"` // that keys may use with no quotes; in a Plan's own, the challenge's two columns
+	Parts []Recipe     `json:"parts,omitempty"` // in a Plan's own, they stand for Several
 }
 
+// IsChallenge says whether r is for the default job.
+func (r Recipe) IsChallenge() bool { return len(r.Parts) == 0 && r.Query.IsChallenge() }
+
 // Recipe returns what makes p again.
-func (p *Plan) Recipe() Recipe { return p.plan.recipe }
+func (p *Plan) Recipe() Recipe { return p.run.recipe }
 
 // Compile makes the Plan.
 func (r Recipe) Compile() (*Plan, error) {
+	if len(r.Several) > 0 || len(r.Parts) > 0 {
+		return r.compileSeveral()
+	}
+	p, err := r.compileOne(nil)
+	if err != nil {
+		return nil, err
+	}
+	return newPlan(newRun(p.recipe, p)), nil
+}
+
+// compileOne compiles a single query. If it joins as one of the earlier ones does, they share the table.
+func (r Recipe) compileOne(earlier []*plan) (*plan, error) {
 	if r.Table != nil {
 		r.Join, r.On = r.Table.Name, r.Table.On
 	} else if err := r.LoadJoin(reader.Options{}); err != nil {
 		return nil, err
 	}
-	p := &plan{recipe: Recipe{Query: r.Query, Table: r.Table}}
-	if err := p.openJoin(r.Names); err != nil {
+	p := &plan{recipe: Recipe{Query: r.Query, Table: r.Table}, onAsGiven: r.On}
+	if i := slices.IndexFunc(earlier, p.joinsAs); i >= 0 {
+		p.shareJoin(earlier[i])
+	} else if err := p.openJoin(r.Names); err != nil {
 		return nil, err
 	}
 	names := r.Names
@@ -75,17 +97,16 @@ func (r Recipe) Compile() (*Plan, error) {
 			return nil, fault.Query(err)
 		}
 	}
-	compiled := &Plan{plan: p}
-	handle.Set[partial.Plan](compiled, p)
-	return compiled, nil
+	return p, nil
 }
 
-// plan is a [partial.Plan].
+// A plan is one checked query.
 type plan struct {
 	fold.Spec
 	recipe    Recipe
 	stats     []result.Item
 	join      *joinPlan          // nil without one
+	onAsGiven string             // the recipe has its canonical spelling
 	questions []content.Question // one for each field
 }
 
@@ -148,18 +169,3 @@ func (p *plan) check(names []string) error {
 
 // items lists every expression of the query.
 func (p *plan) items() []result.Item { return slices.Concat(p.Keys, p.stats, []result.Item{p.Where}) }
-
-func (p *plan) Result() blocks.Plan   { return p.Spec.Result }
-func (p *plan) Fields() []field.Field { return p.Spec.Fields }
-func (p *plan) Tallies() int          { return len(p.Spec.Result.Needs) }
-
-func (p *plan) NewFolder(o partial.Options) (partial.Folder, error) {
-	if p.join != nil && len(p.recipe.JoinText) == 0 {
-		return nil, fmt.Errorf("a saved query holds only the digest of %s, so it can fold no more rows", p.recipe.Join)
-	}
-	folder, err := p.Spec.NewFolder(o)
-	if err != nil {
-		return nil, err
-	}
-	return folder, nil
-}

@@ -45,11 +45,20 @@ type Query struct {
 
 	// AllowAbsent reads a field that no record has as missing, where otherwise it is an error.
 	AllowAbsent bool `json:"allowAbsent,omitempty"`
+
+	// Several, if set, are answered in one pass, and each must have a Name. The fields above then
+	// hold for every one that does not set its own, but Where, Nulls and Unprinted add to theirs.
+	// [Partial.Only] picks out an answer.
+	Several []Query `json:"several,omitempty"`
+	Name    string  `json:"name,omitempty"`
+
+	// Presentation is kept in a saved result, and changes no tally. The command has its titles and orders there.
+	Presentation string `json:"presentation,omitempty"`
 }
 
 // IsChallenge says whether q asks for the default job.
 func (q Query) IsChallenge() bool {
-	return len(q.By) == 0 && len(q.Stats) == 0 && q.Where == "" && !q.hasPeriod() && q.Join == ""
+	return len(q.By) == 0 && len(q.Stats) == 0 && q.Where == "" && !q.hasPeriod() && q.Join == "" && q.Name == "" && len(q.Several) == 0
 }
 
 var (

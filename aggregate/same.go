@@ -28,22 +28,43 @@ func (p *plan) canonical() Query {
 	q.Zone = cmp.Or(p.Zone.String(), "UTC")
 	q.Nulls = slices.Compact(slices.Sorted(slices.Values(q.Nulls)))
 	q.Unprinted = slices.Collect(slices.Values(q.Unprinted)) // nil if it is empty
-	q.Join, q.On, q.JoinText, q.AllowAbsent = "", "", nil, false
+	q.Join, q.On, q.JoinText, q.AllowAbsent, q.Name, q.Presentation = "", "", nil, false, "", ""
 	if p.join != nil {
 		q.Join, q.On = p.recipe.Table.Digest, strings.Join(p.join.on, ", ")
 	}
 	return q
 }
 
-func (p *plan) CheckSame(other partial.Plan) error {
-	if other := other.(*plan); !reflect.DeepEqual(p.canonical(), other.canonical()) {
-		return fmt.Errorf("it is of a different query: %s, not %s", other, p)
+// canonical returns the queries in one spelling. Names count only where there are several to tell apart.
+func (r *run) canonical() (queries []Query) {
+	for i, p := range r.queries {
+		if queries = append(queries, p.canonical()); len(r.recipe.Parts) > 0 {
+			queries[i].Name = p.recipe.Name
+		}
+	}
+	return queries
+}
+
+func (r *run) CheckSame(other partial.Plan) error {
+	if other := other.(*run); !reflect.DeepEqual(r.canonical(), other.canonical()) {
+		return fmt.Errorf("it is of a different query: %s, not %s", other, r)
 	}
 	return nil
 }
 
 // String describes what is computed, however it was spaced and whatever its columns are called.
-func (p *Plan) String() string { return p.plan.String() }
+func (p *Plan) String() string { return p.run.String() }
+
+func (r *run) String() string {
+	if len(r.recipe.Parts) == 0 {
+		return r.queries[0].String()
+	}
+	var texts []string
+	for _, p := range r.queries {
+		texts = append(texts, "["+p.recipe.Name+"] "+p.String())
+	}
+	return strings.Join(texts, "; ")
+}
 
 func (p *plan) String() string {
 	q := p.canonical()

@@ -19,8 +19,9 @@ func TestEveryFieldOfAQueryKeepsResultsApart(t *testing.T) {
 		"On": func(q *aggregate.Query) { q.On = "k=j" }, "JoinText": func(q *aggregate.Query) { q.JoinText = []byte("k,j,v\na,b,2\n") },
 		"Zone": func(q *aggregate.Query) { q.Zone = "Asia/Tokyo" }, "Nulls": func(q *aggregate.Query) { q.Nulls = []string{"?"} },
 		"Unprinted": func(q *aggregate.Query) { q.Unprinted = []string{"max(v) > 1"} },
+		"Several":   func(q *aggregate.Query) { q.Several = []aggregate.Query{{Name: "a"}} },
 	}
-	changesNoTally := []string{"Join", "AllowAbsent"}
+	changesNoTally := []string{"Join", "AllowAbsent", "Name", "Presentation"}
 	for f := range reflect.TypeFor[aggregate.Query]().Fields() {
 		if slices.Contains(changesNoTally, f.Name) {
 			continue

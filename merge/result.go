@@ -20,9 +20,6 @@ import (
 // all the rows, by key.
 type Options = shape.Options
 
-// Check refuses options that do not suit a plan, as Finish would after all the rows were read.
-func Check(p *aggregate.Plan, o Options) error { return o.Check(handle.Get(p).Result()) }
-
 func finish(p *aggregate.Partial, o Options) (*shape.Rows, error) {
 	state := handle.Get(p)
 	if state == nil {

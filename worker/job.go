@@ -35,6 +35,9 @@ type Job struct {
 	Query  aggregate.Query // the zero Query is the challenge
 	Order  merge.Options
 
+	// Orders are to Query.Several, by name, what Order is to a single query. Such a job is for [Collect].
+	Orders map[string]merge.Options
+
 	Read reader.Options
 
 	// SkipBad counts bad rows in the Summary, where otherwise the first ends the
@@ -124,14 +127,32 @@ func (j *Job) mode() source.Mode { return source.Mode{Memory: int64(budget.New(j
 
 // query returns the query with what Order asks of it.
 func (j *Job) query() aggregate.Query {
-	q := j.Query
-	q.AllowAbsent = q.AllowAbsent || j.Order.AllowAbsent
-	q.Unprinted = slices.Concat(j.Order.Conditions(), q.Unprinted)
+	q := withOrder(j.Query, j.Order)
+	q.Several = slices.Clone(q.Several)
+	for i, each := range q.Several {
+		q.Several[i] = withOrder(each, j.Orders[each.Name])
+	}
+	return q
+}
+
+func withOrder(q aggregate.Query, o merge.Options) aggregate.Query {
+	q.AllowAbsent, q.Unprinted = q.AllowAbsent || o.AllowAbsent, slices.Concat(o.Conditions(), q.Unprinted)
 	return q
 }
 
 // checkOrder refuses an Order that does not suit a plan, before any row is read.
-func (j *Job) checkOrder(plan *aggregate.Plan) error { return merge.Check(plan, j.Order) }
+func (j *Job) checkOrder(plan *aggregate.Plan) error {
+	if len(plan.Names()) == 0 {
+		return merge.Check(plan, j.Order)
+	}
+	for _, name := range plan.Names() {
+		only, _ := plan.Only(name)
+		if err := merge.Check(only, j.Orders[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // stat finds the named inputs.
 func (j *Job) stat(names ...string) ([]source.Source, error) {

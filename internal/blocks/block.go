@@ -74,3 +74,23 @@ func ReadPrelude(r *wire.Reader) Prelude {
 	}
 	return p
 }
+
+// AppendDivider ends the blocks of one query of a run. The next query's follow.
+func AppendDivider(dst []byte) []byte { return StartFrame(dst, 0, 0) }
+
+// IsDivider says whether b is what AppendDivider wrote: a frame with no body.
+func (b Block) IsDivider() bool { return len(b.Body) == 0 }
+
+// ByQuery cuts the blocks of a run of so many queries at their dividers.
+func ByQuery(encoded []byte, queries int) ([][]byte, error) {
+	var parts [][]byte
+	for r := wire.NewReader(encoded); len(parts) < queries-1; {
+		before := r.Len()
+		if b := ReadBlock(r); r.Err() != nil {
+			return nil, r.Err()
+		} else if b.IsDivider() {
+			parts, encoded = append(parts, encoded[:len(encoded)-before]), r.Rest()
+		}
+	}
+	return append(parts, encoded), nil
+}

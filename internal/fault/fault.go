@@ -1,7 +1,10 @@
 // Package fault holds the errors that tell callers of any stage what is to blame.
 package fault
 
-import "errors"
+import (
+	"errors"
+	"strings"
+)
 
 // ErrQuery matches every error that the query is to blame for, and not the input.
 var ErrQuery = errors.New("wrong query")
@@ -20,3 +23,16 @@ func (e queryError) Unwrap() []error { return []error{e.error, ErrQuery} }
 
 // ErrMemory reports groups that have outgrown the memory that they may take.
 var ErrMemory = errors.New("the groups need more memory than they may take")
+
+// A SettingError is a mistake in one of the several queries of a run.
+type SettingError struct {
+	Query string // its name
+	Flag  string // the setting at fault, by its flag's name; empty if that is not known
+	Err   error
+}
+
+func (e *SettingError) Error() string {
+	return strings.TrimSpace("["+e.Query+"] "+e.Flag) + ": " + e.Err.Error()
+}
+
+func (e *SettingError) Unwrap() error { return e.Err }

@@ -13,7 +13,7 @@ import (
 	"github.com/rowfold/rowfold/internal/source"
 )
 
-// A Plan is a checked query. It holds no state, and is safe for concurrent use.
+// A Plan is a run of one checked query or several. It holds no state, and is safe for concurrent use.
 type Plan interface {
 	// Bind finds how to read an input, checks that it suits the query, and has the input use
 	// that reading. Of the needs, the caller gives those that come from the run.
@@ -22,10 +22,13 @@ type Plan interface {
 	NewFolder(Options) (Folder, error)
 	NewCensus() Census
 
-	// Result says how to unite and finish the groups.
+	// Queries returns, for each query, the plan of the run that has it alone.
+	Queries() []Plan
+
+	// Result says how to unite and finish the groups of a run of one query.
 	Result() blocks.Plan
 
-	// Fields lists what the query reads of an input, and Tallies counts what it keeps for a group.
+	// Fields lists what the queries read of an input, and Tallies counts what they keep for a group.
 	Fields() []field.Field
 	Tallies() int
 

@@ -54,6 +54,10 @@ type Census interface {
 	// JoinNotes tells how a joined table was read, and how many rows it had no match for.
 	JoinNotes() []string
 
+	// Only returns the census of one of the queries, which shares its counts with this one.
+	Only(query int) Census
+
+	// Readings are those of a run of one query.
 	Readings() blocks.Readings
 
 	// Append encodes the census, and Merge adds what it wrote.
@@ -61,9 +65,12 @@ type Census interface {
 	Merge(*wire.Reader)
 }
 
-// Groups are the tallies of a query over some rows.
+// Groups are the tallies of a run's queries over some rows.
 type Groups interface {
 	Census() Census
+
+	// Only returns the groups of one of the queries, without copying them. Those of a Union are a Union.
+	Only(query int) Groups
 
 	// Encode gives write a prelude, the census and then the blocks, in as many pieces as it likes.
 	Encode(write func([]byte) error) error
@@ -88,7 +95,7 @@ type Union interface {
 	// Add adds other groups of the same query, whose inputs come after the Union's.
 	Add(Groups) error
 
-	// These are for a query with one key that is a bucket of time. They count rows only
+	// These are for a run of one query with one key that is a bucket of time. They count rows only
 	// if the query has a count of them, printed or not.
 
 	// NewestBucket returns the bounds of the latest bucket that the clock has reached, if there is one.

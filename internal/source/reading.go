@@ -68,9 +68,10 @@ type Reading interface {
 
 // Facts are what the stages after split must know of a reading.
 type Facts struct {
-	Start int      // where the first record is, after any byte order mark, title and header
-	Names []string // of every record's fields or, if SelfNamed, of those in the head
-	Notes []string // what was passed over, and what was guessed
+	Format string   // in words, with any wrappers
+	Start  int      // where the first record is, after any byte order mark, title and header
+	Names  []string // of every record's fields or, if SelfNamed, of those in the head
+	Notes  []string // what was passed over, and what was guessed
 
 	Table     bool    // records are rows of cells, which $N picks by number
 	Header    *Header // nil unless it is a table that has one

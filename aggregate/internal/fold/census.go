@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync"
@@ -15,7 +16,8 @@ import (
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
-// A Census is most of a [partial.Census]. A pipeline writes to its Folder's own with no lock.
+// A Census is all that is known of one query's rows beside their groups. A pipeline
+// writes to those of its Folder with no lock.
 type Census struct {
 	spec  *Spec
 	mutex sync.Mutex
@@ -30,8 +32,7 @@ type Census struct {
 
 const maxNames = 2000
 
-// NewCensus returns the census of no rows.
-func (s *Spec) NewCensus() *Census {
+func (s *Spec) newCensus() *Census {
 	fields := len(s.Fields)
 	return &Census{spec: s, evidence: make([]content.Set, fields), found: make([]bool, fields), read: make([]stat.Reading, len(s.Result.Needs)+len(s.Keys))}
 }
@@ -53,9 +54,7 @@ func (c *Census) addName(name string) {
 func (c *Census) Append(dst []byte) []byte {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	for _, count := range []int64{c.rows.Read, c.rows.Used, c.rows.Filtered, c.rows.Skipped} {
-		dst = wire.AppendUint(dst, count)
-	}
+	dst = appendRows(dst, c.rows)
 	for _, found := range c.found {
 		if dst = append(dst, 0); found {
 			dst[len(dst)-1] = 1
@@ -81,11 +80,7 @@ func (c *Census) Append(dst []byte) []byte {
 func (c *Census) Merge(r *wire.Reader) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	rows := partial.Rows{Read: r.Count(), Used: r.Count(), Filtered: r.Count(), Skipped: r.Count()}
-	if rows.Read != rows.Used+rows.Filtered+rows.Skipped {
-		r.Fail()
-	}
-	c.rows = c.rows.Plus(rows)
+	c.rows = c.rows.Plus(readRows(r))
 	for i := range c.found {
 		c.found[i] = r.UpTo(1) == 1 || c.found[i]
 	}
@@ -107,6 +102,21 @@ func (c *Census) Merge(r *wire.Reader) {
 	}
 }
 
+func appendRows(dst []byte, rows partial.Rows) []byte {
+	for _, count := range []int64{rows.Read, rows.Used, rows.Filtered, rows.Skipped} {
+		dst = wire.AppendUint(dst, count)
+	}
+	return dst
+}
+
+func readRows(r *wire.Reader) partial.Rows {
+	rows := partial.Rows{Read: r.Count(), Used: r.Count(), Filtered: r.Count(), Skipped: r.Count()}
+	if rows.Read != rows.Used+rows.Filtered+rows.Skipped {
+		r.Fail()
+	}
+	return rows
+}
+
 // Rows counts the rows.
 func (c *Census) Rows() partial.Rows {
 	c.mutex.Lock()
@@ -114,8 +124,8 @@ func (c *Census) Rows() partial.Rows {
 	return c.rows
 }
 
-// Note records what the head of an input showed.
-func (c *Census) Note(r source.Reading) {
+// note records what the head of an input showed. The query's fields have those places among the run's.
+func (c *Census) note(r source.Reading, places []int) {
 	facts := r.Facts()
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -126,31 +136,26 @@ func (c *Census) Note(r source.Reading) {
 			}
 		}
 	}
-	for i, column := range facts.Columns {
-		c.evidence[i] |= column.Seen
+	for i, place := range places {
+		if place < len(facts.Columns) {
+			c.evidence[i] |= facts.Columns[place].Seen
+		}
 	}
 	for _, name := range facts.Names[:min(len(facts.Names), maxNames)] {
 		c.addName(name)
 	}
 }
 
-// Evidence returns what the rows so far have shown of each field.
-func (c *Census) Evidence() []content.Set {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	return slices.Clone(c.evidence)
-}
-
-// CheckReading returns a [*partial.ReadingError] if some rows contradict how others were read.
-func (c *Census) CheckReading() error {
+// addEvidence adds what the rows have shown of each field to its place in all, and
+// returns the first contradiction in it, if there is any.
+func (c *Census) addEvidence(all []content.Set, places []int) (doubt string) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	for i, seen := range c.evidence {
-		if doubt := seen.Doubt(c.spec.Fields[i].String()); doubt != "" {
-			return &partial.ReadingError{Cause: doubt, Known: slices.Clone(c.evidence)}
-		}
+		all[places[i]] |= seen
+		doubt = cmp.Or(doubt, seen.Doubt(c.spec.Fields[i].String()))
 	}
-	return nil
+	return doubt
 }
 
 // Absent returns a field that is in no header and no record, and the names that the inputs do have.

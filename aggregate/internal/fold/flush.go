@@ -11,7 +11,7 @@ import (
 
 // checkBatch refuses a batch whose cells are too long to be copied.
 func (f *Folder) checkBatch(b *batch.Batch) error {
-	in := f.tables
+	in := f.tables[0]
 	for i := 0; in.outgrows(len(b.Text)) && i < len(b.Columns); i++ {
 		if c := &b.Columns[i]; c.Decoded == nil && in.outgrows(textSize(c)) {
 			return fault.ErrMemory
@@ -23,46 +23,45 @@ func (f *Folder) checkBatch(b *batch.Batch) error {
 // flushIfDue is called after each batch, with about how many rows the whole text has.
 func (f *Folder) flushIfDue(textRows int64) error {
 	const mostValues = 64 << 20 // a group's values go in one block, which any machine must be able to merge
-	in := f.tables
-	size, values := 0, 0
-	for _, lane := range in.lanes {
-		f.flushIfKeysAreUnique(lane, textRows)
-		all, kept := lane.Size()
-		size, values = size+all, values+kept
+	size, values, flushed := 0, 0, 0
+	for _, in := range f.tables {
+		for _, lane := range in.lanes {
+			f.flushIfKeysAreUnique(in, lane, textRows)
+			all, kept := lane.Size()
+			size, values = size+all, values+kept
+		}
+		if flushed += len(in.flushed); in.tooLarge || in.outgrows(2*flushed) {
+			return fault.ErrMemory
+		}
 	}
-	if in.tooLarge || in.outgrows(2*len(f.flushed)) {
-		return fault.ErrMemory
-	}
-	if !in.outgrows(2*size) && values <= mostValues {
+	if !f.tables[0].outgrows(2*size) && values <= mostValues {
 		return nil
 	}
-	for _, lane := range in.lanes {
-		f.flush(lane)
+	for i, in := range f.tables {
+		for _, lane := range in.lanes {
+			f.flush(in, lane)
+		}
+		// Emptied tables keep their memory, so they are replaced.
+		f.tables[i] = in.spec.newTables(f.options, in.census)
+		f.tables[i].flushed, f.tables[i].flushedAt = in.flushed, in.flushedAt
 	}
-	// Emptied tables keep their memory, so they are replaced.
-	f.tables = f.spec.newTables(f.options, f.census)
-	file := f.pipe.File
-	if err := f.compile(); err != nil {
-		return err
-	}
-	f.pipe.File = file
-	return nil
+	return f.compile()
 }
 
 // flushIfKeysAreUnique empties a table that is about to outgrow the cache, if so few
 // of its keys have come twice that even all the text's rows would hardly share them.
-func (f *Folder) flushIfKeysAreUnique(lane *groups.Table, textRows int64) {
+func (f *Folder) flushIfKeysAreUnique(in *tables, lane *groups.Table, textRows int64) {
 	const cachedGroups, leastPerBlock = 16 << 10, 32
 	partitions := int64(f.options.Partitions)
-	keys, rows := int64(lane.Len()), f.census.rows.Used-f.flushedAt[lane.Lane]
+	keys, rows := int64(lane.Len()), in.census.rows.Used-in.flushedAt[lane.Lane]
 	// Among n rows of k even keys, about n*n/2k are repeats.
 	if keys >= max(cachedGroups, leastPerBlock*partitions) && partitions > 1 && (rows-keys)*textRows*3/2 <= rows*rows {
-		f.flush(lane)
+		f.flush(in, lane)
 	}
 }
 
-func (f *Folder) flush(lane *groups.Table) {
+func (f *Folder) flush(in *tables, lane *groups.Table) {
 	lane.Keys.Flush()
-	f.flushed, f.flushedAt[lane.Lane] = f.encoder.Append(f.flushed, lane), f.census.rows.Used
+	in.flushed, in.flushedAt[lane.Lane] = f.encoder.Append(in.flushed, lane), in.census.rows.Used
 	lane.Reset()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"reflect"
+	"slices"
 
 	"github.com/rowfold/rowfold/aggregate/internal/eval"
 	"github.com/rowfold/rowfold/aggregate/internal/groups"
@@ -11,36 +12,39 @@ import (
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/fault"
+	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/partial"
 	"github.com/rowfold/rowfold/internal/source"
 )
 
 // A Folder is a [partial.Folder].
 type Folder struct {
-	spec    *Spec
+	run     *Run
 	options partial.Options
-	inputs  int64 // above the place of every input that was folded
+	inputs  int64  // above the place of every input that was folded
+	file    string // the name of the one that is being folded
 
-	census    *Census
-	tables    *tables
-	encoder   *groups.Encoder
-	flushed   []byte  // blocks of groups that have left the tables
-	flushedAt []int64 // by lane: how many rows had been used when it was last flushed
+	census  *RunCensus
+	tables  []*tables // by query
+	encoder *groups.Encoder
 
-	shape   source.Reading // what the next two were made for
-	pipe    *pipeline
-	scanner source.Scanner
+	shape     source.Reading // what the next two were made for
+	pipelines []*pipeline
+	scanner   source.Scanner
+
+	outcomes outcomes // of the current batch, if there are several queries
 }
 
 // NewFolder returns a Folder with nothing folded yet.
-func (s *Spec) NewFolder(o partial.Options) (*Folder, error) {
+func (r *Run) NewFolder(o partial.Options) (*Folder, error) {
 	o, err := o.Resolve()
 	if err != nil {
 		return nil, err
 	}
-	f := &Folder{spec: s, options: o, census: s.NewCensus(), encoder: groups.NewEncoder(o.Partitions)}
-	f.tables = s.newTables(o, f.census)
-	f.flushedAt = make([]int64, len(f.tables.lanes))
+	f := &Folder{run: r, options: o, census: r.NewCensus(), encoder: groups.NewEncoder(o.Partitions)}
+	for i, q := range r.Queries {
+		f.tables = append(f.tables, q.newTables(o, f.census.Queries[i]))
+	}
 	return f, nil
 }
 
@@ -52,24 +56,27 @@ func (f *Folder) Fold(t partial.Text) (end source.Boundary, findings partial.Fin
 	if err := f.prepare(t); err != nil {
 		return end, findings, err
 	}
-	defer func() { f.tables.keys.Flush() }()
+	defer func() {
+		for _, in := range f.tables {
+			in.keys.Flush()
+		}
+	}()
 	f.inputs = max(f.inputs, t.Input+1)
 	end, err = f.scanner.ScanFrom(t.From.Context, t.Bytes, t.Stop, func(b *batch.Batch) error {
 		if err := f.checkBatch(b); err != nil {
 			return err
 		}
-		f.pipe.first, f.pipe.starts = tally.Position{Input: t.Input, Offset: t.From.Offset + int64(b.Offset)}, b.Starts
 		findings.AddBatch(b)
-		for _, row := range f.pipe.fold(b) {
+		for _, row := range f.foldBatch(b, tally.Position{Input: t.Input, Offset: t.From.Offset + int64(b.Offset)}) {
 			if err := reject(&t, row); err != nil {
 				return err
 			}
 		}
 		if t.Print != nil {
-			f.pipe.print(b, &t)
+			f.pipelines[0].print(b, &t)
 		}
 		f.encoder.Progress()
-		f.scanner.SetRoomy(f.tables.keys.Len() < fewGroups)
+		f.scanner.SetRoomy(f.groups() < fewGroups)
 		return f.flushIfDue(int64(b.Rows()) * int64(t.Stop) / int64(len(b.Text)))
 	})
 	if tooLong, ok := errors.AsType[*batch.TooLongError](err); ok {
@@ -77,6 +84,26 @@ func (f *Folder) Fold(t partial.Text) (end source.Boundary, findings partial.Fin
 	}
 	end.Offset += t.From.Offset
 	return end, findings, err
+}
+
+// foldBatch gives a batch that starts at that position to every query, and returns its bad rows in order.
+func (f *Folder) foldBatch(b *batch.Batch, at tally.Position) []partial.Reject {
+	for _, p := range f.pipelines {
+		p.fold(b, at)
+	}
+	if len(f.tables) == 1 {
+		return f.pipelines[0].sinks[0].bad
+	}
+	rows, bad := f.outcomes.unite(b, f.pipelines)
+	f.census.rows = f.census.rows.Plus(rows)
+	return bad
+}
+
+func (f *Folder) groups() (n int) {
+	for _, in := range f.tables {
+		n += in.keys.Len()
+	}
+	return n
 }
 
 func reject(t *partial.Text, row partial.Reject) error {
@@ -90,57 +117,104 @@ func reject(t *partial.Text, row partial.Reject) error {
 	return bad
 }
 
-// prepare compiles the query for a text's reading, unless the last one was like it.
+// prepare compiles the queries for a text's reading, unless the last one was like it.
 func (f *Folder) prepare(t partial.Text) (err error) {
 	if shape := t.Reading.Shape(); f.scanner == nil || !reflect.DeepEqual(shape, f.shape) {
 		f.scanner, f.shape = nil, shape
 		if err := f.compile(); err != nil {
 			return err
 		}
-		if f.scanner, err = shape.NewScanner(f.pipe.Fields, f.options.Kernel); err != nil {
+		if f.scanner, err = shape.NewScanner(f.fields(), f.options.Kernel); err != nil {
 			return err
 		}
 	}
 	if f.encoder.Progress = t.Progress; t.Progress == nil {
 		f.encoder.Progress = func() {}
 	}
-	f.pipe.File = t.Name
-	f.pipe.Forget()
+	f.file = t.Name
+	for _, p := range f.pipelines {
+		p.File = t.Name
+		p.Forget()
+	}
 	return nil
 }
 
-// compile makes a pipeline for the current shape of input and the current tables.
-func (f *Folder) compile() (err error) {
+// compile makes the pipelines for the current shape of input and the current tables.
+func (f *Folder) compile() error {
 	facts := f.shape.Facts()
 	settings := eval.Settings{
 		Kernel: f.options.Kernel, Seed: f.options.Seed, Columns: facts.Columns, Mark: facts.Mark,
 		TypedNumbers: facts.TypedNumbers, RivalDelimiter: facts.RivalDelimiter, Year: facts.Year, Written: facts.Written,
 	}
-	if f.pipe, err = f.spec.newPipeline(settings, f.tables); err != nil {
-		return err
-	}
-	if facts.Pairs && len(facts.Columns) > 0 {
-		f.pipe.watchPairKeys(f.shape, f.spec.Keys)
+	f.pipelines = nil
+	for _, alike := range byRowsSeen(f.tables) {
+		p, err := newPipeline(settings, alike)
+		if err != nil {
+			return err
+		}
+		p.File, p.places = f.file, f.run.Places(p.Fields)
+		if facts.Pairs && len(facts.Columns) > 0 {
+			p.watchPairKeys(f.shape, len(f.tables) == 1)
+		}
+		f.pipelines = append(f.pipelines, p)
 	}
 	return nil
+}
+
+// byRowsSeen groups the queries that can share a pipeline.
+func byRowsSeen(queries []*tables) (alike [][]*tables) {
+	for _, q := range queries {
+		i := slices.IndexFunc(alike, func(group []*tables) bool { return group[0].spec.seesSameRows(q.spec) })
+		if i < 0 {
+			i, alike = len(alike), append(alike, nil)
+		}
+		alike[i] = append(alike[i], q)
+	}
+	return alike
+}
+
+// fields returns the run's fields, with what the pipelines promise of their use.
+func (f *Folder) fields() []field.Field {
+	fields, uses := make([]field.Field, len(f.run.Fields)), make([]int, len(f.run.Fields))
+	for _, p := range f.pipelines {
+		for i, place := range p.places {
+			fields[place] = p.Fields[i]
+			if uses[place]++; uses[place] > 1 {
+				fields[place].Numeric = false
+			}
+		}
+	}
+	return fields
 }
 
 // Encode is part of [partial.Folder].
 func (f *Folder) Encode(dst []byte) []byte {
 	dst = blocks.Prelude{Partitions: f.options.Partitions, Seed: f.options.Seed, Inputs: f.inputs}.Append(dst)
-	dst = append(f.census.Append(dst), f.flushed...)
-	for _, lane := range f.tables.lanes {
-		dst = f.encoder.Append(dst, lane)
+	dst = f.census.Append(dst)
+	for i, in := range f.tables {
+		if i > 0 {
+			dst = blocks.AppendDivider(dst)
+		}
+		dst = append(dst, in.flushed...)
+		for _, lane := range in.lanes {
+			dst = f.encoder.Append(dst, lane)
+		}
 	}
 	return dst
 }
 
 // Reset is part of [partial.Folder].
 func (f *Folder) Reset() {
-	for _, lane := range f.tables.lanes {
-		lane.Reset()
+	for _, in := range f.tables {
+		for _, lane := range in.lanes {
+			lane.Reset()
+		}
+		in.flushed, in.tooLarge = in.flushed[:0], false
+		clear(in.flushedAt)
 	}
-	f.flushed, f.inputs, f.tables.tooLarge = f.flushed[:0], 0, false
+	for _, p := range f.pipelines {
+		clear(p.Evidence)
+	}
+	f.inputs = 0
 	f.census.reset()
-	clear(f.flushedAt)
 }

@@ -26,21 +26,22 @@ type narrowFold struct {
 }
 
 // newNarrowFold returns nil for a query that needs more than narrow cells keep.
-func newNarrowFold(p *pipeline, needs []stat.Need) *narrowFold {
+func newNarrowFold(k *sink, needs []stat.Need) *narrowFold {
+	p := k.pipe
 	var f narrowFold
 	for i, n := range needs {
-		totals, isTotals := p.into.tallies[i].(*tally.Totals)
-		counts, isCounts := p.into.tallies[i].(*tally.Counts)
+		totals, isTotals := k.into.tallies[i].(*tally.Totals)
+		counts, isCounts := k.into.tallies[i].(*tally.Counts)
 		switch {
 		case isTotals && f.totals == nil && n.Filter == nil && !n.ReadsTimes(&p.Program) && !eval.IsQuotient(n.Args[0]):
-			f.totals, f.read, f.numbers = totals, &p.into.census.read[i], p.Numbers(n.Args[0])
+			f.totals, f.read, f.numbers = totals, &k.into.census.read[i], p.Numbers(n.Args[0])
 		case isCounts && f.counts == nil && n.Filter == nil && len(n.Args) == 0:
 			f.counts = counts
 		default:
 			return nil
 		}
 	}
-	if p.key == nil || f.totals == nil {
+	if k.key == nil || f.totals == nil {
 		return nil
 	}
 	return &f

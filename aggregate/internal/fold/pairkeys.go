@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/rowfold/rowfold/aggregate/internal/result"
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/field"
@@ -20,7 +19,8 @@ type pairKeys struct {
 	guessed bool // quotes would have made the input CSV
 }
 
-func (p *pipeline) watchPairKeys(r source.Reading, keys []result.Item) {
+// watchPairKeys is told whether the run has only one query.
+func (p *pipeline) watchPairKeys(r source.Reading, alone bool) {
 	place := slices.IndexFunc(p.Fields, func(f field.Field) bool {
 		column, _ := r.Column(f)
 		return column == 0
@@ -29,7 +29,8 @@ func (p *pipeline) watchPairKeys(r source.Reading, keys []result.Item) {
 		return
 	}
 	p.pairKeys = &pairKeys{place: place, guessed: r.Facts().Guessed}
-	if len(keys) == 1 && p.Uses[place] == 1 && p.Nulls.Empty() && p.Fields[place].String() == keys[0].Expr.String() &&
+	keys := p.sinks[0].into.spec.Keys
+	if alone && len(keys) == 1 && p.Uses[place] == 1 && p.Nulls.Empty() && p.Fields[place].String() == keys[0].Expr.String() &&
 		!r.Facts().Columns[0].Seen.Has(content.ByteOrderMark) {
 		p.Fields[place].Key, p.pairKeys.grouped = true, true
 	}
@@ -46,8 +47,9 @@ func (p *pipeline) checkPairKeys(b *batch.Batch, known int) {
 		}
 	}
 	if p.pairKeys.grouped {
-		for id := known + 1; id <= p.into.keys.Len(); id++ {
-			check(p.into.keys.Key(uint32(id)))
+		keys := p.sinks[0].into.keys
+		for id := known + 1; id <= keys.Len(); id++ {
+			check(keys.Key(uint32(id)))
 		}
 	} else if p.pairKeys.guessed && bytes.IndexByte(b.Text, '"') >= 0 {
 		for row := range b.Rows() {

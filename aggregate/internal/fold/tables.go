@@ -8,12 +8,16 @@ import (
 	"github.com/rowfold/rowfold/internal/partial"
 )
 
-// tables are what a pipeline folds into.
+// tables are what one query folds into.
 type tables struct {
+	spec    *Spec
 	lanes   []*groups.Table
 	keys    *table.Table  // of lane 0
 	tallies []tally.Tally // likewise
 	census  *Census
+
+	flushed   []byte  // blocks of groups that have left the tables
+	flushedAt []int64 // by lane: how many rows had been used when it was last flushed
 
 	memory   int64 // for all that the Folder holds; zero is no limit
 	tooLarge bool  // some batch was not folded, as it alone would not fit
@@ -21,7 +25,7 @@ type tables struct {
 
 func (s *Spec) newTables(o partial.Options, census *Census) *tables {
 	lanes := s.Result.Layout(o.Kernel, o.Seed).NewTables(table.Roomy)
-	return &tables{lanes: lanes, keys: lanes[0].Keys, tallies: lanes[0].Tallies, census: census, memory: o.Memory}
+	return &tables{spec: s, flushedAt: make([]int64, len(lanes)), lanes: lanes, keys: lanes[0].Keys, tallies: lanes[0].Tallies, census: census, memory: o.Memory}
 }
 
 // group returns the group of each row, reusing ids. With nil keys, all rows are

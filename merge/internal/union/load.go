@@ -12,6 +12,7 @@ import (
 	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/partial"
 	"github.com/rowfold/rowfold/internal/wire"
+	"github.com/rowfold/rowfold/merge/internal/partition"
 )
 
 // pieces cuts a saved file into pieces that can be decoded on their own.
@@ -44,10 +45,14 @@ func (p *pieces) next(whole func(data []byte) int) ([]byte, error) {
 	}
 }
 
-// wholeBlocks returns how many bytes at the start of data are whole blocks.
+// wholeBlocks returns how many bytes at the start of data are whole blocks of one query, or a divider.
 func wholeBlocks(data []byte) (size int) {
 	for r := wire.NewReader(data); r.Len() > 0; {
-		if b := blocks.ReadBlock(r); r.Err() == nil {
+		switch b := blocks.ReadBlock(r); {
+		case r.Err() != nil:
+		case b.IsDivider():
+			return cmp.Or(size, len(b.Framed))
+		default:
 			size += len(b.Framed)
 		}
 	}
@@ -78,7 +83,20 @@ func (u *Union) Load(file io.Reader, source wire.Provenance) error {
 		return r.Err()
 	}
 	u.countInputs(source.FirstInput + prelude.Inputs)
+	for i, q := range u.queries {
+		more, err := u.loadQuery(q.store, p, source)
+		if err != nil {
+			return err
+		}
+		if more != (i < len(u.queries)-1) {
+			return wire.ErrDamaged
+		}
+	}
+	return nil
+}
 
+// loadQuery adds the blocks up to a divider or the end, and says which it was.
+func (u *Union) loadQuery(store *partition.Store, p *pieces, source wire.Provenance) (divided bool, err error) {
 	running, ctx := errgroup.WithContext(context.Background())
 	queue := make(chan []byte)
 	for started := 0; ctx.Err() == nil; started++ {
@@ -86,8 +104,11 @@ func (u *Union) Load(file io.Reader, source wire.Provenance) error {
 		if piece, err = p.next(wholeBlocks); len(piece) == 0 {
 			break
 		}
+		if divided = blocks.ReadBlock(wire.NewReader(piece)).IsDivider(); divided {
+			break
+		}
 		if started < u.budget.Cores {
-			running.Go(func() error { return u.loadBlocks(queue, source) })
+			running.Go(func() error { return loadBlocks(store, queue, source) })
 		}
 		select {
 		case queue <- piece:
@@ -95,11 +116,11 @@ func (u *Union) Load(file io.Reader, source wire.Provenance) error {
 		}
 	}
 	close(queue)
-	return cmp.Or(running.Wait(), err)
+	return divided, cmp.Or(running.Wait(), err)
 }
 
-func (u *Union) loadBlocks(queue <-chan []byte, source wire.Provenance) error {
-	w := u.store.NewWriter()
+func loadBlocks(store *partition.Store, queue <-chan []byte, source wire.Provenance) error {
+	w := store.NewWriter()
 	for piece := range queue {
 		for r := wire.NewReader(piece); r.Len() > 0; {
 			if err := w.Add(blocks.ReadBlock(r), source, nil); err != nil {

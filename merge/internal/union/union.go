@@ -31,26 +31,41 @@ func (l Limits) Partitions(inputSize int64) int {
 // A Union is a [partial.Union]. Groups that do not fit in memory wait on disk. It
 // can be finished or saved again and again as it grows.
 type Union struct {
+	*shared
 	plan    partial.Plan
 	census  partial.Census
+	queries []*query
+}
+
+// shared is what a Union has in common with those of its single queries.
+type shared struct {
 	options partial.Options
-	budget  partition.Budget
+	budget  partition.Budget // of each query
 
 	whole sync.RWMutex // held for reading while something is partly merged
-	store *partition.Store
 
 	mutex  sync.Mutex
 	inputs int64 // above the place of every input so far
 }
 
-// New returns a Union of no rows.
+// A query is the groups of one query of the run.
+type query struct {
+	plan  partial.Plan
+	store *partition.Store
+}
+
+// New returns a Union of no rows. Each query has an equal share of the memory.
 func New(plan partial.Plan, o partial.Options, limits Limits) (*Union, error) {
 	o, err := o.Resolve()
 	if err != nil {
 		return nil, err
 	}
-	u := &Union{plan: plan, census: plan.NewCensus(), options: o, budget: partition.NewBudget(limits.Memory, limits.TempDir)}
-	u.store = u.newStore()
+	plans := plan.Queries()
+	budget := partition.NewBudget(limits.Memory/int64(len(plans)), limits.TempDir)
+	u := &Union{shared: &shared{options: o, budget: budget}, plan: plan, census: plan.NewCensus()}
+	for _, each := range plans {
+		u.queries = append(u.queries, &query{each, u.newStore(each)})
+	}
 	return u, nil
 }
 
@@ -72,6 +87,11 @@ func Of(plan partial.Plan, groups partial.Groups) (*Union, error) {
 	return u, u.Merge(encoded)
 }
 
+// Only is part of [partial.Groups].
+func (u *Union) Only(i int) partial.Groups {
+	return &Union{u.shared, u.queries[i].plan, u.census.Only(i), u.queries[i : i+1]}
+}
+
 // Census is part of [partial.Groups].
 func (u *Union) Census() partial.Census { return u.census }
 
@@ -84,11 +104,21 @@ func (u *Union) Encode(write func([]byte) error) error {
 	if err := write(append(blocks.Prelude{Partitions: 1, Inputs: s.inputs}.Append(nil), s.census...)); err != nil {
 		return err
 	}
-	return s.Encode(write)
+	for i, groups := range s.queries {
+		if i > 0 {
+			if err := write(blocks.AppendDivider(nil)); err != nil {
+				return err
+			}
+		}
+		if err := groups.Encode(write); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (u *Union) newStore() *partition.Store {
-	layout := partition.Layout{Plan: u.plan.Result(), Kernel: u.options.Kernel, Seed: u.options.Seed}
+func (u *Union) newStore(query partial.Plan) *partition.Store {
+	layout := partition.Layout{Plan: query.Result(), Kernel: u.options.Kernel, Seed: u.options.Seed}
 	return partition.NewStore(layout, u.options.Partitions, u.budget)
 }
 
@@ -99,7 +129,9 @@ func (u *Union) Spilled() int64 { return u.budget.Space.Written() }
 func (u *Union) Close() {
 	u.whole.Lock()
 	defer u.whole.Unlock()
-	u.store.Close()
+	for _, q := range u.queries {
+		q.store.Close()
+	}
 }
 
 // Merge adds what a Folder encoded, which the caller must then leave alone. After an
@@ -116,7 +148,14 @@ func (u *Union) Merge(encoded []byte) error {
 	if u.census.Merge(r); r.Err() != nil {
 		return r.Err()
 	}
-	return u.store.Take(r.Rest())
+	parts, err := blocks.ByQuery(r.Rest(), len(u.queries))
+	if err == nil && len(parts) == 1 {
+		return u.queries[0].store.Take(parts[0])
+	}
+	for i := 0; i < len(parts) && err == nil; i++ {
+		err = u.queries[i].store.Add(parts[i]) // to keep a part would keep all the others in memory
+	}
+	return err
 }
 
 // countInputs raises the count of inputs to at least n, and returns it.
@@ -144,19 +183,28 @@ func (u *Union) AddAt(other partial.Groups, first int64) error {
 	defer u.whole.Unlock()
 	u.countInputs(first + s.inputs)
 	u.census.Merge(wire.NewReader(s.census))
-	return s.CopyTo(u.store, first, nil)
+	for i := 0; i < len(u.queries) && err == nil; i++ {
+		err = s.queries[i].CopyTo(u.queries[i].store, first, nil)
+	}
+	return err
 }
 
 // A snapshot is a Union at one time.
 type snapshot struct {
-	*partition.Snapshot
-	inputs int64
-	census []byte
-	read   blocks.Readings
+	*partition.Snapshot // of the first query
+
+	queries []*partition.Snapshot
+	inputs  int64
+	census  []byte
+	read    blocks.Readings
 }
 
 func (u *Union) snapshot() snapshot {
 	u.whole.Lock()
 	defer u.whole.Unlock()
-	return snapshot{u.store.Snapshot(), u.countInputs(0), u.census.Append(nil), u.census.Readings()}
+	var queries []*partition.Snapshot
+	for _, q := range u.queries {
+		queries = append(queries, q.store.Snapshot())
+	}
+	return snapshot{queries[0], queries, u.countInputs(0), u.census.Append(nil), u.census.Readings()}
 }

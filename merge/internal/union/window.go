@@ -78,7 +78,8 @@ func (u *Union) DropBefore(t time.Time) (rows int64, err error) {
 	u.whole.Lock()
 	defer u.whole.Unlock()
 	isOld := func(start int64) bool { return time.Unix(start, 0).Before(t) }
-	s, found := u.store.Snapshot(), false
+	q := u.queries[0]
+	s, found := q.store.Snapshot(), false
 	err = eachBucket(s, func(start, count int64) {
 		if isOld(start) {
 			rows, found = rows+count, true
@@ -88,10 +89,10 @@ func (u *Union) DropBefore(t time.Time) (rows int64, err error) {
 		return 0, err
 	}
 	bucket, _ := bucketOf(s.Layout.Plan)
-	old := u.store
+	old := q.store
 	defer old.Close()
-	u.store = u.newStore()
-	return rows, s.CopyTo(u.store, 0, func(dst, key []byte) ([]byte, bool) {
+	q.store = u.newStore(q.plan)
+	return rows, s.CopyTo(q.store, 0, func(dst, key []byte) ([]byte, bool) {
 		start, ok := bucket(key)
 		return append(dst, key...), !ok || !isOld(start)
 	})

@@ -57,7 +57,7 @@ func init() { gob.Register(Reading{}) }
 func (r Reading) Facts() source.Facts {
 	l := &r.Layout
 	f := source.Facts{
-		Start: l.Start, Names: l.Names, Notes: r.Notes,
+		Format: l.String(), Start: l.Start, Names: l.Names, Notes: r.Notes,
 		Table: l.IsTable(), SelfNamed: l.SelfNamed(), Plain: l.Format == format.Lines, Pairs: l.Format == format.Pairs,
 		KeyValue: r.KeyValue, Multiline: l.Multiline(), Guessed: l.Guessed,
 		Columns: r.Columns, Mark: r.Mark, TypedNumbers: l.TypedNumbers(), RivalDelimiter: l.RivalDelimiter(), Year: l.Year, Written: l.Written,
