@@ -17,7 +17,7 @@ import (
 // compileKey compiles one cell of the key.
 func compileKey(p *eval.Program, e *syntax.Expr) eval.Texts {
 	if eval.TypeOf(e) != eval.Time {
-		return p.Texts(e)
+		return p.Key(e)
 	}
 	source := p.Instants(e)
 	var out batch.Column
