@@ -181,6 +181,7 @@ type Column struct {
 	MarkGiven bool // by a flag, so that no cell can change it
 	TextIsBad bool // text shows nothing of what the field holds, unless its row proves good
 	SeenAll   bool // Seen covers every row
+	Levels    bool // its format writes each level as its usual word, so text that it is compared with is read as a level
 }
 
 // WordsMissing says whether NA and its like are read as missing. Until some cell
