@@ -1,4 +1,4 @@
-// Package filelist turns the names of inputs, some of which are directories, into files.
+// Package filelist turns the names of inputs, some of which are directories or patterns, into files.
 package filelist
 
 import (
@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -33,7 +32,7 @@ func KeyOf(info fs.FileInfo) Key {
 // A List is what some names stand for.
 type List struct {
 	Files       []File
-	Directories []string // all that were searched
+	Directories []string // all that were searched, whole or for a pattern
 }
 
 // Expand returns the files of [Search], of which there must be some.
@@ -41,37 +40,49 @@ func Expand(names []string) ([]File, error) {
 	list, err := Search(names)
 	if err == nil && len(list.Files) == 0 && len(names) > 0 {
 		err = fmt.Errorf("%s: the directory has no files but hidden ones, if any", names[0])
+		if _, statErr := os.Stat(names[0]); statErr != nil {
+			err = NoMatch(names[0])
+		}
 	}
 	return list.Files, err
 }
 
-// Search puts, in place of each directory among the names, the regular files under
-// it in name order. It follows links, and leaves out hidden names and any file
-// that is named or has been found already. The name "-" is standard input.
+// Search puts, in place of each directory or pattern among the names, the regular files
+// under it or matching it, in name order. It follows links, and leaves out hidden names and
+// any file that is named or has been found already. The name "-" is standard input.
 func Search(names []string) (List, error) { return searchAll(names, false) }
 
-// SearchExisting is Search, but passes over any name that leads nowhere.
+// SearchExisting is Search, but passes over any name that leads nowhere, and any pattern with no match.
 func SearchExisting(names []string) (List, error) { return searchAll(names, true) }
 
 func searchAll(names []string, missingOK bool) (List, error) {
 	named, errs := statAll(names)
 	s := search{seen: map[Key]bool{}}
-	hasDirectory := slices.ContainsFunc(named, File.isDirectory)
+	isPattern := func(i int) bool { return errs[i] != nil && IsPattern(names[i]) && leadsNowhere(errs[i]) }
+	searches := false
 	for i, file := range named {
-		if errs[i] != nil && (!missingOK || !errors.Is(errs[i], fs.ErrNotExist)) {
+		if errs[i] != nil && !isPattern(i) && (!missingOK || !leadsNowhere(errs[i])) {
 			return List{}, errs[i]
 		}
-		if hasDirectory && file.Info != nil && !file.isDirectory() {
+		searches = searches || isPattern(i) || file.isDirectory()
+	}
+	for _, file := range named {
+		if searches && file.Info != nil && !file.isDirectory() {
 			s.seen[KeyOf(file.Info)] = true
 		}
 	}
 	for i, file := range named {
-		if errs[i] != nil {
-			continue
-		}
-		if !file.isDirectory() {
+		var err error
+		switch {
+		case isPattern(i):
+			err = s.visitMatches(file.Name, missingOK)
+		case errs[i] != nil:
+		case file.isDirectory():
+			err = s.visit(file)
+		default:
 			s.Files = append(s.Files, file)
-		} else if err := s.visit(file); err != nil {
+		}
+		if err != nil {
 			return List{}, err
 		}
 	}
@@ -107,9 +118,13 @@ func (s *search) visit(file File) error {
 			names = append(names, strings.TrimRight(file.Name, "/")+"/"+entry.Name())
 		}
 	}
+	return s.visitAll(names)
+}
+
+func (s *search) visitAll(names []string) error {
 	files, errs := statAll(names)
 	for i, err := range errs {
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ELOOP) { // a link that leads nowhere
+		if leadsNowhere(err) { // such as a dangling link
 			continue
 		}
 		if err == nil {
@@ -120,6 +135,10 @@ func (s *search) visit(file File) error {
 		}
 	}
 	return nil
+}
+
+func leadsNowhere(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ELOOP) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // statAll describes each name, on several cores if there are many.
