@@ -12,7 +12,7 @@ import (
 var ErrDamaged = errors.New("the partial result is damaged")
 
 // Version is that of the bytes that this release writes. See docs/saved-results.md.
-const Version = 2
+const Version = 3
 
 // A Provenance tells what decoders must know of where bytes came from.
 type Provenance struct {
