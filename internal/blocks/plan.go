@@ -13,7 +13,7 @@ import (
 // A Plan is what merging knows of a compiled query. It is safe for concurrent use.
 //
 // Groups become rows in two moves. A Finisher turns their tallies into pages of slots:
-// the keys, then each statistic and each sum behind a share. Steps then compute the
+// the keys, then each statistic and each [Derived] slot. Steps then compute the
 // result's columns from the slots.
 type Plan interface {
 	// Lanes is how many tables NewTables returns.
@@ -40,7 +40,8 @@ type Plan interface {
 
 	// Edges yields the start of each bucket or bin of such a key, from the first that is
 	// present to the last. Present must have the least and greatest of each sign, in order.
-	Edges(key int, present []decimal.Decimal) (iter.Seq[decimal.Decimal], error)
+	// It returns nil if there would be more than most.
+	Edges(key int, present []decimal.Decimal, most int) (iter.Seq[decimal.Decimal], error)
 
 	// WithConditions returns a plan that reads the same blocks, and has these for CompileCondition.
 	WithConditions(Conditions) (Plan, error)
@@ -48,11 +49,11 @@ type Plan interface {
 	// NewFinisher readies the finishing of one result.
 	NewFinisher(FinishOptions) (Finisher, error)
 
-	// SumSlots returns the places of the slots for the sums behind shares, which a Finisher leaves missing.
-	SumSlots() []int
+	// Stages lists the slots that depend on other groups. Those of a stage need only the stages before it.
+	Stages() [][]Derived
 
-	// CompileTerms returns the step that gives each group's term of each of those sums.
-	CompileTerms(slots []typed.Kind) (Step, error)
+	// CompileTerms returns the step that gives each group's term of the sums in some slots.
+	CompileTerms(places []int, slots []typed.Kind) (Step, error)
 
 	// CompileCondition returns the step that keeps the groups for which a condition holds.
 	CompileCondition(c Condition, slots []typed.Kind) (Step, error)

@@ -32,10 +32,6 @@ func (p *program) kind(e *syntax.Expr) typed.Kind {
 	return p.slots[e.Field.Position-1]
 }
 
-func operation(op syntax.Op, pos int, args ...*syntax.Expr) *syntax.Expr {
-	return &syntax.Expr{Op: op, Args: args, Pos: pos}
-}
-
 // asNumber gives a field the type of a number, where it would otherwise be text.
 func asNumber(e *syntax.Expr) *syntax.Expr {
 	return operation(syntax.Add, e.Pos, e, &syntax.Expr{Op: syntax.Number, Text: "0"})

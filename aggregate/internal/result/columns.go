@@ -12,10 +12,11 @@ import (
 )
 
 // Columns implements [blocks.Plan].
-func (p *Plan) Columns() []blocks.Column {
-	columns := make([]blocks.Column, 0, len(p.Keys)+len(p.Stats))
-	for i, it := range slices.Concat(p.Keys, p.Stats) {
-		column, e := blocks.Column{Name: it.Name, Key: i < len(p.Keys), Expr: it.Expr.String()}, it.Expr
+func (p *Plan) Columns() []blocks.Column { return slices.Clone(p.columns) }
+
+func describe(keys, stats []Item) (columns []blocks.Column) {
+	for i, it := range slices.Concat(keys, stats) {
+		column, e := blocks.Column{Name: it.Name, Key: i < len(keys), Expr: it.Expr.String()}, it.Expr
 		for e.Op == syntax.Filter {
 			e = e.Args[0]
 		}

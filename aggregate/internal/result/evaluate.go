@@ -26,21 +26,11 @@ func (p *Plan) CompileColumns(slots []typed.Kind) (blocks.Step, error) {
 	return p.compile(slots, append(formulas, p.Outputs...), false)
 }
 
-// SumSlots implements [blocks.Plan].
-func (p *Plan) SumSlots() (places []int) {
-	for i, slot := range p.Slots {
-		if slot.SumOf != nil {
-			places = append(places, i)
-		}
-	}
-	return places
-}
-
 // CompileTerms implements [blocks.Plan].
-func (p *Plan) CompileTerms(slots []typed.Kind) (blocks.Step, error) {
+func (p *Plan) CompileTerms(places []int, slots []typed.Kind) (blocks.Step, error) {
 	var terms []Formula
-	for _, place := range p.SumSlots() {
-		term := p.Slots[place].SumOf
+	for _, place := range places {
+		term := p.Slots[place].Formula
 		terms = append(terms, Formula{asNumber(term.Expr), term.Source})
 	}
 	return p.compile(slots, terms, true)
@@ -50,16 +40,23 @@ func (p *Plan) CompileTerms(slots []typed.Kind) (blocks.Step, error) {
 type evaluator struct {
 	program
 
-	// The quotients in the terms of a sum keep more digits than a float64 does, so
-	// that a term over a sum of itself alone is one.
-	terms bool
+	// Quotients that other formulas will read keep more digits than a float64 does,
+	// so that three thirds add up to one.
+	unrounded bool
+	plan      *Plan
 
 	steps []func(slots *typed.Page) *typed.Column
 	page  typed.Page
 }
 
-func (p *Plan) compile(slots []typed.Kind, formulas []Formula, terms bool) (blocks.Step, error) {
-	e := &evaluator{program: p.newProgram(slots), terms: terms, page: typed.Page{Zone: p.Zone}}
+func (p *Plan) compile(slots []typed.Kind, formulas []Formula, unrounded bool) (blocks.Step, error) {
+	return p.afterComputed(slots, formulas, func(slots []typed.Kind) (blocks.Step, error) {
+		return p.evaluator(slots, formulas, unrounded)
+	})
+}
+
+func (p *Plan) evaluator(slots []typed.Kind, formulas []Formula, unrounded bool) (blocks.Step, error) {
+	e := &evaluator{program: p.newProgram(slots), unrounded: unrounded, plan: p, page: typed.Page{Zone: p.Zone}}
 	var kinds []typed.Kind
 	for _, f := range formulas {
 		kind, step := e.compile(f)
@@ -82,7 +79,7 @@ func (e *evaluator) evaluate(slots *typed.Page) (*typed.Page, error) {
 }
 
 func (e *evaluator) compile(f Formula) (typed.Kind, func(*typed.Page) *typed.Column) {
-	if slot := f.Slot(); slot >= 0 {
+	if slot := slotOf(f.Expr); slot >= 0 && !e.needsRounding(slot) {
 		return e.slots[slot], func(slots *typed.Page) *typed.Column { return &slots.Columns[slot] }
 	}
 	bound := e.bind(f.Expr)
@@ -93,7 +90,7 @@ func (e *evaluator) compile(f Formula) (typed.Kind, func(*typed.Page) *typed.Col
 		kind, fill = e.numbers(f.Expr)
 	case typed.Time:
 		seconds := e.Seconds(bound)
-		fill = func(out *typed.Column) { appendNumbers(out, seconds(), typed.Time) }
+		fill = func(out *typed.Column) { appendNumbers(out, seconds(), false) }
 	default:
 		texts := e.Texts(bound)
 		fill = func(out *typed.Column) {
@@ -111,20 +108,25 @@ func (e *evaluator) compile(f Formula) (typed.Kind, func(*typed.Page) *typed.Col
 	}
 }
 
+// needsRounding says whether a slot holds quotients that were left unrounded.
+func (e *evaluator) needsRounding(slot int) bool {
+	return e.slots[slot] == typed.Float && e.plan.origin(slot).Formula != nil
+}
+
 // numbers compiles a formula that gives numbers. They are exact until they are
 // rounded once to a float64, if there is a quotient.
 func (e *evaluator) numbers(formula *syntax.Expr) (typed.Kind, func(*typed.Column)) {
 	f := e.fraction(formula)
-	if e.terms && f.under != nil {
+	if e.unrounded && f.under != nil {
 		f = fraction{over: operation(syntax.Div, formula.Pos, f.over, f.under)}
 	}
 	over := e.Numbers(f.over)
 	if f.under == nil {
 		kind := typed.Number
-		if e.isInexact(formula) && !e.terms {
+		if e.isInexact(formula) {
 			kind = typed.Float
 		}
-		return kind, func(out *typed.Column) { appendNumbers(out, over(), kind) }
+		return kind, func(out *typed.Column) { appendNumbers(out, over(), kind == typed.Float && !e.unrounded) }
 	}
 	under := e.Numbers(f.under)
 	return typed.Float, func(out *typed.Column) {
@@ -139,14 +141,14 @@ func (e *evaluator) numbers(formula *syntax.Expr) (typed.Kind, func(*typed.Colum
 	}
 }
 
-func appendNumbers(out *typed.Column, n *column.Numbers, kind typed.Kind) {
+func appendNumbers(out *typed.Column, n *column.Numbers, rounded bool) {
 	for row, v := range n.Ints {
 		switch {
 		case v == column.Missing:
 			out.AppendMissing()
 		case v != column.Wide:
 			out.AppendScaled(v, n.Scale)
-		case kind == typed.Float:
+		case rounded:
 			out.AppendQuotient(n.At(row).Mul(two), two) // a quotient by one would be left as it is
 		default:
 			out.AppendNumber(n.At(row))
@@ -158,6 +160,12 @@ var two = decimal.New(2, 0)
 
 // CompileCondition implements [blocks.Plan].
 func (p *Plan) CompileCondition(c blocks.Condition, slots []typed.Kind) (blocks.Step, error) {
+	return p.afterComputed(slots, []Formula{*p.conditions[c]}, func(computed []typed.Kind) (blocks.Step, error) {
+		return p.filter(c, computed)
+	})
+}
+
+func (p *Plan) filter(c blocks.Condition, slots []typed.Kind) (blocks.Step, error) {
 	filter, kept := p.newProgram(slots), typed.Page{Zone: p.Zone}
 	filter.filters = true
 	holds := filter.Condition(filter.bind(p.conditions[c].Expr))

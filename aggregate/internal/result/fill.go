@@ -33,16 +33,42 @@ func (p *Plan) KeysToFill() (places []int, err error) {
 		return nil, errors.New("--fill needs a key that is a bucket or a bin, such as bucket(time,'5m') or bin(ms,50)")
 	}
 	for _, i := range places {
-		for j, other := range p.Keys {
-			if j != i && dependsOn(other.Expr, p.Keys[i].Expr) {
-				return nil, fmt.Errorf("--fill would make rows that cannot occur, as %s and %s are made from the same value; group by only one of them", p.Keys[i].Name, other.Name)
-			}
+		if other := p.dependentKey(i); other != nil {
+			return nil, fmt.Errorf("--fill would make rows that cannot occur, as %s and %s are made from the same value; group by only one of them", p.Keys[i].Name, other.Name)
 		}
 	}
 	return places, nil
 }
 
+// dependentKey returns a key that cannot have every value in every bucket or bin of another, or nil.
+func (p *Plan) dependentKey(key int) *Item {
+	for i, other := range p.Keys {
+		if i != key && dependsOn(other.Expr, p.Keys[key].Expr) {
+			return &other
+		}
+	}
+	return nil
+}
+
 // Edges implements [blocks.Plan].
-func (p *Plan) Edges(key int, present []decimal.Decimal) (iter.Seq[decimal.Decimal], error) {
-	return eval.Edges(p.Keys[key].Expr, p.Zone, present)
+func (p *Plan) Edges(key int, present []decimal.Decimal, most int) (iter.Seq[decimal.Decimal], error) {
+	e := p.Keys[key].Expr
+	edges, err := eval.Edges(e, p.Zone, present)
+	if err != nil {
+		return nil, err
+	}
+	first, last, count := present[0], present[len(present)-1], 0
+	for edge := range edges {
+		if count++; count > most {
+			return nil, nil
+		}
+		// Edges may have a thousand digits, so equal bins are counted from the width of the first.
+		if count == 2 && eval.IntervalsOf(e.Text) == eval.EqualBins {
+			if last.Sub(first).Cmp(edge.Sub(first).Mul(decimal.New(int64(most), 0))) >= 0 {
+				return nil, nil
+			}
+			break
+		}
+	}
+	return edges, nil
 }

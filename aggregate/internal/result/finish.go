@@ -63,12 +63,33 @@ func (f *finisher) EmptyGroup() *typed.Page { return f.plan.emptyGroup(f.read) }
 func (f *finisher) Columns() []blocks.Column {
 	columns := f.plan.Columns()
 	for i, output := range f.plan.Outputs {
-		if slot := output.Slot(); slot >= 0 && f.plan.Slots[slot].Stat.PlacesFrom >= 0 {
+		if slot := f.plan.shownAs(slotOf(output.Expr)); slot >= 0 && f.plan.Slots[slot].Stat.PlacesFrom >= 0 {
 			column := &columns[len(f.keys)+i]
 			column.Decimals, column.AsRead = f.decimals[slot], true
 		}
 	}
 	return columns
+}
+
+// origin returns the slot that an earlier one reads, and any other as it is.
+func (p *Plan) origin(slot int) Slot {
+	if p.Slots[slot].How == blocks.Earlier {
+		slot = p.Slots[slot].From
+	}
+	return p.Slots[slot]
+}
+
+// shownAs returns the slot of the statistic whose kind of number a slot has, or -1.
+func (p *Plan) shownAs(slot int) int {
+	switch {
+	case slot < 0 || p.Slots[slot].Stat != nil:
+		return slot
+	case p.Slots[slot].How == blocks.Earlier:
+		return p.shownAs(p.Slots[slot].From)
+	case p.Slots[slot].How == blocks.Running:
+		return p.shownAs(slotOf(p.Slots[slot].Formula.Expr))
+	}
+	return -1
 }
 
 func (f *finisher) noteDecimals(t *groups.Table) {
@@ -128,7 +149,7 @@ func (p *pager) Pages(all blocks.Table, visit func(*typed.Page) error) (err erro
 
 func (p *pager) Err() error { return p.run.Err }
 
-// fill fills the page with a run of a table's groups. The sums behind shares are left missing.
+// fill fills the page with a run of a table's groups. Slots that are no key or statistic are left missing.
 func (p *pager) fill(t *groups.Table, from, to uint32) *typed.Page {
 	p.page.Reset(p.kinds)
 	p.page.Rows, p.run.From, p.run.To, p.run.Tallies = int(to-from), from, to, t.Tallies
@@ -136,7 +157,10 @@ func (p *pager) fill(t *groups.Table, from, to uint32) *typed.Page {
 	for i, slot := range p.plan.Slots {
 		if slot.Stat != nil {
 			slot.Stat.Finish(&p.run, &p.page.Columns[i])
-		} else if slot.SumOf != nil {
+		} else if i >= len(p.plan.Keys) {
+			if slot.How == blocks.Earlier {
+				p.page.Columns[i].Reset(p.page.Columns[slot.From].Kind)
+			}
 			for range p.page.Rows {
 				p.page.Columns[i].AppendMissing()
 			}
@@ -155,7 +179,7 @@ func (p *Plan) emptyGroup(read []stat.Reading) *typed.Page {
 
 // check compiles the formulas, to find their mistakes before any input is read.
 func (p *Plan) check() error {
-	formulas := slices.DeleteFunc(slices.Clone(p.Outputs), func(f Formula) bool { return f.Slot() >= 0 })
+	formulas := slices.DeleteFunc(slices.Clone(p.Outputs), func(f Formula) bool { return slotOf(f.Expr) >= 0 })
 	if len(formulas) == 0 && cmp.Or(p.conditions[:]...) == nil {
 		return nil
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/rowfold/rowfold/aggregate/internal/stat"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/internal/blocks"
-	"github.com/rowfold/rowfold/internal/field"
 )
 
 // An Item is a column as it was asked for.
@@ -43,30 +42,23 @@ type Plan struct {
 
 	conditions [len(blocks.Conditions{})]*Formula // nil where one is not set
 
-	planner stat.Planner
+	planner        stat.Planner
+	columns        []blocks.Column
+	slotNamed      map[string]int
+	earlierBuckets map[string]bool // by the lags that lead to them
 }
 
-// A Slot is a column that formulas may read: a key, a statistic, or the sum behind a share.
+// A Slot is a column that formulas may read: a key, a statistic, one that is derived
+// from other groups, or one that is computed from its own group's other slots.
 type Slot struct {
-	Stat  *stat.Planned
-	SumOf *Formula // over all the groups, or over those with the same --per keys
+	Stat *stat.Planned
+	blocks.Derived
+	Formula *Formula // the term of a sum, or else what is computed
 
-	name string
+	dependencies
 }
 
-// A Formula is an expression whose fields are slots, by their positions from 1.
-type Formula struct {
-	*syntax.Expr
-	Source string
-}
-
-// Slot returns the slot that a formula is, or -1 if it computes something.
-func (f Formula) Slot() int {
-	if f.Op != syntax.Field {
-		return -1
-	}
-	return f.Field.Position - 1
-}
+func (s Slot) isComputed() bool { return s.Formula != nil && s.How == 0 }
 
 var _ blocks.Plan = (*Plan)(nil)
 
@@ -91,10 +83,14 @@ func New(r Request) (*Plan, error) {
 // plan also returns the unprinted statistics that added to the tallies.
 func plan(r Request) (p *Plan, added []string, err error) {
 	p = &Plan{Request: r, Slots: make([]Slot, len(r.Keys)), planner: stat.Planner{Names: r.Names, Zone: r.Zone}}
+	p.columns, p.slotNamed, p.earlierBuckets = describe(r.Keys, r.Stats), map[string]int{}, map[string]bool{}
 	for _, it := range r.Stats {
 		output, err := (&resolver{plan: p, source: it.Source}).column(it.Expr)
 		if err != nil {
 			return nil, nil, err
+		}
+		if slot := p.shownAs(slotOf(output)); slot >= 0 && p.Slots[slot].Stat.Counts { // running(count) is a count too
+			p.columns[len(p.Keys)+len(p.Outputs)].Func = p.Slots[slot].Stat.Name
 		}
 		p.Outputs = append(p.Outputs, Formula{output, it.Source})
 	}
@@ -152,7 +148,7 @@ type resolver struct {
 	plan        *Plan
 	source      string
 	seesColumns bool // names and keys stand for the result's columns
-	inShare     bool
+	nested      bool // it is within a call of share, previous or running
 
 	statistics int      // how many it has met
 	added      []string // those that added to the tallies
@@ -177,12 +173,13 @@ func (r *resolver) resolve(e *syntax.Expr) (*syntax.Expr, error) {
 		return named, nil
 	}
 	switch {
-	case e.Op == syntax.Filter && isShare(e.Args[0]) && len(e.Args[0].Args) == 1:
-		share, filter := *e.Args[0], *e
-		filter.Args, share.Args = []*syntax.Expr{share.Args[0], e.Args[1]}, []*syntax.Expr{&filter}
-		return r.share(&share)
-	case isShare(e):
-		return r.share(e)
+	case e.Op == syntax.Filter && derivation(e.Args[0]) != 0 && len(e.Args[0].Args) > 0: // the filter goes on the statistic within
+		call := *e.Args[0]
+		call.Args = slices.Clone(call.Args)
+		call.Args[0] = operation(syntax.Filter, e.Pos, call.Args[0], e.Args[1])
+		return r.derived(&call)
+	case derivation(e) != 0:
+		return r.derived(e)
 	case e.Op == syntax.Field && slices.Contains([]string{"true", "false"}, strings.ToLower(e.String())):
 		return e, nil
 	case e.Op == syntax.Field && r.seesColumns && !stat.Is(e):
@@ -209,43 +206,27 @@ func (r *resolver) resolve(e *syntax.Expr) (*syntax.Expr, error) {
 func (r *resolver) named(e *syntax.Expr) *syntax.Expr {
 	p := r.plan
 	// Among the statistics, a bare name can only be that of an earlier one.
-	mayName := r.seesColumns || !stat.Is(e) && (r.inShare || e.Op == syntax.Field)
+	mayName := r.seesColumns || !stat.Is(e) && (r.nested || e.Op == syntax.Field)
 	if !mayName || len(e.Args) == 0 && e.Op != syntax.Field {
 		return nil
 	}
-	i := findExpr(p.Columns()[:len(p.Keys)+len(p.Outputs)], e)
+	i := findExpr(p.columns[:len(p.Keys)+len(p.Outputs)], e)
 	switch {
-	case i < 0 || i < len(p.Keys) && (r.inShare || !r.seesColumns):
+	case i < 0 || i < len(p.Keys) && (r.nested || !r.seesColumns):
 		return nil
 	case i < len(p.Keys):
 		return slotExpr(i, e.Pos)
 	}
-	output := *p.Outputs[i-len(p.Keys)].Expr
-	if r.inShare && p.hasShare(&output) {
-		return nil
-	}
 	r.statistics++
-	output.Pos = e.Pos
-	return &output
-}
-
-func (p *Plan) hasShare(e *syntax.Expr) bool {
-	if e.Op == syntax.Field && e.Field.Position > 0 {
-		return p.Slots[e.Field.Position-1].SumOf != nil
-	}
-	return slices.ContainsFunc(e.Args, p.hasShare)
-}
-
-func slotExpr(slot, pos int) *syntax.Expr {
-	return &syntax.Expr{Op: syntax.Field, Field: field.Field{Position: slot + 1}, Pos: pos}
+	return p.reference(p.Outputs[i-len(p.Keys)], e.Pos)
 }
 
 // slot returns the place of the slot with this name, and adds it if it is new.
 func (p *Plan) slot(name string, slot Slot) int {
-	i := slices.IndexFunc(p.Slots, func(s Slot) bool { return s.name == name })
-	if i < 0 {
-		slot.name = name
+	i, known := p.slotNamed[name]
+	if !known {
 		i, p.Slots = len(p.Slots), append(p.Slots, slot)
+		p.slotNamed[name] = i
 	}
 	return i
 }
@@ -274,27 +255,4 @@ func canonical(e *syntax.Expr) string {
 		return stat.Count + "()"
 	}
 	return e.String()
-}
-
-func isShare(e *syntax.Expr) bool {
-	s, _ := stat.Find(e.Text)
-	return e.Op == syntax.Call && s.AcrossGroups
-}
-
-// share gives its argument over a slot for that argument's sum.
-func (r *resolver) share(e *syntax.Expr) (*syntax.Expr, error) {
-	r.statistics++
-	switch {
-	case len(e.Args) != 1:
-		return nil, r.fail(e, "%[1]s takes one statistic, as in %[1]s(count)", e.Text)
-	case r.inShare:
-		return nil, r.fail(e, "there is no share of a share")
-	}
-	r.inShare = true
-	part, err := r.resolve(e.Args[0])
-	if r.inShare = false; err != nil {
-		return nil, err
-	}
-	whole := r.plan.slot("sum of "+part.String(), Slot{SumOf: &Formula{part, r.source}})
-	return &syntax.Expr{Op: syntax.Div, Args: []*syntax.Expr{part, slotExpr(whole, e.Pos)}, Pos: e.Pos}, nil
 }

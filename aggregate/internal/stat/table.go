@@ -9,6 +9,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/rowfold/rowfold/internal/blocks"
 )
 
 // A Statistic is a row of the table.
@@ -23,6 +25,9 @@ type Statistic struct {
 
 	Traits
 	plan func(*call) Finisher
+
+	// Derivation is set in place of plan if it has no tally, but is worked out from finished groups.
+	Derivation blocks.Derivation
 }
 
 // Traits tell what a statistic can do. No other package tests a statistic's name.
@@ -33,7 +38,6 @@ type Traits struct {
 	Mean         bool // it is the mean within that range
 	Greatest     bool // it is the high end
 	Interpolates bool // it may have more decimals than any number that was read
-	AcrossGroups bool // it has no tally, but is a group's part of a sum over the finished groups
 	keepsPlaces  bool // it is shown with as many decimals as its argument was written with
 }
 
@@ -74,8 +78,16 @@ var statistics = []Statistic{
 		summary: "How many different values there are, exactly.",
 	},
 	{
-		name: "share", leastArgs: 1, mostArgs: 1, example: "count", Traits: Traits{Adds: true, AcrossGroups: true},
+		name: "share", leastArgs: 1, mostArgs: 1, example: "count", Traits: Traits{Adds: true}, Derivation: blocks.Sum,
 		summary: "A statistic's part of its sum over all the groups.",
+	},
+	{
+		name: "previous", leastArgs: 1, mostArgs: 2, example: "count, '7d'", Derivation: blocks.Earlier,
+		summary: "A statistic so long before. Without a length, one bucket before.",
+	},
+	{
+		name: "running", leastArgs: 1, mostArgs: 1, example: "count", Derivation: blocks.Running,
+		summary: "A statistic's sum over the buckets so far.",
 	},
 	{
 		name: "p0 to p100", matches: isPercentile, leastArgs: 1, mostArgs: 1, example: "x", plan: percentile, Traits: Traits{Interpolates: true},

@@ -95,10 +95,11 @@ func greatest(c *call) Finisher {
 func extreme(c *call, choose func(*tally.Total) decimal.Decimal) Finisher {
 	i, state := need[totals](c, c.args[0])
 	state.extremes, c.totals = true, i
+	isTime := eval.TypeOf(c.args[0]) == eval.Time // even if there are no rows to show it
 	return func(g *Groups, out *typed.Column) {
 		t := g.Tallies[i].(*tally.Totals)
 		out.Reset(typed.Number)
-		if g.Read[i] == ReadTimes {
+		if g.Read[i] == ReadTimes || isTime {
 			out.Reset(typed.Time)
 		}
 		var total tally.Total

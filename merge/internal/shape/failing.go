@@ -24,7 +24,7 @@ func (s *shaper) failing(in stream) (f Failing, err error) {
 		return f, err
 	}
 	var count atomic.Int64
-	keys := stream{in.kinds[:s.keyCount], in.cores, func(visit visitor) error {
+	keys := stream{met.kinds[:s.keyCount], in.cores, func(visit visitor) error {
 		count.Store(0) // a sort may read its stream more than once
 		return met.each(func(core int, page *typed.Page) error {
 			count.Add(int64(page.Rows))

@@ -41,7 +41,8 @@ func (s *shaper) fill(in stream, key int) (stream, error) {
 					w.copyRow(out)
 				}
 				if !present {
-					s.addEmpty(out, &first, key, edge)
+					out.Columns[key].AppendNumber(edge)
+					s.addEmpty(out, &first)
 				}
 			}
 			for ; w.inSeries(); w.advance() {
@@ -52,18 +53,14 @@ func (s *shaper) fill(in stream, key int) (stream, error) {
 	}}, nil
 }
 
-func (s *shaper) addEmpty(out *output, series *typed.Page, key int, edge decimal.Decimal) {
-	for i := range out.Columns {
-		switch c := &out.Columns[i]; {
-		case i == key:
-			c.AppendNumber(edge)
-		case i < s.keyCount:
+// addEmpty adds a group of no rows to a series. The caller has appended the key that sets it apart.
+func (s *shaper) addEmpty(out *output, series *typed.Page) {
+	for i := range s.keyCount {
+		if c := &out.Columns[i]; c.Len() == out.Rows {
 			c.AppendCell(&series.Columns[i], 0)
-		default:
-			c.AppendCell(&s.empty.Columns[i], 0)
 		}
 	}
-	out.endRow()
+	out.endRowFrom(s.empty, 0)
 }
 
 // edges returns the start of every bucket or bin, or an error if they are too many.
@@ -91,25 +88,19 @@ func (s *shaper) edges(sorted *Sorted, others []int, key int) (iter.Seq[decimal.
 		return slices.Values(present), w.err
 	}
 
-	edges, err := s.plan.Edges(key, present)
-	if err != nil {
-		return nil, err
+	edges, err := s.plan.Edges(key, present, maxFilled/series)
+	if err != nil || edges != nil {
+		return edges, err
 	}
 	what, stray := "bins", "values"
 	if sorted.kinds[key] == typed.Time {
 		what, stray = "buckets", "times"
 	}
-	rows := 0
-	for range edges {
-		if rows += series; rows > maxFilled {
-			span := typed.Column{Kind: sorted.kinds[key]}
-			span.AppendNumber(present[0])
-			span.AppendNumber(present[len(present)-1])
-			return nil, fmt.Errorf("filling in the %[1]s from %[2]s to %[3]s would make over the limit of %[4]d rows; widen the %[1]s, or filter out stray %[5]s",
-				what, span.Format(nil, 0, s.plan.Location()), span.Format(nil, 1, s.plan.Location()), maxFilled, stray)
-		}
-	}
-	return edges, nil
+	span := typed.Column{Kind: sorted.kinds[key]}
+	span.AppendNumber(present[0])
+	span.AppendNumber(present[len(present)-1])
+	return nil, fmt.Errorf("filling in the %[1]s from %[2]s to %[3]s would make over the limit of %[4]d rows; widen the %[1]s, or filter out stray %[5]s",
+		what, span.Format(nil, 0, s.plan.Location()), span.Format(nil, 1, s.plan.Location()), maxFilled, stray)
 }
 
 func without(columns []int, column int) []int {

@@ -50,7 +50,7 @@ func (o Options) Check(plan blocks.Plan) error {
 }
 
 func newShaper(plan blocks.Plan, o Options) (*shaper, error) {
-	s := &shaper{Options: o, pivotKey: -1}
+	s := &shaper{Options: o, pivotKey: -1, bucketKey: -1}
 	if err := s.resolve(plan); err != nil {
 		return nil, fault.Query(err)
 	}
@@ -76,7 +76,10 @@ func (s *shaper) resolve(plan blocks.Plan) (err error) {
 	if err != nil {
 		return err
 	}
-	shares := s.plan.SumSlots()
+	shares := s.derivedBy(blocks.Sum)
+	if len(s.derivedBy(blocks.Running))+len(s.derivedBy(blocks.Earlier)) > 0 {
+		s.bucketKey, _, _ = s.plan.TimeBucket() // the plan has checked it
+	}
 	switch {
 	case s.Top < 0:
 		return errors.New("the number of rows to keep is below zero")

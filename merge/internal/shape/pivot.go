@@ -28,22 +28,7 @@ type pivot struct {
 
 // pivot returns the pivoted rows, and sets s.pivoted.
 func (s *shaper) pivot(in stream) (stream, error) {
-	keys, columns := s.keyCount, s.plan.Columns()
-	p := &pivot{key: s.pivotKey, others: without(s.keys(), s.pivotKey), stats: len(columns) - keys, places: map[string]int{}}
-	p.values.Reset(in.kinds[p.key : p.key+1])
-	noting := in
-	noting.each = func(visit visitor) error {
-		return in.each(func(core int, page *typed.Page) error {
-			if !p.note(page) {
-				return fmt.Errorf("--pivot %s would make over the limit of %d columns; pivot a key with fewer values, or narrow them with --where or --having", columns[p.key].Name, maxPivoted)
-			}
-			return visit(core, page)
-		})
-	}
-	sorted, err := s.sort(noting, plainOrder(p.others))
-	if err == nil {
-		err = s.orderValues(p)
-	}
+	p, sorted, err := s.findValues(in)
 	// Under --having, a cell with no group may have had one that was dropped, and zero would be wrong.
 	if err == nil && s.Having == "" {
 		p.absent, err = s.emptyRow()
@@ -53,6 +38,54 @@ func (s *shaper) pivot(in stream) (stream, error) {
 	}
 	s.pivoted = p
 	return s.spread(p, sorted), nil
+}
+
+// findValues finds those of the pivoted key, and sorts the rows by the other keys.
+func (s *shaper) findValues(in stream) (*pivot, *Sorted, error) {
+	keys, columns := s.keyCount, s.plan.Columns()
+	p := &pivot{key: s.pivotKey, others: without(s.keys(), s.pivotKey), stats: len(columns) - keys, places: map[string]int{}}
+	p.values.Reset(in.kinds[p.key : p.key+1])
+	sorted, err := s.sort(in.watched(func(_ int, page *typed.Page) error {
+		if !p.note(page) {
+			return fmt.Errorf("--pivot %s would make over the limit of %d columns; pivot a key with fewer values, or narrow them with --where or --having", columns[p.key].Name, maxPivoted)
+		}
+		return nil
+	}), plainOrder(p.others))
+	if err == nil {
+		err = s.orderValues(p)
+	}
+	return p, sorted, err
+}
+
+// needsEveryCell says whether the cells of a pivot that have no rows differ from each other,
+// as a running sum makes them, so that each needs a group of its own.
+func (s *shaper) needsEveryCell() bool { return s.pivotKey >= 0 && s.bucketKey >= 0 && s.Having == "" }
+
+// withEveryCell adds a group of no rows for each cell of a pivot that has none. The groups are sorted by the keys that stay.
+func (s *shaper) withEveryCell(p *pivot, sorted *Sorted) stream {
+	return stream{sorted.kinds, 1, func(visit visitor) error {
+		out, w, by := s.newOutput(sorted.kinds, visit), sorted.walk(p.others), order{{column: p.key}}
+		var first typed.Page
+		var key []byte
+		for present := make([]bool, p.values.Rows); w.nextSeries() && out.err == nil; clear(present) {
+			first.Reset(sorted.kinds)
+			first.AppendRow(&w.page, w.row)
+			for ; w.inSeries(); w.advance() {
+				key = by.appendKey(key[:0], &w.page, w.row)
+				if place, shown := p.places[string(key)]; shown {
+					present[place] = true
+				}
+				w.copyRow(out)
+			}
+			for place := range present {
+				if !present[place] {
+					out.Columns[p.key].AppendCell(&p.values.Columns[0], place)
+					s.addEmpty(out, &first)
+				}
+			}
+		}
+		return cmp.Or(w.err, out.flush())
+	}}
 }
 
 // note adds a page's values, and says whether they are within the limit.
@@ -87,10 +120,9 @@ func (s *shaper) orderValues(p *pivot) error {
 	return w.err
 }
 
-// emptyRow returns the columns of a group that has no rows, which is no share of any sum.
+// emptyRow returns the columns of a group that has no rows.
 func (s *shaper) emptyRow() (*typed.Page, error) {
-	places := s.plan.SumSlots()
-	computed, err := withSums(streamOf(s.empty), places, slices.Repeat(sums{one}, len(places))).compiled(s.plan.CompileColumns)
+	computed, err := s.emptySlots().compiled(s.plan.CompileColumns)
 	if err != nil {
 		return nil, err
 	}

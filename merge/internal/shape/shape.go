@@ -26,6 +26,7 @@ type shaper struct {
 	keyCount    int
 	per, filled []int // keys
 	pivotKey    int   // or -1
+	bucketKey   int   // or -1 if the query has no previous or running
 
 	budget   partition.Budget
 	finisher blocks.Finisher
@@ -79,13 +80,14 @@ func (s *shaper) rows(snapshot *partition.Snapshot) (*Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := s.finished(counted, s.keyCount == 0, false)
+	groups := s.finished(counted, s.keyCount == 0, false)
 	for _, key := range s.filled {
-		if rows, err = s.fill(rows, key); err != nil {
+		if groups, err = s.fill(groups, key); err != nil {
 			return nil, err
 		}
 	}
-	if rows, err = s.share(rows, s.per); err != nil {
+	rows, err := s.derive(groups, s.per)
+	if err != nil {
 		return nil, err
 	}
 	if s.Having != "" {
@@ -96,6 +98,15 @@ func (s *shaper) rows(snapshot *partition.Snapshot) (*Rows, error) {
 	var failing Failing
 	if s.FailIf != "" {
 		if failing, err = s.failing(rows); err != nil {
+			return nil, err
+		}
+	}
+	if s.needsEveryCell() {
+		p, sorted, err := s.findValues(groups)
+		if err != nil {
+			return nil, err
+		}
+		if rows, err = s.derive(s.withEveryCell(p, sorted), s.per); err != nil {
 			return nil, err
 		}
 	}
@@ -174,7 +185,15 @@ func (s *shaper) total(snapshot *partition.Snapshot) (*typed.Page, error) {
 	if slices.Contains(s.per, s.pivotKey) {
 		per = []int{s.pivotKey}
 	}
-	rows, err := s.share(s.finished(counted, true, pooled), per)
+	groups := s.finished(counted, true, pooled)
+	if s.needsEveryCell() {
+		sorted, err := s.sort(groups, nil)
+		if err != nil {
+			return nil, err
+		}
+		groups = s.withEveryCell(s.pivoted, sorted)
+	}
+	rows, err := s.derive(groups, per)
 	if err == nil {
 		rows, err = rows.compiled(s.plan.CompileColumns)
 	}

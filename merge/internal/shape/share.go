@@ -2,10 +2,8 @@ package shape
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
-	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/typed"
 )
 
@@ -21,21 +19,11 @@ func (s sums) add(page *typed.Page, places []int, row int) {
 }
 
 // share fills in the sums behind shares, each over the groups that have the same per keys.
-func (s *shaper) share(in stream, per []int) (stream, error) {
-	places := s.plan.SumSlots()
+func (s *shaper) share(in stream, places, per []int) (stream, error) {
 	if len(places) == 0 {
 		return in, nil
 	}
-	// At first, each of those slots holds the group's own term of the sum.
-	terms, err := in.compiled(func(slots []typed.Kind) (blocks.Step, error) {
-		computing, err := s.plan.CompileTerms(slots)
-		var out typed.Page
-		return blocks.Step{Kinds: slots, Apply: func(page *typed.Page) (*typed.Page, error) {
-			computed, err := computing.Apply(page)
-			out = withColumns(out, page, places, computed.Columns)
-			return &out, err
-		}}, err
-	})
+	terms, err := s.withTerms(in, places)
 	if err != nil {
 		return in, err
 	}
@@ -52,14 +40,10 @@ func (s *shaper) share(in stream, per []int) (stream, error) {
 				total.add(&ahead.page, places, ahead.row)
 			}
 			for ; behind.inSeries(); behind.advance() {
-				for i := range out.Columns {
-					if j := slices.Index(places, i); j >= 0 {
-						out.Columns[i].AppendNumber(total[j])
-					} else {
-						out.Columns[i].AppendCell(behind.column(i), behind.row)
-					}
+				for i, place := range places {
+					out.Columns[place].AppendNumber(total[i])
 				}
-				out.endRow()
+				behind.copyRow(out)
 			}
 		}
 		return cmp.Or(ahead.err, behind.err, out.flush())
@@ -102,13 +86,4 @@ func withSums(in stream, places []int, all sums) stream {
 			return &out, nil
 		}
 	})
-}
-
-// withColumns returns a view of a page that has other columns in some places. It reuses an earlier view.
-func withColumns(view typed.Page, page *typed.Page, places []int, columns []typed.Column) typed.Page {
-	view = typed.Page{Columns: append(view.Columns[:0], page.Columns...), Rows: page.Rows, Zone: page.Zone}
-	for i, place := range places {
-		view.Columns[place] = columns[i]
-	}
-	return view
 }

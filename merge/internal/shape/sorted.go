@@ -2,6 +2,7 @@ package shape
 
 import (
 	"bytes"
+	"cmp"
 	"time"
 
 	"github.com/rowfold/rowfold/internal/typed"
@@ -87,10 +88,25 @@ func (w *walk) inSeries() bool { return !w.ended() && bytes.Equal(w.key, w.serie
 // column returns a column of the page that the walk's row is in.
 func (w *walk) column(i int) *typed.Column { return &w.page.Columns[i] }
 
-// copyRow appends the walk's row to an output with the same columns.
-func (w *walk) copyRow(out *output) {
-	for i := range out.Columns {
-		out.Columns[i].AppendCell(w.column(i), w.row)
+// copyRow ends an output's row with the walk's cells, in the columns that have none yet.
+func (w *walk) copyRow(out *output) { out.endRowFrom(&w.page, w.row) }
+
+// A rowReader reads sorted rows by number. It is quick if each is near the last.
+type rowReader struct {
+	sorted *Sorted
+	page   typed.Page
+	first  int // the number of the page's first row
+	err    error
+}
+
+// at returns the page that holds a row and its place there, or no page after an error.
+func (r *rowReader) at(index int) (*typed.Page, int) {
+	const behind, rows = 8, 256
+	for from := max(index-behind, 0); index < r.first || index >= r.first+r.page.Rows; from = index {
+		if r.first, r.err = from, cmp.Or(r.err, r.sorted.Read(&r.page, from, from+rows)); r.err != nil {
+			r.page.Rows = 0
+			return nil, 0
+		}
 	}
-	out.endRow()
+	return &r.page, index - r.first
 }

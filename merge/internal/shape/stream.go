@@ -49,6 +49,18 @@ func (s stream) through(kinds []typed.Kind, newStep func() step) stream {
 	}}
 }
 
+// watched returns s, with each page shown to watch first.
+func (s stream) watched(watch visitor) stream {
+	return stream{s.kinds, s.cores, func(visit visitor) error {
+		return s.each(func(core int, page *typed.Page) error {
+			if err := watch(core, page); err != nil {
+				return err
+			}
+			return visit(core, page)
+		})
+	}}
+}
+
 // compiled is through for a step of the plan. A formula that does not suit the stream's kinds is the query's fault.
 func (s stream) compiled(compile func([]typed.Kind) (blocks.Step, error)) (stream, error) {
 	tried, err := compile(s.kinds)
@@ -137,6 +149,16 @@ func (o *output) endRow() {
 	if o.Rows == pageRows || o.TextSize() >= pageText {
 		o.flush()
 	}
+}
+
+// endRowFrom takes the cells that the row still lacks from a row of another page.
+func (o *output) endRowFrom(page *typed.Page, row int) {
+	for i := range o.Columns {
+		if c := &o.Columns[i]; c.Len() == o.Rows {
+			c.AppendCell(&page.Columns[i], row)
+		}
+	}
+	o.endRow()
 }
 
 // flush passes on what has been gathered, and returns the first error.
