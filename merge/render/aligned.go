@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/merge/internal/chart"
 	"github.com/rowfold/rowfold/merge/internal/places"
 )
 
@@ -46,7 +47,7 @@ func styled(text, style string, o Options) string {
 }
 
 func alignedLayout(t Table, o Options) layout {
-	a := &alignedTable{table: t, options: o, rules: readableRules(t, o)}
+	a := &alignedTable{table: t, options: o, rules: chart.Rules(t, o.Precision)}
 	a.measure()
 	a.fit()
 	return layout{head: a.addHead, row: a.addRow}
@@ -89,10 +90,7 @@ func (a *alignedTable) addRow(b *buffer, r row) {
 }
 
 // isTotal says whether a row is the one of totals, whose bar would dwarf the others.
-func (a *alignedTable) isTotal(r row) bool {
-	t, ok := a.table.(interface{ HasTotal() bool })
-	return ok && t.HasTotal() && r.number == a.table.Len()-1
-}
+func (a *alignedTable) isTotal(r row) bool { return r.number == chart.Groups(a.table) }
 
 // cell returns a value as the table shows it. The result lasts until the next use of scratch.
 func (b *buffer) cell(v aggregate.Value, rule places.Rule) []byte {

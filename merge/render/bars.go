@@ -15,12 +15,8 @@ type bars struct {
 	cells   float64 // the length of that value's bar
 }
 
-// fit scales values from low to high, which include zero, to the room left on a line.
-func (b *bars) fit(start, lineWidth int, low, high float64) {
-	width := maxBarWidth
-	if lineWidth > 0 {
-		width = min(max(lineWidth-start, minBarWidth), maxBarWidth)
-	}
+// fit scales values from low to high, which include zero, to so many columns from start.
+func (b *bars) fit(start, width int, low, high float64) {
 	b.zero, b.largest = start, min(max(-low, high), math.MaxFloat64)
 	if b.largest == 0 {
 		return
@@ -48,24 +44,27 @@ var (
 	leftEnds  = [8]string{"", "▕", "▕", "▐", "▐", "▐", "▐", "█"}
 )
 
-func (b *bars) draw(l *line, value float64) {
+// of appends a value's bar to dst, and says where it starts and how wide it is.
+func (b *bars) of(dst []byte, value float64) (bar []byte, start, width int, style string) {
 	if value == 0 || math.IsNaN(value) {
-		return
+		return dst, 0, 0, ""
 	}
 	eighths := b.eighths(value)
-	width := (eighths + 7) / 8
-	bar := l.scratch[:0]
+	width = (eighths + 7) / 8
 	if value < 0 {
-		bar = append(bar, leftEnds[eighths%8]...)
+		dst = append(dst, leftEnds[eighths%8]...)
 	}
 	for range eighths / 8 {
-		bar = append(bar, "█"...)
+		dst = append(dst, "█"...)
 	}
 	if value < 0 {
-		l.place(b.zero-width, bar, width, red)
-	} else {
-		bar = append(bar, rightEnds[eighths%8]...)
-		l.place(b.zero, bar, width, cyan)
+		return dst, b.zero - width, width, red
 	}
+	return append(dst, rightEnds[eighths%8]...), b.zero, width, cyan
+}
+
+func (b *bars) draw(l *line, value float64) {
+	bar, start, width, style := b.of(l.scratch[:0], value)
+	l.place(start, bar, width, style)
 	l.scratch = bar
 }

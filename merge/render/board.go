@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -38,6 +39,10 @@ func (o Options) Check(names ...string) error {
 	switch {
 	case err != nil:
 		return err
+	case format.name == Parquet && o.Continues:
+		return errors.New("a Parquet file holds one result, and no more can follow it")
+	case format.name == Parquet && o.Precision != nil && *o.Precision > decimalDigits:
+		return errTooPrecise
 	case o.Only != "" && !slices.Contains(names, o.Only):
 		if len(names) == 0 || names[0] == "" {
 			return fmt.Errorf("--only %s: there is one query, and it has no name", o.Only)
@@ -69,9 +74,12 @@ func WriteBoard(w io.Writer, b Board, o Options) (Notes, error) {
 
 	format, _ := findFormat(o.Format)
 	out := &output{w: w}
-	if alone := o.Only != "" || slices.Equal(names, []string{""}); format.several == nil || alone && format.one != nil {
+	switch alone := o.Only != "" || slices.Equal(names, []string{""}); {
+	case o.Compact && o.Only == "" && format.name == Aligned:
+		compactBoard(out, b, o)
+	case format.several == nil || alone && format.one != nil:
 		out.section(format.one, b.Sections[0], o)
-	} else {
+	default:
 		format.several(out, b, o)
 	}
 	if o.Continues {

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/content"
 )
 
 func csvLayout(t Table, o Options) layout { return delimitedLayout(t, o, ',') }
@@ -88,7 +89,7 @@ func isOrdinary(text string) bool {
 			return false
 		}
 	}
-	return text != "" && text[0] != '=' && text[0] != '@' && text[0] != '+' && text[0] != '-'
+	return text != "" && text[0] != '=' && text[0] != '@' && text[0] != '+' && text[0] != '-' && text[0] != '\''
 }
 
 // needsQuotes says whether a reader would split bare text, trim it, or take it for missing.
@@ -109,6 +110,9 @@ func (b *buffer) isFormula(text string) bool {
 	switch first, _ := utf8.DecodeRuneInString(strings.TrimLeft(text, " ")); first {
 	case '=', '@', '\t', '\r', '\n', '＝', '＠', '＋', '－':
 		return true
+	case '\'': // A reader would take this for the guard, and drop it.
+		b.scratch = append(b.scratch[:0], text...)
+		return content.IsGuarded(b.scratch)
 	case '+', '-':
 		return text != "-" && !b.isNumber(text, '.') && !b.isNumber(text, ',')
 	}

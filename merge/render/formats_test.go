@@ -67,7 +67,7 @@ func TestDelimitedReadsBack(t *testing.T) {
 func TestFormulaGuard(t *testing.T) {
 	for text, want := range map[string]string{
 		"=A1": "'=A1", "@SUM(1)": "'@SUM(1)", "-1+2": "'-1+2", "+x": "'+x", "--5": "'--5", "＝1": "'＝1",
-		"  =1": `"'  =1"`, "\tx": "\"'\tx\"", "-Inf": "'-Inf",
+		"  =1": `"'  =1"`, "\tx": "\"'\tx\"", "-Inf": "'-Inf", "'=A1": "''=A1", "'tis": "'tis",
 		"-": "-", "-5": "-5", "+.5e-3": "+.5e-3", "-1,5": `"-1,5"`, "a=1": "a=1", "": `""`,
 	} {
 		table := tt.Table{Header: []aggregate.Column{{Name: text}}, Rows: []tt.Row{{tt.Text(text)}}}

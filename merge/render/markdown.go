@@ -2,6 +2,8 @@ package render
 
 import (
 	"strings"
+
+	"github.com/rowfold/rowfold/merge/internal/chart"
 )
 
 func markdownBoard(out *output, b Board, o Options) {
@@ -12,7 +14,7 @@ func markdownBoard(out *output, b Board, o Options) {
 }
 
 func markdownLayout(t Table, o Options) layout {
-	rules := readableRules(t, o)
+	rules := chart.Rules(t, o.Precision)
 	return layout{
 		head: func(b *buffer) {
 			for _, column := range t.Columns() {

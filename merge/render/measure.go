@@ -126,7 +126,11 @@ func (a *alignedTable) fit() {
 	}
 	if a.bars != nil {
 		e := a.columns[a.bars.column]
-		a.bars.fit(start, a.options.Width, e.low, e.high)
+		width := maxBarWidth
+		if a.options.Width > 0 {
+			width = min(max(a.options.Width-start, minBarWidth), maxBarWidth)
+		}
+		a.bars.fit(start, width, e.low, e.high)
 	}
 }
 

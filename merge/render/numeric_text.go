@@ -13,19 +13,3 @@ func standsForNumber(c *typed.Column, row int) bool {
 	meaning, _ := c.Meaning(row)
 	return meaning == typed.MarkedNumber || meaning == typed.PlainNumber && json.Valid(c.Text(row))
 }
-
-// asNumbers fills numbers from a column of text, and says whether every cell stands for one.
-func asNumbers(numbers, c *typed.Column) bool {
-	numbers.Reset(typed.Number)
-	for row := range c.Len() {
-		switch _, value := c.Meaning(row); {
-		case c.IsMissing(row):
-			numbers.AppendMissing()
-		case standsForNumber(c, row):
-			numbers.AppendNumber(value)
-		default:
-			return false
-		}
-	}
-	return true
-}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"io"
 
@@ -64,7 +65,9 @@ func (f *parquetFile) addPage(page *typed.Page) error {
 				to.missing++
 			} else {
 				to.present[f.rows/8] |= 1 << (f.rows % 8)
-				to.add(&to.values, from, row, page.Zone)
+				if !to.add(&to.values, page, row, i) {
+					return fmt.Errorf("%.60s in column %q does not fit Parquet's %s: -o csv keeps every digit", from.Format(nil, row, page.Zone), to.name, to.kind)
+				}
 			}
 			size += len(to.present) + len(to.values.out)
 		}

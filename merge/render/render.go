@@ -11,6 +11,7 @@ import (
 	"io"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/merge/internal/chart"
 	"github.com/rowfold/rowfold/merge/internal/places"
 )
 
@@ -34,6 +35,8 @@ const (
 	Markdown  Format = "markdown" // a GitHub table
 	Challenge Format = "1brc"     // as the One Billion Row Challenge's reference program
 	Parquet   Format = "parquet"  // typed columns, and the one format that is not text
+
+	Prometheus Format = "prometheus" // the text exposition format: a gauge for each statistic, with the keys as labels
 )
 
 // A writer writes a table in one format.
@@ -57,6 +60,7 @@ var formats = []formatRow{
 	{Markdown, asText(markdownLayout), markdownBoard},
 	{Challenge, asText(challengeLayout), nil},
 	{Parquet, writeParquet, nil},
+	{Prometheus, nil, prometheusBoard},
 }
 
 func findFormat(name Format) (formatRow, error) {
@@ -96,9 +100,10 @@ type Options struct {
 	Continues bool   // another result will follow, as under --follow, so an empty line ends this one
 
 	// These are for Aligned only.
-	Color bool
-	Bars  bool // draw a bar for the first statistic
-	Width int  // the terminal's columns, or 0 for no limit
+	Compact bool // a summary of a board: figures, small charts over time and lists with bars, cut to the width
+	Color   bool
+	Bars    bool // draw a bar for the first statistic
+	Width   int  // the terminal's columns, or 0 for no limit
 }
 
 // Notes are what a caller may want to tell the user about the output.
@@ -120,22 +125,8 @@ func checkPrecision(p *int) error {
 
 // machineRules returns how to print each column at full precision, or at the one asked for.
 func machineRules(t Table, o Options) []places.Rule {
-	rules := make([]places.Rule, len(t.Columns()))
-	if o.Precision != nil {
-		for i, column := range t.Columns() {
-			rules[i] = places.Fixed(column, *o.Precision)
-		}
-	}
-	return rules
-}
-
-// readableRules returns how to print each column for people.
-func readableRules(t Table, o Options) []places.Rule {
-	rules := machineRules(t, o)
 	if o.Precision == nil {
-		for i, column := range t.Columns() {
-			rules[i] = places.Readable(column, t.Len(), func(row int) aggregate.Value { return t.Cell(row, i) })
-		}
+		return make([]places.Rule, len(t.Columns()))
 	}
-	return rules
+	return chart.Rules(t, o.Precision)
 }

@@ -47,17 +47,19 @@ func TestGolden(t *testing.T) {
 		cases[string(format)] = Options{Format: format}
 	}
 	for name, o := range cases {
-		t.Run(name, func(t *testing.T) {
-			got, path := written(t, table, o), "testdata/"+name+".golden"
-			if *update {
-				if err := os.WriteFile(path, []byte(got), 0o666); err != nil {
-					t.Fatal(err)
-				}
-			}
-			if want, err := os.ReadFile(path); err != nil || got != string(want) {
-				t.Errorf("got\n%s\nwant\n%s\n%v", got, want, err)
-			}
-		})
+		t.Run(name, func(t *testing.T) { checkGolden(t, name, written(t, table, o)) })
+	}
+}
+
+func checkGolden(t *testing.T, name, got string) {
+	path := "testdata/" + name + ".golden"
+	if *update {
+		if err := os.WriteFile(path, []byte(got), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if want, err := os.ReadFile(path); err != nil || got != string(want) {
+		t.Errorf("got\n%s\nwant\n%s\n%v", got, want, err)
 	}
 }
 
@@ -121,11 +123,11 @@ func counting(rows int) tt.Table {
 
 func TestNotesBytesThatAreNotUTF8(t *testing.T) {
 	inCell, inHeader := counting(2*mostChunkRows), counting(1)
-	inCell.Rows[mostChunkRows+1][0], inHeader.Header[0].Name = tt.Text("\xfc"), "\xfc"
+	inCell.Rows[mostChunkRows+1][0], inHeader.Header[0].Name = tt.Text("\xfc"), "f\xfcr"
 	for _, format := range Formats() {
 		for i, table := range []Table{counting(1), inCell, inHeader} {
 			notes, err := Write(io.Discard, table, Options{Format: format})
-			if want := i == 1 || i == 2 && format != Challenge; err != nil || notes.NotUTF8 != want {
+			if want := i == 1 || i == 2 && format != Challenge && format != Prometheus; err != nil || notes.NotUTF8 != want {
 				t.Errorf("%s, table %d: got %+v, %v", format, i, notes, err)
 			}
 		}
@@ -169,7 +171,7 @@ func TestStopsAtTheFirstWriteError(t *testing.T) {
 func TestCellsDoNotAllocate(t *testing.T) {
 	table := counting(mostChunkRows)
 	for _, format := range textFormats() {
-		if n := testing.AllocsPerRun(1, func() { written(t, table, Options{Format: format, Bars: true}) }); n > 100 {
+		if n := testing.AllocsPerRun(1, func() { written(t, table, Options{Format: format, Bars: true}) }); n > mostChunkRows/16 {
 			t.Errorf("%s: %v allocations for %d rows", format, n, table.Len())
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/rowfold/rowfold/merge/internal/chart"
 )
 
 // Charts place things in percentages, so they stretch to any screen while
@@ -124,15 +126,10 @@ func durationTicks(total time.Duration) []tick {
 	return ticks
 }
 
-// seconds returns a time as a number. A Duration could not span three centuries.
-func seconds(t, since time.Time) float64 {
-	return float64(t.Unix()-since.Unix()) + float64(t.Nanosecond()-since.Nanosecond())/1e9
-}
-
 // timeTicks returns round times on the calendar and clock of first's zone.
 func timeTicks(first, last time.Time) []tick {
 	const minute, hour, day, month = 60, 3600, 86400, 31 * 86400
-	span := seconds(last, first)
+	span := chart.Seconds(last, first)
 	stepOf := func(unit int, steps ...int) int {
 		for _, step := range steps {
 			if span < float64(step)*float64(unit)*(maxTicks-1) {
@@ -178,7 +175,7 @@ func timeTicks(first, last time.Time) []tick {
 		if strings.TrimLeft(label, "0:") == "" {
 			label = t.Format("Jan 2") // Midnight says which day begins.
 		}
-		ticks = append(ticks, tick{100 * seconds(t, first) / span, label})
+		ticks = append(ticks, tick{100 * chart.Seconds(t, first) / span, label})
 	}
 	return ticks
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 
+	"github.com/rowfold/rowfold/merge/internal/chart"
 	"github.com/rowfold/rowfold/merge/internal/places"
 )
 
@@ -18,8 +19,8 @@ type binAxis struct {
 }
 
 // findBins returns the axis of the first key that is a bin or a logbin, or nil.
-func findBins(r result) *binAxis {
-	for _, column := range r.keys {
+func findBins(r chart.Result) *binAxis {
+	for _, column := range r.Keys {
 		if traits := r.Columns()[column].Traits(); traits.Bin {
 			return newBinAxis(r, column, traits.Logarithmic)
 		}
@@ -28,12 +29,12 @@ func findBins(r result) *binAxis {
 }
 
 // newBinAxis returns nil if there are no bins, or if floats are too coarse to tell them apart.
-func newBinAxis(r result, column int, logarithmic bool) *binAxis {
+func newBinAxis(r chart.Result, column int, logarithmic bool) *binAxis {
 	const largestEdge, smallestEdge, mostBins = 1e100, 1e-100, 1e12
 	a := &binAxis{column: column, logarithmic: logarithmic, nearest: math.MaxInt}
 	// A result does not state the width, but every edge is a multiple of it.
 	width := new(big.Rat)
-	for row := range r.groups {
+	for row := range r.Groups {
 		v := r.Cell(row, column)
 		if !places.IsNumeric(v) {
 			a.unbinned++

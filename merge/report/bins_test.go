@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rowfold/rowfold/merge/internal/chart"
 	tt "github.com/rowfold/rowfold/merge/internal/tabletest"
 )
 
@@ -27,7 +28,7 @@ func TestBinsKeepTheirPlaces(t *testing.T) {
 		for _, match := range regexp.MustCompile(`class="bin" x="([^%]*)`).FindAllStringSubmatch(pageOf(t, table, Run{}), -1) {
 			places = append(places, match[1])
 		}
-		axis := findBins(newResult(table))
+		axis := findBins(chart.NewResult(table, nil))
 		if got, ticks := strings.Join(places, " "), labels(axis.ticks(axis.count())); got != c.places || ticks != c.ticks {
 			t.Errorf("%s of %s: got %s with ticks %s, want %s with %s", c.function, c.edges, got, ticks, c.places, c.ticks)
 		}
@@ -47,7 +48,7 @@ func TestCrowdedBinsAddUpOnlyWhatCan(t *testing.T) {
 }
 
 func TestAWideResultKeepsItsKeyInTheHeading(t *testing.T) {
-	if got := newResult(tt.Table{Header: tt.Header("day", "a,b,c,d,e,f,g", 0)}).heading(); got != "a, b, c, d, e and 2 more columns by day" {
+	if got := chart.NewResult(tt.Table{Header: tt.Header("day", "a,b,c,d,e,f,g", 0)}, nil).Heading(); got != "a, b, c, d, e and 2 more columns by day" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -60,8 +61,8 @@ func TestTotalsAreInTheTableAlone(t *testing.T) {
 	for _, function := range []string{"k", "bin"} {
 		table := tt.New(keyedBy(function, "count"), 2000, func(i int) tt.Row { return tt.Row{tt.Scaled(i, 0), tt.Number("1")} })
 		table.Rows = append(table.Rows, tt.Row{tt.Text("Total"), tt.Number("2000")})
-		chart, rest, _ := strings.Cut(pageOf(t, totalled{table}, Run{}), `id="table"`)
-		if strings.Contains(chart, "Total") || strings.Contains(chart, "leave out") {
+		charts, rest, _ := strings.Cut(pageOf(t, totalled{table}, Run{}), `class="table"`)
+		if strings.Contains(charts, "Total") || strings.Contains(charts, "leave out") {
 			t.Errorf("by %s, the chart takes the totals for a group", function)
 		}
 		if !strings.Contains(rest, `<tfoot><tr><td class="key">Total</td><td>2000</td>`) || !strings.Contains(rest, "1,000 of 2,000 rows") {

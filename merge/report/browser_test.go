@@ -24,9 +24,10 @@ const inspector = `<pre></pre><script>
 onload = () => document.querySelector("pre").textContent = JSON.stringify(
   [...document.querySelectorAll("iframe")].map(frame => {
     const page = frame.contentDocument, all = selector => [...page.querySelectorAll(selector)];
+    all("details").forEach(e => e.open = true);
     return {
-      marks: all("#chart " + frame.dataset.marks).length,
-      flat: all("#chart svg[role], #timeline svg[role]").filter(e => e.clientWidth < 100 || e.clientHeight < 15).length,
+      marks: all("main " + frame.dataset.marks).length,
+      flat: all("svg[role]").filter(e => e.clientWidth < 100 || e.clientHeight < 15).length,
       active: all("script, img, link, iframe, a, [style]").length,
       keys: all(".key").map(e => e.textContent),
       styled: getComputedStyle(page.body).margin == "0px",
@@ -45,7 +46,7 @@ func TestInBrowser(t *testing.T) {
 	samples := samples()
 	pages := map[string]string{"/favicon.ico": ""}
 	for _, s := range samples {
-		pages["/"+s.name] = pageOf(t, s.table, s.run)
+		pages["/"+s.name] = pageOfBoard(t, s.board(), s.run)
 		pages["/"] += fmt.Sprintf(`<iframe src="/%s" data-marks="%s" width="375"></iframe>`, s.name, s.selector)
 		if *keep != "" {
 			if err := os.WriteFile(filepath.Join(*keep, s.name+".html"), []byte(pages["/"+s.name]), 0o666); err != nil {

@@ -4,25 +4,27 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/rowfold/rowfold/merge/internal/chart"
 )
 
 const maxCategories = 30
 
 // categories draws a row for each group: a range if the statistics are a
 // minimum, mean and maximum, and a bar for any other.
-func (p page) categories(r result) {
-	bars, leading := r.charted, r.charted[0]
-	spread := r.spreadColumns()
+func (p page) categories(r chart.Result) {
+	bars, leading := r.Charted, r.Charted[0]
+	spread := spreadColumns(r)
 	if spread != nil {
 		bars = slices.DeleteFunc(slices.Clone(bars), func(column int) bool { return slices.Contains(spread, column) })
 		leading = spread[1]
 	}
 
-	rows := largest(r.groups, maxCategories, func(row int) float64 { return math.Abs(r.number(row, leading)) })
-	if len(rows) == r.groups {
+	rows := chart.Largest(r.Groups, maxCategories, func(row int) float64 { return math.Abs(r.Number(row, leading)) })
+	if len(rows) == r.Groups {
 		slices.Sort(rows) // All of them fit, so keep the order that was asked for.
 	} else {
-		slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(r.number(b, leading), r.number(a, leading)) })
+		slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(r.Number(b, leading), r.Number(a, leading)) })
 	}
 
 	p.put(`<div class="multiples">` + "\n")
@@ -33,17 +35,17 @@ func (p page) categories(r result) {
 		p.bars(r, rows, column)
 	}
 	p.put("</div>\n")
-	if len(rows) < r.groups {
+	if len(rows) < r.Groups {
 		p.note("The ? of ? whose ? is furthest from zero. <code>--sort</code> and <code>--top</code> choose others.",
-			len(rows), counted(r.groups, "group"), r.name(leading))
+			len(rows), chart.Counted(r.Groups, "group"), r.Name(leading))
 	}
 }
 
 // spreadColumns returns the columns of the minimum, mean and maximum of one
 // thing, or nil.
-func (r result) spreadColumns() []int {
+func spreadColumns(r chart.Result) []int {
 	spread := []int{-1, -1, -1}
-	for _, column := range slices.Backward(r.charted) { // so that the first of each wins
+	for _, column := range slices.Backward(r.Charted) { // so that the first of each wins
 		switch traits := r.Columns()[column].Traits(); {
 		case traits.Least:
 			spread[0] = column
@@ -57,8 +59,8 @@ func (r result) spreadColumns() []int {
 		return nil
 	}
 	// Names can be changed with `as`, so the values are the evidence.
-	for row := range r.groups {
-		low, mean, high := r.number(row, spread[0]), r.number(row, spread[1]), r.number(row, spread[2])
+	for row := range r.Groups {
+		low, mean, high := r.Number(row, spread[0]), r.Number(row, spread[1]), r.Number(row, spread[2])
 		ordered := low <= mean && mean <= high
 		if absent := math.IsNaN(low) && math.IsNaN(mean) && math.IsNaN(high); !ordered && !absent {
 			return nil
@@ -67,9 +69,9 @@ func (r result) spreadColumns() []int {
 	return spread
 }
 
-func (p page) bars(r result, rows []int, column int) {
+func (p page) bars(r chart.Result, rows []int, column int) {
 	p.rowChart(r, "bars", rows, []int{column}, fromZero(), func(row int, x scale) {
-		zero, end := x.at(0), x.at(r.number(row, column))
+		zero, end := x.at(0), x.at(r.Number(row, column))
 		class := markup("bar")
 		if end < zero {
 			class = "bar negative"
@@ -78,29 +80,29 @@ func (p page) bars(r result, rows []int, column int) {
 	})
 }
 
-func (p page) ranges(r result, rows, spread []int) {
+func (p page) ranges(r chart.Result, rows, spread []int) {
 	p.rowChart(r, "ranges", rows, spread, scale{}, func(row int, x scale) {
-		at := func(i int) float64 { return x.at(r.number(row, spread[i])) }
+		at := func(i int) float64 { return x.at(r.Number(row, spread[i])) }
 		p.put(`<line class="range" x1="?%" x2="?%" y1="50%" y2="50%"/><circle class="mean" cx="?%" cy="50%" r="4.5"/>`, at(0), at(2), at(1))
 	})
 }
 
 // rowChart draws a line for each row: its keys, a mark on a scale that takes in
 // the given columns, and their values.
-func (p page) rowChart(r result, class markup, rows, columns []int, x scale, mark func(row int, x scale)) {
+func (p page) rowChart(r chart.Result, class markup, rows, columns []int, x scale, mark func(row int, x scale)) {
 	for _, row := range rows {
 		for _, column := range columns {
-			x.include(r.number(row, column))
+			x.include(r.Number(row, column))
 		}
 	}
 	x, ticks := x.roundedWithTicks()
-	p.put(`<figure class="card ?"><figcaption>?</figcaption><div class="rows">`+"\n", class, joined(columns, " / ", r.name))
+	p.put(`<figure class="card ?"><figcaption>?</figcaption><div class="rows">`+"\n", class, chart.Joined(columns, " / ", r.Name))
 	for _, row := range rows {
-		label := r.label(row, r.keys...)
-		values := joined(columns, " / ", func(column int) string { return r.label(row, column) })
+		label := r.Label(row, r.Keys...)
+		values := chart.Joined(columns, " / ", func(column int) string { return r.Label(row, column) })
 		p.put(`<span class="key">?</span><svg role="img"><title>?: ?</title>`, label, label, values)
 		p.gridLines(ticks)
-		if !math.IsNaN(r.number(row, columns[0])) {
+		if !math.IsNaN(r.Number(row, columns[0])) {
 			mark(row, x)
 		}
 		p.put(`</svg><span class="value">?</span>`+"\n", values)

@@ -3,6 +3,8 @@ package report
 import (
 	"math"
 	"strings"
+
+	"github.com/rowfold/rowfold/merge/internal/chart"
 )
 
 // A grid is a statistic of one series, by time and bin. A histogram's has one time.
@@ -22,7 +24,7 @@ type gridCell struct {
 // A gridSet is the grids of a result, which all have the same shape.
 type gridSet struct {
 	grids  []grid
-	series *seriesSet
+	series *chart.SeriesSet
 	axis   *binAxis
 
 	times, bins         int
@@ -30,36 +32,36 @@ type gridSet struct {
 }
 
 // newGridSet makes a grid for each statistic of as many series as there is room for. times may be nil.
-func newGridSet(r result, axis *binAxis, times *period, maxBins, maxTimes int) gridSet {
+func newGridSet(r chart.Result, axis *binAxis, times *chart.Period, maxBins, maxTimes int) gridSet {
 	axes, buckets := []int{axis.column}, 1
 	if times != nil {
-		axes, buckets = append(axes, times.column), int(math.Round(times.length()/times.step))+1
+		axes, buckets = append(axes, times.Column), int(math.Round(times.Length()/times.Step))+1
 	}
 	s := gridSet{axis: axis, timesEach: divideUp(buckets, maxTimes), binsEach: divideUp(axis.count(), maxBins)}
 	s.times, s.bins = divideUp(buckets, s.timesEach), divideUp(axis.count(), s.binsEach)
-	s.series = chooseSeries(r, axes, maxCharts/len(r.charted))
-	for _, label := range s.series.labels {
-		for _, column := range r.charted {
-			caption := strings.TrimSuffix(r.name(column)+" · "+label, " · ")
+	s.series = chart.ChooseSeries(r, axes, chart.MaxCharts/len(r.Charted))
+	for _, label := range s.series.Labels {
+		for _, column := range r.Charted {
+			caption := strings.TrimSuffix(r.Name(column)+" · "+label, " · ")
 			s.grids = append(s.grids, grid{caption, column, make([]gridCell, s.times*s.bins)})
 		}
 	}
 
-	for row := range r.groups {
-		series, chosen := s.series.of(r, row)
-		if !chosen || r.lacksAny(row, axes) {
+	for row := range r.Groups {
+		series, chosen := s.series.Of(r, row)
+		if !chosen || r.LacksAny(row, axes) {
 			continue
 		}
-		cell := axis.place(r.number(row, axis.column)) / s.binsEach
+		cell := axis.place(r.Number(row, axis.column)) / s.binsEach
 		if times != nil {
-			at, dated := times.at(r, row)
+			at, dated := times.At(r, row)
 			if !dated {
 				continue
 			}
-			cell += int(math.Round(at/times.step)) / s.timesEach * s.bins
+			cell += int(math.Round(at/times.Step)) / s.timesEach * s.bins
 		}
-		for i, column := range r.charted {
-			s.grids[series*len(r.charted)+i].cells[cell].add(row, r.number(row, column), r.addsUp(column))
+		for i, column := range r.Charted {
+			s.grids[series*len(r.Charted)+i].cells[cell].add(row, r.Number(row, column), r.AddsUp(column))
 		}
 	}
 	return s
@@ -72,7 +74,7 @@ func (c *gridCell) add(row int, value float64, addsUp bool) {
 	case c.rows == 0:
 		c.row, c.value = row, value
 	case addsUp:
-		c.value = finite(c.value + value)
+		c.value = chart.Finite(c.value + value)
 	default:
 		c.value = max(c.value, value)
 	}
@@ -93,25 +95,25 @@ func (s gridSet) values(column int) scale {
 }
 
 // describe words a cell for its tooltip.
-func (c gridCell) describe(r result, column int) string {
+func (c gridCell) describe(r chart.Result, column int) string {
 	if c.rows == 1 {
-		return r.label(c.row, r.keys...) + ": " + r.label(c.row, column)
+		return r.Label(c.row, r.Keys...) + ": " + r.Label(c.row, column)
 	}
-	return r.label(c.row, r.keys...) + " and " + counted(c.rows-1, "neighbour") + ": " + figure(c.value)
+	return r.Label(c.row, r.Keys...) + " and " + chart.Counted(c.rows-1, "neighbour") + ": " + figure(c.value)
 }
 
-func (p page) noteGrids(r result, s gridSet) {
+func (p page) noteGrids(r chart.Result, s gridSet) {
 	p.noteSeries(r, s.series, "chart")
 	const how markup = "Counts and sums are added up, and of any other statistic the greatest is shown."
 	switch {
 	case s.timesEach > 1 && s.binsEach > 1:
-		p.note("Each cell takes in ? and ?. "+how, counted(s.timesEach, "time bucket"), counted(s.binsEach, "bin"))
+		p.note("Each cell takes in ? and ?. "+how, chart.Counted(s.timesEach, "time bucket"), chart.Counted(s.binsEach, "bin"))
 	case s.timesEach > 1:
-		p.note("Each cell takes in ?. "+how, counted(s.timesEach, "time bucket"))
+		p.note("Each cell takes in ?. "+how, chart.Counted(s.timesEach, "time bucket"))
 	case s.binsEach > 1:
-		p.note("Bins are drawn ? at a time. "+how, grouped(s.binsEach))
+		p.note("Bins are drawn ? at a time. "+how, chart.Grouped(s.binsEach))
 	}
 	if s.axis.unbinned > 0 {
-		p.note("The charts leave out ? with no bin.", counted(s.axis.unbinned, "group"))
+		p.note("The charts leave out ? with no bin.", chart.Counted(s.axis.unbinned, "group"))
 	}
 }

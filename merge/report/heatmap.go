@@ -3,6 +3,8 @@ package report
 import (
 	"math"
 	"slices"
+
+	"github.com/rowfold/rowfold/merge/internal/chart"
 )
 
 const (
@@ -17,19 +19,19 @@ const (
 )
 
 // heatMaps draws time across and bins upward, with a statistic as the shade.
-func (p page) heatMaps(r result, axis *binAxis, timeColumn int) {
-	times := newPeriod(r, timeColumn)
-	maps := len(r.charted)
-	if len(r.keys) > 2 {
-		maps = maxCharts
+func (p page) heatMaps(r chart.Result, axis *binAxis, timeColumn int) {
+	times := chart.NewPeriod(r, timeColumn)
+	maps := len(r.Charted)
+	if len(r.Keys) > 2 {
+		maps = chart.MaxCharts
 	}
 	room := maxHeatMapCells / maps / min(axis.count(), maxHeatMapBins)
 	s := newGridSet(r, axis, &times, maxHeatMapBins, min(room, maxHeatMapTimes))
 
 	// The axis runs on to the end of the last bucket.
-	across := timeTicks(times.first, times.last)
+	across := timeTicks(times.First, times.Last)
 	for i := range across {
-		across[i].at *= times.length() / (times.step * float64(s.times*s.timesEach))
+		across[i].at *= times.Length() / (times.Step * float64(s.times*s.timesEach))
 	}
 	filled := 0
 	for _, g := range s.grids {
@@ -47,9 +49,9 @@ func (p page) heatMaps(r result, axis *binAxis, timeColumn int) {
 
 func (c gridCell) isBlank() bool { return c.value == 0 }
 
-func (p page) heatMap(r result, s gridSet, g grid, across []tick, tooltips bool) {
+func (p page) heatMap(r chart.Result, s gridSet, g grid, across []tick, tooltips bool) {
 	values, upward := s.values(g.column), s.axis.ticks(s.bins*s.binsEach)
-	p.put(`<figure class="card heat"><figcaption>? <span>by ?</span></figcaption><div class="plot">`+"\n", g.caption, r.name(s.axis.column))
+	p.put(`<figure class="card heat"><figcaption>? <span>by ?</span></figcaption><div class="plot">`+"\n", g.caption, r.Name(s.axis.column))
 	p.verticalAxis(upward)
 	p.put(`<svg role="img" aria-label="?">`, g.caption)
 	p.levelLines(upward)

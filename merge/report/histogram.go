@@ -1,11 +1,15 @@
 package report
 
-import "math"
+import (
+	"math"
+
+	"github.com/rowfold/rowfold/merge/internal/chart"
+)
 
 const maxHistogramBins = 120
 
 // histograms draws a column for each bin, in order and with no gaps in the axis.
-func (p page) histograms(r result, axis *binAxis) {
+func (p page) histograms(r chart.Result, axis *binAxis) {
 	s := newGridSet(r, axis, nil, maxHistogramBins, 1)
 	p.put(`<div class="multiples">` + "\n")
 	for _, g := range s.grids {
@@ -15,9 +19,9 @@ func (p page) histograms(r result, axis *binAxis) {
 	p.noteGrids(r, s)
 }
 
-func (p page) histogram(r result, s gridSet, g grid) {
+func (p page) histogram(r chart.Result, s gridSet, g grid) {
 	y, ticks := s.values(g.column).roundedWithTicks()
-	p.put(`<figure class="card histogram"><figcaption>? <span>by ?</span></figcaption><div class="plot">`+"\n", g.caption, r.name(s.axis.column))
+	p.put(`<figure class="card histogram"><figcaption>? <span>by ?</span></figcaption><div class="plot">`+"\n", g.caption, r.Name(s.axis.column))
 	p.verticalAxis(ticks)
 	p.put(`<svg role="img" aria-label="?">`, g.caption)
 	p.levelLines(ticks)

@@ -3,30 +3,35 @@ package report
 import (
 	"math"
 	"slices"
+
+	"github.com/rowfold/rowfold/merge/internal/chart"
 )
+
+// maxSeries is the number of colours in style.css.
+const maxSeries = 8
 
 // maxTooltips is the most points in a chart that can each be pointed at.
 const maxTooltips = 400
 
 // lines draws a chart over time for each statistic, with a line for each further key.
-func (p page) lines(r result, timeColumn int) {
-	times, series := newPeriod(r, timeColumn), chooseSeries(r, []int{timeColumn}, maxSeries)
+func (p page) lines(r chart.Result, timeColumn int) {
+	times, series := chart.NewPeriod(r, timeColumn), chart.ChooseSeries(r, []int{timeColumn}, maxSeries)
 	charts := collectLines(r, times, series)
-	if len(r.keys) > 1 {
+	if len(r.Keys) > 1 {
 		p.put(`<ul class="legend">`)
-		for i, label := range series.labels {
+		for i, label := range series.Labels {
 			p.put(`<li class="key s?">?</li>`, i, label)
 		}
 		p.put("</ul>\n")
 	}
 	p.put(`<div class="multiples">` + "\n")
 	thinned := false
-	for i, column := range r.charted {
+	for i, column := range r.Charted {
 		var lines [][]point
 		for j := range charts[i] {
-			lines, thinned = append(lines, charts[i][j].points(times.step)), thinned || charts[i][j].thinned()
+			lines, thinned = append(lines, charts[i][j].points(times.Step)), thinned || charts[i][j].thinned()
 		}
-		p.lineChart(r, times, column, series.labels, lines)
+		p.lineChart(r, times, column, series.Labels, lines)
 	}
 	p.put("</div>\n")
 
@@ -38,19 +43,19 @@ func (p page) lines(r result, timeColumn int) {
 }
 
 // collectLines returns the line of each series, for each charted statistic.
-func collectLines(r result, times period, series *seriesSet) [][]line {
-	charts := make([][]line, len(r.charted))
+func collectLines(r chart.Result, times chart.Period, series *chart.SeriesSet) [][]line {
+	charts := make([][]line, len(r.Charted))
 	for i := range charts {
-		charts[i] = make([]line, len(series.labels))
+		charts[i] = make([]line, len(series.Labels))
 	}
-	for row := range r.groups {
-		at, dated := times.at(r, row)
-		place, chosen := series.of(r, row)
+	for row := range r.Groups {
+		at, dated := times.At(r, row)
+		place, chosen := series.Of(r, row)
 		if !dated || !chosen {
 			continue
 		}
-		for i, column := range r.charted {
-			if value := r.number(row, column); !math.IsNaN(value) {
+		for i, column := range r.Charted {
+			if value := r.Number(row, column); !math.IsNaN(value) {
 				charts[i][place].add(point{row: row, at: at, value: value}, times)
 			}
 		}
@@ -58,8 +63,8 @@ func collectLines(r result, times period, series *seriesSet) [][]line {
 	return charts
 }
 
-func (p page) lineChart(r result, times period, column int, labels []string, lines [][]point) {
-	x, y := scale{0, times.length(), true}, scale{}
+func (p page) lineChart(r chart.Result, times chart.Period, column int, labels []string, lines [][]point) {
+	x, y := scale{0, times.Length(), true}, scale{}
 	points := 0
 	for _, line := range lines {
 		points += len(line)
@@ -73,11 +78,11 @@ func (p page) lineChart(r result, times period, column int, labels []string, lin
 	}
 	y, ticks := y.roundedWithTicks()
 
-	p.put(`<figure class="card lines"><figcaption>?</figcaption><div class="plot">`+"\n", r.name(column))
+	p.put(`<figure class="card lines"><figcaption>?</figcaption><div class="plot">`+"\n", r.Name(column))
 	p.verticalAxis(ticks)
-	p.put(`<svg role="img" aria-label="?">`, r.name(column))
+	p.put(`<svg role="img" aria-label="?">`, r.Name(column))
 	p.levelLines(ticks)
-	across := timeTicks(times.first, times.last)
+	across := timeTicks(times.First, times.Last)
 	p.gridLines(across)
 	// A path cannot be given in percentages, so it is stretched instead.
 	p.put(`<svg viewBox="0 0 100 100" preserveAspectRatio="none">` + "\n")
@@ -97,11 +102,30 @@ func (p page) lineChart(r result, times period, column int, labels []string, lin
 		for i, line := range lines {
 			for _, point := range line {
 				p.put(`<circle class="point s?" cx="?%" cy="?%" r="2"><title>?: ?</title></circle>`+"\n",
-					i, x.at(point.at), 100-y.at(point.value), r.label(point.row, r.keys...), r.label(point.row, column))
+					i, x.at(point.at), 100-y.at(point.value), r.Label(point.row, r.Keys...), r.Label(point.row, column))
 			}
 		}
 	}
 	p.put("</svg>\n")
 	p.axis(across)
 	p.put("</div></figure>\n")
+}
+
+func (p page) notePeriod(times chart.Period) {
+	first, last := times.Ends()
+	p.note("From ? to ?.", first, last)
+	if times.Undated > 0 {
+		p.note("The charts leave out ? with no time.", chart.Counted(times.Undated, "group"))
+	}
+}
+
+// noteSeries says which series are left out. noun is what a chart draws one as.
+func (p page) noteSeries(r chart.Result, s *chart.SeriesSet, noun string) {
+	among := chart.Counted(s.Candidates, noun)
+	if s.Overflowed {
+		among = "the first " + among
+	}
+	if len(s.Labels) < s.Candidates || s.Overflowed {
+		p.note("The ? of ? with the greatest total ?.", len(s.Labels), among, r.Name(r.Charted[0]))
+	}
 }

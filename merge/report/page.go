@@ -8,8 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
+	"github.com/rowfold/rowfold/merge/internal/chart"
 	"github.com/rowfold/rowfold/merge/render"
 )
 
@@ -49,42 +48,13 @@ func (p page) note(format markup, args ...any) {
 	p.put(`<p class="note">`+format+"</p>\n", args...)
 }
 
-// The most characters shown of a number in a chart, of a key, and of a title, warning or death.
-const (
-	maxFigureLength  = 24
-	maxKeyLength     = 160
-	maxMessageLength = 2000
-)
-
-// clip shortens text to limit characters, and says how much is gone.
-func clip(text string, limit int) string {
-	for i := range text {
-		if limit--; limit < 0 {
-			return text[:i] + "… (" + counted(len(text)-i, "more byte") + ")"
-		}
-	}
-	return text
-}
-
-// withCommas groups the digits of the number that text starts with: -1,234,567.8901.
-func withCommas(text string) string {
-	digits := strings.TrimPrefix(text, "-")
-	start, end := len(text)-len(digits), len(text)-len(strings.TrimLeft(digits, "0123456789"))
-	for at := end - 3; at > start; at -= 3 {
-		text = text[:at] + "," + text[at:]
-	}
-	return text
-}
-
-func grouped(n int) string { return withCommas(strconv.Itoa(n)) }
-
-// counted returns "1 group" or "2,000 groups".
-func counted(n int, noun string) string { return grouped(n) + " " + english.PluralWord(n, noun, "") }
+// maxMessageLength is the most characters shown of a title, warning or death.
+const maxMessageLength = 2000
 
 // figure words a number that a chart has worked out, and so is in no cell.
 func figure(f float64) string {
 	if size := math.Abs(f); 100 <= size && size < 1e15 {
-		return withCommas(strconv.FormatFloat(f, 'f', 0, 64))
+		return chart.WithCommas(strconv.FormatFloat(f, 'f', 0, 64))
 	}
 	return strconv.FormatFloat(f, 'g', 3, 64)
 }

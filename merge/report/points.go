@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"slices"
+
+	"github.com/rowfold/rowfold/merge/internal/chart"
 )
 
 const (
@@ -51,8 +53,8 @@ type line struct {
 	fixed [slicesOfTime]timeSlice
 }
 
-func (l *line) add(p point, times period) {
-	l.fixed[min(int(p.at/times.length()*slicesOfTime), slicesOfTime-1)].add(p)
+func (l *line) add(p point, times chart.Period) {
+	l.fixed[min(int(p.at/times.Length()*slicesOfTime), slicesOfTime-1)].add(p)
 	if l.count++; !l.thinned() {
 		var own timeSlice
 		own.add(p)

@@ -2,9 +2,13 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"io"
+	"slices"
 
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/merge/internal/chart"
 	"github.com/rowfold/rowfold/merge/render"
 )
 
@@ -14,19 +18,30 @@ var style markup
 // policy lets the page use its one style sheet and nothing else: no script, no
 // network. A test keeps the hash in step with style.css.
 const policy markup = "default-src 'none'; base-uri 'none'; form-action 'none'; " +
-	"style-src 'sha256-dCZIp3j3yrD8r8vI+juluQn9DWNxtK/vg44vdlzA23U='"
+	"style-src 'sha256-tMeuLWSjNBePZoDb4oexclHhlsAtK4kQzYcw9E4bObY='"
 
-const (
-	maxWarnings   = 20
-	maxTableRows  = 1000
-	maxTableCells = 10_000
-)
+const maxWarnings = 20
 
-// WriteHTML writes one page that needs no network: a chart that suits the
-// result, the table, and the run's timeline. The page stays small whatever
-// the size of the result or the run, and says what it leaves out.
+// WriteHTML writes the page of one result, as [WriteBoard] does.
 func WriteHTML(w io.Writer, t render.Table, run Run) error {
-	p, r := page{new(bytes.Buffer)}, newResult(t)
+	return WriteBoard(w, render.Board{Sections: []render.Section{{Table: t}}}, run)
+}
+
+// WriteBoard writes one page that needs no network: the figures of the queries that have no
+// keys, a chart and a table for each of the others, and last the run's details and timeline.
+// The page stays small whatever the size of the results or the run, and says what it leaves out.
+func WriteBoard(w io.Writer, b render.Board, run Run) error {
+	sections := make([]section, len(b.Sections))
+	for i, s := range b.Sections {
+		sections[i] = section{chart.NewResult(s.Table, s.Precision), chart.Clip(cmp.Or(s.Title, s.Name), chart.MaxKeyLength)}
+	}
+	title := chart.Clip(b.Title, chart.MaxKeyLength)
+	if title == "" && len(sections) == 1 {
+		title = sections[0].Heading()
+	}
+	title = cmp.Or(title, "Report")
+
+	p := page{new(bytes.Buffer)}
 	p.put(`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -35,103 +50,109 @@ func WriteHTML(w io.Writer, t render.Table, run Run) error {
 <title>?</title>
 <style>?</style>
 <main>
-`, policy, r.heading(), style)
-	p.header(r, run)
-	p.charts(r)
-	p.table(r)
-	p.timeline(run.Spans)
+<header>
+<h1>?</h1>
+`, policy, title, style, title)
+	p.period(sections)
+	p.warnings(run.Warnings)
+	p.put("</header>\n")
+	p.sections(sections)
+	p.run(run)
 	p.put("</main>\n</html>\n")
 	_, err := p.WriteTo(w)
 	return err
 }
 
-func (p page) header(r result, run Run) {
-	p.put("<header>\n<h1>?</h1>\n", r.heading())
+// period says what time the results cover: from a least to a greatest time among the
+// headline figures, or else from the first time to the last of the first key that has times.
+func (p page) period(sections []section) {
+	var times chart.Period
+	for _, s := range sections {
+		if !s.isHeadline() {
+			continue
+		}
+		for _, column := range s.Stats {
+			switch v, traits := s.Cell(0, column), s.Columns()[column].Traits(); {
+			case v.Kind == aggregate.Time && traits.Least && times.First.IsZero():
+				times.First = v.Time
+			case v.Kind == aggregate.Time && traits.Greatest && times.Last.IsZero():
+				times.Last = v.Time
+			}
+		}
+	}
+	if times.First.IsZero() || times.Last.Before(times.First) {
+		i := slices.IndexFunc(sections, func(s section) bool { return s.TimeColumn() >= 0 })
+		if i < 0 {
+			return
+		}
+		times = chart.NewPeriod(sections[i].Result, sections[i].TimeColumn())
+	}
+	first, last := times.Ends()
+	p.put(`<p class="period">? to ?</p>`+"\n", first, last)
+}
+
+// warnings come before the results, which they may put in doubt.
+func (p page) warnings(warnings []string) {
+	for _, warning := range warnings[:min(len(warnings), maxWarnings)] {
+		p.put(`<p class="warning">?</p>`+"\n", chart.Clip(warning, maxMessageLength))
+	}
+	if more := len(warnings) - maxWarnings; more > 0 {
+		p.note("? left out.", chart.Counted(more, "more warning"))
+	}
+}
+
+// sections puts the headline figures first, and two narrow neighbours side by side.
+func (p page) sections(all []section) {
+	if len(all) == 1 {
+		p.section(all[0], false)
+		return
+	}
+	rest := slices.DeleteFunc(slices.Clone(all), section.isHeadline)
+	for _, s := range all {
+		if s.isHeadline() {
+			p.put("<section>\n")
+			if len(all)-len(rest) > 1 { // Each may have a figure called count.
+				p.put("<h2>?</h2>\n", s.title)
+			}
+			p.figures(s.Result)
+			p.put("</section>\n")
+		}
+	}
+	for len(rest) > 0 {
+		across := 1
+		if len(rest) > 1 && rest[0].isNarrow() && rest[1].isNarrow() {
+			across = 2
+		}
+		for _, s := range rest[:across] {
+			p.section(s, across == 2)
+		}
+		rest = rest[across:]
+	}
+}
+
+// run writes how the results were made. Few readers want that unless something went wrong.
+func (p page) run(run Run) {
+	if run.Title == "" && len(run.Facts)+len(run.Spans) == 0 {
+		return
+	}
+	troubled := slices.ContainsFunc(run.Spans, func(s Span) bool { return s.outcome() >= retried })
+	p.put(`<details id="run"?><summary>How it ran</summary>`+"\n", openIf(troubled))
 	if run.Title != "" {
-		p.put("<code>?</code>\n", clip(run.Title, maxMessageLength))
+		p.put("<code>?</code>\n", chart.Clip(run.Title, maxMessageLength))
 	}
 	p.put(`<dl class="facts">`)
 	for _, fact := range run.Facts {
 		p.put("<div><dt>?</dt><dd>?</dd></div>", fact.Name, fact.Value)
 	}
 	p.put("</dl>\n")
-	for _, warning := range run.Warnings[:min(len(run.Warnings), maxWarnings)] {
-		p.put(`<p class="warning">?</p>`+"\n", clip(warning, maxMessageLength))
-	}
-	if more := len(run.Warnings) - maxWarnings; more > 0 {
-		p.note("? left out.", counted(more, "more warning"))
-	}
-	p.put("</header>\n")
+	p.timeline(run.Spans)
+	p.put("</details>\n")
 }
 
-// charts picks the pictures that suit the result.
-func (p page) charts(r result) {
-	p.put(`<section id="chart">` + "\n")
-	timeColumn, bins := r.timeColumn(), findBins(r)
-	switch {
-	case r.groups == 0:
-		p.note("The result has no rows.")
-	case len(r.keys) == 0:
-		p.figures(r)
-	case len(r.charted) == 0:
-		p.note("The result has no numbers to chart.")
-	case timeColumn >= 0 && bins != nil:
-		p.heatMaps(r, bins, timeColumn)
-	case timeColumn >= 0:
-		p.lines(r, timeColumn)
-	case bins != nil:
-		p.histograms(r, bins)
-	default:
-		p.categories(r)
+// openIf returns the attribute that unfolds a details element.
+func openIf(open bool) markup {
+	if open {
+		return " open"
 	}
-	if more := len(r.stats) - len(r.charted); more > 0 && len(r.keys) > 0 && len(r.charted) > 0 {
-		p.note("The charts leave out ?; see the table.", counted(more, "statistic"))
-	}
-	p.put("</section>\n")
-}
-
-// figures shows a result with no key, which is one row.
-func (p page) figures(r result) {
-	p.put(`<dl class="figures">`)
-	for _, column := range r.stats {
-		p.put(`<div class="card"><dt>?</dt><dd>?</dd></div>`, r.name(column), r.label(0, column))
-	}
-	p.put("</dl>\n")
-}
-
-func (p page) table(r result) {
-	columns := r.Columns()
-	rows := min(r.groups, maxTableRows, 1+maxTableCells/max(1, len(columns)))
-	class := func(column int) markup {
-		if columns[column].Key {
-			return ` class="key"`
-		}
-		return ""
-	}
-	p.put(`<section id="table">` + "\n<h2>Table</h2>\n" + `<div class="card scroll" tabindex="0"><table>` + "\n<thead><tr>")
-	for column := range columns {
-		p.put("<th?>?</th>", class(column), r.name(column))
-	}
-	p.put("</tr></thead>\n<tbody>\n")
-	putRow := func(row int) {
-		p.put("<tr>")
-		for column := range columns {
-			p.put("<td?>?</td>", class(column), r.text(row, column))
-		}
-		p.put("</tr>\n")
-	}
-	for row := range rows {
-		putRow(row)
-	}
-	p.put("</tbody>")
-	if r.groups < r.Len() {
-		p.put("<tfoot>")
-		putRow(r.groups)
-		p.put("</tfoot>")
-	}
-	p.put("</table></div>\n")
-	if rows < r.groups {
-		p.note("The first ? of ?. For all of them, use <code>-o csv</code>.", grouped(rows), counted(r.groups, "row"))
-	}
-	p.put("</section>\n")
+	return ""
 }

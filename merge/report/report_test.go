@@ -209,14 +209,6 @@ func TestTimeTicks(t *testing.T) {
 	}
 }
 
-func TestWithCommas(t *testing.T) {
-	for _, want := range []string{"0", "-123", "1,000", "-123,456,789.01234", "3.3e-41"} {
-		if got := withCommas(strings.ReplaceAll(want, ",", "")); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
-	}
-}
-
 func TestTraceKeepsEverySpanAndCrossesNone(t *testing.T) {
 	span := rapid.Custom(func(t *rapid.T) Span {
 		start := time.Duration(rapid.IntRange(0, 50).Draw(t, "start")) * time.Millisecond

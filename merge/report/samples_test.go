@@ -8,6 +8,7 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	tt "github.com/rowfold/rowfold/merge/internal/tabletest"
+	"github.com/rowfold/rowfold/merge/render"
 )
 
 // hostile would load /fetched from the test's own server if it became markup.
@@ -18,10 +19,17 @@ var march = time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
 // A sample is a page to test, and the marks that its chart must have.
 type sample struct {
 	name     string
-	table    tt.Table
+	table    render.Table // nil for webBoard
 	run      Run
 	selector string
 	marks    int
+}
+
+func (s sample) board() render.Board {
+	if s.table == nil {
+		return webBoard()
+	}
+	return render.Board{Sections: []render.Section{{Table: s.table}}}
 }
 
 func crashedRun() Run {
@@ -69,6 +77,7 @@ func samples() []sample {
 	extremes := []string{"1e400", "-1e400", "1.7e308", "5e-324", "0"}
 
 	return []sample{
+		{"board", nil, run, "h2", 4},
 		{"figures", tt.Table{Header: tt.Header("", "count,mean(ms),sum(cost)", 2),
 			Rows: []tt.Row{{tt.Number("12000000"), tt.Mean("1000", 7), {}}}}, run, ".figures dd", 3},
 		{"bars", tt.New(tt.Header("city", "count,sum(gain)", 2), len(cities), func(i int) tt.Row {

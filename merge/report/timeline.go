@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/rowfold/rowfold/merge/internal/chart"
 )
 
 const (
@@ -56,9 +58,9 @@ type block struct {
 func (b block) String() string {
 	when := fmt.Sprintf("%v to %v", b.Start.Round(time.Microsecond), b.End.Round(time.Microsecond))
 	if b.spans > 1 {
-		return fmt.Sprintf("%s spans (%v), %s", grouped(b.spans), b.outcome(), when)
+		return fmt.Sprintf("%s spans (%v), %s", chart.Grouped(b.spans), b.outcome(), when)
 	}
-	text := clip(b.Name, maxKeyLength) + ", " + when
+	text := chart.Clip(b.Name, chart.MaxKeyLength) + ", " + when
 	if b.PID != 0 {
 		text += ", process " + strconv.Itoa(b.PID)
 	}
@@ -66,7 +68,7 @@ func (b block) String() string {
 		text += ", attempt " + strconv.Itoa(b.Attempt)
 	}
 	if b.Death != "" {
-		text += ", died: " + clip(b.Death, maxKeyLength)
+		text += ", died: " + chart.Clip(b.Death, chart.MaxKeyLength)
 	}
 	return text
 }
@@ -100,7 +102,7 @@ func (p page) timeline(spans []Span) {
 		}
 	}
 
-	p.put(`<section id="timeline">` + "\n<h2>Timeline</h2>\n" + `<figure class="card"><ul class="legend">`)
+	p.put(`<section id="timeline"><figure class="card"><figcaption>Timeline</figcaption><ul class="legend">`)
 	// A span is one attempt, so its outcomes do not add up to the ranges and retries. Those are among the facts.
 	for o, words := range [...]string{done: "first attempt", inParent: "merging and sorting", retried: "retry", died: "the worker died"} {
 		if counts[o] > 0 {
@@ -121,10 +123,10 @@ func (p page) timeline(spans []Span) {
 	p.put("</div></figure>\n")
 
 	if slices.Max(counts[:]) > maxBlocks {
-		p.note("Of ?, those close together are drawn as one block. <code>--trace</code> keeps each one.", counted(len(spans), "span"))
+		p.note("Of ?, those close together are drawn as one block. <code>--trace</code> keeps each one.", chart.Counted(len(spans), "span"))
 	}
 	if more := len(byLane) - len(lanes); more > 0 {
-		p.note("? left out. <code>--trace</code> keeps them all.", counted(more, "more lane"))
+		p.note("? left out. <code>--trace</code> keeps them all.", chart.Counted(more, "more lane"))
 	}
 	p.deaths(spans[len(spans)-counts[died]:])
 	p.put("</section>\n")
@@ -163,9 +165,9 @@ func (p page) block(b block, x scale) {
 func (p page) deaths(spans []Span) {
 	for _, s := range spans[:min(len(spans), maxDeaths)] {
 		p.put(`<p class="warning death">? died at ? on ?: ?</p>`+"\n",
-			laneName(s.Lane), s.End.Round(time.Microsecond), clip(s.Name, maxKeyLength), clip(s.Death, maxMessageLength))
+			laneName(s.Lane), s.End.Round(time.Microsecond), chart.Clip(s.Name, chart.MaxKeyLength), chart.Clip(s.Death, maxMessageLength))
 	}
 	if more := len(spans) - maxDeaths; more > 0 {
-		p.note("? not listed.", counted(more, "more death"))
+		p.note("? not listed.", chart.Counted(more, "more death"))
 	}
 }

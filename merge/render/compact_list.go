@@ -1,0 +1,129 @@
+package render
+
+import (
+	"math"
+	"slices"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/merge/internal/chart"
+)
+
+const (
+	maxListRows  = 1000
+	minListBar   = 8
+	maxListBar   = 30
+	minListWidth = 8 // the least that a column of text is cut to
+)
+
+// A list is a result's cells as text, below a line of headings.
+type list struct {
+	compactSection
+	cells   [][]styledText
+	widths  []int
+	numeric []bool
+	barred  bool // the first statistic is numbers, so it gets bars
+}
+
+func newList(s compactSection) list {
+	l := list{compactSection: s, barred: len(s.Charted) > 0 && s.Charted[0] == s.Stats[0]}
+	l.cells = make([][]styledText, 1+min(s.Len(), maxListRows))
+	for column, c := range s.Columns() {
+		heading := styledText{Escape(s.Name(column)), faint}
+		if column == 0 && len(s.Keys) == 1 && s.title != "" {
+			heading = styledText{s.title, bold + cyan} // which saves a line
+		}
+		l.cells[0] = append(l.cells[0], heading)
+		width, numeric := widthOf(heading), !c.Key
+		for row := range len(l.cells) - 1 {
+			var cell styledText
+			switch v := s.Cell(row, column); {
+			case v.Kind != aggregate.Missing:
+				cell.text, numeric = Escape(s.Label(row, column)), numeric && !math.IsNaN(v.Float64())
+			case c.Key && row < s.Groups:
+				cell = styledText{s.Label(row, column), faint}
+			}
+			l.cells[1+row], width = append(l.cells[1+row], cell), max(width, widthOf(cell))
+		}
+		l.widths, l.numeric = append(l.widths, width), append(l.numeric, numeric)
+	}
+	return l
+}
+
+// width is what the list takes with its present widths and the shortest bars.
+func (l list) width() int {
+	width := -gap
+	for _, w := range l.widths {
+		width += gap + w
+	}
+	if l.barred {
+		width += gap + minListBar
+	}
+	return width
+}
+
+// fit narrows the widest columns of text, and then gives up the bars. Numbers are never cut.
+func (l *list) fit(width int) {
+	for l.width() > width {
+		widest := -1
+		for i, w := range l.widths {
+			if !l.numeric[i] && w > minListWidth && (widest < 0 || w >= l.widths[widest]) {
+				widest = i
+			}
+		}
+		switch {
+		case l.barred && (widest < 0 || l.widths[widest] <= minTextWidth):
+			l.barred = false
+		case widest < 0:
+			return
+		default:
+			l.widths[widest]--
+		}
+	}
+}
+
+func (p *panel) addList(l list) {
+	if l.title != "" && len(l.Keys) != 1 {
+		p.addLine(styledText{l.title, bold + cyan})
+	}
+	l.fit(p.width)
+	var scale bars
+	if l.barred {
+		low, high := 0.0, 0.0
+		for row := range min(l.Groups, maxListRows) {
+			if n := l.Number(row, l.Charted[0]); !math.IsNaN(n) {
+				low, high = min(low, n), max(high, n)
+			}
+		}
+		scale.fit(0, min(p.width-l.width()+minListBar, maxListBar), low, high)
+	}
+	for i, cells := range l.cells {
+		var parts []styledText
+		for column, cell := range cells {
+			cell = cell.cut(l.widths[column])
+			item := []styledText{cell, blank(l.widths[column] - widthOf(cell))}
+			if l.numeric[column] {
+				slices.Reverse(item)
+			}
+			// In a panel too narrow for them all, the last columns go on the next line.
+			if column > 0 && widthOf(parts...)+gap+l.widths[column] > p.width {
+				p.addLine(parts...)
+				parts = nil
+			}
+			if column > 0 {
+				parts = append(parts, blank(gap))
+			}
+			parts = append(parts, item...)
+		}
+		if row := i - 1; l.barred && 0 <= row && row < l.Groups {
+			bar, start, _, style := scale.of(nil, l.Number(row, l.Charted[0]))
+			parts = append(parts, blank(gap+start), styledText{string(bar), style})
+		}
+		p.addLine(parts...)
+	}
+	switch more := l.Len() - maxListRows; {
+	case more > 0:
+		p.addLine(styledText{"and " + chart.Counted(more, "more row"), faint})
+	case l.Len() == 0:
+		p.addLine(styledText{"none", faint})
+	}
+}
