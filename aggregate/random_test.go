@@ -77,7 +77,8 @@ func newRandomQuery(random *rand.Rand) (q randomQuery) {
 	}
 	if random.IntN(4) == 0 {
 		q.keys = q.keys[:min(len(q.keys), 1)]
-		q.keys, q.order.Fill = slices.Insert(q.keys, random.IntN(len(q.keys)+1), bucketKey), random.IntN(2) == 0
+		fillable := len(q.keys) == 0 || !strings.HasPrefix(q.keys[0].text, "strftime") // not every hour is in every bucket
+		q.keys, q.order.Fill = slices.Insert(q.keys, random.IntN(len(q.keys)+1), bucketKey), random.IntN(2) == 0 && fillable
 	}
 	for range 1 + random.IntN(4) {
 		q.stats = append(q.stats, anyStatistic(random))

@@ -110,7 +110,7 @@ func (t *Table) markPlain(k kernel.Kernel, text []byte, delimiter byte) bool {
 		t.rest--
 		return false
 	}
-	t.unplain = [16]byte{' ' % 16: ' ', '"' % 16: '"', '\t' % 16: '\t', '\r' % 16: '\r'}
+	t.unplain = [16]byte{' ' % 16: ' ', '"' % 16: '"', '\'' % 16: '\'', '\t' % 16: '\t', '\r' % 16: '\r'}
 	if t.unplain[delimiter%16] == delimiter {
 		t.unplain[delimiter%16] = ^delimiter
 	}
@@ -144,7 +144,7 @@ func (t *Table) mark(k kernel.Kernel, text []byte, delimiter byte) Edges {
 		return t.markPortable(text, delimiter)
 	}
 	if t.markPlain(k, text, delimiter) {
-		return Edges{}
+		return Edges{Plain: true}
 	}
 	padded, trailing, opening := markTable(t.Cuts, (*[3]uint64)(unsafe.Pointer(&t.Details[0])), &text[0], uint32(delimiter))
 	return Edges{Padded: padded != 0, Trailing: trailing != 0, Quoted: opening != 0}

@@ -60,7 +60,7 @@ func TestTableMarksAgreeWithBytes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		delimiter := rapid.SampledFrom([]byte(",\t")).Draw(t, "delimiter")
 		filler := strings.Repeat("a", rapid.IntRange(0, 130).Draw(t, "filler"))
-		text := filler + rapid.StringOfN(rapid.SampledFrom([]rune("a,\n\" \t\r\x00é")), 1, 6, -1).Draw(t, "text") + filler
+		text := filler + rapid.StringOfN(rapid.SampledFrom([]rune("a,\n\"' \t\r\x00é")), 1, 6, -1).Draw(t, "text") + filler
 		padded := guardtest.Guarded(t, []byte(text+strings.Repeat("a\n,", 21)), true)[:len(text)]
 
 		isCut := func(i int) bool { return i < 0 || text[i] == delimiter || text[i] == '\n' }
@@ -81,7 +81,8 @@ func TestTableMarksAgreeWithBytes(t *testing.T) {
 				case has(table.Cuts[i/64]) != isCut(i), has(detail.Newlines) != (c == '\n'),
 					edges.Quoted && (has(detail.Quotes) != (c == '"') || has(detail.Spaces) != isSpace(i)):
 					t.Fatalf("%s: byte %d is marked wrongly", k, i)
-				case !edges.Quoted && c == '"' && (isCut(i-1) || isSpace(i-1)),
+				case edges.Plain && c != delimiter && (c == '"' || c == '\'' || isSpace(i)),
+					!edges.Quoted && c == '"' && (isCut(i-1) || isSpace(i-1)),
 					!edges.Padded && (isSpace(i) && isCut(i-1) || c == delimiter && isSpace(i-1)),
 					!edges.Trailing && c == '\n' && isSpace(i-1):
 					t.Fatalf("%s: %+v misses byte %d", k, edges, i)

@@ -18,7 +18,7 @@ type Table struct {
 	scratch  []uint64
 
 	//nolint:unused // Only the x86 kernels have a short cut for plain text.
-	unplain [16]byte // the spaces and the quote, by their low four bits
+	unplain [16]byte // the spaces and the quotes, by their low four bits
 	//nolint:unused // Likewise.
 	rest int // batches to go before text is next tried as plain
 }
@@ -34,6 +34,9 @@ type Edges struct {
 	Padded   bool // spaces that start a cell, or come before a delimiter
 	Trailing bool // spaces before a newline
 	Quoted   bool // a quote that starts a cell, but for spaces
+
+	// Plain is certain only if it is true: the text has no spaces, quotes or apostrophes.
+	Plain bool
 }
 
 // Mark fills t from text, which must not be empty. Bits past the end are zero.
