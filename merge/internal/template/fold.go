@@ -59,8 +59,9 @@ func (f *folder) finish() (*spill.Run, error) {
 		var c class
 		if c, err = readClass(classes, first); err == nil {
 			err = f.fold(c, func(template, numbers []byte) {
+				f.message = normalize(f.message, template) // new values may be next to others
 				for number := range slices.Chunk(numbers, numberSize) {
-					templates.Writer(0).Add(number, template)
+					templates.Writer(0).Add(number, f.message)
 				}
 			})
 		}

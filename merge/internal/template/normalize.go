@@ -44,9 +44,10 @@ func appendPunctuation(dst, text []byte) (_, rest []byte) {
 	return dst, text[size:]
 }
 
-// appendValue appends a value. It takes in the names of a weekday and a month before
-// it, and is one with a value before those, as the parts of a time or a list are.
+// appendValue appends a value. It takes in a URL's scheme or the names of a weekday and a month
+// before it, and is one with a value before those, as the parts of a time or a list are.
 func appendValue(dst []byte) []byte {
+	dst = bytes.TrimSuffix(bytes.TrimSuffix(dst, []byte("http:")), []byte("https:"))
 	for hasSuffix(dst, " ") {
 		before := bytes.TrimSuffix(dst[:len(dst)-1], []byte(","))
 		start := bytes.LastIndexAny(before, " =:([\"'") + 1
@@ -73,10 +74,10 @@ var calendarNames = func() map[string]bool {
 	return names
 }()
 
-// addressSize returns the size of the URL, or the MAC or IPv6 address, that text starts with,
-// or zero. Those run on past their first word, which has so many bytes.
+// addressSize returns the size of the MAC or IPv6 address, or the URL without its scheme, that
+// text starts with, or zero. Those run on past their first word, which has so many bytes.
 func addressSize(text []byte, word int) int {
-	if hasPrefix(text[word:], "://") || bytes.IndexByte(text[:word], '?') > 0 && hasPrefix(text[word:], "=") {
+	if hasPrefix(text, "//") && word > 2 || bytes.IndexByte(text[:word], '?') > 0 && hasPrefix(text[word:], "=") {
 		if end := bytes.IndexFunc(text, func(r rune) bool { return isBlank(r) || strings.ContainsRune(`"'<>()]`, r) }); end >= 0 {
 			return end
 		}
