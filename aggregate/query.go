@@ -46,9 +46,8 @@ type Query struct {
 	// AllowAbsent reads a field that no record has as missing, where otherwise it is an error.
 	AllowAbsent bool `json:"allowAbsent,omitempty"`
 
-	// Several, if set, are answered in one pass, and each must have a Name. The fields above then
-	// hold for every one that does not set its own, but Where, Nulls and Unprinted add to theirs.
-	// [Partial.Only] picks out an answer.
+	// Several, if set, are answered in one pass, and [Partial.Only] picks out an answer by its Name. Of
+	// the fields above only Time, Unprinted and AllowAbsent may then be set, and they hold for each.
 	Several []Query `json:"several,omitempty"`
 	Name    string  `json:"name,omitempty"`
 

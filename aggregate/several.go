@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -12,7 +13,6 @@ import (
 	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/internal/partial"
-	"github.com/rowfold/rowfold/internal/times"
 )
 
 // maxQueries bounds the memory that a run's empty tables take.
@@ -26,27 +26,13 @@ func (q Query) queries() []Query {
 	queries := slices.Clone(q.Several)
 	for i := range queries {
 		own := &queries[i]
-		if own.By == nil {
-			own.By = q.By
-		}
-		if own.Stats == nil {
-			own.Stats = q.Stats
-		}
-		if own.Where != "" && q.Where != "" {
-			own.Where = "(" + q.Where + ") and (" + own.Where + ")"
-		}
-		if own.Join == "" {
-			own.Join, own.JoinText, own.On = q.Join, q.JoinText, cmp.Or(own.On, q.On)
-		}
-		own.Where, own.Zone, own.AllowAbsent = cmp.Or(own.Where, q.Where), cmp.Or(own.Zone, q.Zone), own.AllowAbsent || q.AllowAbsent
-		own.Since, own.Until, own.Time = cmp.Or(own.Since, q.Since), cmp.Or(own.Until, q.Until), cmp.Or(own.Time, q.Time)
-		own.Nulls, own.Unprinted = slices.Concat(q.Nulls, own.Nulls), slices.Concat(own.Unprinted, q.Unprinted)
+		own.Time, own.Unprinted, own.AllowAbsent = cmp.Or(own.Time, q.Time), slices.Concat(own.Unprinted, q.Unprinted), own.AllowAbsent || q.AllowAbsent
 	}
 	return queries
 }
 
 // compileSeveral compiles each query as it would be alone.
-func (r Recipe) compileSeveral() (_ *Plan, err error) {
+func (r Recipe) compileSeveral() (*Plan, error) {
 	parts := r.Parts
 	if len(r.Several) > 0 {
 		parts = nil
@@ -58,8 +44,10 @@ func (r Recipe) compileSeveral() (_ *Plan, err error) {
 		return nil, fault.Query(fmt.Errorf("a run can have up to %d queries, not %d", maxQueries, len(parts)))
 	}
 	whole := Recipe{Query: Query{Time: r.Time, Presentation: r.Presentation}}
-	if whole.Zone, err = times.ResolveZone(r.Zone); err != nil {
-		return nil, fault.Query(err)
+	outer := r.Query
+	outer.Several, outer.Unprinted, outer.AllowAbsent = nil, nil, false
+	if !reflect.DeepEqual(outer, whole.Query) {
+		return nil, fault.Query(errors.New("beside Several, a Query can set only Time, Unprinted, AllowAbsent and Presentation"))
 	}
 	var queries []*plan
 	for _, part := range parts {

@@ -133,7 +133,7 @@ func (f *feeder) compile(first source.Input) (*aggregate.Plan, error) {
 			}
 		}
 	}
-	return aggregate.Compile(q, handle.New[reader.Input](sample))
+	return f.Plan(handle.New[reader.Input](sample))
 }
 
 func showsFields(in source.Input, q aggregate.Query) bool {

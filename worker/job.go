@@ -38,6 +38,9 @@ type Job struct {
 	// Orders are to Query.Several, by name, what Order is to a single query. Such a job is for [Collect].
 	Orders map[string]merge.Options
 
+	// Default, if set, gives the query to run in place of the challenge on an input that does not suit that.
+	Default func(reader.Description) (aggregate.Query, error)
+
 	Read reader.Options
 
 	// SkipBad counts bad rows in the Summary, where otherwise the first ends the
@@ -124,6 +127,23 @@ func (j *Job) kernel() (k kernel.Kernel, err error) {
 
 // mode says how to open the inputs.
 func (j *Job) mode() source.Mode { return source.Mode{Memory: int64(budget.New(j.Memory))} }
+
+// Plan compiles the job's query for an input, or for none, as a run does, and checks its orders.
+func (j *Job) Plan(in *reader.Input) (*aggregate.Plan, error) {
+	if j.Default != nil && j.Query.IsChallenge() && in != nil {
+		// Binding reports any fault, with the challenge's own rules for a file of pairs.
+		if d, err := in.Describe(); err == nil && !d.KeyValue && len(d.Fields) > 0 {
+			if j.Query, err = j.Default(d); err != nil {
+				return nil, err
+			}
+		}
+	}
+	plan, err := aggregate.Compile(j.query(), in)
+	if err != nil {
+		return nil, err
+	}
+	return plan, j.checkOrder(plan)
+}
 
 // query returns the query with what Order asks of it.
 func (j *Job) query() aggregate.Query {

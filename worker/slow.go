@@ -13,7 +13,7 @@ func (r *run) firstBadRow(place int, start []byte) error {
 	settings := *r.Pool
 	settings.Min, settings.Max, settings.Logger = 0, 1, nil
 	job := Job{
-		Inputs: []string{"-"}, Query: r.Query, Order: r.Order, Read: r.Read,
+		Inputs: []string{"-"}, Query: r.Query, Order: r.Order, Orders: r.Orders, Read: r.Read,
 		Pool: &settings, Kernel: r.Kernel, Memory: r.Memory, SkipBad: true, Unsaved: true,
 	}
 	job.Read.Stdin, job.Order.AllowAbsent = bytes.NewReader(start), true

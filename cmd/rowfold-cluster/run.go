@@ -50,9 +50,12 @@ func (f *runFlags) Run(ctx context.Context, files *cli.Files) error {
 	if err != nil {
 		return err
 	}
-	files.Protect(slices.Concat(job.Inputs, f.Join, []string{f.FilesFrom})...)
+	files.Protect(slices.Concat(job.Inputs, f.FilesRead(), []string{f.FilesFrom})...)
 	output, err := f.Open(files, &f.Console)
 	if err != nil {
+		return err
+	}
+	if err := output.Prepare(&job); err != nil {
 		return err
 	}
 	c, err := f.dial(ctx, slog.New(slog.DiscardHandler))

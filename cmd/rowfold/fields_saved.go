@@ -9,6 +9,7 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/internal/cli"
+	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/internal/saved"
 )
@@ -61,10 +62,23 @@ func (s *savedResult) Columns() []aggregate.Column {
 	return []aggregate.Column{{Name: "field", Key: true}, {Name: "type", Key: true}}
 }
 
-func (s *savedResult) Len() int { return len(handle.Get(s.plan).Result().Columns()) }
+// columns lists those of every query, after its name if there are several.
+func (s *savedResult) columns() (all []blocks.Column) {
+	for i, query := range handle.Get(s.plan).Queries() {
+		for _, c := range query.Result().Columns() {
+			if names := s.plan.Names(); len(names) > 0 {
+				c.Name = "[" + names[i] + "] " + c.Name
+			}
+			all = append(all, c)
+		}
+	}
+	return all
+}
+
+func (s *savedResult) Len() int { return len(s.columns()) }
 
 func (s *savedResult) Cell(row, column int) aggregate.Value {
-	c, text := handle.Get(s.plan).Result().Columns()[row], "statistic"
+	c, text := s.columns()[row], "statistic"
 	if column == 0 {
 		text = c.Name
 	} else if c.Key {

@@ -64,7 +64,7 @@ func (f *queryFlags) checkLive() error {
 func (f *queryFlags) runLive(ctx context.Context, job worker.Job, files *cli.Files, output *cli.Output) error {
 	live := worker.Live{
 		Window: time.Duration(f.Window), Every: time.Duration(f.Every),
-		Ignore: []string{f.State, f.Save, f.Report, f.Trace, f.Rejects},
+		Ignore: []string{f.State, f.Save, f.Report, f.Metrics, f.Trace, f.Rejects},
 		Warn:   func(message string) { f.Warn("%s", message) },
 	}
 	state := &stateFile{name: f.State, files: files}

@@ -48,9 +48,12 @@ func (f *queryFlags) Run(ctx context.Context, files *cli.Files) error {
 	if err != nil {
 		return err
 	}
-	files.Protect(slices.Concat(job.Inputs, f.Join)...)
+	files.Protect(slices.Concat(job.Inputs, f.FilesRead())...)
 	output, err := f.Open(files, &f.Console)
 	if err != nil {
+		return err
+	}
+	if err := output.Prepare(&job); err != nil {
 		return err
 	}
 	create := files.Create
@@ -95,8 +98,8 @@ func (f *queryFlags) job() (worker.Job, error) {
 		err = cli.Usagef("--shard-start needs --shard")
 	case f.Shard.count > 1 && f.DependsOnClock():
 		err = cli.Usagef("each shard would count a duration ago from its own start: give --since and --until as times")
-	case f.Shard.count > 0 && f.Save != "" && f.Report != "":
-		err = cli.Usagef("a saved shard is only part of an answer: give --report to rowfold merge")
+	case f.Shard.count > 0 && f.Save != "" && f.Report+f.Metrics+strings.Join(f.FailIf, "") != "":
+		err = cli.Usagef("a saved shard is only part of an answer: give --report, --metrics and --fail-if to rowfold merge")
 	default:
 		err = f.checkLive()
 	}

@@ -20,6 +20,7 @@ const (
 	exitFailed     = 1
 	exitUsage      = 2
 	exitIncomplete = 3
+	exitAlert      = 4
 	exitSignalled  = 128
 )
 
@@ -51,6 +52,8 @@ func (c *Console) status(err error) int {
 	switch {
 	case errors.Is(err, ErrIncomplete):
 		return exitIncomplete
+	case isAlert(err):
+		return exitAlert
 	case isUsage, errors.Is(err, aggregate.ErrQuery), errors.Is(err, worker.ErrJob):
 		return exitUsage
 	}

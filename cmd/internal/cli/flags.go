@@ -3,13 +3,18 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker"
 	"github.com/rowfold/rowfold/worker/pool"
 )
@@ -51,6 +56,7 @@ func (f *PoolFlags) Settings(defaultStall time.Duration, console *Console) (*poo
 type JobFlags struct {
 	QueryFlags `group:"Query"`
 	OrderFlags `group:"Query"`
+	Queries    string `group:"Query" placeholder:"FILE" help:"Answer every query of this TOML file, in one pass. Its keys are the flags of this group."`
 
 	InputFlags `group:"Input"`
 	SkipBad    bool `group:"Input" help:"Skip bad rows, and report how many there were."`
@@ -58,6 +64,8 @@ type JobFlags struct {
 	PoolFlags   `group:"Run"`
 	MemoryFlags `group:"Run"`
 	Kernel      kernel.Kernel `group:"Run" enum:"${kernels}" default:"auto" placeholder:"KERNEL" help:"Vector instructions to use: one of ${kernels}. The default is the fastest that this processor has."`
+
+	file *QueriesFile // nil without --queries
 }
 
 // Job returns the job that the flags describe, or a usage error.
@@ -72,11 +80,53 @@ func (f *JobFlags) Job(inputs []string, console *Console) (job worker.Job, err e
 	if job.Read, err = f.Options(); err != nil {
 		return job, err
 	}
-	if job.Query, err = f.Query(job.Read); err != nil {
+	if job.Query, err = f.run(job.Read); err != nil {
 		return job, err
 	}
 	job.Pool, err = f.Settings(worker.DefaultPool().StallTimeout, console)
 	return job, err
+}
+
+// run returns the query of the flags, or the queries of the file.
+func (f *JobFlags) run(read reader.Options) (q aggregate.Query, err error) {
+	if f.Queries == "" {
+		if q, err = f.Query(read); q.IsChallenge() && len(f.FailIf) > 0 { // as with any other condition
+			q.Stats = []string{"count"}
+		}
+		return q, err
+	}
+	if len(f.By)+len(f.Stat) > 0 {
+		return q, Usagef("with --queries, the keys and statistics go in %s", f.Queries)
+	}
+	if f.file, err = readQueriesFile(f.Queries); err != nil {
+		return q, err
+	}
+	return f.file.Query(f.QueryFlags, read)
+}
+
+// DependsOnClock says whether any query of the job would be another if it were run a moment later.
+func (f *JobFlags) DependsOnClock() bool {
+	return f.QueryFlags.DependsOnClock() || f.file != nil && slices.ContainsFunc(f.file.queries, func(q namedQuery) bool { return q.DependsOnClock() })
+}
+
+// FilesRead names the files that the job reads beside its inputs.
+func (f *JobFlags) FilesRead() []string {
+	if f.file == nil {
+		return f.Join
+	}
+	names := append([]string{f.Queries}, f.Join...)
+	for _, q := range f.file.queries {
+		names = append(names, q.Join...)
+	}
+	return names
+}
+
+// Blame adds the name of the file to a mistake in one of its queries.
+func (f *JobFlags) Blame(err error) error {
+	if _, inQuery := errors.AsType[*fault.SettingError](err); inQuery && f.Queries != "" {
+		return fmt.Errorf("%s: %w", f.Queries, err)
+	}
+	return err
 }
 
 // A Size is a number of bytes above zero, which may be written as 64MiB or 2GB.

@@ -73,11 +73,7 @@ func (p Program) Parser(command Command, runner Runner) *kong.Kong {
 	return kong.Must(runner,
 		kong.Name(strings.TrimSpace(p.Name+" "+command.Name)),
 		kong.WithHyphenPrefixedParameters(true),
-		kong.KindMapper(reflect.String, kong.MapperFunc(func(ctx *kong.DecodeContext, target reflect.Value) error {
-			text, err := popText(ctx)
-			target.SetString(text)
-			return err
-		})),
+		textMapper(),
 		kong.Vars{"version": p.Name + " " + Version(), "formats": formatNames(), "functions": functionNames(), "outputs": outputNames(), "kernels": strings.Join(kernel.Names(), ", ")},
 		kong.PostBuild(func(k *kong.Kong) error {
 			k.Model.HelpFlag.Help = "Print the everyday flags with -h, or all of them with --help."
@@ -91,6 +87,15 @@ func (p Program) Parser(command Command, runner Runner) *kong.Kong {
 		kong.Help(func(_ kong.HelpOptions, ctx *kong.Context) error {
 			return p.writeHelp(ctx.Stdout, command, ctx.Model, !slices.Contains(ctx.Args, "--help"))
 		}))
+}
+
+// textMapper reads every flag of text with popText.
+func textMapper() kong.Option {
+	return kong.KindMapper(reflect.String, kong.MapperFunc(func(ctx *kong.DecodeContext, target reflect.Value) error {
+		text, err := popText(ctx)
+		target.SetString(text)
+		return err
+	}))
 }
 
 // popText returns the next argument byte for byte. Kong's PopValueInto passes it
@@ -132,7 +137,13 @@ func (p Program) run(runner Runner) int {
 		files.force = flags.forced()
 	}
 	ended := make(chan error, 1)
-	go func() { ended <- runner.Run(ctx, &files) }()
+	go func() {
+		err := runner.Run(ctx, &files)
+		if flags, hasQueries := runner.(interface{ Blame(error) error }); hasQueries {
+			err = flags.Blame(err)
+		}
+		ended <- err
+	}()
 
 	select {
 	case err := <-ended:

@@ -68,6 +68,7 @@ func (p Program) manual() string {
 		{fmt.Sprint(exitFailed), "The input is bad, or the run failed."},
 		{fmt.Sprint(exitUsage), "A flag, a query or a field's name is wrong."},
 		{fmt.Sprint(exitIncomplete), "Some ranges were given up, under --keep-going."},
+		{fmt.Sprint(exitAlert), "A group meets the condition of --fail-if."},
 		{fmt.Sprintf("%d, %d", exitSignalled+syscall.SIGINT, exitSignalled+syscall.SIGTERM), "SIGINT or SIGTERM ended the run."},
 	})
 	return page.String()

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/rowfold/rowfold/merge"
@@ -10,6 +11,7 @@ import (
 // OrderFlags say which rows to print, and in what order.
 type OrderFlags struct {
 	Having      repeated `placeholder:"CONDITION" help:"Keep only the groups where this holds, such as 'count >= 100'. It may use columns or any statistic."`
+	FailIf      repeated `placeholder:"CONDITION" help:"Exit with status 4 if this holds for any group, such as 'p99(ms) > 500'. It is written as for --having."`
 	Sort        repeated `placeholder:"COLUMNS" help:"Sort by these columns of the result, such as 'day,count desc'. The default is by key."`
 	Desc        bool     `help:"Sort from greatest to least, where a column says neither asc nor desc."`
 	Top         *int     `placeholder:"N" help:"Print only the first N rows."`
@@ -23,7 +25,8 @@ type OrderFlags struct {
 // Order returns the options that the flags spell, or a usage error.
 func (f *OrderFlags) Order() (merge.Options, error) {
 	o := merge.Options{
-		Having: f.Having.all(), Sort: strings.Join(f.Sort, ","), Desc: f.Desc, Per: strings.Join(f.Per, ","),
+		Having: joinConditions("and", f.Having...), FailIf: joinConditions("or", f.FailIf...),
+		Sort: strings.Join(f.Sort, ","), Desc: f.Desc, Per: strings.Join(f.Per, ","),
 		Total: f.Total, Pivot: f.Pivot, Fill: f.Fill, AllowAbsent: f.AllowAbsent,
 	}
 	if f.Top != nil {
@@ -34,12 +37,13 @@ func (f *OrderFlags) Order() (merge.Options, error) {
 	return o, nil
 }
 
-// all joins conditions into one that holds where they all do.
-func (r repeated) all() string {
-	if len(r) > 1 {
-		return "(" + strings.Join(r, ") and (") + ")"
+// joinConditions joins conditions, of which the empty ones are left out, with "and" or "or".
+func joinConditions(operator string, conditions ...string) string {
+	conditions = slices.DeleteFunc(slices.Clone(conditions), func(c string) bool { return c == "" })
+	if len(conditions) > 1 {
+		return "(" + strings.Join(conditions, ") "+operator+" (") + ")"
 	}
-	return strings.Join(r, "")
+	return strings.Join(conditions, "")
 }
 
 // MemoryFlags say how much memory a run may take, and where the rest goes.

@@ -86,26 +86,29 @@ type OutputFlags struct {
 	FormatFlags
 	Precision *int   `placeholder:"N" help:"Round statistics to N decimals."`
 	Bars      bool   `help:"Print a table with a bar for the first statistic."`
+	Only      string `placeholder:"NAME" help:"Print just this one of several queries, in any format."`
+	Metrics   string `placeholder:"FILE" help:"Also write the result in Prometheus's text format, as for node_exporter's textfile collector."`
 	Save      string `placeholder:"FILE" help:"Also save the result, to combine with others by rowfold merge."`
-	Report    string `placeholder:"FILE" help:"Also write an HTML page with a chart, the table and a timeline of the run."`
+	Report    string `placeholder:"FILE" help:"Also write an HTML page with a chart and a table for each query."`
 	Trace     string `placeholder:"FILE" help:"Also write the timeline in the Chrome trace format, for Perfetto."`
 	ForceFlag
 }
 
 // An Output is where a result is about to go.
 type Output struct {
-	flags               *OutputFlags
-	files               *Files
-	save, report, trace io.Writer
-	console             *Console
+	flags                        *OutputFlags
+	files                        *Files
+	save, report, metrics, trace io.Writer
+	console                      *Console
 }
 
 // Open checks the flags and creates the files among others, so that no long run
 // fails at its end for a mistake in them.
 func (f *OutputFlags) Open(files *Files, console *Console) (*Output, error) {
+	if err := checkPrecision(f.Precision); err != nil {
+		return nil, err
+	}
 	switch {
-	case f.Precision != nil && (*f.Precision < 0 || *f.Precision > render.MaxPrecision):
-		return nil, Usagef("--precision must be from 0 to %d", render.MaxPrecision)
 	case f.Bars && f.Output != nil && render.Format(*f.Output) != render.Aligned:
 		return nil, Usagef("--bars is for a table, not --output %s", *f.Output)
 	case f.Output != nil && render.Format(*f.Output) == render.Parquet && IsTerminal(os.Stdout):
@@ -122,33 +125,64 @@ func (f *OutputFlags) Open(files *Files, console *Console) (*Output, error) {
 	if o.report, err = files.Create("--report", f.Report); err != nil {
 		return nil, err
 	}
+	if o.metrics, err = files.Create("--metrics", f.Metrics); err != nil {
+		return nil, err
+	}
 	o.trace, err = files.Create("--trace", f.Trace)
 	return o, err
+}
+
+func checkPrecision(precision *int) error {
+	if precision != nil && (*precision < 0 || *precision > render.MaxPrecision) {
+		return Usagef("--precision must be from 0 to %d", render.MaxPrecision)
+	}
+	return nil
+}
+
+// Prepare gives a job the orders of its several queries, and refuses a format that cannot hold their answers.
+func (o *Output) Prepare(job *worker.Job) error {
+	shown, err := presentationOf(job.Query)
+	if err != nil || job.Query.IsChallenge() { // which may yet give way to an overview
+		return err
+	}
+	var names []string
+	job.Orders = map[string]merge.Options{}
+	for _, q := range job.Query.Several {
+		names, job.Orders[q.Name] = append(names, q.Name), shown.order(q.Name, job.Order, o.flags.Only)
+	}
+	_, err = o.renderOptions(names, shown)
+	return err
 }
 
 // WantsSpans says whether the run must be traced.
 func (o *Output) WantsSpans() bool { return o.report != nil || o.trace != nil }
 
-// Write saves, sorts and prints a result. It returns ErrIncomplete if ranges are missing.
+// Write saves, sorts and prints a result. It returns ErrIncomplete if ranges are missing,
+// and an error of its own if a group meets the condition of --fail-if.
 func (o *Output) Write(saved *aggregate.Partial, order merge.Options, summary *worker.Summary) error {
 	if err := o.Save(saved, summary); err != nil {
 		return err
 	}
-	result, options, err := o.finish(saved, order, summary)
+	a, err := o.finish(saved, order, summary)
 	if err != nil {
 		return err
 	}
-	defer result.Close()
+	defer a.Close()
 	summary.Spilled += saved.Spilled()
 	if o.report != nil {
-		if err := cmp.Or(report.WriteHTML(o.report, result, describe(summary)), result.Err()); err != nil {
+		if err := a.writeReport(o.report, summary); err != nil {
+			return err
+		}
+	}
+	if o.metrics != nil {
+		if err := o.writeMetrics(a, summary); err != nil {
 			return err
 		}
 	}
 	if err := o.Close(summary); err != nil {
 		return err
 	}
-	notes, err := render.Write(os.Stdout, result, options)
+	notes, err := render.WriteBoard(os.Stdout, a.Board, a.options)
 	if err != nil {
 		return err
 	}
@@ -158,22 +192,16 @@ func (o *Output) Write(saved *aggregate.Partial, order merge.Options, summary *w
 	if notes.NotUTF8 {
 		o.console.Note(`some text is not UTF-8, and is shown as \xNN; --encoding reads it as what it is, such as latin1`)
 	}
-	return o.console.Summarise(summary)
+	return cmp.Or(o.console.Summarise(summary), a.alert())
 }
 
-// finish sorts a result, and returns how to print it too.
-func (o *Output) finish(saved *aggregate.Partial, order merge.Options, summary *worker.Summary) (*merge.Result, render.Options, error) {
-	options := o.flags.RenderOptions()
-	options.Precision, options.Bars = o.flags.Precision, o.flags.Bars
-	if o.flags.Bars {
-		options.Format = render.Aligned
-	} else if o.flags.Output == nil && order.Pivot == "" && saved.Plan().Recipe().IsChallenge() {
-		options.Format = render.Challenge
+func (o *Output) writeMetrics(a *answer, summary *worker.Summary) error {
+	if len(summary.Missing) > 0 {
+		o.console.Warn("%s is not written: Prometheus could not tell that it is incomplete", o.flags.Metrics)
+		o.files.Drop(o.metrics)
+		return nil
 	}
-	order.Challenge = options.Format == render.Challenge
-	order.AllowAbsent = order.AllowAbsent || len(summary.Missing) > 0
-	result, err := summary.Finish(saved, order)
-	return result, options, err
+	return a.writeMetrics(o.metrics)
 }
 
 // Save writes the file of --save, if there is one.

@@ -38,9 +38,19 @@ func (r *repeated) Decode(ctx *kong.DecodeContext) error {
 // Query returns the query that the flags spell. It reads any table to join, and
 // the clock, so that every machine of a run is given the same ones.
 func (f *QueryFlags) Query(read reader.Options) (q aggregate.Query, err error) {
-	now := time.Now().Truncate(time.Millisecond)
+	if q, err = f.query(); err == nil {
+		err = q.LoadJoin(read)
+	}
+	return q, err
+}
+
+// started is the time that "now" means in every query of a command.
+var started = time.Now().Truncate(time.Millisecond)
+
+func (f *QueryFlags) query() (q aggregate.Query, err error) {
+	now := started
 	q = aggregate.Query{
-		By: f.By, Stats: f.Stat, Where: f.Where.all(), Zone: f.TZ, Nulls: f.Null,
+		By: f.By, Stats: f.Stat, Where: joinConditions("and", f.Where...), Zone: f.TZ, Nulls: f.Null,
 		Since: absolute(f.Since, now), Until: absolute(f.Until, now), Time: f.Time,
 	}
 	switch {
@@ -52,9 +62,8 @@ func (f *QueryFlags) Query(read reader.Options) (q aggregate.Query, err error) {
 		return q, Usagef("--join and --on go together, as in --join stores.csv --on store=id")
 	case len(f.Join) == 1:
 		q.Join, q.On = f.Join[0], strings.Join(f.On, ",")
-		err = q.LoadJoin(read)
 	}
-	return q, err
+	return q, nil
 }
 
 // absolute writes out a duration ago as a time, and leaves anything else for the query to check.

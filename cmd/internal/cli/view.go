@@ -16,7 +16,6 @@ import (
 	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
-	"github.com/rowfold/rowfold/merge/report"
 	"github.com/rowfold/rowfold/worker"
 )
 
@@ -33,10 +32,11 @@ type View struct {
 	resting time.Time     // until when a costly redraw is not repeated
 
 	// The text is that of shown, for a screen of this size.
-	shown    *aggregate.Partial
-	size     screenSize
-	text     bytes.Buffer
-	reported *aggregate.Partial
+	shown     *aggregate.Partial
+	size      screenSize
+	text      bytes.Buffer
+	published *aggregate.Partial
+	watch     watch
 }
 
 // Follow returns a view that is shown once in each period. Zero is the default.
@@ -54,8 +54,8 @@ func (v *View) Show(saved *aggregate.Partial, summary worker.Summary) error {
 	periods := summary.Elapsed / v.every
 	due := periods > v.periods
 	v.periods = periods
-	if due && saved != v.reported {
-		if err := v.writeReport(saved, summary); err != nil {
+	if due && saved != v.published {
+		if err := v.publish(saved, summary); err != nil {
 			return err
 		}
 	}
@@ -89,16 +89,24 @@ func (v *View) redraw(saved *aggregate.Partial, summary worker.Summary, due bool
 	return v.console.drawView(v.text.String(), size)
 }
 
-func (v *View) writeReport(saved *aggregate.Partial, summary worker.Summary) error {
-	v.reported = saved
-	return v.files.Replace("--report", v.flags.Report, func(w io.Writer) error {
-		result, _, err := v.finish(saved, v.order, &summary)
-		if err != nil {
-			return err
-		}
-		defer result.Close()
-		return cmp.Or(report.WriteHTML(w, result, describe(&summary)), result.Err())
-	})
+// publish rewrites the report and the metrics, and says what has changed under --fail-if.
+func (v *View) publish(saved *aggregate.Partial, summary worker.Summary) error {
+	v.published = saved
+	if v.flags.Report+v.flags.Metrics+v.order.FailIf+saved.Plan().Recipe().Presentation == "" {
+		return nil
+	}
+	a, err := v.finish(saved, v.order, &summary)
+	if err != nil {
+		return err
+	}
+	defer a.Close()
+	for _, line := range v.watch.changes(a) {
+		v.console.Warn("%s", line)
+	}
+	if err := v.files.Replace("--metrics", v.flags.Metrics, a.writeMetrics); err != nil {
+		return err
+	}
+	return v.files.Replace("--report", v.flags.Report, func(w io.Writer) error { return a.writeReport(w, &summary) })
 }
 
 // render makes the text of a result, fitted to a screen unless its size is zero.
@@ -106,42 +114,58 @@ func (v *View) render(saved *aggregate.Partial, summary worker.Summary, size scr
 	if err := handle.Get(saved).Census().CheckFields(); err != nil && !v.absentAllowed {
 		v.console.noteOnce("so far " + err.Error())
 	}
-	result, options, err := v.finish(saved, v.order, &summary)
+	a, err := v.finish(saved, v.order, &summary)
 	if err != nil {
 		return err
 	}
-	defer result.Close()
+	defer a.Close()
 	v.shown, v.size = saved, size
 	v.text.Reset()
 	if !v.inPlace {
-		_, err = render.Write(&v.text, result, options)
-		if options.Format == render.Aligned || options.Format == render.Markdown {
-			v.text.WriteByte('\n')
-		}
-		return cmp.Or(err, result.Err())
+		a.options.Continues = true
+		_, err = render.WriteBoard(&v.text, a.Board, a.options)
+		return cmp.Or(err, a.Err())
 	}
 
 	if v.flags.Output == nil { // the challenge's one long line would not fit
-		options.Format = render.Aligned
+		a.options.Format = render.Aligned
 	}
 	// How many lines a format adds to the rows is found by trying.
-	part := rowsOf{Table: result, count: min(result.Len(), size.height)}
-	for {
-		if v.order.Sort == "" && slices.IndexFunc(result.Columns(), isBucket) == 0 {
-			part.first = result.Len() - part.count // the latest times are the news
-		}
-		if _, err := render.Write(&v.text, part, options); err != nil {
+	for most := size.height; ; {
+		board, shown, hidden := a.firstRows(most)
+		if _, err := render.WriteBoard(&v.text, board, a.options); err != nil {
 			return err
 		}
 		excess := bytes.Count(v.text.Bytes(), []byte("\n")) + 1 - size.height
-		if excess <= 0 || part.count == 0 {
-			break
+		if excess <= 0 || shown <= 1 {
+			v.text.WriteString(statusLine(&summary, hidden))
+			return a.Err()
 		}
-		part.count = max(part.count-excess, 0)
+		most = max(shown-max(excess/len(board.Sections), 1), 1)
 		v.text.Reset()
 	}
-	v.text.WriteString(statusLine(&summary, result.Len()-part.count))
-	return result.Err()
+}
+
+// firstRows returns the board with at most so many rows in each section. It also returns
+// how many the longest has, and how many rows are left out in all.
+func (a *answer) firstRows(most int) (board render.Board, longest, hidden int) {
+	board = render.Board{Title: a.Title}
+	for i, section := range a.Sections {
+		if a.options.Only != "" && section.Name != a.options.Only {
+			continue
+		}
+		result := a.results[i]
+		part := rowsOf{Table: result, count: min(result.Len(), most)}
+		isSeries := a.orders[i].Sort == "" && slices.IndexFunc(result.Columns(), isBucket) == 0
+		if isSeries { // the latest times are the news
+			part.first = result.Len() - part.count
+		}
+		if !isSeries || !a.options.Compact { // which draws any number of buckets in a few lines
+			section.Table, longest, hidden = part, max(longest, part.count), hidden+result.Len()-part.count
+		}
+		board.Sections = append(board.Sections, section)
+	}
+	return board, longest, hidden
 }
 
 func isBucket(c aggregate.Column) bool { return c.Key && c.Traits().Bucket }

@@ -48,14 +48,19 @@ func Create(ctx context.Context, job worker.Job, scratch string, limit privacy.L
 		return nil, err
 	}
 	r := &Run{newDir(roots, scratch), job.TempDir, newManifest(job, inputs)}
-	if job.Query.Join != "" {
-		if r.manifest.Joined, err = store.Absolute(job.Query.Join); err != nil {
+	for _, q := range append([]aggregate.Query{job.Query}, job.Query.Several...) {
+		if q.Join == "" {
+			continue
+		}
+		table, err := store.Absolute(q.Join)
+		if err != nil {
 			return nil, err
 		}
+		r.manifest.Joined = append(r.manifest.Joined, table)
 	}
 	size := r.manifest.size()
 	r.manifest.Shards = int(min(cmp.Or(int64(count), size/usualShard+1), flow.MaxShards, max(size, 1)))
-	if err := r.checkQuery(ctx); err != nil {
+	if err := r.checkQuery(ctx, job); err != nil {
 		return nil, err
 	}
 	return r, r.makeDir(ctx, limit)
@@ -126,10 +131,7 @@ func (r *Run) Inputs() (locations []string) {
 	for _, in := range r.manifest.Inputs {
 		locations = append(locations, in.Location)
 	}
-	if r.manifest.Joined != "" {
-		locations = append(locations, r.manifest.Joined)
-	}
-	return locations
+	return append(locations, r.manifest.Joined...)
 }
 
 // Order says how the result is to be sorted.
@@ -143,24 +145,23 @@ func (r *Run) openInput(ctx context.Context, place int) (*reader.Input, error) {
 
 // checkQuery finds what mistakes the first input's head can show, before any
 // machine starts work.
-func (r *Run) checkQuery(ctx context.Context) error {
+func (r *Run) checkQuery(ctx context.Context, job worker.Job) error {
 	m := r.manifest
 	in, err := r.openInput(ctx, 0)
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	q := m.Query
-	q.AllowAbsent, q.Unprinted = m.Order.AllowAbsent, m.Order.Conditions()
-	plan, err := aggregate.Compile(q, in)
+	plan, err := job.Plan(in)
 	if err != nil {
 		return err
 	}
 	if _, err := plan.NewFolder(in); err != nil {
 		return err
 	}
+	m.Query = job.Query
 	m.Query.Zone, m.Query.Time = plan.Recipe().Zone, plan.Recipe().Time // "local" means the client's zone, on every machine
-	return merge.Check(plan, m.Order)
+	return nil
 }
 
 // Progress returns about how many of the inputs' bytes are done. It counts the

@@ -35,10 +35,11 @@ type manifest struct {
 	Inputs  []store.Snapshot
 	Shards  int
 	Start   time.Time
-	Joined  string // the location of the table in Query, for the outputs of a client that attaches
+	Joined  []string // the locations of the tables in Query, for the outputs of a client that attaches
 
 	Query   aggregate.Query
 	Order   merge.Options
+	Orders  map[string]merge.Options
 	Read    reader.Options
 	SkipBad bool
 	Known   []content.Set // set only in a second attempt
@@ -60,7 +61,7 @@ func newManifest(job worker.Job, inputs []store.Snapshot) *manifest {
 	p := job.Pool
 	return &manifest{
 		Version: manifestVersion, Inputs: inputs, Start: time.Now(),
-		Query: job.Query, Order: job.Order, Read: job.Read, SkipBad: job.SkipBad,
+		Query: job.Query, Order: job.Order, Orders: job.Orders, Read: job.Read, SkipBad: job.SkipBad,
 		Pool:   poolSettings{p.Min, p.Max, p.Retries, p.Policy, p.StallTimeout, p.Chaos},
 		Kernel: job.Kernel, RangeSize: job.RangeSize, Memory: job.Memory,
 	}
@@ -70,7 +71,7 @@ func (m *manifest) job(ctx context.Context, roots *store.Roots) worker.Job {
 	p := m.Pool
 	job := worker.Job{
 		Pinned: roots.Pinned(ctx, m.Inputs),
-		Query:  m.Query, Order: m.Order, Read: m.Read, SkipBad: m.SkipBad,
+		Query:  m.Query, Order: m.Order, Orders: m.Orders, Read: m.Read, SkipBad: m.SkipBad,
 		Pool:   &pool.Settings{Min: p.Min, Max: p.Max, Retries: p.Retries, Policy: p.Policy, StallTimeout: p.StallTimeout, Chaos: p.Chaos},
 		Kernel: m.Kernel, RangeSize: m.RangeSize, Memory: m.Memory,
 	}
