@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	maxListRows  = 1000
-	minListBar   = 8
-	maxListBar   = 30
-	minListWidth = 8 // the least that a column of text is cut to
+	maxListRows = 1000
+	minListBar  = 8
+	maxListBar  = 30
+	minListText = 20 // the least that a column of text is cut to, which holds a time
 )
 
 // A list is a result's cells as text, below a line of headings.
@@ -50,42 +50,61 @@ func newList(s compactSection) list {
 }
 
 // width is what the list takes with its present widths and the shortest bars.
-func (l list) width() int {
-	width := -gap
-	for _, w := range l.widths {
-		width += gap + w
-	}
+func (l list) width() int { return l.span(0, len(l.widths), math.MaxInt) + l.barRoom() }
+
+func (l list) barRoom() int {
 	if l.barred {
-		width += gap + minListBar
+		return gap + minListBar
+	}
+	return 0
+}
+
+// span is what some columns take on a line if their text is cut to limit. Numbers are never cut.
+func (l list) span(from, to, limit int) int {
+	width := 0
+	if from == 0 { // A row's later lines are indented.
+		width = -gap
+	}
+	for i := from; i < to; i++ {
+		width += gap + l.within(i, limit)
 	}
 	return width
 }
 
-// fit narrows the widest columns of text, and then gives up the bars. Numbers are never cut.
-func (l *list) fit(width int) {
-	for l.width() > width {
-		widest := -1
-		for i, w := range l.widths {
-			if !l.numeric[i] && w > minListWidth && (widest < 0 || w >= l.widths[widest]) {
-				widest = i
-			}
-		}
-		switch {
-		case l.barred && (widest < 0 || l.widths[widest] <= minTextWidth):
-			l.barred = false
-		case widest < 0:
-			return
-		default:
-			l.widths[widest]--
-		}
+func (l list) within(column, limit int) int {
+	if l.numeric[column] {
+		return l.widths[column]
 	}
+	return min(l.widths[column], limit)
+}
+
+// fit cuts the widest columns of text to fit the width. If that is not enough it gives up the
+// bars, and then takes more lines for each row. It returns the columns that start those lines.
+func (l *list) fit(width int) (breaks []int) {
+	columns := len(l.widths)
+	l.barred = l.barred && l.span(0, columns, minListText)+l.barRoom() <= width
+	width -= l.barRoom()
+	for from := 0; from < columns; {
+		to, limit := from+1, width
+		for to < columns && l.span(from, to+1, minListText) <= width {
+			to++
+		}
+		for limit > minListText && l.span(from, to, limit) > width {
+			limit--
+		}
+		for ; from < to; from++ {
+			l.widths[from] = l.within(from, limit)
+		}
+		breaks = append(breaks, to)
+	}
+	return breaks
 }
 
 func (p *panel) addList(l list) {
 	if l.title != "" && len(l.Keys) != 1 {
 		p.addLine(styledText{l.title, bold + cyan})
 	}
-	l.fit(p.width)
+	breaks := l.fit(p.width)
 	var scale bars
 	if l.barred {
 		low, high := 0.0, 0.0
@@ -104,8 +123,7 @@ func (p *panel) addList(l list) {
 			if l.numeric[column] {
 				slices.Reverse(item)
 			}
-			// In a panel too narrow for them all, the last columns go on the next line.
-			if column > 0 && widthOf(parts...)+gap+l.widths[column] > p.width {
+			if slices.Contains(breaks, column) {
 				p.addLine(parts...)
 				parts = nil
 			}

@@ -60,6 +60,15 @@ func TestPeriodOfBuckets(t *testing.T) {
 	}
 }
 
+func TestLongKeysGoAboveTheirBars(t *testing.T) {
+	for key, want := range map[string]bool{"/short": false, strings.Repeat("/long", 6): true} {
+		table := tt.Table{Header: tt.Header("path", "count", 0), Rows: []tt.Row{{tt.Text(key), tt.Number("1")}}}
+		if got := strings.Contains(pageOf(t, table, Run{}), `"rows stacked"`); got != want {
+			t.Errorf("%s: stacked is %v", key, got)
+		}
+	}
+}
+
 func TestRetriesUnfoldTheRun(t *testing.T) {
 	if !strings.Contains(pageOfBoard(t, webBoard(), crashedRun()), `<details id="run" open>`) {
 		t.Error("the run is folded")

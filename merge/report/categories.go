@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/rowfold/rowfold/merge/internal/chart"
 )
 
-const maxCategories = 30
+const (
+	maxCategories = 30
+	maxKeyBeside  = 24 // in characters: a longer key, such as a URL, goes above its mark
+)
 
 // categories draws a row for each group: a range if the statistics are a
 // minimum, mean and maximum, and a bar for any other.
@@ -90,13 +94,17 @@ func (p page) ranges(r chart.Result, rows, spread []int) {
 // rowChart draws a line for each row: its keys, a mark on a scale that takes in
 // the given columns, and their values.
 func (p page) rowChart(r chart.Result, class markup, rows, columns []int, x scale, mark func(row int, x scale)) {
+	layout := markup("rows")
 	for _, row := range rows {
+		if utf8.RuneCountInString(r.Label(row, r.Keys...)) > maxKeyBeside {
+			layout = "rows stacked"
+		}
 		for _, column := range columns {
 			x.include(r.Number(row, column))
 		}
 	}
 	x, ticks := x.roundedWithTicks()
-	p.put(`<figure class="card ?"><figcaption>?</figcaption><div class="rows">`+"\n", class, chart.Joined(columns, " / ", r.Name))
+	p.put(`<figure class="card ?"><figcaption>?</figcaption><div class="?">`+"\n", class, chart.Joined(columns, " / ", r.Name), layout)
 	for _, row := range rows {
 		label := r.Label(row, r.Keys...)
 		values := chart.Joined(columns, " / ", func(column int) string { return r.Label(row, column) })

@@ -18,7 +18,7 @@ var style markup
 // policy lets the page use its one style sheet and nothing else: no script, no
 // network. A test keeps the hash in step with style.css.
 const policy markup = "default-src 'none'; base-uri 'none'; form-action 'none'; " +
-	"style-src 'sha256-tMeuLWSjNBePZoDb4oexclHhlsAtK4kQzYcw9E4bObY='"
+	"style-src 'sha256-xJB7pK9mH1sgadMfXy+YeG/mOE6WkVpLk4CTPOm3kiQ='"
 
 const maxWarnings = 20
 
@@ -63,30 +63,35 @@ func WriteBoard(w io.Writer, b render.Board, run Run) error {
 	return err
 }
 
-// period says what time the results cover: from a least to a greatest time among the
-// headline figures, or else from the first time to the last of the first key that has times.
+// period says what time the results cover: from the least to the greatest time among some headline
+// figures, which it then stands for, or else from the first time to the last of the first key that has times.
 func (p page) period(sections []section) {
-	var times chart.Period
-	for _, s := range sections {
+	for i, s := range sections {
 		if !s.isHeadline() {
 			continue
 		}
-		for _, column := range s.Stats {
-			switch v, traits := s.Cell(0, column), s.Columns()[column].Traits(); {
-			case v.Kind == aggregate.Time && traits.Least && times.First.IsZero():
-				times.First = v.Time
-			case v.Kind == aggregate.Time && traits.Greatest && times.Last.IsZero():
-				times.Last = v.Time
-			}
+		isTime := func(column int) bool { return s.Cell(0, column).Kind == aggregate.Time }
+		first := slices.IndexFunc(s.Stats, func(c int) bool { return isTime(c) && s.Columns()[c].Traits().Least })
+		last := slices.IndexFunc(s.Stats, func(c int) bool { return isTime(c) && s.Columns()[c].Traits().Greatest })
+		if first < 0 || last < 0 || s.Cell(0, last).Time.Before(s.Cell(0, first).Time) {
+			continue
 		}
+		// With no keys, a statistic's place is its column.
+		p.putPeriod(chart.Period{First: s.Cell(0, first).Time, Last: s.Cell(0, last).Time})
+		if len(sections) > 1 {
+			sections[i].Stats = slices.DeleteFunc(s.Stats, func(c int) bool { return c == first || c == last })
+		}
+		return
 	}
-	if times.First.IsZero() || times.Last.Before(times.First) {
-		i := slices.IndexFunc(sections, func(s section) bool { return s.TimeColumn() >= 0 })
-		if i < 0 {
+	for _, s := range sections {
+		if column := s.TimeColumn(); column >= 0 {
+			p.putPeriod(chart.NewPeriod(s.Result, column))
 			return
 		}
-		times = chart.NewPeriod(sections[i].Result, sections[i].TimeColumn())
 	}
+}
+
+func (p page) putPeriod(times chart.Period) {
 	first, last := times.Ends()
 	p.put(`<p class="period">? to ?</p>`+"\n", first, last)
 }
@@ -109,7 +114,7 @@ func (p page) sections(all []section) {
 	}
 	rest := slices.DeleteFunc(slices.Clone(all), section.isHeadline)
 	for _, s := range all {
-		if s.isHeadline() {
+		if s.isHeadline() && len(s.Stats) > 0 {
 			p.put("<section>\n")
 			if len(all)-len(rest) > 1 { // Each may have a figure called count.
 				p.put("<h2>?</h2>\n", s.title)

@@ -67,7 +67,7 @@ func (p page) charts(r chart.Result) {
 func (p page) figures(r chart.Result) {
 	p.put(`<dl class="figures">`)
 	for _, column := range r.Stats {
-		const longest = 14 // of the figures that fit a card in large type
+		const longest = 18 // of the figures that fit a phone in large type
 		class, label := markup(""), r.Label(0, column)
 		if len(label) > longest || !places.IsNumeric(r.Cell(0, column)) {
 			class = ` class="long"`
