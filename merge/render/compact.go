@@ -158,15 +158,15 @@ func (p *panel) addBeside(right *panel) {
 func (p *panel) String() string {
 	var all strings.Builder
 	for _, line := range p.lines {
-		var text string
+		var text strings.Builder
 		for _, part := range line {
 			if part.style == "" || strings.TrimSpace(part.text) == "" {
-				text += part.text
+				text.WriteString(part.text)
 			} else {
-				text += styled(part.text, part.style, p.options)
+				text.WriteString(styled(part.text, part.style, p.options))
 			}
 		}
-		all.WriteString(strings.TrimRight(text, " ") + "\n")
+		all.WriteString(strings.TrimRight(text.String(), " ") + "\n")
 	}
 	return all.String()
 }

@@ -56,7 +56,7 @@ func TestPrometheusReadsBack(t *testing.T) {
 		groups := rapid.SliceOfDistinct(rapid.SliceOfN(key, 2, 2), func(keys tt.Row) string { return fmt.Sprintf("%#v", keys) }).Draw(t, "groups")
 		want, labels := map[string]float64{}, map[[2]string]bool{}
 		table := tt.New(header, len(groups), func(i int) tt.Row {
-			row := append(groups[i], value.Draw(t, "c"), value.Draw(t, "d"))
+			row := tt.Row{groups[i][0], groups[i][1], value.Draw(t, "c"), value.Draw(t, "d")}
 			labels[[2]string{row[0].Text, row[1].Text}] = true
 			for column := 2; column < len(row); column++ {
 				if row[column].Kind != aggregate.Missing {
