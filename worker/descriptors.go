@@ -24,5 +24,11 @@ func (d descriptors) mostHeld() int { return min(int(d)/4, 1024) }
 // mostInPass is how many resumed files are read at once. Each takes two descriptors.
 func (d descriptors) mostInPass() int { return min(max(int(d)/16, 1), 256) }
 
+// mostKept is how many descriptors each of so many shifts may keep open.
+func (d descriptors) mostKept(shifts int) int { return int(d) / 8 / shifts }
+
+// mostOpening is how many files or connections may be opened side by side, ahead of their turn.
+func (d descriptors) mostOpening() int { return int(d-64) / 7 }
+
 // mostBundled keeps the files of so many bundles within a quarter of the limit.
 func (d descriptors) mostBundled(bundles int) int { return min(int(d)/4/(bundles+2), 64) }

@@ -62,7 +62,7 @@ func TestDeathsThatEndTheRun(t *testing.T) {
 			if !ok || len(crash.Attempts) != attempts || !errors.Is(err, pool.ErrCrashed) {
 				t.Fatalf("policy %d: got %v", policy, err)
 			}
-			if text := poisoned[crash.Task.Start:crash.Task.End]; !strings.Contains(text, poison) {
+			if text := poisoned[crash.Task.parts[0].Start:crash.Task.parts[0].End]; !strings.Contains(text, poison) {
 				t.Errorf("blamed the wrong range: %v", err)
 			}
 			if !strings.Contains(err.Error(), crash.Task.String()) || !strings.Contains(err.Error(), "poisoned") {
@@ -153,6 +153,7 @@ func TestFileThatGrows(t *testing.T) {
 
 func TestHalfWrittenLineIsLeftOut(t *testing.T) {
 	eachWayToMap(t, header+rows(0, 20_000)+"k00,12", func(t *testing.T, job Job, name string) {
+		job.Pool.Max = 1 // a second could reach the end before the first range is done
 		s := expect(t, meanwhile(job, func() error { return appendTo(name, "34,plain\n") }), answer(20_000))
 		if len(s.Notes) != 1 || !strings.Contains(s.Notes[0], "still being written") {
 			t.Errorf("notes %q", s.Notes)

@@ -49,7 +49,8 @@ type Job struct {
 	Rejects io.Writer
 
 	// Print, if set, is given the records that pass the query's filter, as they are written and
-	// in order, under a table's header. Order.Top then ends the run after so many.
+	// in order, under a table's header. Order.Top then ends the run after so many, and its result
+	// is of only some rows. An error from Print ends it too. Each write is of whole records.
 	Print io.Writer
 
 	Pool      *pool.Settings // nil is DefaultPool
@@ -109,6 +110,8 @@ func (j *Job) Validate() error {
 		err = errors.New("standard input can be read only once")
 	case j.RangeSize < 0 || j.Memory < 0:
 		err = errors.New("a size is below zero")
+	case j.Print != nil && (j.Shard.Count > 0 || len(j.Query.Several) > 0):
+		err = errors.New("records cannot be printed by a shard, or for several queries")
 	case j.Rejects != nil && !j.SkipBad:
 		err = errors.New("only skipped rows can be saved as rejects")
 	}

@@ -1,7 +1,7 @@
 package worker
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,7 +12,7 @@ import (
 )
 
 // Inputs overlap in time, but all that the user sees of them comes in their
-// order: the error, the notes, the skipped rows and the rejects.
+// order: the error, the notes, the skipped rows, the rejects and the printed records.
 
 // admit records an opened input, unless the run is over.
 func (r *run) admit(in *input) bool {
@@ -47,29 +47,68 @@ func (r *run) fail(place int, err error) {
 	}
 }
 
+// writesInOrder says whether rows are passed on as they are read. The inputs are then cut
+// one by one, and none is proved before its turn.
+func (r *run) writesInOrder() bool { return r.Rejects != nil || r.printer != nil }
+
+// mustWait says whether an input's ranges cannot be accepted yet.
+func (r *run) mustWait(in *input) bool {
+	if !r.writesInOrder() {
+		return false
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return in.place > r.next
+}
+
 // account adds an input that was read without error to the summary, with any after it that
-// were waiting their turn.
-func (r *run) account(finished *input) {
+// were waiting their turn. It returns the input, if any, that need wait no longer to be proved.
+func (r *run) account(finished *input) (next *input) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.over {
-		return
+		return nil
 	}
 	finished.done = true
 	for r.next < r.failedAt && r.inputs[r.next] != nil && r.inputs[r.next].done {
-		in := r.inputs[r.next]
-		if err := r.writeRejects(in); err != nil {
-			r.cancel(err)
-			return
-		}
-		r.summarise(in)
+		r.summarise(r.inputs[r.next])
 		r.inputs[r.next] = nil
 		r.next++
 	}
-	if r.next == len(r.inputs) {
-		close(r.allDone)
-	} else if r.next == r.failedAt {
+	switch {
+	case r.next == len(r.inputs):
+		r.endIfAllMerged()
+	case r.next == r.failedAt:
 		r.cancel(r.failure)
+	case r.writesInOrder():
+		return r.inputs[r.next]
+	}
+	return nil
+}
+
+// endIfAllMerged is called under the run's mutex.
+func (r *run) endIfAllMerged() {
+	if r.next == len(r.inputs) && len(r.unmerged) == 0 {
+		close(r.allDone)
+	}
+}
+
+// A missingPart was given up.
+type missingPart struct {
+	place int
+	MissingRange
+}
+
+func (r *run) noteMissing(in *input, start, end int64, cause error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.missing = append(r.missing, missingPart{in.place, MissingRange{in.Name, start, end, cause}})
+}
+
+func (r *run) listMissing() {
+	slices.SortFunc(r.missing, func(a, b missingPart) int { return cmp.Or(a.place-b.place, cmp.Compare(a.Start, b.Start)) })
+	for _, m := range r.missing {
+		r.summary.Missing = append(r.summary.Missing, m.MissingRange)
 	}
 }
 
@@ -94,7 +133,6 @@ func (r *run) summarise(in *input) {
 		s.addNote(in.Name + ": " + note)
 	}
 	s.addSkipped(in.findings.skipped)
-	s.Missing = append(s.Missing, in.findings.missing...)
 	s.Redone += in.findings.redone
 	s.Bytes += in.proved() - in.span.Start.Offset
 	if in.Streamed {
@@ -137,29 +175,6 @@ func (s *Summary) AddShard(next *Summary) {
 		}
 	}
 	s.addSkipped(next.Skipped)
-}
-
-// reject passes on an input's bad rows, or keeps them until its turn.
-func (r *run) reject(in *input, rows []byte) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if in.rejects = append(in.rejects, rows...); in.place == r.next {
-		return r.writeRejects(in)
-	}
-	return nil
-}
-
-func (r *run) writeRejects(in *input) error {
-	if len(in.rejects) > 0 {
-		if _, err := r.Rejects.Write(in.rejects); err != nil {
-			return fmt.Errorf("saving the rejects: %w", err)
-		}
-	}
-	in.rejects = in.rejects[:0]
-	return nil
 }
 
 func (r *run) progress(stored int64) {

@@ -1,6 +1,10 @@
 package worker
 
-import "github.com/rowfold/rowfold/internal/source"
+import (
+	"slices"
+
+	"github.com/rowfold/rowfold/internal/source"
+)
 
 // Ranges are cut without reading what comes before them, so where the first record
 // of each starts is a guess: the cut may be inside a quoted cell. A proof checks
@@ -69,4 +73,15 @@ func (p *proof[R]) judge() (*claim[R], verdict) {
 	}
 	p.open = p.open[1:]
 	return c, v
+}
+
+// dropAnswered closes with no verdict every claim that is not pending, and returns their items.
+func (p *proof[R]) dropAnswered() (items []R) {
+	p.open = slices.DeleteFunc(p.open, func(c *claim[R]) bool {
+		if c.outcome != pending {
+			items = append(items, c.item)
+		}
+		return c.outcome != pending
+	})
+	return items
 }

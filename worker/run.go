@@ -1,11 +1,11 @@
 package worker
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"sync"
@@ -28,9 +28,10 @@ import (
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
-// A run is a Job under way. One goroutine opens the inputs and cuts them (feed.go),
-// the pool's goroutines prove and merge the replies (replies.go), and the inputs join
-// the summary in order, which makes the first error the one reported (order.go).
+// A run is a Job under way. One goroutine cuts the inputs into tasks (feed.go), which wait
+// for the workers (queue.go). The pool's goroutines prove each range (verdicts.go) and merge
+// the groups of many at once (shift.go). The inputs join the summary in order, which makes
+// the first error the one reported (order.go).
 //
 // Locks are taken in one order: an input's mutex, then the run's, then any of the
 // reader's. No goroutine holds the mutexes of two inputs.
@@ -39,12 +40,14 @@ type run struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 
-	sources []source.Source
-	resumed []*resumed // if set, the sources are open already: see tracker
-	growing bool       // the inputs' last records may be unfinished
-	share   *shard.Share
-	budget  budget.Budget
-	workers int
+	sources     []source.Source
+	resumed     []*resumed // if set, the sources are open already: see tracker
+	growing     bool       // the inputs' last records may be unfinished
+	share       *shard.Share
+	budget      budget.Budget
+	descriptors descriptors
+	workers     int      // the most that memory and descriptors allow
+	printer     *printer // nil unless records are printed
 
 	needs source.Needs // what the run, and not the query, asks of each input
 
@@ -53,17 +56,21 @@ type run struct {
 	total   *aggregate.Partial
 	groups  partial.Union // total's
 	options partial.Options
+	setup   []byte
 
-	tasks        chan *task    // never full, since it has room for all that are in flight
-	inFlight     chan struct{} // bounds the ranges that are cut but not yet merged
+	queue        *queue
 	allDone      chan struct{}
-	smallReplies atomic.Bool // the last reply was far smaller than its range
+	smallReplies atomic.Bool  // the last groups were far smaller than their ranges
+	wrongGuess   atomic.Bool  // some range did not start where it was taken to
+	extraTasks   atomic.Int64 // that were no new range, nor a refuted one
 
 	mutex    sync.Mutex // guards all below
 	inputs   []*input   // by place; nil until it is opened, and after it is accounted for
 	next     int        // the first input that is not accounted for
 	failedAt int        // the first input known to fail, or len(inputs)
 	failure  error
+	unmerged map[*part]struct{}
+	missing  []missingPart
 	over     bool
 	stored   int64 // bytes done, for Progress
 	origin   saved.Origin
@@ -75,9 +82,11 @@ type run struct {
 func Collect(ctx context.Context, job Job) (*aggregate.Partial, Summary, error) {
 	start, r := time.Now(), &run{Job: job}
 	total, err := partial.Drive(func(known []content.Set) (*aggregate.Partial, error) {
-		r = &run{Job: r.Job, needs: source.Needs{Known: known}} // its Job has any joined table loaded
+		r = &run{Job: r.Job, printer: r.printer, needs: source.Needs{Known: known}} // its Job has any joined table loaded
 		if known == nil {
 			r.needs.Known = handle.Get(&job).Known
+		} else if r.printer != nil {
+			r.printer.startAgain()
 		}
 		return r.collect(ctx)
 	}, func() bool { return r.canRepeat() })
@@ -87,7 +96,7 @@ func Collect(ctx context.Context, job Job) (*aggregate.Partial, Summary, error) 
 
 // canRepeat says whether the inputs can be read again, with nothing written twice.
 func (r *run) canRepeat() bool {
-	return !r.share.Unsized && (r.Rejects == nil || r.summary.Rows.Skipped == 0)
+	return !r.share.Unsized && (r.Rejects == nil || r.summary.Rows.Skipped == 0) && (r.printer == nil || !r.printer.guessed)
 }
 
 func (r *run) collect(ctx context.Context) (*aggregate.Partial, error) {
@@ -107,6 +116,11 @@ func (r *run) collect(ctx context.Context) (*aggregate.Partial, error) {
 		r.total.Close()
 		r.total, err = r.plan.NewPartial(), nil
 	}
+	enough := errors.Is(err, errEnough)
+	if enough {
+		err = nil
+	}
+	poolSummary.Tasks -= int(r.extraTasks.Load())
 	r.summary.Pool, r.summary.Elapsed = poolSummary, time.Since(r.summary.Start)
 	if err != nil {
 		return nil, err
@@ -115,7 +129,10 @@ func (r *run) collect(ctx context.Context) (*aggregate.Partial, error) {
 	r.summary.Rows, state.Origin, state.Unrecorded = r.total.Rows(), r.origin, r.Unsaved
 	if r.Shard.Count > 0 {
 		state.Shards = []saved.ShardRange{r.share.Record}
-	} else if err := partial.Conclude(state.Census(), r.inputNames(), r.resumed != nil || len(r.summary.Missing) > 0); err != nil {
+	} else if err := partial.Conclude(state.Census(), r.inputNames(), r.resumed != nil || enough || len(r.summary.Missing) > 0); err != nil {
+		return nil, err
+	}
+	if err := r.endPrinting(); err != nil {
 		return nil, err
 	}
 	return r.total, nil
@@ -139,19 +156,18 @@ func (r *run) prepare() (err error) {
 	if err := r.Query.LoadJoin(r.Read); err != nil {
 		return err
 	}
-	r.Pool = cmp.Or(r.Pool, DefaultPool())
+	r.Pool, r.printer = cmp.Or(r.Pool, DefaultPool()), cmp.Or(r.printer, newPrinter(&r.Job))
 	r.options.Kernel, _ = r.kernel() // it has been checked
 	r.summary.Kernel = r.options.Kernel.String()
-	r.budget = budget.New(r.Memory)
+	r.budget, r.descriptors = budget.New(r.Memory), descriptorLimit()
 	r.workers = cmp.Or(r.Pool.Max, runtime.GOMAXPROCS(0))
-	r.workers = max(min(r.workers, r.budget.MostWorkers(), descriptorLimit().mostWorkers()), r.Pool.Min)
+	r.workers = max(min(r.workers, r.budget.MostWorkers(), r.descriptors.mostWorkers()), r.Pool.Min)
 	if r.sources, err = r.findSources(); err != nil {
 		return err
 	}
 	r.needs.OneInput = len(r.sources) == 1 && r.resumed == nil
 	r.inputs, r.failedAt = make([]*input, len(r.sources)), len(r.sources)
-	window := 3*r.workers + 2
-	r.tasks, r.inFlight, r.allDone = make(chan *task, window), make(chan struct{}, window), make(chan struct{})
+	r.queue, r.unmerged, r.allDone = newQueue(3*r.workers+2), map[*part]struct{}{}, make(chan struct{})
 	if r.resumed != nil {
 		return r.prepareResumed()
 	}
@@ -193,13 +209,17 @@ func (r *run) start(small bool) (err error) {
 	r.groups = unionOf(r.total)
 	r.options = r.groups.Options()
 	r.options.Memory = r.budget.PerWorker(r.workers)
-	return nil
+	r.setup, err = protocol.Setup{
+		Recipe: r.plan.Recipe(), Options: r.options, KeepBelow: min(r.options.Memory/8, mostKeptGroups),
+		SkipBad: r.SkipBad, KeepRejects: r.Rejects != nil, Print: r.printer != nil, Top: r.Order.Top,
+	}.Encode()
+	return err
 }
 
 func (r *run) poolSettings() pool.Settings {
 	settings := *r.Pool
-	settings.Max = r.workers
-	settings.Min = max(settings.Min, int(min(int64(r.workers), (r.share.To-r.share.From)/leastRange+1)))
+	atOnce, most := r.workersToStart()
+	settings.Min, settings.Max = max(settings.Min, atOnce), max(settings.Min, most)
 	settings.Env = slices.Concat(r.budget.WorkerEnv(r.workers), settings.Env)
 	return settings
 }
@@ -207,10 +227,12 @@ func (r *run) poolSettings() pool.Settings {
 func (r *run) poolJob() pool.Job[*task] {
 	job := pool.Job[*task]{
 		Handler: protocol.Handler,
-		Tasks:   r.eachTask,
+		Setup:   func() []byte { return r.setup },
+		Tasks:   r.queue.until(r.ctx, r.allDone),
 		Name:    (*task).String,
 		Request: r.request,
-		Done:    r.takeReplies,
+		Next:    r.continueShift,
+		Done:    r.takeAnswer,
 		Lost:    r.giveUp,
 	}
 	if r.Trace {
@@ -226,45 +248,6 @@ func (r *run) poolJob() pool.Job[*task] {
 	return job
 }
 
-func (r *run) request(t *task, _ int) (req pool.Request, err error) {
-	if t.text == nil {
-		err = t.Fetch()
-		req.File = t.File
-	}
-	const mostOverhead = 128 // of a request, beside its text and its name
-	size := 0
-	for _, t := range t.withBundled() {
-		size += len(t.text) + len(t.input.Name) + mostOverhead
-	}
-	req.Payload = make([]byte, 0, size+len(t.input.setup))
-	var last []byte
-	for _, t := range t.withBundled() {
-		in := t.input
-		one := protocol.Request{Window: t.Window, Input: int64(in.place), From: t.claim.from, Text: t.text, Name: in.Name, Setup: in.setup}
-		one.Growing = in.Growing() && !in.Streamed && t.Start+t.Window.Reach == in.Size
-		if bytes.Equal(one.Setup, last) {
-			one.Setup = nil
-		}
-		req.Payload, last = one.Append(req.Payload), in.setup
-	}
-	return req, err
-}
-
-func (r *run) eachTask(yield func(*task) bool) {
-	for {
-		select {
-		case t := <-r.tasks:
-			if !yield(t) {
-				return
-			}
-		case <-r.allDone:
-			return
-		case <-r.ctx.Done():
-			return
-		}
-	}
-}
-
 func (r *run) trace(span report.Span, start, end time.Time) {
 	span.Start, span.End = start.Sub(r.summary.Start), end.Sub(r.summary.Start)
 	r.mutex.Lock()
@@ -275,14 +258,15 @@ func (r *run) trace(span report.Span, start, end time.Time) {
 // end closes what is still open once the pool has stopped, and returns the run's error.
 func (r *run) end(err error) error {
 	err = cmp.Or(err, context.Cause(r.ctx))
-	if crash, ok := errors.AsType[*pool.TaskError[*task]](err); ok {
-		err = cmp.Or(crash.Task.input.Verify(), err) // a file that changed may be why
+	if crash, ok := errors.AsType[*pool.TaskError[*task]](err); ok && len(crash.Task.parts) > 0 {
+		err = cmp.Or(crash.Task.parts[0].verify(), err) // a file that changed may be why
 	}
 	r.cancel(err)
 
 	r.mutex.Lock()
 	r.over = true
-	open := slices.Clone(r.inputs)
+	open, unmerged := slices.Clone(r.inputs), slices.Collect(maps.Keys(r.unmerged))
+	r.listMissing()
 	if err == nil && r.next < len(r.inputs) {
 		err = fmt.Errorf("%s was not read to its end", r.sources[r.next].Name())
 	}
@@ -290,6 +274,10 @@ func (r *run) end(err error) error {
 		r.summary.First = r.share.Record.Start
 	}
 	r.mutex.Unlock()
+	for _, p := range unmerged {
+		p.Release()
+		open = append(open, p.input)
+	}
 	for _, in := range open {
 		if in != nil {
 			in.discard()

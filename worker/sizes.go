@@ -1,9 +1,14 @@
 package worker
 
-import "github.com/rowfold/rowfold/internal/handle"
+import (
+	"math"
 
-// Each range costs a reply with all its groups, so ranges start large. They
-// shrink towards the end, so that the workers finish together.
+	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/internal/identity"
+)
+
+// Each range costs a round trip, and with many keys an answer with all its groups, so
+// ranges start large. They shrink towards the end, so that the workers finish together.
 const (
 	leastRange  = 1 << 20
 	streamRange = 4 << 20
@@ -19,7 +24,7 @@ const (
 // largestRange returns the most that a range of an input should hold.
 func (r *run) largestRange(in *input) int64 {
 	switch {
-	case in.Streamed:
+	case in.Streamed, r.printer != nil:
 		return streamRange
 	case in.Remote:
 		return remoteRange
@@ -32,19 +37,46 @@ func (r *run) largestRange(in *input) int64 {
 }
 
 // rangeSize returns the size of the next range of an input, given how much of it remains.
-func (r *run) rangeSize(in *input) func(remaining int64) int64 {
-	fits := r.budget.LargestRange(r.workers, handle.Get(r.plan).Tallies())
-	if r.RangeSize > 0 {
-		return func(int64) int64 { return min(r.RangeSize, fits) }
+func (f *feeder) rangeSize(in *input) func(remaining int64) int64 {
+	fits := f.budget.LargestRange(f.workers, handle.Get(f.plan).Tallies())
+	if f.RangeSize > 0 {
+		return func(int64) int64 { return min(f.RangeSize, fits) }
 	}
-	workers := int64(r.workers)
-	inLaterInputs := r.share.After(in.place)
+	workers := int64(f.mostStarted)
+	inLaterInputs := f.share.After(in.place)
 	return func(remaining int64) int64 {
-		most := min(r.largestRange(in), fits)
+		most := min(f.largestRange(in), fits)
 		if in.Streamed {
 			return most
 		}
-		least := min(max((r.share.To-r.share.From)/(64*workers), leastRange), most/8)
+		least := min(max((f.share.To-f.share.From)/(64*workers), leastRange), most/8)
 		return min(max((remaining+inLaterInputs)/(2*workers), least), most)
 	}
+}
+
+// workersToStart returns how many workers the inputs surely repay, and how many they may.
+//
+// A worker takes a little of the parent's time to start, and then a share of the work. The sum
+// of those is least when the workers are as many as the square root of the work.
+func (r *run) workersToStart() (atOnce, most int) {
+	const (
+		startCost = 256 << 10 // in bytes that could be folded meanwhile
+		openCost  = 16 << 10  // of a file, likewise
+		expansion = 32        // of compressed text, on the high side
+	)
+	repaid := func(work int64) int { return min(max(int(math.Sqrt(float64(work/startCost))), 1), r.workers) }
+	var packed, streams int64
+	for _, s := range r.sources {
+		if identity.UnpackedName(s.Name()) != s.Name() {
+			packed, streams = packed+max(s.Size(), 0), streams+1
+		}
+	}
+	size := r.share.To - r.share.From
+	packed = min(packed, size)
+	plain := size - packed + openCost*int64(len(r.sources))
+	if most = repaid(plain + packed*expansion); r.share.Unsized || r.RangeSize > 0 {
+		most = r.workers
+	}
+	// One stream is unpacked too slowly to occupy many workers: they are added as it needs them.
+	return max(repaid(plain), min(int(streams), most)), most
 }

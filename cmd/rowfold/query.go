@@ -33,9 +33,10 @@ type queryFlags struct {
 	Files []string `arg:"" optional:"" name:"file" help:"Files to read, plain or compressed, or directories of them. With none, or -, standard input."`
 
 	cli.JobFlags
-	Rejects    string `group:"Input" placeholder:"FILE" help:"Skip bad rows, and save them all in this file."`
-	Shard      shard  `group:"Run" placeholder:"I/N" help:"Do only the I-th of N shares of the input, to --save and merge."`
-	ShardStart int64  `group:"Run" placeholder:"BYTE" help:"Where the shard's first record truly starts, as rowfold merge says."`
+	PrintRows  printRowsFlag `group:"Query" help:"Print the records that pass --where, as they are written and in order, and no result. --top stops after so many."`
+	Rejects    string        `group:"Input" placeholder:"FILE" help:"Skip bad rows, and save them all in this file."`
+	Shard      shard         `group:"Run" placeholder:"I/N" help:"Do only the I-th of N shares of the input, to --save and merge."`
+	ShardStart int64         `group:"Run" placeholder:"BYTE" help:"Where the shard's first record truly starts, as rowfold merge says."`
 
 	liveFlags       `group:"Live"`
 	cli.OutputFlags `group:"Output"`
@@ -66,6 +67,9 @@ func (f *queryFlags) Run(ctx context.Context, files *cli.Files) error {
 	job.Trace, job.Progress = output.WantsSpans(), f.Progress()
 	job.Unsaved = f.Save == ""
 	job.Memory = limitMemory(f.Memory)
+	if f.PrintRows {
+		return f.printRows(ctx, job, files)
+	}
 	if f.isLive() {
 		return f.runLive(ctx, job, files, output)
 	}

@@ -73,6 +73,9 @@ type Folder interface {
 	// Encode appends what has been folded, for [Union.Merge].
 	Encode(dst []byte) []byte
 
+	// Size is about how much memory the groups take, with the room that Reset has kept.
+	Size() int64
+
 	// Reset forgets what has been folded, and keeps the memory.
 	Reset()
 }

@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,10 +57,10 @@ func (r *run[T]) attempt(t task[T], number int, req Request) Attempt[T] {
 		o = r.runCommand(req, chaosKills, started, func() {
 			r.Logger.Warn("waiting for a background process that holds the output open; the command itself has ended", "task", r.name(t), "pid", a.PID)
 		})
-	} else if o.err = r.ensureWorker(t.slot); o.err == nil {
+	} else if o.err = r.workerFor(t, number); o.err == nil {
 		w := t.slot.worker
 		started(w.process)
-		if o = w.call(req, number, chaosKills); o.err != nil {
+		if o = w.call(r.setup(), req, number, chaosKills); o.err != nil {
 			t.slot.worker = nil
 		} else if r.job.OnFinish != nil {
 			o.stderr = w.stderr.take()
@@ -91,6 +92,18 @@ func (r *run[T]) attempt(t task[T], number int, req Request) Attempt[T] {
 		r.notify(r.job.OnFinish, a)
 	}
 	return a
+}
+
+// workerFor readies the slot's worker for an attempt.
+func (r *run[T]) workerFor(t task[T], attempt int) error {
+	if t.follows && attempt == 1 { // even if it has died, so that the job learns of that
+		return nil
+	}
+	t.slot.starting.Wait()
+	if err := cmp.Or(context.Cause(r.ctx), checkSize("setup", r.setup())); err != nil {
+		return err
+	}
+	return r.ensureWorker(t.slot)
 }
 
 // ensureWorker starts a worker unless the slot has a live one. One that died while idle has cost no

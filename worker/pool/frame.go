@@ -46,6 +46,7 @@ const (
 	frameProgress                       // child: the handler is making progress
 	frameReply                          // child: the handler's result
 	frameError                          // child: the text of the handler's error
+	frameSetup                          // parent: keep this for every call
 )
 
 var errTruncated = fmt.Errorf("%w: cut short", ErrCorrupt)

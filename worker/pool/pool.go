@@ -31,6 +31,15 @@ type Job[T any] struct {
 	// concurrently for different tasks. An error ends the run.
 	Request func(task T, attempt int) (Request, error)
 
+	// Setup, if set, is called once, before the first attempt. What it returns is sent
+	// just once to each long-lived child, whose handler finds it in every [Call].
+	Setup func() []byte
+
+	// Next, if set, is called before Done, and may give the task that the same process runs
+	// next. A handler can so keep its work from one task to another. If that process dies, the
+	// job hears of it as for any task: by a second call of Request, by Lost or by the run's error.
+	Next func(task T, reply []byte) (next T, ok bool)
+
 	// Done, if set, is called exactly once for each task that succeeded, concurrently for
 	// different tasks, and owns reply. Until it returns, its task still counts
 	// against Settings.Max. An error ends the run.
@@ -106,7 +115,7 @@ type Attempt[T any] struct {
 
 // A Summary counts what a run did, however it ended.
 type Summary struct {
-	Tasks   int // taken from the iterator
+	Tasks   int // taken from the iterator or from Next
 	Retries int // attempts after a task's first, those caused by chaos included
 	Lost    int // tasks given up under KeepGoing
 	Workers int // the most at once

@@ -64,6 +64,9 @@ type run[T any] struct {
 	job  Job[T]
 	fail context.CancelCauseFunc
 
+	setupOnce sync.Once
+	setupData []byte
+
 	pullMu    sync.Mutex // held for as long as the iterator blocks, so Run never takes it
 	next      func() (T, bool)
 	stop      func()
@@ -85,37 +88,40 @@ type run[T any] struct {
 
 // A slot is the place of one child. Its worker is nil for commands, and until needed.
 type slot struct {
-	index  int
-	worker *worker
+	index    int
+	worker   *worker
+	starting sync.WaitGroup // guards worker, if that is one of the first Min
 }
 
 // A task is a task of the job, with its place in the run.
 type task[T any] struct {
-	value  T
-	serial int // from 1
-	slot   *slot
+	value   T
+	serial  int // from 1
+	slot    *slot
+	follows bool // Job.Next gave it
 }
 
+// startMinimum starts the first workers side by side, and waits for none of them.
 func (r *run[T]) startMinimum() {
-	var starting sync.WaitGroup
 	for i := range r.Min {
 		l := &slot{index: i}
 		r.slots = append(r.slots, l)
-		start := func() {
+		l.starting.Go(func() {
 			if err := r.ensureWorker(l); err != nil {
 				r.fail(err)
 			}
-		}
-		if i < r.Min-1 {
-			starting.Go(start)
-		} else {
-			start()
-		}
+		})
 	}
-	starting.Wait()
 	for _, l := range slices.Backward(r.slots) {
 		r.idle = append(r.idle, l)
 	}
+}
+
+func (r *run[T]) setup() []byte {
+	if r.job.Setup != nil {
+		r.setupOnce.Do(func() { r.setupData = r.job.Setup() })
+	}
+	return r.setupData
 }
 
 func (r *run[T]) runTasks() {
@@ -124,8 +130,11 @@ func (r *run[T]) runTasks() {
 		if !ok {
 			return
 		}
-		if err := r.complete(t); err != nil {
-			r.fail(err)
+		for next := &t; next != nil; {
+			var err error
+			if next, err = r.complete(*next); err != nil {
+				r.fail(err)
+			}
 		}
 		r.mu.Lock()
 		r.busy--
@@ -175,28 +184,45 @@ func (r *run[T]) admit(t *task[T]) bool {
 	return true
 }
 
-// complete runs a task, and then calls Done or Lost.
-func (r *run[T]) complete(t task[T]) error {
+// complete runs a task, and then calls Done or Lost. It returns any task that follows in the same slot.
+func (r *run[T]) complete(t task[T]) (next *task[T], err error) {
 	reply, lost, err := r.runWithRetries(t)
-	if err != nil {
-		return err
-	}
-	if lost != nil && r.Policy != KeepGoing {
-		return lost
-	}
-	// The slot is freed first, for any task that Done lets out of the iterator.
-	r.mu.Lock()
-	r.idle = append(r.idle, t.slot)
-	r.mu.Unlock()
 	switch {
-	case lost == nil && r.job.Done == nil:
-		return nil
+	case err != nil:
+		return nil, err
 	case lost == nil:
-		return r.job.Done(t.value, reply)
+		if next = r.passOn(t, reply); r.job.Done == nil {
+			return next, nil
+		}
+		return next, r.job.Done(t.value, reply)
+	case r.Policy != KeepGoing:
+		return nil, lost
 	}
+	r.free(t.slot)
 	r.lost.Add(1)
 	r.Logger.Warn("task lost", "task", lost.Name, "attempts", len(lost.Attempts))
-	return r.job.Lost(t.value, lost)
+	return nil, r.job.Lost(t.value, lost)
+}
+
+// passOn gives a task's slot to the one that Job.Next names, or else frees it. That comes
+// before Done, so that a task which Done lets out of the iterator finds an idle worker.
+func (r *run[T]) passOn(t task[T], reply []byte) *task[T] {
+	if r.job.Next != nil {
+		if value, ok := r.job.Next(t.value, reply); ok {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			r.pulled++
+			return &task[T]{value: value, serial: r.pulled, slot: t.slot, follows: true}
+		}
+	}
+	r.free(t.slot)
+	return nil
+}
+
+func (r *run[T]) free(l *slot) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.idle = append(r.idle, l)
 }
 
 func (r *run[T]) shutDown() {
@@ -207,7 +233,7 @@ func (r *run[T]) shutDown() {
 
 	// In two passes, so that the workers exit in parallel.
 	for _, l := range r.slots {
-		if l.worker != nil {
+		if l.starting.Wait(); l.worker != nil {
 			l.worker.stopIdle()
 		}
 	}

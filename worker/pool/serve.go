@@ -23,6 +23,7 @@ const (
 // A Call is one attempt at a task, as its handler sees it. The call, its
 // payload and its file are valid only until the handler returns.
 type Call struct {
+	Setup   []byte // from Job.Setup; it stays valid, and must not be changed
 	Payload []byte
 	File    *os.File // nil if the request had none; its offset is shared with the parent's
 	Attempt int      // from 1
@@ -87,6 +88,10 @@ func (s *server) serve(handler func(c *Call) ([]byte, error)) error {
 		task, err := tasks.read(spare)
 		if err != nil {
 			return err
+		}
+		if task.kind == frameSetup {
+			s.call.Setup, spare = task.payload, nil
+			continue
 		}
 		spare = task.payload
 		s.call.Payload, s.call.File, s.call.Attempt = task.payload, socket.attached, task.attempt

@@ -30,7 +30,7 @@ const prefixVariable = "ROWFOLD_WORKER_PREFIX"
 // Settings says how to run a job. The zero value is one worker per processor
 // and no retries.
 type Settings struct {
-	// Min long-lived workers are started before the first task is pulled. More
+	// Min long-lived workers are started at once, side by side. More
 	// are added, up to Max, when a task finds none idle. A Max of 0 means
 	// GOMAXPROCS, or Min if that is larger.
 	Min, Max int

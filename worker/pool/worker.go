@@ -65,13 +65,16 @@ func (l *launcher) startWorker() (*worker, error) {
 }
 
 // call runs one attempt. If that ends in anything but a reply, the worker is finished.
-func (w *worker) call(req Request, attempt int, chaosKills bool) outcome {
+func (w *worker) call(setup []byte, req Request, attempt int, chaosKills bool) outcome {
 	if !w.serving {
 		if err := w.awaitHello(); err != nil {
 			return w.failedToStart(err)
 		}
 		w.serving = true
 		w.anyServed.Store(true)
+		if err := w.sendSetup(setup); err != nil {
+			return w.failed(err)
+		}
 	}
 	task := frame{frameTask, attempt, req.Payload}
 	if chaosKills {
@@ -105,12 +108,28 @@ func (w *worker) awaitHello() error {
 	return nil
 }
 
+func (w *worker) sendSetup(setup []byte) error {
+	if len(setup) == 0 {
+		return nil
+	}
+	defer w.watch(w.stallTimeout, w.received.Load)()
+	return w.send(frame{kind: frameSetup, payload: setup})
+}
+
+// send gives io.EOF if the child has gone.
+func (w *worker) send(f frame) error {
+	switch err := w.tasks.write(f); {
+	case errors.Is(err, syscall.EPIPE), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.ENOTCONN):
+		return io.EOF
+	case err != nil:
+		return fmt.Errorf("cannot send a task: %w", err)
+	}
+	return nil
+}
+
 func (w *worker) exchange(task frame) ([]byte, error) {
-	if err := w.tasks.write(task); err != nil {
-		if errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.ENOTCONN) {
-			return nil, io.EOF
-		}
-		return nil, fmt.Errorf("cannot send a task: %w", err)
+	if err := w.send(task); err != nil {
+		return nil, err
 	}
 	w.pollWaiter.wait()
 	for {

@@ -145,7 +145,9 @@ func (in *Input) lineStart(floor, offset int64) (int64, error) {
 // give a writer the most time to show that the last line is not finished.
 func (in *Input) settleEnd(start int64) (int64, error) {
 	var last [1]byte
-	if err := in.disk.read(last[:], in.Size-1); err != nil {
+	if whole := in.disk.whole; int64(len(whole)) == in.Size {
+		last[0] = whole[in.Size-1]
+	} else if err := in.disk.read(last[:], in.Size-1); err != nil {
 		return 0, err
 	}
 	if last[0] == '\n' {

@@ -53,12 +53,30 @@ func openPinned(p *source.Pinned) (*snapshot, error) {
 	}
 	f, isFile := r.(*os.File)
 	if !isFile {
-		return &snapshot{remote: io.NewSectionReader(remoteReader{r}, 0, p.Size)}, nil
+		return openRemote(r, p.Size)
 	}
 	s := &snapshot{file: f}
 	if err := checkPinned(p, s); err != nil {
 		f.Close()
 		return nil, err
+	}
+	return s, nil
+}
+
+// openRemote fetches a small object at once, since its head, its last row and its ranges
+// would each be a request, and each request a wait.
+func openRemote(r io.ReaderAt, size int64) (*snapshot, error) {
+	r = remoteReader{r}
+	if size == 0 || size > source.SmallObject {
+		return &snapshot{remote: io.NewSectionReader(r, 0, size)}, nil
+	}
+	text := make([]byte, size)
+	if err := readAt(r, text, 0); err != nil {
+		return nil, err
+	}
+	s := &snapshot{remote: io.NewSectionReader(bytes.NewReader(text), 0, size)}
+	if size <= headSize {
+		s.whole = text
 	}
 	return s, nil
 }

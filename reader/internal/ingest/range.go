@@ -25,12 +25,15 @@ type Range struct {
 // String names the range in messages.
 func (r *Range) String() string { return fmt.Sprintf("%s, bytes %d to %d", r.in.Name, r.Start, r.End) }
 
-// Line returns the line, from 1, that an offset in the input is on. For a stream
-// the offset must be within the range, and the range not yet released.
+// Line returns the line, from 1, that an offset in the input is on. For a stream that is
+// longer than its head, the offset must be within the range, and the range not yet released.
 func (r *Range) Line(offset int64) (int64, error) {
 	if !r.in.Streamed {
 		line, err := r.in.lineAt(offset)
 		return line, named(r.in.Name, err)
+	}
+	if head, whole := r.in.Head(); whole {
+		return int64(bytes.Count(head[:min(max(offset, 0), int64(len(head)))], newline)) + 1, nil
 	}
 	r.count()
 	r.mu.Lock()

@@ -307,8 +307,8 @@ func TestBlocksAreSharedAndFreed(t *testing.T) {
 }
 
 func TestStreamRefusesWhatIsGone(t *testing.T) {
-	in := byStdin(t, strings.NewReader("a\nb\n"))
-	for r, err := range in.Ranges(every(1)) {
+	in := byStdin(t, strings.NewReader(strings.Repeat("a\n", headSize)))
+	for r, err := range in.Ranges(every(headSize)) {
 		check(t, err)
 		r.Release()
 		_, err = r.Line(r.Start)

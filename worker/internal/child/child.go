@@ -18,15 +18,19 @@ import (
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
-// A Child keeps its tables and buffers from range to range, but none of their contents.
-// The zero value is ready to use.
+// A Child keeps its tables and buffers from task to task, and their contents for as long
+// as its parent allows. The zero value is ready to use.
 type Child struct {
-	encodedSetup []byte
-	setup        protocol.Setup
-	facts        source.Facts // of the setup's reading
-	folder       partial.Folder
+	setup  protocol.Setup
+	folder partial.Folder
+	kept   bool // the folder has groups that the parent has not been sent
+
+	encodedReading []byte
+	reading        source.Reading
+	facts          source.Facts
 
 	replies []protocol.Reply
+	printed []byte
 	message []byte
 }
 
@@ -34,33 +38,65 @@ var errBadRow = errors.New("bad row")
 
 // Fold answers one call of the pool.
 func (c *Child) Fold(call *pool.Call) ([]byte, error) {
-	if c.folder != nil {
-		c.folder.Reset()
-	}
-	c.replies = c.replies[:0]
-	groups := c.message[:0]
-	requests, err := protocol.DecodeRequests(call.Payload)
+	task, err := protocol.DecodeTask(call.Payload)
 	if err != nil {
 		return nil, err
 	}
-	for i, r := range requests {
-		reply, err := c.foldRange(call, r)
+	if err := c.prepare(call.Setup); err != nil {
+		return nil, err
+	}
+	stop, hasRejects := protocol.Finished, false
+	for i := 0; i < len(task.Requests) && stop == protocol.Finished; i++ {
+		reply, err := c.foldRange(call, task.Requests[i])
 		if err != nil {
 			return nil, err
 		}
-		if c.replies = append(c.replies, reply); reply.Stop != protocol.Finished {
-			break
-		}
-		if i == len(requests)-1 {
-			groups = c.folder.Encode(groups)
-		}
+		c.replies, stop, hasRejects = append(c.replies, reply), reply.Stop, hasRejects || len(reply.Rejects) > 0
 	}
-	c.message = protocol.AppendReplies(groups, c.replies)
+
+	// The parent bounds its memory by how many answers with groups it has, so rejects go only with those.
+	c.kept = task.MayKeep && stop == protocol.Finished && !hasRejects && c.folder.Size() < c.setup.KeepBelow
+	answer := protocol.Answer{Replies: c.replies, Groups: c.message[:0], Kept: c.kept}
+	// What the rows above a bad one showed of their fields decides whether they may be printed.
+	if !c.kept && (stop == protocol.Finished || stop == protocol.StoppedByRow && c.setup.Print) {
+		answer.Groups = c.folder.Encode(answer.Groups)
+	}
+	c.message = answer.Encode()
 	return c.message, nil
 }
 
+// prepare readies the child for a task.
+func (c *Child) prepare(setup []byte) (err error) {
+	c.replies, c.printed = c.replies[:0], c.printed[:0]
+	if c.folder != nil {
+		if !c.kept {
+			c.folder.Reset()
+		}
+		return nil
+	}
+	signal.Ignore(os.Interrupt) // Ctrl-C reaches the whole group, and it is for the parent to act on
+	if c.setup, err = protocol.DecodeSetup(setup); err != nil {
+		return err
+	}
+	plan, err := c.setup.Recipe.Compile()
+	if err == nil {
+		c.folder, err = handle.Get(plan).NewFolder(c.setup.Options)
+	}
+	return err
+}
+
+func (c *Child) useReading(encoded []byte) (err error) {
+	if len(encoded) > 0 && !bytes.Equal(encoded, c.encodedReading) {
+		if c.reading, err = protocol.DecodeReading(encoded); err != nil {
+			return err
+		}
+		c.encodedReading, c.facts = bytes.Clone(encoded), c.reading.Facts()
+	}
+	return nil
+}
+
 func (c *Child) foldRange(call *pool.Call, r protocol.Request) (reply protocol.Reply, err error) {
-	if err := c.prepare(r.Setup); err != nil {
+	if err := c.useReading(r.Reading); err != nil {
 		return reply, err
 	}
 	skip := func(row partial.Reject) error { return c.noteBadRow(&reply, r.From.Offset, row) }
@@ -71,14 +107,14 @@ func (c *Child) foldRange(call *pool.Call, r protocol.Request) (reply protocol.R
 				return err
 			}
 		}
-		reply.End, reply.Findings, err = c.folder.Fold(partial.Text{
-			Reading: c.setup.Reading, Name: r.Name, Input: r.Input, From: r.From,
+		t := partial.Text{
+			Reading: c.reading, Name: r.Name, Input: r.Input, From: r.From,
 			Bytes: text, Stop: min(stop, len(text)), Progress: call.Progress, Skip: skip,
-		})
-		if !c.facts.SelfNamed { // its header has told
-			reply.Findings.Found = nil
 		}
-		return err
+		if c.setup.Print {
+			return c.foldAndPrint(t, &reply)
+		}
+		return c.foldText(t, &reply)
 	}
 	if len(r.Text) > 0 {
 		err = fold(r.Text)
@@ -99,13 +135,21 @@ func (c *Child) foldRange(call *pool.Call, r protocol.Request) (reply protocol.R
 	return reply, nil
 }
 
+func (c *Child) foldText(t partial.Text, reply *protocol.Reply) (err error) {
+	reply.End, reply.Findings, err = c.folder.Fold(t)
+	if !c.facts.SelfNamed { // its header has told
+		reply.Findings.Found = nil
+	}
+	return err
+}
+
 // finishedRecords cuts text short if a record that starts before stop is unfinished
 // at its end. One that is too long already is left for the fold to report.
 func (c *Child) finishedRecords(text []byte, stop int) ([]byte, error) {
 	if !c.facts.Multiline {
 		return text, nil
 	}
-	scanner, err := c.setup.Reading.NewScanner(nil, c.setup.Options.Kernel)
+	scanner, err := c.reading.NewScanner(nil, c.setup.Options.Kernel)
 	if err != nil {
 		return nil, err
 	}
@@ -124,24 +168,6 @@ func (c *Child) finishedRecords(text []byte, stop int) ([]byte, error) {
 		seen = min(seen+extra, len(text)-1)
 		seen += bytes.IndexByte(text[seen:], '\n') + 1
 	}
-}
-
-func (c *Child) prepare(encodedSetup []byte) (err error) {
-	if len(encodedSetup) > 0 && !bytes.Equal(encodedSetup, c.encodedSetup) {
-		if c.setup, err = protocol.DecodeSetup(encodedSetup); err != nil {
-			return err
-		}
-		c.encodedSetup, c.facts = bytes.Clone(encodedSetup), c.setup.Reading.Facts()
-	}
-	if c.folder != nil { // within a run, only the reading changes
-		return nil
-	}
-	signal.Ignore(os.Interrupt) // Ctrl-C reaches the whole group, and it is for the parent to act on
-	plan, err := c.setup.Recipe.Compile()
-	if err == nil {
-		c.folder, err = handle.Get(plan).NewFolder(c.setup.Options)
-	}
-	return err
 }
 
 // noteBadRow adds a row to the reply for the range that has this start, and ends the fold unless it may be skipped.

@@ -16,69 +16,121 @@ import (
 // Handler is the name under which workers serve the pool.
 const Handler = "rowfold"
 
-// A Setup is all that a worker must know to fold one kind of input. It is sent in gob,
-// which keeps text that is not UTF-8 as it is.
+// A Setup is what a worker is told once, of the whole run.
 type Setup struct {
 	Recipe  aggregate.Recipe
 	Options partial.Options
-	Reading source.Reading // just its shape, so that many files can share it
+
+	// KeepBelow is the size of groups at which a worker sends them, though it may keep them.
+	KeepBelow int64
 
 	SkipBad, KeepRejects bool
+
+	Print bool
+	Top   int // if above zero, no more records than this are wanted
 }
 
-// Encode returns the bytes of [Request.Setup].
+// Encode writes a Setup in gob, which keeps text that is not UTF-8 as it is. A joined
+// table comes after that, since gob would copy it twice on each side.
 func (s Setup) Encode() ([]byte, error) {
-	var buffer bytes.Buffer
-	err := gob.NewEncoder(&buffer).Encode(s)
-	return buffer.Bytes(), err
+	table := s.Recipe.JoinText
+	s.Recipe.JoinText = nil
+	encoded, err := encodeGob(s)
+	return append(encoded, table...), err
 }
 
-// DecodeSetup reads what Encode wrote.
+// DecodeSetup reads what Encode wrote. The Setup points into data.
 func DecodeSetup(data []byte) (s Setup, err error) {
-	err = gob.NewDecoder(bytes.NewReader(data)).Decode(&s)
+	r := bytes.NewReader(data) // gob reads no further than it must in an io.ByteReader
+	err = gob.NewDecoder(r).Decode(&s)
+	if s.Recipe.Join != "" {
+		s.Recipe.JoinText = data[len(data)-r.Len():]
+	}
 	return s, err
 }
 
-// A Request asks for one range to be folded. A payload holds one or more.
+// EncodeReading returns the bytes of [Request.Reading].
+func EncodeReading(shape source.Reading) ([]byte, error) { return encodeGob(&shape) }
+
+// DecodeReading reads what EncodeReading wrote.
+func DecodeReading(data []byte) (shape source.Reading, err error) {
+	err = gob.NewDecoder(bytes.NewReader(data)).Decode(&shape)
+	return shape, err
+}
+
+func encodeGob[T any](value T) ([]byte, error) {
+	var buffer bytes.Buffer
+	err := gob.NewEncoder(&buffer).Encode(value)
+	return buffer.Bytes(), err
+}
+
+// A Task asks a worker to fold some ranges, which may be none, into the groups that it has kept.
+type Task struct {
+	Requests []Request
+	MayKeep  bool // the groups need not be sent yet
+}
+
+// A Request asks for one range to be folded.
 type Request struct {
-	Window  source.Window   // on the file that comes with the payload, unless there is Text
+	Window  source.Window   // on the file that comes with the task, unless there is Text
 	Input   int64           // the place of the input
 	From    source.Boundary // where the range is taken to start in it
 	Growing bool            // the window reaches the end of an input whose last record may be unfinished
 	Text    []byte
 	Name    string
-	Setup   []byte // empty if it is that of the request before
+	Reading []byte // just its shape; empty if it is that of the request before
 }
 
-// Append appends the request to a payload.
-func (r Request) Append(payload []byte) []byte {
-	payload = appendCounts(payload, r.Window.Offset, r.Window.Length, r.Window.Reach, r.Input)
-	payload = appendFlag(appendBoundary(payload, r.From), r.Growing)
-	return wire.AppendBytes(wire.AppendBytes(wire.AppendBytes(payload, r.Text), r.Name), r.Setup)
+// Encode returns the payload of a call.
+func (t Task) Encode() []byte {
+	const mostOverhead = 96 // of a request's numbers
+	size := 1
+	for _, r := range t.Requests {
+		size += len(r.From.Context) + len(r.Text) + len(r.Name) + len(r.Reading) + mostOverhead
+	}
+	out := appendFlag(make([]byte, 0, size), t.MayKeep)
+	for _, r := range t.Requests {
+		out = appendCounts(out, r.Window.Offset, r.Window.Length, r.Window.Reach, r.Input)
+		out = appendFlag(appendBoundary(out, r.From), r.Growing)
+		out = wire.AppendBytes(wire.AppendBytes(wire.AppendBytes(out, r.Text), r.Name), r.Reading)
+	}
+	return out
 }
 
-// DecodeRequests returns the requests of a payload, which they point into.
-func DecodeRequests(payload []byte) (requests []Request, err error) {
+// DecodeTask reads what Encode wrote. The Task points into payload.
+func DecodeTask(payload []byte) (t Task, err error) {
 	r := wire.NewReader(payload)
-	for len(requests) == 0 || r.Len() > 0 {
-		requests = append(requests, Request{
+	for t.MayKeep = r.UpTo(1) == 1; r.Len() > 0; {
+		t.Requests = append(t.Requests, Request{
 			Window: source.Window{Offset: r.Count(), Length: r.Count(), Reach: r.Count()},
 			Input:  r.Count(), From: readBoundary(r), Growing: r.UpTo(1) == 1,
-			Text: r.Bytes(), Name: string(r.Bytes()), Setup: r.Bytes(),
+			Text: r.Bytes(), Name: string(r.Bytes()), Reading: r.Bytes(),
 		})
 	}
-	return requests, r.Err()
+	return t, r.Err()
+}
+
+// An Answer is what became of a Task.
+type Answer struct {
+	Replies []Reply // one for each request, up to the first that stopped
+
+	// Groups are those of every range since the last Answer that was not Kept. If there
+	// are none, and they are not Kept, a range stopped and the worker has dropped them.
+	Groups []byte
+	Kept   bool
 }
 
 // A Reply is what became of a range. A bad row is an answer, and no crash: a retry would only find it again.
 type Reply struct {
-	Groups   []byte          // of all the requests together, in the reply to the first
 	End      source.Boundary // after the last record
 	Findings partial.Findings
 
 	Stop    Stop
 	Rows    []BadRow // the row that stopped the range, or the first few skipped
 	Rejects []byte
+
+	Printed []byte // the records that pass the filter, each with its newline
+	Ends    []int  // under Setup.Top, where each of those ends
 }
 
 // A Stop is why a range was not finished.
@@ -101,13 +153,13 @@ type BadRow struct {
 // SkippedShown is how many skipped rows are reported one by one.
 const SkippedShown = 5
 
-// lengthSize is that of the number at the end of a message, which tells how long its groups are.
-const lengthSize = 8
+// A message ends with the length of its groups, and a flag that says whether they were kept.
+const trailerSize = 8 + 1
 
-// AppendReplies makes a message of the replies and the groups before them, which may be too large to copy.
-func AppendReplies(groups []byte, replies []Reply) []byte {
-	out := groups
-	for _, r := range replies {
+// Encode makes a message by appending to the Groups, which may be too large to copy.
+func (a Answer) Encode() []byte {
+	out := a.Groups
+	for _, r := range a.Replies {
 		out = appendCounts(appendBoundary(out, r.End), r.Findings.Prose, r.Findings.Passed, int64(len(r.Findings.Found)))
 		for _, found := range r.Findings.Found {
 			out = appendFlag(out, found)
@@ -116,36 +168,60 @@ func AppendReplies(groups []byte, replies []Reply) []byte {
 		for _, row := range r.Rows {
 			out = wire.AppendBytes(wire.AppendBytes(appendCounts(out, row.Offset), row.Cause), row.Text)
 		}
+		out = wire.AppendUint(wire.AppendBytes(out, r.Printed), len(r.Ends))
+		for _, end := range r.Ends {
+			out = wire.AppendUint(out, end)
+		}
 	}
-	return binary.LittleEndian.AppendUint64(out, uint64(len(groups)))
+	return appendFlag(binary.LittleEndian.AppendUint64(out, uint64(len(a.Groups))), a.Kept)
 }
 
-// DecodeReplies returns so many replies. Those that follow one that stopped are empty.
-func DecodeReplies(message []byte, count int) ([]Reply, error) {
-	body := len(message) - lengthSize
-	if count < 1 || body < 0 {
-		return nil, wire.ErrDamaged
+// Kept returns that field of an encoded Answer.
+func Kept(message []byte) bool { return len(message) >= trailerSize && message[len(message)-1] == 1 }
+
+// DecodeAnswer reads the answer to so many requests, and points into the message.
+// The replies that follow one that stopped are empty.
+func DecodeAnswer(message []byte, count int) (Answer, error) {
+	body := len(message) - trailerSize
+	if body < 0 {
+		return Answer{}, wire.ErrDamaged
 	}
-	r, replies := wire.NewReader(message[:body]), make([]Reply, count)
-	replies[0].Groups = r.Take(int(min(binary.LittleEndian.Uint64(message[body:]), uint64(body+1))))
+	r, a := wire.NewReader(message[:body]), Answer{Replies: make([]Reply, count), Kept: Kept(message)}
+	a.Groups = r.Take(int(min(binary.LittleEndian.Uint64(message[body:]), uint64(body+1))))
 	for i := 0; i < count && r.Len() > 0; i++ {
-		reply := &replies[i]
-		reply.End, reply.Findings.Prose, reply.Findings.Passed = readBoundary(r), r.Count(), r.Count()
-		for range r.UpTo(r.Len()) {
-			reply.Findings.Found = append(reply.Findings.Found, r.UpTo(1) == 1)
-		}
-		reply.Rejects, reply.Stop = append(reply.Rejects, r.Bytes()...), Stop(r.UpTo(int(StoppedByMemory)))
-		for range r.UpTo(SkippedShown) {
-			reply.Rows = append(reply.Rows, BadRow{r.Count(), string(r.Bytes()), string(r.Bytes())})
-		}
-		if reply.Stop == StoppedByRow && len(reply.Rows) == 0 {
-			r.Fail()
-		}
+		a.Replies[i] = readReply(r)
 	}
 	if r.Len() > 0 {
 		r.Fail()
 	}
-	return replies, r.Err()
+	return a, r.Err()
+}
+
+func readReply(r *wire.Reader) (reply Reply) {
+	reply.End, reply.Findings.Prose, reply.Findings.Passed = readBoundary(r), r.Count(), r.Count()
+	for range r.UpTo(r.Len()) {
+		reply.Findings.Found = append(reply.Findings.Found, r.UpTo(1) == 1)
+	}
+	reply.Rejects, reply.Stop = readText(r), Stop(r.UpTo(int(StoppedByMemory)))
+	for range r.UpTo(SkippedShown) {
+		reply.Rows = append(reply.Rows, BadRow{r.Count(), string(r.Bytes()), string(r.Bytes())})
+	}
+	if reply.Stop == StoppedByRow && len(reply.Rows) == 0 {
+		r.Fail()
+	}
+	reply.Printed = readText(r)
+	for range r.UpTo(r.Len()) {
+		reply.Ends = append(reply.Ends, r.UpTo(len(reply.Printed)))
+	}
+	return reply
+}
+
+// readText gives nil for no text, which would otherwise keep the whole message in memory.
+func readText(r *wire.Reader) []byte {
+	if text := r.Bytes(); len(text) > 0 {
+		return text
+	}
+	return nil
 }
 
 func appendCounts(dst []byte, counts ...int64) []byte {
