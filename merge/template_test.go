@@ -44,6 +44,7 @@ func TestTemplates(t *testing.T) {
 		{"one fold leads to another", strings.Split("a to w,a to x,a to y,a to z,b to w,b to x,b to y,b to z,c to w,c to x,c to y,c to z,d to w,d to x,d to y,d to z", ","), "<*> to <*>,16"},
 		{"two names at once", withNames("user % joined % today", 32), "user <*> joined <*> today,32"},
 		{"two names in a row", withNames("user % % left", 1000), "user <*> left,1000"},
+		{"many names beside fixed words", append(withNames("user % left", 1000), "user quota exceeded"), "user <*> left,1000|user quota exceeded,1"},
 		{"other scripts", withNames("用户：%，登录失败", 4), "用户：<*>，登录失败,4"},
 		{"no message", []string{"", " ", "up"}, "up,1|,2"},
 	} {

@@ -2,7 +2,6 @@ package template
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -156,37 +155,6 @@ func (f *folder) sortByContext(messages source, place int) (*spill.Run, error) {
 		return nil, err
 	}
 	return sorter.Sort(true)
-}
-
-// A bitmap has a bit for each record of a run.
-type bitmap []uint64
-
-func (b bitmap) set(i int)      { b[i/64] |= 1 << (i % 64) }
-func (b bitmap) has(i int) bool { return b[i/64]>>(i%64)&1 != 0 }
-func (b bitmap) any() bool {
-	return slices.ContainsFunc(b, func(word uint64) bool { return word != 0 })
-}
-
-// findValues marks the gapped messages whose word is to become a value.
-func findValues(sorted *spill.Run) (bitmap, error) {
-	var lookaheads [len(rules)]*lookahead
-	for i, r := range rules {
-		lookaheads[i] = newLookahead(r, sorted)
-	}
-	values, cursor := make(bitmap, (sorted.Len+63)/64), sorted.From(0)
-	for i := 0; cursor.Next(); i++ {
-		g := readGapped(cursor.Key)
-		for _, l := range lookaheads {
-			if l.findsValue(g) && !isValue(g.word) {
-				values.set(i)
-			}
-		}
-	}
-	err := cursor.Err
-	for _, l := range lookaheads {
-		err = cmp.Or(err, l.cursor.Err)
-	}
-	return values, err
 }
 
 // fillGaps returns the messages whole again, with the marked words as values. Equal

@@ -49,12 +49,13 @@ func appendPunctuation(dst, text []byte) (_, rest []byte) {
 func appendValue(dst []byte) []byte {
 	dst = bytes.TrimSuffix(bytes.TrimSuffix(dst, []byte("http:")), []byte("https:"))
 	for hasSuffix(dst, " ") {
-		before := bytes.TrimSuffix(dst[:len(dst)-1], []byte(","))
+		from := max(len(dst)-len(" Wednesday, "), 0)
+		before := bytes.TrimSuffix(dst[from:len(dst)-1], []byte(","))
 		start := bytes.LastIndexAny(before, " =:([\"'") + 1
 		if !calendarNames[string(before[start:])] {
 			break
 		}
-		dst = dst[:start]
+		dst = dst[:from+start]
 	}
 	for _, joint := range []string{" ", ":", ",", ", "} {
 		if end := len(dst) - len(joint); end > 0 && dst[end-1] == value && hasSuffix(dst, joint) {

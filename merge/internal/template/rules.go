@@ -21,7 +21,8 @@ func appendGapped(dst, message []byte, place int) []byte {
 }
 
 func readGapped(key []byte) gapped {
-	first, second := bytes.IndexByte(key, 0), bytes.LastIndexByte(key, 0)
+	first := bytes.IndexByte(key, 0)
+	second := first + 1 + bytes.IndexByte(key[first+1:], 0)
 	return gapped{key, key[:first], key[first+1 : second], key[second+1:]}
 }
 
@@ -35,6 +36,10 @@ type rule struct {
 	applies func(gapped) bool
 
 	variants int
+
+	// A last resort counts no word that an earlier rule has found to be a value. Otherwise a
+	// thousand names in "user ann left" would also take the second word of "user quota exceeded".
+	lastResort bool
 }
 
 // fewVariants is what it takes where all else agrees. Up to three are more often
@@ -45,19 +50,22 @@ const fewVariants = 4
 const unitVariants = 2
 
 var rules = [...]rule{
-	{wholeContext, followsValueAsUnit, unitVariants},
-	{wholeContext, func(g gapped) bool { return hasFixedWords(g.before, 1) || hasFixedWords(g.after, 2) }, fewVariants},
-
-	// These find a value though another differs too, as in "user ann joined team red".
+	{context: wholeContext, applies: followsValueAsUnit, variants: unitVariants},
 	{
-		func(g gapped) []byte { return g.key[:len(g.before)+1+len(upToNextWord(g))+1] },
-		func(g gapped) bool { return hasFixedWords(g.before, 1) || hasFixedWords(upToNextWord(g), 1) },
-		32,
+		context:  wholeContext,
+		applies:  func(g gapped) bool { return hasFixedWords(g.before, 1) || hasFixedWords(g.after, 2) },
+		variants: fewVariants,
 	},
-	{
-		func(g gapped) []byte { return g.key[:len(g.before)+1] },
-		func(g gapped) bool { return hasFixedWords(g.before, 1) },
-		1000,
+	{ // for a value that has another further on, as in "user ann joined team red"
+		context:  func(g gapped) []byte { return g.key[:len(g.before)+1+len(upToNextWord(g))+1] },
+		applies:  func(g gapped) bool { return hasFixedWords(g.before, 1) || hasFixedWords(upToNextWord(g), 1) },
+		variants: 32,
+	},
+	{ // for a value that has another next to it, as in "user Ann Smith left"
+		context:    func(g gapped) []byte { return g.key[:len(g.before)+1] },
+		applies:    func(g gapped) bool { return hasFixedWords(g.before, 1) },
+		variants:   1000,
+		lastResort: true,
 	},
 }
 

@@ -2,6 +2,7 @@ package template
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/rowfold/rowfold/merge/internal/spill"
 )
@@ -33,33 +34,58 @@ func (v *variants) add(word []byte, limit int) {
 	}
 }
 
-// A lookahead applies a rule to sorted gapped messages. It has a cursor of its own, which
-// counts the variants in a context before the first message of that context is decided.
-type lookahead struct {
-	rule
-	cursor *spill.Cursor
-	more   bool // the cursor is on the first message of the next context
+// A bitmap has a bit for each record of a run.
+type bitmap []uint64
 
-	left  int // messages of the current context that are still to be decided
-	found variants
+func newBitmap(run *spill.Run) bitmap { return make(bitmap, (run.Len+63)/64) }
+
+func (b bitmap) set(i int)      { b[i/64] |= 1 << (i % 64) }
+func (b bitmap) has(i int) bool { return b[i/64]>>(i%64)&1 != 0 }
+func (b bitmap) any() bool {
+	return slices.ContainsFunc(b, func(word uint64) bool { return word != 0 })
 }
 
-func newLookahead(r rule, sorted *spill.Run) *lookahead {
+// findValues marks the sorted gapped messages whose word is to become a value.
+func findValues(sorted *spill.Run) (values bitmap, err error) {
+	values = newBitmap(sorted)
+	for i := 0; i < len(rules) && err == nil; i++ {
+		err = rules[i].mark(sorted, values)
+	}
+	return values, err
+}
+
+// mark adds the values that one rule finds.
+func (r rule) mark(sorted *spill.Run, values bitmap) error {
+	var (
+		context []byte
+		first   int // the context's first record
+		found   variants
+	)
+	candidates := newBitmap(sorted)
+	endContext := func(end int) {
+		for i := first; i < end && found.count >= r.variants; i++ {
+			if candidates.has(i) {
+				values.set(i)
+			}
+		}
+		first = end
+		found.reset()
+	}
 	cursor := sorted.From(0)
-	return &lookahead{rule: r, cursor: cursor, more: cursor.Next()}
-}
-
-// findsValue must be called for every message, in order.
-func (l *lookahead) findsValue(g gapped) bool {
-	if l.left == 0 {
-		l.found.reset()
-		context := l.context(g)
-		for ; l.more && bytes.HasPrefix(l.cursor.Key, context); l.more = l.cursor.Next() {
-			key := l.cursor.Key
-			l.found.add(key[bytes.LastIndexByte(key, 0)+1:], l.variants)
-			l.left++
+	for i := 0; cursor.Next(); i++ {
+		g := readGapped(cursor.Key)
+		if i == 0 || !bytes.HasPrefix(g.key, context) {
+			endContext(i)
+			context = append(context[:0], r.context(g)...)
+		}
+		if r.lastResort && values.has(i) {
+			continue
+		}
+		found.add(g.word, r.variants)
+		if !values.has(i) && !isValue(g.word) && r.applies(g) {
+			candidates.set(i)
 		}
 	}
-	l.left--
-	return l.found.count >= l.variants && l.applies(g)
+	endContext(sorted.Len)
+	return cursor.Err
 }
