@@ -19,6 +19,9 @@ type Needs struct {
 	TimeFormats bool // the query reads times by a format, which may lack a year
 	AllowAbsent bool
 
+	// WholeRecords says that records are printed, so each needs its stack trace although no field holds that.
+	WholeRecords bool
+
 	Known     []content.Set // by field, or nil: what an earlier attempt saw in all the rows
 	OneInput  bool          // those rows were all this input's
 	Precedent Precedent     // or nil
@@ -117,11 +120,26 @@ type Description struct {
 	KeyValue bool     // it suits the challenge's query
 	OwnNames bool     // its format names its fields, and not whoever wrote it
 
+	// Log says what kind of log it is. Time, Level and Message are the fields that play
+	// those parts, as a query spells them; each is empty unless one field clearly does.
+	Log                  LogKind
+	Time, Level, Message string
+
 	Rows   int  // how many were looked at
 	Whole  bool // those are all
 	Fields []FieldInfo
 	More   bool // it has more fields than those
 }
+
+// A LogKind says what the records of an input are about.
+type LogKind uint8
+
+// The kinds of log.
+const (
+	NoLog  LogKind = iota // a table, metrics, plain text, or records of anything else
+	WebLog                // requests to a server or proxy, with the fields path and status
+	AppLog                // messages, with a time or a level
+)
 
 // A FieldInfo describes one field.
 type FieldInfo struct {

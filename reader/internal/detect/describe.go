@@ -69,5 +69,6 @@ func Describe(in Preview, hints source.Options) (d source.Description, err error
 		}
 	}
 	d.Reading = reading.String()
+	assignRoles(&d, layout)
 	return d, err
 }

@@ -11,8 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/logformat"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
 )
 
 const accessTestStart = `192.0.2.1 - - [01/Mar/2026:08:00:00 +0000] `

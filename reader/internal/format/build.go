@@ -98,7 +98,7 @@ func newColumns(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter
 	if err != nil {
 		return nil, err
 	}
-	return aligned.New(aligned.Table{Header: l.Declaration, Names: l.Names, LinedUp: l.LinedUp, OpenEnded: l.OpenEnded}, columns, k)
+	return aligned.New(aligned.Table{Header: l.Declaration, Names: l.Names, LinedUp: l.LinedUp, OpenEnded: l.OpenEnded, Typed: l.Typed}, columns, k)
 }
 
 func newJSONL(_ Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {

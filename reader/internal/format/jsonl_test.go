@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rowfold/rowfold/internal/field"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
+	"github.com/rowfold/rowfold/internal/logtext"
 )
 
 func TestJSONLines(t *testing.T) {

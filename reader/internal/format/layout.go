@@ -51,12 +51,13 @@ type Layout struct {
 	LinedUp   bool // most rows of Columns are in line with the header
 	OpenEnded bool // the last of Columns takes the rest of a row that is out of line
 	Header    bool // Names are a table's own, and not $1, $2 and so on
-	Trailing  bool // a table's rows end with an empty cell too many
+	Trailing  bool // every row of a table ends with an empty cell too many
 	Guessed   bool // the format was not given, so a record that fits a rival as well is refused
 
 	// Of a table, by which to know its top again where files were joined.
 	HeaderCells []string   // nil if the user says that there is no header
 	Titles      [][]string // the cells of the lines above it
+	Units       [][]string // the cells of the lines below it that are no rows, as of units
 	Typed       []int      // the columns of numbers or times
 
 	isSample bool // the input may end within a record
@@ -96,7 +97,7 @@ func (l Layout) dialect() csv.Dialect {
 }
 
 func (l Layout) top() csv.Top {
-	return csv.Top{Header: l.HeaderCells, Titles: l.Titles, Typed: l.Typed}
+	return csv.Top{Header: l.HeaderCells, Titles: l.Titles, Units: l.Units, Typed: l.Typed}
 }
 
 // RivalDelimiter returns the delimiter of a table if it is no comma, as where

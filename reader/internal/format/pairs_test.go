@@ -29,7 +29,7 @@ func scanPairs(t rapid.TB, layout format.Layout, value field.Field, k kernel.Ker
 }
 
 func TestPairsAsText(t *testing.T) {
-	const text = "\ufeffa;1;\r\n\n ; \n;2\nb;\nCity;\"temp\"\nc;x y\r\r\nlone\nd;1;2\n\"e\";3"
+	const text = "\ufeffa;1\r\n\n ; \n;2\nb;\nCity;\"temp\"\nc;x y\r\r\nlone\nd;1;2\n\"e\";3"
 	want := []string{"a=1", "=2", "b=", "c=x y", `"e"=3`}
 	wantBad := []string{"lone: no ';' between key and value", "d;1;2: more than one ';'"}
 	for _, k := range kernel.Available() {

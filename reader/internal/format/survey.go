@@ -78,7 +78,7 @@ func (l Layout) WithHeader(text []byte) Layout {
 // rows fit that, and whether they prove it.
 func ProposeColumns(text []byte) (l Layout, fits, proves bool) {
 	t, fits, proves := aligned.Propose(text)
-	return Layout{Format: Columns, Declaration: t.Header, Names: t.Names, LinedUp: t.LinedUp, OpenEnded: t.OpenEnded}, fits, proves
+	return Layout{Format: Columns, Declaration: t.Header, Names: t.Names, LinedUp: t.LinedUp, OpenEnded: t.OpenEnded, Typed: t.Typed}, fits, proves
 }
 
 // Unread returns the first values in an access log that come after its format's last variable.

@@ -10,10 +10,10 @@ import (
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/internal/scan"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/logformat"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
 )
 
 // Splitter cuts access logs. It takes one variable of the format at a

@@ -4,8 +4,8 @@ import (
 	"bytes"
 
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/logformat"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
 )
 
 // refine turns a column of whole variables, as the server wrote them, into cells.

@@ -4,8 +4,8 @@ import (
 	"bytes"
 
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/logformat"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
 )
 
 // narrow cuts each cell of a column down to the part that cut finds.

@@ -6,9 +6,9 @@ import (
 	"bytes"
 	"errors"
 
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/layer"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
 )
 
 const advice = "; give --skip-bad for a banner, or --multiline if such lines belong to the record above, as a stack trace does"

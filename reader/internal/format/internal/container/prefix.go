@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"errors"
 
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/internal/token"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/layer"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
 )
 
 // Source describes the prefixes by which compose and kubectl tell containers apart:

@@ -11,8 +11,8 @@ import (
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/internal/scan"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
 )
 
 // A Table is how the rows of one table are written.

@@ -4,8 +4,8 @@ import (
 	"iter"
 
 	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/jsontape"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
 )
 
 // A jsonPath finds one field in JSON records. ECS and OpenTelemetry write

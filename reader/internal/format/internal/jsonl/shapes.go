@@ -5,8 +5,8 @@ import (
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/jsontape"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
 )
 
 // Limits that keep the shapes small and learning cheap, even where no two lines are alike.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/jsontape"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
 )
 
 // Fits says whether a line is a JSON object. One that is broken still counts,

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
+	"github.com/rowfold/rowfold/internal/logtext"
 )
 
 // MaxDepth is how deep objects and arrays may nest.

@@ -1,6 +1,6 @@
 package jsontape
 
-import "github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
+import "github.com/rowfold/rowfold/internal/logtext"
 
 // ValidEscape says whether text, which starts with a backslash, starts with one
 // of JSON's escapes.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/kernel"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
+	"github.com/rowfold/rowfold/internal/logtext"
 )
 
 // What a [Parser] may say of a line that is no record, and no fault either.

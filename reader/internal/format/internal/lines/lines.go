@@ -10,8 +10,8 @@ import (
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/internal/scan"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
 )
 
 // ErrNULs is the cause of a bad row that holds NUL bytes.

@@ -3,7 +3,7 @@ package lines
 import (
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/kernel"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
+	"github.com/rowfold/rowfold/internal/logtext"
 )
 
 // Plain splits plain text, whose lines have no fields.

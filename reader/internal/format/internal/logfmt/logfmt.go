@@ -8,9 +8,10 @@ import (
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/keyvalue"
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/internal/scan"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
 )
 
 // Splitter cuts logfmt. Mask arithmetic finds where all keys start and
@@ -23,7 +24,7 @@ type Splitter struct {
 	RefuseProse bool
 
 	keys    []key
-	record  record
+	record  keyvalue.Record
 	anyBare bool // whether some cell of the batch is a bare key
 
 	gaps               logtext.Bitmap // white space outside quotes
@@ -206,10 +207,10 @@ func (s *Splitter) takeValues(c *batch.Column, keys []uint32, size uint32) {
 
 // ParseLine is the general parser.
 func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
-	if err := s.record.parse(line); err != nil {
+	if err := s.record.Parse(line); err != nil {
 		return err
 	}
-	if s.record.isProse() {
+	if s.record.IsProse() {
 		if s.RefuseProse {
 			return errProse
 		}
@@ -217,9 +218,9 @@ func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
 		return nil
 	}
 	for i := range s.keys {
-		if p, ok := s.record.find(line, s.keys[i].Text); ok {
-			b.Columns[i].SetSpan(row, b.Starts[row]+p.start, b.Starts[row]+p.end)
-			s.anyBare = s.anyBare || p.isBare()
+		if p, ok := s.record.Find(line, s.keys[i].Text); ok {
+			b.Columns[i].SetSpan(row, b.Starts[row]+p.Start, b.Starts[row]+p.End)
+			s.anyBare = s.anyBare || p.IsBare()
 		}
 	}
 	return nil

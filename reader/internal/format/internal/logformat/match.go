@@ -7,7 +7,7 @@ import (
 	"net/netip"
 	"strings"
 
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
+	"github.com/rowfold/rowfold/internal/logtext"
 )
 
 var errNotCombined = errors.New("the line is not in the common or combined access log format: for another, give --log-format")

@@ -5,9 +5,9 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/internal/token"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
 )
 
 // Read appends the pairs of a line. A value has no escapes, and an empty cell is nothing,

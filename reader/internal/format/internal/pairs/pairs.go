@@ -201,9 +201,6 @@ func (p *Splitter) cut(b *batch.Batch, row uint32) {
 	at := bytes.IndexByte(line, delimiter)
 	isHeader, cause := p.checkHeader(line)
 	fatal, value := cause != "", line[at+1:]
-	if last := len(value) - 1; last >= 0 && value[last] == delimiter { // an empty cell too many is nothing
-		value = value[:last]
-	}
 	switch {
 	case fatal, isHeader, isBlank(line):
 	case at < 0:

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
 )
 
 var (

@@ -10,11 +10,11 @@ import (
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/internal/times"
 	"github.com/rowfold/rowfold/internal/token"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/layer"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
 )
 
 // The places of the fields in Envelope.Names.

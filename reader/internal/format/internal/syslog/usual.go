@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/rowfold/rowfold/internal/batch"
-	"github.com/rowfold/rowfold/reader/internal/format/internal/logtext"
+	"github.com/rowfold/rowfold/internal/logtext"
 )
 
 const stampSize = len("Mar  1 08:00:00")

@@ -1,0 +1,174 @@
+// Package keyvalue reads key=value pairs by the rules of logfmt.
+package keyvalue
+
+import (
+	"bytes"
+	"errors"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/rowfold/rowfold/internal/logtext"
+)
+
+var (
+	errOpenQuote  = errors.New("a quote is never closed")
+	errAfterQuote = errors.New(`text follows a closing quote: a quote inside a value must be written \"`)
+	errJSON       = errors.New("the line is JSON, but the log is read as logfmt: read each part by itself, or pick one with --format and --skip-bad")
+	errCommas     = errors.New("its pairs have only commas between them: put a space after each, or read them with --pattern")
+)
+
+// A Record is a line of logfmt, as read by the general parser.
+type Record struct{ Pairs []Pair }
+
+// A Pair is a key and its value, without quotes. A bare key is its own value.
+type Pair struct {
+	KeyStart, KeyEnd, Start, End uint32
+
+	comma  bool // a comma ends its word
+	Quoted bool // its value was in quotes
+}
+
+// IsBare says whether the key has no equals sign.
+func (p Pair) IsBare() bool { return p.Start == p.KeyStart }
+
+// Parse reads words with white space between: key, key=value, key="value" or
+// key='value'. A key before = may be in double quotes too. A quote anywhere else
+// is an ordinary character.
+func (r *Record) Parse(line []byte) error {
+	r.Pairs = r.Pairs[:0]
+	if first := bytes.TrimSpace(line); bytes.HasPrefix(first, []byte("{")) && bytes.HasPrefix(bytes.TrimSpace(first[1:]), []byte(`"`)) {
+		return errJSON
+	}
+	for at := 0; at < len(line); at++ {
+		var p Pair
+		var err error
+		if p, at, err = parsePair(line, at); err != nil {
+			return err
+		}
+		if p.KeyEnd > p.KeyStart {
+			r.Pairs = append(r.Pairs, p)
+		}
+	}
+	return r.dropCommas(line)
+}
+
+// parsePair reads the word at a position, and returns where it ends.
+func parsePair(line []byte, at int) (p Pair, next int, err error) {
+	keyStart, keyEnd := at, -1
+	if line[at] == '"' {
+		if closing := logtext.IndexQuote(line, at+1); closing+1 < len(line) && line[closing+1] == '=' {
+			keyStart, keyEnd, at = at+1, closing, closing+1
+		}
+	}
+	if keyEnd < 0 {
+		for at < len(line) && line[at] != '=' && !logtext.IsSpace(line[at]) {
+			at++
+		}
+		keyEnd = at
+	}
+	p = Pair{KeyStart: uint32(keyStart), KeyEnd: uint32(keyEnd), Start: uint32(keyStart), End: uint32(keyEnd)}
+	if at == len(line) || line[at] != '=' {
+		return p, at, nil
+	}
+
+	start := at + 1
+	closing, err := closingQuote(line, start)
+	next = endOfWord(line, max(closing, start))
+	p.comma, p.Quoted = line[next-1] == ',', closing >= 0
+	if p.Quoted {
+		p.Start, p.End = uint32(start+1), uint32(closing)
+	} else {
+		p.Start, p.End = uint32(start), uint32(next)
+	}
+	return p, next, err
+}
+
+// closingQuote returns the last quote of the value at start, or -1 if it is not in quotes.
+func closingQuote(line []byte, start int) (int, error) {
+	endsWord := func(quote int) bool {
+		rest := bytes.TrimPrefix(line[quote+1:], []byte(","))
+		return len(rest) == 0 || logtext.IsSpace(rest[0])
+	}
+	switch {
+	case start == len(line):
+	case line[start] == '"':
+		closing := logtext.IndexQuote(line, start+1)
+		if closing == len(line) {
+			return -1, errOpenQuote
+		}
+		if !endsWord(closing) {
+			return -1, errAfterQuote
+		}
+		return closing, nil
+	case line[start] == '\'':
+		for at := start + 1; at < len(line); at++ {
+			if line[at] == '\'' && endsWord(at) {
+				return at, nil
+			}
+		}
+		return -1, errOpenQuote
+	}
+	return -1, nil
+}
+
+func endOfWord(line []byte, at int) int {
+	for at < len(line) && !logtext.IsSpace(line[at]) {
+		at++
+	}
+	return at
+}
+
+var commaThenKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^=]*,[\w.-]+=`) })
+
+// dropCommas takes the comma off each value, if one follows every pair but the last.
+func (r *Record) dropCommas(line []byte) error {
+	count, without := 0, 0
+	var last Pair
+	for _, p := range r.Pairs {
+		if p.IsBare() {
+			continue
+		}
+		if count > 0 && !last.comma {
+			without++
+		}
+		count, last = count+1, p
+	}
+	if count == 1 && !last.Quoted && commaThenKey().Match(line[last.Start:last.End]) {
+		return errCommas
+	}
+	for i := range r.Pairs {
+		if p := &r.Pairs[i]; count > 1 && without == 0 && p.comma && !p.Quoted {
+			p.End--
+		}
+	}
+	return nil
+}
+
+// IsProse says whether the line has no key=, so that its words are not keys.
+func (r *Record) IsProse() bool {
+	return !slices.ContainsFunc(r.Pairs, func(p Pair) bool { return !p.IsBare() })
+}
+
+// Find returns the last pair with a key. A pair outranks a bare word, and then
+// the exact letter case outranks another.
+func (r *Record) Find(line []byte, key string) (found Pair, ok bool) {
+	best := 0
+	for _, p := range r.Pairs {
+		name := line[p.KeyStart:p.KeyEnd]
+		if !logtext.EqualButForCase(name, key) {
+			continue
+		}
+		rank := 1
+		if !p.IsBare() {
+			rank += 2
+		}
+		if string(name) == key {
+			rank++
+		}
+		if rank >= best {
+			found, best = p, rank
+		}
+	}
+	return found, best > 0
+}

@@ -1,0 +1,54 @@
+package logfmt
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/keyvalue"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
+)
+
+var errProse = errors.New("the line has no key=value")
+
+const cellDelimiters = ",;\t|"
+
+// Fits is stricter than the parser, which takes nearly any line: keys must look
+// like names, and the line must not look like cells that hold a=b.
+func Fits(line []byte) bool {
+	var r keyvalue.Record
+	if bytes.IndexByte(line, '=') < 0 || r.Parse(line) != nil && len(r.Pairs) == 0 {
+		return false
+	}
+	var bare, filled int
+	for _, p := range r.Pairs {
+		key := line[p.KeyStart:p.KeyEnd]
+		switch {
+		case p.IsBare() && (filled > 0 || !bytes.ContainsAny(key, cellDelimiters)):
+			bare++
+		case bytes.ContainsAny(key, cellDelimiters+`"?&<`):
+			return false
+		case p.End > p.Start && line[p.Start] != '=':
+			filled++
+		}
+	}
+	// One pair with a delimiter in it, as in a=b,1, is more likely a row; unless quotes hold it all.
+	isRow := filled == 1 && bytes.ContainsAny(line, cellDelimiters) && !bytes.HasSuffix(line, []byte(`"`))
+	return filled > 0 && 2*filled >= bare && !isRow
+}
+
+// Survey yields the path by which a query best names each key in the lines of text.
+func Survey(text []byte, yield func([]field.Step) bool) {
+	var r keyvalue.Record
+	for line := range bytes.Lines(text) {
+		if r.Parse(line) != nil || r.IsProse() {
+			continue
+		}
+		for _, p := range r.Pairs {
+			mayBeCut := p.IsBare() && int(p.KeyEnd) == len(line)
+			if !mayBeCut && !yield(lines.PathTo(string(line[p.KeyStart:p.KeyEnd]))) {
+				return
+			}
+		}
+	}
+}
