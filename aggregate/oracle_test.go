@@ -99,31 +99,54 @@ func unary(format string, a numeric, apply func(*big.Rat) *big.Rat) numeric {
 	return binary(fmt.Sprintf(format, a.text), a, constant("0"), func(x, _ *big.Rat) *big.Rat { return apply(x) })
 }
 
-// quotient leaves rounding to package decimal, which has an oracle of its own.
-func quotient(_, x, y *big.Rat) *big.Rat {
-	a, _ := decimal.Parse([]byte(plain(x)), 0)
-	b, _ := decimal.Parse([]byte(plain(y)), 0)
-	if q, ok := a.Quo(b); ok {
-		return q.Rat()
+func quotient(z, x, y *big.Rat) *big.Rat {
+	if y.Sign() == 0 {
+		return nil
 	}
-	return nil
+	return z.Quo(x, y)
+}
+
+// rounded leaves rounding to package decimal, which has an oracle of its own.
+func rounded(n numeric) numeric {
+	return unary("%s", n, func(x *big.Rat) *big.Rat {
+		over, _ := decimal.Parse([]byte(x.Num().String()), 0)
+		under, _ := decimal.Parse([]byte(x.Denom().String()), 0)
+		q, _ := over.Quo(under)
+		return q.Rat()
+	})
 }
 
 func randomNumber(random *rand.Rand, depth int) numeric {
+	n, divides := randomArithmetic(random, depth)
+	if divides {
+		return rounded(n)
+	}
+	return n
+}
+
+// randomArithmetic is exact, and says whether its result is still to be rounded.
+func randomArithmetic(random *rand.Rand, depth int) (n numeric, divides bool) {
 	if depth == 0 || random.IntN(2) == 0 {
-		return field(pick(random, "x", "y"))
+		return field(pick(random, "x", "y")), false
 	}
-	a := randomNumber(random, depth-1)
-	b := pick(random, randomNumber(random, depth-1), constant(pick(random, "0", "3", "0.25", "1e9", "0.0000000001")))
-	switch op := pick(random, "+", "-", "*", "/", "negative", "floor"); op {
-	case "negative":
-		return unary("(-%s)", a, func(x *big.Rat) *big.Rat { return new(big.Rat).Neg(x) })
-	case "floor":
-		return unary("floor(%s)", a, floor)
-	default:
-		apply := map[string]func(z, x, y *big.Rat) *big.Rat{"+": (*big.Rat).Add, "-": (*big.Rat).Sub, "*": (*big.Rat).Mul, "/": quotient}[op]
-		return binary("("+a.text+" "+op+" "+b.text+")", a, b, func(x, y *big.Rat) *big.Rat { return apply(new(big.Rat), x, y) })
+	op := pick(random, "+", "-", "*", "/", "negative", "floor")
+	if op == "floor" {
+		return unary("floor(%s)", randomNumber(random, depth-1), floor), false
 	}
+	a, divides := randomArithmetic(random, depth-1)
+	if op == "negative" {
+		return unary("(-%s)", a, func(x *big.Rat) *big.Rat { return new(big.Rat).Neg(x) }), divides
+	}
+	b, alsoDivides := randomArithmetic(random, depth-1)
+	if random.IntN(2) == 0 {
+		b, alsoDivides = constant(pick(random, "0", "3", "0.25", "1e9", "0.0000000001")), false
+	}
+	apply := map[string]func(z, x, y *big.Rat) *big.Rat{"+": (*big.Rat).Add, "-": (*big.Rat).Sub, "*": (*big.Rat).Mul, "/": quotient}[op]
+	n = binary("("+a.text+" "+op+" "+b.text+")", a, b, func(x, y *big.Rat) *big.Rat { return apply(new(big.Rat), x, y) })
+	if op == "/" && !divides && slices.Contains([]string{"0.25", "1e9", "0.0000000001"}, b.text) { // these only move the point, so are not put off
+		return rounded(n), false
+	}
+	return n, divides || alsoDivides || op == "/"
 }
 
 func holds(op string, order int) bool {
@@ -170,7 +193,7 @@ func randomCondition(random *rand.Rand, depth int) numeric {
 		onCell("host", op+" 'db'", func(cell string) bool { return holds(op, strings.Compare(cell, "db")) }),
 		onCell("host", "in ('db', 'Web')", func(cell string) bool { return cell == "db" || cell == "Web" }),
 		onCell("host", "~ '^[wW]'", func(cell string) bool { return cell[0] == 'w' || cell[0] == 'W' }),
-		onCell("at", op+" '2026-03-02'", func(cell string) bool { return holds(op, strings.Compare(cell, "2026-03-02T00:00:00Z")) }),
+		onCell("at", op+" '2026-03-02 00:00'", func(cell string) bool { return holds(op, strings.Compare(cell, "2026-03-02T00:00:00Z")) }),
 	)
 }
 

@@ -38,7 +38,6 @@ func (p *plan) planPeriod(names []string) error {
 		at = eval.AsTime(at)
 	}
 
-	now := time.Now()
 	var ends []time.Time
 	for _, end := range []struct {
 		flag string
@@ -48,7 +47,7 @@ func (p *plan) planPeriod(names []string) error {
 		if *end.text == "" {
 			continue
 		}
-		t, err := times.Bound(*end.text, p.Zone, now)
+		t, err := times.Bound(*end.text, p.Zone, q.Now)
 		if err != nil {
 			return fmt.Errorf("%s: %w", end.flag, err)
 		}

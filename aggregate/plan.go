@@ -3,6 +3,7 @@ package aggregate
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/rowfold/rowfold/aggregate/internal/fold"
 	"github.com/rowfold/rowfold/aggregate/internal/result"
@@ -65,6 +66,9 @@ func (p *Plan) Recipe() Recipe { return p.run.recipe }
 
 // Compile makes the Plan.
 func (r Recipe) Compile() (*Plan, error) {
+	if r.Now.IsZero() {
+		r.Now = time.Now()
+	}
 	if len(r.Several) > 0 || len(r.Parts) > 0 {
 		return r.compileSeveral()
 	}
@@ -156,11 +160,15 @@ func (p *plan) check(names []string) error {
 			return err
 		}
 	}
+	if err := p.checkConstants(); err != nil {
+		return err
+	}
+	p.Now = p.recipe.Now
 	program, err := p.Check()
 	if err != nil {
 		return err
 	}
-	p.questions = program.Questions
+	p.questions, p.Now, p.recipe.Now = program.Questions, program.NowUsed, program.NowUsed
 	if p.join != nil {
 		p.join.unqualified, p.join.markDoubt = program.Unqualified, program.MarkDoubt
 	}

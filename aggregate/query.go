@@ -12,6 +12,8 @@
 package aggregate
 
 import (
+	"time"
+
 	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/internal/partial"
@@ -29,6 +31,9 @@ type Query struct {
 	Since string `json:"since,omitempty"`
 	Until string `json:"until,omitempty"`
 	Time  string `json:"time,omitempty"`
+
+	// Now is the moment that 'now', 'today' and '1h ago' count from. The default is when the query is compiled.
+	Now time.Time `json:"now,omitzero"`
 
 	// Join names the file of a small table. Each row gets the fields of the table's row
 	// that has its key, which On gives: "store=id" is the input's field, then the

@@ -136,7 +136,7 @@ func TestWrongQueries(t *testing.T) {
 		{stat: "p101(ms)"}:                 "p101 is not a statistic",
 		{stat: "sum(ms, ms)"}:              "sum takes one argument",
 		{stat: "sum(sum(ms))"}:             "sum is not a function of a row",
-		{stat: "sum('x')"}:                 `"x" is not a number`,
+		{stat: "sum(ms + 'x')"}:            `"x" is not a number`,
 		{stat: "mean(time(at))"}:           "a number is needed here, not a time",
 		{stat: "sum(mss)"}:                 "no record has the field mss; did you mean ms?",
 		{stat: "sum($9)"}:                  "no record has the field $9",
@@ -153,7 +153,7 @@ func TestWrongQueries(t *testing.T) {
 		{where: "host ~ '('"}:              "missing closing )",
 		{where: "host = db"}:               "no record has the field db",
 		{where: "ms > 1, ms < 5"}:          `join conditions with "and" or "or"`,
-		{where: "time(at) > 'yesterday'"}:  "yesterday",
+		{where: "time(at) > 'soon'"}:       "soon",
 		{by: "host", zone: "Mars/Olympus"}: "Mars/Olympus",
 	} {
 		if _, err := a.answer(requests); !errors.Is(err, aggregate.ErrQuery) || !strings.Contains(err.Error(), want) {

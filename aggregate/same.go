@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rowfold/rowfold/aggregate/internal/result"
 	"github.com/rowfold/rowfold/internal/partial"
@@ -83,6 +84,9 @@ func (p *plan) String() string {
 	}
 	if len(q.Nulls) > 0 {
 		text += fmt.Sprintf(" without %q", q.Nulls)
+	}
+	if !q.Now.IsZero() {
+		text += " as of " + q.Now.Format(time.RFC3339Nano)
 	}
 	if q.Zone != "UTC" {
 		text += " in " + q.Zone

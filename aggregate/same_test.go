@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/merge"
@@ -11,7 +12,7 @@ import (
 
 // Whatever is added to Query, results that differ in it must not merge until someone has decided that they may.
 func TestEveryFieldOfAQueryKeepsResultsApart(t *testing.T) {
-	base := aggregate.Query{By: []string{"k"}, Stats: []string{"count"}, Since: "2026-01-01", Time: "at", Join: "t.csv", On: "k", JoinText: []byte("k,j,v\na,b,1\n")}
+	base := aggregate.Query{By: []string{"k"}, Stats: []string{"count"}, Where: "at < 'now'", Now: time.Unix(1e9, 0), Since: "2026-01-01", Time: "at", Join: "t.csv", On: "k", JoinText: []byte("k,j,v\na,b,1\n")}
 	changes := map[string]func(*aggregate.Query){
 		"By": func(q *aggregate.Query) { q.By = []string{"j"} }, "Stats": func(q *aggregate.Query) { q.Stats = []string{"sum(v)"} },
 		"Where": func(q *aggregate.Query) { q.Where = "v > 1" }, "Since": func(q *aggregate.Query) { q.Since = "2026-01-02" },
@@ -19,6 +20,7 @@ func TestEveryFieldOfAQueryKeepsResultsApart(t *testing.T) {
 		"On": func(q *aggregate.Query) { q.On = "k=j" }, "JoinText": func(q *aggregate.Query) { q.JoinText = []byte("k,j,v\na,b,2\n") },
 		"Zone": func(q *aggregate.Query) { q.Zone = "Asia/Tokyo" }, "Nulls": func(q *aggregate.Query) { q.Nulls = []string{"?"} },
 		"Unprinted": func(q *aggregate.Query) { q.Unprinted = []string{"max(v) > 1"} },
+		"Now":       func(q *aggregate.Query) { q.Now = q.Now.Add(time.Second) },
 		"Several":   func(q *aggregate.Query) { q.Several = []aggregate.Query{{Name: "a"}} },
 	}
 	changesNoTally := []string{"Join", "AllowAbsent", "Name", "Presentation"}

@@ -26,6 +26,7 @@ func (q Query) queries() []Query {
 	queries := slices.Clone(q.Several)
 	for i := range queries {
 		own := &queries[i]
+		own.Now = cmp.Or(own.Now, q.Now)
 		own.Time, own.Unprinted, own.AllowAbsent = cmp.Or(own.Time, q.Time), slices.Concat(own.Unprinted, q.Unprinted), own.AllowAbsent || q.AllowAbsent
 	}
 	return queries

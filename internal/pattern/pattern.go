@@ -59,6 +59,7 @@ func (p *Pattern) Find(text []byte) (match []int) {
 }
 
 // findAll returns every match, end to end, as [regexp.Regexp.FindAllSubmatchIndex] finds them.
+// It stops at one more than maxMatches.
 func (p *Pattern) findAll(text []byte) []int {
 	p.all = p.all[:0]
 	result := p.chain.find(text)
@@ -68,7 +69,7 @@ func (p *Pattern) findAll(text []byte) []int {
 		if end > previousEnd { // an empty match straight after another does not count
 			p.all = append(p.all, match...)
 		}
-		if end == len(text) {
+		if end == len(text) || len(p.all) > maxMatches*len(match) {
 			return p.all
 		}
 		previousEnd = end
@@ -80,7 +81,7 @@ func (p *Pattern) findAll(text []byte) []int {
 	}
 	if result == unsure {
 		p.all = p.all[:0]
-		for _, match := range p.general.FindAllSubmatchIndex(text, -1) {
+		for _, match := range p.general.FindAllSubmatchIndex(text, maxMatches+1) {
 			p.all = append(p.all, match...)
 		}
 	}

@@ -32,7 +32,7 @@ func agree(t rapid.TB, source string, texts ...string) {
 		if got, want := p.findAll(text), slices.Concat(oracle.FindAllSubmatchIndex(text, -1)...); !slices.Equal(got, want) {
 			t.Fatalf("all %q in %q: got %v, want %v", source, text, got, want)
 		}
-		if got, want := replacer.Append(nil, text, math.MaxInt), oracle.ReplaceAllString(s, "<$0>"); string(got) != want {
+		if got, want := replaced(replacer, text), oracle.ReplaceAllString(s, "<$0>"); string(got) != want {
 			t.Fatalf("replacing %q in %q: got %q, want %q", source, text, got, want)
 		}
 	}
@@ -113,8 +113,8 @@ func TestTemplates(t *testing.T) {
 		r, err := p.Replacer(template)
 		if err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", template, err, want)
-		} else if err == nil && string(r.Append(nil, []byte("ab1 cd"), math.MaxInt)) != want {
-			t.Errorf("%q: got %q, want %q", template, r.Append(nil, []byte("ab1 cd"), math.MaxInt), want)
+		} else if err == nil && string(replaced(r, []byte("ab1 cd"))) != want {
+			t.Errorf("%q: got %q, want %q", template, replaced(r, []byte("ab1 cd")), want)
 		}
 	}
 }
@@ -133,4 +133,9 @@ func BenchmarkLog4j(b *testing.B) {
 	for b.Loop() {
 		p.Find(text)
 	}
+}
+
+func replaced(r *Replacer, text []byte) []byte {
+	out, _ := r.Append(nil, text, math.MaxInt)
+	return out
 }

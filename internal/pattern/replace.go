@@ -11,6 +11,11 @@ import (
 	"github.com/rowfold/rowfold/internal/token"
 )
 
+// maxMatches bounds the memory for the matches in one text, which is many times that of the text.
+const maxMatches = 1_000_000
+
+var errTooManyMatches = fmt.Errorf("replace is over the limit of %d matches in one text", maxMatches)
+
 // A Replacer rewrites every match of a pattern.
 type Replacer struct {
 	pattern *Pattern
@@ -67,9 +72,13 @@ func groupName(text string) (name string, size int) {
 }
 
 // Append appends text with its matches replaced. It gives up once dst is longer than limit.
-func (r *Replacer) Append(dst, text []byte, limit int) []byte {
+// Text with too many matches is an error, and adds nothing.
+func (r *Replacer) Append(dst, text []byte, limit int) ([]byte, error) {
 	done := 0
 	all, size := r.pattern.findAll(text), 2*len(r.pattern.Names())
+	if len(all) > maxMatches*size {
+		return dst, errTooManyMatches
+	}
 	for ; len(all) > 0 && len(dst) <= limit; all = all[size:] {
 		dst = append(dst, text[done:all[0]]...)
 		for _, piece := range r.pieces {
@@ -80,5 +89,5 @@ func (r *Replacer) Append(dst, text []byte, limit int) []byte {
 		}
 		dst, done = append(dst, r.ending...), all[1]
 	}
-	return append(dst, text[done:]...)
+	return append(dst, text[done:]...), nil
 }

@@ -55,6 +55,7 @@ type FormatParser struct {
 	written time.Time
 
 	hasOffset, hasZoneName, hasDay, hasYearDay, lacksYear bool
+	hasLongYear                                           bool
 	week                                                  string // the directive that numbers weeks, if there is one
 
 	last     []byte // the last text that was read, if any
@@ -79,6 +80,7 @@ func NewFormatParser(format string, location *time.Location, written time.Time) 
 		hasZoneName: strings.ContainsAny(letters, "Z+"),
 		hasDay:      strings.ContainsAny(letters, "dec+vFDx"),
 		hasYearDay:  strings.Contains(letters, "j"),
+		hasLongYear: strings.ContainsAny(letters, "YGFc+v"),
 		lacksYear:   strings.ContainsAny(letters, "mBbhj") && !strings.ContainsAny(letters, "YyCgGsc+vFDx"),
 	}
 	if i := strings.IndexAny(letters, "VUW"); i >= 0 && !p.hasDay && !p.hasYearDay {
@@ -108,6 +110,9 @@ func (p *FormatParser) Parse(text []byte) (Instant, error) {
 	}
 	if t.Year() < 1 || t.Year() > 9999 {
 		return Instant{}, refuseImpossible(text)
+	}
+	if p.hasLongYear && t.Year() < 1000 && !strings.Contains(source, fmt.Sprintf("%04d", t.Year())) {
+		return Instant{}, fmt.Errorf("%s does not fit the time format %q: %%Y is a year of four digits, and %%y one of two", token.Quote(text), p.typed)
 	}
 	if p.lacksYear {
 		t = p.inLatestYear(source, t)

@@ -1,9 +1,12 @@
 package times
 
 import (
+	"bytes"
 	"encoding/binary"
+	"slices"
 	"time"
 
+	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/token"
 )
 
@@ -215,4 +218,24 @@ func parseEpoch(text []byte) (t Instant, ok bool) {
 		t.Nanos, ok = lastDigitsAsNanos(text, n-end)
 	}
 	return t, ok
+}
+
+// parseFloatEpoch reads an epoch in any unit as floats are printed, such as 1772352060764.0 or 1.772352e+09.
+// Its whole digits tell the unit, as they do for [parseEpoch].
+func parseFloatEpoch(text []byte) (t Instant, ok bool) {
+	digits := token.LeadingDigits(text)
+	if digits == 0 || digits == len(text) || len(text) > maxTimeLength || text[digits] != '.' && text[digits] != ',' && text[digits]|0x20 != 'e' {
+		return t, false
+	}
+	d, err := decimal.Parse(bytes.Replace(text, []byte(","), []byte("."), 1), 0)
+	if err != nil {
+		return t, false
+	}
+	var buffer [40]byte
+	whole, fraction, _ := bytes.Cut(d.Append(buffer[:0]), []byte("."))
+	seconds := min(len(whole), 10)
+	if seconds < 9 || len(whole) > 19 || (len(whole)-seconds)%3 != 0 {
+		return t, false
+	}
+	return parseEpoch(slices.Concat(whole[:seconds], []byte("."), whole[seconds:], fraction, []byte("0")))
 }

@@ -22,8 +22,17 @@ type stamp struct {
 	yearDigits int
 	monthNamed bool
 	unordered  bool // day and month are numbers, and either could come first
-	hasClock   bool
 	hasOffset  bool
+
+	// How far it goes.
+	lacksDay    bool
+	clockParts  int // hour, minute and second
+	hasFraction bool
+}
+
+// wall returns what the clock shows. A day or month may run on into the next.
+func (s *stamp) wall() int64 {
+	return monthStart(s.year, s.month) + int64((s.day-1)*day+s.hour*hour+s.minute*minute+s.second)
 }
 
 // A verdict says whether a stamp names one time.
@@ -51,6 +60,19 @@ func IsDated(text []byte) bool {
 	return v != unreadable
 }
 
+// StartsWithName says whether text starts as the name of a month or weekday does.
+// No time starts with other letters.
+func StartsWithName(text []byte) bool {
+	if len(text) < 3 {
+		return false
+	}
+	switch start := [...]byte{text[0] | 0x20, text[1] | 0x20, text[2] | 0x20}; string(start[:]) {
+	case "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec", "mon", "tue", "wed", "thu", "fri", "sat", "sun":
+		return true
+	}
+	return false
+}
+
 // parseAny reads every spelling that Parse takes.
 func (p *Parser) parseAny(text []byte) (Instant, error) {
 	bare := unwrap(text)
@@ -59,9 +81,12 @@ func (p *Parser) parseAny(text []byte) (Instant, error) {
 	}
 	s, v := readStamp(bare, p.mayStopEarly)
 	if v != valid {
+		if t, ok := parseFloatEpoch(bare); ok {
+			return t, nil
+		}
 		return Instant{}, refuse(text, &s, v)
 	}
-	wall := monthStart(s.year, s.month) + int64((s.day-1)*day+s.hour*hour+s.minute*minute+s.second)
+	wall := s.wall()
 	switch {
 	case s.hasOffset:
 		return Instant{wall - s.offset, s.nanos}, nil
@@ -137,10 +162,17 @@ func (s *stamp) readCompact(c *cursor) bool {
 	}
 	clock, _ := c.number()
 	if digits == 6 {
-		clock, s.second, s.nanos = clock/100, clock%100, c.fraction()
+		clock, s.second = clock/100, clock%100
+		s.readFraction(c)
 	}
-	s.hour, s.minute, s.hasClock = clock/100, clock%100, true
+	s.hour, s.minute, s.clockParts = clock/100, clock%100, digits/2
 	return true
+}
+
+func (s *stamp) readFraction(c *cursor) {
+	before := len(c.rest)
+	s.nanos = c.fraction()
+	s.hasFraction = len(c.rest) < before
 }
 
 // readDate reads a year, month and day in any order. The year may be absent.
@@ -188,7 +220,7 @@ func (s *stamp) readDate(c *cursor) bool {
 // stopAtMonth says whether a year and a month will do for a date. Far from our
 // own years they are more likely a code, such as 1234-56.
 func (s *stamp) stopAtMonth() bool {
-	s.day = 1
+	s.day, s.lacksDay = 1, true
 	return s.mayStopEarly && 1700 <= s.year && s.year < 2300
 }
 
@@ -233,8 +265,8 @@ func (s *stamp) readClock(c *cursor) bool {
 	if s.hour, digits = c.number(); digits != 1 && digits != 2 {
 		return false
 	}
-	hasMinutes := c.oneOf(":") != 0
-	if hasMinutes {
+	if s.clockParts = 1; c.oneOf(":") != 0 {
+		s.clockParts++
 		if s.minute, digits = c.number(); digits != 2 {
 			return false
 		}
@@ -242,7 +274,8 @@ func (s *stamp) readClock(c *cursor) bool {
 			if s.second, digits = c.number(); digits != 2 {
 				return false
 			}
-			s.nanos = c.fraction()
+			s.clockParts++
+			s.readFraction(c)
 		}
 	}
 	c.spaces()
@@ -255,8 +288,7 @@ func (s *stamp) readClock(c *cursor) bool {
 	case half == 'p':
 		s.hour = s.hour%12 + 12
 	}
-	s.hasClock = hasMinutes || half != 0 || s.mayStopEarly
-	return s.hasClock
+	return s.clockParts > 1 || half != 0 || s.mayStopEarly
 }
 
 // readZone reads what says where the clock was, if anything does.

@@ -6,10 +6,20 @@
 // A "wall" value is what a clock shows, counted in seconds as if it were UTC.
 package times
 
+import "cmp"
+
 // An Instant is a Unix time. Nanos is from 0 to 999,999,999.
 type Instant struct {
 	Sec   int64
 	Nanos int32
+}
+
+// Compare returns -1, 0 or 1 as t is before, at or after other.
+func (t Instant) Compare(other Instant) int {
+	if t.Sec != other.Sec {
+		return cmp.Compare(t.Sec, other.Sec)
+	}
+	return cmp.Compare(t.Nanos, other.Nanos)
 }
 
 const (

@@ -45,14 +45,5 @@ func (c *Column) Meaning(row int) (Meaning, decimal.Decimal) {
 	return Meaning(c.scales[row]), c.wide[row]
 }
 
-// ReadNumber returns the value that a cell of Text sorts by: its own, or else the number that it plainly spells.
-func (c *Column) ReadNumber(row int) (d decimal.Decimal, ok bool) {
-	if meaning, value := c.Meaning(row); meaning != Unknown {
-		return value, true
-	}
-	d, err := decimal.Parse(c.Text(row), 0)
-	return d, err == nil
-}
-
 // DoubtAdvice says what settles a number that is InDoubt.
 const DoubtAdvice = "give --decimal-comma (1.234,5) or --decimal-point (1,234.5)"

@@ -3,27 +3,20 @@ package eval
 import (
 	"fmt"
 	"net/netip"
-	"unsafe"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/token"
+	"github.com/rowfold/rowfold/internal/value"
 )
-
-// parseAddress reads an IP address. An IPv4 address is the same when it is written
-// as IPv6, which servers that listen on both do.
-func parseAddress(text []byte) (address netip.Addr, ok bool) {
-	address, err := netip.ParseAddr(unsafe.String(unsafe.SliceData(text), len(text))) // nothing keeps the string
-	return address.Unmap().WithZone(""), err == nil
-}
 
 // readAddress reads a row's cell of e, unless it is missing or makes the row bad.
 func (p *Program) readAddress(row int, e *syntax.Expr, cell []byte) (address netip.Addr, ok bool) {
 	if decimal.IsMissing(cell) {
 		return address, false
 	}
-	address, ok = parseAddress(cell)
+	address, ok = value.ParseAddress(cell)
 	if !ok {
 		p.fault(row, e, fmt.Errorf("%s is not an IP address", token.Quote(cell)))
 	}

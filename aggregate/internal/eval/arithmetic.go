@@ -7,6 +7,7 @@ import (
 )
 
 func (p *Program) arithmetic(e *syntax.Expr) Numbers {
+	e = dividingLast(e)
 	operand := p.Numbers
 	if e.Op == syntax.Sub && TypeOf(e.Args[0]) != Number && TypeOf(e.Args[1]) != Number &&
 		(p.Seems(e.Args[0]) == Time || p.Seems(e.Args[1]) == Time) {
@@ -25,7 +26,9 @@ func (p *Program) arithmetic(e *syntax.Expr) Numbers {
 }
 
 // IsQuotient says whether e is a division whose results are likely to be long.
-func IsQuotient(e *syntax.Expr) bool {
+func IsQuotient(e *syntax.Expr) bool { return isLongDivision(dividingLast(e)) }
+
+func isLongDivision(e *syntax.Expr) bool {
 	if e.Op != syntax.Div {
 		return false
 	}
@@ -35,7 +38,7 @@ func IsQuotient(e *syntax.Expr) bool {
 
 // Terms is like Numbers, for a caller that only adds them up and so can take [column.Parts].
 func (p *Program) Terms(e *syntax.Expr) Numbers {
-	if !IsQuotient(e) {
+	if e = dividingLast(e); !isLongDivision(e) {
 		return p.Numbers(e)
 	}
 	left, right, general := p.Numbers(e.Args[0]), p.Numbers(e.Args[1]), p.Numbers(e)

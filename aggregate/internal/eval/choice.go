@@ -7,6 +7,7 @@ import (
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/times"
+	"github.com/rowfold/rowfold/internal/value"
 )
 
 // A choice gives the first of two branches where its condition holds or, if it has
@@ -69,13 +70,13 @@ func (c choice) gives() Type {
 			has[TypeOf(e)] = true
 		}
 	}
-	allQuotedAre := func(k kind) bool {
-		return !slices.ContainsFunc(quoted, func(text string) bool { return kindOf(text) != k })
+	allQuotedAre := func(k value.Kind) bool {
+		return !slices.ContainsFunc(quoted, func(text string) bool { return quotedKind(text) != k })
 	}
 	switch {
-	case has[Time] && allQuotedAre(timeKind):
+	case has[Time] && allQuotedAre(value.Time):
 		return Time
-	case has[Number] && allQuotedAre(numberKind):
+	case has[Number] && allQuotedAre(value.Number):
 		return Number
 	case has[Condition] && len(quoted) == 0:
 		return Condition
@@ -92,7 +93,7 @@ func (p *Program) apparentTypeOfBranches(e *syntax.Expr) Type {
 	seems := Text
 	for _, outcome := range c.outcomes() {
 		seems = max(seems, p.Seems(outcome))
-		if outcome.Op == syntax.Text && kindOf(outcome.Text) == timeKind {
+		if outcome.Op == syntax.Text && value.KindOf(outcome.Text) == value.Time {
 			seems = Time
 		}
 	}

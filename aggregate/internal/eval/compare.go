@@ -2,10 +2,15 @@ package eval
 
 import (
 	"cmp"
+	"errors"
+	"slices"
 
+	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/aggregate/internal/column"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
-	"github.com/rowfold/rowfold/internal/times"
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/token"
+	"github.com/rowfold/rowfold/internal/value"
 )
 
 // A truthTable gives a comparison's truth for less, equal and greater.
@@ -38,23 +43,100 @@ func (p *Program) comparison(e *syntax.Expr) Numbers {
 	case isNothing(b):
 		p.Fail(b, emptyIsMissing)
 		return nil
+	case typeA == Time && b.Op == syntax.Text && !v.isOrder():
+		return p.unless(e.Op == syntax.Ne, p.amongTimes(a, []*syntax.Expr{b}))
 	case typeA == Time || typeB == Time:
 		return p.compareTimes(p.Instants(a), p.Instants(b), v)
 	case isFlag(a) || isFlag(b):
 		return p.compareNumbers(p.flagOrLiteral(a), p.flagOrLiteral(b), v)
-	case typeA == Number && b.Op == syntax.Text && kindOf(b.Text) == durationKind:
-		if !functionOf(a).milliseconds {
-			p.Fail(b, "the other side is a number, which has no unit: write a number here too")
-		}
-		return p.compareNumbers(p.Numbers(a), p.repeatNumber(p.quotedValue(b).number), v)
+	case typeA == Number && b.Op == syntax.Text:
+		return p.compareNumbers(p.comparand(a), p.repeatNumber(p.quantity(a, b)), v)
 	case typeA != Text || typeB != Text:
-		return p.compareNumbers(p.Numbers(a), p.Numbers(b), v)
+		return p.compareNumbers(p.comparand(a), p.comparand(b), v)
 	case b.Op != syntax.Text:
 		return p.compareFields(a, b, v)
 	case v.isOrder():
 		return p.orderAgainst(a, b, v)
 	}
-	return p.equalTo(a, b, v)
+	return p.unless(e.Op == syntax.Ne, p.amongQuoted(a, []*syntax.Expr{b}))
+}
+
+func (p *Program) unless(negated bool, test Numbers) Numbers {
+	if negated {
+		return p.not(test)
+	}
+	return test
+}
+
+// quantity reads quoted text that a computed number is compared with.
+func (p *Program) quantity(computed, quoted *syntax.Expr) decimal.Decimal {
+	v, unit := p.quotedValue(quoted), functionOf(computed).unit
+	switch {
+	case v.Err != nil || v.Kind != value.Number && v.Kind != value.Size && v.Kind != value.Duration:
+		return p.Constant(quoted)
+	case v.Kind == value.Number, v.Kind == cmp.Or(unit, value.Size):
+	case unit == value.Text:
+		p.Fail(quoted, "the other side is a number, which has no unit: write a number here too")
+	default:
+		p.Fail(quoted, "this is %s, and the other side is %s", v.Kind, unit)
+	}
+	return v.Number
+}
+
+// An onlyCompares is the fault of a cell that is no number to compute with, but is in order with numbers.
+type onlyCompares struct {
+	reader string // the expression that read it, as another may be nested in that
+	text   string
+	number decimal.Decimal
+	advice string
+}
+
+func (e *onlyCompares) Error() string { return token.Quote([]byte(e.text)) + e.advice }
+
+// explainNonNumber returns a better error than err for a size or an infinity.
+func explainNonNumber(reader string, cell []byte, mark byte, err error) error {
+	if d, ok := value.Infinity(cell); ok {
+		return &onlyCompares{reader, string(cell), d, " is not a number to compute with; it can be compared, and so filtered out"}
+	}
+	if last := cell[len(cell)-1]; isLetter(last) {
+		if d, sizeErr := value.Bytes(cell, mark); sizeErr == nil {
+			return &onlyCompares{reader, string(cell), d, " is not a number; read a size with size(x)"}
+		}
+	}
+	return err
+}
+
+// comparand is Numbers for one side of a comparison, where a cell may also be a size or
+// an infinity. Those are found among the faults, so that other cells pay nothing for them.
+func (p *Program) comparand(e *syntax.Expr) Numbers {
+	source := p.Numbers(e)
+	if TypeOf(e) != Text && functionOf(e).unit != value.Size || IsChoice(e) {
+		return source
+	}
+	out := p.newNumbers()
+	name := e.String()
+	var all []bool
+	return func() *column.Numbers {
+		earlier := len(p.Faults)
+		n := source()
+		if len(p.Faults) == earlier {
+			return n
+		}
+		all = batch.Sized(all, p.rows)
+		out.Pick(all, n, n)
+		standing := slices.DeleteFunc(p.Faults[earlier:], func(f Fault) bool {
+			if inField, ok := errors.AsType[*fieldError](f.Err); ok {
+				f.Err = inField.err
+			}
+			odd, ok := errors.AsType[*onlyCompares](f.Err)
+			if ok = ok && odd.reader == name; ok {
+				out.Set(f.Row, odd.number)
+			}
+			return ok
+		})
+		p.Faults = p.Faults[:earlier+len(standing)]
+		return out
+	}
 }
 
 // isFlag says whether e is a bare true or false.
@@ -101,13 +183,6 @@ func compareIntegers(truths, a, b []int64, toA, toB int64, v *truthTable) {
 	}
 }
 
-func compareInstants(a, b times.Instant) int {
-	if a.Sec != b.Sec {
-		return cmp.Compare(a.Sec, b.Sec)
-	}
-	return cmp.Compare(a.Nanos, b.Nanos)
-}
-
 func (p *Program) compareTimes(left, right Instants, v *truthTable) Numbers {
 	return p.truths(func(truths []int64) {
 		a, b := left(), right()
@@ -115,7 +190,7 @@ func (p *Program) compareTimes(left, right Instants, v *truthTable) Numbers {
 			if a[row] == NoTime || b[row] == NoTime {
 				truths[row] = column.Missing
 			} else {
-				truths[row] = v[1+compareInstants(a[row], b[row])]
+				truths[row] = v[1+a[row].Compare(b[row])]
 			}
 		}
 	})

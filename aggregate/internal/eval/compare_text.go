@@ -4,27 +4,18 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/aggregate/internal/column"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/internal/times"
 	"github.com/rowfold/rowfold/internal/token"
+	"github.com/rowfold/rowfold/internal/typed"
+	"github.com/rowfold/rowfold/internal/value"
 )
-
-// compareCells compares the cells of two columns where neither is missing.
-func (p *Program) compareCells(left, right Texts, compare func(row int, x, y []byte) int64) Numbers {
-	return p.truths(func(truths []int64) {
-		xs, ys := left(), right()
-		for row := range truths {
-			if x, y := xs.Cell(row), ys.Cell(row); len(x) > 0 && len(y) > 0 {
-				truths[row] = compare(row, x, y)
-			} else {
-				truths[row] = column.Missing
-			}
-		}
-	})
-}
 
 // testCells tests the cells of e that are not missing.
 func (p *Program) testCells(e *syntax.Expr, test func(row int, cell []byte) int64) Numbers {
@@ -41,142 +32,190 @@ func (p *Program) testCells(e *syntax.Expr, test func(row int, cell []byte) int6
 	})
 }
 
-// quotedValue reads quoted text as whatever it is.
-func (p *Program) quotedValue(quoted *syntax.Expr) *valueReader {
-	r := newValueReader(0, p.Zone)
-	r.read([]byte(quoted.Text))
-	return r
-}
-
 // orderAgainst puts e in order with quoted text. What that text is decides how every cell is read.
 func (p *Program) orderAgainst(e, quoted *syntax.Expr, v *truthTable) Numbers {
 	bound := p.quotedValue(quoted)
+	_, isLevel := typed.ParseLevel(bound.Text)
 	switch {
-	case bound.kind == numberKind && bound.err != nil:
+	case isLevel: // even INF
+	case bound.Err != nil && bound.Kind != value.Time:
 		p.Fail(quoted, "a number in a query has a decimal point, and no commas")
 	case times.IsYear(quoted.Text) && p.Seems(e) == Time:
 		return p.compareTimes(p.Instants(e), p.fixedTime(quoted), v)
-	case bound.kind == numberKind:
-		return p.compareNumbers(p.Numbers(e), p.repeatNumber(bound.number), v)
-	case bound.kind == durationKind:
-		return p.compareNumbers(p.Numbers(callOf(millisecondsFunction, e)), p.repeatNumber(bound.number), v)
-	case bound.kind == clockKind:
-		return p.compareNumbers(p.readNumbers(e, times.Clock), p.repeatNumber(bound.number), v)
-	case bound.kind == timeKind, times.IsDated(bound.text): // fixedTime refuses an impossible date
-		return p.compareTimes(p.readTimes(e, bound.times.Parse), p.fixedTime(quoted), v)
-	case bound.kind == addressKind:
+	case bound.Kind == value.Number:
+		return p.compareNumbers(p.comparand(e), p.repeatNumber(bound.Number), v)
+	case bound.Kind == value.Duration:
+		return p.compareNumbers(p.Numbers(callOf(millisecondsFunction, e)), p.repeatNumber(bound.Number), v)
+	case bound.Kind == value.Size:
+		return p.compareNumbers(p.comparand(callOf(sizeFunction, e)), p.repeatNumber(bound.Number), v)
+	case bound.Kind == value.Clock:
+		return p.compareNumbers(p.readNumbers(e, times.Clock), p.repeatNumber(bound.Number), v)
+	case quotedKind(quoted.Text) == value.Time, times.IsDated(bound.Text): // fixedTime refuses an impossible date
+		return p.compareTimes(p.readTimes(e, times.NewBoundParser(p.Zone).Parse), p.fixedTime(quoted), v)
+	case bound.Kind == value.Address:
 		return p.testCells(e, func(row int, cell []byte) int64 {
 			if address, ok := p.readAddress(row, e, cell); ok {
-				return v[1+address.Compare(bound.address)]
+				return v[1+address.Compare(bound.Address)]
 			}
 			return column.Missing
 		})
-	case isNearlyAddress(bound.text):
-		p.Fail(quoted, "%s is not an IP address; for a whole network, write subnet(ip, 24) = '192.0.2.0/24'", token.Quote(bound.text))
+	case nearlyAddress().Match(bound.Text):
+		p.Fail(quoted, "%s is not an IP address; for a whole network, write ip = '192.0.2.0/24'", token.Quote(bound.Text))
+	case !startsWithLetter(bound.Text):
+		p.Fail(quoted, "nothing is in order with %s, which is no number, time, duration, size, address or word; %s", token.Quote(bound.Text), extractAdvice)
 	}
-	return p.testCells(e, func(_ int, cell []byte) int64 { return v[1+bytes.Compare(cell, bound.text)] })
+	return p.orderAgainstWord(e, quoted, bound, v)
 }
 
-// isNearlyAddress finds a network, or an IPv4 address with a part that is too great or is padded.
-func isNearlyAddress(text []byte) bool {
-	return bytes.Count(text, []byte(".")) == 3 && regexp.MustCompile(`^\d{1,3}(\.\d{1,3}){3}(/\d+)?$`).Match(text)
+const extractAdvice = "extract(x, '[0-9.]+') takes the number out of such text, and time(x, FORMAT) reads it as a time"
+
+// nearlyAddress matches a network, or an IPv4 address with a part that is too great or is padded.
+var nearlyAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d{1,3}(\.\d{1,3}){3}(/\d+)?$`) })
+
+func startsWithLetter(text []byte) bool {
+	r, _ := utf8.DecodeRune(text)
+	return unicode.IsLetter(r)
 }
 
-// equalTo compares e with quoted text for = or !=. Plain text and numbers, which may
-// be codes such as 007, match only their own bytes. The other kinds match by value too.
-func (p *Program) equalTo(e, quoted *syntax.Expr, v *truthTable) Numbers {
-	wanted := p.quotedValue(quoted)
-	if wanted.kind == timeKind {
-		x := newValueReader(p.markOf(e), p.Zone)
-		return p.testCells(e, func(row int, cell []byte) int64 {
-			x.read(cell)
-			return p.compareValues(row, e, quoted, x, wanted, v)
-		})
+// orderAgainstWord judges each distinct cell once where the bound is a level, as such fields have few.
+func (p *Program) orderAgainstWord(e, quoted *syntax.Expr, bound *value.Reader, v *truthTable) Numbers {
+	x, written := value.NewReader(0, p.Zone), bound.Value
+	judge := func(cell []byte) verdict {
+		x.Read(cell)
+		bound.Value = written
+		truth, err := compareValues(x, bound, v)
+		return verdict{truth, err}
 	}
-	if wanted.kind == plainKind || wanted.kind == numberKind {
-		return p.testCells(e, func(_ int, cell []byte) int64 { return v[truth(string(cell) == quoted.Text)] })
+	if _, isLevel := typed.ParseLevel(bound.Text); isLevel {
+		return p.judgeDistinct(e, judge)
 	}
-	x, hasOneSpelling := newValueReader(0, p.Zone), wanted.address.Is4() && wanted.address.String() == quoted.Text
-	return p.testCells(e, func(_ int, cell []byte) int64 {
-		if hasOneSpelling && cell[0] != ':' && cell[0] != '0' { // unless it is written as IPv6
-			return v[truth(string(cell) == quoted.Text)]
+	return p.testCells(e, func(row int, cell []byte) int64 {
+		if value.IsWord(cell) {
+			return v[1+bytes.Compare(cell, written.Text)]
 		}
-		x.read(cell)
-		x.coerceTo(wanted.kind)
-		return v[truth(x.kind == wanted.kind && x.compare(&wanted.value) == 0)]
+		return p.settle(row, e, judge(cell))
 	})
 }
 
-// among is equalTo for a list of quoted texts, none of which is a time.
-func (p *Program) among(e *syntax.Expr, items []*syntax.Expr) Numbers {
-	type key struct {
-		kind     kind
-		spelling string
+// A verdict is a condition's truth for one cell, unless the cell makes its row bad.
+type verdict struct {
+	truth int64
+	err   error
+}
+
+func (p *Program) settle(row int, e *syntax.Expr, v verdict) int64 {
+	if v.err != nil {
+		p.fault(row, e, v.err)
+		return column.Missing
 	}
-	r := newValueReader(0, p.Zone)
-	keyOfValue := func() key {
-		switch r.kind {
-		case addressKind:
-			return key{r.kind, r.address.String()}
-		case durationKind, clockKind:
-			return key{r.kind, r.number.String()}
+	return v.truth
+}
+
+// judgeDistinct judges each distinct text of e once.
+func (p *Program) judgeDistinct(e *syntax.Expr, judge func(cell []byte) verdict) Numbers {
+	const bad = -1 // faults are rare, so they are worded again and not cached
+	answers := memoize(p, p.Texts(e), func(cell []byte) int64 {
+		if len(cell) == 0 {
+			return column.Missing
 		}
-		return key{}
-	}
-	texts, values := map[string]bool{}, map[key]bool{}
-	for _, item := range items {
-		texts[item.Text] = true
-		r.read([]byte(item.Text))
-		if k := keyOfValue(); k.kind != plainKind {
-			values[k] = true
+		if v := judge(cell); v.err == nil {
+			return v.truth
 		}
-	}
-	return p.lookUp(e, func(cell []byte) bool {
-		if found := texts[string(cell)]; found || len(values) == 0 {
-			return found
+		return bad
+	})
+	return p.truths(func(truths []int64) {
+		cells, found := answers()
+		for row, truth := range found {
+			if truth == bad {
+				truth = p.settle(row, e, judge(cells.Cell(row)))
+			}
+			truths[row] = truth
 		}
-		r.read(cell)
-		r.coerceTo(durationKind)
-		return values[keyOfValue()]
 	})
 }
 
 // compareFields lets each pair of cells decide how they are compared.
 func (p *Program) compareFields(a, b *syntax.Expr, v *truthTable) Numbers {
-	x, y := newValueReader(p.markOf(a), p.Zone), newValueReader(p.markOf(b), p.Zone)
-	return p.compareCells(p.Present(a), p.Present(b), func(row int, left, right []byte) int64 {
-		x.read(left)
-		y.read(right)
-		return p.compareValues(row, a, b, x, y, v)
+	x, readX := p.valueReader(a)
+	y, readY := p.valueReader(b)
+	left, right := p.Present(a), p.Present(b)
+	return p.truths(func(truths []int64) {
+		xs, ys := left(), right()
+		for row := range truths {
+			if truths[row] = column.Missing; xs.Lens[row] == 0 || ys.Lens[row] == 0 {
+				continue
+			}
+			readX(xs.Cell(row))
+			readY(ys.Cell(row))
+			truth, err := compareValues(x, y, v)
+			blamed := a
+			if err != nil && x.Err == nil && (y.Err != nil || y.Kind < x.Kind) {
+				blamed = b
+			}
+			truths[row] = p.settle(row, blamed, verdict{truth, err})
+		}
 	})
 }
 
-// compareValues compares two values of one kind by value. Others are equal only if
-// their bytes are, and have no order. A date that cannot be read might equal one that can.
-func (p *Program) compareValues(row int, a, b *syntax.Expr, x, y *valueReader, v *truthTable) int64 {
-	if x.kind != y.kind {
-		x.coerceTo(y.kind)
-		y.coerceTo(x.kind)
+// valueReader returns a reader for the cells of e, and the function that has it read one.
+func (p *Program) valueReader(e *syntax.Expr) (r *value.Reader, read func(cell []byte)) {
+	r = value.NewReader(p.markOf(e), p.Zone)
+	parse := p.doubtfulParser(e)
+	if parse == nil {
+		return r, r.Read
 	}
-	isAlike := x.kind == y.kind
-	switch {
-	case isAlike && x.err == nil && y.err == nil:
-		return v[1+x.compare(&y.value)]
-	case !isAlike && (decimal.IsMissing(x.text) || decimal.IsMissing(y.text)) && (v.isOrder() || max(x.kind, y.kind) <= timeKind):
-	case !v.isOrder() && (!isAlike || x.err != nil && y.err != nil):
-		return v[truth(bytes.Equal(x.text, y.text))]
-	case x.err != nil:
-		p.fault(row, a, x.err)
-	case y.err != nil:
-		p.fault(row, b, y.err)
-	case x.kind < y.kind:
-		p.fault(row, a, noOrder(x, y))
-	default:
-		p.fault(row, b, noOrder(y, x))
+	return r, func(cell []byte) {
+		if r.Read(cell); r.Kind == value.Number {
+			r.Number, r.Err = parse(cell)
+		}
 	}
-	return column.Missing
 }
 
-func noOrder(odd, other *valueReader) error {
-	return fmt.Errorf("%s is not %s, as %s is, so the two have no order", token.Quote(odd.text), other.kind, token.Quote(other.text))
+// compareValues compares two values of one kind by value. Others are equal only if their bytes
+// are, or if one is inside the other's network, and have no order. A date that cannot be
+// read might equal one that can.
+func compareValues(x, y *value.Reader, v *truthTable) (int64, error) {
+	if v.isOrder() && x.Kind != value.Time && isLetter(x.Text[0]) {
+		if a, ok := typed.ParseLevel(x.Text); ok {
+			if b, ok := typed.ParseLevel(y.Text); ok {
+				return v[truth(a > b)+truth(a >= b)], nil
+			}
+		}
+	}
+	if x.Kind != y.Kind {
+		x.Beside(y.Kind)
+		y.Beside(x.Kind)
+	}
+	isAlike, isText := x.Kind == y.Kind, x.Kind == value.Text || y.Kind == value.Text
+	switch {
+	case isAlike && !isText && x.Err == nil && y.Err == nil:
+		return v[1+x.Compare(&y.Value)], nil
+	case !isAlike && (decimal.IsMissing(x.Text) || decimal.IsMissing(y.Text)) && (v.isOrder() || max(x.Kind, y.Kind) <= value.Time):
+		return column.Missing, nil
+	case !v.isOrder() && (!isAlike || isText || x.Err != nil && y.Err != nil):
+		return v[truth(bytes.Equal(x.Text, y.Text) || isText && (isInside(x, y) || isInside(y, x)))], nil
+	case isAlike && isText:
+		if order := x.Compare(&y.Value); order == 0 || startsWithLetter(x.Text) || startsWithLetter(y.Text) {
+			return v[1+order], nil
+		}
+		return 0, fmt.Errorf("%s and %s have no order, as neither is a word; %s", token.Quote(x.Text), token.Quote(y.Text), extractAdvice)
+	case x.Err != nil:
+		return 0, x.Err
+	case y.Err != nil:
+		return 0, y.Err
+	case x.Kind > y.Kind:
+		x, y = y, x
+	}
+	return 0, fmt.Errorf("%s is not %s, as %s is, so the two have no order", token.Quote(x.Text), y.Kind, token.Quote(y.Text))
+}
+
+func isLetter(c byte) bool { return c|0x20-'a' < 26 }
+
+func isInside(host, network *value.Reader) bool {
+	prefix, ok := value.ParseNetwork(network.Text)
+	if !ok {
+		return false
+	}
+	address, ok := value.ParseHost(host.Text)
+	return ok && prefix.Contains(address)
 }

@@ -32,15 +32,16 @@ func (p *Program) concat(e *syntax.Expr) Texts {
 			columns[i] = source()
 		}
 		out.Start(p.rows)
+		limit := p.textLimit()
 		for row := range p.rows {
 			for _, cells := range columns {
-				if len(out.Buffer) <= maxText {
+				if len(out.Buffer) <= limit {
 					out.Copy(cells, row)
 				}
 			}
-			p.endCell(&out, row)
+			p.endCell(&out, row, limit)
 		}
-		joined = out.Column()
+		joined = blankOverLimit(&out, limit)
 		for i, absent := range absences {
 			absent(columns[i], blank)
 		}

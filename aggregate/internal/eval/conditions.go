@@ -3,7 +3,6 @@ package eval
 import (
 	"bytes"
 	"fmt"
-	"slices"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/aggregate/internal/column"
@@ -14,9 +13,13 @@ import (
 // Condition compiles e as a column of 1 where it holds, 0 where it does not,
 // and Missing where that is unknown.
 func (p *Program) Condition(e *syntax.Expr) Numbers {
+	isTest := syntax.Eq <= e.Op && e.Op <= syntax.In || e.Op == syntax.IsNull && e.Args[0].Op == syntax.Text // count(1) tests 1 for null
+	if isTest && IsConstant(e) {
+		p.Fail(e.Args[0], "this tests a constant, so it is the same for every row: %s", LikelyField(e))
+	}
 	switch e.Op {
 	case syntax.Eq, syntax.Ne, syntax.Lt, syntax.Le, syntax.Gt, syntax.Ge:
-		return p.comparison(e)
+		return checkingEncoding(p, e, p.comparison(e))
 	case syntax.And:
 		return p.join(p.Condition(e.Args[0]), p.Condition(e.Args[1]), 0)
 	case syntax.Or:
@@ -26,10 +29,13 @@ func (p *Program) Condition(e *syntax.Expr) Numbers {
 	case syntax.IsNull:
 		return p.isNull(e.Args[0])
 	case syntax.Match:
-		return p.match(e)
+		return checkingEncoding(p, e, p.match(e))
 	case syntax.In:
-		return p.in(e)
+		return checkingEncoding(p, e, p.in(e))
 	case syntax.Field:
+		if isFlag(e) {
+			return p.test(e)
+		}
 		return p.flag(e)
 	case syntax.Null:
 		return p.noNumbers()
@@ -122,39 +128,6 @@ func (p *Program) isEmpty(source Texts) Numbers {
 			truths[row] = truth(length == 0)
 		}
 	})
-}
-
-// lookUp tests each distinct text of e once.
-func (p *Program) lookUp(e *syntax.Expr, test func(cell []byte) bool) Numbers {
-	answers := memoize(p, p.Texts(e), func(cell []byte) int64 {
-		if len(cell) == 0 {
-			return column.Missing
-		}
-		return truth(test(cell))
-	})
-	return p.truths(func(truths []int64) {
-		_, found := answers()
-		copy(truths, found)
-	})
-}
-
-// in is a set of texts where it can be, and otherwise a tree of comparisons.
-func (p *Program) in(e *syntax.Expr) Numbers {
-	subject, items := e.Args[0], e.Args[1:]
-	needsComparing := func(item *syntax.Expr) bool {
-		return item.Op != syntax.Text || item.Text == "" || kindOf(item.Text) == timeKind
-	}
-	if TypeOf(subject) != Text || isFlag(subject) || slices.ContainsFunc(items, needsComparing) {
-		return p.anyEqual(subject, items)
-	}
-	return p.among(subject, items)
-}
-
-func (p *Program) anyEqual(subject *syntax.Expr, items []*syntax.Expr) Numbers {
-	if half := len(items) / 2; half > 0 {
-		return p.join(p.anyEqual(subject, items[:half]), p.anyEqual(subject, items[half:]), 1)
-	}
-	return p.comparison(&syntax.Expr{Op: syntax.Eq, Args: []*syntax.Expr{subject, items[0]}, Pos: items[0].Pos})
 }
 
 // flag reads a field that holds true or false.

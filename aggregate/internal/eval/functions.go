@@ -9,6 +9,8 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
+	"github.com/rowfold/rowfold/internal/blocks"
+	"github.com/rowfold/rowfold/internal/value"
 )
 
 // A function is a row of the table below. It is compiled by whichever of texts, numbers
@@ -27,18 +29,23 @@ type function struct {
 	intervals Intervals
 	edges     func(e *syntax.Expr, zone *time.Location, present []decimal.Decimal) (iter.Seq[decimal.Decimal], error)
 
-	edits        bool // it gives its first argument changed, so is absent only where that is; see [Program.absent]
-	measures     bool // it gives a number that depends on how its argument is spelled
-	rounds       bool // it gives an exact number even of an inexact one
-	converts     bool // it gives the value that its first argument stands for, as another type
-	milliseconds bool // its number has a unit, so it compares with a quoted duration
-	timeFormat   bool // its second argument, if it has one, is a format of times
+	edits       bool // it gives its first argument changed, so is absent only where that is; see [Program.absent]
+	measures    bool // it gives a number that depends on how its argument is spelled
+	rounds      bool // it gives an exact number even of an inexact one
+	converts    bool // it gives the value that its first argument stands for, as another type
+	keepsRatios bool // of a quotient, it is the quotient of itself of each side
+	insertsLast bool // its last argument is text that it puts into its result
+	timeFormat  bool // its second argument, if it has one, is a format of times
+
+	unit value.Kind // what its number measures, so that it compares with quoted text of that kind
 }
 
 // The functions that the compiler itself writes calls of.
 const (
 	timeFunction         = "time"
 	millisecondsFunction = "ms"
+	sizeFunction         = "size"
+	ifFunction           = "if"
 )
 
 // functions is filled in by init, as its entries lead back to it.
@@ -47,25 +54,27 @@ var functions []function
 func init() {
 	type p = Program
 	functions = []function{
-		{name: "abs", usage: "abs(number)", minArgs: 1, maxArgs: 1, numbers: (*p).abs},
+		{name: "abs", usage: "abs(number)", minArgs: 1, maxArgs: 1, numbers: (*p).abs, keepsRatios: true},
 		{name: "bin", usage: "bin(number, 50)", minArgs: 2, maxArgs: 2, numbers: (*p).bin, rounds: true, intervals: EqualBins, edges: binEdges},
 		{name: "bucket", usage: "bucket(time, '5m')", minArgs: 2, maxArgs: 2, instants: (*p).bucket, intervals: TimeBuckets, edges: bucketEdges},
 		{name: "coalesce", usage: "coalesce(value, otherwise, ...)", minArgs: 1, maxArgs: math.MaxInt, branches: coalesceBranches},
 		{name: "extract", usage: "extract(text, 'REGEXP')", minArgs: 2, maxArgs: 2, texts: (*p).extract},
 		{name: "floor", usage: "floor(number)", minArgs: 1, maxArgs: 1, numbers: (*p).floor, rounds: true},
-		{name: "if", usage: "if(condition, value, otherwise)", minArgs: 3, maxArgs: 3, branches: ifBranches},
+		{name: ifFunction, usage: "if(condition, value, otherwise)", minArgs: 3, maxArgs: 3, branches: ifBranches},
 		{name: "length", usage: "length(text)", minArgs: 1, maxArgs: 1, numbers: (*p).length, measures: true},
 		{name: "logbin", usage: "logbin(number)", minArgs: 1, maxArgs: 1, numbers: (*p).logbin, rounds: true, intervals: LogBins, edges: logbinEdges},
 		{name: "lower", usage: "lower(text)", minArgs: 1, maxArgs: 1, texts: (*p).lower, edits: true},
-		{name: millisecondsFunction, usage: "ms(duration)", minArgs: 1, maxArgs: 1, numbers: (*p).milliseconds, converts: true, milliseconds: true},
+		{name: millisecondsFunction, usage: "ms(duration)", minArgs: 1, maxArgs: 1, numbers: (*p).milliseconds, converts: true, unit: value.Duration},
 		{name: "param", usage: "param(url, 'NAME')", minArgs: 2, maxArgs: 2, texts: (*p).param},
-		{name: "replace", usage: "replace(text, 'REGEXP', 'WITH')", minArgs: 3, maxArgs: 3, texts: (*p).replace, edits: true},
+		{name: "replace", usage: "replace(text, 'REGEXP', 'WITH')", minArgs: 3, maxArgs: 3, texts: (*p).replace, edits: true, insertsLast: true},
 		{name: "round", usage: "round(number) or round(number, 2)", minArgs: 1, maxArgs: 2, numbers: (*p).round, rounds: true},
 		{name: "route", usage: "route(path)", minArgs: 1, maxArgs: 1, texts: (*p).route, edits: true},
+		{name: sizeFunction, usage: "size(text)", minArgs: 1, maxArgs: 1, numbers: (*p).size, converts: true, unit: value.Size},
 		{name: "split", usage: "split(text, '/', 2)", minArgs: 3, maxArgs: 3, texts: (*p).split, edits: true},
 		{name: "strftime", usage: "strftime(time, '%H:%M')", minArgs: 2, maxArgs: 2, texts: (*p).strftime, timeFormat: true},
 		{name: "subnet", usage: "subnet(ip, 24) or subnet(ip, 24, 64)", minArgs: 2, maxArgs: 3, texts: (*p).subnet},
 		{name: "substr", usage: "substr(text, from) or substr(text, from, count)", minArgs: 2, maxArgs: 3, texts: (*p).substr, edits: true},
+		{name: blocks.TemplateFunc, usage: "template(message)", minArgs: 1, maxArgs: 1, texts: (*p).template, edits: true},
 		{name: timeFunction, usage: "time(text) or time(text, '%d/%m/%Y')", minArgs: 1, maxArgs: 2, instants: (*p).parseTime, converts: true, timeFormat: true},
 		{name: "trim", usage: "trim(text) or trim(text, 'CHARACTERS')", minArgs: 1, maxArgs: 2, texts: (*p).trim, edits: true},
 		{name: "upper", usage: "upper(text)", minArgs: 1, maxArgs: 1, texts: (*p).upper, edits: true},

@@ -31,13 +31,7 @@ func (p *Program) Instants(e *syntax.Expr) Instants {
 	return nil
 }
 
-func (p *Program) fixedTime(e *syntax.Expr) Instants {
-	t, err := times.ParseBound(e.Text, p.Zone)
-	if err != nil {
-		p.Fail(e, "%v", err)
-	}
-	return p.repeatTime(t)
-}
+func (p *Program) fixedTime(e *syntax.Expr) Instants { return p.repeatTime(p.span(e).Start) }
 
 func (p *Program) repeatTime(t times.Instant) Instants {
 	var out []times.Instant
@@ -124,7 +118,7 @@ func (p *Program) bucket(e *syntax.Expr) Instants {
 }
 
 func (p *Program) parseTime(e *syntax.Expr) Instants {
-	if len(e.Args) == 1 && TypeOf(e.Args[0]) == Time {
+	if len(e.Args) == 1 && (TypeOf(e.Args[0]) == Time || e.Args[0].Op == syntax.Text) {
 		return p.Instants(e.Args[0])
 	}
 	if len(e.Args) == 1 {

@@ -29,7 +29,7 @@ func (p *Program) notationOf(e *syntax.Expr) Notation {
 		return Notation{Mark: '.'}
 	}
 	w := p.checkOf(e, 0)
-	return Notation{Mark: p.markOf(e), Mixed: p.mixesMarks(e), Typed: p.TypedNumbers && w != nil && w.place >= 0}
+	return Notation{Mark: p.markOf(e), Mixed: p.doubtfulParser(e) != nil, Typed: p.TypedNumbers && w != nil && w.place >= 0}
 }
 
 // KeyNotation returns the notation of a key, as far as a flag or another use of its field

@@ -3,11 +3,14 @@ package eval
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/aggregate/internal/column"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/value"
 )
 
 // Numbers compiles e as a number. An expression that is asked for several times
@@ -29,7 +32,7 @@ func (p *Program) numbersOnce(e *syntax.Expr) Numbers {
 		return p.repeatNumber(p.Constant(e))
 	case t == Text:
 		return p.decode(e)
-	case e.Op == syntax.Neg:
+	case e.Op == syntax.Neg && dividingLast(e) == e:
 		return p.negate(e)
 	case e.Op != syntax.Call:
 		return p.arithmetic(e)
@@ -74,13 +77,18 @@ func (p *Program) decode(e *syntax.Expr) Numbers {
 	} else {
 		source = p.Texts(e)
 	}
-	if p.mixesMarks(e) {
-		return p.readNumbers(e, parseEitherMark)
+	if parse := p.doubtfulParser(e); parse != nil {
+		return p.readNumbers(e, parse)
 	}
 	out := p.newNumbers()
 	mark, w, origin := p.markOf(e), p.checkOf(e, content.AskNumbers), p.markCheck(e)
-	cellMark := mark
-	parse := func(cell []byte) (decimal.Decimal, error) { return decimal.Parse(cell, cellMark) }
+	cellMark, name := mark, e.String()
+	parse := func(cell []byte) (d decimal.Decimal, err error) {
+		if d, err = decimal.Parse(cell, cellMark); err != nil {
+			err = explainNonNumber(name, cell, cellMark, err)
+		}
+		return d, err
+	}
 	var left, rest []uint32
 	return func() *column.Numbers {
 		cells := source()
@@ -110,13 +118,50 @@ func (p *Program) decode(e *syntax.Expr) Numbers {
 	}
 }
 
-// parseEitherMark reads a number whose decimal mark is not known, unless that would change it.
-func parseEitherMark(cell []byte) (decimal.Decimal, error) {
-	holds := content.Of(cell)
-	if holds.Has(content.EitherMark) {
-		return decimal.Decimal{}, fmt.Errorf("%q may be from a field with decimal commas or from one with points: apply the function inside if or coalesce, to each field", cell)
+// doubtfulParser returns nil unless e has no one decimal mark. Each cell must then prove its own.
+func (p *Program) doubtfulParser(e *syntax.Expr) func(cell []byte) (decimal.Decimal, error) {
+	var doubt string
+	switch {
+	case p.writesMark(e):
+		doubt = "fits either decimal mark, and replace may have written its own: leave the marks as they are, and give --decimal-comma (1.234,5) or --decimal-point (1,234.5)"
+	case p.mixesMarks(e):
+		doubt = "may be from a field with decimal commas or from one with points: apply the function inside if or coalesce, to each field"
+	default:
+		return nil
 	}
-	return decimal.Parse(cell, holds.Mark())
+	return func(cell []byte) (decimal.Decimal, error) {
+		holds := content.Of(cell)
+		if holds.Has(content.EitherMark) {
+			return decimal.Decimal{}, fmt.Errorf("%q %s", cell, doubt)
+		}
+		return decimal.Parse(cell, holds.Mark())
+	}
+}
+
+// writesMark says whether the text of e may have a point or comma of the query's own, other than the mark that a flag gives.
+func (p *Program) writesMark(e *syntax.Expr) bool {
+	isOtherMark := func(r rune) bool { return (r == '.' || r == ',') && r != rune(p.Mark) }
+	if f, ok := called(e); ok && f.insertsLast && strings.ContainsFunc(e.Args[len(e.Args)-1].Text, isOtherMark) {
+		return true
+	}
+	return TypeOf(e) == Text && slices.ContainsFunc(e.Args, p.writesMark)
+}
+
+// size gives bytes.
+func (p *Program) size(e *syntax.Expr) Numbers {
+	if TypeOf(e.Args[0]) != Text {
+		return p.Numbers(e.Args[0])
+	}
+	mark, name := p.markOf(e.Args[0]), e.String()
+	if p.writesMark(e.Args[0]) {
+		mark = 0
+	}
+	return p.readNumbers(e.Args[0], func(cell []byte) (d decimal.Decimal, err error) {
+		if d, err = value.Bytes(cell, mark); err != nil {
+			err = explainNonNumber(name, cell, mark, err)
+		}
+		return d, err
+	})
 }
 
 func (p *Program) readNumber(out *column.Numbers, row int, e *syntax.Expr, cell []byte, parse func([]byte) (decimal.Decimal, error)) {

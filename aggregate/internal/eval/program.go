@@ -33,6 +33,7 @@ type Settings struct {
 	Kernel  kernel.Kernel
 	Seed    uint64
 	Zone    *time.Location
+	Now     time.Time // what quoted times such as '1h ago' count from; zero is when they are compiled
 	Nulls   content.Nulls
 	Year    int       // of dates with none, if it is given
 	Written time.Time // when the input last changed, for dates with no year; zero is now
@@ -72,6 +73,7 @@ type Program struct {
 	Questions []content.Question // one for each of Fields
 	Uses      []int              // likewise: how many expressions read it
 	Err       *Error             // the first mistake
+	NowUsed   time.Time          // zero if nothing depends on Now, and the same all day if only its date matters
 
 	Unqualified []field.Field // those read from a joined table without its alias, which the input must not have too
 	MarkDoubt   string        // why the decimal mark of such a table is in doubt, if it is

@@ -11,7 +11,8 @@ func (p *Program) match(e *syntax.Expr) Numbers {
 	if literal, ok := plainLiteral(e.Args[1]); ok {
 		return p.contains(e.Args[0], literal)
 	}
-	return p.lookUp(e.Args[0], setting(p, e.Args[1], pattern.Compile).Match)
+	re := setting(p, e.Args[1], pattern.Compile)
+	return p.judgeDistinct(e.Args[0], func(cell []byte) verdict { return verdict{truth: truth(re.Match(cell))} })
 }
 
 // extract gives the first group of the match or, with no groups, all of it.
@@ -43,6 +44,10 @@ func (p *Program) replace(e *syntax.Expr) Texts {
 		if cells.Lens[row] == 0 {
 			return dst
 		}
-		return replacer.Append(dst, cells.Cell(row), maxText)
+		dst, err := replacer.Append(dst, cells.Cell(row), p.textLimit())
+		if err != nil {
+			p.fault(row, e, err)
+		}
+		return dst
 	})
 }

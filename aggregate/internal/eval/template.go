@@ -1,18 +1,11 @@
 package eval
 
 import (
-	"slices"
-
 	"github.com/rowfold/rowfold/aggregate/internal/mask"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/blocks"
 )
-
-func init() {
-	at := slices.IndexFunc(functions, func(f function) bool { return f.name > blocks.TemplateFunc })
-	functions = slices.Insert(functions, at, function{name: blocks.TemplateFunc, usage: "template(message)", minArgs: 1, maxArgs: 1, texts: (*Program).template, edits: true})
-}
 
 // Key is Texts for the whole of a key, which is the only place for template(x). Its cells
 // are masked messages, which become templates when the result is finished.

@@ -1,7 +1,7 @@
 package eval
 
 import (
-	"fmt"
+	"errors"
 	"strconv"
 	"time"
 
@@ -51,7 +51,10 @@ func (p *Program) textsOnce(e *syntax.Expr) Texts {
 		return p.chooseTexts(c, p.Texts, p.Present)
 	}
 	if f, ok := p.function(e); ok {
-		return f.texts(p, e)
+		if f.timeFormat {
+			return f.texts(p, e)
+		}
+		return checkingEncoding(p, e, f.texts(p, e))
 	}
 	return nil
 }
@@ -88,23 +91,44 @@ func rewrite[C any](p *Program, source func() C, write func(dst []byte, from C, 
 	return func() *batch.Column {
 		from := source()
 		out.Start(p.rows)
+		limit := p.textLimit()
 		for row := range p.rows {
-			out.Buffer = write(out.Buffer, from, row)
-			p.endCell(&out, row)
+			if len(out.Buffer) <= limit {
+				out.Buffer = write(out.Buffer, from, row)
+			}
+			p.endCell(&out, row, limit)
 		}
-		return out.Column()
+		return blankOverLimit(&out, limit)
 	}
 }
 
-// maxText is the most that one expression may make of one batch.
-const maxText = 4 * batch.MaxRecord
+// textLimit is the most that one expression may make of the current batch. It is low
+// enough that a chain of them, each making more of the last, fits in memory.
+func (p *Program) textLimit() int {
+	const allowance = 16 << 20
+	input := 0
+	for i := range p.columns {
+		input = max(input, len(p.columns[i].Text))
+	}
+	return allowance + 4*input
+}
 
-var errTooMuchText = fmt.Errorf("the text that the query makes is over the limit of %d MiB", maxText>>20)
+var errTooMuchText = errors.New("the text that the query makes is over the limit of 16 MiB and four times the rows that it is made from")
 
 // endCell closes a cell that may be longer than those that it was made from.
-func (p *Program) endCell(out *column.Texts, row int) {
+func (p *Program) endCell(out *column.Texts, row, limit int) {
 	out.EndCell()
-	if len(out.Buffer) > maxText {
+	if len(out.Buffer) > limit {
 		p.Faults = append(p.Faults, Fault{row, errTooMuchText})
 	}
+}
+
+// blankOverLimit empties the cells that end past the limit, so that no other function works on them.
+func blankOverLimit(out *column.Texts, limit int) *batch.Column {
+	isOver := len(out.Buffer) > limit
+	cells := out.Column()
+	for row := len(cells.Lens) - 1; isOver && row >= 0 && int(cells.Starts[row]+cells.Lens[row])+batch.Pad > limit; row-- {
+		cells.Lens[row] = 0
+	}
+	return cells
 }

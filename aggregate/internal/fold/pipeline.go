@@ -35,7 +35,7 @@ type pipeline struct {
 
 func newPipeline(settings eval.Settings, queries []*tables) (*pipeline, error) {
 	s := queries[0].spec
-	settings.Zone, settings.Nulls = s.Zone, s.Nulls
+	settings.Zone, settings.Now, settings.Nulls = s.Zone, s.Now, s.Nulls
 	p := &pipeline{Program: eval.Program{Settings: settings}}
 	var mistake error
 	blame := func(source string) {

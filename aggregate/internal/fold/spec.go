@@ -22,6 +22,7 @@ type Spec struct {
 	Where  result.Item // with a nil Expr if there is no filter
 	Result *result.Plan
 	Zone   *time.Location
+	Now    time.Time
 	Nulls  content.Nulls
 
 	Join       *eval.Join // nil without one
@@ -46,7 +47,7 @@ func (s *Spec) seesSameRows(other *Spec) bool {
 		}
 		return s.Where.Expr.String()
 	}
-	return filter(s) == filter(other) && s.Join == other.Join && s.Zone.String() == other.Zone.String() && reflect.DeepEqual(s.Nulls, other.Nulls)
+	return filter(s) == filter(other) && s.Join == other.Join && s.Now.Equal(other.Now) && s.Zone.String() == other.Zone.String() && reflect.DeepEqual(s.Nulls, other.Nulls)
 }
 
 // A Run is the checked queries that are answered in one pass.

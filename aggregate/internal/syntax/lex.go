@@ -3,7 +3,9 @@ package syntax
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/times"
+	"github.com/rowfold/rowfold/internal/value"
 )
 
 // A token's value is its text as typed, quotes and all, but a keyword's is in lower case.
@@ -142,8 +145,18 @@ func scanToken(s string) (kind lexer.TokenType, size int, _ *tokenError) {
 	return 0, 0, &tokenError{0, strayMessage(r)}
 }
 
+// bareDate matches a date or a month that would otherwise be read as arithmetic.
+var bareDate = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^((19|20)\d\d([-/]\d\d?[-/]\d\d?(T[\d:.]+Z?)?|-(0[1-9]|1[0-2]))|[0-3]?\d[-/][0-3]?\d[-/](19|20)\d\d)\b`)
+})
+
 func scanNumber(s string) (size int, _ *tokenError) {
 	size = digitsAt(s, 0)
+	if strings.HasPrefix(s[size:], "-") || strings.HasPrefix(s[size:], "/") {
+		if date := bareDate().FindString(s); date != "" && times.IsDated([]byte(date)) {
+			return 0, &tokenError{0, fmt.Sprintf("a date goes in single quotes: write '%s' (or, for arithmetic, put spaces round the signs)", date)}
+		}
+	}
 	if strings.HasPrefix(s[size:], ".") {
 		size += 1 + digitsAt(s, size+1)
 	}
@@ -157,8 +170,8 @@ func scanNumber(s string) (size int, _ *tokenError) {
 		}
 	}
 	if tail := field.NameLength(s[size:]); tail > 0 {
-		if _, err := times.Milliseconds([]byte(s[:size+tail])); err == nil {
-			return 0, &tokenError{0, fmt.Sprintf("a duration goes in single quotes: write '%s'", s[:size+tail])}
+		if kind := value.KindOf(s[:size+tail]); kind > value.Number {
+			return 0, &tokenError{0, fmt.Sprintf("%s goes in single quotes: write '%s'", kind, s[:size+tail])}
 		}
 		return 0, &tokenError{0, fmt.Sprintf(`%s is not a number: write a field's name in "double quotes" and text in 'single quotes'`, clip(s[:size+tail]))}
 	}
@@ -181,6 +194,9 @@ func unquote(s string) (text string, size int, _ *tokenError) {
 		}
 	}
 }
+
+// QuoteName returns the name of a field in double quotes.
+func QuoteName(name string) string { return quote(name, `"`) }
 
 func quote(text, mark string) string {
 	return mark + strings.ReplaceAll(text, mark, mark+mark) + mark

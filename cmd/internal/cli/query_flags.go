@@ -51,7 +51,7 @@ func (f *QueryFlags) query() (q aggregate.Query, err error) {
 	now := started
 	q = aggregate.Query{
 		By: f.By, Stats: f.Stat, Where: joinConditions("and", f.Where...), Zone: f.TZ, Nulls: f.Null,
-		Since: absolute(f.Since, now), Until: absolute(f.Until, now), Time: f.Time,
+		Since: absolute(f.Since, now), Until: absolute(f.Until, now), Time: f.Time, Now: now,
 	}
 	switch {
 	case f.Time != "" && f.Since == "" && f.Until == "":

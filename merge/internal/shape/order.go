@@ -8,6 +8,7 @@ import (
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/sortkey"
 	"github.com/rowfold/rowfold/internal/typed"
+	"github.com/rowfold/rowfold/internal/value"
 )
 
 // A criterion is one of the columns that rows are ordered by.
@@ -15,9 +16,13 @@ type criterion struct {
 	column int
 	desc   bool
 
-	numeric   bool // text goes by number, as long as all the column's cells are numbers
+	numeric   bool // text goes by value, as long as all the column's cells are of one kind
 	decisive  bool // it was asked for, or picks the top rows, so a number in doubt is an error
 	challenge bool // the challenge's order: all but times sort as UTF-16 text, even if empty
+
+	seen   value.Kinds   // in a column of text, so far
+	kind   value.Kind    // that it is sorted as
+	reader *value.Reader // of the goroutine that builds keys
 }
 
 // An order gives each row a key whose bytes sort as the rows should.
@@ -44,12 +49,11 @@ func (o order) appendKey(key []byte, page *typed.Page, row int) []byte {
 			continue
 		case c.Kind != typed.Text:
 			key = appendCellKey(key, c, row)
-		case isMissingWord(c, row):
+		case isMissingWord(c, row), by.kind != value.Text && decimal.IsMissing(c.Text(row)):
 			key = sortkey.AppendText(append(key, afterNumbers...), c.Text(row))
 			continue
-		case by.numeric:
-			d, _ := c.ReadNumber(row) // the guess has been checked
-			key = sortkey.AppendText(appendNumberKey(key, d.Float64(), d), c.Text(row))
+		case by.kind != value.Text: // the guess has been checked
+			key = sortkey.AppendText(appendValueKey(key, readCell(by.reader, c, row)), c.Text(row))
 		default:
 			key = sortkey.AppendText(key, c.Text(row))
 		}
@@ -58,6 +62,28 @@ func (o order) appendKey(key []byte, page *typed.Page, row int) []byte {
 		}
 	}
 	return key
+}
+
+// readCell returns the value of a cell of text. Only a number can need more than its text, for its decimal mark.
+func readCell(r *value.Reader, c *typed.Column, row int) *value.Value {
+	if meaning, number := c.Meaning(row); meaning.IsNumber() || meaning == typed.MarkedKey || meaning == typed.InDoubt {
+		r.Value = value.Value{Text: c.Text(row), Kind: value.Number, Number: number}
+	} else {
+		r.Read(c.Text(row))
+	}
+	return &r.Value
+}
+
+// appendValueKey appends bytes that sort as [value.Value.Compare] does.
+func appendValueKey(key []byte, v *value.Value) []byte {
+	switch v.Kind {
+	case value.Time:
+		return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(key, uint64(v.Instant.Sec)^1<<63), uint32(v.Instant.Nanos))
+	case value.Address:
+		key, _ = v.Address.AppendBinary(append(key, byte(v.Address.BitLen())))
+		return key
+	}
+	return appendNumberKey(key, v.Number.Float64(), v.Number)
 }
 
 // afterNumbers sorts after every rank, reversed or not, and before sortkey.Missing.

@@ -3,81 +3,12 @@ package shape
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"math"
-	"slices"
-	"sync"
 
 	"github.com/rowfold/rowfold/internal/sortkey"
 	"github.com/rowfold/rowfold/internal/typed"
 	"github.com/rowfold/rowfold/merge/internal/spill"
 )
-
-// A numericGuess sorts columns of text as numbers until a cell is found that is not one.
-// If rows have been sorted by then, the sort starts again.
-type numericGuess struct {
-	mutex  sync.Mutex
-	order  order
-	inUse  bool
-	doubts []leastError // by criterion
-}
-
-var errWrongGuess = errors.New("a column does not hold only numbers")
-
-// check tests the guess against a page, and returns the order to sort the page by.
-func (g *numericGuess) check(page *typed.Page) (order, error) {
-	g.mutex.Lock()
-	o := g.order
-	g.mutex.Unlock()
-	var wrong []int
-	for i, by := range o {
-		if by.numeric && !holdsNumbers(&page.Columns[by.column]) {
-			wrong = append(wrong, i)
-		} else if by.numeric && by.decisive {
-			g.noteDoubts(i, &page.Columns[by.column])
-		}
-	}
-
-	g.mutex.Lock()
-	defer g.mutex.Unlock()
-	for _, i := range wrong {
-		if g.order[i].numeric {
-			g.order = slices.Clone(g.order)
-			if g.order[i].numeric = false; g.inUse {
-				return nil, errWrongGuess
-			}
-		}
-	}
-	g.inUse = true
-	return g.order, nil
-}
-
-func (g *numericGuess) noteDoubts(criterion int, c *typed.Column) {
-	for row := 0; c.Kind == typed.Text && row < c.Len(); row++ {
-		if meaning, _ := c.Meaning(row); meaning == typed.InDoubt {
-			g.doubts[criterion].note(fmt.Errorf("the rows cannot be sorted, as the decimal mark of %q is in doubt: %s", c.Text(row), typed.DoubtAdvice))
-		}
-	}
-}
-
-// doubt returns an error if the order rests on a number whose decimal mark is in doubt.
-func (g *numericGuess) doubt() error {
-	for i, by := range g.order {
-		if err := g.doubts[i].err; err != nil && by.numeric {
-			return err
-		}
-	}
-	return nil
-}
-
-func holdsNumbers(c *typed.Column) bool {
-	for row := 0; c.Kind == typed.Text && row < c.Len(); row++ {
-		if _, ok := c.ReadNumber(row); !ok && !c.IsMissing(row) {
-			return false
-		}
-	}
-	return true
-}
 
 // A limit says which rows of a sort are wanted.
 type limit struct {
@@ -91,14 +22,14 @@ func (s *shaper) sort(in stream, o order) (*Sorted, error) { return s.sortTop(in
 // sortTop is sort, but may leave out rows that the limit does not want. With one series, it leaves out all of them.
 func (s *shaper) sortTop(in stream, o order, wanted limit) (*Sorted, error) {
 	const filterSize = 1 << 20 // more would not stay in the cache
-	g, top := &numericGuess{order: o, doubts: make([]leastError, len(o))}, wanted.top
+	g, top := newKindGuess(o, in.cores, s.plan.Location()), wanted.top
 	if wanted.series > 0 {
 		top = 0
 	}
 	for {
 		sorter, filters := s.budget.Space.NewSorter(s.budget.Sort, in.cores, top), make([]*topFilter, in.cores)
 		err := in.each(func(core int, page *typed.Page) error {
-			o, err := g.check(page)
+			o, err := g.check(core, page)
 			if err != nil {
 				return err
 			}

@@ -1,0 +1,96 @@
+package shape
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/token"
+	"github.com/rowfold/rowfold/internal/typed"
+	"github.com/rowfold/rowfold/internal/value"
+)
+
+// A kindGuess sorts each column of text as the kind of value that its cells have been so
+// far. If a later cell changes that after rows have been sorted, the sort starts again.
+type kindGuess struct {
+	mutex  sync.Mutex
+	order  order
+	inUse  bool
+	doubts []leastError // by criterion
+	byCore []order      // copies, each with a reader of its own
+}
+
+var errWrongGuess = errors.New("a column holds more than one kind of value")
+
+func newKindGuess(o order, cores int, zone *time.Location) *kindGuess {
+	g := &kindGuess{order: slices.Clone(o), doubts: make([]leastError, len(o)), byCore: make([]order, cores)}
+	for core := range g.byCore {
+		g.byCore[core] = slices.Clone(o)
+		for i := range o {
+			g.byCore[core][i].reader = value.NewReader(0, zone)
+		}
+	}
+	return g
+}
+
+// check tests the guess against a page, and returns the order that a core is to sort it by.
+func (g *kindGuess) check(core int, page *typed.Page) (order, error) {
+	own := g.byCore[core]
+	for i := range own {
+		if c := &page.Columns[own[i].column]; own[i].numeric && c.Kind == typed.Text {
+			own[i].survey(c, &g.doubts[i])
+		}
+	}
+
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	var err error
+	for i := range own {
+		by := &g.order[i]
+		seen := by.seen | own[i].seen
+		kind := seen.Common()
+		if !seen.AreReadable() {
+			kind = value.Text
+		}
+		if kind != by.kind && by.seen != 0 && g.inUse {
+			err = errWrongGuess
+		}
+		by.seen, by.kind, own[i].seen, own[i].kind = seen, kind, seen, kind
+	}
+	g.inUse = true
+	return own, err
+}
+
+// survey adds a page's cells to what has been seen, and notes those that may be out of order.
+func (by *criterion) survey(c *typed.Column, doubt *leastError) {
+	for row := 0; row < c.Len() && !by.seen.Has(value.Text); row++ {
+		text := c.Text(row)
+		if len(text) == 0 || by.seen.Has(value.Number) && token.LeadingDigits(text) == len(text) && len(text) < decimal.MaxDigits {
+			continue
+		}
+		v := readCell(by.reader, c, row)
+		by.seen.Add(v)
+		switch meaning, _ := c.Meaning(row); {
+		case !by.decisive:
+		case meaning == typed.InDoubt:
+			doubt.note(fmt.Errorf("the rows cannot be sorted, as the decimal mark of %q is in doubt: %s", text, typed.DoubtAdvice))
+		case v.Err != nil && v.Kind == value.Time:
+			doubt.note(fmt.Errorf("the rows cannot be sorted: %w", v.Err))
+		case v.Err != nil && v.Kind == value.Size:
+			doubt.note(fmt.Errorf("the rows cannot be sorted, as the decimal mark of %q is in doubt: read it with size(x)", text))
+		}
+	}
+}
+
+// doubt returns an error if an order that was asked for rests on a value that cannot be read for certain.
+func (g *kindGuess) doubt() error {
+	for i, by := range g.order {
+		if err := g.doubts[i].err; err != nil && by.seen.Common() != value.Text {
+			return err
+		}
+	}
+	return nil
+}
