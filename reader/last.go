@@ -1,15 +1,16 @@
 package reader
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"io"
 	"iter"
+	"slices"
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/budget"
 	"github.com/rowfold/rowfold/internal/fault"
+	"github.com/rowfold/rowfold/reader/internal/detect"
 	"github.com/rowfold/rowfold/reader/internal/ingest"
 )
 
@@ -19,7 +20,7 @@ import (
 // skipLast returns how many rows to leave out, and whether to look for a total in the one then last.
 func (in *input) skipLast() (rows int, check bool) {
 	skip := in.options.SkipLast
-	return *cmp.Or(skip, new(0)), in.reading.Layout.IsTable() && (skip == nil || *skip > 0)
+	return *cmp.Or(skip, new(0)), in.reading.HasTotals() && (skip == nil || *skip > 0)
 }
 
 func (in *input) End(checkLast bool) (end int64, err error) {
@@ -37,12 +38,19 @@ func (in *input) End(checkLast bool) (end int64, err error) {
 	if err != nil || !check || !checkLast {
 		return end, err
 	}
-	var refusal error
-	err = in.searchTail(end, func(offset int64, tail []byte) (decided bool) {
-		decided, refusal = in.checkLastRow(in.Input.Range(offset, offset), tail, in)
+	var total *detect.Total
+	var offset int64
+	err = in.searchTail(end, func(start int64, tail []byte) (decided bool) {
+		if total, decided = in.reading.FindTotal(tail); total != nil {
+			offset = start + int64(total.Offset)
+		}
 		return decided
 	})
-	return end, cmp.Or(err, refusal)
+	if err != nil || total == nil {
+		return end, err
+	}
+	above := io.NewSectionReader(in, in.firstRecord(), offset-in.firstRecord())
+	return end, in.checkTotal(total, offset, above, offset <= detect.MaxSummed, in.Input.Range(offset, offset).Line)
 }
 
 // searchTail gives found more and more of the records before end, until it is content.
@@ -86,47 +94,79 @@ func (in *input) checkingLastRows(c ingest.Cut) iter.Seq2[*ingest.Range, error] 
 			return c.Last(block)
 		}
 	}
-	head, _ := in.Head() // all that will still be at hand of the rows above the last
+	if !check || in.Growing() {
+		return in.Input.Ranges(c)
+	}
 	return func(yield func(*ingest.Range, error) bool) {
-		var refusal error
+		last := streamEnd{input: in}
 		for r, err := range in.Input.Ranges(c) {
-			if err == nil && check {
-				err = r.Map(func(text []byte) error {
-					if decided, found := in.checkLastRow(r, text, bytes.NewReader(head)); decided {
-						refusal = found
-					}
-					return nil
-				})
+			if err == nil {
+				err = r.Map(func(text []byte) error { return last.add(r, text) })
 			}
 			if !yield(r, err) || err != nil {
 				return
 			}
 		}
-		if refusal != nil && !in.Growing() {
-			yield(nil, refusal)
+		if err := last.check(); err != nil {
+			yield(nil, err)
 		}
 	}
 }
 
-// checkLastRow refuses a tail that ends with a row of totals, and says whether it held enough
-// to tell. The tail starts where r does. The rows above it are read from text.
-func (in *input) checkLastRow(r *ingest.Range, tail []byte, text io.ReaderAt) (decided bool, err error) {
-	total, decided := in.reading.FindTotal(tail)
-	if total == nil {
-		return decided, nil
+// A streamEnd keeps what it takes to judge the last row of a stream, which cannot be read again.
+type streamEnd struct {
+	*input
+	kept        []io.Reader // the first rows, as far as they may be summed
+	start, size int64       // of those
+	dropped     bool        // more rows came
+
+	total        *detect.Total // or nil, if the last row so far is none
+	offset, line int64
+}
+
+func (e *streamEnd) add(r *ingest.Range, text []byte) (err error) {
+	if e.kept == nil {
+		e.start = r.Start
 	}
-	offset := r.Start + int64(total.Offset)
-	above := bufio.NewScanner(io.NewSectionReader(text, in.firstRecord(), offset-in.firstRecord()))
-	above.Buffer(make([]byte, 1<<20), batch.MaxRecord)
-	skipped, _ := in.skipLast()
-	refusal := total.Check(func(yield func([]byte) bool) {
-		for above.Scan() && yield(above.Bytes()) {
-			continue
+	room := int64(detect.MaxSummed)
+	if e.memory > 0 {
+		room = min(room, budget.Budget(e.memory).LargestCopy())
+	}
+	if rows := text[:min(int64(len(text)), r.End-r.Start)]; !e.dropped {
+		fits := rows[:min(int64(len(rows)), room-e.size)]
+		e.kept, e.size, e.dropped = append(e.kept, bytes.NewReader(bytes.Clone(fits))), e.size+int64(len(fits)), len(fits) < len(rows)
+		if e.dropped {
+			e.kept = slices.Clone(e.kept[:1]) // to look for the label in
 		}
-	}, skipped)
-	if refusal == nil {
-		return true, above.Err()
 	}
-	line, err := r.Line(offset)
-	return true, cmp.Or[error](above.Err(), err, &fault.RowError{File: in.Name, Line: line, Offset: offset, Cause: refusal.Error()})
+	total, decided := e.reading.FindTotal(text)
+	if !decided {
+		return nil
+	}
+	if e.total = total; total == nil || e.dropped && total.NeedsSums() {
+		e.total = nil
+		return nil
+	}
+	e.offset = r.Start + int64(total.Offset)
+	e.line, err = r.Line(e.offset)
+	return err
+}
+
+func (e *streamEnd) check() error {
+	if e.total == nil {
+		return nil
+	}
+	above := io.LimitReader(io.MultiReader(e.kept...), e.offset-e.start)
+	return e.checkTotal(e.total, e.offset, above, !e.dropped && e.start == e.firstRecord(), func(int64) (int64, error) { return e.line, nil })
+}
+
+// checkTotal refuses the row at an offset if the rows above it, which may be just the first, bear out that it is a total.
+func (in *input) checkTotal(total *detect.Total, offset int64, above io.Reader, complete bool, lineOf func(int64) (int64, error)) error {
+	skipped, _ := in.skipLast()
+	refusal, err := total.Check(above, complete, skipped)
+	if err != nil || refusal == nil {
+		return err
+	}
+	line, err := lineOf(offset)
+	return cmp.Or[error](err, &fault.RowError{File: in.Name, Line: line, Offset: offset, Cause: refusal.Error()})
 }

@@ -30,7 +30,7 @@ const (
 	Point         // a number that only a decimal point explains, such as 1.5 or 1,234,567
 	Comma         // likewise for a decimal comma
 	EitherMark    // a number that the mark changes, such as 1.250
-	CommaNearby   // another column has decimal commas, in a table that commas do not delimit
+	CommaNearby   // a table that commas do not cut shows some sign of decimal commas, short of a proof
 	ByteOrderMark // one was found at the start of a key;value row
 	QuotedKey     // likewise a key in quotes, which makes the input CSV
 
@@ -89,7 +89,7 @@ func HasDecimalComma(rows []byte, delimiter byte) bool {
 			start--
 		}
 		before := bytes.TrimRight(rows[:start], " \"+-$€£")
-		startsCell := len(before) == 0 || before[len(before)-1] == delimiter || before[len(before)-1] == '\n'
+		startsCell := len(before) == 0 || rows[start-1] == delimiter || before[len(before)-1] == delimiter || before[len(before)-1] == '\n'
 		if startsCell && token.IsDigit(rows[end-1]) && Of(rows[start:end]).Has(Comma) {
 			return true
 		}
@@ -137,7 +137,7 @@ func (s Set) Doubt(field string) string {
 	case s.Has(Point) && s.Has(Comma) && s.Has(Misread|PointGuessed):
 		doubt = "%s has numbers with a decimal point and numbers with a decimal comma: " + markFlags
 	case s.Has(PointGuessed) && !s.Has(Point|Comma) && s.Has(CommaNearby):
-		doubt = "the numbers of %s fit either decimal mark, and another column has decimal commas: " + markFlags
+		doubt = "the numbers of %s fit either decimal mark, as 1.250 does, and the table may have decimal commas: " + markFlags
 	case s.Has(PointGuessed) && s.Has(Comma), misread && s.Has(Point|Comma|EitherMark):
 		doubt = "the first rows of some input leave the decimal mark of %s in doubt: " + markFlags
 	case misread && s.Has(QuotedKey):

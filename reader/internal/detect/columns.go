@@ -16,41 +16,54 @@ import (
 // proposeColumns answers the query's questions from the rows of the head.
 func (d *detector) proposeColumns() error {
 	columns := make([]content.Column, len(d.needs.Fields))
+	marks := make([]content.Set, len(columns)) // what the cells show where nothing asks for the mark
+	weighsMarks := d.hints.Mark == 0 && d.reading.rivalDelimiter() != 0
 	var asked []field.Field
 	var places []int
 	for i, f := range d.needs.Fields {
 		columns[i].Name = f.String()
 		if question := d.needs.Questions[i]; question != 0 {
 			columns[i].SeenAll, columns[i].TextIsBad = d.Whole, question&content.AskNumbers != 0
-			asked, places = append(asked, field.Field{Path: f.Path, Position: f.Position}), append(places, i)
+		} else if !weighsMarks {
+			continue
 		}
+		asked, places = append(asked, field.Field{Path: f.Path, Position: f.Position}), append(places, i)
 	}
 	d.reading.Columns = columns
+	isSettled := func(i int) bool {
+		return columns[i].Seen.Settles(d.needs.Questions[i]) && (!weighsMarks || marks[i].Has(content.Point|content.Text|content.Times))
+	}
 	open := len(asked)
-	sample(d.Preview, d.reading.Layout, asked, d.scanners, func(i int, cell []byte) bool {
-		c, question := &columns[places[i]], d.needs.Questions[places[i]]
-		if !c.Seen.Settles(question) && !d.needs.Nulls.Match(cell, d.hints.Mark) {
-			holds := content.Of(cell)
-			if holds == content.Text && c.TextIsBad {
-				c.SeenAll = false
-			} else if c.Seen |= holds; c.Seen.Settles(question) {
-				open--
-			}
+	sample(d.Preview, d.reading.Layout, asked, d.scanners, func(n int, cell []byte) bool {
+		i := places[n]
+		if isSettled(i) || d.needs.Nulls.Match(cell, d.hints.Mark) {
+			return true
+		}
+		c, holds := &columns[i], content.Of(cell)
+		if marks[i] |= holds; holds == content.Numbers && weighsMarks {
+			marks[i] |= content.CommaNearby // 900 makes 1.250 likelier a thousand than one
+		}
+		if holds == content.Text && c.TextIsBad {
+			c.SeenAll = false
+		} else if d.needs.Questions[i] != 0 {
+			c.Seen |= holds
+		}
+		if isSettled(i) {
+			open--
 		}
 		return open > 0
 	})
 
+	suggestsCommas := sync.OnceValue(d.suggestsCommas)
 	for _, i := range places {
+		// No later row is checked for the mark of a key, so --sort and --having may take 1.250
+		// for granted only if the head is all that there is.
+		isUnchecked := d.needs.Questions[i]&content.AskMark == 0 && !d.Whole
+		if weighsMarks && !marks[i].Has(content.Point) && (isUnchecked || marks[i].Has(content.CommaNearby) || suggestsCommas()) {
+			columns[i].Seen |= content.CommaNearby
+		}
 		if err := d.propose(i); err != nil {
 			return err
-		}
-	}
-	// Nothing asks for the mark of a key, but --sort and --having must not take 1.250 for granted.
-	if l := d.reading.Layout; d.hints.Mark == 0 && l.RivalDelimiter() != 0 && content.HasDecimalComma(d.text[l.Start:], l.Delimiter) {
-		for i := range columns {
-			if d.needs.Questions[i]&content.AskMark == 0 {
-				columns[i].Seen |= content.CommaNearby
-			}
 		}
 	}
 	if len(columns) > 0 && d.reading.Layout.Format == format.Pairs &&
@@ -58,6 +71,13 @@ func (d *detector) proposeColumns() error {
 		columns[0].Seen |= content.ByteOrderMark
 	}
 	return nil
+}
+
+// suggestsCommas says whether a table that commas do not cut is likely to have them as decimal
+// marks: it has some, or it has a header and semicolons, as spreadsheets then write.
+func (d *detector) suggestsCommas() bool {
+	l, delimiter := &d.reading.Layout, d.reading.rivalDelimiter()
+	return delimiter == ';' && l.Header || content.HasDecimalComma(d.text[min(l.Start, len(d.text)):], delimiter)
 }
 
 // knows says whether an earlier attempt saw something in any field.
@@ -92,11 +112,17 @@ func (d *detector) propose(i int) error {
 		c.Seen &^= content.Point | content.Comma | content.EitherMark
 		return nil
 	}
-	if l := d.reading.Layout; c.Mark == 0 && l.RivalDelimiter() != 0 && content.HasDecimalComma(d.text[l.Start:], l.Delimiter) {
-		c.Seen |= content.CommaNearby
+	if !c.Seen.Has(content.EitherMark) || c.Mark == ',' {
+		return nil
 	}
-	if c.Seen.Has(content.EitherMark) && (c.Mark == 0 && c.Seen.Has(content.CommaNearby) || c.Seen.Has(content.Comma) && c.Mark != ',') {
+	if c.Seen.Has(content.Comma) {
 		return errors.New((c.Seen | content.PointGuessed).Doubt(c.Name))
+	}
+	if c.Mark == 0 && (c.TextIsBad || !c.Seen.Has(content.Text)) {
+		c.Seen |= content.PointGuessed // unless a later row proves a mark, the end of the run judges this guess
+		if doubt := (c.Seen & (content.Observed | content.PointGuessed)).Doubt(c.Name); doubt != "" && c.SeenAll {
+			return errors.New(doubt)
+		}
 	}
 	return nil
 }
@@ -125,10 +151,7 @@ func sample(in Preview, layout format.Layout, fields []field.Field, scanners *sy
 			return 0
 		}
 	}
-	text := in.Head[min(layout.Start, len(in.Head)):]
-	if !in.Whole {
-		text = text[:bytes.LastIndexByte(text, '\n')+1]
-	}
+	text := in.rows(layout)
 	_, _ = scanner.Scan(text, len(text), func(b *batch.Batch) error { // the run itself reports any fault
 		for row := range b.Rows() {
 			rows++

@@ -26,7 +26,7 @@ type body struct {
 // below leaves out copies of the row itself, as joined files repeat their header.
 func (t *table) below(top row) body {
 	return body{width: t.width, nulls: t.nulls, rows: slices.DeleteFunc(slices.Clone(t.fitting), func(r row) bool {
-		return r.start <= top.start || slices.EqualFunc(r.cells, top.cells, bytes.EqualFold)
+		return r.start <= top.start || r.equals(top)
 	})}
 }
 
@@ -249,6 +249,7 @@ func (d *detector) findHeader(t *table) (*row, error) {
 		return &top, d.refuse(top.start, "%.60q looks like other names than those of --columns: give --header to replace them, or --no-header if it is a row", line)
 	case repeats(d.precedent().Names()), slices.ContainsFunc(d.needs.Fields, isNamedColumn) && !d.mayLackFields(t):
 		// In the second case the query fails either way, and the names make the better message.
+	case len(below.rows) > 0 && below.rows[0].isRule():
 	case verdict == either:
 		return &top, d.refuse(top.start, "%.60q may be a header or a row: give --header or --no-header", line)
 	case len(below.rows) > 1 && t.width > 1 && !below.rows[0].holds().Has(content.Numbers|content.Times) && t.below(below.rows[0]).judge(below.rows[0]) == isNames:
@@ -293,6 +294,9 @@ func (d *detector) takeTable(t *table) error {
 	d.notePassedOver(t, data.start)
 
 	below := t.below(top)
+	if header != nil {
+		layout.Units = below.cutUnits()
+	}
 	twoColumns := t.width == 2 || t.width == 3 && !slices.ContainsFunc(t.fitting, func(r row) bool { return r.start >= top.start && len(r.cells[2]) > 0 })
 	d.reading.KeyValue = layout.Format == format.Pairs || twoColumns && below.kind(1) == content.Numbers
 	switch {
@@ -306,11 +310,9 @@ func (d *detector) takeTable(t *table) error {
 			copy(layout.Names, []string{"key", "value"})
 		}
 	}
-	if len(below.rows) > 0 {
-		layout.Trailing = len(below.rows[len(below.rows)/2].cells) == len(layout.Names)+1
-	}
-	if layout.Format == format.Pairs && layout.Header && (len(layout.Names) != 2 || slices.ContainsFunc(slices.Concat(layout.Names, layout.HeaderCells), endsInDigit)) {
-		layout.Format = format.CSV // the kernel for pairs would take that header for a row if it came again
+	layout.Trailing = below.endsWithDelimiters(len(layout.Names))
+	if layout.Format == format.Pairs && !suitsPairs(layout) {
+		layout.Format = format.CSV
 	}
 	if layout.Header && !d.hints.NoHeader && header == nil {
 		layout.HeaderCells = layout.Names
@@ -323,7 +325,63 @@ func (d *detector) takeTable(t *table) error {
 	return nil
 }
 
-func endsInDigit(name string) bool { return name != "" && token.IsDigit(name[len(name)-1]) }
+// endsWithDelimiters says whether most rows have an empty cell past so many, which then all must.
+func (b body) endsWithDelimiters(width int) bool {
+	longer := 0
+	for _, r := range b.rows {
+		if len(r.cells) == width+1 {
+			longer++
+		}
+	}
+	return 2*longer > len(b.rows)
+}
+
+// suitsPairs says whether the splitter for pairs can read a table. It knows just two cells,
+// and takes any line that ends in a digit for a row.
+func suitsPairs(l *format.Layout) bool {
+	endsInDigit := func(name string) bool { return name != "" && token.IsDigit(name[len(name)-1]) }
+	return !l.Trailing && l.Units == nil &&
+		(!l.Header || len(l.Names) == 2 && len(l.HeaderCells) <= 2 && !slices.ContainsFunc(slices.Concat(l.Names, l.HeaderCells), endsInDigit))
+}
+
+// cutUnits takes the lines of units or dashes off the top of the rows under a header.
+func (b *body) cutUnits() (units [][]string) {
+	const most = 3
+	for n := min(most, len(b.rows)); n > 0; n-- {
+		lines := b.rows[:n]
+		rest := body{width: b.width, nulls: b.nulls, rows: slices.DeleteFunc(slices.Clone(b.rows), func(r row) bool { return slices.ContainsFunc(lines, r.equals) })}
+		if !slices.ContainsFunc(lines, func(r row) bool { return !r.isRule() && !rest.areDescribedBy(r) }) {
+			for _, r := range lines {
+				units = append(units, r.texts())
+			}
+			*b = rest
+			break
+		}
+	}
+	return units
+}
+
+// areDescribedBy says whether a row has text above the columns that hold only numbers, as
+// a line of units does. A few of those cells may be blank, but none may be a value.
+func (b body) areDescribedBy(top row) bool {
+	var words, blanks int
+	for column, cell := range top.cells[:b.width] {
+		kind := b.kind(column)
+		if !kind.Has(content.Numbers | content.Times) {
+			continue
+		}
+		switch holds := b.of(cell); {
+		case holds.Has(content.Numbers | content.Times):
+			return false
+		case kind != content.Numbers || slices.ContainsFunc(b.rows, func(r row) bool { return b.of(r.cells[column]) == content.Text }):
+		case holds == content.Text:
+			words++
+		default:
+			blanks++
+		}
+	}
+	return words > 0 && words >= blanks
+}
 
 // takeNames makes the table as wide as its header, less an empty last cell that no row fills.
 func (d *detector) takeNames(t *table, header row) {
@@ -333,10 +391,8 @@ func (d *detector) takeNames(t *table, header row) {
 		width--
 	}
 	t.setWidth(width)
-	for _, cell := range header.cells[:width] {
-		d.reading.Layout.Names = append(d.reading.Layout.Names, string(cell))
-	}
-	d.reading.Layout.HeaderCells = d.reading.Layout.Names
+	cells := header.texts()
+	d.reading.Layout.Names, d.reading.Layout.HeaderCells = slices.Clip(cells[:width]), cells
 }
 
 // addTitle has a line passed over if it comes again, unless it has a number and so may be a row.
@@ -346,11 +402,7 @@ func (d *detector) addTitle(cells [][]byte) {
 	if len(cells) == 0 || len(layout.Titles) == most || (row{cells: cells}).holds().Has(content.Numbers) {
 		return
 	}
-	title := make([]string, len(cells))
-	for i, cell := range cells {
-		title[i] = string(cell)
-	}
-	layout.Titles = append(layout.Titles, title)
+	layout.Titles = append(layout.Titles, row{cells: cells}.texts())
 }
 
 // notePassedOver tells of the titles and comments before an offset.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/reader/internal/format"
 )
@@ -28,7 +29,7 @@ func NewPrecedent(in Preview, r Reading) *Precedent {
 		return nil
 	}
 	p := &Precedent{layout: r.Layout, keyValue: r.KeyValue}
-	if top := in.Head[:r.Layout.Start]; r.Layout.Format != format.Pairs && bytes.Count(top, []byte("\n")) == 1 && len(r.Layout.Names) > 1 {
+	if top := in.Head[:r.Layout.Start]; r.Layout.Format != format.Pairs && r.Layout.Units == nil && bytes.Count(top, []byte("\n")) == 1 && len(r.Layout.Names) > 1 {
 		p.top = bytes.Clone(top)
 	}
 	return p
@@ -47,8 +48,20 @@ func (p *Precedent) Names() []string {
 	return p.layout.Names
 }
 
+// fits says whether a head has the same header, and a first row of the same kind.
 func (p *Precedent) fits(head []byte) bool {
-	return p != nil && p.top != nil && bytes.HasPrefix(head, p.top)
+	if p == nil || p.top == nil || !bytes.HasPrefix(head, p.top) {
+		return false
+	}
+	cells, _ := p.layout.Cells(nil, head, len(p.top))
+	width := len(p.layout.Names)
+	if p.layout.Trailing {
+		width++
+	}
+	isValue := func(column int) bool {
+		return column < width && content.Of(cells[column]).Has(content.Numbers|content.Times)
+	}
+	return len(cells) == width && (slices.ContainsFunc(p.layout.Typed, isValue) || p.layout.Typed == nil && !row{cells: cells}.isRule())
 }
 
 // readBelow reads an input that has no header under an earlier one, if its first line can be a row below that.

@@ -60,7 +60,7 @@ func (r Reading) Facts() source.Facts {
 		Format: l.String(), Start: l.Start, Names: l.Names, Notes: r.Notes,
 		Table: l.IsTable(), SelfNamed: l.SelfNamed(), Plain: l.Format == format.Lines, Pairs: l.Format == format.Pairs,
 		KeyValue: r.KeyValue, Multiline: l.Multiline(), Guessed: l.Guessed,
-		Columns: r.Columns, Mark: r.Mark, TypedNumbers: l.TypedNumbers(), RivalDelimiter: l.RivalDelimiter(), Year: l.Year, Written: l.Written,
+		Columns: r.Columns, Mark: r.Mark, TypedNumbers: l.TypedNumbers(), RivalDelimiter: r.rivalDelimiter(), Year: l.Year, Written: l.Written,
 		OtherLines: "the server's other messages, such as that it has started",
 	}
 	if f.Table && l.Header {
@@ -70,6 +70,15 @@ func (r Reading) Facts() source.Facts {
 		f.OtherLines = "HAProxy's own messages or TCP connections; --log-format haproxy-tcp reads the connections"
 	}
 	return f
+}
+
+// rivalDelimiter returns what parts the cells of a table, unless that is a comma. Only such
+// a table is likely to have decimal commas.
+func (r Reading) rivalDelimiter() byte {
+	if r.Layout.Format == format.Columns {
+		return ' '
+	}
+	return r.Layout.RivalDelimiter()
 }
 
 // NewScanner is part of [source.Reading].

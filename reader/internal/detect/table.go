@@ -59,7 +59,23 @@ func (r row) holds() (all content.Set) {
 	return all
 }
 
-// fits says whether a row has the table's width. One empty cell too many is nothing.
+func (r row) equals(other row) bool { return slices.EqualFunc(r.cells, other.cells, bytes.EqualFold) }
+
+func (r row) texts() []string {
+	texts := make([]string, len(r.cells))
+	for i, cell := range r.cells {
+		texts[i] = string(cell)
+	}
+	return texts
+}
+
+// isRule says whether a row only underlines a header, as |---|--:| does. A lone dash is a missing value.
+func (r row) isRule() bool {
+	return slices.ContainsFunc(r.cells, func(cell []byte) bool { return len(cell) > 2 }) &&
+		!slices.ContainsFunc(r.cells, func(cell []byte) bool { return len(bytes.Trim(cell, "-=:─")) > 0 })
+}
+
+// fits says whether a row has the table's width, or an empty cell more.
 func (t *table) fits(r row) bool {
 	return len(r.cells) == t.width || len(r.cells) == t.width+1 && len(r.cells[t.width]) == 0
 }
@@ -154,7 +170,7 @@ func (d *detector) samplePairs() *table {
 			others++
 		}
 	}
-	if pairs == 0 || pairs < others || 2*spaced > pairs {
+	if pairs == 0 || pairs < others || 2*spaced > pairs || t.hasQuotedKey() {
 		return nil
 	}
 	// If the first line is no pair, it may be the header of a table with another delimiter or width.
@@ -164,6 +180,22 @@ func (d *detector) samplePairs() *table {
 		}
 	}
 	return t
+}
+
+// hasQuotedKey says whether some line of the head starts a record of CSV whose first cell is in quotes.
+func (t *table) hasQuotedKey() bool {
+	quoted := format.Layout{Format: format.CSV, Delimiter: ';', Names: make([]string, 2)}
+	for at := t.start; ; at++ {
+		n := bytes.Index(t.text[at:], quote)
+		if n < 0 {
+			return false
+		}
+		if at += n; at == t.start || t.text[at-1] == '\n' {
+			if cells, _ := quoted.Cells(nil, t.text, at); isPair(row{cells: cells}) {
+				return true
+			}
+		}
+	}
 }
 
 // declaredDelimiter reads Excel's first line, sep=; and returns where the next starts.
@@ -202,34 +234,42 @@ func (d *detector) bestTable() *table {
 	return best
 }
 
-// score says how much the sample looks like a table: its rows are of one width,
-// have numbers, and have no other delimiter left in them.
+// score says how much the sample looks like a table: its rows are of one width, have
+// numbers, and have no other delimiter left in them. A row counts for each of its lines,
+// since a wrong delimiter makes several rows of a quoted cell.
 func (t *table) score() (score int) {
 	if t.width == 1 {
 		return 0
 	}
+	lines := func(start, end int) int { return 1 + bytes.Count(t.text[start:end], []byte("\n")) }
 	for i, r := range t.fitting {
-		holds, clean := r.holds(), t.isClean(r)
+		holds, clean, points := r.holds(), t.isClean(r), 4
 		if i == 0 && clean && r.filled() > 1 && !holds.Has(content.Numbers|content.Times) && len(t.fitting) > 1 {
-			score += 4 * len(t.rows) // names hold a stray delimiter far less often than data does
+			for _, each := range t.rows { // names hold a stray delimiter far less often than data does
+				score += 4 * lines(each.start, each.end)
+			}
 		}
-		if score += 4; clean {
-			score += 4
+		if clean {
+			points += 4
 		}
 		if holds.Has(content.Numbers) {
-			score++
+			points++
 		}
+		score += points * lines(r.start, r.end)
 	}
 	return score
 }
 
-// isClean says that no other delimiter is left in a row, but in numbers and in quotes.
+// isClean says that no other delimiter is left in a row, but in numbers and in quotes, and
+// that no cell is the half of a quoted one.
 func (t *table) isClean(r row) bool {
 	return !slices.ContainsFunc(r.cells, func(cell []byte) bool {
-		return bytes.ContainsAny(cell, delimiters) && !content.Of(cell).Has(content.Numbers) &&
-			!bytes.Contains(t.line(r), slices.Concat([]byte{'"'}, cell))
+		isSuspect := bytes.ContainsAny(cell, delimiters) && !content.Of(cell).Has(content.Numbers) || bytes.HasPrefix(cell, quote)
+		return isSuspect && !bytes.Contains(t.text[r.start:r.end], slices.Concat(bytes.ReplaceAll(cell, quote, []byte(`""`)), quote))
 	})
 }
+
+var quote = []byte{'"'}
 
 // isColumnOfCommaNumbers says whether the sample's commas all lie within the
 // numbers of a lone column, such as 1,5 under the header "price".

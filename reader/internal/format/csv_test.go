@@ -96,6 +96,10 @@ func TestTableRows(t *testing.T) {
 	commented.Comment = "#"
 	trailing := csv2
 	trailing.Trailing = true
+	spare := csv2
+	spare.HeaderCells = []string{"key", "value", ""}
+	units := csv2
+	units.Units = [][]string{{"name", "kg"}}
 	for _, test := range []struct {
 		name        string
 		layout      Layout
@@ -117,8 +121,13 @@ func TestTableRows(t *testing.T) {
 		{"header with a column renamed", typed, "key,5\nkey,other\n", "key|5 / !this is another header, so the rows below it have other columns: give joined files one by one; if it is a row, give --no-header with --skip-lines 1 and --columns"},
 		{"title again", csv2, "a,1\nReport,\nReport\nReport,2\n", "a|1 / Report|2"},
 		{"byte order marks", csv2, "a,1\n\ufeffb,2\n\ufeff\"c,d\",3\n", "a|1 / b|2 / c,d|3"},
-		{"an empty cell too many", csv2, "a,1,\nb,2\nc,3, \r\n", "a|1 / b|2 / c|3"},
-		{"the same as a rule", trailing, "a,1,\nb,2\nc,3,\r\nd,4,5\n", "a|1 / b|2 / c|3 / !has 3 cells, but the header has 2"},
+		{"a stray delimiter before an empty cell", csv2, "a,1,\nb,2\n", "!has 3 cells, but the header has 2 / b|2"},
+		{"an empty cell too many, as the header has", spare, "a,1,\nb,2\nc,3, \r\n", "a|1 / b|2 / c|3"},
+		{"an empty cell too many, as a rule", trailing, "a,1,\nb,2\nc,3,\r\nd,4,5\n",
+			"a|1 / !has 2 cells, but the first rows end with a delimiter, and have 3 / c|3 / !has 3 cells, but the header has 2"},
+		{"units", units, "name,kg\na,1\nname,kg\nname,2\n", "!" + table.UnitsCause + " / a|1 / !" + table.UnitsCause + " / name|2"},
+		{"guards", csv2, "'=1,'a\n\"'@a,b\",''+1\n'\",'\n", `=1|'a / @a,b|'+1 / '"|'`},
+		{"a lone missing value", tableOf(CSV, ',', 1), "a\n\"\"\n\nb\n", "a /  / b"},
 		{"a bad record costs one line", csv2, "\"a,1\nb,2\nc\",3,4\n", "!a quote is not closed on its line, and with the lines below it has the wrong number of cells / b|2 / !has 3 cells, but the header has 2"},
 		{"comments", commented, "# \"open\na,\"1\n# kept\"\n#b,2\n", "a|1\n# kept"},
 		{"TSV that fits two ways", guessed, "a\t\"b\nc\td\"\n", "!a quoted cell spans lines that are full rows by themselves too: give --format csv if it is one cell, or --format tsv if they are rows"},
@@ -154,9 +163,6 @@ func TestTableAgreesWithEncodingCSV(t *testing.T) {
 			for i := 0; n != width && i < n; i++ { // a bad record of several lines is read again from its second
 				cells[i] = strings.ReplaceAll(cells[i], "\n", "")
 			}
-			if n > width && cells[width] == "" {
-				cells[width] = "a"
-			}
 			for i, c := range cells {
 				if quoteAll || strings.ContainsAny(c, ",;\n") || strings.Trim(c, ` "`) != c {
 					cells[i] = `"` + strings.ReplaceAll(c, `"`, `""`) + `"`
@@ -176,7 +182,7 @@ func TestTableAgreesWithEncodingCSV(t *testing.T) {
 		for _, record := range records {
 			var entry tableEntry
 			switch {
-			case strings.Join(record, "") == "":
+			case strings.Join(record, "") == "" && (width > 1 || len(record) > 1 || !quoteAll):
 				continue
 			case len(record) != width:
 				entry.Cause = fmt.Sprintf("has %s, but the header has %d", english.Plural(len(record), "cell", ""), width)
@@ -225,12 +231,16 @@ func parseTable(layout Layout, input []byte) (entries []tableEntry) {
 		var cells [][]byte
 		cells, end = layout.Cells(nil, input, start)
 		isHeader, cause := header.Check(cells)
-		if len(cells) > 0 && (isHeader || len(bytes.Join(cells, nil)) == 0) {
+		isMissingValue := width == 1 && len(cells) == 1 && !layout.Trailing && bytes.Contains(input[start:end], []byte(`""`))
+		if len(cells) > 0 && (isHeader || len(bytes.Join(cells, nil)) == 0 && !isMissingValue) {
 			continue
 		}
 		entry := tableEntry{Start: start, End: end}
-		trailing := len(cells) == width+1 && len(cells[width]) == 0
-		for i := 0; i < width && cause == "" && (len(cells) == width || trailing); i++ {
+		fits := len(cells) == width
+		if layout.Trailing {
+			fits = len(cells) == width+1 && len(cells[width]) == 0
+		}
+		for i := 0; i < width && cause == "" && fits; i++ {
 			entry.Cells = append(entry.Cells, string(cells[i]))
 		}
 		entries = append(entries, entry)
@@ -279,7 +289,7 @@ func checkTable(t guardtest.TB, input []byte, shape, window, step uint8) {
 
 func TestTableKernelsAgreeOnAnyText(t *testing.T) {
 	piece := rapid.SampledFrom([]string{
-		",", ",", "\t", "\n", "\n", "\r\n", " ", `"`, `""`, `"a"`, "a", "a", "h,h\n", "\ufeff", "\"a\",\"b\"\n", "a\tb\n",
+		",", ",", "\t", "\n", "\n", "\r\n", " ", `"`, `""`, `"a"`, "a", "a", "'=", "h,h\n", "\ufeff", "\"a\",\"b\"\n", "a\tb\n",
 		strings.Repeat("x", 61), strings.Repeat(" ", 63),
 	})
 	rapid.Check(t, func(t *rapid.T) {

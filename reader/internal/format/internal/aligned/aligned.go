@@ -16,7 +16,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/token"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
 )
 
@@ -154,8 +156,8 @@ func (t *table) byPosition() bool {
 
 // isRule says whether a line is only the dashes that go under a header.
 func isRule(line []byte) bool {
-	return (line[0] == '-' || line[0] == '=' || line[0] == ' ') && len(bytes.Trim(line, "-= +")) == 0 &&
-		(bytes.Contains(line, []byte("--")) || bytes.Contains(line, []byte("==")))
+	return (line[0] == '-' || line[0] == '=' || line[0] == ' ' || line[0] == "─"[0]) && len(bytes.Trim(line, "-=─ +")) == 0 &&
+		(bytes.Contains(line, []byte("--")) || bytes.Contains(line, []byte("==")) || bytes.Contains(line, []byte("─")))
 }
 
 // Splitter cuts an aligned table.
@@ -165,13 +167,14 @@ type Splitter struct {
 	first   string // the input's first header
 	names   []string
 	linedUp bool
+	typed   []int
 	places  []int
 }
 
 // New returns a splitter for some of a table's columns, by their places. A place of -1 is
 // a column that the table lacks.
 func New(t Table, places []int, k kernel.Kernel) (*Splitter, error) {
-	s := &Splitter{first: t.Header, names: t.Names, linedUp: t.LinedUp, places: places, table: table{openEnded: t.OpenEnded}}
+	s := &Splitter{first: t.Header, names: t.Names, linedUp: t.LinedUp, typed: t.Typed, places: places, table: table{openEnded: t.OpenEnded}}
 	s.Init(k)
 	if len(t.Names) == 0 || !s.setHeader(t.Header, t.Names) {
 		return nil, errors.New("no first line names its columns")
@@ -207,9 +210,12 @@ func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
 		if s.hasOnlyNames(line) {
 			return lines.FatalError("the header comes again with other columns, or in another order: give each table as a file of its own")
 		}
-		if s.headsOtherTable(line, inLine) {
-			return lines.FatalError("the line is the header of another table: give each table as a file of its own")
+		if s.repeatsNames(line, inLine) {
+			return errOtherTable
 		}
+	}
+	if err := s.checkValues(line, cells, inLine); err != nil {
+		return err
 	}
 	if cells == nil {
 		return fmt.Errorf("the line has %d words for %d columns, and they are not in line with the header", len(s.words), len(s.names))
@@ -226,6 +232,40 @@ func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
 	return nil
 }
 
+const errOtherTable = lines.FatalError("the line is the header of another table: give each table as a file of its own")
+
+// checkValues refuses a line of words with none of the numbers or times that rows have. If it is out
+// of line, or in capitals as the header is, it heads another table.
+func (s *Splitter) checkValues(line []byte, cells []span, inLine bool) error {
+	texts := 0
+	for i := 0; cells != nil && i < len(s.typed); i++ {
+		switch cell := line[cells[s.typed[i]].start:cells[s.typed[i]].end]; {
+		case len(cell) > 0 && token.IsDigit(cell[0]):
+			return nil
+		case content.Of(cell) == content.Text:
+			texts++
+		}
+	}
+	switch isText := texts > 0 && texts == len(s.typed); {
+	case !isText && (inLine || cells != nil && len(s.typed) > 0), !isHeading(line):
+		return nil
+	case !inLine && s.linedUp && isPadded(line) && (cells == nil || isText || s.fallsShort(cells) || isUpper(s.first) && isUpper(string(line))),
+		!inLine && isText && texts > 1, isText && isUpper(s.first) && isUpper(string(line)):
+		return errOtherTable
+	case isText && texts > 1:
+		return errors.New("the line has text where the rows have numbers, as a line of units or another header does")
+	}
+	return nil
+}
+
+// isHeading says whether a line has several words, and no number or time.
+func isHeading(line []byte) bool {
+	found := bytes.Fields(line)
+	return len(found) > 1 && !slices.ContainsFunc(found, func(word []byte) bool { return isValue(string(word)) })
+}
+
+func isPadded(line []byte) bool { return bytes.Contains(bytes.TrimSpace(line), []byte("  ")) }
+
 // mayBeHeader says whether a line's first word starts one of the names.
 func (s *Splitter) mayBeHeader(line []byte) bool {
 	word := line[s.words[0].start:s.words[0].end]
@@ -237,9 +277,9 @@ func (s *Splitter) mayBeHeader(line []byte) bool {
 	return false
 }
 
-// headsOtherTable says whether a line starts with the first column's name, and has no value. As a
+// repeatsNames says whether a line starts with the first column's name, and has no value. As a
 // row may too, it must also be out of line, repeat another name, or be in capitals as the header is.
-func (s *Splitter) headsOtherTable(line []byte, inLine bool) bool {
+func (s *Splitter) repeatsNames(line []byte, inLine bool) bool {
 	found, known := strings.Fields(string(line)), strings.Fields(s.first)
 	if found[0] != known[0] || len(found) == 1 || slices.ContainsFunc(found, isValue) {
 		return false

@@ -28,6 +28,7 @@ func Propose(text []byte) (t Table, fits, proves bool) {
 	}
 	header := rows[0]
 	rows = slices.DeleteFunc(rows[1:], func(row []byte) bool { return slices.EqualFunc(bytes.Fields(row), bytes.Fields(header), bytes.Equal) })
+	rows = ownRows(rows)
 	t.Header, t.Names = string(header), findNames(header, rows)
 	if hasLabels(header, rows) {
 		t.Names = slices.Insert(t.Names, 0, "")
@@ -61,12 +62,30 @@ func Propose(text []byte) (t Table, fits, proves bool) {
 			inLine++
 		}
 	}
+	for i, kinds := range holds {
+		if kinds.Typed() {
+			t.Typed = append(t.Typed, i)
+		}
+	}
 	t.LinedUp = cutter.padded && 2*inLine > len(rows)
 	isLower := func(name string) bool { return name == "" || name[0] < 'A' || name[0] > 'Z' }
 	fits = 4*fitting >= 3*len(rows)
 	isTable := slices.ContainsFunc(holds, content.Set.Typed) && (len(rows) > 1 || cutter.padded) ||
 		cutter.padded && inLine == len(rows) && (isUpper(t.Header) || len(t.Names) > 2 && len(rows) > 1 && !slices.ContainsFunc(t.Names, isLower))
 	return t, fits, fits && isTable && !slices.ContainsFunc(t.Names, isValue)
+}
+
+// ownRows leaves out a first line of units, and any second table. The splitter refuses both,
+// which it could not do if they hid the first table.
+func ownRows(rows [][]byte) [][]byte {
+	isNames := func(row []byte) bool { return isHeading(row) && isPadded(row) }
+	if len(rows) > 2 && isNames(rows[0]) && !slices.ContainsFunc(rows[1:3], isHeading) {
+		rows = rows[1:]
+	}
+	if second := slices.IndexFunc(rows, isHeading); second > 0 && second < len(rows)-1 && isNames(rows[second]) && !isHeading(rows[second+1]) {
+		return rows[:second]
+	}
+	return rows
 }
 
 func isValue(word string) bool { return content.Of([]byte(word)).Has(content.Numbers | content.Times) }

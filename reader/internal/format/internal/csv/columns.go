@@ -2,8 +2,10 @@ package csv
 
 import (
 	"bytes"
+	"unsafe"
 
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/scan"
 )
 
@@ -35,6 +37,22 @@ func (c *Splitter) readColumn(b *batch.Batch, col *batch.Column, index int) {
 		stripQuotes(col)
 	default:
 		unquoteCells(col)
+	}
+	dropGuards(col)
+}
+
+// dropGuards drops the apostrophes that keep a spreadsheet from running cells.
+func dropGuards(col *batch.Column) {
+	text, starts := unsafe.Pointer(unsafe.SliceData(col.Text)), col.Starts
+	isApostrophe := func(start uint32) bool { return *(*byte)(unsafe.Add(text, start)) == '\'' }
+	for len(starts) >= 4 && !isApostrophe(starts[0]) && !isApostrophe(starts[1]) && !isApostrophe(starts[2]) && !isApostrophe(starts[3]) {
+		starts = starts[4:]
+	}
+	for row := len(col.Starts) - len(starts); row < len(col.Starts); row++ {
+		if isApostrophe(col.Starts[row]) && content.IsGuarded(col.Cell(row)) {
+			col.Starts[row]++
+			col.Lens[row]--
+		}
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 type Table struct {
 	Dialect
 	Top
-	Trailing bool // most rows end with an empty cell too many
+	Trailing bool // every row ends with an empty cell too many
 }
 
 // A Splitter cuts a table in three steps: it lists the delimiters and newlines
@@ -31,6 +31,8 @@ type Splitter struct {
 	header  *Header
 	screen  screen
 	stride  int       // the cuts in a usual row
+	spare   bool      // the header ends with an empty cell too many, so any row may
+	reach   int       // how much text to mark while bad records keep cutting batches short, or 0
 	spaces  [256]bool // the bytes dropped around a cell
 	cells   [][]byte
 	causes  map[int]string // by a row's width
@@ -46,7 +48,7 @@ func New(t Table, columns []int, k kernel.Kernel) *Splitter {
 		tableMarks: tableMarks{Dialect: t.Dialect, kernel: k},
 		columns:    columns, header: NewHeader(t.Top), stride: t.Width, causes: map[int]string{},
 	}
-	if t.Trailing {
+	if c.spare = len(t.Header) > t.Width; t.Trailing {
 		c.stride++
 	}
 	c.screen.init(t.Top)
@@ -62,17 +64,43 @@ func New(t Table, columns []int, k kernel.Kernel) *Splitter {
 func (c *Splitter) Split(b *batch.Batch) (used int) {
 	if bytes.HasPrefix(b.Text, []byte(batch.ByteOrderMark)) {
 		used, b.Starts, b.Ends = len(batch.ByteOrderMark), b.Starts[:0], b.Ends[:0]
-	} else {
-		c.find(b)
-		var ok bool
-		if used, ok = c.listRows(b, true); !ok {
-			used, _ = c.listRows(b, false)
-		}
+	} else if used = c.cutWithinReach(b); used == 0 {
+		used = c.cut(b)
 	}
 	for i, index := range c.columns {
 		c.readColumn(b, &b.Columns[i], index)
 	}
 	b.NoCommas = c.Delimiter == ',' && !c.edges.Quoted
+	return used
+}
+
+// cutWithinReach is cut for the start of a batch. The marks past an early stop are wasted, so
+// after one it makes few, and the cost of bad records stays in proportion to their size.
+func (c *Splitter) cutWithinReach(b *batch.Batch) (used int) {
+	if c.reach == 0 || c.reach >= b.Limit {
+		return 0
+	}
+	text, limit, more := b.Text, b.Limit, b.More
+	defer func() { b.Text, b.Limit, b.More = text, limit, more }()
+	b.Limit = min(endOfLine(text, c.reach)+1, limit)
+	b.Text = text[:endOfLine(text, b.Limit-1)+1]
+	b.More = more || len(b.Text) < len(text)
+	return c.cut(b)
+}
+
+// cut lists the rows of b.
+func (c *Splitter) cut(b *batch.Batch) (used int) {
+	const leastReach = 128
+	c.find(b)
+	used, ok := c.listRows(b, true)
+	if !ok {
+		used, ok = c.listRows(b, false)
+	}
+	if !ok || c.reach > 0 && c.reach < len(b.Text) {
+		c.reach = leastReach + 2*used
+	} else {
+		c.reach = 0
+	}
 	return used
 }
 
@@ -100,7 +128,7 @@ func (c *Splitter) listRows(b *batch.Batch, hurry bool) (used int, ok bool) {
 		}
 		width := 1 + slices.IndexFunc(cuts, func(at uint32) bool { return b.Text[at] == '\n' })
 		marked := cuts[width-1]
-		end, isRow := c.admit(b, start, marked, width == c.Width)
+		end, isRow := c.admit(b, start, marked, width == c.Width && c.stride == c.Width)
 		if isRow {
 			b.Starts[rows], b.Ends[rows] = start, end
 			c.keepCuts(rows, cuts, 1, width)
@@ -192,11 +220,13 @@ func (c *Splitter) admit(b *batch.Batch, start, end uint32, regular bool) (_ uin
 	if r.fault == "" {
 		c.cells = r.cells(c.cells[:0], b.Text)
 		switch isHeader, cause := c.header.Check(c.cells); {
-		case isHeader, r.blank(b.Text):
+		case isHeader, r.blank(b.Text) && !c.isMissingValue(r, b.Text):
 			return bad.End, false
 		case cause != "":
 			bad.Cause, bad.Fatal = cause, c.Width > 1
-		case c.fits(r, b.Text):
+		case c.header.isUnits(c.cells):
+			bad.Cause = UnitsCause
+		case c.fits(r, b.Text) && (c.spare || r.width() == c.stride):
 			return bad.End, true
 		default:
 			bad.Cause = c.wrongWidth(r.width())
@@ -206,13 +236,23 @@ func (c *Splitter) admit(b *batch.Batch, start, end uint32, regular bool) (_ uin
 	return bad.End, false
 }
 
+// isMissingValue says whether a blank record is "", which is how a table of one column tells a
+// missing value from a blank line.
+func (c *Splitter) isMissingValue(r *record, text []byte) bool {
+	_, quoted := bareCell(r.cell(text, 0))
+	return quoted && c.Width == 1 && r.width() == 1 && c.stride == 1
+}
+
 func (c *Splitter) wrongWidth(width int) string {
 	if c.causes[width] == "" {
-		norm := "the other rows have"
-		if c.header != nil && len(c.header.names) > 0 {
+		norm, wanted := "the other rows have", c.Width
+		switch {
+		case width == c.Width:
+			norm, wanted = "the first rows end with a delimiter, and have", c.stride
+		case c.header != nil && len(c.header.names) > 0:
 			norm = "the header has"
 		}
-		c.causes[width] = fmt.Sprintf("has %s, but %s %d", english.Plural(width, "cell", ""), norm, c.Width)
+		c.causes[width] = fmt.Sprintf("has %s, but %s %d", english.Plural(width, "cell", ""), norm, wanted)
 	}
 	return c.causes[width]
 }

@@ -23,23 +23,45 @@ type Header struct {
 	names  []string // as fold spells them
 	known  map[string]bool
 	titles map[string]bool
+	units  map[string]bool
 	typed  []int
 }
 
 // NewHeader returns nil if there is nothing to know again.
 func NewHeader(top Top) *Header {
-	if len(top.Header) == 0 && len(top.Titles) == 0 {
+	if len(top.Header) == 0 && len(top.Titles) == 0 && len(top.Units) == 0 {
 		return nil
 	}
-	h := &Header{known: make(map[string]bool, len(top.Header)), titles: map[string]bool{}, typed: top.Typed}
+	h := &Header{known: make(map[string]bool, len(top.Header)), titles: setOfLines(top.Titles), units: setOfLines(top.Units), typed: top.Typed}
 	for _, name := range top.Header {
 		name = fold(name)
 		h.names, h.known[name] = append(h.names, name), name != ""
 	}
-	for _, title := range top.Titles {
-		h.titles[lineOf(title)] = true
-	}
 	return h
+}
+
+func setOfLines(lines [][]string) map[string]bool {
+	set := make(map[string]bool, len(lines))
+	for _, cells := range lines {
+		set[lineOf(cells)] = true
+	}
+	return set
+}
+
+// texts copies the cells of a row.
+func texts(row [][]byte) []string {
+	cells := make([]string, len(row))
+	for i, cell := range row {
+		cells[i] = string(cell)
+	}
+	return cells
+}
+
+// UnitsCause is why a line of [Top.Units] is a bad row.
+const UnitsCause = "has text where the rows have numbers, as a line of units or a rule under the header does"
+
+func (h *Header) isUnits(row [][]byte) bool {
+	return h != nil && len(h.units) > 0 && h.units[lineOf(texts(row))]
 }
 
 // fold drops a name's letter case, and the # of a header that is written as a comment.
@@ -59,12 +81,9 @@ func (h *Header) Check(row [][]byte) (same bool, cause string) {
 	if h == nil || h.isPlainRow(row) {
 		return false, ""
 	}
-	cells := make([]string, len(row))
-	for i, cell := range row {
-		cells[i] = string(cell)
-	}
-	if h.titles[lineOf(cells)] {
-		return true, ""
+	cells := texts(row)
+	if line := lineOf(cells); h.titles[line] || h.units[line] {
+		return h.titles[line], ""
 	}
 	named := map[string]bool{}
 	for i := range cells {
@@ -124,8 +143,8 @@ func (s *screen) init(top Top) {
 		s.masks[size] = (1<<(8*size) - 1) &^ 0x2020202020202020
 	}
 	s.add("")
-	for _, title := range top.Titles {
-		s.add(title[0])
+	for _, line := range slices.Concat(top.Titles, top.Units) {
+		s.add(line[0])
 	}
 	for i, name := range top.Header {
 		s.add(name)
@@ -142,6 +161,13 @@ func (s *screen) init(top Top) {
 }
 
 func (s *screen) add(name string) {
+	if guarded := "'" + name; content.IsGuarded([]byte(guarded)) {
+		s.addSpelling(guarded)
+	}
+	s.addSpelling(name)
+}
+
+func (s *screen) addSpelling(name string) {
 	for _, cell := range []string{name, `"` + strings.ReplaceAll(name, `"`, `""`) + `"`} {
 		var first [8]byte
 		copy(first[:], cell)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/content"
 )
 
 // A Dialect is the grammar of one table. Its parse method alone decides what a
@@ -26,10 +27,13 @@ const (
 	NoQuotes                     // it is text, and so are spaces
 )
 
-const eitherWay = "a quoted cell spans lines that are full rows by themselves too: give --format csv if it is one cell, or --format tsv if they are rows"
+const (
+	eitherWay = "a quoted cell spans lines that are full rows by themselves too: give --format csv if it is one cell, or --format tsv if they are rows"
+	runsOn    = "a quote is not closed on its line, and with the lines below it has the wrong number of cells"
+)
 
-// Cells appends the cells of the record at text[start:] to dst, without spaces and
-// quotes, and returns where it ends. A record whose quotes are wrong has no cells.
+// Cells appends the cells of the record at text[start:] to dst, without spaces, quotes
+// and guards, and returns where it ends. A record whose quotes are wrong has no cells.
 func (d Dialect) Cells(dst [][]byte, text []byte, start int) (cells [][]byte, end int) {
 	var room [32]uint32
 	r := record{delimiters: room[:0]}
@@ -45,6 +49,9 @@ func (r *record) cells(dst [][]byte, text []byte) [][]byte {
 		cell, quoted := bareCell(r.cell(text, i))
 		if quoted && bytes.IndexByte(cell, '"') >= 0 {
 			cell = appendCell(nil, r.cell(text, i))
+		}
+		if content.IsGuarded(cell) {
+			cell = cell[1:]
 		}
 		dst = append(dst, cell)
 	}
@@ -107,13 +114,13 @@ func (d Dialect) parse(r *record, text []byte, start int, more bool) bool {
 		return false
 	}
 	if end := endOfLine(text, start); end < r.end && !d.fits(r, text) {
-		r.end, r.fault = end, cmp.Or(r.fault, "a quote is not closed on its line, and with the lines below it has the wrong number of cells")
+		r.end, r.fault = end, cmp.Or(r.fault, runsOn)
 	}
 	return true
 }
 
 // fits says whether a record has sound quotes and the right number of cells, or
-// an empty one too many.
+// an empty one too many. Whether that one is allowed does not change where a record ends.
 func (d Dialect) fits(r *record, text []byte) bool {
 	return r.fault == "" && (d.Width == 0 || r.width() == d.Width || r.width() == d.Width+1 && r.isEmpty(text, d.Width))
 }
@@ -132,7 +139,7 @@ func (d Dialect) parseLine(r *record, text []byte, start int) {
 // bare ones.
 func (d Dialect) parseQuoted(r *record, text []byte, start int, more bool) bool {
 	*r = record{start: start, delimiters: r.delimiters[:0]}
-	for at := start; ; at++ {
+	for at, spansLines := start, false; ; at++ {
 		at = d.skipSpaces(text, at)
 		if at < len(text) && text[at] == '"' {
 			closing := closingQuote(text, at+1)
@@ -145,6 +152,12 @@ func (d Dialect) parseQuoted(r *record, text []byte, start int, more bool) bool 
 				if 0 <= closing && closing < r.end {
 					r.fault = `has text after a closing quote: within quotes, a quote is written ""`
 				}
+				return true
+			}
+			// Giving up at the first cell too many keeps each bad line from costing all that follow it.
+			spansLines = spansLines || bytes.IndexByte(text[at:closing], '\n') >= 0
+			if spansLines && d.Width > 0 && len(r.delimiters) > d.Width {
+				r.end, r.fault = endOfLine(text, start), runsOn
 				return true
 			}
 			at = next
