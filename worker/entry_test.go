@@ -5,37 +5,46 @@ import (
 	"compress/gzip"
 	"context"
 	"errors"
+	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/lawtest"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/reader"
 )
 
 // entryPoints are the ways to run a query on one file.
-var entryPoints = map[string]func(q aggregate.Query, name string, text []byte) (*aggregate.Partial, error){
-	"Fold": aggregate.Fold,
-	"FoldReader": func(q aggregate.Query, name string, text []byte) (*aggregate.Partial, error) {
-		return aggregate.FoldReader(q, name, bytes.NewReader(text), reader.Options{})
+var entryPoints = map[string]func(q aggregate.Query, name string, text []byte, o reader.Options) (*aggregate.Partial, error){
+	"Fold": func(q aggregate.Query, name string, text []byte, o reader.Options) (*aggregate.Partial, error) {
+		if o.Format != "" || o.Pattern != "" {
+			return nil, errors.New("it takes no options")
+		}
+		return aggregate.Fold(q, name, text)
+	},
+	"FoldReader": func(q aggregate.Query, name string, text []byte, o reader.Options) (*aggregate.Partial, error) {
+		return aggregate.FoldReader(q, name, bytes.NewReader(text), o)
 	},
 	"ranges": foldRanges,
-	"Collect": func(q aggregate.Query, name string, _ []byte) (*aggregate.Partial, error) {
-		p, _, err := Collect(context.Background(), Job{Inputs: []string{name}, Query: q, RangeSize: 4 << 10})
+	"Collect": func(q aggregate.Query, name string, _ []byte, o reader.Options) (*aggregate.Partial, error) {
+		p, _, err := Collect(context.Background(), Job{Inputs: []string{name}, Query: q, Read: o, RangeSize: 4 << 10})
 		return p, err
 	},
-	"Resume": func(q aggregate.Query, name string, _ []byte) (*aggregate.Partial, error) {
-		p, _, err := Resume(context.Background(), Job{Inputs: []string{name}, Query: q}, Live{})
+	"Resume": func(q aggregate.Query, name string, _ []byte, o reader.Options) (*aggregate.Partial, error) {
+		p, _, err := Resume(context.Background(), Job{Inputs: []string{name}, Query: q, Read: o}, Live{})
 		return p, err
 	},
 }
 
 // foldRanges uses the stages one by one, and merges the ranges backwards.
-func foldRanges(q aggregate.Query, name string, _ []byte) (*aggregate.Partial, error) {
-	in, err := reader.Open(name, reader.Options{})
+func foldRanges(q aggregate.Query, name string, _ []byte, o reader.Options) (*aggregate.Partial, error) {
+	in, err := reader.Open(name, o)
 	if err != nil {
 		return nil, err
 	}
@@ -82,20 +91,21 @@ func TestEveryEntryPointGivesOneAnswer(t *testing.T) {
 		query aggregate.Query
 		want  string // rows, or how the error goes on after the file's name
 	}{
-		"carriage returns": {strings.ReplaceAll(plain, "\n", "\r"), byHost, sums},
-		"UTF-16":           {wide, byHost, sums},
-		"gzip":             {packed.String(), byHost, sums},
-		"quoted newlines":  {header + rows(0, 300), countAndSum, answer(300)},
-		"first and last":   {header + rows(0, 300), aggregate.Query{Stats: []string{"first(n),last(n)"}}, "[0 299]\n"},
-		"changed columns":  {w3c, byHost, "[a 3 3]\n[b 12 24]\n"},
-		"a bad row":        {plain + strings.Repeat("c,1\n", 30) + "c,x\n", byHost, ":35: "},
-		"a row of totals":  {plain + "Total,6\n", byHost, ":5: this last row"},
-		"absent":           {plain, aggregate.Query{Stats: []string{"count(size)"}}, ": no record has the field size"},
-		"allowed absent":   {plain, aggregate.Query{Stats: []string{"count,count(size)"}, AllowAbsent: true}, "[3 0]\n"},
+		"carriage returns":    {strings.ReplaceAll(plain, "\n", "\r"), byHost, sums},
+		"UTF-16":              {wide, byHost, sums},
+		"gzip":                {packed.String(), byHost, sums},
+		"quoted newlines":     {header + rows(0, 300), countAndSum, answer(300)},
+		"first and last":      {header + rows(0, 300), aggregate.Query{Stats: []string{"first(n),last(n)"}}, "[0 299]\n"},
+		"changed columns":     {w3c, byHost, "[a 3 3]\n[b 12 24]\n"},
+		"a bad row":           {plain + strings.Repeat("c,1\n", 30) + "c,x\n", byHost, ":35: "},
+		"a row of totals":     {plain + "Total,6\n", byHost, ":5: this last row"},
+		"a sum past the head": {"host,ms\n" + strings.Repeat("a,1\n", 30000) + ",30000\n", byHost, ":30002: this last row"},
+		"absent":              {plain, aggregate.Query{Stats: []string{"count(size)"}}, ": no record has the field size"},
+		"allowed absent":      {plain, aggregate.Query{Stats: []string{"count,count(size)"}, AllowAbsent: true}, "[3 0]\n"},
 	} {
 		file := files(t, c.text)[0]
 		for entry, run := range entryPoints {
-			p, err := run(c.query, file, []byte(c.text))
+			p, err := run(c.query, file, []byte(c.text), reader.Options{})
 			var result *merge.Result
 			if err == nil {
 				result, err = merge.Finish(p, merge.Options{})
@@ -107,4 +117,42 @@ func TestEveryEntryPointGivesOneAnswer(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestLawOfEntryPoints(t *testing.T) {
+	dir := t.TempDir()
+	finish := func(p *aggregate.Partial, err error) string {
+		if err != nil {
+			return ""
+		}
+		return firstStatistic(merge.Finish(p, merge.Options{}))
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		f, text, q := lawtest.DrawCase(t)
+		job := lawJob(t, f, dir, q, text)
+		result, _, err := Run(t.Context(), job)
+		want := firstStatistic(result, err)
+		answers := map[string]string{"Run": want}
+		for entry, run := range entryPoints {
+			answers[entry] = finish(run(q, job.Inputs[0], []byte(text), f.Hints))
+		}
+		for _, entry := range []string{"Collect", "FoldReader"} {
+			if got := answers[entry]; got != want && (entry == "Collect" || want == "") {
+				t.Fatalf("%+v: Run gives %q, %v, and %s %q", q, want, err, entry, got)
+			}
+		}
+
+		// The file grows between two runs that keep their state.
+		cut := strings.LastIndexByte(text[:rapid.IntRange(len(f.Header), len(text)).Draw(t, "cut")], '\n') + 1
+		must(os.WriteFile(job.Inputs[0], []byte(text[:cut]), 0o600))
+		if earlier, _, err := Resume(t.Context(), job, Live{}); err == nil {
+			must(os.WriteFile(job.Inputs[0], []byte(text), 0o600))
+			later, _, err := Resume(t.Context(), job, Live{From: earlier})
+			answers["Resume twice"] = finish(later, err)
+		}
+		maps.DeleteFunc(answers, func(_, answer string) bool { return answer == "" })
+		if len(slices.Compact(slices.Sorted(maps.Values(answers)))) > 1 {
+			t.Fatalf("%+v has several answers: %q", q, answers)
+		}
+	})
 }

@@ -1,50 +1,16 @@
 package worker
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/lawtest"
 	"github.com/rowfold/rowfold/reader"
 )
-
-func init() {
-	const stamp = "2026-03-01T08:00:00.123456789Z"
-	wrapped := func(prefix, inner string) lawFormat {
-		f := lawFormats[inner]
-		f.line = func(r lawRecord) string { return prefix + lawFormats[inner].line(r) }
-		return f
-	}
-	printed := func(format string) func(lawRecord) string {
-		return func(r lawRecord) string { return fmt.Sprintf(format, r.k, r.v, r.other) }
-	}
-	dashed := func(format string) func(lawRecord) string {
-		return func(r lawRecord) string { return fmt.Sprintf(format, r.k, cmp.Or(r.v, "-"), r.other) }
-	}
-	maps.Copy(lawFormats, map[string]lawFormat{
-		"cri":     wrapped(stamp+" stdout F ", "jsonl"),
-		"compose": wrapped("web-1  | ", "jsonl"),
-		"kubectl": wrapped("[pod/web/app] ", "logfmt"),
-		"relayed": wrapped("Mar  1 08:00:00 web nginx: ", "access"),
-		"docker": {line: func(r lawRecord) string {
-			return fmt.Sprintf(`{"log":%q,"stream":"stdout","time":%q}`, lawFormats["jsonl"].line(r)+"\n", stamp)
-		}},
-		"syslog":     {line: dashed("<14>1 " + stamp + " %s app 7 %s - said %s"), k: "host", v: "msgid"},
-		"pattern":    {line: printed("saw <%s> at [%s] and %s"), hints: reader.Options{Pattern: `<(?P<k>.*)> at \[(?P<v>.*)\]`}},
-		"w3c":        {header: "#Version: 1.0\n#Fields: k v other\n", line: dashed("%s %s %s")},
-		"zeek":       {header: "#separator \\x09\n#fields\tk\tv\tother\n", line: dashed("%s\t%s\t%s")},
-		"columns":    {header: "k     v                      other\n", line: printed("%-5s %-22s %s")},
-		"ltsv":       {line: printed("k:%s\tv:%s\tother:%s")},
-		"prometheus": {line: printed(`hits{k=%q,v=%q,other=%q} 1`)},
-		"influx":     {line: printed(`hits,k=%s v=%q,other=%q 1772352000000000000`)},
-		"envoy":      {line: dashed(`[2026-03-01T08:00:00.1Z] "GET / HTTP/2" 200 %s 0 5 1 1 "-" %q %q "h" "-"`), k: "response_flags", v: "agent"},
-	})
-}
 
 // TestRecordsAndHeadersCrossRanges reads, in every way, input whose lines depend on those above them.
 func TestRecordsAndHeadersCrossRanges(t *testing.T) {
@@ -66,7 +32,7 @@ func TestRecordsAndHeadersCrossRanges(t *testing.T) {
 		f := formats[name]
 		pieces := rapid.SliceOfN(rapid.SampledFrom(f.pieces), 1, 12).Draw(t, "pieces")
 		text, want := strings.Join(pieces, ""), fmt.Sprintf("a %d\n.", len(pieces))
-		job := lawFormat{hints: f.hints}.job(t, dir, aggregate.Query{By: []string{"k"}, Stats: []string{"sum(n)"}, Where: "k != 'b'"}, text)
+		job := lawJob(t, lawtest.Format{Hints: f.hints}, dir, aggregate.Query{By: []string{"k"}, Stats: []string{"sum(n)"}, Where: "k != 'b'"}, text)
 		job.RangeSize = rapid.Int64Range(20, 300).Draw(t, "range")
 		piped, shards := job, []Job{job, job, job}
 		piped.Inputs, piped.Read.Stdin = []string{"-"}, strings.NewReader(text)

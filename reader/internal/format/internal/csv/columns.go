@@ -38,7 +38,9 @@ func (c *Splitter) readColumn(b *batch.Batch, col *batch.Column, index int) {
 	default:
 		unquoteCells(col)
 	}
-	dropGuards(col)
+	if !c.edges.Plain {
+		dropGuards(col)
+	}
 }
 
 // dropGuards drops the apostrophes that keep a spreadsheet from running cells.
