@@ -294,7 +294,8 @@ func (d *detector) isTable(t *table) bool {
 		return false
 	}
 	last := t.fitting[len(t.fitting)-1]
-	if t.layout.Delimiter == ',' && bytes.IndexByte(t.line(last), ':') >= 0 && timeWithComma().Match(t.line(last)) {
+	if t.layout.Delimiter == ',' && bytes.IndexByte(t.line(last), ':') >= 0 && timeWithComma().Match(t.line(last)) &&
+		!slices.ContainsFunc(last.cells, timeWithComma().Match) { // within a quoted cell, that comma cuts nothing
 		return false
 	}
 	below := len(t.rows) - slices.IndexFunc(t.rows, t.fits)
