@@ -152,7 +152,7 @@ func TestLawOfEntryPoints(t *testing.T) {
 		}
 		maps.DeleteFunc(answers, func(_, answer string) bool { return answer == "" })
 		if len(slices.Compact(slices.Sorted(maps.Values(answers)))) > 1 {
-			t.Fatalf("%+v has several answers: %q", q, answers)
+			t.Fatalf("%q of %q, cut at %d, has several answers: %q", q.Stats, text, cut, answers)
 		}
 	})
 }

@@ -3,6 +3,7 @@ package detect
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -19,7 +20,7 @@ import (
 // MaxSummed is the size of the largest table whose rows are added up to see whether the last is their sum.
 const MaxSummed = 16 << 20
 
-// A Total is a last row that may sum up the others.
+// A Total is a last row that may be no data: it sums up the others, or is a note on them.
 type Total struct {
 	Offset int // in the text that it was found in
 
@@ -38,6 +39,7 @@ const (
 	dataLabel                   // like any other row's
 	sumLabel                    // Total Wine & More, Total East: only the numbers can tell
 	totalLabel                  // Total, Grand Total, East Total
+	noteLabel                   // Source: a survey
 )
 
 var (
@@ -92,32 +94,42 @@ func rowOf(l format.Layout, record []byte) (r row) {
 	return r
 }
 
-// FindTotal looks at the last row with a number in some lines of a table, past a footer
-// of a few lines that have none. It returns nil if that is no total, and says whether
-// it could tell.
+// FindTotal looks at the last row with a number in some lines of a table, past a footer of a few
+// lines that have none. It returns that row if it may be a total, or else a note in the footer that
+// would pass for a row, or nil. It says whether it could tell.
 func (r Reading) FindTotal(lines []byte) (total *Total, decided bool) {
 	const longestFooter = 5
+	var note, lone *Total // lone is the line below, if it has just one cell filled
 	l, rows := r.Layout, 0
 	for end := len(lines); end > 0; {
 		start := bytes.LastIndexByte(lines[:end-1], '\n') + 1
-		line := lines[start:end]
-		last := rowOf(l, line)
+		last := rowOf(l, bytes.Clone(lines[start:end])) // it outlives the text
 		if end = start; len(last.cells) > 0 && last.filled() == 0 {
+			note, lone = cmp.Or(lone, note), nil
 			continue
 		}
 		if rows++; rows > longestFooter {
-			return nil, true
+			return note, true
 		}
+		t := &Total{Offset: start, layout: l, row: last, rows: rows}
 		if slices.ContainsFunc(last.cells, isAmount) && (len(last.cells) >= len(l.Names) || len(last.cells) > 1 && last.isLabelledTotal()) {
-			t := &Total{Offset: start, layout: l, row: last, rows: rows}
-			if t.findLabel(); t.label == dataLabel {
-				return nil, true
+			if t.findLabel(); t.label == dataLabel || note != nil && t.NeedsSums() {
+				return note, true
 			}
-			t.row = rowOf(l, bytes.Clone(line)) // it outlives the text
 			return t, true
 		}
+		if lone = nil; len(l.Typed) > 0 && last.isPaddedNote(len(l.Names)) {
+			if t.label, lone = noteLabel, t; bytes.Contains(last.cells[0], []byte(": ")) {
+				note = t
+			}
+		}
 	}
-	return nil, false
+	return note, note != nil
+}
+
+// isPaddedNote says whether a row is several words, which a spreadsheet has padded to the table's width.
+func (r row) isPaddedNote(width int) bool {
+	return width > 1 && len(r.cells) >= width && r.filled() == 1 && bytes.IndexByte(r.cells[0], ' ') > 0 && content.Of(r.cells[0]) == content.Text
 }
 
 func (r row) isLabelledTotal() bool {
@@ -140,7 +152,7 @@ func (t *Total) findLabel() {
 		case i > 0 && (i >= len(t.layout.Names) || slices.Contains(t.layout.Typed, i)):
 		case !isBlank(cell): // NA is Namibia
 			kind = dataLabel
-		case t.column < 0:
+		case t.column < 0, len(cell) > 0 && t.label == noLabel: // ROLLUP blanks the last label first
 			t.column = i
 		}
 		if kind > t.label {
@@ -153,54 +165,70 @@ func (t *Total) findLabel() {
 func isBlank(cell []byte) bool { return len(cell) == 0 || string(cell) == "NULL" }
 
 // NeedsSums says whether only the sums of all the rows above can show that the row is a total.
-func (t *Total) NeedsSums() bool { return t.label != totalLabel }
+func (t *Total) NeedsSums() bool { return t.label < totalLabel }
 
 // Check returns an error that names the flag if the row is a total. It reads the rows above,
 // and adds them up if they are complete. Skipped is how many rows are left out already.
 func (t *Total) Check(above io.Reader, complete bool, skipped int) (refusal, err error) {
-	if !complete && t.NeedsSums() {
-		return nil, nil
-	} else if !complete {
-		above = bufio.NewReaderSize(above, 1<<20)
+	var found findings
+	if complete && t.label != noteLabel || t.label == totalLabel {
+		found, err = t.survey(above, complete)
 	}
-	records := bufio.NewScanner(above)
+	advice := fmt.Sprintf("give --skip-last %d to leave it out, or --skip-last 0 to count it", skipped+t.rows)
+	if found.subtotals {
+		advice = "other rows seem to be subtotals, so give --skip-last 0, with a --where that leaves them all out"
+	}
+	switch {
+	case found.joined:
+		refusal = fmt.Errorf("each of several joined tables ends with a row labelled %.40q, which may sum up the others: "+
+			"give them one by one with --skip-last 1, or --skip-last 0 to count those rows", t.row.cells[t.column])
+	case t.label == noteLabel:
+		refusal = fmt.Errorf("%.60q seems to be a note below the table, and no row: %s", t.row.cells[t.column], advice)
+	case t.label == noLabel && found.isSum:
+		refusal = fmt.Errorf("this last row has no label, and holds the sum of the numbers above it: %s", advice)
+	case found.isSum, t.label == totalLabel && found.rows && !found.recurs:
+		refusal = fmt.Errorf("this last row is labelled %.40q, so it may sum up the others: %s", t.row.cells[t.column], advice)
+	}
+	return refusal, err
+}
+
+// findings are what the other rows show of a [Total].
+type findings struct {
+	rows      bool // there are some
+	recurs    bool // one has the same label, which may then be a key like any other
+	joined    bool // that one ends a table, and another starts below it
+	subtotals bool // some are totals too
+	isSum     bool
+}
+
+// survey reads the other rows. Unless they are complete, it only looks for the label.
+func (t *Total) survey(others io.Reader, complete bool) (found findings, err error) {
+	if !complete {
+		others = bufio.NewReaderSize(others, 1<<20)
+	}
+	records := bufio.NewScanner(others)
 	records.Buffer(make([]byte, 4<<10), batch.MaxRecord)
 	records.Split(t.splitRecords)
-	sums := newSums(t.row, t.column < 0)
-	alone := true
-	var recurs, afterSame, joined, subtotals bool
-	for records.Scan() && sums.mayMatch() {
+	sums, afterSame := newSums(t.row, t.column < 0), false
+	for sums.mayMatch() && records.Scan() {
 		record := records.Bytes()
-		if alone = alone && len(bytes.TrimSpace(record)) == 0; !complete && !afterSame && !bytes.Contains(record, t.row.cells[t.column]) {
+		if found.rows = found.rows || len(bytes.TrimSpace(record)) > 0; !complete && !afterSame && !bytes.Contains(record, t.row.cells[t.column]) {
 			continue
 		}
 		r := rowOf(t.layout, record)
 		if len(r.cells) <= t.column || r.filled() == 0 {
 			continue
 		}
-		joined = joined || afterSame && t.startsTable(r.cells)
-		if afterSame && !complete {
+		if found.joined = found.joined || afterSame && t.startsTable(r.cells); afterSame && !complete {
 			break
 		}
-		afterSame = !t.NeedsSums() && bytes.Equal(r.cells[t.column], t.row.cells[t.column])
+		afterSame = t.label == totalLabel && bytes.Equal(r.cells[t.column], t.row.cells[t.column])
 		isSubtotal := t.isLike(r)
-		recurs, subtotals = recurs || afterSame, subtotals || isSubtotal
+		found.recurs, found.subtotals = found.recurs || afterSame, found.subtotals || isSubtotal && t.label != noLabel
 		sums.add(r, isSubtotal)
 	}
-	advice := fmt.Sprintf("give --skip-last %d to leave it out, or --skip-last 0 to count it", skipped+t.rows)
-	if subtotals && (t.label != noLabel || sums.hasSubtotals()) {
-		advice = "other rows seem to be subtotals, so give --skip-last 0, with a --where that leaves them all out"
-	}
-	switch isSum := complete && sums.match(recurs); {
-	case joined:
-		refusal = fmt.Errorf("each of several joined tables ends with a row labelled %.40q, which may sum up the others: "+
-			"give them one by one with --skip-last 1, or --skip-last 0 to count those rows", t.row.cells[t.column])
-	case t.label == noLabel && isSum:
-		refusal = fmt.Errorf("this last row has no label, and holds the sum of the numbers above it: %s", advice)
-	case isSum, t.label == totalLabel && !alone && !recurs:
-		refusal = fmt.Errorf("this last row is labelled %.40q, so it may sum up the others: %s", t.row.cells[t.column], advice)
-	}
-	return refusal, records.Err()
+	found.isSum, found.subtotals = complete && sums.match(found.recurs), found.subtotals || sums.hasSubtotals()
+	return found, records.Err()
 }
 
 // isLike says whether a row above is marked as a total too.

@@ -246,13 +246,14 @@ func (s *Splitter) checkValues(line []byte, cells []span, inLine bool) error {
 			texts++
 		}
 	}
-	switch isText := texts > 0 && texts == len(s.typed); {
-	case !isText && (inLine || cells != nil && len(s.typed) > 0), !isHeading(line):
+	isText := texts > 0 && texts == len(s.typed)
+	if !isText && (inLine || cells != nil && len(s.typed) > 0) || !isHeading(line) {
 		return nil
-	case !inLine && s.linedUp && isPadded(line) && (cells == nil || isText || s.fallsShort(cells) || isUpper(s.first) && isUpper(string(line))),
-		!inLine && isText && texts > 1, isText && isUpper(s.first) && isUpper(string(line)):
+	}
+	switch isAstray := !inLine && s.linedUp && isPadded(line); {
+	case isAstray && (cells == nil || isText || s.fallsShort(cells)), (isAstray || isText) && isUpper(s.first) && isUpper(string(line)):
 		return errOtherTable
-	case isText && texts > 1:
+	case isText:
 		return errors.New("the line has text where the rows have numbers, as a line of units or another header does")
 	}
 	return nil

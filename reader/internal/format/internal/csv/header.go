@@ -58,7 +58,7 @@ func texts(row [][]byte) []string {
 }
 
 // UnitsCause is why a line of [Top.Units] is a bad row.
-const UnitsCause = "has text where the rows have numbers, as a line of units or a rule under the header does"
+const UnitsCause = "has text where the rows have numbers, as a line of units or dashes does; if that is a missing value, name it with --null"
 
 func (h *Header) isUnits(row [][]byte) bool {
 	return h != nil && len(h.units) > 0 && h.units[lineOf(texts(row))]

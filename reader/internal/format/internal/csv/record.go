@@ -186,7 +186,7 @@ func (d Dialect) parseLoose(r *record, text []byte, start int, more bool) bool {
 		}
 		next := min(end+1, len(text))
 		width := d.lineWidth(text, start)
-		if (d.Width == 0 || width == d.Width) && width == d.lineWidth(text, next) {
+		if (d.Width == 0 && width > 1 || width == d.Width) && width == d.lineWidth(text, next) {
 			return d.parseFullLine(r, text, start, more)
 		}
 		if !d.parseQuoted(r, text, start, more) {
