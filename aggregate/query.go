@@ -52,7 +52,7 @@ type Query struct {
 	AllowAbsent bool `json:"allowAbsent,omitempty"`
 
 	// Several, if set, are answered in one pass, and [Partial.Only] picks out an answer by its Name. Of
-	// the fields above only Time, Unprinted and AllowAbsent may then be set, and they hold for each.
+	// the fields above only Time, Now, Unprinted and AllowAbsent may then be set, and they hold for each.
 	Several []Query `json:"several,omitempty"`
 	Name    string  `json:"name,omitempty"`
 

@@ -21,7 +21,7 @@ func TestEveryFieldOfAQueryKeepsResultsApart(t *testing.T) {
 		"Zone": func(q *aggregate.Query) { q.Zone = "Asia/Tokyo" }, "Nulls": func(q *aggregate.Query) { q.Nulls = []string{"?"} },
 		"Unprinted": func(q *aggregate.Query) { q.Unprinted = []string{"max(v) > 1"} },
 		"Now":       func(q *aggregate.Query) { q.Now = q.Now.Add(time.Second) },
-		"Several":   func(q *aggregate.Query) { q.Several = []aggregate.Query{{Name: "a"}} },
+		"Several":   func(q *aggregate.Query) { q.Name = "a"; *q = aggregate.Query{Several: []aggregate.Query{*q}} },
 	}
 	changesNoTally := []string{"Join", "AllowAbsent", "Name", "Presentation"}
 	for f := range reflect.TypeFor[aggregate.Query]().Fields() {

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rowfold/rowfold/aggregate/internal/result"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
@@ -46,9 +47,9 @@ func (r Recipe) compileSeveral() (*Plan, error) {
 	}
 	whole := Recipe{Query: Query{Time: r.Time, Presentation: r.Presentation}}
 	outer := r.Query
-	outer.Several, outer.Unprinted, outer.AllowAbsent = nil, nil, false
+	outer.Several, outer.Unprinted, outer.AllowAbsent, outer.Now = nil, nil, false, time.Time{}
 	if !reflect.DeepEqual(outer, whole.Query) {
-		return nil, fault.Query(errors.New("beside Several, a Query can set only Time, Unprinted, AllowAbsent and Presentation"))
+		return nil, fault.Query(errors.New("beside Several, a Query can set only Time, Now, Unprinted, AllowAbsent and Presentation"))
 	}
 	var queries []*plan
 	for _, part := range parts {
