@@ -29,24 +29,27 @@ func AppendInts(dst []byte, values []int64) []byte {
 	return dst[:len(dst)+size]
 }
 
-// span returns the least and greatest value. New ones are rare, and a branch that
-// is seldom taken is quicker than two chains of conditional moves.
+// span returns the least and greatest value. It follows two of each, so that no
+// conditional move waits for the one just before it.
+//
+//go:noinline
 func span(values []int64) (least, greatest int64) {
 	if len(values) == 0 {
 		return 0, 0
 	}
 	least, greatest = values[0], values[0]
-	for _, v := range values {
-		if uint64(v-least) > uint64(greatest-least) {
-			least, greatest = min(least, v), max(greatest, v)
-		}
+	otherLeast, otherGreatest := values[len(values)-1], values[len(values)-1]
+	for i := 1; i < len(values); i += 2 {
+		a, b := values[i-1], values[i]
+		least, greatest, otherLeast, otherGreatest = min(least, a), max(greatest, a), min(otherLeast, b), max(otherGreatest, b)
 	}
-	return least, greatest
+	return min(least, otherLeast), max(greatest, otherGreatest)
 }
 
 // Ints reads what AppendInts wrote of n integers, reusing dst.
-func (r *Reader) Ints(dst []int64, n int) []int64 {
-	least, width := r.Int(), r.UpTo(8)
+func (r *Reader) Ints(dst []int64, n int) []int64 { return r.unpack(dst, n, r.Int(), r.UpTo(8)) }
+
+func (r *Reader) unpack(dst []int64, n int, least int64, width int) []int64 {
 	dst = slices.Grow(dst[:0], n)[:n]
 	packed := r.Rest()
 	if len(r.Take(width*n)) == 0 {
@@ -74,7 +77,10 @@ func (r *Reader) SkipInts(n int) {
 
 // Counts is Ints for numbers of rows or of bytes.
 func (r *Reader) Counts(dst []int64, n int) []int64 {
-	dst = r.Ints(dst, n)
+	least, width := r.Int(), r.UpTo(8)
+	if dst = r.unpack(dst, n, least, width); width < 7 && uint64(least) < maxCount/2 { // none can be too large
+		return dst
+	}
 	var union int64
 	for _, count := range dst {
 		union |= count

@@ -43,25 +43,37 @@ func (f *Folder) flushIfDue(textRows int64) error {
 		}
 		// Emptied tables keep their memory, so they are replaced.
 		f.tables[i] = in.spec.newTables(f.options, in.census)
-		f.tables[i].flushed, f.tables[i].flushedAt = in.flushed, in.flushedAt
+		f.tables[i].flushed = in.flushed
 	}
 	return f.compile()
 }
 
 // flushIfKeysAreUnique empties a table that is about to outgrow the cache, if so few
 // of its keys have come twice that even all the text's rows would hardly share them.
+// The next few times that it fills up, it does not even look for repeats.
 func (f *Folder) flushIfKeysAreUnique(in *tables, lane *groups.Table, textRows int64) {
-	const cachedGroups, leastPerBlock = 16 << 10, 32
+	const cachedGroups, leastPerBlock, uncheckedFlushes = 16 << 10, 32, 31
 	partitions := int64(f.options.Partitions)
-	keys, rows := int64(lane.Len()), in.census.rows.Used-in.flushedAt[lane.Lane]
-	// Among n rows of k even keys, about n*n/2k are repeats.
-	if keys >= max(cachedGroups, leastPerBlock*partitions) && partitions > 1 && (rows-keys)*textRows*3/2 <= rows*rows {
-		f.flush(in, lane)
+	keys, rows, unchecked := int64(lane.Len()), lane.Keys.Lookups(), &in.unchecked[lane.Lane]
+	switch {
+	case partitions == 1 || keys < max(cachedGroups, leastPerBlock*partitions):
+		return
+	case lane.Keys.Unchecked():
+		*unchecked--
+	case (rows-keys)*textRows*3/2 <= rows*rows: // among n rows of k even keys, about n*n/2k are repeats
+		*unchecked = uncheckedFlushes
+	default:
+		return
+	}
+	if f.flush(in, lane); *unchecked > 0 {
+		lane.ResetUnchecked()
+	} else {
+		lane.Reset()
 	}
 }
 
+// flush encodes a lane's groups. The caller must then forget them.
 func (f *Folder) flush(in *tables, lane *groups.Table) {
 	lane.Keys.Flush()
-	in.flushed, in.flushedAt[lane.Lane] = f.encoder.Append(in.flushed, lane), in.census.rows.Used
-	lane.Reset()
+	in.flushed = f.encoder.Append(in.flushed, lane)
 }

@@ -210,7 +210,7 @@ func (f *Folder) Reset() {
 			lane.Reset()
 		}
 		in.flushed, in.tooLarge = in.flushed[:0], false
-		clear(in.flushedAt)
+		clear(in.unchecked)
 	}
 	for _, p := range f.pipelines {
 		clear(p.Evidence)

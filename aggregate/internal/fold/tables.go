@@ -16,8 +16,8 @@ type tables struct {
 	tallies []tally.Tally // likewise
 	census  *Census
 
-	flushed   []byte  // blocks of groups that have left the tables
-	flushedAt []int64 // by lane: how many rows had been used when it was last flushed
+	flushed   []byte // blocks of groups that have left the tables
+	unchecked []int  // by lane: how many more flushes may pass before keys are looked up again
 
 	memory   int64 // for all that the Folder holds; zero is no limit
 	tooLarge bool  // some batch was not folded, as it alone would not fit
@@ -25,7 +25,7 @@ type tables struct {
 
 func (s *Spec) newTables(o partial.Options, census *Census) *tables {
 	lanes := s.Result.Layout(o.Kernel, o.Seed).NewTables(table.Roomy)
-	return &tables{spec: s, flushedAt: make([]int64, len(lanes)), lanes: lanes, keys: lanes[0].Keys, tallies: lanes[0].Tallies, census: census, memory: o.Memory}
+	return &tables{spec: s, unchecked: make([]int, len(lanes)), lanes: lanes, keys: lanes[0].Keys, tallies: lanes[0].Tallies, census: census, memory: o.Memory}
 }
 
 // group returns the group of each row, reusing ids. With nil keys, all rows are

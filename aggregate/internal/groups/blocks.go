@@ -16,39 +16,57 @@ const blockSize = 1 << 20
 type Encoder struct {
 	Progress func() // if it is set, it is called after each block
 
-	filling [][]uint32 // by partition: the groups of its next block
+	ends  []uint32 // by partition: where its groups end in dealt
+	dealt []uint32
 }
 
 // NewEncoder returns an Encoder for so many partitions.
-func NewEncoder(partitions int) *Encoder { return &Encoder{filling: make([][]uint32, partitions)} }
+func NewEncoder(partitions int) *Encoder { return &Encoder{ends: make([]uint32, partitions)} }
 
 // Partitions is how many the Encoder deals groups into.
-func (e *Encoder) Partitions() int { return len(e.filling) }
+func (e *Encoder) Partitions() int { return len(e.ends) }
 
-// Append appends a table's groups. It deals them out in one pass, so that a block's
-// are still in the cache.
+// Append appends a table's groups. It takes about a block's worth for each partition at
+// a time, so that the groups of a large table are not gathered from all over it.
 func (e *Encoder) Append(dst []byte, t *Table) []byte {
 	if t.Len() == 0 && t.Lane == 0 { // its tallies may still have noted the decimals of skipped rows
 		return e.appendBlock(dst, t, 0, nil)
 	}
-	filling, divisible := e.filling, t.divisible()
-	for id, hash := range t.Keys.Hashes()[1:] {
-		i := int(uint64(hash) * uint64(len(filling)) >> 32)
-		if parts := partsOf(divisible, uint32(id+1)); parts > 1 {
-			dst = e.appendParts(dst, t, i, uint32(id+1), parts)
-			continue
-		}
-		filling[i] = append(filling[i], uint32(id+1))
-		if len(filling[i]) == blocks.MaxGroups {
-			dst, filling[i] = e.appendBlock(dst, t, i, filling[i]), filling[i][:0]
-		}
-	}
-	for i, groups := range filling {
-		if len(groups) > 0 {
-			dst, filling[i] = e.appendBlock(dst, t, i, groups), groups[:0]
+	// A partition seldom gets an eighth more than its share, so few need a second block.
+	atOnce := blocks.MaxGroups + (len(e.ends)-1)*blocks.MaxGroups*7/8
+	hashes, divisible := t.Keys.Hashes(), t.divisible()
+	for first := 1; first < len(hashes); first += atOnce {
+		e.deal(hashes[first:min(first+atOnce, len(hashes))], uint32(first))
+		start := uint32(0)
+		for partition, end := range e.ends {
+			var whole []uint32
+			dst, whole = e.appendLarge(dst, t, divisible, partition, e.dealt[start:end])
+			for ; len(whole) > 0; whole = whole[min(len(whole), blocks.MaxGroups):] {
+				dst = e.appendBlock(dst, t, partition, whole[:min(len(whole), blocks.MaxGroups)])
+			}
+			start = end
 		}
 	}
 	return dst
+}
+
+// deal sorts groups by partition, by counting. They have these hashes, and are numbered from first.
+func (e *Encoder) deal(hashes []uint32, first uint32) {
+	e.dealt = batch.Sized(e.dealt, len(hashes))
+	ends, dealt, partitions := e.ends, e.dealt, uint64(len(e.ends))
+	clear(ends)
+	for _, hash := range hashes {
+		ends[uint64(hash)*partitions>>32]++
+	}
+	start := uint32(0)
+	for i, count := range ends {
+		ends[i], start = start, start+count
+	}
+	for i, hash := range hashes {
+		end := &ends[uint64(hash)*partitions>>32]
+		dealt[*end] = first + uint32(i)
+		*end++
+	}
 }
 
 func (e *Encoder) appendBlock(dst []byte, t *Table, partition int, groups []uint32) []byte {

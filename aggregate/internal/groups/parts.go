@@ -24,6 +24,22 @@ func partsOf(tallies []tally.Divisible, group uint32) int {
 	return parts
 }
 
+// appendLarge appends those of some groups that take several blocks, and returns the others in their place.
+func (e *Encoder) appendLarge(dst []byte, t *Table, divisible []tally.Divisible, partition int, groups []uint32) (_ []byte, others []uint32) {
+	if len(divisible) == 0 {
+		return dst, groups
+	}
+	others = groups[:0]
+	for _, group := range groups {
+		if parts := partsOf(divisible, group); parts > 1 {
+			dst = e.appendParts(dst, t, partition, group, parts)
+		} else {
+			others = append(others, group)
+		}
+	}
+	return dst, others
+}
+
 // appendParts appends one large group as several blocks, so that little memory can merge
 // it. A tally that has no parts is whole in the first block, and empty in the others.
 func (e *Encoder) appendParts(dst []byte, t *Table, partition int, group uint32, parts int) []byte {

@@ -102,6 +102,16 @@ func (t *Table) Grow() {
 // Reset forgets every group, and keeps the memory.
 func (t *Table) Reset() {
 	t.Keys.Reset()
+	t.resetTallies()
+}
+
+// ResetUnchecked is Reset, after which each row gets a group of its own. See [table.Table.ResetUnchecked].
+func (t *Table) ResetUnchecked() {
+	t.Keys.ResetUnchecked()
+	t.resetTallies()
+}
+
+func (t *Table) resetTallies() {
 	for _, each := range t.Tallies {
 		each.Reset()
 	}

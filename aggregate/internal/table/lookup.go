@@ -29,6 +29,10 @@ func (t *Table) Lookup(keys *batch.Column, ids []uint32) []uint32 {
 	if ids = batch.Sized(ids[:0], rows); rows == 0 {
 		return ids
 	}
+	if t.unchecked {
+		t.appendAll(keys, ids)
+		return ids
+	}
 	t.startBatch(keys)
 	switch {
 	case b.mostlyLong():
@@ -49,6 +53,7 @@ func (t *Table) Lookup(keys *batch.Column, ids []uint32) []uint32 {
 func (t *Table) startBatch(keys *batch.Column) {
 	rows, b := len(keys.Lens), &t.batch
 	t.makeRoom(rows)
+	t.lookups += int64(rows)
 	b.hashes, b.long, b.missed = batch.Sized(b.hashes, rows), batch.Sized(b.long, rows)[:0], batch.Sized(b.missed, rows)[:0]
 	starts, lens := (*[widestVector]uint32)(keys.Starts[rows:][:widestVector]), (*[widestVector]uint32)(keys.Lens[rows:][:widestVector])
 	*starts, *lens = [widestVector]uint32{}, fillerLens

@@ -33,6 +33,9 @@ type Table struct {
 
 	dense dense
 
+	unchecked bool  // see ResetUnchecked
+	lookups   int64 // since the last reset
+
 	roomySlots int
 	kernel     kernel.Kernel
 	seed       seed
@@ -74,12 +77,20 @@ func (t *Table) Size() int {
 
 // Reset forgets every key, and expects about as many again.
 func (t *Table) Reset() {
-	t.mustBeFlushed()
-	t.dense.reset()
 	keys := t.Len()
-	t.records, t.hashes, t.arena = t.records[:1], t.hashes[:1], t.arena[:0]
+	t.forget()
 	t.reindex(keys, 0)
 }
+
+func (t *Table) forget() {
+	t.mustBeFlushed()
+	t.dense.reset()
+	t.records, t.hashes, t.arena = t.records[:1], t.hashes[:1], t.arena[:0]
+	t.unchecked, t.lookups = false, 0
+}
+
+// Lookups is how many rows the table has been given since it was last reset.
+func (t *Table) Lookups() int64 { return t.lookups }
 
 // Key returns the key with this id. It must not be changed.
 func (t *Table) Key(id uint32) []byte {
@@ -119,14 +130,19 @@ func (t *Table) findLong(key []byte, hash uint32) uint32 {
 	for slot := hash & t.mask; ; slot = (slot + 1) & t.mask {
 		entry := t.index[slot]
 		if entry == 0 {
-			place := len(t.arena)
-			t.arena = append(grow.Room(t.arena, len(key)), key...)
-			return t.insert(slot, record{uint64(place), longMark + uint64(len(key))}, hash)
+			return t.insert(slot, t.storeLong(key), hash)
 		}
 		if id := entry & t.mask; entry^hash <= t.mask && bytes.Equal(t.Key(id), key) {
 			return id
 		}
 	}
+}
+
+// storeLong copies a long key to the arena, and returns its record.
+func (t *Table) storeLong(key []byte) record {
+	place := len(t.arena)
+	t.arena = append(grow.Room(t.arena, len(key)), key...)
+	return record{uint64(place), longMark + uint64(len(key))}
 }
 
 func (t *Table) insert(slot uint32, key record, hash uint32) uint32 {
@@ -165,20 +181,36 @@ func (t *Table) reindex(keys, more int) {
 func (t *Table) AppendKeys(dst []byte, ids []uint32) []byte {
 	t.mustBeFlushed()
 	t.lengths = grow.Room(t.lengths[:0], len(ids))[:len(ids)]
-	records, lengths, size := t.records, t.lengths, 0
+	size := gatherLengths(t.lengths, t.records, ids)
+	dst = grow.Room(wire.AppendInts(dst, t.lengths), size+16)
+	text := dst[len(dst) : len(dst)+size+16]
+	for done := 0; done < len(ids); done++ {
+		if done, text = gatherShort(text, t.records, ids, done); done < len(ids) {
+			text = text[copy(text, t.Key(ids[done])):]
+		}
+	}
+	return dst[:len(dst)+size]
+}
+
+// These loops are functions of their own so that they have all the registers, and many loads under way.
+
+//go:noinline
+func gatherLengths(lengths []int64, records []record, ids []uint32) (size int) {
+	lengths = lengths[:len(ids)]
 	for i, id := range ids {
 		length := records[id].length()
 		lengths[i], size = int64(length), size+length
 	}
-	dst = grow.Room(wire.AppendInts(dst, lengths), size+16)
-	text := dst[len(dst) : len(dst)+size+16]
-	for i, id := range ids {
-		if lengths[i] <= maxShort {
-			*(*[16]byte)(text) = *(*[16]byte)(unsafe.Pointer(&records[id])) // quicker than a copy of its true length
-		} else {
-			copy(text, t.Key(id))
-		}
-		text = text[lengths[i]:]
+	return size
+}
+
+// gatherShort copies the keys from one on to text, up to the first long one. It returns the rest of text.
+func gatherShort(text []byte, records []record, ids []uint32, from int) (stop int, rest []byte) {
+	at := 0
+	for stop = from; stop < len(ids) && records[ids[stop]].high < longMark; stop++ {
+		r := &records[ids[stop]]
+		*(*[16]byte)(text[at:]) = *(*[16]byte)(unsafe.Pointer(r)) // quicker than a copy of its true length
+		at += int(r.high >> 56)
 	}
-	return dst[:len(dst)+size]
+	return stop, text[at:]
 }

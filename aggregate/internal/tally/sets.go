@@ -44,9 +44,10 @@ func (s *Sets) presentCells(groups []uint32, texts *batch.Column) *batch.Column 
 	out, n := &s.present, 0
 	out.Text = texts.Text
 	out.Resize(len(groups))
+	starts, lens, keptStarts, keptLens := texts.Starts[:len(groups)], texts.Lens[:len(groups)], out.Starts, out.Lens
 	for row, group := range groups {
-		out.Starts[n], out.Lens[n] = texts.Starts[row], texts.Lens[row]
-		n += int(min(group, texts.Lens[row], 1))
+		keptStarts[n], keptLens[n] = starts[row], lens[row]
+		n += int(min(group, lens[row], 1))
 	}
 	out.Resize(n)
 	return out

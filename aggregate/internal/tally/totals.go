@@ -142,10 +142,7 @@ func (t *Totals) Size() int { return grow.Size(t.cells) + t.wide.size() }
 func (t *Totals) Encode(dst []byte, groups []uint32) []byte {
 	dst = wire.AppendUint(wire.AppendUint(dst, t.scale), t.places)
 	counts, sums, least, greatest := t.block.sized(len(groups))
-	for i, cells := 0, t.cells; i < len(groups); i++ {
-		c := &cells[groups[i]]
-		counts[i], sums[i] = c.Count, c.Sum
-	}
+	gatherSums(counts, sums, t.cells, groups)
 	dst = wire.AppendInts(wire.AppendInts(dst, counts), sums)
 	if t.Extremes {
 		for i, group := range groups { // from the sum, they are zero for a group of one row
@@ -173,10 +170,16 @@ func (t *Totals) Merge(r *wire.Reader, groups []uint32) {
 	if t.Extremes {
 		r.Ints(least, len(groups))
 		r.Ints(greatest, len(groups))
+	} else {
+		least, greatest = sums, sums // so that both are zero
 	}
-	cells := t.cells
+	cells, done := t.cells, 0
 	cell.Touch(cells, groups)
-	for i, group := range groups {
+	if aligned && !t.Extremes {
+		done = addSums(cells, groups, counts, sums)
+	}
+	for i := done; i < len(groups); i++ {
+		group := groups[i]
 		c := cell.Cell{Sum: sums[i], Count: counts[i], Max: sums[i] - greatest[i], NotMin: ^(sums[i] - least[i])}
 		switch target := &cells[group]; {
 		case c.Count == 0:
@@ -191,11 +194,34 @@ func (t *Totals) Merge(r *wire.Reader, groups []uint32) {
 	})
 }
 
+// gatherSums is a function of its own so that its loop has all the registers, and many loads under way.
+//
+//go:noinline
+func gatherSums(counts, sums []int64, cells []cell.Cell, groups []uint32) {
+	counts, sums = counts[:len(groups)], sums[:len(groups)]
+	for i, group := range groups {
+		counts[i], sums[i] = cells[group].Count, cells[group].Sum
+	}
+}
+
+// addSums adds to cells whose extremes are not wanted, and returns how many it added before one would overflow.
+func addSums(cells []cell.Cell, groups []uint32, counts, sums []int64) int {
+	counts, sums = counts[:len(groups)], sums[:len(groups)]
+	for i, group := range groups {
+		c := &cells[group]
+		if c.Overflows(sums[i]) {
+			return i
+		}
+		c.Sum, c.Count, c.Max, c.NotMin = c.Sum+sums[i], c.Count+counts[i], 0, ^0
+	}
+	return len(groups)
+}
+
 // columns is scratch space for the cells of a block, taken apart.
 type columns []int64
 
 func (c *columns) sized(n int) (counts, sums, least, greatest []int64) {
-	all := grow.Zeroed((*c)[:0], 4*n)
+	all := grow.Room((*c)[:0], 4*n)[:4*n]
 	*c = all
 	return all[:n], all[n : 2*n], all[2*n : 3*n], all[3*n:]
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/scan"
 	"github.com/rowfold/rowfold/internal/wire"
 	"github.com/rowfold/rowfold/merge/internal/spill"
 )
@@ -113,6 +114,11 @@ func (s *Store) add(encoded []byte, mayKeep bool) error {
 	r := wire.NewReader(encoded)
 	for r.Len() > 0 {
 		b := blocks.ReadBlock(r)
+		// Each frame says where the next one is, so without this they would come from memory one by one.
+		const ahead = 4 << 10
+		if rest := r.Rest(); len(b.Framed) < ahead/2 && len(rest) > ahead {
+			prefetchStart(rest[ahead-len(b.Framed) : ahead])
+		}
 		if b.Lane >= len(s.typical) || b.Partition >= s.Partitions {
 			return wire.ErrDamaged
 		}
@@ -245,9 +251,22 @@ func (c contents) each(buffer *[]byte, visit func(blocks.Block) error) (err erro
 		}
 	}
 	for i := 0; i < len(c.inMemory) && err == nil; i++ {
+		if i+1 < len(c.inMemory) {
+			prefetchStart(c.inMemory[i+1])
+		}
 		err = visitAll(c.inMemory[i])
 	}
 	return err
+}
+
+// prefetchStart asks for the start of some blocks. Those of one partition are small and
+// far apart, so the processor cannot foresee the next one.
+func prefetchStart(encoded []byte) {
+	const cacheLine, most = 64, 2 << 10
+	for at := 0; at < min(len(encoded), most); at += cacheLine {
+		scan.Prefetch(encoded, at)
+	}
+	scan.Prefetch(encoded, len(encoded)-1)
 }
 
 // bytes is the size of all the blocks.
