@@ -53,28 +53,54 @@ func (f *fieldsFlags) Run(context.Context, *cli.Files) error {
 		}
 		described = append(described, file)
 	}
-	for i, file := range described {
-		if file.saved != nil {
-			if err := f.print(file.saved, file.saved.heading(), cli.ShellWords([]string{"rowfold", "merge", file.name}), i > 0); err != nil {
-				return err
-			}
-			continue
-		}
-		for _, note := range file.Notes {
-			f.Note("%s: %s", file.name, note)
-		}
-		if file.More {
-			f.Note("%s: only its first %d fields are listed", file.name, len(file.Fields))
-		}
-		var command string
-		if len(file.Fields) > 0 {
-			command = cli.SuggestedCommand(file.Description, file.name, f.Words()...)
-		}
-		if err := f.print(file, file.heading(), command, i > 0); err != nil {
+	for i, group := range groupAlike(described) {
+		if err := f.printGroup(group, i > 0); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// printGroup prints the table of the first of some like files, and the notes of them all.
+func (f *fieldsFlags) printGroup(group []describedFile, spaced bool) error {
+	const mostNoted = 5
+	file := group[0]
+	if file.saved != nil {
+		return f.print(file.saved, file.saved.heading(), cli.ShellWords([]string{"rowfold", "merge", file.name}), spaced)
+	}
+	var others []string
+	noted, unread := 0, 0
+	for i, each := range group {
+		if noted += min(len(each.Notes), 1); noted <= mostNoted {
+			for _, note := range each.Notes {
+				f.Note("%s: %s", each.name, note)
+			}
+		}
+		if i > 0 {
+			others, unread = append(others, each.name), unread+each.Unread
+		}
+	}
+	if noted > mostNoted {
+		f.Note("left out the notes on %s", cli.Count(noted-mostNoted, "more file"))
+	}
+	if file.More {
+		f.Note("%s: only its first %d fields are listed", file.name, len(file.Fields))
+	}
+	heading, command := file.heading(), ""
+	if len(others) > 0 {
+		heading += "; alike in format and fields: " + cli.ListSome(others) + andUnread(unread, ", with ")
+	}
+	if len(file.Fields) > 0 {
+		command = cli.SuggestedCommand(file.Description, file.name, f.Words()...)
+	}
+	return f.print(file, heading, command, spaced)
+}
+
+func andUnread(lines int, conjunction string) string {
+	if lines == 0 {
+		return ""
+	}
+	return conjunction + cli.Count(lines, "line") + " that cannot be read"
 }
 
 // A describedFile is a table with a row for each field.
@@ -122,10 +148,10 @@ func (f *fieldsFlags) print(table render.Table, heading, command string, spaced 
 }
 
 func (d describedFile) heading() string {
-	if len(d.Fields) == 0 && d.Rows == 0 {
+	if len(d.Fields) == 0 && d.Rows+d.Unread == 0 {
 		return d.name + ": no rows"
 	}
-	rows := cli.Count(d.Rows, "row")
+	rows := cli.Count(d.Rows, "row") + andUnread(d.Unread, " and ")
 	if !d.Whole {
 		rows = "judged on the first " + rows
 	}

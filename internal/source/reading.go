@@ -126,6 +126,7 @@ type Description struct {
 	Time, Level, Message string
 
 	Rows   int  // how many were looked at
+	Unread int  // how many more records are bad rows; a note names the first
 	Whole  bool // those are all
 	Fields []FieldInfo
 	More   bool // it has more fields than those

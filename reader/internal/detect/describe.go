@@ -68,6 +68,7 @@ func Describe(in Preview, hints source.Options) (d source.Description, err error
 			info.Type = "text"
 		}
 	}
+	d.Unread, d.Notes = countUnread(in, reading, d.Notes)
 	d.Reading = reading.String()
 	assignRoles(&d, layout)
 	return d, err

@@ -100,7 +100,7 @@ func rowOf(l format.Layout, record []byte) (r row) {
 func (r Reading) FindTotal(lines []byte) (total *Total, decided bool) {
 	const longestFooter = 5
 	var note, lone *Total // lone is the line below, if it has just one cell filled
-	l, rows := r.Layout, 0
+	l, rows, hasRowBelow := r.Layout, 0, false
 	for end := len(lines); end > 0; {
 		start := bytes.LastIndexByte(lines[:end-1], '\n') + 1
 		last := rowOf(l, bytes.Clone(lines[start:end])) // it outlives the text
@@ -113,11 +113,12 @@ func (r Reading) FindTotal(lines []byte) (total *Total, decided bool) {
 		}
 		t := &Total{Offset: start, layout: l, row: last, rows: rows}
 		if slices.ContainsFunc(last.cells, isAmount) && (len(last.cells) >= len(l.Names) || len(last.cells) > 1 && last.isLabelledTotal()) {
-			if t.findLabel(); t.label == dataLabel || note != nil && t.NeedsSums() {
+			if t.findLabel(); t.label == dataLabel || hasRowBelow && t.NeedsSums() {
 				return note, true
 			}
 			return t, true
 		}
+		hasRowBelow = hasRowBelow || len(last.cells) >= len(l.Names)
 		if lone = nil; len(l.Typed) > 0 && last.isPaddedNote(len(l.Names)) {
 			if t.label, lone = noteLabel, t; bytes.Contains(last.cells[0], []byte(": ")) {
 				note = t

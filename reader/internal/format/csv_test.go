@@ -347,3 +347,19 @@ func TestLayoutColumn(t *testing.T) {
 		}
 	}
 }
+
+// Each of these lines is bad, and would cost all the lines below it if its record were followed to the end.
+func TestBadQuotesCostOnlyTheirLines(t *testing.T) {
+	const lines = 100_000
+	for _, line := range []string{"a\",1,\"\n", "\"a\n\",1,2,3,4\n"} {
+		layout, input := tableOf(CSV, ',', 3), []byte(strings.Repeat(line, lines))
+		batches, size, bad := 0, 0, 0
+		_, err := tableScanner(t, layout, nil, kernel.Auto, defaultWindow).Scan(input, len(input), func(b *batch.Batch) error {
+			batches, size, bad = batches+1, max(size, len(b.Text)), bad+len(b.Bad)
+			return nil
+		})
+		if err != nil || bad < lines-3 || size > 2*defaultWindow {
+			t.Errorf("%q: got %d bad rows in %d batches of up to %d bytes, and %v", line, bad, batches, size, err)
+		}
+	}
+}
