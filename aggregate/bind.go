@@ -18,7 +18,7 @@ import (
 // filter or a spelling of null only if every query has it.
 func (r *run) needs(needs source.Needs) source.Needs {
 	first := r.queries[0]
-	needs.Fields, needs.Questions = r.Fields(), make([]content.Question, len(r.Fields()))
+	needs.Fields, needs.Questions = r.folding.Named, make([]content.Question, len(r.Fields()))
 	needs.Choices, needs.Zone, needs.TimeFormats, needs.AllowAbsent = first.choices(), first.recipe.Zone, false, true
 	nulls := slices.Clone(first.recipe.Nulls)
 	for _, p := range r.queries {
@@ -32,7 +32,7 @@ func (r *run) needs(needs source.Needs) source.Needs {
 		nulls = slices.DeleteFunc(nulls, func(null string) bool { return !slices.Contains(p.recipe.Nulls, null) })
 		needs.TimeFormats, needs.AllowAbsent = needs.TimeFormats || p.hasTimeFormats(), needs.AllowAbsent && p.recipe.AllowAbsent
 	}
-	needs.Nulls = content.NewNulls(nulls)
+	needs.Nulls, needs.Questions = content.NewNulls(nulls), needs.Questions[:len(needs.Fields)]
 	return needs
 }
 
@@ -89,7 +89,7 @@ func (p *plan) checkFields(name string, r source.Reading, facts source.Facts) er
 		if _, err := r.Column(f); err != nil {
 			return p.blameField(fault.Query(fmt.Errorf("%s: %w", name, err)), f.String())
 		}
-		if hint, lacks := r.Lacks(f); lacks && (f.Position > 0 && !facts.Table || !p.recipe.AllowAbsent) {
+		if hint, lacks := r.Lacks(f); lacks && !f.IsEach() && (f.Position > 0 && !facts.Table || !p.recipe.AllowAbsent) {
 			return p.lacks(f, facts.Names, name, hint)
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/internal/partial"
 	"github.com/rowfold/rowfold/internal/saved"
-	"github.com/rowfold/rowfold/merge"
 )
 
 // plan returns the plan that every pass must use. It is nil until there is a row,
@@ -47,7 +46,7 @@ func (t *tracker) startTotal() (err error) {
 	} else if t.total, err = t.newTotal(); err != nil {
 		return nil //nolint:nilerr // the query may need the names in a header
 	}
-	if err := merge.Check(t.total.Plan(), t.job.Order); err != nil {
+	if err := t.job.checkOrder(t.total.Plan()); err != nil {
 		return err
 	}
 	t.summary.Expired, err = t.moveWindow()

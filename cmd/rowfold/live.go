@@ -73,6 +73,9 @@ func (f *queryFlags) runLive(ctx context.Context, job worker.Job, files *cli.Fil
 	if live.From, err = state.open(job); err != nil {
 		return err
 	}
+	if err := f.KeepOverview(&job, live.From); err != nil {
+		return err
+	}
 
 	run := worker.Resume
 	if f.Follow {

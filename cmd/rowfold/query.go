@@ -22,6 +22,7 @@ var queryCommand = cli.Command{
 	Summary: "Aggregate huge text files: the billion-row challenge, CSV, JSON lines, logfmt and access logs.",
 	Examples: `
   rowfold measurements.txt
+  rowfold access.log
   rowfold --by host --stat 'count,mean(ms),p99(ms)' metrics.csv
   rowfold --by "bucket(time,'5m')" --stat 'count,mean(status >= 500) as errors' access.log*
   rowfold --where "level = 'error'" --by http.path --sort count --desc --top 10 app.jsonl.gz`,
@@ -33,10 +34,11 @@ type queryFlags struct {
 	Files []string `arg:"" optional:"" name:"file" help:"Files to read, plain or compressed, or directories of them. With none, or -, standard input."`
 
 	cli.JobFlags
-	PrintRows  printRowsFlag `group:"Query" help:"Print the records that pass --where, as they are written and in order, and no result. --top stops after so many."`
-	Rejects    string        `group:"Input" placeholder:"FILE" help:"Skip bad rows, and save them all in this file."`
-	Shard      shard         `group:"Run" placeholder:"I/N" help:"Do only the I-th of N shares of the input, to --save and merge."`
-	ShardStart int64         `group:"Run" placeholder:"BYTE" help:"Where the shard's first record truly starts, as rowfold merge says."`
+	PrintRows    printRowsFlag `group:"Query" help:"Print the records that pass --where, as they are written and in order, and no result. --top stops after so many."`
+	PrintQueries bool          `group:"Query" help:"Print the queries of the input's overview, as a file for --queries."`
+	Rejects      string        `group:"Input" placeholder:"FILE" help:"Skip bad rows, and save them all in this file."`
+	Shard        shard         `group:"Run" placeholder:"I/N" help:"Do only the I-th of N shares of the input, to --save and merge."`
+	ShardStart   int64         `group:"Run" placeholder:"BYTE" help:"Where the shard's first record truly starts, as rowfold merge says."`
 
 	liveFlags       `group:"Live"`
 	cli.OutputFlags `group:"Output"`
@@ -48,6 +50,9 @@ func (f *queryFlags) Run(ctx context.Context, files *cli.Files) error {
 	job, err := f.job()
 	if err != nil {
 		return err
+	}
+	if f.PrintQueries {
+		return printQueries(job)
 	}
 	files.Protect(slices.Concat(job.Inputs, f.FilesRead())...)
 	output, err := f.Open(files, &f.Console)
@@ -86,7 +91,11 @@ func (f *queryFlags) Run(ctx context.Context, files *cli.Files) error {
 		return err
 	}
 	job.Order.AllowAbsent = job.Order.AllowAbsent || job.Shard.Count > 0
-	return output.Write(saved, job.Order, &summary)
+	if err := output.Write(saved, job.Order, &summary); err != nil {
+		return err
+	}
+	f.suggestNext()
+	return nil
 }
 
 func (f *queryFlags) job() (worker.Job, error) {

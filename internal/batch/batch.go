@@ -42,6 +42,9 @@ type Batch struct {
 	Filtered int  // how many records were left out unread, as the query's filter would not keep them
 	NoCommas bool // if set, no cell holds a comma
 
+	// Again says that these are the rows of the last batch, with one of their fields as _each.
+	Again bool
+
 	// Context is what earlier lines have set that changes how later ones are read.
 	// A splitter that has any reads it, and leaves it as it is after the batch.
 	Context string

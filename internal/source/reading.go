@@ -118,6 +118,7 @@ type Description struct {
 	Reading  string   // its format and the like, in a few words
 	Notes    []string // what was passed over, and what was guessed
 	KeyValue bool     // it suits the challenge's query
+	Table    bool     // its records are rows of cells
 	OwnNames bool     // its format names its fields, and not whoever wrote it
 
 	// Log says what kind of log it is. Time, Level and Message are the fields that play

@@ -31,11 +31,7 @@ func compactBoard(out *output, b Board, o Options) {
 		sections = append(sections, compactSection{chart.NewResult(s.Table, s.options(o).Precision), Escape(cmp.Or(s.Title, s.Name))})
 	}
 	rest := slices.DeleteFunc(slices.Clone(sections), compactSection.isHeadline)
-	for _, s := range sections {
-		if s.isHeadline() {
-			head.addFigures(s, len(sections)-len(rest) > 1)
-		}
-	}
+	head.addFigures(slices.DeleteFunc(sections, func(s compactSection) bool { return !s.isHeadline() }))
 
 	var blocks []string
 	if len(head.lines) > 0 {
@@ -134,16 +130,27 @@ func (p *panel) addWrapped(items [][]styledText) {
 	p.addLine(line...)
 }
 
-// addFigures adds a result with no keys. It needs its title only to be told from another such.
-func (p *panel) addFigures(s compactSection, titled bool) {
+// addFigures adds the results with no keys. A figure has its result's title only if another has the same name.
+func (p *panel) addFigures(sections []compactSection) {
+	uses := map[string]int{}
+	for _, s := range sections {
+		for _, column := range s.Stats {
+			uses[s.Name(column)]++
+		}
+	}
 	var items [][]styledText
-	if titled {
-		items = append(items, []styledText{{s.title, bold + cyan}})
+	for _, s := range sections {
+		for _, column := range s.Stats {
+			name := Escape(s.Name(column))
+			if uses[s.Name(column)] > 1 {
+				name = s.title + ": " + name
+			}
+			items = append(items, []styledText{{name + " ", faint}, {Escape(s.Label(0, column)), bold}})
+		}
 	}
-	for _, column := range s.Stats {
-		items = append(items, []styledText{{Escape(s.Name(column)) + " ", faint}, {Escape(s.Label(0, column)), bold}})
+	if len(items) > 0 {
+		p.addWrapped(items)
 	}
-	p.addWrapped(items)
 }
 
 func (p *panel) addBeside(right *panel) {

@@ -131,7 +131,7 @@ func (c *Census) note(r source.Reading, places []int) {
 	defer c.mutex.Unlock()
 	if !facts.SelfNamed {
 		for i, field := range c.spec.Fields {
-			if column, _ := r.Column(field); column >= 0 || field.IsLine() {
+			if column, _ := r.Column(field); column >= 0 || field.IsLine() || field.IsEach() {
 				c.found[i] = true
 			}
 		}

@@ -72,7 +72,7 @@ func (f *Folder) Fold(t partial.Text) (end source.Boundary, findings partial.Fin
 				return err
 			}
 		}
-		if t.Print != nil {
+		if t.Print != nil && !b.Again {
 			f.pipelines[0].print(b, &t)
 		}
 		f.encoder.Progress()
@@ -89,13 +89,32 @@ func (f *Folder) Fold(t partial.Text) (end source.Boundary, findings partial.Fin
 // foldBatch gives a batch that starts at that position to every query, and returns its bad rows in order.
 func (f *Folder) foldBatch(b *batch.Batch, at tally.Position) []partial.Reject {
 	for _, p := range f.pipelines {
-		p.fold(b, at)
+		if !b.Again || p.readsEach {
+			p.fold(b, at)
+		}
+	}
+	if b.Again {
+		return f.badFields()
 	}
 	if len(f.tables) == 1 {
 		return f.pipelines[0].sinks[0].bad
 	}
 	rows, bad := f.outcomes.unite(b, f.pipelines)
 	f.census.rows = f.census.rows.Plus(rows)
+	return bad
+}
+
+// badFields returns the rows that a query of _each could not read. They cannot be
+// skipped, as their other fields have been counted.
+func (f *Folder) badFields() (bad []partial.Reject) {
+	for _, p := range f.pipelines {
+		for _, k := range p.sinks {
+			if p.readsEach && len(k.bad) > 0 {
+				bad = append(bad, k.bad[0])
+				bad[len(bad)-1].Fatal = true
+			}
+		}
+	}
 	return bad
 }
 

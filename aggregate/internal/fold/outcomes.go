@@ -25,7 +25,7 @@ func (o *outcomes) unite(b *batch.Batch, pipelines []*pipeline) (partial.Rows, [
 	o.bad = slices.CompactFunc(o.bad, func(a, b partial.Reject) bool { return a.Offset == b.Offset })
 
 	rows := partial.Rows{Read: int64(b.Rows() + len(b.Bad) + b.Filtered), Filtered: int64(b.Filtered)}
-	keepsAll := slices.ContainsFunc(pipelines, func(p *pipeline) bool { return p.where == nil })
+	keepsAll := slices.ContainsFunc(pipelines, func(p *pipeline) bool { return p.where == nil || p.readsEach })
 	if keepsAll && len(o.bad) == 0 || b.Rows() == 0 {
 		rows.Used = int64(b.Rows())
 	} else {
@@ -48,6 +48,9 @@ func (o *outcomes) markKept(b *batch.Batch, pipelines []*pipeline) {
 	o.kept = batch.Sized(o.kept, b.Rows())
 	clear(o.kept)
 	for _, p := range pipelines {
+		if p.readsEach {
+			continue
+		}
 		for _, row := range p.kept {
 			o.kept[row] = true
 		}

@@ -18,7 +18,8 @@ import (
 // It filters a batch, and hands what is left to a sink for each query.
 type pipeline struct {
 	eval.Program
-	places []int // of its fields among the run's
+	places    []int // of its fields among the run's
+	readsEach bool
 
 	where     eval.Numbers // nil without a filter
 	unmatched func() int   // nil without a join
@@ -36,7 +37,7 @@ type pipeline struct {
 func newPipeline(settings eval.Settings, queries []*tables) (*pipeline, error) {
 	s := queries[0].spec
 	settings.Zone, settings.Now, settings.Nulls = s.Zone, s.Now, s.Nulls
-	p := &pipeline{Program: eval.Program{Settings: settings}}
+	p := &pipeline{Program: eval.Program{Settings: settings}, readsEach: s.readsEach()}
 	var mistake error
 	blame := func(source string) {
 		if mistake == nil && p.Err != nil {
@@ -126,6 +127,9 @@ func (p *pipeline) pickColumns(b *batch.Batch) *batch.Batch {
 	}
 	p.view = *b
 	p.view.Columns = columns
+	if b.Again != p.readsEach { // they are not its rows
+		p.view.Starts, p.view.Ends = nil, nil
+	}
 	return &p.view
 }
 

@@ -39,6 +39,9 @@ func (s *Spec) Check() (*eval.Program, error) {
 	return &pipe.Program, err
 }
 
+// readsEach says whether the query's rows are the fields of records.
+func (s *Spec) readsEach() bool { return slices.ContainsFunc(s.Fields, field.Field.IsEach) }
+
 // seesSameRows says whether two queries keep the same rows, and read their cells alike.
 func (s *Spec) seesSameRows(other *Spec) bool {
 	filter := func(s *Spec) string {
@@ -47,13 +50,15 @@ func (s *Spec) seesSameRows(other *Spec) bool {
 		}
 		return s.Where.Expr.String()
 	}
-	return filter(s) == filter(other) && s.Join == other.Join && s.Now.Equal(other.Now) && s.Zone.String() == other.Zone.String() && reflect.DeepEqual(s.Nulls, other.Nulls)
+	return filter(s) == filter(other) && s.readsEach() == other.readsEach() && s.Join == other.Join &&
+		s.Now.Equal(other.Now) && s.Zone.String() == other.Zone.String() && reflect.DeepEqual(s.Nulls, other.Nulls)
 }
 
 // A Run is the checked queries that are answered in one pass.
 type Run struct {
 	Queries []*Spec
 	Fields  []field.Field // that any of them reads
+	Named   []field.Field // the start of Fields: all but the parts of _each, which no input need have
 }
 
 // NewRun returns the run of one query or more.
@@ -66,6 +71,9 @@ func NewRun(queries ...*Spec) *Run {
 			}
 		}
 	}
+	isEach := func(f field.Field) bool { return f.IsEach() }
+	r.Named = slices.DeleteFunc(slices.Clone(r.Fields), isEach)
+	r.Fields = slices.Concat(r.Named, slices.DeleteFunc(r.Fields, func(f field.Field) bool { return !isEach(f) }))
 	return r
 }
 

@@ -106,6 +106,11 @@ func (p *Planner) Plan(e *syntax.Expr, source string) (Planned, error) {
 	case len(c.args) < s.leastArgs || len(c.args) > s.mostArgs:
 		return fail(e, "%s takes %s", c.name, s.arity())
 	}
+	if s.check != nil {
+		if at, mistake := s.check(c.args); at != nil {
+			return fail(at, "%s", mistake)
+		}
+	}
 	for _, arg := range c.args {
 		if arg.Op == syntax.Number && e.String() != Count+"(1)" && slices.Contains(p.Names, arg.Text) {
 			return fail(arg, `this is the number %[1]s: write "%[1]s" for the field of that name`, arg.Text)

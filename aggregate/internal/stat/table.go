@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/internal/blocks"
 )
 
@@ -24,7 +25,8 @@ type Statistic struct {
 	summary             string // for the help
 
 	Traits
-	plan func(*call) Finisher
+	plan  func(*call) Finisher
+	check func(args []*syntax.Expr) (at *syntax.Expr, mistake string) // nil if any arguments will do
 
 	// Derivation is set in place of plan if it has no tally, but is worked out from finished groups.
 	Derivation blocks.Derivation
@@ -116,6 +118,10 @@ var statistics = []Statistic{
 	{
 		name: "rate", leastArgs: 2, mostArgs: 2, example: "counter, time", plan: rate,
 		summary: "The rise per second, where a fall is a restart from zero.",
+	},
+	{
+		name: "profile", leastArgs: 2, mostArgs: 2, example: "x, 'kind'", plan: profile, check: checkProfile,
+		summary: "The kind, present, min, max, mean, distinct or commonest of any values, in little memory.",
 	},
 }
 

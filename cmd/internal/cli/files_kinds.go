@@ -22,6 +22,7 @@ var kinds = map[string]kind{
 	"--save":       savedResult,
 	"--state":      savedResult,
 	"--report":     {"a report", startsWith(`<!doctype html>\n(.*\n){0,5}<meta http-equiv="Content-Security-Policy" content="default-src 'none'; base-uri 'none'; form-action 'none'; `)},
+	"--metrics":    {"rowfold's metrics", startsWith(`# HELP rowfold_`)},
 	"--trace":      {"a trace", startsWith(`\{"traceEvents":\[\{"name":"process_name","ph":"M","ts":0,"pid":1,"tid":0,`)},
 	"--joblog":     {"a job log", startsWith(`\{"range":\d+,"offset":\d+,"length":\d+,"attempt":`)},
 	"--cpuprofile": {"a CPU profile", isProfile},

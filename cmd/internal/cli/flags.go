@@ -14,6 +14,7 @@ import (
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker"
 	"github.com/rowfold/rowfold/worker/pool"
@@ -66,6 +67,9 @@ type JobFlags struct {
 	Kernel      kernel.Kernel `group:"Run" enum:"${kernels}" default:"auto" placeholder:"KERNEL" help:"Vector instructions to use: one of ${kernels}. The default is the fastest that this processor has."`
 
 	file *QueriesFile // nil without --queries
+
+	// Overviewed describes the input once an overview of it has taken the place of the challenge.
+	Overviewed *reader.Description `kong:"-"`
 }
 
 // Job returns the job that the flags describe, or a usage error.
@@ -82,6 +86,9 @@ func (f *JobFlags) Job(inputs []string, console *Console) (job worker.Job, err e
 	}
 	if job.Query, err = f.run(job.Read); err != nil {
 		return job, err
+	}
+	if job.Order == (merge.Options{AllowAbsent: f.AllowAbsent}) { // those flags need a query
+		job.Default = f.overview
 	}
 	job.Pool, err = f.Settings(worker.DefaultPool().StallTimeout, console)
 	return job, err

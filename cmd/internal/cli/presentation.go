@@ -17,6 +17,9 @@ type presentation struct {
 	Title   string           `json:"title,omitempty"`
 	Compact bool             `json:"compact,omitempty"`
 	Panels  map[string]panel `json:"panels,omitempty"` // by the query's name
+
+	// Overview is the file of queries that stood in for no query, so that a state can go on with it.
+	Overview string `json:"overview,omitempty"`
 }
 
 type panel struct {
@@ -28,7 +31,7 @@ type panel struct {
 
 // Query returns the run of the file's queries. The flags that were given hold for each, above its own settings.
 func (f *QueriesFile) Query(given QueryFlags, read reader.Options) (run aggregate.Query, err error) {
-	shown, tables := presentation{f.Title, f.Compact, map[string]panel{}}, map[string][]byte{}
+	shown, tables := presentation{f.Title, f.Compact, map[string]panel{}, f.overview}, map[string][]byte{}
 	for _, each := range f.queries {
 		settings := querySettings{QueryFlags: given}.over(each.querySettings)
 		q, err := settings.query()

@@ -18,9 +18,10 @@ import (
 
 // A QueriesFile is a file of --queries, with what its top says given to each query.
 type QueriesFile struct {
-	Title   string
-	Compact bool
-	queries []namedQuery
+	Title    string
+	Compact  bool
+	queries  []namedQuery
+	overview string // its text, if it is that of an overview
 }
 
 type namedQuery struct {
@@ -140,7 +141,7 @@ func (s *querySettings) set(meta *toml.MetaData, key string, value toml.Primitiv
 		return errors.New("want text in quotes, a number, true or false, or a list of those")
 	}
 	flag := flags[at]
-	if len(texts) > 1 && !flag.IsSlice() {
+	if len(texts) > 1 && flag.Target.Kind() != reflect.Slice {
 		return errors.New("it takes one value, not a list")
 	}
 	for _, text := range texts {

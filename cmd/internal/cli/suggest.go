@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/reader"
 )
 
@@ -29,6 +30,12 @@ func SuggestedCommand(d reader.Description, file string, flags ...string) string
 // suggest returns a query that is likely to say something about the input: by
 // the text that repeats most usefully, of the number that varies most.
 func suggest(d reader.Description) aggregate.Query {
+	switch {
+	case d.Log == source.WebLog:
+		return aggregate.Query{By: []string{"route(path)"}, Stats: []string{"count,mean(status >= 500) as errors"}}
+	case d.Log == source.AppLog && d.Time != "" && d.Message != "":
+		return aggregate.Query{By: []string{"template(" + d.Message + ")"}, Stats: []string{"count,min(" + d.Time + "),max(" + d.Time + ")"}}
+	}
 	var key, measure, clock *reader.FieldInfo
 	keyRank := func(f *reader.FieldInfo) int {
 		if f.Distinct < 2 || f.Distinct > max(f.Present/2, 2) {

@@ -3,6 +3,7 @@ package detect
 import (
 	"encoding/gob"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rowfold/rowfold/internal/content"
@@ -83,6 +84,9 @@ func (r Reading) rivalDelimiter() byte {
 
 // NewScanner is part of [source.Reading].
 func (r Reading) NewScanner(fields []field.Field, k kernel.Kernel) (source.Scanner, error) {
+	if slices.ContainsFunc(fields, field.Field.IsEach) {
+		return format.NewEach(r.Layout, fields, k)
+	}
 	scanner, err := format.New(r.Layout, fields, k)
 	if err != nil {
 		return nil, err

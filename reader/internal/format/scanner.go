@@ -30,6 +30,7 @@ type Scanner struct {
 	Context string
 
 	layout      Layout
+	fields      []field.Field
 	splitter    layer.Splitter
 	lineColumns []int // the columns that are _line
 	window      int
@@ -47,7 +48,7 @@ func New(layout Layout, fields []field.Field, k kernel.Kernel) (*Scanner, error)
 	if err != nil {
 		return nil, err
 	}
-	s := &Scanner{layout: layout, window: defaultWindow, batch: batch.Batch{Columns: make([]batch.Column, len(fields))}}
+	s := &Scanner{layout: layout, fields: fields, window: defaultWindow, batch: batch.Batch{Columns: make([]batch.Column, len(fields))}}
 	if s.splitter, err = layout.newSplitter(fields, k); err != nil {
 		return nil, err
 	}
