@@ -1,6 +1,8 @@
 package worker
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -29,10 +31,10 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"thousands beside a late 900": {text: "k\tv\n" + many("a\t1.250\n") + "b\t900\n", want: "--decimal-comma"},
 		"late thousands in pairs":     {text: many("a;900\n") + "b;1.250\n", stat: "sum(value)", want: "--decimal-comma"},
 		"aligned thousands":           {text: "k   v\na   1.250\nb   900\n", want: "--decimal-comma"},
-		"three decimals throughout":   {text: "k\tv\na\t1.250\nb\t2.300\n", want: "[2 3.550]"},
-		"three decimals among commas": {text: "k,v\na,1.250\nb,900\n", want: "[2 901.250]"},
+		"three decimals throughout":   {text: "k\tv\na\t1.250\nb\t2.300\n", want: "[2 3.55]"},
+		"three decimals among commas": {text: "k,v\na,1.250\nb,900\n", want: "[2 901.25]"},
 		"a late proof of the point":   {text: "k;v;w\n" + many("a;1.000;x\n") + "b;0.125;x\n", want: "[20001 20000.125]"},
-		"a late proof in pairs":       {text: "k;v\n" + many("a;1.000\n") + many("b;0.125\n"), want: "[40000 22500.000]"},
+		"a late proof in pairs":       {text: "k;v\n" + many("a;1.000\n") + many("b;0.125\n"), want: "[40000 22500]"},
 		"a late comma and first":      {text: "v;n\n" + many("1.500;1\n") + "2,5;0\n", stat: "first(v)+0,mode(v)+0", want: "[1500 1500]"},
 
 		"a sum with no label":      {text: "k,v\na,1\nb,2\nc,4\n,7\n", want: ":5: this last row has no label"},
@@ -76,8 +78,10 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		if c.stat == "" {
 			c.stat = "count,sum(v)"
 		}
+		file := filepath.Join(t.TempDir(), "table") // whose name says nothing
+		must(os.WriteFile(file, []byte(c.text), 0o600))
 		q := aggregate.Query{Stats: []string{c.stat}}
-		p, err := entryPoints["Collect"](q, files(t, c.text)[0], nil, reader.Options{SkipLast: c.skipLast})
+		p, err := entryPoints["Collect"](q, file, nil, reader.Options{SkipLast: c.skipLast})
 		var got string
 		if err != nil {
 			got = err.Error()

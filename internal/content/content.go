@@ -187,5 +187,5 @@ type Column struct {
 // WordsMissing says whether NA and its like are read as missing. Until some cell
 // has a value they are, as a long run of them is likeliest among numbers.
 func (c Column) WordsMissing() bool {
-	return c.Seen.Typed() || !c.SeenAll && !c.Seen.Has(Text)
+	return c.Seen.Typed() || !c.SeenAll && !c.Seen.Has(Text|WordsAsText)
 }

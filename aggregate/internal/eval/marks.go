@@ -16,6 +16,9 @@ func (w *fieldCheck) noteMarks(cells *batch.Column, hasFractions bool, odd []uin
 	if w.Mark != 0 || w.place < 0 {
 		return
 	}
+	if w.SeenAll && !w.decoded() && cells == &w.p.columns[w.place] {
+		return // cells that are kept as text remember their input's mark, and no later row can change that
+	}
 	seen, commaIsFree := w.Seen|w.p.Evidence[w.place], w.p.RivalDelimiter != 0
 	if seen.Has(content.Point) || seen.Has(content.PointGuessed) && !commaIsFree {
 		return

@@ -85,6 +85,12 @@ func (d *detector) suggestsCommas() bool {
 	return delimiter == ';' && l.Header || content.HasDecimalComma(d.text[min(l.Start, len(d.text)):], delimiter)
 }
 
+// isSecondAttempt says whether what is known comes from these very rows, which refuted how they were
+// read. Otherwise it comes from earlier rows of a growing input, and the new ones may yet do so.
+func (d *detector) isSecondAttempt() bool {
+	return slices.ContainsFunc(d.needs.Known, func(s content.Set) bool { return s.Doubt("") != "" })
+}
+
 // knows says whether an earlier attempt saw something in any field.
 func (d *detector) knows(seen content.Set) bool {
 	return slices.ContainsFunc(d.needs.Known, func(s content.Set) bool { return s.Has(seen) })
@@ -101,7 +107,11 @@ func (d *detector) propose(i int) error {
 		if c.Mark == 0 && !inDoubt && (!known.Has(content.Point) || !known.Has(content.Comma)) {
 			c.Mark = known.Mark()
 		}
-		c.Seen, c.SeenAll = c.Seen|known&content.Observed, true
+		if c.Seen |= known & content.Observed; d.isSecondAttempt() {
+			c.SeenAll = true
+		} else if c.Seen |= known & content.WordsAsText; c.Mark == ',' && known.Has(content.EitherMark) && known.Mark() == 0 {
+			c.Seen |= content.PointGuessed // by the rows that were counted before
+		}
 	}
 	question := d.needs.Questions[i]
 	if question&content.AskTimes != 0 && c.Seen.OnlyTimes() {
@@ -124,8 +134,9 @@ func (d *detector) propose(i int) error {
 		return errors.New((c.Seen | content.PointGuessed).Doubt(c.Name))
 	}
 	if c.Mark == 0 && (c.TextIsBad || !c.Seen.Has(content.Text)) {
-		c.Seen |= content.PointGuessed // unless a later row proves a mark, the end of the run judges this guess
-		if doubt := (c.Seen & (content.Observed | content.PointGuessed)).Doubt(c.Name); doubt != "" && c.SeenAll {
+		if !c.SeenAll {
+			c.Seen |= content.PointGuessed // a later row may prove a mark, so the end of the run judges this guess
+		} else if doubt := (c.Seen&content.Observed | content.PointGuessed).Doubt(c.Name); doubt != "" {
 			return errors.New(doubt)
 		}
 	}

@@ -295,7 +295,7 @@ func (d *detector) takeTable(t *table) error {
 
 	below := t.below(top)
 	if header != nil {
-		layout.Units = below.cutUnits()
+		layout.Units = below.cutUnits(top)
 	}
 	twoColumns := t.width == 2 || t.width == 3 && !slices.ContainsFunc(t.fitting, func(r row) bool { return r.start >= top.start && len(r.cells[2]) > 0 })
 	d.reading.KeyValue = layout.Format == format.Pairs || twoColumns && below.kind(1) == content.Numbers
@@ -345,9 +345,19 @@ func suitsPairs(l *format.Layout) bool {
 }
 
 // cutUnits takes the lines of units or dashes off the top of the rows under a header.
-func (b *body) cutUnits() (units [][]string) {
+func (b *body) cutUnits(header row) (units [][]string) {
 	const most = 3
-	for n := min(most, len(b.rows)); n > 0; n-- {
+	isName := func(cell []byte) bool {
+		return slices.ContainsFunc(header.cells, func(name []byte) bool { return bytes.EqualFold(name, cell) })
+	}
+	mayBeUnits := func(r row) bool { // the names in another order head another table
+		return !r.holds().Has(content.Numbers|content.Times) && slices.ContainsFunc(r.cells, func(cell []byte) bool { return !isName(cell) })
+	}
+	n := 0
+	for n < min(most, len(b.rows)) && mayBeUnits(b.rows[n]) {
+		n++
+	}
+	for ; n > 0; n-- {
 		lines := b.rows[:n]
 		rest := body{width: b.width, nulls: b.nulls, rows: slices.DeleteFunc(slices.Clone(b.rows), func(r row) bool { return slices.ContainsFunc(lines, r.equals) })}
 		if !slices.ContainsFunc(lines, func(r row) bool { return !r.isRule() && !rest.areDescribedBy(r) }) {
