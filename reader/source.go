@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/rowfold/rowfold/internal/handle"
@@ -16,7 +17,11 @@ type Source struct{ opaque[source.Source] }
 
 // Stat notes the identity and size of each named input, so that a later change is found out.
 // A directory stands for the files under it, in name order, and "-" for Options.Stdin.
+// Names that start with s3:// are looked up by Options.FindObjects.
 func Stat(names []string, o Options) ([]*Source, error) {
+	if o.FindObjects != nil && slices.ContainsFunc(names, source.IsObject) {
+		return statWithObjects(names, o)
+	}
 	found, err := ingest.Stat(names)
 	return newSources(o, found...), err
 }

@@ -30,4 +30,8 @@ type Options struct {
 	// Stdin is what an input named "-" reads, by default os.Stdin. A regular file is
 	// read from its current offset.
 	Stdin io.Reader
+
+	// FindObjects, if set, returns the objects that each of some names such as s3://bucket/key
+	// stands for. A name that matches nothing has a nil list, and is no error.
+	FindObjects func(names []string) ([][]Pinned, error) `json:"-"`
 }

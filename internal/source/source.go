@@ -12,6 +12,7 @@ type Source interface {
 	Name() string      // as given; "-" is standard input
 	Size() int64       // as stored, or -1 if it can be read only once
 	Info() fs.FileInfo // nil unless it was found by name
+	Version() string   // empty unless it is pinned
 
 	// Open reads the start of the input, to find how it is packed and encoded.
 	Open(Mode) (Input, error)
@@ -58,6 +59,9 @@ type Pinned struct {
 	Name    string // for messages
 	Size    int64
 	Version string // tells this state from any other
+
+	// Modified is when a remote object was stored, if that is known. Dates with no year are not after it.
+	Modified time.Time
 
 	// Open returns the *os.File that reader.Pin described, which the input closes. Any
 	// other reader is remote: it is copied from a range at a time, by several
