@@ -10,7 +10,7 @@ import (
 // Each range costs a round trip, and with many keys an answer with all its groups, so
 // ranges start large. They shrink towards the end, so that the workers finish together.
 const (
-	leastRange  = 1 << 20
+	leastRange  = 1 << 20 // to share among workers
 	streamRange = 4 << 20
 	remoteRange = 16 << 20
 	usualRange  = 64 << 20
@@ -49,7 +49,12 @@ func (f *feeder) rangeSize(in *input) func(remaining int64) int64 {
 		if in.Streamed {
 			return most
 		}
-		least := min(max((f.share.To-f.share.From)/(64*workers), leastRange), most/8)
+		// Even the last ranges should take a millisecond or so, if there is that much for each worker.
+		each, worthwhile := (f.share.To-f.share.From)/workers, int64(4*leastRange)
+		if in.facts.Pairs {
+			worthwhile *= 2
+		}
+		least := min(max(each/64, min(each/4, worthwhile), leastRange/2), most/4)
 		return min(max((remaining+inLaterInputs)/(2*workers), least), most)
 	}
 }
@@ -60,11 +65,11 @@ func (f *feeder) rangeSize(in *input) func(remaining int64) int64 {
 // of those is least when the workers are as many as the square root of the work.
 func (r *run) workersToStart() (atOnce, most int) {
 	const (
-		startCost = 256 << 10 // in bytes that could be folded meanwhile
+		startCost = 512 << 10 // in bytes that could be folded meanwhile
 		openCost  = 16 << 10  // of a file, likewise
 		expansion = 32        // of compressed text, on the high side
 	)
-	repaid := func(work int64) int { return min(max(int(math.Sqrt(float64(work/startCost))), 1), r.workers) }
+	repaid := func(work int64) int { return min(int(math.Sqrt(float64(work/startCost)))+1, r.workers) }
 	var packed, streams int64
 	for _, s := range r.sources {
 		if identity.UnpackedName(s.Name()) != s.Name() {

@@ -65,9 +65,10 @@ func (b Budget) LargestRange(workers, tallies int) int64 {
 // LargestCopy is the most of an input that the parent may hold, to look at it.
 func (b Budget) LargestCopy() int64 { return max(int64(b)/8, leastPerProcess/2) }
 
-// WorkerEnv holds a worker's garbage within its share.
+// WorkerEnv holds a worker's garbage within its share. Short of that it is collected
+// rarely: the first collection costs a millisecond, and most workers need none.
 func (b Budget) WorkerEnv(workers int) []string {
-	return []string{"GOMAXPROCS=1", fmt.Sprint("GOMEMLIMIT=", b.PerWorker(workers)+leastPerProcess)}
+	return []string{"GOMAXPROCS=1", "GOGC=400", fmt.Sprint("GOMEMLIMIT=", b.PerWorker(workers)+leastPerProcess)}
 }
 
 // An Error reports one row, one batch of rows or one saved block that is too

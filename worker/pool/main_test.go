@@ -96,6 +96,8 @@ func act(c *Call) ([]byte, error) {
 		return nil, errors.New("no, thank you")
 	case "read":
 		return io.ReadAll(io.NewSectionReader(c.File, 0, 1<<20))
+	case "setup":
+		return c.Setup, nil
 	case "env":
 		return []byte(os.Getenv("COLOUR") + os.Getenv(handlerVariable)), nil
 	case "fds":

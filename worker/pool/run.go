@@ -231,15 +231,21 @@ func (r *run[T]) shutDown() {
 	r.mu.Unlock()
 	r.unfinished.Wait()
 
-	// In two passes, so that the workers exit in parallel.
-	for _, l := range r.slots {
-		if l.starting.Wait(); l.worker != nil {
-			l.worker.stopIdle()
+	var stopping sync.WaitGroup
+	for i, l := range r.slots {
+		if i < len(r.slots)-1 {
+			stopping.Go(l.stop)
+		} else {
+			l.stop()
 		}
 	}
-	for _, l := range r.slots {
-		if l.worker != nil {
-			l.worker.finish()
-		}
+	stopping.Wait()
+}
+
+// stop ends and reaps the slot's worker, which is idle.
+func (l *slot) stop() {
+	if l.starting.Wait(); l.worker != nil {
+		l.worker.stopIdle()
+		l.worker.finish()
 	}
 }
