@@ -209,8 +209,8 @@ func FuzzCells(f *testing.F) {
 	f.Add("9:05 PM", "1m30s")
 	f.Fuzz(func(t *testing.T, a, b string) {
 		row := []string{a, b}
-		evaluate(t, "coalesce(route(a), param(a, 'q'), subnet(b, 9), upper(substr(a, -3, 2)), split(a, '%', -1), length(b) || '')", row)
-		for first, second := range map[string]string{"a < b": "b > a", "a = b": "not b != a"} {
+		evaluate(t, "coalesce(route(a), kv(a, 'q'), size(b) || '', param(a, 'q'), subnet(b, 9), upper(substr(a, -3, 2)), split(a, '%', -1), length(b) || '')", row)
+		for first, second := range map[string]string{"a < b": "b > a", "a = b": "not b != a", "a = '10.0.0.0/8' or a = '1KB'": "a in ('1KB', '10.0.0.0/8')"} {
 			if x, y := evaluate(t, first, row), evaluate(t, second, row); x[0] != y[0] {
 				t.Errorf("%s is %q, and %s is %q", first, x, second, y)
 			}

@@ -61,6 +61,7 @@ func init() {
 		{name: "extract", usage: "extract(text, 'REGEXP')", minArgs: 2, maxArgs: 2, texts: (*p).extract},
 		{name: "floor", usage: "floor(number)", minArgs: 1, maxArgs: 1, numbers: (*p).floor, rounds: true},
 		{name: ifFunction, usage: "if(condition, value, otherwise)", minArgs: 3, maxArgs: 3, branches: ifBranches},
+		{name: "kv", usage: "kv(text, 'NAME')", minArgs: 2, maxArgs: 2, texts: (*p).kv},
 		{name: "length", usage: "length(text)", minArgs: 1, maxArgs: 1, numbers: (*p).length, measures: true},
 		{name: "logbin", usage: "logbin(number)", minArgs: 1, maxArgs: 1, numbers: (*p).logbin, rounds: true, intervals: LogBins, edges: logbinEdges},
 		{name: "lower", usage: "lower(text)", minArgs: 1, maxArgs: 1, texts: (*p).lower, edits: true},

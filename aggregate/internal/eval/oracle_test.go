@@ -80,7 +80,9 @@ func TestURLFunctions(t *testing.T) {
 		agree(t, "route(a)", paths, func(s string) string {
 			segments := strings.Split(s[:strings.IndexAny(s+"?", "?#")], "/")
 			for i, segment := range segments {
-				segments[i] = id.ReplaceAllString(segment, ":id")
+				if segments[i] = id.ReplaceAllString(segment, ":id"); isPrefixedID([]byte(segment)) { // which has examples of its own
+					segments[i] = ":id"
+				}
 			}
 			return strings.Join(segments, "/")
 		})

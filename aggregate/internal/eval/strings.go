@@ -5,12 +5,14 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/rowfold/rowfold/aggregate/internal/column"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/keyvalue"
 )
 
 const (
@@ -95,6 +97,18 @@ func (p *Program) trim(e *syntax.Expr) Texts {
 	}
 	characters := setting(p, e.Args[1], notEmpty)
 	return p.cut(p.Texts(e.Args[0]), func(cell []byte, _ int) []byte { return bytes.Trim(cell, characters) })
+}
+
+// kv gives the value of name= in any text.
+func (p *Program) kv(e *syntax.Expr) Texts {
+	finder := keyvalue.Finder{Key: strings.TrimSuffix(setting(p, e.Args[1], notEmpty), "=")}
+	return rewrite(p, p.Texts(e.Args[0]), func(dst []byte, cells *batch.Column, row int) []byte {
+		dst, err := finder.Append(dst, cells.Cell(row))
+		if err != nil {
+			p.fault(row, e.Args[0], err)
+		}
+		return dst
+	})
 }
 
 func notEmpty(text string) (string, error) {

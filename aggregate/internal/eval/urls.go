@@ -8,65 +8,6 @@ import (
 	"github.com/rowfold/rowfold/internal/batch"
 )
 
-// What a byte is in a path, as bits that are gathered over a segment.
-const (
-	hexLetter = 1 << iota
-	dash
-	otherByte
-	endsSegment
-)
-
-func pathBytes() (classes *[256]uint8) {
-	classes = new([256]uint8)
-	for b := range classes {
-		switch {
-		case '0' <= b && b <= '9':
-		case 'a' <= b|0x20 && b|0x20 <= 'f':
-			classes[b] = hexLetter
-		case b == '-':
-			classes[b] = dash
-		case b == '/' || b == '?' || b == '#':
-			classes[b] = endsSegment
-		default:
-			classes[b] = otherByte
-		}
-	}
-	return classes
-}
-
-// route folds the segments of a path that are ids, and drops its query and fragment.
-func (p *Program) route(e *syntax.Expr) Texts {
-	classes := pathBytes()
-	return rewrite(p, p.Texts(e.Args[0]), func(dst []byte, cells *batch.Column, row int) []byte {
-		path, copied := cells.Cell(row), 0
-		for end := 0; ; end++ {
-			start, seen := end, uint8(0)
-			for ; end < len(path) && classes[path[end]] != endsSegment; end++ {
-				seen |= classes[path[end]]
-			}
-			if seen < otherByte && isID(path[start:end], seen) {
-				dst, copied = append(append(dst, path[copied:start]...), ":id"...), end
-			}
-			if end == len(path) || path[end] != '/' {
-				return append(dst, path[copied:end]...)
-			}
-		}
-	})
-}
-
-// isID says whether hex digits and dashes are a number, a UUID, or too long to be a word.
-func isID(segment []byte, seen uint8) bool {
-	const longHex = 12
-	switch seen {
-	case 0:
-		return len(segment) > 0
-	case hexLetter:
-		return len(segment) >= longHex
-	}
-	return len(segment) == 36 && segment[8] == '-' && segment[13] == '-' && segment[18] == '-' && segment[23] == '-' &&
-		bytes.Count(segment, []byte("-")) == 4
-}
-
 // param gives the first value that a URL's query has for a name.
 func (p *Program) param(e *syntax.Expr) Texts {
 	name := setting(p, e.Args[1], notEmpty)

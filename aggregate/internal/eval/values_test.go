@@ -173,3 +173,16 @@ func TestWhatHasNoOrderOrIsAlwaysTheSame(t *testing.T) {
 		}
 	}
 }
+
+func TestRoutesAndPairs(t *testing.T) {
+	checkExamples(t, map[string][]string{
+		"route(a)": {
+			"/s/app.3fa9c2d1.js→/s/app.:id.js", "/index-BxT3k9aZ.css?v=1→/index-:id.css", "/2.a1b2c3.chunk.js.map→/2.:id.chunk.js.map", "/3fa9c2d1.png→/:id.png",
+			"/i/INV-123/pdf→/i/:id/pdf", "/JIRA-7→/:id", "/INV-2026-001→/:id", "/user_1234→/:id", "/ORD12345→/:id", "/cus_9s6XKzkNRiz8i3→/:id",
+			"/job-3f2b8c1e-9a4d-4e6f-8b1a-0c5d7e9f1a2b→/:id",
+			"/v2/oauth2/utf-8/x86_64/sha256/v1beta1→/v2/oauth2/utf-8/x86_64/sha256/v1beta1", "/top-10-tips/ec2-instances→/top-10-tips/ec2-instances",
+			"/404.html→/404.html", "/jquery-3.7.1.min.js→/jquery-3.7.1.min.js", "/icon-192x192.png→/icon-192x192.png", "/a.woff2→/a.woff2",
+		},
+		"kv(a, 'rt') + 0": {"slow rt=0.250→0.25", "art=1→", `rt="1→!`},
+	})
+}

@@ -1,0 +1,45 @@
+package keyvalue
+
+import "testing"
+
+var examples = map[string]string{
+	`slow rt=0.250`:                       "0.250",
+	`rt is slow`:                          "",
+	`start=1 rt= x`:                       "",
+	`rt=1 rt=2 RT=3`:                      "2",
+	`RT=3 done`:                           "3",
+	`a=1, rt=2, b=3`:                      "2",
+	`rt="a \"b\"" msg="no rt=5 here"`:     `a "b"`,
+	`rt='a b' "rt x"=2`:                   "a b",
+	`"rt"=2`:                              "2",
+	`user='tis rt=5 (name="x")`:           "5",
+	`"GET /?rt=9&q='a HTTP/1.1" rt=5 x='`: "5",
+	`"http://x/?q=" "curl" rt=0.047`:      "0.047",
+	`rt="never closed`:                    "!",
+}
+
+func TestFinder(t *testing.T) {
+	for text, want := range examples {
+		got, err := (&Finder{Key: "rt"}).Append(nil, []byte(text))
+		if err != nil {
+			got = []byte("!")
+		}
+		if string(got) != want {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+// FuzzFinder checks that a glance finds what the parser does.
+func FuzzFinder(f *testing.F) {
+	for text := range examples {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		finder := &Finder{Key: "rt"}
+		got, isSettled := finder.glance([]byte(text))
+		if want, err := finder.appendParsed(nil, []byte(text)); isSettled && err == nil && string(got) != string(want) {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	})
+}
