@@ -71,25 +71,26 @@ func (p *plan) require(condition *syntax.Expr) {
 // timeField returns the one field that Since and Until could be meant for.
 func timeField(d reader.Description) (string, error) {
 	var dated, named, clocks []string
-	hasClock := false // some field of dated has more than a date
+	hasClock := map[string]bool{} // whether a field of dated has more than a date
 	for _, f := range d.Fields {
 		some := func(is func([]byte) bool) bool {
 			return slices.ContainsFunc(f.Samples, func(sample string) bool { return is([]byte(sample)) })
 		}
 		switch {
-		case some(times.LooksLikeTime), isTimeName(f.Name) && some(isEpoch):
+		case some(times.LooksLikeTime), (f.Name == d.Time || isTimeName(f.Name)) && some(isEpoch):
 			dated = append(dated, f.Name)
-			hasClock = hasClock || some(isEpoch) || strings.Contains(strings.Join(f.Samples, ""), ":")
+			hasClock[f.Name] = some(isEpoch) || strings.Contains(strings.Join(f.Samples, ""), ":")
 		case some(isClock):
 			clocks = append(clocks, f.Name)
 		case isTimeName(f.Name) && f.Present == 0:
 			named = append(named, f.Name)
 		}
 	}
+	if slices.Contains(dated, d.Time) {
+		dated = []string{d.Time}
+	}
 	switch {
-	case d.OwnNames && slices.Contains(dated, "time"):
-		return "time", nil
-	case len(dated) == 1 && !hasClock && len(clocks) > 0:
+	case len(dated) == 1 && !hasClock[dated[0]] && len(clocks) > 0:
 		return "", fmt.Errorf(`--since and --until could mean the date alone or with the time of day: give --time %s or --time "%[1]s || ' ' || %s"`, dated[0], clocks[0])
 	case len(dated) == 1:
 		return dated[0], nil
