@@ -48,7 +48,7 @@ func (q *Query) LoadJoin(o reader.Options) error {
 		return err
 	}
 	defer in.Close()
-	text := []byte{} // an empty table has been read too
+	text := make([]byte, 0, min(max(handle.Get(in).About().Size, 0)+1, lookup.MaxSize)) // not nil, as an empty table has been read too
 	_, err = handle.Get(in).Walk(1<<20, func(r source.Range, _ source.Boundary) (source.Boundary, error) {
 		defer r.Release()
 		place := r.Place()
@@ -91,11 +91,16 @@ func (p *plan) openJoin(names []string) error {
 	}
 	r.Table, r.On, p.Join, p.JoinSource = &j, j.On, &p.join.Join, p.join.source
 	if len(r.JoinText) > 0 || j.Digest == "" {
+		digest := make(chan [sha256.Size]byte, 1) // found on another core, while the table is indexed
+		go func() { digest <- sha256.Sum256(r.JoinText) }()
+		defer func() {
+			sum := <-digest
+			j.Digest = hex.EncodeToString(sum[:])
+		}()
 		if p.join.Table, err = lookup.Open(j.Name, r.JoinText, tableKeys, content.NewNulls(r.Nulls)); err != nil {
 			return err
 		}
-		digest := sha256.Sum256(r.JoinText)
-		j.Digest, j.Names = hex.EncodeToString(digest[:]), p.join.Table.Names
+		j.Names = p.join.Table.Names
 	}
 	places, err := p.join.findKeys(j.Name, tableKeys)
 	if err != nil {

@@ -97,12 +97,15 @@ func (p *Program) joinedColumn(e *syntax.Expr) *lookup.Column {
 }
 
 // joinedCells compiles a column of the table, whose text is not copied.
-func (p *Program) joinedCells(from *batch.Column) Texts {
-	rows, out := p.joined.rows, batch.Column{Text: from.Text}
+func (p *Program) joinedCells(c *lookup.Column) Texts {
+	rows, from, out := p.joined.rows, c.Cells, batch.Column{Text: c.Cells.Text}
 	return func() *batch.Column {
 		out.Resize(p.rows)
-		for row, match := range rows() {
-			out.Starts[row], out.Lens[row] = from.Starts[match], from.Lens[match]
+		for row, match := range rows() { // apart from the next loop, so that more cache misses overlap
+			out.Starts[row] = c.Of[match]
+		}
+		for row, cell := range out.Starts {
+			out.Starts[row], out.Lens[row] = from.Starts[cell], from.Lens[cell]
 		}
 		return &out
 	}

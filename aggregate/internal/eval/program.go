@@ -174,7 +174,7 @@ func (p *Program) field(e *syntax.Expr, numeric bool) Texts {
 		return p.repeat(func() string { return p.File })
 	}
 	if c := p.joinedColumn(e); c != nil {
-		return p.joinedCells(c.Cells)
+		return p.joinedCells(c)
 	}
 	i := p.place(e)
 	p.Fields[i].Numeric = p.Fields[i].Numeric && numeric

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rowfold/rowfold/aggregate/internal/column"
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/fault"
@@ -36,23 +35,18 @@ type Table struct {
 	Names []string // of its columns, as the header of a flattened table would give them
 	Notes []string // on how it was read
 
-	name    string
-	text    []byte
-	reading source.Reading
-	facts   source.Facts
-	fields  []field.Field // one for each of Names
-	nulls   content.Nulls
-	rows    int
-	index   *index
+	name     string
+	text     []byte
+	reading  source.Reading
+	facts    source.Facts
+	fields   []field.Field // one for each of Names
+	nulls    content.Nulls
+	rows     int
+	index    *index
+	networks *networkIndex
 
 	mutex   sync.Mutex
 	columns map[int]*Column // those that have been asked for
-}
-
-// A Column is the cells of one field, and what they show of how to read it.
-type Column struct {
-	Cells *batch.Column
-	Seen  func() content.Set
 }
 
 // Open finds how a text is written, as for any input. That the keys are among its
@@ -129,41 +123,64 @@ func (t *Table) scan(places []int, use func(*batch.Batch) error) error {
 // Index checks every row, and lists them by the cells of these columns. A row that
 // lacks one of those can match nothing.
 func (t *Table) Index(keys []int) error {
-	t.index = newIndex(min(bytes.Count(t.text, []byte("\n"))+1, MaxRows))
-	offsets := []int{0} // by row
-	finder := t.Finder()
-	return t.scan(keys, func(b *batch.Batch) error {
-		start := t.facts.Start + b.Offset
-		columns := make([]*batch.Column, len(keys))
-		for i := range columns {
-			columns[i] = &b.Columns[i]
-		}
-		cells := finder.hash(columns)
+	most := min(bytes.Count(t.text, []byte("\n"))+1, MaxRows)
+	t.index = newIndex(most)
+	offsets := make([]uint32, 1, most+1) // by row
+	finder, networkPart := t.Finder(), -1
+	err := t.scan(keys, func(b *batch.Batch) error {
+		start, parts := t.facts.Start+b.Offset, columnsOf(b)
+		cells := finder.probe(parts)
 		for row, at := range b.Starts {
 			if len(b.Bad) > 0 && b.Bad[0].Start < at {
 				break
 			}
-			key, hash := cells.Cell(row), finder.hashes[row]
-			slot := t.index.search(key, hash)
+			slot := t.index.place(finder.probes[row], cells, row)
 			if slot.row != 0 {
-				cause := fmt.Sprintf("the key %s is on line %d too, and a table to join may have only one row for each", quoteRow(columns, row), t.badRow(offsets[slot.row], "", nil).Line)
-				return t.badRow(start+int(at), cause, b.Text[at:b.Ends[row]])
+				return t.repeatedKey("the key "+quoteRow(parts, row), offsets[slot.row], uint32(start)+at, b.Text[at:b.Ends[row]])
 			}
 			t.rows++
 			if t.rows > MaxRows {
 				return fmt.Errorf("%s: %w", t.name, ErrTooLarge)
 			}
-			if !slices.ContainsFunc(columns, func(c *batch.Column) bool { return c.Lens[row] == 0 }) {
-				t.index.put(slot, key, hash, uint32(t.rows))
+			if !lacksPart(parts, row) {
+				t.index.put(slot, finder.probes[row], cells.Cell(row), uint32(t.rows))
 			}
-			offsets = append(offsets, start+int(at))
+			offsets = append(offsets, uint32(start)+at)
 		}
 		if len(b.Bad) > 0 {
 			bad := b.Bad[0]
 			return t.badRow(start+int(bad.Start), bad.Cause, b.Text[bad.Start:bad.End])
 		}
+		if networkPart < 0 {
+			networkPart = slices.IndexFunc(parts, hasNetwork)
+		}
 		return nil
 	})
+	if err != nil || networkPart < 0 {
+		return err
+	}
+	if rows := t.indexNetworks(keys, networkPart); rows[1] != 0 {
+		line, _, _ := bytes.Cut(t.text[offsets[rows[1]]:], []byte("\n"))
+		return t.repeatedKey("this network", offsets[rows[0]], offsets[rows[1]], line)
+	}
+	return nil
+}
+
+func columnsOf(b *batch.Batch) []*batch.Column {
+	columns := make([]*batch.Column, len(b.Columns))
+	for i := range columns {
+		columns[i] = &b.Columns[i]
+	}
+	return columns
+}
+
+func lacksPart(parts []*batch.Column, row int) bool {
+	return slices.ContainsFunc(parts, func(c *batch.Column) bool { return c.Lens[row] == 0 })
+}
+
+func (t *Table) repeatedKey(key string, first, second uint32, row []byte) error {
+	cause := fmt.Sprintf("%s is on line %d too, and a table to join may have only one row for each", key, t.badRow(int(first), "", nil).Line)
+	return t.badRow(int(second), cause, row)
 }
 
 func (t *Table) badRow(offset int, cause string, row []byte) *fault.RowError {
@@ -177,69 +194,4 @@ func quoteRow(columns []*batch.Column, row int) string {
 		cells = append(cells, token.Quote(c.Cell(row)))
 	}
 	return strings.Join(cells, ", ")
-}
-
-// Column returns a column, which is cut from the text when it is first asked for.
-func (t *Table) Column(place int) *Column {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	if t.columns == nil {
-		t.columns = map[int]*Column{}
-	}
-	if t.columns[place] == nil {
-		t.columns[place] = t.cut(place)
-	}
-	return t.columns[place]
-}
-
-func (t *Table) cut(place int) *Column {
-	var cells column.Texts
-	var points content.Set
-	cells.Start(t.rows + 1)
-	cells.EndCell()
-	_ = t.scan([]int{place}, func(b *batch.Batch) error { // Index has found no fault
-		from := &b.Columns[0]
-		for row := range b.Rows() {
-			if t.facts.TypedNumbers && !from.Quoted(row) && bytes.IndexByte(from.Cell(row), '.') >= 0 {
-				points = content.Point
-			}
-			cells.Copy(from, row)
-			cells.EndCell()
-		}
-		return nil
-	})
-	c := &Column{Cells: cells.Column()}
-	c.Seen = sync.OnceValue(func() content.Set { return t.survey(c.Cells, points) })
-	return c
-}
-
-// survey adds to seen what the cells show.
-func (t *Table) survey(cells *batch.Column, seen content.Set) content.Set {
-	for row := range cells.Lens {
-		seen |= content.Of(cells.Cell(row))
-	}
-	if seen.Has(content.EitherMark) && seen.Mark() == 0 && t.hasCommaColumn() {
-		seen |= content.CommaNearby
-	}
-	return seen
-}
-
-// hasCommaColumn says whether a table that commas do not delimit has a column of numbers with decimal commas.
-func (t *Table) hasCommaColumn() bool {
-	if t.facts.RivalDelimiter == 0 {
-		return false
-	}
-	places, seen := make([]int, len(t.fields)), make([]content.Set, len(t.fields))
-	for i := range places {
-		places[i] = i
-	}
-	_ = t.scan(places, func(b *batch.Batch) error { // Index has found no fault
-		for i := range b.Columns {
-			for row := range b.Rows() {
-				seen[i] |= content.Of(b.Columns[i].Cell(row))
-			}
-		}
-		return nil
-	})
-	return slices.ContainsFunc(seen, func(s content.Set) bool { return s.Typed() && s.Has(content.Comma) })
 }

@@ -34,7 +34,7 @@ func columnOf(cells ...string) *batch.Column {
 }
 
 func TestFindsWhatAMapDoes(t *testing.T) {
-	part := rapid.StringMatching(`[xy]{0,3}`)
+	part := rapid.StringMatching(`[xy]{0,3}|x{4,13}y?`)
 	rapid.Check(t, func(t *rapid.T) {
 		text, want, repeatedAt := "a,b,v\n", map[[2]string]string{}, int64(0)
 		for row := range rapid.IntRange(1, 30).Draw(t, "rows") {
@@ -55,7 +55,7 @@ func TestFindsWhatAMapDoes(t *testing.T) {
 		}
 		as, bs := rapid.SliceOfN(part, 50, 50).Draw(t, "as"), rapid.SliceOfN(part, 50, 50).Draw(t, "bs")
 		for i, row := range table.Finder().Rows([]*batch.Column{columnOf(as...), columnOf(bs...)}) {
-			if got := table.Column(2).Cells.Cell(int(row)); string(got) != want[[2]string{as[i], bs[i]}] {
+			if got := table.Column(2).Cells.Cell(int(table.Column(2).Of[row])); string(got) != want[[2]string{as[i], bs[i]}] {
 				t.Fatalf("%q, %q found %q", as[i], bs[i], got)
 			}
 		}
@@ -78,6 +78,24 @@ func TestLimits(t *testing.T) {
 	for _, over := range []string{text.String() + "x,1\n", "a,b\n1," + strings.Repeat("x", MaxSize)} {
 		if _, err := open(over, 1); !errors.Is(err, ErrTooLarge) {
 			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestAColumnOfManyDistinctCells(t *testing.T) {
+	const rows = 50_000
+	var text strings.Builder
+	text.WriteString("a,b\n")
+	for row := range rows {
+		fmt.Fprintf(&text, "%d,v%d\n", row, row/2)
+	}
+	table, err := open(text.String(), 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for row, c := 0, table.Column(1); row < rows; row++ {
+		if got := c.Cells.Cell(int(c.Of[row+1])); string(got) != fmt.Sprint("v", row/2) {
+			t.Fatalf("row %d has %q", row, got)
 		}
 	}
 }

@@ -18,7 +18,10 @@ type Network struct {
 //
 // Nested networks are flattened into runs of addresses that have one answer, so
 // a search is one binary search, however many lengths there are.
-type Networks struct{ v4, v6 runs }
+type Networks struct {
+	v4, v6   runs
+	repeated [2]uint32 // the rows of two that are the same, if any are
+}
 
 // A point is an address as a number of 128 bits. An IPv4 address fills the top 32.
 type point struct{ high, low uint64 }
@@ -70,11 +73,26 @@ func NewNetworks(networks []Network) *Networks {
 			v6 = append(v6, b)
 		}
 	}
-	return &Networks{flatten(v4), flatten(v6)}
+	n := new(Networks)
+	n.v4, n.v6 = n.flatten(v4), n.flatten(v6)
+	return n
 }
 
-func flatten(blocks []block) runs {
-	slices.SortFunc(blocks, func(a, b block) int { return 2*a.first.compare(b.first) + b.last.compare(a.last) })
+// earlier returns the pair of rows whose second comes first. Zeros are no pair.
+func earlier(a, b [2]uint32) [2]uint32 {
+	if a[1] == 0 || b[1] != 0 && b[1] < a[1] {
+		return b
+	}
+	return a
+}
+
+func (n *Networks) flatten(blocks []block) runs {
+	slices.SortFunc(blocks, func(a, b block) int {
+		if order := a.first.compare(b.first); order != 0 {
+			return order
+		}
+		return cmp.Or(b.last.compare(a.last), cmp.Compare(a.row, b.row))
+	})
 	r := runs{starts: make([]point, 1, len(blocks)+2), rows: make([]uint32, 1, len(blocks)+2)}
 	start := func(at point, row uint32) {
 		if n := len(r.starts) - 1; r.starts[n] == at {
@@ -95,6 +113,9 @@ func flatten(blocks []block) runs {
 	for _, b := range blocks {
 		for len(open) > 1 && open[len(open)-1].last.compare(b.first) < 0 {
 			closeLast()
+		}
+		if outer := open[len(open)-1]; outer.first == b.first && outer.last == b.last && outer.row != 0 {
+			n.repeated = earlier(n.repeated, [2]uint32{outer.row, b.row})
 		}
 		start(b.first, b.row)
 		open = append(open, b)
