@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"math"
-	"math/bits"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -31,7 +30,7 @@ func (s *Sorter) sort(withKeys bool) (*Run, error) {
 	}
 	// Merging holds a page of each run, so too many runs take more than one pass.
 	for {
-		most := max(int(s.mostHeld/int64(cores)/max(s.largestPage.Load(), 1)), 2)
+		most := max(int(s.buffers.most/int64(cores)/max(s.largestPage.Load(), 1)), 2)
 		if len(s.runs) <= most {
 			break
 		}
@@ -81,11 +80,18 @@ func (s *Sorter) merge(runs []*Run, cores int, file *File, withKeys bool) (*Run,
 	}
 	bounds = append(bounds, nil)
 
-	parts := make([]*Run, len(bounds)-1)
+	// Every range finds its start before any merges, as merging reuses the pages that it has read.
+	parts, cursors := make([]*Run, len(bounds)-1), make([][]*Cursor, len(bounds)-1)
 	err := inParallel(len(parts), func(i int) (err error) {
-		parts[i], err = s.mergeRange(runs, bounds[i], bounds[i+1], file, withKeys)
+		cursors[i], err = s.seekAll(runs, bounds[i])
 		return err
 	})
+	if err == nil {
+		err = inParallel(len(parts), func(i int) (err error) {
+			parts[i], err = s.mergeRange(cursors[i], bounds[i+1], file, withKeys)
+			return err
+		})
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -96,22 +102,27 @@ func (s *Sorter) merge(runs []*Run, cores int, file *File, withKeys bool) (*Run,
 	return merged, nil
 }
 
-// mergeRange merges the records with keys from one bound and below another, which is nil for the end.
-func (s *Sorter) mergeRange(runs []*Run, from, to []byte, file *File, withKeys bool) (*Run, error) {
-	var heap cursorHeap
+// seekAll returns a cursor on the first key from a bound on, for each run that has one.
+func (s *Sorter) seekAll(runs []*Run, from []byte) (cursors []*Cursor, err error) {
 	for _, run := range runs {
 		if c, found := run.seek(from); found {
-			heap = append(heap, entryOf(c))
+			c.buffers, cursors = &s.buffers, append(cursors, c)
 		} else if c.Err != nil {
 			return nil, c.Err
 		}
 	}
-	slices.SortFunc(heap, func(a, b entry) int { return bytes.Compare(a.cursor.Key, b.cursor.Key) })
+	return cursors, nil
+}
 
+// mergeRange merges the cursors' records with keys below a bound, which is nil for the end.
+func (s *Sorter) mergeRange(cursors []*Cursor, to []byte, file *File, withKeys bool) (*Run, error) {
 	out := runWriter{sorter: s, run: Run{file: file}}
-	for len(heap) > 0 && out.run.Len < s.top && out.err == nil {
-		c := heap[0].cursor
-		if to != nil && bytes.Compare(c.Key, to) >= 0 {
+	if len(cursors) == 0 {
+		return out.finish()
+	}
+	t, toWord := newTournament(cursors, len(s.shared)), word(to, len(s.shared))
+	for c := t.least(); c != nil && out.run.Len < s.top && out.err == nil; c = t.least() {
+		if to != nil && t.nodes[0].high >= toWord && bytes.Compare(c.Key, to) >= 0 {
 			break
 		}
 		if withKeys {
@@ -120,53 +131,8 @@ func (s *Sorter) mergeRange(runs []*Run, from, to []byte, file *File, withKeys b
 			out.page = appendRecord(out.page, nil, c.Value)
 		}
 		out.added()
-		switch last := len(heap) - 1; {
-		case c.Next():
-			heap.replaceLeast(entryOf(c))
-		case c.Err != nil:
-			return nil, c.Err
-		default:
-			heap[:max(last, 1)].replaceLeast(heap[last])
-			heap = heap[:last]
-		}
+		t.advance()
 	}
+	out.err = cmp.Or(out.err, t.err)
 	return out.finish()
-}
-
-// A cursorHeap has the cursor with the least key first.
-type cursorHeap []entry
-
-// An entry has the first 16 bytes of its cursor's key at hand, as they settle most comparisons.
-type entry struct {
-	high, low uint64
-	cursor    *Cursor
-}
-
-func entryOf(c *Cursor) entry { return entry{word(c.Key, 0), word(c.Key, 8), c} }
-
-// before returns 1 if a sorts before b, and otherwise 0. The order of two runs is
-// unpredictable, so it is found without a branch.
-func (a *entry) before(b *entry) int {
-	if (a.high^b.high)|(a.low^b.low) == 0 {
-		return max(-bytes.Compare(a.cursor.Key, b.cursor.Key), 0)
-	}
-	_, borrow := bits.Sub64(a.low, b.low, 0)
-	_, borrow = bits.Sub64(a.high, b.high, borrow)
-	return int(borrow)
-}
-
-// replaceLeast moves the hole at the top down to a leaf, and then back up to e's
-// place. That takes half the comparisons of sifting e down, as it mostly belongs low.
-func (h cursorHeap) replaceLeast(e entry) {
-	hole := 0
-	for child := 1; child < len(h); child = 2*hole + 1 {
-		if child+1 < len(h) {
-			child += h[child+1].before(&h[child])
-		}
-		h[hole], hole = h[child], child
-	}
-	for ; hole > 0 && e.before(&h[(hole-1)/2]) == 1; hole = (hole - 1) / 2 {
-		h[hole] = h[(hole-1)/2]
-	}
-	h[hole] = e
 }

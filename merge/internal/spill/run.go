@@ -39,8 +39,15 @@ func (r *Run) join(other *Run) {
 	r.Len, r.Size = r.Len+other.Len, r.Size+other.Size
 }
 
+// shortFrame is the size of the two lengths, if each is below 128.
+const shortFrame = 2
+
 func appendRecord(dst, key, value []byte) []byte {
-	dst = binary.AppendUvarint(binary.AppendUvarint(dst, uint64(len(key))), uint64(len(value)))
+	if len(key)|len(value) < 0x80 {
+		dst = append(dst, byte(len(key)), byte(len(value)))
+	} else {
+		dst = binary.AppendUvarint(binary.AppendUvarint(dst, uint64(len(key))), uint64(len(value)))
+	}
 	return append(append(dst, key...), value...)
 }
 
@@ -82,9 +89,7 @@ func (w *runWriter) flush() {
 	s, size := w.sorter, int64(len(w.page))
 	start, end, _ := frame(w.page)
 	p := page{before: w.before, first: bytes.Clone(w.page[start:min(end, start+firstKeySize)])}
-	if s.held.Add(size) <= s.mostHeld {
-		p.data = bytes.Clone(w.page)
-	} else if s.held.Add(-size); w.err == nil {
+	if p.data = s.buffers.keep(w.page); p.data == nil && w.err == nil {
 		p.extent, w.err = w.run.file.Append(w.page)
 	}
 	if size > s.largestPage.Load() {
@@ -108,6 +113,11 @@ type Cursor struct {
 
 	pages        []page // after the current one
 	rest, buffer []byte
+
+	// If the run will not be read again, each page that the cursor leaves goes back to
+	// buffers. The one that it started in does not, as another cursor may end there.
+	buffers *buffers
+	entered []byte
 }
 
 // From returns a cursor whose first record is the one with this number, from 0.
@@ -152,6 +162,10 @@ func (c *Cursor) nextPage() bool {
 	}
 	p := &c.pages[0]
 	c.pages, c.rest = c.pages[1:], p.data
+	if c.buffers != nil {
+		c.buffers.release(c.entered)
+		c.entered = p.data
+	}
 	if p.data == nil {
 		c.buffer, c.Err = p.extent.Read(c.buffer)
 		c.rest = c.buffer

@@ -8,9 +8,11 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/rowfold/rowfold/internal/grow"
 	"github.com/rowfold/rowfold/internal/radix"
+	"github.com/rowfold/rowfold/internal/scan"
 )
 
 // A Sorter orders records by the bytes of their keys. Each of its writers sorts
@@ -22,20 +24,21 @@ type Sorter struct {
 	writers []*Writer
 
 	// Half of the memory is for the writers, and later for merging. Half is for pages.
-	mostHeld    int64
+	buffers     buffers
 	pageSize    int
-	held        atomic.Int64
 	largestPage atomic.Int64
 
-	mutex sync.Mutex
-	runs  []*Run
+	mutex  sync.Mutex
+	runs   []*Run
+	shared []byte // what the keys of all the runs start with
 }
 
 // NewSorter returns a Sorter with so many writers, that takes about so much memory.
 // If top is above zero, it keeps only that many of the least records.
 func (s *Space) NewSorter(memory int64, writers, top int) *Sorter {
-	sorter := &Sorter{space: s, file: s.NewFile(), top: cmp.Or(top, math.MaxInt), mostHeld: memory / 2}
+	sorter := &Sorter{space: s, file: s.NewFile(), top: cmp.Or(top, math.MaxInt)}
 	sorter.pageSize = int(min(max(memory/2048, 2<<10), 32<<10))
+	sorter.buffers.size, sorter.buffers.most = sorter.pageSize+sorter.pageSize/64, memory/2
 	for range writers {
 		sorter.writers = append(sorter.writers, &Writer{sorter: sorter, room: int(min(memory/2/int64(writers), cachedSize))})
 	}
@@ -70,9 +73,29 @@ func (w *Writer) Wants(key []byte) bool { return w.Bound == nil || bytes.Compare
 
 // Add takes a copy of a record.
 func (w *Writer) Add(key, value []byte) {
+	w.End(append(append(w.Start(), key...), value...), len(key))
+}
+
+// Start returns an empty buffer, to which the caller appends a key and then a value, for End.
+// It is most likely where the record will stay, which saves copying it.
+func (w *Writer) Start() []byte {
+	const usualSize = 256
+	w.records = grow.Room(w.records, usualSize)
+	return w.records[len(w.records)+shortFrame : len(w.records)+shortFrame]
+}
+
+// End takes a record that was appended to what Start returned.
+func (w *Writer) End(record []byte, keySize int) {
 	const pairsSize = 32
-	w.pairs = append(grow.Room(w.pairs, 1), radix.Pair{Value: uint64(len(w.records))})
-	w.records = appendRecord(grow.Room(w.records, len(key)+len(value)+2*binary.MaxVarintLen64), key, value)
+	at, valueSize := len(w.records), len(record)-keySize
+	w.pairs = append(grow.Room(w.pairs, 1), radix.Pair{Value: uint64(at)})
+	if inPlace := w.records[at:cap(w.records)]; keySize|valueSize < 0x80 && unsafe.SliceData(record) == &inPlace[shortFrame] {
+		inPlace[0], inPlace[1] = byte(keySize), byte(valueSize)
+		w.records = w.records[:at+shortFrame+len(record)]
+	} else {
+		w.spare = append(w.spare[:0], record...) // a longer frame would overwrite it
+		w.records = appendRecord(grow.Room(w.records, len(record)+2*binary.MaxVarintLen64), w.spare[:keySize], w.spare[keySize:])
+	}
 	if len(w.records)+pairsSize*len(w.pairs) >= w.room {
 		w.flush()
 	} else if len(w.pairs)/2-256 >= w.sorter.top {
@@ -119,20 +142,26 @@ func (w *Writer) flush() {
 	s := w.sorter
 	w.sortAndCut()
 	out := runWriter{sorter: s, run: Run{file: s.file}, page: w.page, err: w.Err}
-	for _, p := range w.pairs {
+	for i, p := range w.pairs {
+		const ahead = 12
+		scan.Prefetch(w.records, int(w.pairs[min(i+ahead, len(w.pairs)-1)].Value))
 		out.page = append(out.page, w.record(p)...)
 		out.added()
 	}
 	run, err := out.finish()
+	shared := commonStart(w.key(w.pairs[0]), w.key(w.pairs[len(w.pairs)-1]))
 	w.records, w.pairs, w.page, w.Err = w.records[:0], w.pairs[:0], out.page, err
 
 	// Where runs are many, having fewer to merge is worth more than the cache.
 	if w.runs++; w.runs%32 == 0 {
-		w.room = min(2*w.room, int(s.mostHeld)/len(s.writers))
+		w.room = min(2*w.room, int(s.buffers.most)/len(s.writers))
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.runs = append(s.runs, run)
+	if len(s.runs) == 0 {
+		s.shared = bytes.Clone(shared)
+	}
+	s.runs, s.shared = append(s.runs, run), commonStart(s.shared, shared)
 }
 
 // sort orders pairs whose keys agree in so many bytes, by eight more at a time.
