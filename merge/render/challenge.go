@@ -4,15 +4,14 @@ import (
 	"math"
 	"unicode/utf8"
 
-	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/aggregate/decimal"
-	"github.com/rowfold/rowfold/merge/internal/places"
+	"github.com/rowfold/rowfold/internal/typed"
 )
 
 // challengeLayout writes {Abha=-23.0/18.0/59.2, ...}.
 func challengeLayout(t Table, o Options) layout {
 	type field struct {
-		before   string
+		before   byte
 		asItIs   bool // a key or a count
 		inTenths bool // read and printed to one place, as in the challenge
 		decimals int
@@ -26,13 +25,12 @@ func challengeLayout(t Table, o Options) layout {
 		}
 		f.inTenths = f.decimals == 1 && column.Decimals <= 1
 		switch {
-		case i == 0:
-		case column.Key:
-			f.before = ";"
+		case i == 0 || column.Key:
+			f.before = ';'
 		case columns[i-1].Key:
-			f.before = "="
+			f.before = '='
 		default:
-			f.before = "/"
+			f.before = '/'
 		}
 		fields[i] = f
 	}
@@ -43,22 +41,27 @@ func challengeLayout(t Table, o Options) layout {
 				b.add(", ")
 			}
 			for i, f := range fields {
-				b.add(f.before)
-				switch v := r.value(i); {
-				case v.Kind == aggregate.Text && o.Terminal:
-					b.addVisible(v.Text)
-				case v.Kind == aggregate.Text && !o.Raw:
-					b.addEscaped(v.Text, `\x`, utf8.AppendRune)
-				case f.asItIs || !places.IsNumeric(v):
-					b.out = v.Append(b.out)
-				case v.Kind == aggregate.Ratio && f.inTenths:
-					b.out = referenceMean(v.Number, v.Count).AppendFixed(b.out, 1)
-				case v.Kind == aggregate.Ratio:
-					b.out = decimal.RoundRatio(v.Number, v.Count, f.decimals).AppendFixed(b.out, f.decimals)
-				case v.Number.Scale() > f.decimals: // Ties go upward here too.
-					b.out = decimal.RoundRatio(v.Number, 1, f.decimals).AppendFixed(b.out, f.decimals)
+				if i > 0 {
+					b.out = append(b.out, f.before)
+				}
+				c := &r.page.Columns[i]
+				switch text, isText := r.text(i); {
+				case isText && o.Terminal:
+					b.addVisible(text)
+				case isText && !o.Raw:
+					b.addEscaped(text, `\x`, utf8.AppendRune)
+				case isText || f.asItIs || c.Kind == typed.Time || c.IsMissing(r.at):
+					b.out = c.Format(b.out, r.at, r.page.Zone)
+				case c.Kind == typed.Ratio && f.inTenths:
+					b.out = referenceMean(c.Number(r.at), c.Count(r.at)).AppendFixed(b.out, 1)
+				case c.Kind == typed.Ratio:
+					b.out = decimal.RoundRatio(c.Number(r.at), c.Count(r.at), f.decimals).AppendFixed(b.out, f.decimals)
 				default:
-					b.out = v.Number.AppendFixed(b.out, f.decimals)
+					n := c.Number(r.at)
+					if n.Scale() > f.decimals { // Ties go upward here too.
+						n = decimal.RoundRatio(n, 1, f.decimals)
+					}
+					b.out = n.AppendFixed(b.out, f.decimals)
 				}
 			}
 		},

@@ -4,6 +4,7 @@ import (
 	"github.com/rowfold/rowfold/aggregate/internal/groups"
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/fault"
+	"github.com/rowfold/rowfold/internal/grow"
 )
 
 // A Folder may encode its groups early, and go on with empty tables. A group is then
@@ -65,10 +66,23 @@ func (f *Folder) flushIfKeysAreUnique(in *tables, lane *groups.Table, textRows i
 	default:
 		return
 	}
-	if f.flush(in, lane); *unchecked > 0 {
+	isFirst := len(in.flushed) == 0
+	if f.flush(in, lane); isFirst { // growing by steps would touch twice the memory
+		if expected := int64(len(in.flushed)) * min(textRows/max(keys, rows), 1<<10); !in.outgrows(int(4 * expected)) {
+			in.flushed = grow.Room(in.flushed, int(expected))
+		}
+	}
+	if *unchecked > 0 {
 		lane.ResetUnchecked()
 	} else {
 		lane.Reset()
+	}
+}
+
+// flushCells empties the narrow cells, which belong to the current pipelines, into the tallies.
+func (f *Folder) flushCells() {
+	for _, in := range f.tables {
+		in.keys.Flush()
 	}
 }
 

@@ -56,11 +56,6 @@ func (f *Folder) Fold(t partial.Text) (end source.Boundary, findings partial.Fin
 	if err := f.prepare(t); err != nil {
 		return end, findings, err
 	}
-	defer func() {
-		for _, in := range f.tables {
-			in.keys.Flush()
-		}
-	}()
 	f.inputs = max(f.inputs, t.Input+1)
 	end, err = f.scanner.ScanFrom(t.From.Context, t.Bytes, t.Stop, func(b *batch.Batch) error {
 		if err := f.checkBatch(b); err != nil {
@@ -160,6 +155,7 @@ func (f *Folder) prepare(t partial.Text) (err error) {
 
 // compile makes the pipelines for the current shape of input and the current tables.
 func (f *Folder) compile() error {
+	f.flushCells()
 	facts := f.shape.Facts()
 	settings := eval.Settings{
 		Kernel: f.options.Kernel, Seed: f.options.Seed, Columns: facts.Columns, Mark: facts.Mark,
@@ -208,6 +204,7 @@ func (f *Folder) fields() []field.Field {
 
 // Encode is part of [partial.Folder].
 func (f *Folder) Encode(dst []byte) []byte {
+	f.flushCells()
 	dst = blocks.Prelude{Partitions: f.options.Partitions, Seed: f.options.Seed, Inputs: f.inputs}.Append(dst)
 	dst = f.census.Append(dst)
 	for i, in := range f.tables {
@@ -224,6 +221,7 @@ func (f *Folder) Encode(dst []byte) []byte {
 
 // Reset is part of [partial.Folder].
 func (f *Folder) Reset() {
+	f.flushCells()
 	for _, in := range f.tables {
 		for _, lane := range in.lanes {
 			lane.Reset()

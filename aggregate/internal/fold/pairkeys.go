@@ -40,6 +40,7 @@ func (p *pipeline) watchPairKeys(r source.Reading, alone bool) {
 func (p *pipeline) checkPairKeys(b *batch.Batch, known int) {
 	check := func(key []byte) {
 		switch {
+		case len(key) == 0 || key[0] != batch.ByteOrderMark[0] && key[0] != '"':
 		case bytes.HasPrefix(key, []byte(batch.ByteOrderMark)):
 			p.Evidence[p.pairKeys.place] |= content.ByteOrderMark | content.Misread
 		case p.pairKeys.guessed && len(key) > 1 && key[0] == '"' && bytes.IndexByte(key[1:], '"') == len(key)-2:

@@ -2,6 +2,7 @@ package stat
 
 import (
 	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/aggregate/internal/cell"
 	"github.com/rowfold/rowfold/aggregate/internal/eval"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/aggregate/internal/tally"
@@ -57,7 +58,9 @@ func sum(c *call) Finisher {
 	i := needSums(c, c.args[0])
 	return func(g *Groups, out *typed.Column) {
 		t := g.Tallies[i].(*tally.Totals)
-		out.Reset(typed.Number)
+		if out.Reset(typed.Number); appendFromCells(out, t, g, sumOf) {
+			return
+		}
 		for group := g.From; group < g.To; group++ {
 			if count, sum := t.Sum(group); count > 0 {
 				out.AppendNumber(sum)
@@ -68,11 +71,32 @@ func sum(c *call) Finisher {
 	}
 }
 
+func sumOf(c *cell.Cell) int64 { return c.Sum }
+
+// appendFromCells appends a part of each group's cell, and says whether it could.
+// That is the usual case, and it needs no decimal arithmetic.
+func appendFromCells(out *typed.Column, t *tally.Totals, g *Groups, part func(*cell.Cell) int64) bool {
+	cells, scale, ok := t.Cells(g.From, g.To)
+	for i := 0; ok && i < len(cells); i++ {
+		switch c := &cells[i]; {
+		case c.Count == 0:
+			out.AppendMissing()
+		case out.Kind == typed.Ratio:
+			out.AppendScaledRatio(part(c), scale, c.Count)
+		default:
+			out.AppendScaled(part(c), scale)
+		}
+	}
+	return ok
+}
+
 func mean(c *call) Finisher {
 	i := needSums(c, c.args[0])
 	return func(g *Groups, out *typed.Column) {
 		t := g.Tallies[i].(*tally.Totals)
-		out.Reset(typed.Ratio)
+		if out.Reset(typed.Ratio); appendFromCells(out, t, g, sumOf) {
+			return
+		}
 		for group := g.From; group < g.To; group++ {
 			if count, sum := t.Sum(group); count > 0 {
 				out.AppendRatio(sum, count)
@@ -84,15 +108,15 @@ func mean(c *call) Finisher {
 }
 
 func least(c *call) Finisher {
-	return extreme(c, func(t *tally.Total) decimal.Decimal { return t.Min })
+	return extreme(c, (*cell.Cell).Min, func(t tally.Total) decimal.Decimal { return t.Min })
 }
 
 func greatest(c *call) Finisher {
-	return extreme(c, func(t *tally.Total) decimal.Decimal { return t.Max })
+	return extreme(c, func(c *cell.Cell) int64 { return c.Max }, func(t tally.Total) decimal.Decimal { return t.Max })
 }
 
 // extreme gives what choose picks as a time if the argument held times, so it must be one of the values.
-func extreme(c *call, choose func(*tally.Total) decimal.Decimal) Finisher {
+func extreme(c *call, ofCell func(*cell.Cell) int64, choose func(tally.Total) decimal.Decimal) Finisher {
 	i, state := need[totals](c, c.args[0])
 	state.extremes, c.totals = true, i
 	isTime := eval.TypeOf(c.args[0]) == eval.Time // even if there are no rows to show it
@@ -102,10 +126,12 @@ func extreme(c *call, choose func(*tally.Total) decimal.Decimal) Finisher {
 		if g.Read[i] == ReadTimes || isTime {
 			out.Reset(typed.Time)
 		}
-		var total tally.Total
+		if appendFromCells(out, t, g, ofCell) {
+			return
+		}
 		for group := g.From; group < g.To; group++ {
-			if total = t.Of(group); total.Count > 0 {
-				out.AppendNumber(choose(&total))
+			if total := t.Of(group); total.Count > 0 {
+				out.AppendNumber(choose(total))
 			} else {
 				out.AppendMissing()
 			}

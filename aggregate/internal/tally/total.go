@@ -27,8 +27,8 @@ func (t *Total) add(o *Total) {
 	}
 }
 
-func widen(c cell.Cell, scale int) *Total {
-	return &Total{c.Count, decimal.New(c.Sum, scale), decimal.New(c.Min(), scale), decimal.New(c.Max, scale)}
+func widen(c cell.Cell, scale int) Total {
+	return Total{c.Count, decimal.New(c.Sum, scale), decimal.New(c.Min(), scale), decimal.New(c.Max, scale)}
 }
 
 // A wideTotal is a Total with some of its sum set aside. The squares of long floats

@@ -86,11 +86,11 @@ func (t *Totals) addCell(group uint32, c cell.Cell, scale int) {
 	least, leastFits := column.Times(c.Min(), factor)
 	greatest, greatestFits := column.Times(c.Max, factor)
 	if !sumFits || !leastFits || !greatestFits {
-		t.wide.need(group).add(widen(c, scale))
+		t.wide.need(group).add(new(widen(c, scale)))
 		return
 	}
 	if target.Overflows(sum) {
-		t.wide.need(group).add(widen(*target, t.scale))
+		t.wide.need(group).add(new(widen(*target, t.scale)))
 		*target = cell.Empty
 	}
 	target.Add(cell.Cell{Sum: sum, Count: c.Count, Max: greatest, NotMin: ^least})
@@ -99,7 +99,7 @@ func (t *Totals) addCell(group uint32, c cell.Cell, scale int) {
 // Of returns a group's total.
 func (t *Totals) Of(group uint32) (total Total) {
 	if c := t.cells[group]; c.Count > 0 {
-		total = *widen(c, t.scale)
+		total = widen(c, t.scale)
 	}
 	if wide := t.wide.find(group); wide != nil {
 		total.add(&Total{wide.Count, wide.sum(), wide.Min, wide.Max})
@@ -115,6 +115,11 @@ func (t *Totals) Sum(group uint32) (count int64, sum decimal.Decimal) {
 		return count + wide.Count, sum.Add(wide.sum())
 	}
 	return count, sum
+}
+
+// Cells returns the cell of each of a run of groups and their scale, if those hold all of the totals.
+func (t *Totals) Cells(from, to uint32) (cells []cell.Cell, scale int, ok bool) {
+	return t.cells[from:to], t.scale, len(t.wide.items) == 0
 }
 
 // Places is the most decimals that any number had.
