@@ -15,10 +15,8 @@ import (
 
 // proposeColumns answers the query's questions from the rows of the head, once it is sure that they are rows.
 func (d *detector) proposeColumns() error {
-	if d.scanners == nil { // of many like files, the first is enough to show how they are laid out
-		if err := d.refuseIntruders(); err != nil {
-			return err
-		}
+	if err := d.refuseIntruders(); err != nil {
+		return err
 	}
 	columns := make([]content.Column, len(d.needs.Fields))
 	marks := make([]content.Set, len(columns)) // what the cells show where nothing asks for the mark

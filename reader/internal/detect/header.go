@@ -371,7 +371,21 @@ func (b *body) cutUnits(header row) (units [][]string) {
 	return units
 }
 
-// areDescribedBy says whether a row has text above the columns that hold only numbers, as
+// hasWords says whether a column has this word, or so many others that one more is no surprise.
+func (b body) hasWords(column int, word []byte) bool {
+	words := 0
+	for _, r := range b.rows {
+		if b.of(r.cells[column]) != content.Text {
+			continue
+		}
+		if words++; 4*words > len(b.rows) || bytes.Equal(r.cells[column], word) {
+			return true
+		}
+	}
+	return false
+}
+
+// areDescribedBy says whether a row has text above the columns of numbers, as
 // a line of units does. A few of those cells may be blank, but none may be a value.
 func (b body) areDescribedBy(top row) bool {
 	var words, blanks int
@@ -383,7 +397,7 @@ func (b body) areDescribedBy(top row) bool {
 		switch holds := b.of(cell); {
 		case holds.Has(content.Numbers | content.Times):
 			return false
-		case kind != content.Numbers || slices.ContainsFunc(b.rows, func(r row) bool { return b.of(r.cells[column]) == content.Text }):
+		case kind != content.Numbers || b.hasWords(column, cell):
 		case holds == content.Text:
 			words++
 		default:

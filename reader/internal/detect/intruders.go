@@ -2,6 +2,7 @@ package detect
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -38,6 +39,9 @@ func secondHeader(l *format.Layout, rows []byte) (offset int, line []byte) {
 	if !l.Header && l.Format != format.Columns || len(l.Typed) == 0 && l.IsTable() {
 		return 0, nil
 	}
+	if !mayHaveBlankLine(rows, l.Delimiter) {
+		return 0, nil
+	}
 	blank := " \t\r\n\"" + string(l.Delimiter)
 	quotes, dense, gap := 0, false, false // dense: two rows have had no blank line between them
 	for at, end, wasBlank := 0, 0, true; at < len(rows); at = end + 1 {
@@ -61,6 +65,36 @@ func secondHeader(l *format.Layout, rows []byte) (offset int, line []byte) {
 	return 0, nil
 }
 
+func mayHaveBlankLine(text []byte, delimiter byte) bool {
+	for at := 0; at < len(text); at = endOfLine(text, at) + 1 {
+		if c := text[at]; c <= ' ' || c == delimiter || bytes.HasPrefix(text[at:], []byte(`""`)) {
+			return true
+		}
+	}
+	return false
+}
+
+// indexTotal finds the word total in any letter case, or returns -1. It tries eight places
+// at once, since it is run on each of thousands of small files.
+func indexTotal(text []byte) int {
+	const word, ones = "total", 0x0101010101010101
+	differs := func(window []byte, i int) uint64 {
+		return (binary.LittleEndian.Uint64(window[i:]) | 0x20*ones) ^ uint64(word[i])*ones
+	}
+	for at := 0; at+len(word) <= len(text); at++ {
+		for ; at+12 <= len(text); at += 8 {
+			window := text[at : at+12]
+			if x := differs(window, 0) | differs(window, 1) | differs(window, 2); (x-ones)&^x&(0x80*ones) != 0 {
+				break
+			}
+		}
+		if at+len(word) <= len(text) && text[at]|0x20 == 't' && bytes.EqualFold(text[at:at+len(word)], []byte(word)) {
+			return at
+		}
+	}
+	return -1
+}
+
 // namesOtherColumns says whether a row is all words, and not the table's own header or title.
 func (r row) namesOtherColumns(l *format.Layout) bool {
 	isOwn := func(cells []string) bool {
@@ -76,14 +110,15 @@ func (r row) namesOtherColumns(l *format.Layout) bool {
 // it. A first row is set against the rest, if those are whole. The last is left to [Reading.FindTotal].
 func (r Reading) innerTotal(rows []byte, whole bool) (offset int, label []byte) {
 	const mostTries = 8
-	for at, end, tries := 0, 0, 0; at < len(rows) && tries < mostTries; at = end + 1 {
-		end = endOfLine(rows, at)
-		if line := rows[at:end]; !bytes.Contains(line, []byte("otal")) && !bytes.Contains(line, []byte("OTAL")) {
-			continue
+	for end, tries := 0, 0; tries < mostTries; tries++ {
+		word := indexTotal(rows[end:])
+		if word < 0 {
+			break
 		}
+		at := bytes.LastIndexByte(rows[:end+word], '\n') + 1
+		end = endOfLine(rows, at)
 		t := Total{layout: r.Layout, row: rowOf(r.Layout, rows[at:end])}
 		if t.findLabel(); t.label != totalLabel || !slices.ContainsFunc(t.row.cells, isAmount) {
-			tries++
 			continue
 		}
 		others, below := rows[:at], rows[min(end+1, len(rows)):]

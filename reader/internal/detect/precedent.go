@@ -58,10 +58,15 @@ func (p *Precedent) fits(head []byte) bool {
 	if p.layout.Trailing {
 		width++
 	}
-	isValue := func(column int) bool {
-		return column < width && content.Of(cells[column]).Has(content.Numbers|content.Times)
+	if len(cells) != width {
+		return false
 	}
-	return len(cells) == width && (slices.ContainsFunc(p.layout.Typed, isValue) || p.layout.Typed == nil && !row{cells: cells}.isRule())
+	for _, column := range slices.Backward(p.layout.Typed) { // times, which take longer to tell, tend to come first
+		if column < width && content.Of(cells[column]).Has(content.Numbers|content.Times) {
+			return true
+		}
+	}
+	return p.layout.Typed == nil && !row{cells: cells}.isRule()
 }
 
 // readBelow reads an input that has no header under an earlier one, if its first line can be a row below that.

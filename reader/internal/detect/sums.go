@@ -15,7 +15,12 @@ func withoutUnit(cell []byte) []byte {
 	return bytes.TrimFunc(cell, func(r rune) bool { return r == '%' || unicode.Is(unicode.Sc, r) || unicode.IsSpace(r) })
 }
 
-func isAmount(cell []byte) bool { return content.Of(withoutUnit(cell)).Has(content.Numbers) }
+func isAmount(cell []byte) bool {
+	if len(cell) == 0 || 'A' <= cell[0] && cell[0] <= 'z' || bytes.IndexByte(cell, ':') >= 0 { // most words and times
+		return false
+	}
+	return content.Of(withoutUnit(cell)).Has(content.Numbers)
+}
 
 // A sum adds up some numbers. Floats will do, as it is only compared with one that may be rounded.
 type sum struct {
@@ -57,11 +62,17 @@ type sums struct {
 
 	// Nothing but its numbers sets the row apart, so it takes more of them, in all its columns.
 	unmarked bool
+
+	rows, marked int // all the rows so far, and those that are marked as the last is
 }
 
-func newSums(last row, unmarked bool) *sums {
-	s := &sums{unmarked: unmarked}
+// newSums is given the last row, and the column of its label or -1.
+func newSums(last row, label int) *sums {
+	s := &sums{unmarked: label < 0}
 	for column, cell := range last.cells {
+		if column == 0 && label > 0 && label < len(last.cells)-1 {
+			continue // it numbers the rows, and 3 is the sum of 1 and 2
+		}
 		for _, mark := range []byte{'.', ','} {
 			if d, err := decimal.Parse(withoutUnit(cell), mark); err == nil {
 				s.columns = append(s.columns, columnSum{column: column, mark: mark, last: d})
@@ -72,6 +83,9 @@ func newSums(last row, unmarked bool) *sums {
 }
 
 func (s *sums) add(r row, isSubtotal bool) {
+	if s.rows++; isSubtotal {
+		s.marked++
+	}
 	for i := range s.columns {
 		c := &s.columns[i]
 		if c.column >= len(r.cells) {
@@ -94,11 +108,17 @@ func (s *sums) add(r row, isSubtotal bool) {
 	}
 }
 
-// mayMatch is false once there is no need to go on. That spares an ordinary table of numbers
-// from being read twice: within a few rows, their sum has passed the last.
+// mayMatch is false once there is no need to go on, which spares an ordinary table from being read
+// twice: within a few rows, a sum has passed the last row's number, or its mark has proved common.
 func (s *sums) mayMatch() bool {
-	return !s.unmarked || s.inEveryColumn(func(c columnSum) bool { return math.Abs(c.all.value) <= 1.01*math.Abs(c.last.Float64()) })
+	const enough = 20
+	if !s.unmarked {
+		return s.rows < enough || !s.isMarkCommon()
+	}
+	return s.inEveryColumn(func(c columnSum) bool { return math.Abs(c.all.value) < 1.01*math.Abs(c.last.Float64()) })
 }
+
+func (s *sums) isMarkCommon() bool { return 2*s.marked > s.rows }
 
 // inEveryColumn says whether a test holds of each column under either mark.
 func (s *sums) inEveryColumn(test func(columnSum) bool) bool {
@@ -117,7 +137,7 @@ func (s *sums) match(recurs bool) bool {
 	if s.unmarked {
 		return s.mayMatch() && s.inEveryColumn(func(c columnSum) bool { return c.all.equals(c.last, fewestUnmarked) })
 	}
-	return slices.ContainsFunc(s.columns, func(c columnSum) bool {
+	return !s.isMarkCommon() && slices.ContainsFunc(s.columns, func(c columnSum) bool {
 		return !recurs && c.all.equals(c.last, fewest) ||
 			!c.refuted && c.data.terms >= fewest && (c.data.equals(c.last, fewest) || c.subtotals > 0 && c.group.equals(c.last, 1))
 	})

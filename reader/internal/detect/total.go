@@ -11,7 +11,9 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
+	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/reader/internal/format"
@@ -44,7 +46,7 @@ const (
 
 var (
 	totalWords = strings.Fields("total totals subtotal subtotals sub-total totale totaal totalt totaux sous-total summe zwischensumme " +
-		"gesamt insgesamt gesamtsumme gesamtergebnis summa suma razem celkem yhteensä toplam összesen итого всего 合計 合计 总计 総計 小計 小计 합계")
+		"gesamt insgesamt gesamtsumme gesamtergebnis summa razem celkem yhteensä toplam összesen итого всего 合計 合计 总计 総計 小計 小计 합계")
 
 	// summaryWords are ordinary values too, so they count only as a row's first text.
 	summaryWords = strings.Fields("all sum average mean overall")
@@ -53,6 +55,9 @@ var (
 // kindOfLabel knows what spreadsheets, pandas and SQL clients call a row of totals.
 func kindOfLabel(cell []byte, isFirst bool) labelKind {
 	const mostWords = 4
+	if isPlainWord(cell) {
+		return dataLabel
+	}
 	text, _, _ := strings.Cut(strings.TrimLeft(strings.ToLower(string(cell)), "("), "(") // as in Total (12 rows)
 	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("*:=<>)[]", r) })
 	words = slices.DeleteFunc(words, func(word string) bool { return !strings.ContainsFunc(word, unicode.IsLetter) })
@@ -60,7 +65,7 @@ func kindOfLabel(cell []byte, isFirst bool) labelKind {
 	switch n := len(words); {
 	case n == 0:
 		return dataLabel
-	case isTotal(words[n-1]) && n <= mostWords,
+	case isTotal(words[n-1]) && (n <= 2 || n <= mostWords && !bytes.Equal(cell, bytes.ToLower(cell))),
 		isTotal(words[0]) && n > 1 && slices.Contains([]string{"général", "general", "geral", "for"}, words[1]),
 		isFirst && n == 1 && slices.Contains(summaryWords, words[0]):
 		return totalLabel
@@ -68,6 +73,13 @@ func kindOfLabel(cell []byte, isFirst bool) labelKind {
 		return sumLabel
 	}
 	return dataLabel
+}
+
+// isPlainWord spares most cells the work of [kindOfLabel]: it is one word of ASCII, and no label.
+func isPlainWord(cell []byte) bool {
+	isSame := func(word string) bool { return len(word) == len(cell) && strings.EqualFold(word, string(cell)) }
+	return !slices.ContainsFunc(cell, func(c byte) bool { return c >= utf8.RuneSelf || c <= '*' || '<' <= c && c <= '>' || c == '[' }) &&
+		cell[len(cell)-1] != ':' && !slices.ContainsFunc(totalWords, isSame) && !slices.ContainsFunc(summaryWords, isSame)
 }
 
 // HasTotals says whether its rows are a table's, whose last may be their total.
@@ -94,38 +106,46 @@ func rowOf(l format.Layout, record []byte) (r row) {
 	return r
 }
 
-// FindTotal looks at the last row with a number in some lines of a table, past a footer of a few
-// lines that have none. It returns that row if it may be a total, or else a note in the footer that
-// would pass for a row, or nil. It says whether it could tell.
+// FindTotal looks at the last few rows in some lines of a table. It returns one that may be a total, or
+// else a note below the table that would pass for a row, or nil. It says whether it could tell.
 func (r Reading) FindTotal(lines []byte) (total *Total, decided bool) {
-	const longestFooter = 5
-	var note, lone *Total // lone is the line below, if it has just one cell filled
-	l, rows, hasRowBelow := r.Layout, 0, false
+	const longestFooter, footerSize = 5, 256
+	var note, lone *Total           // lone is the line below, if it may be a note
+	var rowBelow, numbersBelow bool // the lines below include a full row; one with numbers
+	l, rows := r.Layout, 0
 	for end := len(lines); end > 0; {
 		start := bytes.LastIndexByte(lines[:end-1], '\n') + 1
-		last := rowOf(l, bytes.Clone(lines[start:end])) // it outlives the text
-		if end = start; len(last.cells) > 0 && last.filled() == 0 {
+		t := &Total{Offset: start, layout: l, row: rowOf(l, bytes.Clone(lines[start:end]))} // it outlives the text
+		if end = start; len(t.row.cells) > 0 && t.row.filled() == 0 {
 			note, lone = cmp.Or(lone, note), nil
 			continue
 		}
 		if rows++; rows > longestFooter {
 			return note, true
 		}
-		t := &Total{Offset: start, layout: l, row: last, rows: rows}
-		if slices.ContainsFunc(last.cells, isAmount) && (len(last.cells) >= len(l.Names) || len(last.cells) > 1 && last.isLabelledTotal()) {
-			if t.findLabel(); t.label == dataLabel || hasRowBelow && t.NeedsSums() {
-				return note, true
+		t.rows, lone = rows, nil
+		t.findLabel()
+		isFull, hasAmount := len(t.row.cells) >= max(len(l.Names), 1), slices.ContainsFunc(t.row.cells, isAmount)
+		switch {
+		case t.label == totalLabel && (hasAmount && len(t.row.cells) > 1 || isFull && len(l.Typed) > 0 && !t.startsTable(t.row.cells)):
+			if numbersBelow { // such as of tax; a key among other keys is a total only if the sums say so
+				t.label = sumLabel
 			}
 			return t, true
-		}
-		hasRowBelow = hasRowBelow || len(last.cells) >= len(l.Names)
-		if lone = nil; len(l.Typed) > 0 && last.isPaddedNote(len(l.Names)) {
-			if t.label, lone = noteLabel, t; bytes.Contains(last.cells[0], []byte(": ")) {
+		case isFull && hasAmount && t.label != dataLabel && !rowBelow:
+			return t, true
+		case isFull && hasAmount:
+			if numbersBelow = true; indexTotal(lines[max(start-footerSize, 0):start]) < 0 {
+				return note, true
+			}
+		case !numbersBelow && len(l.Typed) > 0 && t.row.isPaddedNote(len(l.Names)):
+			if t.label, t.column, lone = noteLabel, 0, t; bytes.Contains(t.row.cells[0], []byte(": ")) {
 				note = t
 			}
 		}
+		rowBelow = rowBelow || isFull
 	}
-	return note, note != nil
+	return note, note != nil || numbersBelow
 }
 
 // isPaddedNote says whether a row is several words, which a spreadsheet has padded to the table's width.
@@ -133,22 +153,14 @@ func (r row) isPaddedNote(width int) bool {
 	return width > 1 && len(r.cells) >= width && r.filled() == 1 && bytes.IndexByte(r.cells[0], ' ') > 0 && content.Of(r.cells[0]) == content.Text
 }
 
-func (r row) isLabelledTotal() bool {
-	t := Total{row: r}
-	t.findLabel()
-	return t.label == totalLabel
-}
-
 // findLabel finds the cell that marks the row most strongly.
 func (t *Total) findLabel() {
 	t.column = -1
 	for i, cell := range t.row.cells {
 		kind := noLabel
-		switch holds := content.Of(cell); {
+		switch {
 		case isAmount(cell):
-		case holds == content.Times:
-			kind = dataLabel
-		case holds == content.Text:
+		case len(cell) > 0 && !decimal.IsMissing(cell):
 			kind = kindOfLabel(cell, t.column < 0 || t.label == noLabel)
 		case i > 0 && (i >= len(t.layout.Names) || slices.Contains(t.layout.Typed, i)):
 		case !isBlank(cell): // NA is Namibia
@@ -210,7 +222,7 @@ func (t *Total) survey(others io.Reader, complete bool) (found findings, err err
 	records := bufio.NewScanner(others)
 	records.Buffer(make([]byte, 4<<10), batch.MaxRecord)
 	records.Split(t.splitRecords)
-	sums, afterSame := newSums(t.row, t.column < 0), false
+	sums, afterSame := newSums(t.row, t.column), false
 	for sums.mayMatch() && records.Scan() {
 		record := records.Bytes()
 		if found.rows = found.rows || len(bytes.TrimSpace(record)) > 0; !complete && !afterSame && !bytes.Contains(record, t.row.cells[t.column]) {
@@ -223,7 +235,7 @@ func (t *Total) survey(others io.Reader, complete bool) (found findings, err err
 		if found.joined = found.joined || afterSame && t.startsTable(r.cells); afterSame && !complete {
 			break
 		}
-		afterSame = t.label == totalLabel && bytes.Equal(r.cells[t.column], t.row.cells[t.column])
+		afterSame = t.label != noLabel && bytes.Equal(r.cells[t.column], t.row.cells[t.column])
 		isSubtotal := t.isLike(r)
 		found.recurs, found.subtotals = found.recurs || afterSame, found.subtotals || isSubtotal && t.label != noLabel
 		sums.add(r, isSubtotal)
@@ -241,7 +253,7 @@ func (t *Total) isLike(r row) bool {
 	if t.label == noLabel {
 		return isBlank(cell)
 	}
-	return kindOfLabel(cell, true) >= t.label
+	return len(cell) > 0 && kindOfLabel(cell, true) >= t.label
 }
 
 // splitRecords is a [bufio.SplitFunc] that keeps the lines of a quoted cell together.
