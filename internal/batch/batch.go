@@ -37,6 +37,9 @@ type Batch struct {
 	Columns []Column // one for each field asked for
 	Bad     []BadRow // in input order
 
+	// Repeats lists the rows that stand for several, in input order. A scanner hands those on as so many rows.
+	Repeats []Repeat
+
 	Prose    int  // how many rows are lines of prose, with no fields
 	Passed   int  // how many lines were left out as other messages of the program that wrote the log
 	Filtered int  // how many records were left out unread, as the query's filter would not keep them
@@ -56,6 +59,12 @@ type Batch struct {
 
 // Rows is the number of good rows.
 func (b *Batch) Rows() int { return len(b.Ends) }
+
+// A Repeat says that the row with some Start happened so many times.
+type Repeat struct {
+	Start uint32
+	Times int
+}
 
 // A BadRow is a record that its format does not allow: Text[Start:End], where
 // Text[End] is its newline.

@@ -63,22 +63,28 @@ func NewShape(text string) (s Shape) {
 }
 
 // Starts says whether text, of eight bytes or more, starts with the shape.
-func (s Shape) Starts(text []byte) bool {
+func (s Shape) Starts(text []byte) bool { return s.Misfits(binary.LittleEndian.Uint64(text)) == 0 }
+
+// Misfits returns zero if eight bytes have the shape.
+func (s Shape) Misfits(word uint64) uint64 {
 	// Adding 127 less its limit to a byte sets the top bit if it is over that limit.
-	values := binary.LittleEndian.Uint64(text) ^ s.text
-	return (values+s.limits|values)&topBits == 0
+	values := word ^ s.text
+	return (values + s.limits | values) & topBits
 }
 
 // Clock is the shape of a time of day.
 var Clock = NewShape("00:00:00")
 
-var month, dayAndClock = NewShape("0000-00-"), NewShape("00T00:00")
+// Month is the shape of the start of a date.
+var Month = NewShape("0000-00-")
+
+var dayAndClock = NewShape("00T00:00")
 
 // TimestampEnd returns the length of the time in RFC 3339 that line starts with, or 0.
 // The colon of its offset may be left out, and so may all the offset.
 func TimestampEnd(line []byte) int {
 	const seconds = len("2026-03-01T08:00:00")
-	if len(line) < seconds || !month.Starts(line) || !dayAndClock.Starts(line[8:]) || !Clock.Starts(line[11:]) {
+	if len(line) < seconds || !Month.Starts(line) || !dayAndClock.Starts(line[8:]) || !Clock.Starts(line[11:]) {
 		return 0
 	}
 	end := seconds

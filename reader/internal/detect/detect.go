@@ -11,6 +11,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
+	"strings"
 	"sync"
 	"time"
 
@@ -42,12 +44,40 @@ func Read(in Preview, hints source.Options, needs source.Needs) (Reading, error)
 	if err == nil {
 		err = d.proposeColumns()
 	}
+	if advice := d.plainAdvice(); advice != "" {
+		if d.reading.Layout.Advice = advice; err != nil && !strings.Contains(err.Error(), "--format lines") {
+			err = fmt.Errorf("%w%s", err, advice)
+		}
+	}
+	d.markLevels()
 	if doubt, ok := errors.AsType[*doubt](err); ok {
 		return d.reading, fmt.Errorf("%s:%d: %w", in.Name, 1+bytes.Count(in.Head[:doubt.offset], []byte("\n")), err)
 	} else if err != nil {
 		return d.reading, fmt.Errorf("%s: %w", in.Name, err)
 	}
 	return d.reading, nil
+}
+
+// plainAdvice is what to add to a refusal of an input whose format was guessed, and that may be a log.
+func (d *detector) plainAdvice() string {
+	l, first := d.reading.Layout, d.text[d.start:endOfLine(d.text, d.start)]
+	if givenLayout(d.hints).Format != "" || wantsTable(d.hints) || d.isNamedAsTable() || l.Format == format.Lines {
+		return ""
+	}
+	mayBeTable := l.Format == "" || l.IsTable() || l.Format == format.Columns
+	if mayBeTable && !d.isNamedAsLog() && (bytes.IndexByte(first, ':') < 0 || !clock().Match(first)) {
+		return ""
+	}
+	return "; --format lines reads any line as plain text"
+}
+
+var clock = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d:\d\d:\d\d`) })
+
+// markLevels says which of the query's fields hold only the seven words for levels.
+func (d *detector) markLevels() {
+	for i := range d.reading.Columns {
+		d.reading.Columns[i].Levels = d.reading.Layout.Format == format.App && strings.EqualFold(d.needs.Fields[i].Flat(), "level")
+	}
 }
 
 // A doubt is a line of the head that two readings take differently.
@@ -124,7 +154,7 @@ func (d *detector) findFormat() error {
 			return err
 		}
 		if layout, ok := d.findLog(); ok {
-			return d.takeLog(layout)
+			return d.takeLog(d.everyLine(layout))
 		}
 	}
 	if isBinary(rest, d.hints.Delimiter) {

@@ -191,7 +191,7 @@ func TestPlainTextIsNoTable(t *testing.T) {
 		"worker started on port 80\n":                             format.Lines,
 		"apple\npear\nplum\n":                                     format.Lines,
 		"Hello, world\nstarting\nslow, so slow, again\nstopped\n": format.Lines,
-		strings.Repeat("2026-03-01 08:00:00,120 INFO up\n", 3):    format.Lines,
+		strings.Repeat("2026-03-01 08:00:00,120 INFO up\n", 3):    format.App,
 		"1\n2\n3\n":  format.CSV,
 		"ms\n1\n2\n": format.CSV,
 		"a,1\n":      format.CSV,

@@ -5,13 +5,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/reader/internal/format"
 )
 
@@ -24,15 +24,17 @@ const (
 	maxNames = 2000
 )
 
-// logSample returns the first lines that are not skipped, blank or comments.
-func (d *detector) logSample() (sample []byte) {
+// logSample returns the first lines that are not skipped, blank or comments, without their colour codes.
+func (d *detector) logSample() []byte { return d.sampleOf(d.text[d.start:]) }
+
+func (d *detector) sampleOf(text []byte) (sample []byte) {
 	lines := 0
-	for line := range bytes.Lines(d.text[d.start:]) {
+	for line := range bytes.Lines(text) {
 		if lines == sampleLines || len(sample) >= sampleBytes && lines >= 3 {
 			break
 		}
 		if len(bytes.TrimSpace(bytes.TrimPrefix(line, []byte(batch.ByteOrderMark)))) > 0 && !d.isComment(line) {
-			sample, lines = append(sample, line...), lines+1
+			sample, lines = logtext.AppendUncoloured(sample, line), lines+1
 		}
 	}
 	return sample
@@ -94,6 +96,14 @@ func vote(text []byte) (winner format.Layout, p poll) {
 	if len(candidates) == 0 {
 		return format.Layout{Format: format.Lines}, p
 	}
+	// A server's own messages speak for its format, whatever else they look like.
+	for i, c := range candidates {
+		if c.layout.Format == format.Access && c.votes < p.lines {
+			candidates[i].votes = max(c.votes, p.lines-misfits(c.layout, text))
+			p.tabular = min(p.tabular, p.lines-candidates[i].votes)
+			p.firstVoted = p.firstVoted || candidates[i].votes == p.lines
+		}
+	}
 	best := slices.MaxFunc(candidates, func(a, b candidate) int { return a.votes - b.votes })
 	p.votes = best.votes
 	return best.layout, p
@@ -127,6 +137,9 @@ func (d *detector) voteOrMetrics(text []byte) (format.Layout, poll) {
 func (d *detector) findLog() (format.Layout, bool) {
 	sample := d.logSample()
 	layout, p := d.proposeLog(sample, format.Layout{}, nil)
+	if server, ok := d.findLaterRequests(layout, sample); ok {
+		return server, true
+	}
 	if !d.carried(p) {
 		return d.findColumns(sample)
 	}
@@ -139,12 +152,46 @@ func (d *detector) findLog() (format.Layout, bool) {
 	return layout, true
 }
 
+// findLaterRequests looks at the end of the head for a server's requests, since its
+// own messages at start-up may fill the sample. It takes their format if that knows the messages too.
+func (d *detector) findLaterRequests(proposed format.Layout, sample []byte) (format.Layout, bool) {
+	rest := d.text[min(d.start+len(sample), len(d.text)):]
+	at := bytes.LastIndex(rest, []byte(" HTTP/"))
+	if proposed.Format == format.Access || at < 0 {
+		return proposed, false
+	}
+	layout, _ := d.proposeLog(d.sampleOf(rest[bytes.LastIndexByte(rest[:at], '\n')+1:]), format.Layout{}, nil)
+	if layout.Format != format.Access || 10*misfits(layout, sample) > bytes.Count(sample, []byte("\n")) {
+		return proposed, false
+	}
+	named, _, _ := layout.Fields(nil, maxNames)
+	onlyApps, _ := d.appNeeds(named, layout.Wrappers)
+	return layout, !onlyApps
+}
+
+// everyLine returns the layout in which a query of _line alone reads a log: plain lines, as grep would.
+func (d *detector) everyLine(l format.Layout) format.Layout {
+	isOther := func(f field.Field) bool { return !f.IsLine() }
+	if len(d.needs.Fields) == 0 || slices.ContainsFunc(d.needs.Fields, isOther) || d.hints.Multiline ||
+		l.NeedsHeader() || l.Format == format.Prometheus || l.Format == format.Influx {
+		return l
+	}
+	sample := d.logSample()
+	if named, _, _ := l.Fields(sample, maxNames); slices.ContainsFunc(named, field.Field.IsLine) {
+		return l
+	}
+	if l.Format == format.App && misfits(l, sample) > 0 {
+		d.note("each line is a row, as the query's only field is _line; --multiline keeps stack traces with their records")
+	}
+	return l.Plain()
+}
+
 // findColumns takes a table aligned with spaces, unless a delimiter cuts its header.
 // Naming a column will do for proof.
 func (d *detector) findColumns(sample []byte) (format.Layout, bool) {
-	header, name := sample[:endOfLine(sample, 0)], strings.ToLower(path.Base(d.Name))
+	header := sample[:endOfLine(sample, 0)]
 	if d.hints.NoHeader || d.hints.Multiline || bytes.ContainsAny(header, delimiters) || bytes.IndexByte(header, ' ') < 0 ||
-		bytes.HasPrefix(header, []byte("#")) || strings.Contains(name, ".csv") || strings.Contains(name, ".tsv") {
+		bytes.HasPrefix(header, []byte("#")) || d.isNamedAsTable() {
 		return format.Layout{}, false
 	}
 	layout, fits, proves := format.ProposeColumns(sample)
@@ -213,11 +260,51 @@ func (d *detector) takeLog(layout format.Layout) error {
 	if d.needs.AllowAbsent && format.Format(d.hints.Format) != format.Lines && format.Format(d.hints.Format) != format.Syslog {
 		layout = layout.Lacking(d.needs.Fields)
 	}
+	layout.AsWritten = format.Format(d.hints.Format) == format.Lines || mentionsEscape(layout.Pattern)
+	if layout.Format == format.App {
+		p := pollApp(layout.Payloads(sample))
+		layout.Style.Untimed, layout.Style.Prefixed = p.timed == 0, p.prefixed
+	}
+	d.planTraces(&layout, sample)
+	d.noteShadowed(layout, sample)
 	if d.needs.Explore {
 		d.noteUnread(layout, sample)
 	}
 	d.reading.Layout = layout
 	return err
+}
+
+// mentionsEscape says whether a pattern expects colour codes.
+func mentionsEscape(pattern string) bool {
+	return slices.ContainsFunc([]string{"\x1b", `\x1b`, `\033`, `\x{1b}`}, func(escape string) bool { return strings.Contains(strings.ToLower(pattern), escape) })
+}
+
+// noteShadowed points out a field of the query that is syslog's, although the messages have one of that name too.
+func (d *detector) noteShadowed(l format.Layout, sample []byte) {
+	if !l.Uses(format.Syslog) {
+		return
+	}
+	var named []field.Field
+	for _, f := range d.needs.Fields {
+		name := f.Flat()
+		if name == "time" || len(f.Path) != 1 || !format.Syslog.Has(f) || l.Format != format.Syslog && !l.SyslogOwnsAll && !format.Syslog.Owns(f) {
+			continue
+		}
+		if named == nil {
+			messages, inner := l.Payloads(sample), format.Layout{Format: l.Format, LogFormat: l.LogFormat, Pattern: l.Pattern}
+			if l.Format == format.Syslog {
+				messages = format.Syslog.Unwrap(messages)
+				var p poll
+				if inner, p = vote(messages); 2*p.votes <= p.lines {
+					return
+				}
+			}
+			named, _, _ = inner.Fields(messages, maxNames)
+		}
+		if l.Format != format.App && isNamed(named, f) {
+			d.note("%s is syslog's own; msg.%[1]s is that of the message", name)
+		}
+	}
 }
 
 // noteUnread points out what an access log has after the last variable of its format.
@@ -234,9 +321,10 @@ func (d *detector) noteUnread(layout format.Layout, sample []byte) {
 // lastDay returns the day that dates with no year are not after, if the reading has any
 // use for that. Where it has none, inputs of any age can share a compiled plan.
 func (d *detector) lastDay() time.Time {
-	usesSyslogsTime := d.reading.Layout.Uses(format.Syslog) && (d.needs.Explore ||
+	l := d.reading.Layout
+	mayLackYear := (l.Uses(format.Syslog) || l.Format == format.App) && (d.needs.Explore ||
 		slices.ContainsFunc(d.needs.Fields, func(f field.Field) bool { return strings.EqualFold(f.Flat(), "time") }))
-	if d.hints.Year != 0 || !usesSyslogsTime && !d.needs.TimeFormats {
+	if d.hints.Year != 0 || !mayLackYear && !d.needs.TimeFormats {
 		return time.Time{}
 	}
 	return d.Modified.UTC().Truncate(24 * time.Hour)

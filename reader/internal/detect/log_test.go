@@ -27,6 +27,8 @@ func TestLogsAreTakenWhereTheirLinesProveThem(t *testing.T) {
 		syslog   = "Mar 15 08:00:00 web app[7]: "
 		object   = `{"level":"info","time":1}` + "\n"
 		combined = `192.0.2.1 - - [01/Mar/2026:08:00:00 +0000] "GET / HTTP/1.1" 200 5 "-" "curl"`
+		istio    = `[2026-03-01T08:00:00.1Z] "GET / HTTP/2" 200 - via_upstream - "-" 0 5 1 1 "-" "c" "id" "h" "u" out a:1 b:2 c:3 - default` + "\n"
+		log4j    = "2026-03-01 08:00:00,120 INFO up, again\n"
 		haproxy  = `192.0.2.1:1 [01/Mar/2026:08:00:00.127] web shop/n1 1/0/1/3/4 200 7 - - ---- 1/1/0/0/0 0/0 "GET / HTTP/1.1"` + "\n"
 	)
 	levels, words := source.Options{Pattern: `^(?P<level>[A-Z]+) `}, source.Options{Pattern: `^(?P<level>\w+) `}
@@ -61,10 +63,33 @@ func TestLogsAreTakenWhereTheirLinesProveThem(t *testing.T) {
 		{text: syslog + haproxy + syslog + haproxy + syslog + "ran\n", fields: "program", want: "syslog"},
 		{text: syslog + "INFO up\n", fields: "level", hints: levels, want: "pattern inside syslog"},
 		{text: syslog + "INFO up\n", fields: "level", hints: words, want: "fits both"},
-		{text: "2026-03-01T08:00:00Z INFO app: up\n", fields: "?", want: "lines"},
+		{text: "2026-03-01T08:00:00Z INFO app: up\n", fields: "?", want: "app"},
+		{text: "banner, one\n" + log4j + strings.Repeat("\tat a.B(B.java:1)\n", 90), want: "app"},
+		{text: log4j + log4j, fields: "_line", want: "lines"},
+		{text: log4j + log4j, fields: "_line", hints: source.Options{Multiline: true}, want: "app"},
+		{text: cri + object + cri + "up\n", fields: "_line", want: "lines inside cri"},
+		{text: cri + log4j + cri + "\tat a\n", want: "app inside cri"},
+		{text: stamp + log4j + stamp + "\tat a\n", fields: "level", want: "app inside timestamps"},
+		{text: "web-1 | " + log4j + "db-1 | it is up\n", fields: "level", want: "app inside compose"},
+		{text: "web-1 | " + log4j + "db-1 | it is up\n", fields: "_source", want: "lines inside compose"},
+		{text: syslog + log4j + syslog + log4j, fields: "level", want: "app inside syslog"},
+		{text: "INFO | 2026-03-01 08:00:00 | up\n", fields: "level", want: "app"},
+		{text: "main::INFO::2026-03-01 08:00:00::up\n", fields: "time", want: "app"},
+		{text: "2026-03-01 08:00:00 INFO a=1 b=2\n", fields: "level", want: "app"},
+		{text: "2026-03-01 08:00:00 INFO a=1 b=2\n", fields: "a", want: "logfmt"},
+		{text: log4j + `{"a":1}` + "\n" + log4j, want: "app"},
+		{text: "2026-03-01T08:00:00Z\tinfo\tup\n2026-03-01T08:00:00Z\tinfo\tup\n", want: "app"},
+		{text: "time,level,msg\n2026-03-01 08:00:00,INFO,up\n", fields: "level", want: "csv"},
+		{text: "id,note\n1,at 2026-03-01 08:00:00 ERROR\n", want: "csv"},
+		{text: "TIME       LEVEL  MSG\n08:00:00   INFO   up\n08:00:01   WARN   slow\n", fields: "?", want: "columns"},
+		{text: "NOTE: read this\n" + strings.Repeat("and then this\n", 9), want: "lines"},
+		{text: "2026/03/01 08:00:00 [notice] 1#1: start\n" + combined + "\n", want: "access"},
+		{text: "2026/03/01 08:00:00 [notice] 1#1: start\n" + combined + "\n", fields: "level", want: "app"},
+		{text: strings.Repeat("2026-03-01T08:00:00.1Z\tinfo\tconfig: a\ntracing:\n  zipkin: b\n", 50) + istio, want: "istio"},
+		{text: strings.Repeat("Proxy web stopped (conns: FE: 2, BE: 0).\n", 30) + haproxy, fields: "status", want: "haproxy"},
 		{text: combined + " 0.25\n", fields: "path", want: "access"},
 		{text: combined + " 8 0.1 [shop-80] [] 10.0.0.9:80, 10.0.0.8:80 0, 5 0.1, 0.2 502, 200 c9\n", fields: "path", want: "ingress-nginx"},
-		{text: `[2026-03-01T08:00:00.1Z] "GET / HTTP/2" 200 - via_upstream - "-" 0 5 1 1 "-" "c" "id" "h" "u" out a:1 b:2 c:3 - default` + "\n", fields: "ip", want: "istio"},
+		{text: istio, fields: "ip", want: "istio"},
 		{text: "#Version: 1.0\n#Fields: date\ttime\n", fields: "time", want: "w3c"},
 		{text: "# HELP up Up.\nup 1\n", fields: "?", want: "prometheus"},
 		{text: "up 1\n", fields: "value", want: "prometheus"},
@@ -102,11 +127,13 @@ func TestUnreadValuesArePointedOut(t *testing.T) {
 	}
 }
 
-func TestProseIsRefusedWhereMessagesReplaceSyslogsFields(t *testing.T) {
-	const record, prose = "Mar 15 08:00:00 web app[7]: host=db a=1\n", "Mar 15 08:00:00 web sshd[7]: up\n"
-	text := strings.Repeat(record, sampleLines) + prose
-	r, err := readLog(text, "host", source.Options{})
-	if rows := fitting(r.Layout, []byte(text)); err != nil || rows != sampleLines || !r.Layout.NoProse {
-		t.Errorf("got %d rows of %+v, %v; want the last line to be bad", rows, r.Layout, err)
+func TestSyslogsFieldsAreItsOwn(t *testing.T) {
+	text := strings.Repeat("Mar 15 08:00:00 web app[7]: host=db a=1\n", sampleLines)
+	for _, fields := range []string{"host", "host a"} {
+		r, err := readLog(text, fields, source.Options{})
+		cells := cellsByOffset(r.Layout, []field.Field{field.Named("host"), {Path: []field.Step{{Name: "msg"}, {Name: "host"}}}}, []byte(text))
+		if err != nil || string(cells[0]) != "web\ndb\n" || !strings.Contains(strings.Join(r.Notes, ""), "msg.host") {
+			t.Errorf("with %s: got %q, the notes %q and %v", fields, cells[0], r.Notes, err)
+		}
 	}
 }

@@ -67,8 +67,8 @@ func (r Reading) Facts() source.Facts {
 	if f.Table && l.Header {
 		f.Header = &source.Header{Names: l.Names, Delimiter: l.Delimiter}
 	}
-	if strings.HasPrefix(l.LogFormat+" ", "haproxy ") {
-		f.OtherLines = "HAProxy's own messages or TCP connections; --log-format haproxy-tcp reads the connections"
+	if l.Format == format.App {
+		f.OtherLines = "text that starts no record, and has none of the same program above it"
 	}
 	return f
 }
@@ -120,6 +120,8 @@ func absenceHint(l format.Layout, byPosition bool) string {
 		return "; it is plain text, whose one field is _line; --no-header makes it a table, and --delimiter cuts its columns"
 	case l.Format == format.Lines:
 		return "; it is plain text, whose one field is _line, unless --pattern, --log-format or --delimiter cuts it into more" + laterRecords
+	case l.Format == format.App && !byPosition:
+		return "; kv(msg, 'name') reads a pair from a message, and --pattern or --log-format cuts a line into other fields"
 	case !l.IsTable() && byPosition:
 		return "; only the columns of a table have numbers"
 	case !l.IsTable():

@@ -26,16 +26,23 @@ func (d *detector) proposeLog(text []byte, given format.Layout, outer []format.F
 		if !forced && (!d.carried(p) || !proved && 2*p.votes <= p.lines) {
 			continue
 		}
+		if w == format.Syslog && !forced && !looksLikeSyslog(text, p) {
+			continue
+		}
 		carried, wrappers := w.Unwrap(text), append(slices.Clip(outer), w)
 		inner, innerPoll := d.proposeLog(carried, given, wrappers)
 		// Prefixes that a table or a plain log could have need more to speak for them.
 		if !forced && !proved && !d.carried(innerPoll) && !slices.ContainsFunc(d.needs.Fields, w.Owns) && !followsSource(outer, text) {
 			continue
 		}
+		if !forced && inner.Format == format.App && len(inner.Wrappers) == 0 && !d.wrapsApp(w, proved, text, carried, p, outer) {
+			continue
+		}
 		if w == format.Timestamps && !forced && inner.Format == format.Logfmt && !d.needs.Explore && !slices.ContainsFunc(d.needs.Fields, w.Has) {
 			continue // to logfmt the time is a bare word, and a line may lack it
 		}
-		choices := d.choices(w, inner, innerPoll, carried)
+		// The format is that of the programs that the filter picks out, and the others are not read.
+		choices := slices.DeleteFunc(slices.Clone(d.needs.Choices), func(c source.Choice) bool { return !w.TellsWriter(c.Field) })
 		if len(choices) > 0 {
 			if chosen := w.Unwrap(text, choices...); len(chosen) > 0 {
 				carried = chosen
@@ -45,13 +52,16 @@ func (d *detector) proposeLog(text []byte, given format.Layout, outer []format.F
 		if given.Format == "" && !d.needsInner(inner, innerPoll, carried, wrappers) {
 			inner = format.Layout{Format: format.Lines}
 		}
-		if w == format.Syslog && given.Format == "" && inner.SelfNamed() {
-			inner = d.shareNames(inner, innerPoll, carried)
-		}
+		// Syslog's fields are the same whether or not the query reads the messages too.
+		inner.SyslogOwnsAll = inner.SyslogOwnsAll || w == format.Syslog && given.Format == "" && (inner.Format == format.App || inner.SelfNamed() && !inner.NeedsHeader())
 		return inner.Choosing(w, choices).Inside(w), p
 	}
 	if given.Format == "" {
-		return d.voteOrMetrics(text)
+		winner, p := d.voteOrMetrics(text)
+		if d.prefersApp(text, winner, p, outer) {
+			return format.Layout{Format: format.App}, poll{lines: p.lines, votes: p.lines, firstVoted: true}
+		}
+		return winner, p
 	}
 	given = given.WithHeader(text)
 	lines := bytes.Count(text, []byte("\n"))
@@ -68,12 +78,31 @@ func pollWrapper(w format.Format, text []byte) (p poll, proved bool) {
 	return p, proved
 }
 
-// followsSource says whether text comes after a container's name, and starts with a
-// time that has the nine decimals of --timestamps.
+// looksLikeSyslog tells syslog from an application's log in which a few messages start as "Connection failed: " does.
+func looksLikeSyslog(text []byte, p poll) bool {
+	return 2*p.votes >= p.lines || 2*p.votes >= countRecords(text, false).timed || text[0] > '9'
+}
+
+// wrapsApp says whether a wrapper is round an application's log. Such a log may
+// itself start with a time, and a table may have a name and a bar before one.
+func (d *detector) wrapsApp(w format.Format, proved bool, text, inner []byte, p poll, outer []format.Format) bool {
+	records := countRecords(inner, false)
+	if w != format.Timestamps {
+		return proved || records.first != format.AppStart{} || slices.ContainsFunc(d.needs.Fields, w.Owns) || !bytes.Contains(inner, []byte("|")) && records.full > 0
+	}
+	// --timestamps puts a time before every line, those of a stack trace too.
+	hasTraces := hasNineDecimals(text) && records.carried() && records.records < p.lines
+	return p.votes == p.lines && (2*records.timed > records.records || hasTraces) || followsSource(outer, text)
+}
+
+// followsSource says whether text comes after a container's name, and starts with a time from --timestamps.
 func followsSource(outer []format.Format, text []byte) bool {
+	return (slices.Contains(outer, format.Compose) || slices.Contains(outer, format.Kubectl)) && hasNineDecimals(text)
+}
+
+func hasNineDecimals(text []byte) bool {
 	const decimals = len("2026-03-01T08:00:00.123456789")
-	return (slices.Contains(outer, format.Compose) || slices.Contains(outer, format.Kubectl)) &&
-		len(text) > decimals && text[decimals-len(".123456789")] == '.' && text[decimals] == 'Z'
+	return len(text) > decimals && text[decimals-len(".123456789")] == '.' && text[decimals] == 'Z'
 }
 
 // needsInner says whether to read what the last of some wrappers carries in the format
@@ -84,23 +113,31 @@ func (d *detector) needsInner(inner format.Layout, p poll, text []byte, wrappers
 		return true
 	}
 	named, _, _ := inner.Fields(text, maxNames)
-	var beyond, shadows, outerOnly bool // whether some field of the query is the inner log's, both's, or the wrappers'
+	last := wrappers[len(wrappers)-1]
+	// Which layer supplies the query's fields: only the inner log, both it and a wrapper, or only a wrapper.
+	var beyond, shadows, outerOnly bool
 	allOwned := len(d.needs.Fields) > 0
 	for _, f := range d.needs.Fields {
 		isOwned := f.IsLine() || slices.ContainsFunc(wrappers, func(w format.Format) bool { return w.Owns(f) })
 		isOuter := f.IsLine() || slices.ContainsFunc(wrappers, func(w format.Format) bool { return w.Has(f) })
 		isInner := !isOwned && slices.ContainsFunc(named, func(n field.Field) bool { return n.IsWithin(f) || f.IsWithin(n) })
 		beyond = beyond || !isOuter && (isInner || d.carried(p))
+		if within := last.Within(f); len(within.Path) < len(f.Path) && !inner.SelfNamed() { // a path finds JSON and pairs unaided
+			beyond = beyond || isNamed(named, within)
+		}
 		shadows, outerOnly, allOwned = shadows || isOuter && isInner, outerOnly || isOuter && !isInner, allOwned && isOwned
 	}
-	last := wrappers[len(wrappers)-1]
 	switch {
 	case beyond, len(inner.Wrappers) > 0 && d.carried(p) && !inner.SelfNamed():
 		return true
 	case format.Format(d.hints.Format) == last && last == format.Syslog:
 		return false
+	case inner.Format == format.App && last == format.Syslog:
+		return d.needs.Explore && 2*pollApp(text).levelled > p.lines
+	case inner.Format == format.App: // where programs share a wrapper, some of them may have other formats
+		return d.needs.Explore || d.hints.Multiline || !slices.ContainsFunc(wrappers, format.Format.IsShared)
 	case last == format.Syslog && inner.SelfNamed() && !inner.NeedsHeader() && !d.needs.Explore:
-		return shadows && p.votes == p.lines
+		return false
 	case d.hints.Multiline && last != format.Syslog:
 		return d.carried(p)
 	case p.votes == p.lines || misfits(inner, text) == 0 && inner.Format != format.Logfmt:
@@ -111,40 +148,6 @@ func (d *detector) needsInner(inner format.Layout, p poll, text []byte, wrappers
 		return d.needs.Explore && 2*p.votes > p.lines
 	}
 	return d.carried(p) && (d.needs.Explore || shadows)
-}
-
-// choices returns the parts of the query's filter that pick out some of the programs that write
-// to a wrapper. The format is then that of their lines, and the others are not read.
-func (d *detector) choices(w format.Format, inner format.Layout, p poll, text []byte) (choices []source.Choice) {
-	for _, choice := range d.needs.Choices {
-		f := field.Named(choice.Field)
-		if !w.TellsWriter(choice.Field) {
-			continue
-		}
-		named, _, _ := inner.Fields(text, maxNames)
-		isShared := givenLayout(d.hints).Format == "" && inner.SelfNamed() && p.votes < p.lines
-		if w.Owns(f) || isShared || !isNamed(named, f) {
-			choices = append(choices, choice)
-		}
-	}
-	return choices
-}
-
-// shareNames settles whose value a name has that both syslog and its messages may give. It is
-// the messages' only if they are all records, and then any later one must be a record too.
-// So in a log that programs share, neither the rest of the query nor the order of lines changes it.
-func (d *detector) shareNames(inner format.Layout, p poll, text []byte) format.Layout {
-	named, _, _ := inner.Fields(text, maxNames)
-	for _, f := range d.needs.Fields {
-		switch {
-		case len(f.Path) != 1 || !format.Syslog.Has(f):
-		case p.votes == p.lines && format.Format(d.hints.Format) != format.Syslog && isNamed(named, f):
-			inner.NoProse = true
-		default:
-			inner.Owned = append(inner.Owned, f.Path[0].Name)
-		}
-	}
-	return inner
 }
 
 // isNamed says whether some of the named fields is f, or a part of it.

@@ -10,7 +10,7 @@ import (
 // Multiline says whether a record may have several lines, so that a newline alone does
 // not prove the start of one.
 func (l Layout) Multiline() bool {
-	return l.JoinLines || l.Format == CSV || l.Format == TSV || len(l.Wrappers) > 0 && l.Wrappers[0].SplitsRecords()
+	return l.joins() || l.Format == CSV || l.Format == TSV || len(l.Wrappers) > 0 && l.Wrappers[0].SplitsRecords()
 }
 
 // OneLineEach is a quick test that holds only if no record in text goes on past a newline.
@@ -18,7 +18,7 @@ func (l Layout) OneLineEach(text []byte) bool {
 	switch {
 	case !l.Multiline():
 		return true
-	case l.JoinLines:
+	case l.joins():
 		return false
 	case l.IsTable():
 		return bytes.IndexByte(text, '"') < 0
@@ -44,7 +44,7 @@ func (l Layout) GuessStart(text []byte) int {
 		if used, err = s.next(text, end, end+1, true); used == 0 {
 			break
 		}
-		if end += used; !l.JoinLines || s.batch.Rows() > 0 {
+		if end += used; !l.joins() || s.batch.Rows() > 0 {
 			break
 		}
 	}

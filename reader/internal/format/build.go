@@ -7,6 +7,7 @@ import (
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/access"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/aligned"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/app"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/container"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/csv"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/declared"
@@ -23,8 +24,8 @@ import (
 // newSplitter puts together the splitter of a layout, with all its layers.
 func (l Layout) newSplitter(fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
 	s, err := l.newWrapped(fields, k)
-	if err == nil && l.JoinLines {
-		s = layer.NewMultiline(s, fields)
+	if err == nil && l.joins() {
+		s = layer.NewMultiline(s, fields, l.JoinLines)
 	}
 	return s, err
 }
@@ -32,19 +33,20 @@ func (l Layout) newSplitter(fields []field.Field, k kernel.Kernel) (layer.Splitt
 func (l Layout) newWrapped(fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
 	if len(l.Wrappers) == 0 {
 		s, err := l.newBare(fields, k)
-		if l.JoinLines && l.Format != Pattern && l.Format != Syslog { // the messages of those may hold anything
+		if l.JoinLines && l.Format != Pattern && l.Format != Syslog && l.Format != App { // the messages of those may hold anything
 			s = layer.ApartRecords{Splitter: s, IsRecord: startsRecord}
 		}
 		return s, err
 	}
-	outer, inner := Layout{Format: l.Wrappers[0], Year: l.Year, Written: l.Written}, l.Inner()
+	outer, inner := Layout{Format: l.Wrappers[0], Year: l.Year, Written: l.Written, EveryLine: l.EveryLine}, l.Inner()
 	if !outer.Format.IsWrapper() {
 		return nil, fmt.Errorf("unknown wrapper %q", outer.Format)
 	}
+	inner.hasOuterTime = l.hasOuterTime || outer.Format.Has(field.Named("time"))
 	return layer.NewWrapper(l.envelope(),
 		func(fields []field.Field) (layer.Splitter, error) { return outer.newBare(fields, k) },
 		func(fields []field.Field) (layer.Splitter, error) { return inner.newWrapped(fields, k) },
-		l.SelfNamed(), fields)
+		l.SelfNamed() || l.Format == App, fields)
 }
 
 // newBare makes the splitter of l's Format, whose cells may hold JSON.
@@ -56,12 +58,15 @@ func (l Layout) newBare(fields []field.Field, k kernel.Kernel) (_ layer.Splitter
 	if l.Names, err = l.ownNames(); err != nil {
 		return nil, err
 	}
-	isJSON := l.Format == JSONL || l.Format == Docker
-	mayHold := func(whole, start field.Field) bool {
-		return isJSON || l.SelfNamed() || !l.hasColumn(whole) && l.hasColumn(start)
+	holding := layer.Holding{IsJSON: l.Format == JSONL || l.Format == Docker}
+	holding.MayHold = func(whole, start field.Field) bool {
+		return holding.IsJSON || l.SelfNamed() || !l.hasColumn(whole) && l.hasColumn(start)
+	}
+	if l.Format == Syslog || l.Format == App {
+		holding.Pairs = "msg"
 	}
 	build := func(fields []field.Field) (layer.Splitter, error) { return e.build(l, fields, k) }
-	return layer.WithEmbedded(build, fields, mayHold, isJSON, k)
+	return layer.WithEmbedded(build, fields, holding, k)
 }
 
 // ownNames lists the fields of l's Format, without those of its wrappers.
@@ -107,8 +112,13 @@ func newJSONL(_ Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, 
 
 func newLogfmt(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
 	s := logfmt.New(fields, k)
-	s.RefuseProse = l.JoinLines || l.NoProse
+	s.RefuseProse = l.JoinLines
 	return s, nil
+}
+
+func newApp(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
+	places, err := l.columns(fields)
+	return app.New(places, app.Options{Years: l.years(), Style: l.Style, NeedsDates: l.hasOuterTime, IsStructured: startsRecord}, k), err
 }
 
 func newPlain(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
@@ -189,11 +199,11 @@ func newDocker(_ Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter,
 
 func prefixed(prefix container.Prefix) builder {
 	return func(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
-		return newFixed(prefix.Cutter(), []string{l.Names[0], l.Format.entry().envelope.Payload}, fields, k)
+		return newFixed(prefix.Cutter(l.EveryLine), []string{l.Names[0], l.Format.entry().envelope.Payload}, fields, k)
 	}
 }
 
 func newSyslog(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
 	places, err := l.columns(fields)
-	return syslog.New(places, l.Year, l.Written, k), err
+	return syslog.New(places, l.years(), k), err
 }

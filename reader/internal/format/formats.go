@@ -3,6 +3,7 @@ package format
 import (
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/app"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/container"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/declared"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/influx"
@@ -33,6 +34,7 @@ const (
 	Prometheus Format = "prometheus"
 	Influx     Format = "influx"
 	Logfmt     Format = "logfmt"
+	App        Format = "app"     // a time, a level and a message
 	Pattern    Format = "pattern" // the named groups of a regular expression
 	Lines      Format = "lines"   // plain text
 )
@@ -92,6 +94,7 @@ func init() { // as a plain initialiser, the table would refer to itself through
 		labelled(Prometheus, lines.Labels{Read: prometheus.Read}, prometheus.Fits),
 		labelled(Influx, lines.Labels{Read: influx.Read}, influx.Fits),
 		{format: Logfmt, build: newLogfmt, recognize: fits(logfmt.Fits), survey: logfmt.Survey},
+		{format: App, build: newApp, names: func(Layout) ([]string, error) { return app.Names, nil }},
 		{format: Pattern, build: newPattern, names: patternNames},
 		{format: Lines, build: newPlain},
 

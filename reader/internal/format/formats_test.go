@@ -14,6 +14,8 @@ import (
 const (
 	stamp        = "2026-03-01T08:00:00.123456789Z"
 	combinedLine = `192.0.2.1 - - [01/Mar/2026:08:00:00 +0000] "GET / HTTP/1.1" 200 5`
+	haproxyStart = "192.0.2.1:80 [01/Mar/2026:08:00:00.1] web b/s "
+	ingressStart = `192.0.2.1 - [192.0.2.1] - - [01/Mar/2026:08:00:00 +0000] "GET / HTTP/1.1" 200 5 "-" "c" 8 0.1 [web] `
 )
 
 func inside(inner Format, wrappers ...Format) Layout {
@@ -38,8 +40,8 @@ var examples = []example{{
 	name: "CRI parts interleave", layout: inside(JSONL, CRI), fields: "a _stream time _line",
 	input: stamp + " stdout P {\"a\":\n" + stamp + " stderr P {\"a\":2,\n" + stamp + " stdout F 1}\n" + stamp + " stdout F {\"a\":3}\n" +
 		stamp + " stderr F \"time\":5}\n" + stamp + " stdout F\n" + stamp + " stdout F oops\nnoise\n" + stamp + " stdout P:x {\"a\":4}\n",
-	rows: []string{`1|stdout|` + stamp + `|{"a":1}`, `2|stderr|5|{"a":2,"time":5}`, `3|stdout|` + stamp + `|{"a":3}`},
-	bad:  []int{7, 8, 9},
+	rows: []string{`1|stdout|` + stamp + `|{"a":1}`, `2|stderr|5|{"a":2,"time":5}`, `3|stdout|` + stamp + `|{"a":3}`, `4|stdout|` + stamp + `|{"a":4}`},
+	bad:  []int{7, 8},
 }, {
 	name: "Docker keeps its own fields", layout: inside(JSONL, Docker), fields: "a time log attrs/tag",
 	input: `{"log":"{\"time\":1,","stream":"stdout","attrs":{"tag":"x"},"time":"T1"}` + "\n" + `{"log":"\"a\":\"\\n\"}\r\n","stream":"stdout","time":"T2"}` + "\n" + `{"a":1}` + "\n",
@@ -134,6 +136,44 @@ var examples = []example{{
 	name: "JSON in strings", layout: Layout{Format: JSONL}, fields: "b/u/p l/1",
 	input: `{"b":{"u":{"p":1}}}` + "\n" + `{"b":"{\n \"u\": \"{\\\"p\\\":2}\"}","l":"[0,\"x\"]"}` + "\n" + `{"b":"{\"u\":","l":[3,4]}` + "\n" + `{"b":{"u":"{\u0022p\u0022:5}"}}` + "\n",
 	rows:  []string{"1|", "2|x", "|4", "5|"},
+}, {
+	name: "Python's numbers, and colours in a string", layout: Layout{Format: JSONL}, fields: "a",
+	input: `{"a":NaN}` + "\n" + `{"a":-Infinity}` + "\n" + `{"a":"\u001b[32minfo\u001b[39m"}` + "\n" + `{"a":-NaN}` + "\n",
+	rows:  []string{"NaN", "-Infinity", "info"}, bad: []int{4},
+}, {
+	name: "the journal's bytes", layout: Layout{Format: JSONL}, fields: "MESSAGE",
+	input: `{"MESSAGE":[104]}` + "\n" + `{"__CURSOR":"s","MESSAGE":[27,91,49,109, 104,105]}` + "\n" + `{"__CURSOR":"s","MESSAGE":"[104]"}` + "\n" + `{"__CURSOR":"s","MESSAGE":["a","b"]}` + "\n",
+	rows:  []string{"[104]", "hi", "[104]", `["a","b"]`},
+}, {
+	name: "the journal's short forms", layout: Layout{Format: Syslog, Traces: DropTraces}, fields: "time host msg msg/a",
+	input: "Sun 2026-03-01 08:00:00 UTC h p[1]: a=1\n    more\n1772352000.123456 h p[1]: #033[31mb#033[0m\n[    5.123456] h p[1]: {\"a\":2}\n[    5.123456 <    0.000012 >] h p[1]: d\n" +
+		"<38>1 - h p 1 - -  e\n",
+	rows: []string{"2026-03-01 08:00:00 UTC|h|a=1|1", "1772352000.123456|h|b|", `5.123456|h|{"a":2}|2`, "5.123456|h|d|", "|h|e|"},
+}, {
+	name: "an application in colour", layout: Layout{Format: App, Traces: JoinTraces}, fields: "level _line",
+	input: "banner\n\x1b[2m08:00:00\x1b[0m \x1b[31mERROR\x1b[0m a\n\tat b\x1b[0m\n\x1b[0m\nINFO c\n" + `{"level":"error"}` + "\n",
+	rows:  []string{"error|08:00:00 ERROR a\n\tat b", "info|INFO c"}, bad: []int{6},
+}, {
+	name: "applications under compose", layout: Layout{Format: App, Wrappers: []Format{Compose, Timestamps}, Traces: JoinTraces}, fields: "_source time level",
+	input: "a-1 | " + stamp + " 08:00:00 ERROR a\na-1 | " + stamp + " at b\nb-1 | " + stamp + " other\na-1 | " + stamp + " 2026-03-01 09:00:00 INFO c\n",
+	rows:  []string{"a-1|" + stamp + "|error", "a-1|2026-03-01 09:00:00|info"},
+}, {
+	name: "HAProxy's rarer lines", layout: named("haproxy"), fields: "status bytes Tt captured_request_cookie captured_response_cookie method path url",
+	input: haproxyStart + "1/0/9 5 -- 1/1/0/0/0 0/0\n" +
+		haproxyStart + `1/0/0/2/3 200 7 s=a b s=c d ---- 1/1/0/0/0 0/0 "GET https://h HTTP/2.0"` + "\n" +
+		haproxyStart + `1/0/0/2/3 200 7 - s=c d ---- 1/1/0/0/0 0/0 "GET /a?cut` + "\n" +
+		haproxyStart + `1/0/0/2/3 200 7 - - ---- 1/1/0/0/0 0/0 "GET /cu` + "\n" +
+		haproxyStart + "1/0/0/2/3 200 7 - - ---- 1/1/0/0/0 0/0 {cut\n",
+	rows: []string{"|5|9|||||", "200|7|3|s=a b|s=c d|GET|/|https://h", "200|7|3||s=c d|GET|/a|", "200|7|3|||GET||", "200|7|3|||||"},
+}, {
+	name: "ingress-nginx before and at 0.25", layout: named("ingress-nginx-old"), fields: "status bytes protocol upstream_status",
+	input: ingressStart + "10.0.0.9:80 5 0.1 201 c9\n" + ingressStart + "[] 10.0.0.9:80 5 0.1 202 c9\n[192.0.2.1] [01/Mar/2026:08:00:00 +0000] TCP 200 7 8 0.5\n",
+	rows:  []string{"200|5|HTTP/1.1|201", "200|5|HTTP/1.1|202", "200|7||"},
+}, {
+	name: "W3C in quotes", layout: Layout{Format: W3C, Declaration: "#Fields: date time cs-uri"}, fields: "time path",
+	input: `"2026-03-01" "08:00:00" "/a?b"` + "\n", rows: []string{"2026-03-01T08:00:00Z|/a"},
+}, {
+	name: "Influx on Windows", layout: Layout{Format: Influx}, fields: "t", input: `disk,t=\\srv\a\ b n=1i` + "\n", rows: []string{`\\srv\a b`},
 }, {
 	name: "JSON in a cell", layout: Layout{Format: CSV, Delimiter: ',', Names: []string{"id", "body"}}, fields: "id body/a",
 	input: "1,\"{\"\"a\"\":\n\"\"x,y\"\"}\"\n2,none\n", rows: []string{"1|x,y", "2|"},

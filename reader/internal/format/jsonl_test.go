@@ -43,7 +43,7 @@ func TestJSONLines(t *testing.T) {
 		{line: `{"k":1,}`, cause: "a name in double quotes"},
 		{line: `{"k":[1}}`, cause: "a comma or ]"},
 		{line: `{"k":"C:\Users"}`, cause: "an escape"},
-		{line: `{"k":NaN}`, cause: "write null"},
+		{line: `{"k":Nan}`, cause: "where a value should be"},
 		{line: `[{"k":1}]`, cause: "not a JSON object"},
 		{line: "\x00\x00\x00\x00" + `{"k":1}`, cause: "copytruncate"},
 	})

@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/app"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/csv"
 )
 
@@ -40,13 +42,20 @@ type Layout struct {
 	// Choices pick out the lines to read, by the fields of each wrapper.
 	Choices map[Format][]source.Choice
 
-	// Owned are more of syslog's fields that no inner record replaces.
-	Owned []string
+	// SyslogOwnsAll says that no field of syslog's is replaced by that of a message.
+	SyslogOwnsAll bool
+
+	Style  app.Style // of App
+	Traces Traces
+
+	// Advice is added to the cause of each bad row.
+	Advice string `json:",omitempty"`
 
 	// Absent are fields that plain text is taken to lack. A line that is a record with one is refused.
 	Absent []field.Field
 
-	NoProse   bool // a line of logfmt with no key=value is bad
+	EveryLine bool // a line that lacks the prefix of its wrapper is a row too
+	AsWritten bool // colour codes are kept
 	JoinLines bool // a line that does not fit goes on the record above
 	LinedUp   bool // most rows of Columns are in line with the header
 	OpenEnded bool // the last of Columns takes the rest of a row that is out of line
@@ -60,10 +69,26 @@ type Layout struct {
 	Units       [][]string // the cells of the lines below it that are no rows, as of units
 	Typed       []int      // the columns of numbers or times
 
-	isSample bool // the input may end within a record
+	isSample     bool // the input may end within a record
+	hasOuterTime bool // a wrapper gives each record a time
 
 	Start int // where the first record is, after any byte order mark, title and header
 }
+
+// Traces says what becomes of the lines that a format knows for more of the record above.
+type Traces uint8
+
+// The ways to treat them.
+const (
+	RefuseTraces Traces = iota // they are bad rows
+	DropTraces                 // each record is its first line
+	JoinTraces                 // they go on their record
+)
+
+// joins says whether any lines go on the record above.
+func (l Layout) joins() bool { return l.JoinLines || l.Traces == JoinTraces }
+
+func (l Layout) years() logtext.Years { return logtext.Years{Year: l.Year, Written: l.Written} }
 
 // SelfNamed says whether each record names its own fields, so that a field
 // outside Names may still turn up.

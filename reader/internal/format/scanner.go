@@ -2,7 +2,6 @@ package format
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/field"
@@ -38,6 +37,8 @@ type Scanner struct {
 	batch       batch.Batch
 	padded      []byte
 	whole       batch.Column // what those columns are lent
+	colours     *colours     // nil if they are kept
+	repeater    repeater
 	touched     byte
 }
 
@@ -51,6 +52,9 @@ func New(layout Layout, fields []field.Field, k kernel.Kernel) (*Scanner, error)
 	s := &Scanner{layout: layout, fields: fields, window: defaultWindow, batch: batch.Batch{Columns: make([]batch.Column, len(fields))}}
 	if s.splitter, err = layout.newSplitter(fields, k); err != nil {
 		return nil, err
+	}
+	if !layout.IsTable() && !layout.AsWritten {
+		s.colours = &colours{inSyslog: layout.Uses(Syslog)}
 	}
 	for i, f := range fields {
 		if f.IsLine() {
@@ -77,7 +81,6 @@ func (s *Scanner) Scan(input []byte, stop int, use func(*batch.Batch) error) (en
 		}
 		s.Context = s.batch.Context
 		s.passOver()
-		s.fillLines()
 		if err := use(&s.batch); err != nil {
 			return end, err
 		}
@@ -86,10 +89,16 @@ func (s *Scanner) Scan(input []byte, stop int, use func(*batch.Batch) error) (en
 	return end, nil
 }
 
-// ScanFrom is Scan for text that starts in a context.
+// ScanFrom is Scan for text that starts in a context. Where Scan only lists a batch's
+// Repeats, which is enough for a sample, it gives each as so many rows.
 func (s *Scanner) ScanFrom(context string, text []byte, stop int, use func(*batch.Batch) error) (source.Boundary, error) {
 	s.Context = context
-	end, err := s.Scan(text, stop, use)
+	end, err := s.Scan(text, stop, func(b *batch.Batch) error {
+		if len(b.Repeats) > 0 {
+			return s.repeater.each(b, use)
+		}
+		return use(b)
+	})
 	return source.Boundary{Offset: int64(end), Context: s.Context}, err
 }
 
@@ -132,7 +141,15 @@ func (s *Scanner) split(input []byte, start, end, limit int, more bool) int {
 	if s.layout.Comment != "" {
 		s.blankComments()
 	}
-	return s.splitter.Split(&s.batch)
+	hadColours := s.colours != nil && s.colours.remove(&s.batch)
+	used := s.splitter.Split(&s.batch)
+	if used > 0 {
+		s.fillLines()
+	}
+	if hadColours {
+		used = s.colours.restore(&s.batch, used)
+	}
+	return used
 }
 
 // blankComments makes each comment into a blank line, which keeps every offset as it is.
@@ -165,15 +182,26 @@ func (s *Scanner) fillLines() {
 	}
 }
 
-// passOver takes a program's other messages out of the bad rows, and the records that
-// were not chosen, and counts them.
+// passOver takes out of the bad rows those that are no fault, and counts them.
 func (s *Scanner) passOver() {
 	b := &s.batch
-	bad := len(b.Bad)
-	b.Bad = slices.DeleteFunc(b.Bad, func(row batch.BadRow) bool { return row.Cause == lines.ErrOtherLine.Error() })
-	b.Passed = bad - len(b.Bad)
-	b.Bad = slices.DeleteFunc(b.Bad, func(row batch.BadRow) bool { return row.Cause == layer.ErrNotChosen.Error() })
-	b.Filtered = bad - b.Passed - len(b.Bad)
+	bad := b.Bad[:0]
+	b.Passed, b.Filtered = 0, 0
+	for _, row := range b.Bad {
+		switch {
+		case s.layout.Traces == DropTraces && layer.IsContinuation(row):
+		case row.Cause == lines.ErrOtherLine.Error():
+			b.Passed++
+		case row.Cause == layer.ErrNotChosen.Error():
+			b.Filtered++
+		default:
+			if s.layout.Advice != "" && !row.Fatal {
+				row.Cause += s.layout.Advice
+			}
+			bad = append(bad, row)
+		}
+	}
+	b.Bad = bad
 }
 
 // load points the batch at input[start:end], or at a padded copy where kernels

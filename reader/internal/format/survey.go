@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/aligned"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/app"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/jsonl"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/layer"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
 )
 
@@ -22,6 +25,15 @@ func Recognize(line []byte) (Layout, bool) {
 	}
 	return Layout{}, false
 }
+
+// An AppStart tells how a line starts, if it is a record of App.
+type AppStart = app.Start
+
+// JudgeApp says how a line starts or, if it may be prefixed, how it goes on.
+func JudgeApp(line []byte, prefixed bool) AppStart { return app.Judge(line, prefixed) }
+
+// IsContinuation says whether a bad row is no fault, but more of the record above.
+func IsContinuation(bad batch.BadRow) bool { return layer.IsContinuation(bad) }
 
 // startsRecord says whether a line is a record from its first byte on. The lines of a stack
 // trace may have pairs too, but only after an indent or other words.

@@ -32,6 +32,12 @@ func (f Format) TellsWriter(name string) bool {
 // Owns says whether a field is a wrapper's, whatever the log inside it has.
 func (f Format) Owns(wanted field.Field) bool { return f.entry().envelope.Owns(wanted) }
 
+// Within returns the name that the log inside a wrapper has for a field, as host for msg.host.
+func (f Format) Within(wanted field.Field) field.Field { return f.entry().envelope.Within(wanted) }
+
+// IsShared says whether several programs may write to a wrapper.
+func (f Format) IsShared() bool { return len(f.entry().envelope.Sources) > 0 }
+
 // Unwrap returns the log that a wrapper's lines carry. Those that do not fit are left out, as
 // are those that some choice does not keep.
 func (f Format) Unwrap(text []byte, choices ...source.Choice) (inner []byte) {
@@ -50,6 +56,14 @@ func (f Format) Unwrap(text []byte, choices ...source.Choice) (inner []byte) {
 		return nil
 	})
 	return inner
+}
+
+// Payloads returns the log that lies inside all the wrappers of text.
+func (l Layout) Payloads(text []byte) []byte {
+	for _, w := range l.Wrappers {
+		text = w.Unwrap(text, l.Choices[w]...)
+	}
+	return text
 }
 
 // Inside returns the layout of l inside a wrapper.
@@ -71,18 +85,24 @@ func (l Layout) Inner() Layout {
 // Uses says whether a format is the layout's, or one of its wrappers.
 func (l Layout) Uses(f Format) bool { return l.Format == f || slices.Contains(l.Wrappers, f) }
 
+// IsShared says whether several programs may write to some wrapper of the layout.
+func (l Layout) IsShared() bool { return slices.ContainsFunc(l.Wrappers, Format.IsShared) }
+
+// Plain returns a layout in which every line of l's log is a row. It keeps the wrappers that are no part of _line.
+func (l Layout) Plain() Layout {
+	keepsLine := func(w Format) bool { return w.entry().envelope.KeepsLine }
+	return Layout{Format: Lines, Wrappers: slices.DeleteFunc(slices.Clone(l.Wrappers), keepsLine), EveryLine: true}
+}
+
 // envelope describes the outermost wrapper, as this layout reads it.
 func (l Layout) envelope() *layer.Envelope {
 	e := *l.Wrappers[0].entry().envelope
 	e.Choices = l.Choices[l.Wrappers[0]]
-	if !l.JoinLines {
+	if !l.joins() {
 		e.Sources = nil
 	}
-	if l.Wrappers[0] == Syslog {
-		e.Owned = slices.Clone(l.Owned)
-		for _, choice := range e.Choices { // the filter must see the value that a line was chosen by
-			e.Owned = append(e.Owned, choice.Field)
-		}
+	if l.Wrappers[0] == Syslog && l.SyslogOwnsAll {
+		e.Owned = e.Names
 	}
 	if l.isSample {
 		e.PartSize = batch.MaxRecord

@@ -279,7 +279,11 @@ func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
 	s.spans = spans
 	for i, field := range s.fields {
 		if v := field.Variable; 0 <= v && v < len(spans) {
-			b.Columns[i].SetSpan(row, b.Starts[row]+uint32(spans[v].Start), b.Starts[row]+uint32(spans[v].End))
+			start, end := spans[v].Start, spans[v].End
+			if end == len(line) && s.format.Variables[v].Kind == logformat.Request && s.format.Variables[v].Stop == '"' {
+				end = start + logformat.CutRequest(line[start:], field.Part)
+			}
+			b.Columns[i].SetSpan(row, b.Starts[row]+uint32(start), b.Starts[row]+uint32(end))
 		}
 	}
 	return nil

@@ -43,7 +43,10 @@ func firstItem(list []byte) (start, end int) { return 0, logtext.Index(list, 0, 
 // afterAuthority leaves out the https://example.com:443 of a URL that has one.
 func afterAuthority(url []byte) (start, end int) {
 	if slash := logtext.Index(url, 0, '/'); slash > 0 && bytes.HasPrefix(url[slash-1:], []byte("://")) {
-		return logtext.Index(url, slash+2, '/'), len(url)
+		if start = logtext.Index(url, slash+2, '/'); start == len(url) { // no path means the root
+			return slash, slash + 1
+		}
+		return start, len(url)
 	}
 	return 0, len(url)
 }

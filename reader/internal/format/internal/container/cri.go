@@ -21,8 +21,12 @@ const continued = "\x00continued"
 //	2026-03-01T08:00:00.123456789Z stdout F the line
 var CRI = layer.Envelope{
 	Names: []string{"time", "_stream"}, Owned: []string{"_stream"},
-	Payload: "_line", Continued: continued, Stream: "_stream", Advice: advice,
+	Payload: "_line", Continued: continued, Stream: "_stream", PartSize: criPart, Advice: advice,
 }
+
+// criPart is the least size at which a runtime splits a line: a page, which is what a pipe
+// may hand it. A shorter last part is what a program wrote with no newline before it ended.
+const criPart = 4 << 10
 
 // CRIFields are what a cutter from [NewCRI] finds.
 var CRIFields = []string{"time", "_stream", continued, "_line"}

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/rowfold/rowfold/internal/logtext"
-	"github.com/rowfold/rowfold/internal/token"
+	"github.com/rowfold/rowfold/internal/typed"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/layer"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
 )
@@ -33,41 +33,32 @@ var (
 type Prefix func(line []byte) (start, end, rest int, err error)
 
 // Cutter returns a cutter of two fields: the prefix's value, and the rest of the line.
-func (prefix Prefix) Cutter() lines.Cutter {
+// If the prefix is optional, a line that lacks it is all the second.
+func (prefix Prefix) Cutter(isOptional bool) lines.Cutter {
 	var edges [4]int
 	return func(line []byte) (_ []int, err error) {
-		edges[0], edges[1], edges[2], err = prefix(line)
+		if edges[0], edges[1], edges[2], err = prefix(line); isOptional {
+			err = nil
+		}
 		edges[3] = len(line)
 		return edges[:], err
 	}
 }
 
-// Compose reads the prefix of docker compose, with or without its colours.
+// Compose reads the prefix of docker compose.
 func Compose(line []byte) (start, end, rest int, err error) {
-	start = skipColours(line, 0)
-	end = nameEnd(line, start)
+	end = nameEnd(line, 0)
 	bar := end
 	for bar < len(line) && line[bar] == ' ' {
 		bar++
 	}
-	if end == start || bar == end || bar == len(line) || line[bar] != '|' {
-		if isComposeMessage(line[start:], line[end:]) {
+	if end == 0 || bar == end || bar == len(line) || line[bar] != '|' || bar+1 < len(line) && line[bar+1] != ' ' {
+		if isComposeMessage(line, line[end:]) {
 			return 0, 0, 0, lines.ErrOtherLine
 		}
 		return 0, 0, 0, errNotCompose
 	}
-	rest = bar + 1
-	if start > 0 {
-		rest = skipColours(line, rest)
-	}
-	if rest < len(line) && line[rest] != ' ' {
-		return 0, 0, 0, errNotCompose
-	}
-	rest = min(rest+1, len(line))
-	if start > 0 && bytes.HasPrefix(line[rest:], []byte("\x1b[0m")) {
-		rest += len("\x1b[0m")
-	}
-	return start, end, rest, nil
+	return 0, end, min(bar+2, len(line)), nil
 }
 
 func isComposeMessage(line, afterName []byte) bool {
@@ -79,27 +70,13 @@ func isComposeMessage(line, afterName []byte) bool {
 // replica's number and then a sentence prove it.
 func JudgeCompose(line []byte) (fits, proves bool) {
 	start, end, rest, err := Compose(line)
-	if err != nil {
+	name, text := line[start:end], line[rest:]
+	if _, isLevel := typed.ParseLevel(name); err != nil || isLevel {
 		return false, false
 	}
-	name, text := line[start:end], line[rest:]
 	service := bytes.TrimRight(name, "0123456789")
 	isReplica := len(service) < len(name) && (bytes.HasSuffix(service, []byte("-")) || bytes.HasSuffix(service, []byte("_")))
-	return true, start > 0 || isReplica && bytes.Count(text, []byte(" ")) >= 2 && bytes.IndexByte(text, '|') < 0
-}
-
-func skipColours(line []byte, at int) int {
-	for at+1 < len(line) && line[at] == '\x1b' && line[at+1] == '[' {
-		end := at + 2
-		for end < len(line) && (token.IsDigit(line[end]) || line[end] == ';') {
-			end++
-		}
-		if end == len(line) || line[end] != 'm' && line[end] != 'K' { // K clears the line
-			break
-		}
-		at = end + 1
-	}
-	return at
+	return true, isReplica && bytes.Count(text, []byte(" ")) >= 2 && bytes.IndexByte(text, '|') < 0
 }
 
 // nameEnd passes over the bytes that a container's name may have, and a swarm task's.

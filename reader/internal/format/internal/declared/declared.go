@@ -162,7 +162,7 @@ func (s *Splitter) readDirective(line []byte) error {
 	return lines.ErrHeader
 }
 
-// span returns where a cell is in its line, which is nowhere if it is a mark for no value.
+// span returns where a cell is in its line, within any quotes. That is nowhere if it is a mark for no value.
 func (s *Splitter) span(line []byte, cell int) (start, end int) {
 	if s.plainEnds == nil {
 		start, end = s.edges[2*cell], s.edges[2*cell+1]
@@ -173,6 +173,9 @@ func (s *Splitter) span(line []byte, cell int) (start, end int) {
 		if cell > 0 {
 			start = int(s.plainEnds[cell-1]-s.base) + 1
 		}
+	}
+	if !s.dialect.isZeek && end-start > 1 && line[start] == '"' && line[end-1] == '"' {
+		start, end = start+1, end-1
 	}
 	if text := line[start:end]; isMark(text, s.marks.unset) || s.dialect.isZeek && isMark(text, s.marks.empty) {
 		return end, end
@@ -186,6 +189,7 @@ func isMark(text []byte, mark string) bool {
 
 func (s *Splitter) fill(b *batch.Batch, column, row int, line []byte, p *pick) {
 	start, end := s.span(line, p.cell)
+	isQuoted := !s.dialect.isZeek && start > 0 && line[start-1] == '"'
 	if p.toQuery {
 		end = logtext.Index(line[:end], start, '?')
 	}
@@ -202,9 +206,9 @@ func (s *Splitter) fill(b *batch.Batch, column, row int, line []byte, p *pick) {
 		})
 	case s.dialect.isZeek && len(s.Escapes) > 0 && bytes.IndexByte(text, '\\') >= 0:
 		s.Put(b, column, row, func(dst []byte) []byte { return unescapeBytes(dst, text) })
-	case !s.dialect.isZeek && len(text) > 1 && text[0] == '"' && text[len(text)-1] == '"':
+	case isQuoted && bytes.IndexByte(text, '"') >= 0:
 		s.Put(b, column, row, func(dst []byte) []byte {
-			return append(dst, strings.ReplaceAll(string(text[1:len(text)-1]), `""`, `"`)...)
+			return append(dst, strings.ReplaceAll(string(text), `""`, `"`)...)
 		})
 	default:
 		b.Columns[column].SetSpan(row, b.Starts[row]+uint32(start), b.Starts[row]+uint32(end))

@@ -33,6 +33,7 @@ type alias struct {
 // W3C is the extended log file format, whose times are in UTC.
 var W3C = Dialect{Directive: "#Fields:", aliases: []alias{
 	{name: "time", column: "date", second: "time", between: 'T', after: "Z"},
+	{name: "time", column: "date-local", second: "time-local", between: 'T'},
 	{name: "ip", column: "c-ip"},
 	{name: "user", column: "cs-username"},
 	{name: "method", column: "cs-method"},

@@ -90,8 +90,10 @@ func readText(line []byte, start int, isName bool) lines.Pair {
 		if !special[c] {
 			continue
 		}
-		if c == '\\' {
-			at, p.Decode = at+1, unescapeText
+		if c == '\\' { // it escapes no backslash, so Windows paths are written as they are
+			if at+1 < len(line) && line[at+1] != '\\' {
+				at, p.Decode = at+1, unescapeText
+			}
 		} else if c != '=' || isName {
 			break
 		}
@@ -141,7 +143,7 @@ func readValue(line []byte, start int) (p lines.Pair, end int, err error) {
 
 func appendTruth(dst, word []byte) []byte { return strconv.AppendBool(dst, word[0]|0x20 == 't') }
 
-func unescapeText(dst, text []byte) []byte   { return unescape(dst, text, `, =\`) }
+func unescapeText(dst, text []byte) []byte   { return unescape(dst, text, `, =`) }
 func unescapeString(dst, text []byte) []byte { return unescape(dst, text, `"\`) }
 
 // unescape drops the backslash before any of some bytes.

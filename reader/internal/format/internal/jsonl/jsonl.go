@@ -30,6 +30,8 @@ type Splitter struct {
 	nonDigits  logtext.Bitmap
 
 	otherEscapes []uint32 // those of anything but a quote
+
+	decoded []batch.Column // by column; nil until journalctl's keys are seen, which they first are by ParseLine
 }
 
 // New returns a splitter for these fields.
@@ -59,6 +61,9 @@ func (s *Splitter) Split(b *batch.Batch) int {
 	for i := range b.Columns {
 		if c := &b.Columns[i]; s.HasBackslash(c) {
 			s.Unescape(c)
+		}
+		if s.decoded != nil {
+			s.decodeByteArrays(b, i)
 		}
 	}
 	return len(b.Text)
@@ -182,6 +187,9 @@ func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
 	}
 	if err := s.tape.Parse(line, depth); err != nil {
 		return err
+	}
+	if s.decoded == nil && isJournals(line) {
+		s.decoded = make([]batch.Column, len(s.paths))
 	}
 	start := b.Starts[row]
 	for i := range s.paths {

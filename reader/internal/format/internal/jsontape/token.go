@@ -14,7 +14,7 @@ func ValidEscape(text []byte) bool {
 }
 
 // ScalarEnd returns the end of the number, true, false or null at a position,
-// or else the first byte that does not fit.
+// or else the first byte that does not fit. NaN and Infinity are numbers, as Python writes them.
 func ScalarEnd(text []byte, at int) (end int, ok bool) {
 	switch byteAt(text, at) {
 	case 't':
@@ -23,8 +23,13 @@ func ScalarEnd(text []byte, at int) (end int, ok bool) {
 		return wordEnd(text, at, "false")
 	case 'n':
 		return wordEnd(text, at, "null")
+	case 'N':
+		return wordEnd(text, at, "NaN")
 	case '-':
 		at++
+	}
+	if byteAt(text, at) == 'I' {
+		return wordEnd(text, at, "Infinity")
 	}
 	if byteAt(text, at) == '0' {
 		at, ok = at+1, true

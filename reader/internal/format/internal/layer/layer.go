@@ -22,7 +22,7 @@ type Splitter interface {
 // Load readies a batch to have all of text split.
 func Load(b *batch.Batch, text []byte) {
 	b.Text, b.Limit, b.More = text, len(text), false
-	b.Bad, b.Prose, b.Passed, b.Filtered, b.NoCommas = b.Bad[:0], 0, 0, 0, false
+	b.Bad, b.Repeats, b.Prose, b.Passed, b.Filtered, b.NoCommas = b.Bad[:0], b.Repeats[:0], 0, 0, 0, false
 	for i := range b.Columns {
 		c := &b.Columns[i]
 		c.Text, c.Found, c.Decoded = text, false, nil

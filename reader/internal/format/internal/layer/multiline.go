@@ -10,12 +10,13 @@ import (
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
 )
 
-// Multiline puts each line that a format refuses on the record above it, as a
-// stack trace belongs there. Only _line shows what was added.
+// Multiline puts lines on the record above them, as a stack trace belongs there: those
+// that the format calls continuations, and perhaps all that it refuses. Only _line shows what was added.
 type Multiline struct {
 	inner   *stage
 	wrapper *Wrapper // the inner splitter, if it is one
 	isLine  []bool   // by column
+	joinAll bool
 
 	firstLines batch.Column
 	joined     []batch.Column
@@ -24,8 +25,8 @@ type Multiline struct {
 }
 
 // NewMultiline returns a splitter for the same fields as inner.
-func NewMultiline(inner Splitter, fields []field.Field) *Multiline {
-	m := &Multiline{inner: newStage(inner, len(fields)), joined: make([]batch.Column, len(fields))}
+func NewMultiline(inner Splitter, fields []field.Field, joinAll bool) *Multiline {
+	m := &Multiline{joinAll: joinAll, inner: newStage(inner, len(fields)), joined: make([]batch.Column, len(fields))}
 	m.wrapper, _ = inner.(*Wrapper)
 	for _, f := range fields {
 		m.isLine = append(m.isLine, f.IsLine())
@@ -93,6 +94,9 @@ func (m *Multiline) cut(b *batch.Batch, used int) (rows, end int) {
 	return 0, 0
 }
 
+// IsContinuation says whether a bad row is no fault, but more of the record above.
+func IsContinuation(bad batch.BadRow) bool { return bad.Cause == lines.ErrContinuation.Error() }
+
 // attach extends each row over the bad lines below it. NULs may hide a record, so they stay bad.
 func (m *Multiline) attach(b *batch.Batch, used int) {
 	m.bad, m.appended = m.bad[:0], m.appended[:0]
@@ -105,8 +109,11 @@ func (m *Multiline) attach(b *batch.Batch, used int) {
 		case int(bad.Start) >= used:
 		case bad.Fatal, isLeftOut(bad), strings.HasPrefix(bad.Cause, lines.ErrNULs.Error()):
 			m.bad = append(m.bad, bad)
-		case bad.Apart:
+		case bad.Apart, !m.joinAll && !IsContinuation(bad):
 			m.bad, isOpen = append(m.bad, bad), false
+		case !isOpen && IsContinuation(bad): // a banner, or the end of a record that was rotated away
+			bad.Cause = lines.ErrOtherLine.Error()
+			m.bad = append(m.bad, bad)
 		case !isOpen:
 			bad.Cause = "the line does not fit the format, and no record is straight above it"
 			m.bad = append(m.bad, bad)

@@ -9,6 +9,7 @@ import (
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
 )
 
 // An Envelope describes a format whose lines each carry a line of another log.
@@ -53,18 +54,26 @@ func (e *Envelope) Owns(f field.Field) bool {
 	return len(f.Path) == 1 && slices.Contains(e.Owned, f.Path[0].Name)
 }
 
+// Within returns the inner record's name for a field: msg.host is the host of a payload called msg.
+func (e *Envelope) Within(f field.Field) field.Field {
+	if e.KeepsLine && len(f.Path) > 1 && f.Path[0].Name == e.Payload && !f.Path[1].IsIndex {
+		f.Path = f.Path[1:]
+	}
+	return f
+}
+
 // A Builder makes a splitter for some fields.
 type Builder func([]field.Field) (Splitter, error)
 
 // A Wrapper splits a log that is inside an envelope. It copies the payloads of a
 // batch into one text, which the inner format splits as it would a file.
 type Wrapper struct {
-	envelope       *Envelope
-	outer, inner   *stage
-	innerSelfNamed bool
-	columns        []wrappedColumn
-	sources        []batch.Column // the outer stage's columns of Envelope.Sources
-	chosenBy       []batch.Column // likewise of Envelope.Choices
+	envelope     *Envelope
+	outer, inner *stage
+	innerMayLack bool
+	columns      []wrappedColumn
+	sources      []batch.Column // the outer stage's columns of Envelope.Sources
+	chosenBy     []batch.Column // likewise of Envelope.Choices
 
 	records
 	payloads     buffer
@@ -85,10 +94,10 @@ type wrappedColumn struct {
 	gathered, mixed   batch.Column
 }
 
-// NewWrapper returns a splitter for these fields. Where the inner records name their
-// own fields, each that lacks one of the envelope's has the envelope's.
-func NewWrapper(e *Envelope, outer, inner Builder, innerSelfNamed bool, fields []field.Field) (*Wrapper, error) {
-	w := &Wrapper{envelope: e, innerSelfNamed: innerSelfNamed}
+// NewWrapper returns a splitter for these fields. Where only some inner records may have
+// a field, each that lacks one of the envelope's has the envelope's.
+func NewWrapper(e *Envelope, outer, inner Builder, innerMayLack bool, fields []field.Field) (*Wrapper, error) {
+	w := &Wrapper{envelope: e, innerMayLack: innerMayLack}
 	outerFields, innerFields := []field.Field{field.Named(e.Payload)}, []field.Field(nil)
 	if e.Continued != "" {
 		outerFields = append(outerFields, field.Named(e.Continued), field.Named(e.Stream))
@@ -99,7 +108,7 @@ func NewWrapper(e *Envelope, outer, inner Builder, innerSelfNamed bool, fields [
 			c.outer, outerFields = len(outerFields), append(outerFields, f)
 		}
 		if !e.Owns(f) {
-			c.inner, innerFields = len(innerFields), append(innerFields, f)
+			c.inner, innerFields = len(innerFields), append(innerFields, e.Within(f))
 		}
 		w.columns = append(w.columns, c)
 	}
@@ -140,6 +149,11 @@ func (w *Wrapper) Split(b *batch.Batch) int {
 	}
 	b.Starts, b.Ends = w.starts, w.ends
 	w.listBad(b, used)
+	b.Repeats = append(b.Repeats, w.outer.Repeats...)
+	for _, repeat := range w.inner.Repeats {
+		repeat.Start = w.outer.Starts[w.list[w.recordHolding(repeat.Start)].first]
+		b.Repeats = append(b.Repeats, repeat)
+	}
 	for i := range w.columns {
 		w.fill(&b.Columns[i], &w.columns[i])
 	}
@@ -173,13 +187,14 @@ func (w *Wrapper) listBad(b *batch.Batch, used int) {
 		}
 	}
 	for _, bad := range w.inner.Bad {
-		i, isStart := slices.BinarySearch(w.payloads.starts, bad.Start)
-		if !isStart {
-			i--
-		}
+		i := w.recordHolding(bad.Start)
 		bad.Start, bad.End = w.outer.Starts[w.list[i].first], w.outer.Ends[w.list[i].last]
 		switch {
 		case isLeftOut(bad), bad.Apart, bad.Fatal:
+		case IsContinuation(bad):
+			if w.followsOtherSource(i) {
+				bad.Cause = lines.ErrOtherLine.Error()
+			}
 		case w.followsOtherSource(i):
 			bad.Cause, bad.Apart = otherSource, true
 		case !strings.Contains(bad.Cause, "--multiline"):
@@ -188,6 +203,15 @@ func (w *Wrapper) listBad(b *batch.Batch, used int) {
 		b.Bad = append(b.Bad, bad)
 	}
 	slices.SortFunc(b.Bad, func(a, b batch.BadRow) int { return cmp.Compare(a.Start, b.Start) })
+}
+
+// recordHolding returns the record that an offset in the inner text is in.
+func (w *Wrapper) recordHolding(offset uint32) int {
+	i, isStart := slices.BinarySearch(w.payloads.starts, offset)
+	if !isStart {
+		i--
+	}
+	return i
 }
 
 const otherSource = "the line does not fit the format, and the record above is another program's: " +
@@ -220,7 +244,7 @@ func (w *Wrapper) fill(to *batch.Column, c *wrappedColumn) {
 	case c.isLine && !inner.Found:
 		WholeRecords(&c.gathered, &w.inner.Batch)
 		lend(to, &c.gathered)
-	case c.outer < 0, inner.Found && (!w.innerSelfNamed || !slices.Contains(inner.Lens, 0)):
+	case c.outer < 0, inner.Found && (!w.innerMayLack || !slices.Contains(inner.Lens, 0)):
 		lend(to, inner)
 	case !inner.Found:
 		lend(to, w.gather(c))

@@ -16,6 +16,10 @@ var (
 	// ErrOtherLine is for what a program writes among its records. It is listed as a
 	// bad row, until the scanner takes it out and counts it as passed over.
 	ErrOtherLine = errors.New("the line is another message of the program that wrote the log")
+
+	// ErrContinuation is for more of the record above, such as a stack trace. It is listed
+	// as a bad row, until the scanner drops it or a layer puts it on that record.
+	ErrContinuation = errors.New("the line does not start a record; if such lines belong to the record above, give --multiline")
 )
 
 // A FatalError is a [Parser]'s word that the lines after this one would be misread.
@@ -110,6 +114,9 @@ type Fixed struct {
 	// FastPath, if set, fills in the rows that it can, and appends the others to odd in order.
 	FastPath func(b *batch.Batch, odd []uint32) []uint32
 
+	// Parsed, if set, is told of each row that the cutter has just taken.
+	Parsed func(b *batch.Batch, row int)
+
 	places []int
 	cut    Cutter
 	odd    []uint32
@@ -150,6 +157,9 @@ func (f *Fixed) ParseLine(b *batch.Batch, row int, line []byte) error {
 	edges, err := f.cut(line)
 	if err != nil {
 		return err
+	}
+	if f.Parsed != nil {
+		f.Parsed(b, row)
 	}
 	base := b.Starts[row]
 	for i, place := range f.places {

@@ -190,7 +190,7 @@ func (l *Lines) HasBackslash(c *batch.Column) bool {
 	return false
 }
 
-// Unescape undoes the backslash escapes of the cells that follow a double quote.
+// Unescape undoes the backslash escapes of the cells that follow a double quote, and drops any colour codes that they hid.
 // A quote still comes before each of those afterwards, and before no other.
 func (l *Lines) Unescape(c *batch.Column) {
 	escapes := l.Escapes
@@ -208,5 +208,11 @@ func (l *Lines) Unescape(c *batch.Column) {
 	for row := range c.Lens {
 		c.Starts[row]++
 		c.Lens[row]--
+	}
+	if bytes.IndexByte(c.Text, logtext.Escape) >= 0 {
+		for row := range c.Lens {
+			cell := c.Cell(row)
+			c.Lens[row] = uint32(len(logtext.AppendUncoloured(cell[:0], cell)))
+		}
 	}
 }

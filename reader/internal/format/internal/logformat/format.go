@@ -39,6 +39,8 @@ type Format struct {
 
 	timesBeforeQuotes int // see IsGlued
 
+	variants []variant
+
 	others        string // see vendor
 	othersPattern func() *regexp.Regexp
 }
@@ -64,6 +66,8 @@ type Variable struct {
 	sample    string // a value with as many of each separator as every other has
 	inner     int    // how many Stop bytes are inside the value
 	opener    byte   // what the value starts with, unless it is empty
+
+	end func(line []byte, start int) int // if set, it replaces the usual search
 }
 
 // A Kind says what a variable may hold.
@@ -117,7 +121,7 @@ func Compile(source string) (*Format, error) {
 		f.Lenient, f.Fields = true, f.Fields[:len(standardFields)]
 		return f, nil
 	}
-	b := builder{Format: Format{Escaped: true}}
+	b := builder{Format: Format{Escaped: true, others: webOther}}
 	text, isNamed, err := b.readNamed(source)
 	if !isNamed {
 		var escape string
@@ -127,15 +131,21 @@ func Compile(source string) (*Format, error) {
 	if err != nil {
 		return nil, err
 	}
-	if isNginx(text) {
-		err = b.readNginx(text)
-	} else {
-		err = b.readApache(text)
+	if err = b.read(text); err == nil && b.vendor != nil {
+		err = b.addVariants(text)
 	}
-	if err = cmp.Or(err, b.finish()); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return &b.Format, nil
+}
+
+// read reads the rest of a format, and finishes it.
+func (b *builder) read(text string) error {
+	if isNginx(text) {
+		return cmp.Or(b.readNginx(text), b.finish())
+	}
+	return cmp.Or(b.readApache(text), b.finish())
 }
 
 // MustCompile is Compile for a format that is known to be good.

@@ -25,6 +25,11 @@ func (f *Format) Match(spans []Span, line []byte) ([]Span, error) {
 		return nil, errGlued
 	}
 	padded, err := f.match(spans, line, true)
+	if err != nil {
+		if other, ok := f.matchVariant(spans[:0], line); ok {
+			return other, nil
+		}
+	}
 	if len(padded) == len(f.Variables) || !bytes.Contains(line, []byte("  ")) {
 		return padded, err
 	}
@@ -73,6 +78,8 @@ func (f *Format) match(spans []Span, line []byte, padded bool) ([]Span, error) {
 		at = f.End(i, line, start)
 		v := &f.Variables[i]
 		switch {
+		case at == len(line) && v.Kind == Request && v.Stop == '"' && i >= f.Required:
+			return append(spans, Span{start, at}), nil // see CutRequest
 		case at == len(line) && v.Stop != ' ' && f.Literal(i+1) != "" && v.Kind != Number:
 			// What should close the value is lost, and so may some of the value be.
 			return f.stopAt(spans, line, at)
@@ -84,6 +91,17 @@ func (f *Format) match(spans []Span, line []byte, padded bool) ([]Span, error) {
 		}
 		spans = append(spans, Span{start, at})
 	}
+}
+
+// CutRequest returns how much of a request line that has lost its end gives a field
+// its whole value, which may be none. HAProxy cuts a long line, most often within the query.
+func CutRequest(request []byte, part Part) int {
+	urlEnd := logtext.WordEnd(request, min(logtext.WordEnd(request, 0)+1, len(request)))
+	hasQuery := bytes.IndexByte(request, '?') >= 0
+	if part == Method || part > Method && part != Protocol && (urlEnd < len(request) || part != URL && hasQuery) {
+		return urlEnd
+	}
+	return 0
 }
 
 // stopAt judges a line that fits only up to a position.
@@ -150,6 +168,8 @@ func (f *Format) End(i int, line []byte, start int) int {
 	v, next := &f.Variables[i], f.Literal(i+1)
 	isLast := i+1 == len(f.Variables)
 	switch {
+	case v.end != nil:
+		return v.end(line, start)
 	case v.quotable:
 		return quotableEnd(line, start)
 	case next == "" && !isLast: // as in $host$request_uri

@@ -36,11 +36,14 @@ func (b *builder) readNamed(source string) (rest string, ok bool, err error) {
 	if i < 0 {
 		return "", false, nil
 	}
-	b.vendor, b.Escaped, b.others = &vendors[i], !vendors[i].raw, vendors[i].others
-	b.vendorsNames = b.vendor.fields != nil
-	err = b.readNginx(b.vendor.format)
-	b.vendorsNames = false
-	return rest, true, err
+	return rest, true, b.readVendor(&vendors[i])
+}
+
+func (b *builder) readVendor(d *vendor) error {
+	b.vendor, b.Escaped, b.others = d, !d.raw, d.others
+	b.vendorsNames = d.fields != nil
+	defer func() { b.vendorsNames = false }()
+	return b.readNginx(d.format)
 }
 
 // describe says what is known of one of the vendor's variables.
@@ -159,6 +162,9 @@ func recognizeDefault(line []byte) (source string, ok bool) {
 func (f *Format) Unread(line []byte) []byte {
 	spans, err := f.Match(nil, line)
 	if err != nil {
+		return nil
+	}
+	if spans[len(spans)-1] == (Span{}) { // it is a variant
 		return nil
 	}
 	rest := line[spans[len(spans)-1].End:]

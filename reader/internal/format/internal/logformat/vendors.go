@@ -10,6 +10,8 @@ type vendor struct {
 	opening string // a regexp that only such lines start with
 	oldest  string // the last variable of the oldest version, after which a line may end
 
+	variants []string // the formats of its other records
+
 	request  string // the variable that is the request line
 	numbers  string
 	minusOne string // numbers for which -1 means that there is none
@@ -33,22 +35,31 @@ const (
 
 	haproxyStart = `$client [$request_date] $frontend_name $backend_name/$server_name `
 	haproxyEnd   = ` $termination_state $actconn/$feconn/$beconn/$srv_conn/$retries $srv_queue/$backend_queue`
+	haproxyHTTP  = haproxyStart + `$TR/$Tw/$Tc/$Tr/$Ta $status_code $bytes_read $captured_request_cookie $captured_response_cookie` +
+		haproxyEnd + ` $captured_headers"$http_request"`
 	haproxyLine  = `\S+:\d+ \[\d\d/\w{3}/[\d:.]+\] `
-	haproxyOther = `\[(NOTICE|WARNING|ALERT)\]|(Proxy|Server|Backup Server|backend|frontend|proxy|listener|Stopping|Pausing|Enabling|` +
-		`Health check|Agent check|Connect from|Connect\(\)|Cannot)\s|` + haproxyLine + `\S+: `
+	haproxyOther = `\[(NOTICE|WARNING|ALERT)\]|(Proxy|Server|Backup Server|[Bb]ackend|[Ff]rontend|proxy|listener|Stopping|Pausing|Paused|Enabling|Resumed|` +
+		`Health check|Agent check|Connect from|Connect\(\)|Cannot|Loading|New worker|Former worker|Reexecuting|Exiting|All workers|soft-stop)\s|` + haproxyLine + `\S+: `
 
-	envoyOther = `\[\d{4}-\d\d-\d\d [\d:.]+\]\[\d+\]\[|` + isoTime + `\t`
+	// Istio's agent starts its lines with a time and a tab, and prints its settings as YAML.
+	envoyOther = `\[\d{4}-\d\d-\d\d [\d:.]+\]\[\d+\]\[|` + isoTime + `\t|\s*(- )?[\w./-]+:( |$)|\s+\S|- \S|[{}]$`
+
+	// webOther is the error logs of nginx and Apache, and the start of their images, which share a container's output with the access log.
+	webOther = `\d{4}/\d\d/\d\d [\d:]+ \[[a-z]+\] \d+#|\[\w{3} \w{3} [ \d]\d [\d:.]+ \d{4}\] \[|AH\d{5}: |nginx: \[|[\w/.-]+\.sh: `
 
 	ingressStart = `$remote_user [$time_local] "$request" $status $body_bytes_sent "$http_referer" "$http_user_agent" ` +
 		`$request_length $request_time [$proxy_upstream_name] `
-	ingressEnd   = `$upstream_addr $upstream_response_length $upstream_response_time $upstream_status $req_id`
-	ingressLine  = `\S+ \[[^\]]+\] ".*" \d+ [\d.]+ \[[^\]]*\] `
-	ingressOther = `[IWEF]\d{4} \d\d:\d\d:|\d{4}/\d\d/\d\d [\d:]+ \[|-{20}|NGINX Ingress controller| +(Release|Build|Repository|nginx version):`
+	ingressEnd         = `$upstream_addr $upstream_response_length $upstream_response_time $upstream_status $req_id`
+	ingressLine        = `\S+ \[[^\]]+\] ".*" \d+ [\d.]+ \[[^\]]*\] `
+	ingressOld         = `$remote_addr - [$the_real_ip] - ` + ingressStart
+	ingressAlternative = `[$proxy_alternative_upstream_name] `
+	ingressStream      = `[$time_local] $protocol $status $body_bytes_sent $bytes_received $session_time`
+	ingressOther       = webOther + `|[IWEF]\d{4} \d\d:\d\d:|\d{4}/\d\d/\d\d [\d:]+ \[|-{20}|NGINX Ingress controller| +(Release|Build|Repository|nginx version):`
 )
 
 var (
 	haproxyFields = []alias{
-		{"ip", "client", Host}, {"time", "request_date", Whole}, {"bytes", "bytes_read", Whole}, {"status", "status_code", Whole},
+		{"ip", "client", Host}, {"time", "request_date", Whole}, {"path", "http_request", AbsolutePath}, {"bytes", "bytes_read", Whole}, {"status", "status_code", Whole},
 		{"frontend", "frontend_name", Whole}, {"backend", "backend_name", Whole}, {"server", "server_name", Whole},
 		{"client_ip", "client", Host}, {"client_port", "client", Port}, {"accept_date", "request_date", Whole},
 		{"Tq", "TR", Whole}, {"Tt", "Ta", Whole},
@@ -93,12 +104,11 @@ var vendors = []vendor{{
 	numbers: "http_status object_size total_time turn_around_time", sizes: "bytes_sent", phrases: "time", quotable: "request_uri referer user_agent",
 	fields: []alias{{"ip", "remote_ip", Whole}, {"status", "http_status", Whole}, {"bytes", "bytes_sent", Whole}, {"agent", "user_agent", Whole}},
 }, {
-	name: "haproxy",
-	format: haproxyStart + `$TR/$Tw/$Tc/$Tr/$Ta $status_code $bytes_read $captured_request_cookie $captured_response_cookie` +
-		haproxyEnd + ` $captured_headers"$http_request"`,
-	opening: haproxyLine + `\S+ \S+ (-?\d+/){4}|Proxy \S+ started\.$`, oldest: "captured_headers", request: "http_request", raw: true,
+	name:   "haproxy",
+	format: haproxyHTTP, variants: []string{haproxyStart + `$Tw/$Tc/$Ta $bytes_read` + haproxyEnd, haproxyHTTP},
+	opening: haproxyLine + `\S+ \S+ (-?\d+/){4}|Proxy \S+ started\.$`, oldest: "backend_queue", request: "http_request", raw: true,
 	numbers: "actconn feconn beconn srv_conn srv_queue backend_queue", minusOne: "TR Tw Tc Tr status_code", phrases: "captured_headers",
-	fields: haproxyFields, others: haproxyOther + `|` + haproxyLine + `\S+ \S+ -?\d+/-?\d+/\+?\d+ `,
+	fields: haproxyFields, others: haproxyOther,
 }, {
 	name:    "haproxy-tcp",
 	format:  haproxyStart + `$Tw/$Tc/$Tt $bytes_read` + haproxyEnd,
@@ -120,13 +130,15 @@ var vendors = []vendor{{
 	opening: `\[` + isoTime + `\] "`, oldest: "requested_server_name", request: "request", raw: true,
 	numbers: "response_code bytes_received bytes_sent duration upstream_service_time", fields: envoyFields, others: envoyOther,
 }, {
-	name:    "ingress-nginx",
-	format:  `$remote_addr - ` + ingressStart + `[$proxy_alternative_upstream_name] ` + ingressEnd,
-	opening: `\S+ - ` + ingressLine + `\[`, others: ingressOther,
+	name:     "ingress-nginx",
+	format:   `$remote_addr - ` + ingressStart + ingressAlternative + ingressEnd,
+	variants: []string{`[$remote_addr] ` + ingressStream, ingressStream},
+	opening:  `\S+ - ` + ingressLine + `\[`, others: ingressOther,
 }, {
-	name:    "ingress-nginx-old",
-	format:  `$remote_addr - [$the_real_ip] - ` + ingressStart + ingressEnd,
-	opening: `\S+ - \[[^\]]+\] - ` + ingressLine + `[^\[]`, others: ingressOther,
+	name:     "ingress-nginx-old", // 0.25 added the alternative
+	format:   ingressOld + ingressAlternative + ingressEnd,
+	variants: []string{ingressOld + ingressEnd, `[$remote_addr] ` + ingressStream, ingressStream},
+	opening:  `\S+ - \[[^\]]+\] - ` + ingressLine, others: ingressOther,
 }}
 
 func lists(list, name string) bool { return strings.Contains(" "+list+" ", " "+name+" ") }

@@ -3,13 +3,14 @@ package syslog
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/internal/token"
+	"github.com/rowfold/rowfold/internal/typed"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
 )
 
@@ -18,10 +19,17 @@ var (
 	errPriority  = errors.New("the line's priority is not a number from <0> to <191>")
 	errShort     = errors.New("the line lacks some of RFC 5424's time, host, program, pid, msgid and structured data")
 	errData      = errors.New("the line's structured data is not - or [elements] that close")
+	errRepeats   = fmt.Errorf("the line says that a message was repeated more than the limit of %d times", maxRepeats)
 )
 
+// maxRepeats is the most rows that one line may stand for.
+const maxRepeats = 100_000
+
 // A parser finds the fields of lines. Facility and severity are both the priority's number.
-type parser struct{ edges [2 * fieldCount]int }
+type parser struct {
+	edges   [2 * fieldCount]int
+	repeats int // of the last line's message, if rsyslog counted them
+}
 
 func (p *parser) set(field, start, end int) { p.edges[2*field], p.edges[2*field+1] = start, end }
 
@@ -31,31 +39,85 @@ func (p *parser) cell(line []byte, field int) []byte {
 
 func (p *parser) cut(line []byte) ([]int, error) {
 	clear(p.edges[:])
+	if err := p.cutFields(line); err != nil {
+		return nil, err
+	}
+	return p.edges[:], p.cutRepeats(line)
+}
+
+// cutRepeats narrows rsyslog's "message repeated 5 times: [ text]" to its text.
+func (p *parser) cutRepeats(line []byte) error {
+	const before, after = "message repeated ", " times: ["
+	p.repeats = 0
+	msg := p.cell(line, msgField)
+	end := logtext.DigitsEnd(msg, len(before))
+	if !bytes.HasPrefix(msg, []byte(before)) || !bytes.HasPrefix(msg[end:], []byte(after)) || msg[len(msg)-1] != ']' {
+		return nil
+	}
+	if p.repeats = number(msg[len(before):end]); end-len(before) > 9 || p.repeats > maxRepeats {
+		return errRepeats
+	}
+	p.set(msgField, afterSpace(line, p.edges[2*msgField]+end+len(after)), len(line)-1)
+	return nil
+}
+
+// afterSpace passes over the space after a tag, which rsyslog keeps as the start of the message.
+func afterSpace(line []byte, at int) int {
+	if at < len(line) && line[at] == ' ' {
+		return at + 1
+	}
+	return at
+}
+
+func (p *parser) cutFields(line []byte) error {
 	at := 0
 	if len(line) > 0 && line[0] == '<' {
 		end := logtext.DigitsEnd(line, 1)
 		if end == 1 || end > 4 || end == len(line) || line[end] != '>' || number(line[1:end]) >= 8*len(facilities) {
-			return nil, errPriority
+			return errPriority
 		}
 		p.set(facilityField, 1, end)
 		p.set(severityField, 1, end)
 		if at = end + 1; bytes.HasPrefix(line[at:], []byte("1 ")) {
-			return p.edges[:], p.cut5424(line, at+len("1 "))
+			return p.cut5424(line, at+len("1 "))
 		}
 	}
-	size := stampEnd(line[at:])
-	if size == 0 {
-		size = logtext.TimestampEnd(line[at:])
+	if start, end, next := findTime(line[at:]); end > 0 && at+next < len(line) && line[at+next] == ' ' {
+		p.set(timeField, at+start, at+end)
+		p.cut3164(line, at+next+1)
+		return nil
 	}
-	if end := at + size; size > 0 && end < len(line) && line[end] == ' ' {
-		p.set(timeField, at, end)
-		p.cut3164(line, end+1)
-		return p.edges[:], nil
+	switch {
+	case bytes.HasPrefix(line, []byte("-- ")) && bytes.HasSuffix(line, []byte(" --")): // journalctl's, as at a reboot
+		return lines.ErrOtherLine
+	case len(line) > 0 && logtext.IsSpace(line[0]): // journalctl indents the later lines of a message
+		return lines.ErrContinuation
 	}
-	if bytes.HasPrefix(line, []byte("-- ")) && bytes.HasSuffix(line, []byte(" --")) { // journalctl's, as at a reboot
-		return nil, lines.ErrOtherLine
+	return errNotSyslog
+}
+
+// findTime returns where the time that line starts with is, if it does, and where all of it ends.
+// Beside syslog's own, it knows those of journalctl's short forms.
+func findTime(line []byte) (start, end, next int) {
+	const weekday, date, clock = len("Sun "), len("Sun 2026-03-01 "), len("Sun 2026-03-01 08:00:00 ")
+	if end = max(stampEnd(line), logtext.TimestampEnd(line)); end > 0 || len(line) < len("[1.000000]") {
+		return 0, end, end
 	}
-	return nil, errNotSyslog
+	if len(line) > clock && line[weekday-1] == ' ' && logtext.Month.Starts(line[weekday:]) && logtext.Clock.Starts(line[date:]) && line[clock-1] == ' ' {
+		end = logtext.WordEnd(line, clock) // of the zone
+		return weekday, end, end
+	}
+	if line[0] == '[' { // seconds since the boot, and perhaps since the line above
+		start = len(line) - len(bytes.TrimLeft(line[1:], " "))
+	}
+	point := logtext.DigitsEnd(line, start)
+	if end = logtext.DigitsEnd(line, point+1); point == start || end != point+len(".000000") || line[point] != '.' {
+		return 0, 0, 0
+	}
+	if start == 0 {
+		return 0, end, end
+	}
+	return start, end, logtext.Index(line, end, ']') + 1
 }
 
 func number(digits []byte) (n int) {
@@ -200,7 +262,7 @@ func (p *parser) cut5424(line []byte, at int) error {
 	if bytes.HasPrefix(line[at:], []byte(batch.ByteOrderMark)) {
 		at += len(batch.ByteOrderMark)
 	}
-	p.set(msgField, at, len(line))
+	p.set(msgField, afterSpace(line, at), len(line))
 	return nil
 }
 
@@ -221,21 +283,27 @@ func dataEnd(line []byte, end int) int {
 	return end
 }
 
-// levels are what an application's own log has after its time, where syslog has a host.
-var levels = []string{"trace", "debug", "info", "notice", "warn", "warning", "error", "err", "fatal", "critical", "crit", "panic", "stdout", "stderr"}
+// isLevel says whether a word is what an application's own log has after its time, where syslog has a host.
+func isLevel(word []byte) bool {
+	_, ok := typed.ParseLevel(word)
+	return ok && string(word) != "log" || string(word) == "stdout" || string(word) == "stderr"
+}
 
 // Judge says whether a line proves the format: it has a priority, or a host and a program.
 func Judge(line []byte) (fits, proves bool) {
 	var p parser
-	if _, err := p.cut(line); err != nil {
+	if p.cutFields(line) != nil {
 		return false, false
 	}
 	host, program := p.cell(line, hostField), p.cell(line, programField)
 	hasPID, isISO := len(p.cell(line, pidField)) > 0, token.IsDigit(line[0])
-	isHost := len(host) > 0 && !slices.Contains(levels, strings.ToLower(string(host))) &&
+	isHost := len(host) > 0 && !isLevel(host) &&
 		!slices.ContainsFunc(host, func(c byte) bool { return !logtext.IsNameByte(c) && c != ':' })
 	isTag := len(program) > 0 && !bytes.ContainsAny(program, `="{,`) && line[p.edges[2*msgField]-1] == ' ' &&
-		(hasPID || !isISO || !slices.Contains(levels, strings.ToLower(string(program))))
+		(hasPID || !isISO || !isLevel(program))
+	if stampEnd(line) == 0 && logtext.TimestampEnd(line) == 0 { // dmesg and others have journalctl's rarer times too
+		isTag = isTag && (hasPID || string(program) == "kernel")
+	}
 	proves = line[0] == '<' || isTag && (isHost || len(host) == 0 && hasPID)
 	return proves, proves
 }

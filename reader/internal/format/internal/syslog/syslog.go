@@ -4,14 +4,11 @@ package syslog
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
-	"time"
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/logtext"
-	"github.com/rowfold/rowfold/internal/times"
 	"github.com/rowfold/rowfold/internal/token"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/layer"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
@@ -34,6 +31,7 @@ const (
 // Envelope describes syslog as a wrapper round another log.
 var Envelope = layer.Envelope{
 	Names:   []string{"time", "host", "program", "pid", "msg", "facility", "severity", "msgid", "structured_data"},
+	Owned:   []string{"host", "program", "pid", "msg"},
 	Sources: []string{"host", "program", "pid"}, Payload: "msg", KeepsLine: true,
 	Advice: "; if other programs write to this log too, pick one as in --where \"program = 'app'\", or give --format syslog for syslog's own fields",
 }
@@ -49,9 +47,8 @@ var (
 // Splitter cuts syslog.
 type Splitter struct {
 	*lines.Fixed
-	places  []int
-	year    int
-	written time.Time
+	places []int
+	years  logtext.Years
 
 	gaps     logtext.Bitmap // spaces, newlines and other controls
 	knownDay uint64         // the first seven bytes of the last usual stamp
@@ -61,10 +58,15 @@ type Splitter struct {
 	day, date []byte
 }
 
-// New returns a splitter for some fields, by their places in Envelope.Names. A date
-// with no year gets year, or else the latest that is not after written, or else the present.
-func New(places []int, year int, written time.Time, k kernel.Kernel) *Splitter {
-	s := &Splitter{Fixed: lines.NewFixed(new(parser).cut, places, k), places: places, year: year, written: written}
+// New returns a splitter for some fields, by their places in Envelope.Names.
+func New(places []int, years logtext.Years, k kernel.Kernel) *Splitter {
+	p := new(parser)
+	s := &Splitter{Fixed: lines.NewFixed(p.cut, places, k), places: places, years: years}
+	s.Parsed = func(b *batch.Batch, row int) {
+		if p.repeats > 1 {
+			b.Repeats = append(b.Repeats, batch.Repeat{Start: b.Starts[row], Times: p.repeats})
+		}
+	}
 	s.FastPath = s.takeUsual
 	s.Marker.Want(&s.gaps, 0, ' ')
 	return s
@@ -97,7 +99,7 @@ func namePriorities(c *batch.Column, name func(priority int) string) {
 
 // appendTime writes a time such as "Mar  1 08:00:00" as ISO 8601 does, with no offset.
 func (s *Splitter) appendTime(dst, stamp []byte) []byte {
-	if len(stamp) == 0 || token.IsDigit(stamp[0]) {
+	if len(stamp) == 0 || token.IsDigit(stamp[0]) { // it has its year, or counts seconds
 		return append(dst, stamp...)
 	}
 	clock := logtext.Index(stamp, 0, ':') - len("08")
@@ -111,7 +113,7 @@ func (s *Splitter) appendTime(dst, stamp []byte) []byte {
 func (s *Splitter) appendDate(dst, text []byte) []byte {
 	words := bytes.Fields(text)
 	month, day := monthOf(text), number(words[1])
-	year := cmp.Or(s.year, times.LatestYear(month, day, cmp.Or(s.written, time.Now())))
+	year := s.years.Of(month, day)
 	if len(words) > 2 {
 		year = number(words[2])
 	}

@@ -9,6 +9,9 @@ import (
 
 const stampSize = len("Mar  1 08:00:00")
 
+// repeatedWord is how the notice of a repeated message starts.
+const repeatedWord = 'm' | 'e'<<8 | 's'<<16 | 's'<<24 | 'a'<<32 | 'g'<<40 | 'e'<<48 | ' '<<56
+
 // takeUsual is the fast path, for lines with no priority that go on as "host program[pid]: msg"
 // or "host program: msg". It appends the other rows to odd.
 func (s *Splitter) takeUsual(b *batch.Batch, odd []uint32) []uint32 {
@@ -36,7 +39,7 @@ func (s *Splitter) takeUsual(b *batch.Batch, odd []uint32) []uint32 {
 		} else {
 			fits = fits && logtext.Index(text, int(program), ':') == int(programEnd)
 		}
-		if !fits || programEnd <= program || text[ends[row]-1] == '\r' {
+		if !fits || programEnd <= program || text[ends[row]-1] == '\r' || logtext.Word(text, tagEnd+1) == repeatedWord {
 			found[row], odd = usualLine{}, append(odd, uint32(row))
 			continue
 		}

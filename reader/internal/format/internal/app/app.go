@@ -1,0 +1,164 @@
+// Package app splits the logs of applications, whose records start with a time, a level or both:
+//
+//	2026-03-01 08:00:02,000 ERROR [pool-1] app.Db - failed
+//	E0301 08:00:02.000000       1 sync.go:88] failed
+//	WARNING:shop.db:slow
+//
+// Any other line is more of the record above, as a stack trace is.
+package app
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/logtext"
+	"github.com/rowfold/rowfold/internal/typed"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
+)
+
+// Names are the fields.
+var Names = []string{"time", "level", "msg"}
+
+// Their places.
+const (
+	timeField = iota
+	levelField
+	msgField
+)
+
+var errStructured = errors.New("the line is JSON or logfmt with a level of its own, among lines that start with a time or a level: " +
+	"read those with --format app --skip-bad, and these with --format jsonl or logfmt and --skip-bad")
+
+// Options say how to read one log.
+type Options struct {
+	Years logtext.Years
+	Style Style
+
+	// NeedsDates leaves out a time with no date, because a wrapper has a better one.
+	NeedsDates bool
+
+	// IsStructured says whether a line is a record of JSON or logfmt.
+	IsStructured func(line []byte) bool
+}
+
+// Splitter cuts these logs.
+type Splitter struct {
+	lines.Lines
+	options Options
+	places  []int
+	parser  parser
+	usual   usual
+	speller speller
+
+	nuls    logtext.Bitmap
+	headers []header // by row
+	respell bool     // some time of the batch needs it
+}
+
+// New returns a splitter for some fields, by their places in Names.
+func New(places []int, o Options, k kernel.Kernel) *Splitter {
+	s := &Splitter{options: o, places: places, parser: parser{Style: o.Style}, speller: speller{years: o.Years}}
+	s.Init(k)
+	s.Marker.Want(&s.nuls, 0, 0)
+	return s
+}
+
+// Split cuts all of a batch.
+func (s *Splitter) Split(b *batch.Batch) int {
+	s.Begin(b)
+	s.headers, s.respell = batch.Sized(s.headers, b.Rows()), false
+	noNULs := s.nuls.Empty(s.Kernel)
+	for row := 0; row < len(s.headers); row++ {
+		if noNULs {
+			row += s.usual.take(b.Text, b.Starts[row:], s.headers[row:])
+		}
+		if row < len(s.headers) {
+			s.headers[row] = header{}
+			s.Redo(b, row, s)
+		}
+	}
+	for i, place := range s.places {
+		switch c := &b.Columns[i]; place {
+		case timeField:
+			s.giveTimes(b, c)
+		case levelField:
+			s.giveLevels(c)
+		case msgField:
+			s.giveMessages(b, c)
+		}
+	}
+	s.Finish(b)
+	for i, place := range s.places {
+		b.Columns[i].Found = place >= 0
+	}
+	return len(b.Text)
+}
+
+// ParseLine is the general parser.
+func (s *Splitter) ParseLine(_ *batch.Batch, row int, line []byte) error {
+	h, ok := s.parser.parse(line)
+	if !ok {
+		// Taking such a record for part of another would hide its level.
+		if line[0] > ' ' && (bytes.Contains(line, []byte(`"level":`)) || bytes.Contains(line, []byte("level="))) && s.options.IsStructured(line) {
+			return errStructured
+		}
+		return lines.ErrContinuation
+	}
+	if h.time.kind == noDate && s.options.NeedsDates {
+		h.time = stamp{}
+	}
+	s.usual.learn(line, h)
+	s.headers[row], s.respell = h, s.respell || h.time.respell
+	return nil
+}
+
+func (s *Splitter) giveTimes(b *batch.Batch, c *batch.Column) {
+	if s.respell {
+		c.Rewrite(func(dst []byte, row int) []byte {
+			t, line := s.headers[row].time, b.Text[b.Starts[row]:]
+			if t.respell {
+				return s.speller.append(dst, line, t)
+			}
+			return append(dst, line[t.start:t.end]...)
+		})
+		return
+	}
+	headers, starts, lens := s.headers[:len(b.Starts)], c.Starts[:len(b.Starts)], c.Lens[:len(b.Starts)]
+	for row, start := range b.Starts {
+		t := &headers[row].time
+		starts[row], lens[row] = start+t.start, t.end-t.start
+	}
+}
+
+// levelText holds the word for each level at eight times its number, and is padded as a batch is.
+var levelText, levelSizes = func() (text []byte, sizes [8]uint32) {
+	text = bytes.Repeat([]byte(" "), 2*batch.Pad+8*len(sizes))[batch.Pad:][:8*len(sizes)]
+	for level := typed.Trace; level <= typed.Fatal; level++ {
+		sizes[level] = uint32(copy(text[8*level:], level.String()))
+	}
+	return text, sizes
+}()
+
+func (s *Splitter) giveLevels(c *batch.Column) {
+	c.Text = levelText
+	starts, lens := c.Starts[:len(s.headers)], c.Lens[:len(s.headers)]
+	for row := range s.headers {
+		level := s.headers[row].level % 8
+		starts[row], lens[row] = 8*uint32(level), levelSizes[level]
+	}
+}
+
+func (s *Splitter) giveMessages(b *batch.Batch, c *batch.Column) {
+	text := b.Text
+	for row, start := range b.Starts {
+		if h := &s.headers[row]; h.end > 0 {
+			end := b.Ends[row]
+			for text[end-1] == '\r' {
+				end--
+			}
+			c.SetSpan(row, start+uint32(messageStart(text[start:end], h)), end)
+		}
+	}
+}

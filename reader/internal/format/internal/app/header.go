@@ -1,0 +1,239 @@
+package app
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/rowfold/rowfold/internal/logtext"
+	"github.com/rowfold/rowfold/internal/token"
+	"github.com/rowfold/rowfold/internal/typed"
+)
+
+// A header is the start of a record: its time, its level or both. Places count from the start of the line.
+type header struct {
+	time  stamp // empty if there is none
+	level typed.Level
+	end   uint32 // of the later of the two
+}
+
+// A Style is what sets one log apart from the usual.
+type Style struct {
+	// Untimed says that its records have no times. Elsewhere "Error: boom" starts a
+	// stack trace of JavaScript, and so belongs to the record above.
+	Untimed bool
+
+	// Prefixed says that something else comes before the time, such as a thread or the name of a file.
+	Prefixed bool
+}
+
+// A parser finds headers. What it remembers only saves work.
+type parser struct {
+	Style
+
+	date     []byte // the last that was seen, up to its clock
+	dateKind dateKind
+}
+
+// parse says whether a line starts a record.
+func (p *parser) parse(line []byte) (h header, ok bool) {
+	if h, ok = p.parseStart(line); p.Prefixed && (!ok || h.time.end == 0) {
+		if later, found := p.parsePrefixed(line); found {
+			return later, true
+		}
+	}
+	return h, ok
+}
+
+// parsePrefixed reads a header that is the first full time near the start of a line, and a level on either side of it.
+func (p *parser) parsePrefixed(line []byte) (h header, ok bool) {
+	const reach = 100
+	if len(line) == 0 || line[0] <= ' ' {
+		return h, false
+	}
+	for w := nextWord(line, 0); w.start < min(len(line), reach); w = nextWord(line, w.end) {
+		if h.level == 0 && w.end-w.start > 1 && w.isCapitals() {
+			h.level = w.level()
+		}
+		if !token.IsDigit(line[w.start]) && w.end-w.start != len("Mar") {
+			continue
+		}
+		t, found := p.findTime(line, w.start)
+		if !found || t.kind == noDate || t.kind == doubtfulDate || t.kind != epoch && bytes.Count(line[t.clock:t.end], []byte(":")) < 2 {
+			continue
+		}
+		if h.time, h.end = t, t.end; h.level == 0 {
+			h.level, h.end = findLevel(line, int(t.end))
+		}
+		return h, true
+	}
+	return header{}, false
+}
+
+// parseStart reads a header that starts its line.
+func (p *parser) parseStart(line []byte) (h header, ok bool) {
+	const mostPadding = len("CRITICAL") - len("INFO")
+	indent := 0
+	for indent < len(line) && line[indent] == ' ' {
+		indent++
+	}
+	if indent > mostPadding || indent == len(line) {
+		return h, false
+	}
+	at := indent
+	if line[at] == '[' || line[at] == '"' {
+		at++
+	}
+	if h.time, ok = p.findTime(line, at); ok && indent <= 1 {
+		h.level, h.end = findLevel(line, int(h.time.end))
+		return h, h.level != 0 || h.time.kind != doubtfulDate
+	}
+	w := word{line, at, wordEnd(line, at)}
+	if w.start == w.end || line[indent] == '"' || indent > 0 && !w.isCapitals() {
+		return header{}, false
+	}
+	return p.parseLevelFirst(w)
+}
+
+// parseLevelFirst reads a header that starts with a word.
+func (p *parser) parseLevelFirst(w word) (h header, ok bool) {
+	line := w.line
+	if level := letterLevel(line[w.start]); level != 0 && logtext.DigitsEnd(line, w.start+1) == w.end && w.end-w.start == len("I0301") {
+		h.time, ok = readClock(line, w.start+1, w.end+1, klogDate)
+		return header{h.time, level, h.time.end}, ok && line[w.end] == ' '
+	}
+	h.level, h.end = w.level(), uint32(w.end)
+	if h.level == 0 && !w.isCapitals() {
+		return header{}, false
+	}
+	if t, isNext := p.findLaterTime(line, w.end); t.end > 0 && (h.level != 0 || isNext && t.kind != noDate) {
+		h.time, h.end = t, t.end
+		if h.level == 0 || w.end-w.start == 1 { // Ruby writes a letter first, and the word later
+			if level, end := findLevel(line, int(t.end)); level != 0 && (h.level == 0 || level == h.level) {
+				h.level, h.end = level, end
+			}
+		}
+		return h, true
+	}
+	switch {
+	case h.level == 0:
+		return h, false
+	case w.end-w.start == 1:
+		return h, w.before() == '[' && w.next() == ']'
+	case string(w.text()) == "Error" && w.before() != '[':
+		return h, p.Untimed && w.next() == ':'
+	}
+	return h, w.isCapitals() && w.next() != '=' || w.next() == ':' || w.before() == '[' && w.after() == ']'
+}
+
+// findLaterTime finds the time that follows a level. A thread or a logger may come between
+// them, but no prose: a time in a message is not the record's.
+func (p *parser) findLaterTime(line []byte, at int) (t stamp, isNext bool) {
+	const mostBetween = 3
+	for between := range mostBetween {
+		w := nextWord(line, at)
+		if t, ok := p.findTime(line, w.start); ok && t.kind != doubtfulDate && (between == 0 || t.kind != noDate && t.kind != epoch) {
+			return t, between == 0
+		}
+		switch {
+		case w.before() == '[':
+			at = logtext.Index(line, w.end, ']')
+		case w.start < w.end && w.isClosed() && !bytes.HasPrefix(line[w.end:], []byte(": ")):
+			at = w.end
+		default:
+			return stamp{}, false
+		}
+	}
+	return stamp{}, false
+}
+
+// findLevel looks for a level among the words that follow a time, until they turn
+// into a message. It returns where the level ends, or else where the search began.
+func findLevel(line []byte, from int) (_ typed.Level, end uint32) {
+	const (
+		reach     = 200 // bytes
+		mostWords = 12  // outside brackets
+		mostProse = 2   // as a host and a program are
+	)
+	var depth, words, prose int
+	onlyNumbers, isLast := true, false
+	for at := from; at < min(len(line), from+reach); {
+		w := nextWord(line, at)
+		for _, c := range line[at:w.start] {
+			switch {
+			case c == '[':
+				depth++
+			case c == ']':
+				depth = max(depth-1, 0)
+			case (c == '"' || c == '\'' || c == '{') && !w.isValueOfLevel():
+				return 0, uint32(from)
+			}
+		}
+		if level := w.level(); level != 0 && w.standsOut(at == from, onlyNumbers) {
+			return level, uint32(w.end)
+		}
+		at, onlyNumbers = w.end, onlyNumbers && logtext.DigitsEnd(line, w.start) == w.end
+		if depth > 0 {
+			continue
+		}
+		if words++; w.isProse() {
+			prose++
+		}
+		if isLast || words == mostWords || prose > mostProse {
+			break
+		}
+		isLast = !onlyNumbers && bytes.HasPrefix(line[at:], []byte(": ")) // a message starts here
+	}
+	return 0, uint32(from)
+}
+
+// messageStart passes over the punctuation that ends a header.
+func messageStart(line []byte, h *header) int {
+	at := int(h.end)
+	if h.time.kind == klogDate || line[0] == '[' && logtext.Index(line[:at], 0, ']') == at {
+		if closing := logtext.Index(line, at, ']'); closing < len(line) {
+			at = closing
+		}
+	}
+	if w := (word{line, at, at}); w.next() == ' ' && w.after() == ']' { // a padded level
+		at = logtext.Index(line, at, ']')
+	}
+	for at < len(line) && strings.IndexByte(`:|,;"!)>]`, line[at]) >= 0 {
+		at++
+	}
+	for end := at; ; end++ { // further marks are passed only if they stand alone, so that -5 keeps its sign
+		switch {
+		case end == len(line):
+			return end
+		case line[end] == ' ' || line[end] == '\t':
+			at = end + 1
+		case line[end] != '-' && line[end] != ':' && line[end] != '|' && line[end] != ']':
+			return at
+		}
+	}
+}
+
+// A Start tells detection how a line starts. The zero value is a line that starts no record.
+type Start struct {
+	HasTime, HasLevel bool
+
+	// Next is the first byte after the time or level that the line starts with, past any spaces and closing quote.
+	Next byte
+}
+
+// Judge says how a line starts. A time or a level with nothing after it is more likely a cell than a record.
+func Judge(line []byte, prefixed bool) Start {
+	p := parser{Style: Style{Untimed: true, Prefixed: prefixed}}
+	h, ok := p.parse(line)
+	if !ok || messageStart(line, &h) == len(line) {
+		return Start{}
+	}
+	end := int(h.time.end)
+	if first := nextWord(line, 0); first.start != int(h.time.start) && !prefixed || end == 0 {
+		end = first.end
+	}
+	next := word{line, end, end}
+	if next.next() == '"' {
+		next.end++
+	}
+	return Start{HasTime: h.time.end > 0, HasLevel: h.level != 0, Next: next.after()}
+}

@@ -1,0 +1,80 @@
+package app
+
+import (
+	"github.com/rowfold/rowfold/internal/logtext"
+	"github.com/rowfold/rowfold/internal/token"
+	"github.com/rowfold/rowfold/internal/typed"
+)
+
+// usual is the fast path, for lines that start with a time and then a level. It learns from
+// the general parser: the shape of the latest time, and the text of each level that has followed one.
+// A line then costs five comparisons of words.
+type usual struct {
+	time    stamp
+	shapes  [4]logtext.Shape // of the line up to the end of its time; the last ones overlap
+	offsets [4]uint32
+	levels  [64]knownLevel
+}
+
+// A knownLevel is the text from the end of a time to the byte after its level, such as " [warn]".
+type knownLevel struct {
+	text, mask [2]uint64
+	size       uint32      // without that last byte
+	level      typed.Level // 0 in an empty slot
+}
+
+// shortestLevel is how many bytes pick a level's slot.
+const shortestLevel = len(" INF]")
+
+func (u *usual) slot(text uint64) *knownLevel {
+	return &u.levels[text<<(64-8*shortestLevel)*0x9e3779b97f4a7c15>>58]
+}
+
+// take fills in the headers of the first lines, for as long as they are usual, and returns how many.
+func (u *usual) take(text []byte, starts []uint32, headers []header) int {
+	headers = headers[:len(starts)]
+	for row, start := range starts {
+		if u.shapes[0].Misfits(logtext.Word(text, start))|
+			u.shapes[1].Misfits(logtext.Word(text, start+u.offsets[1]))|
+			u.shapes[2].Misfits(logtext.Word(text, start+u.offsets[2]))|
+			u.shapes[3].Misfits(logtext.Word(text, start+u.offsets[3])) != 0 {
+			return row
+		}
+		first, second := logtext.Word(text, start+u.time.end), logtext.Word(text, start+u.time.end+8)
+		known := u.slot(first)
+		if (first&known.mask[0]^known.text[0])|(second&known.mask[1]^known.text[1]) != 0 || known.level == 0 {
+			return row
+		}
+		h := &headers[row]
+		h.time, h.level, h.end = u.time, known.level, u.time.end+known.size
+	}
+	return len(starts)
+}
+
+// learn remembers a header, if neither the values of its digits nor the rest of its line had a say in it.
+func (u *usual) learn(line []byte, h header) {
+	t := h.time
+	if h.end <= t.end || t.end < 8 || t.end > 8*uint32(len(u.shapes)) || int(h.end) == len(line) ||
+		t.start > 1 || t.respell || t.kind > plainDate || !token.IsDigit(line[t.start]) {
+		return
+	}
+	level := line[t.end : h.end+1]
+	w := nextWord(line, int(t.end))
+	isSettled := w.isCapitals() || w.next() != ' ' && w.isClosed() || w.before() != '[' && w.line[w.start] >= 'a'
+	if w.end != int(h.end) || !isSettled || len(level) < shortestLevel || len(level) > 16 {
+		return
+	}
+	known := knownLevel{size: h.end - t.end, level: h.level}
+	for i, c := range level {
+		known.text[i/8] |= uint64(c) << (i % 8 * 8)
+		known.mask[i/8] |= 0xff << (i % 8 * 8)
+	}
+	*u.slot(known.text[0]) = known
+
+	shape := digitsAsZeros(line[:t.end])
+	for i := range u.shapes {
+		u.offsets[i] = min(8*uint32(i), t.end-8)
+		u.shapes[i] = logtext.NewShape(shape[u.offsets[i]:][:8])
+	}
+	u.time = t
+}
