@@ -71,7 +71,7 @@ func groupingAccuracy(cells []cell) float64 {
 	}
 	var right, all int
 	for _, c := range cells {
-		if c.messages == ofTemplate[c.template] && c.messages == ofLabel[c.label] {
+		if c.messages == max(ofTemplate[c.template], ofLabel[c.label]) { // neither has any others
 			right += c.messages
 		}
 		all += c.messages
