@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/aggregate/decimal"
@@ -44,14 +47,12 @@ func (f *fieldsFlags) Run(context.Context, *cli.Files) error {
 	if err != nil {
 		return err
 	}
-	var described []describedFile
 	for _, source := range sources {
 		defer source.Close()
-		file, err := describe(source)
-		if err != nil {
-			return err
-		}
-		described = append(described, file)
+	}
+	described, err := describeAll(sources)
+	if err != nil {
+		return err
 	}
 	for i, group := range groupAlike(described) {
 		if err := f.printGroup(group, i > 0); err != nil {
@@ -108,6 +109,21 @@ type describedFile struct {
 	reader.Description
 	name  string
 	saved *savedResult // instead, if it is one
+}
+
+// describeAll looks at several sources at once, since each remote one is a wait. Its error is the first in order.
+func describeAll(sources []*reader.Source) ([]describedFile, error) {
+	described, errs := make([]describedFile, len(sources)), make([]error, len(sources))
+	opening, failed := errgroup.WithContext(context.Background())
+	opening.SetLimit(16)
+	for i := 0; i < len(sources) && failed.Err() == nil; i++ {
+		opening.Go(func() error {
+			described[i], errs[i] = describe(sources[i])
+			return errs[i]
+		})
+	}
+	_ = opening.Wait() // errs has it
+	return described, cmp.Or(errs...)
 }
 
 func describe(source *reader.Source) (describedFile, error) {

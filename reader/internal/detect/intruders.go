@@ -23,11 +23,16 @@ func (d *detector) refuseIntruders() error {
 		end, _ := d.reading.LastRows(rows, *skip)
 		rows = rows[:end]
 	}
+	const most = 1 << 20 // the head of a joined table is all of it
+	whole := d.Whole && len(rows) <= most
+	if len(rows) > most {
+		rows = rows[:bytes.LastIndexByte(rows[:most], '\n')+1]
+	}
 	if at, line := secondHeader(l, rows); line != nil {
 		return d.refuse(l.Start+at, "%.60q follows a blank line, and seems to be the header of another table: "+
 			"give each table as a file of its own, or --skip-last 0 if it is a row", line)
 	}
-	if at, label := d.reading.innerTotal(rows, d.Whole); label != nil {
+	if at, label := d.reading.innerTotal(rows, whole); label != nil {
 		return d.refuse(l.Start+at, "this row is labelled %.40q, and holds the sum of others: "+
 			"give --skip-last 0, with a --where that leaves out such rows", label)
 	}
