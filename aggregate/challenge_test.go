@@ -37,9 +37,6 @@ func naiveChallenge(text string) (groups map[string][]*big.Rat, decimals int, us
 		if line = strings.TrimRight(line, "\r"); strings.Trim(line, " \t;") == "" {
 			continue
 		}
-		if strings.Count(line, ";") == 2 {
-			line = strings.TrimSuffix(line, ";")
-		}
 		key, value, _ := strings.Cut(strings.TrimPrefix(line, "\ufeff"), ";")
 		number, err := decimal.Parse([]byte(value), '.')
 		switch {
