@@ -12,12 +12,8 @@ func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len
 // ParseAddress reads an IP address. An IPv4 address is the same when it is written
 // as IPv6, which servers that listen on both do.
 func ParseAddress(text []byte) (address netip.Addr, ok bool) {
-	if bytes.IndexByte(text, '%') >= 0 { // netip would keep the zone's name for good
-		address, err := netip.ParseAddr(string(text))
-		return address.Unmap().WithZone(""), err == nil
-	}
 	address, err := netip.ParseAddr(view(text))
-	return address.Unmap(), err == nil
+	return address.Unmap().WithZone(""), err == nil
 }
 
 // ParseHost is ParseAddress, but also takes an address with a port, such as 192.0.2.1:80 or [::1]:80.

@@ -84,12 +84,7 @@ func KindOf(text string) Kind {
 // Read finds what text is. As a failed parser is slow, it first looks at which are worth trying.
 func (r *Reader) Read(text []byte) {
 	r.Text, r.Kind, r.Err = text, Text, nil
-	switch digits := token.LeadingDigits(text); {
-	case len(text) == 0, IsWord(text):
-		return
-	case (digits == len(text) || text[digits] == '.' && digits+1+token.LeadingDigits(text[digits+1:]) == len(text)) && r.readNumber():
-		return
-	case digits == 4 && len(text) >= len("2026-03-01") && text[4] == '-' && text[7] == '-' && r.readTime():
+	if len(text) == 0 || IsWord(text) || r.readUsual() {
 		return
 	}
 	s := countBytes(text)
@@ -103,6 +98,24 @@ func (r *Reader) Read(text []byte) {
 	case times.IsDated(text):
 		r.readTime()
 	}
+}
+
+// readUsual is a short cut for numbers, times and addresses as programs write them.
+func (r *Reader) readUsual() bool {
+	text, digits := r.Text, token.LeadingDigits(r.Text)
+	switch {
+	case digits == len(text):
+		return r.readNumber()
+	case text[digits] == '-':
+		return digits == 4 && len(text) >= len("2026-03-01") && text[7] == '-' && r.readTime()
+	case text[digits] != '.':
+		return false
+	}
+	end := digits + 1 + token.LeadingDigits(text[digits+1:])
+	if end == len(text) {
+		return r.readNumber()
+	}
+	return text[end] == '.' && bytes.IndexByte(text[end+1:], '.') > 0 && r.readAddress()
 }
 
 // IsWord is a quick test that holds for most of what is plain text and starts with a letter, and for nothing else.

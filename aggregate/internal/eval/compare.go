@@ -109,8 +109,11 @@ func explainNonNumber(reader string, cell []byte, mark byte, err error) error {
 // comparand is Numbers for one side of a comparison, where a cell may also be a size or
 // an infinity. Those are found among the faults, so that other cells pay nothing for them.
 func (p *Program) comparand(e *syntax.Expr) Numbers {
+	if c, ok := choiceOf(e); ok && TypeOf(e) <= Number {
+		return p.chooseNumbers(c, p.comparand)
+	}
 	source := p.Numbers(e)
-	if TypeOf(e) != Text && functionOf(e).unit != value.Size || IsChoice(e) {
+	if TypeOf(e) != Text && functionOf(e).unit != value.Size {
 		return source
 	}
 	out := p.newNumbers()

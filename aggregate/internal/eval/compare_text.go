@@ -64,36 +64,32 @@ func (p *Program) orderAgainst(e, quoted *syntax.Expr, v *truthTable) Numbers {
 	case !startsWithLetter(bound.Text):
 		p.Fail(quoted, "nothing is in order with %s, which is no number, time, duration, size, address or word; %s", token.Quote(bound.Text), extractAdvice)
 	}
-	return p.orderAgainstWord(e, quoted, bound, v)
+	return p.orderAgainstWord(e, bound, v)
 }
 
 const extractAdvice = "extract(x, '[0-9.]+') takes the number out of such text, and time(x, FORMAT) reads it as a time"
 
 // nearlyAddress matches a network, or an IPv4 address with a part that is too great or is padded.
-var nearlyAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d{1,3}(\.\d{1,3}){3}(/\d+)?$`) })
+var nearlyAddress = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\d{1,3}(\.\d{1,3}){2}(\.\d{1,3}|(\.\d{1,3})?/\d+)$`)
+})
 
 func startsWithLetter(text []byte) bool {
 	r, _ := utf8.DecodeRune(text)
 	return unicode.IsLetter(r)
 }
 
-// orderAgainstWord judges each distinct cell once where the bound is a level, as such fields have few.
-func (p *Program) orderAgainstWord(e, quoted *syntax.Expr, bound *value.Reader, v *truthTable) Numbers {
+func (p *Program) orderAgainstWord(e *syntax.Expr, bound *value.Reader, v *truthTable) Numbers {
 	x, written := value.NewReader(0, p.Zone), bound.Value
-	judge := func(cell []byte) verdict {
+	_, isLevel := typed.ParseLevel(bound.Text)
+	return p.judgeDistinct(e, func(cell []byte) verdict {
+		if !isLevel && value.IsWord(cell) {
+			return verdict{truth: v[1+bytes.Compare(cell, written.Text)]}
+		}
 		x.Read(cell)
-		bound.Value = written
+		bound.Value = written // the last cell may have had it read as another kind
 		truth, err := compareValues(x, bound, v)
 		return verdict{truth, err}
-	}
-	if _, isLevel := typed.ParseLevel(bound.Text); isLevel {
-		return p.judgeDistinct(e, judge)
-	}
-	return p.testCells(e, func(row int, cell []byte) int64 {
-		if value.IsWord(cell) {
-			return v[1+bytes.Compare(cell, written.Text)]
-		}
-		return p.settle(row, e, judge(cell))
 	})
 }
 
@@ -175,7 +171,7 @@ func (p *Program) valueReader(e *syntax.Expr) (r *value.Reader, read func(cell [
 // are, or if one is inside the other's network, and have no order. A date that cannot be
 // read might equal one that can.
 func compareValues(x, y *value.Reader, v *truthTable) (int64, error) {
-	if v.isOrder() && x.Kind != value.Time && isLetter(x.Text[0]) {
+	if v.isOrder() && isLetter(x.Text[0]) {
 		if a, ok := typed.ParseLevel(x.Text); ok {
 			if b, ok := typed.ParseLevel(y.Text); ok {
 				return v[truth(a > b)+truth(a >= b)], nil

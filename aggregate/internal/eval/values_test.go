@@ -19,6 +19,7 @@ func TestSizesAndInfinities(t *testing.T) {
 		},
 		"a > '1MB'":            {"500→false", "2000000→true", "999KB→false", "1MiB→true", "+Inf→true", "NA→", "1s→!"},
 		"a > 1000":             {"2KB→true", "900B→false", "+Inf→true", "-Infinity→false", "inf→true", "NaN→", "x→!"},
+		"coalesce(a, 0) > 1":   {"+Inf→true", "2KB→true", "→false", "x→!"},
 		"a + 0 > 1000":         {"2KB→!", "+Inf→!"},
 		"a + b >= '1KiB'":      {"1000;24→true", "1000;23→false"},
 		"size(a) = '1KB'":      {"1000B→true", "1KiB→false"},
@@ -165,7 +166,7 @@ func TestQuotedTextThatNeedsItsSettings(t *testing.T) {
 func TestWhatHasNoOrderOrIsAlwaysTheSame(t *testing.T) {
 	for source, want := range map[string]string{
 		"a > '10%'": `"10%"`, "a > '$6'": `"$6"`, "a >= '03/2026'": `"03/2026"`, "a < '1.9.0'": `"1.9.0"`,
-		"a < '10.0.0.0/8'": "whole network", "a = '10.0.0.0/33'": "not a network", "ms(a) > '1MB'": "the other side is a duration",
+		"a < '10.0.0.0/8'": "whole network", "a = '10.0.0.0/33'": "not a network", "a = '10.0.0/8'": "not a network", "ms(a) > '1MB'": "the other side is a duration",
 		"'Order Status' != 'paid'": `"Order Status"`, "lower('A b') in ('x')": `"A b"`, "3 > 100": "$3", "'a' is null": `"a"`, "'msg' ~ 'x'": `"msg"`,
 	} {
 		if p, _ := compile(t, source); p.Err == nil || !strings.Contains(p.Err.Msg, want) {
