@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"compress/gzip"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -24,12 +23,9 @@ import (
 func newFaultyRig(t *testing.T) (r *rig, server *s3test.Server, input string) {
 	r, server = newRig(t, false), s3test.New(t)
 	r.base, r.env = "s3://data", append(r.env, "AWS_ENDPOINT_URL="+server.URL)
-	var packed bytes.Buffer
-	zip := gzip.NewWriter(&packed)
-	_, err := zip.Write(table(300_000))
-	r.must(errors.Join(err, zip.Close()))
-	server.Put("data/in/a.gz", packed.Bytes())
-	return r, server, r.put("s3://data/in/a.gz", packed.Bytes())
+	packed := r.gzip(table(300_000), gzip.HuffmanOnly) // it stays too large to be fetched whole
+	server.Put("data/in/a.gz", packed)
+	return r, server, r.put("s3://data/in/a.gz", packed)
 }
 
 func TestFaultyStoreCostsNoShard(t *testing.T) {

@@ -1,4 +1,5 @@
-// Command rowfold-cluster runs a rowfold query across machines, on Temporal.
+// Command rowfold-cluster runs a rowfold query across machines, on Temporal. It also
+// makes rowfold's own requests to S3: see package remote.
 package main
 
 import (
@@ -15,11 +16,14 @@ import (
 	"go.temporal.io/sdk/log"
 
 	"github.com/rowfold/rowfold/cmd/internal/cli"
+	"github.com/rowfold/rowfold/cmd/internal/remote"
+	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
 	"github.com/rowfold/rowfold/worker"
 )
 
 func main() {
 	worker.Main()
+	remote.Main(cli.Version, store.Objects)
 	os.Exit(program().Main(os.Args[1:]))
 }
 

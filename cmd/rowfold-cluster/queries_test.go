@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"os"
 	"strings"
 	"testing"
 )
@@ -57,4 +59,43 @@ func TestJoinedTableIsNotReplaced(t *testing.T) {
 			t.Errorf("%s: %v", client, got)
 		}
 	}
+}
+
+const twoQueries = `where = "ms > 1"
+[hosts]
+by = "host"
+stat = "count, p99(ms)"
+sort = "count"
+top = 3
+[slow]
+stat = "max(ms) as worst"
+fail-if = "worst > 900"
+`
+
+func accessLog(rows int) (text []byte) {
+	for i := range rows {
+		text = fmt.Appendf(text, "10.0.0.%d - - [01/Mar/2026:%02d:%02d:00 +0000] \"GET /items/%d HTTP/1.1\" %d %d \"-\" \"curl\"\n", i%9, i%24, i%60, i%50, 200+i%7/6*300, i)
+	}
+	return text
+}
+
+func TestSeveralQueriesAndOverviews(t *testing.T) {
+	onEachStore(t, func(r *rig) {
+		r.worker()
+		r.must(os.WriteFile(r.dir+"/q.toml", []byte(twoQueries), 0o666))
+		plain, log := r.put("in/a.csv", table(20_000)), r.put("in/access.log", accessLog(5000))
+		for _, c := range []struct {
+			status int
+			args   []string
+		}{
+			{4, []string{"--queries", "q.toml", plain}},
+			{4, []string{"--queries", "q.toml", "-o", "prometheus", plain}},
+			{0, []string{"--join", r.put("teams.csv", []byte("host,team\nh0,red\n")), "--on", "host", "--by", "team", plain}},
+			{0, []string{"-o", "json", plain}},
+			{0, []string{r.put("in/_SUCCESS", nil), log}},
+		} {
+			client, _ := r.run(3, c.args...)
+			r.wantLocal(client, c.status, c.args...)
+		}
+	})
 }

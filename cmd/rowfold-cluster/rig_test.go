@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"compress/gzip"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,8 +27,16 @@ type rig struct {
 }
 
 func newRig(t testing.TB, onS3 bool) *rig {
-	r := &rig{TB: t, temporal: need(t, "temporal", startTemporal), id: rand.Text(), dir: t.TempDir()}
-	r.base, r.env = r.dir, []string{"TEMPORAL_ADDRESS=" + r.temporal.address}
+	r := newLoneRig(t, onS3)
+	r.temporal = need(t, "temporal", startTemporal)
+	r.env = append(r.env, "TEMPORAL_ADDRESS="+r.temporal.address)
+	return r
+}
+
+// newLoneRig has no Temporal, and is for runs of rowfold alone.
+func newLoneRig(t testing.TB, onS3 bool) *rig {
+	r := &rig{TB: t, id: rand.Text(), dir: t.TempDir()}
+	r.base = r.dir
 	if onS3 {
 		r.s3, r.base = need(t, "weed", startS3), "s3://data/"+r.id
 		r.env = append(r.env, "AWS_ENDPOINT_URL="+*r.s3.Options().BaseEndpoint)
@@ -57,8 +67,7 @@ func (r *rig) must(err error) {
 	}
 }
 
-// put stores an input, and returns a name that means the same to a local run:
-// s3://data/key is also the relative path s3:/data/key.
+// put stores an input, and returns its name. An object has a copy at the relative path s3:/data/key.
 func (r *rig) put(name string, data []byte) string {
 	if r.s3 != nil {
 		_, err := r.s3.PutObject(r.Context(), &s3.PutObjectInput{Bucket: new("data"), Key: new(r.id + "/" + name), Body: bytes.NewReader(data)})
@@ -123,10 +132,15 @@ func (r *rig) finish(p *process) ending {
 	return ending{p.ProcessState.ExitCode(), p.stdout.String(), strings.ReplaceAll(strings.Join(lines, ""), "rowfold-cluster:", "rowfold:")}
 }
 
-// wantLocal checks that a client ends as rowfold does with args, and leaves nothing.
+// wantLocal checks that a client ends as rowfold does with args on files, and leaves nothing.
 func (r *rig) wantLocal(client *process, status int, args ...string) {
 	r.Helper()
-	got, want := r.finish(client), r.finish(r.start("rowfold", args...))
+	onFiles := slices.Clone(args)
+	for i, arg := range args {
+		onFiles[i] = strings.Replace(arg, "s3://", "s3:/", 1)
+	}
+	got, want := r.finish(client), r.finish(r.start("rowfold", onFiles...))
+	want.stdout, want.stderr = strings.ReplaceAll(want.stdout, "s3:/", "s3://"), strings.ReplaceAll(want.stderr, "s3:/", "s3://")
 	if got != want || got.status != status {
 		r.Errorf("%q, which should exit %d:\ncluster: %.600v\nlocal:   %.600v", args, status, got, want)
 	}
@@ -163,4 +177,13 @@ func table(rows int) []byte {
 		text = fmt.Appendf(text, "h%d,%d.%d\n", i*i%37, i*7919%1000, i%10)
 	}
 	return text
+}
+
+func (r *rig) gzip(text []byte, level int) []byte {
+	var packed bytes.Buffer
+	zip, err := gzip.NewWriterLevel(&packed, level)
+	r.must(err)
+	_, err = zip.Write(text)
+	r.must(errors.Join(err, zip.Close()))
+	return packed.Bytes()
 }

@@ -31,7 +31,7 @@ var queryCommand = cli.Command{
 }
 
 type queryFlags struct {
-	Files []string `arg:"" optional:"" name:"file" help:"Files to read, plain or compressed, or directories of them. With none, or -, standard input."`
+	Files []string `arg:"" optional:"" name:"file" help:"Files to read, plain or compressed, directories of them, patterns, or s3://bucket/key. With none, or -, standard input."`
 
 	cli.JobFlags
 	PrintRows    printRowsFlag `group:"Query" help:"Print the records that pass --where, as they are written and in order, and no result. --top stops after so many."`

@@ -27,7 +27,7 @@ type PoolFlags struct {
 	Retries      int            `default:"2" placeholder:"N" help:"Times to run a range again when its worker dies (default ${default})."`
 	FailFast     bool           `xor:"policy" help:"End the run at the first death of a worker."`
 	KeepGoing    bool           `xor:"policy" help:"Give up a range that is out of retries, list it, print the rest and exit 3."`
-	StallTimeout *time.Duration `placeholder:"TIME" help:"Replace a worker that makes no progress for so long; 0 is never. The default is 1m, and never for pipe."`
+	StallTimeout *time.Duration `placeholder:"TIME" help:"Replace a worker, or a request to S3, that makes no progress for so long; 0 is never. The default is 1m, and never for pipe."`
 	Chaos        float64        `placeholder:"P" help:"Kill each attempt with this probability, to watch the answer stay the same."`
 }
 
@@ -84,14 +84,17 @@ func (f *JobFlags) Job(inputs []string, console *Console) (job worker.Job, err e
 	if job.Read, err = f.Options(); err != nil {
 		return job, err
 	}
+	if job.Pool, err = f.Settings(worker.DefaultPool().StallTimeout, console); err != nil {
+		return job, err
+	}
+	job.Read.FindObjects = findObjects(job.Pool.StallTimeout, job.Memory)
 	if job.Query, err = f.run(job.Read); err != nil {
 		return job, err
 	}
 	if job.Order == (merge.Options{AllowAbsent: f.AllowAbsent}) { // those flags need a query
 		job.Default = f.overview
 	}
-	job.Pool, err = f.Settings(worker.DefaultPool().StallTimeout, console)
-	return job, err
+	return job, nil
 }
 
 // run returns the query of the flags, or the queries of the file.

@@ -6,10 +6,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/rowfold/rowfold/cmd/internal/remote"
 	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/worker"
 )
 
 // InputFlags say how the input is written.
@@ -43,6 +46,7 @@ func (f *InputFlags) Options() (reader.Options, error) {
 		Encoding: f.Encoding, Delimiter: byte(f.Delimiter), Header: f.Header, NoHeader: f.NoHeader, LogFormat: f.LogFormat,
 		SkipLines: f.SkipLines, SkipLast: f.SkipLast, Comment: f.Comment,
 		Pattern: f.Pattern, Multiline: f.Multiline, Year: f.Year,
+		FindObjects: findObjects(worker.DefaultPool().StallTimeout, 0),
 	}
 	if _, logFormats := reader.Formats(); f.LogFormat == "" && slices.Contains(logFormats, f.Format) {
 		o.LogFormat = f.Format
@@ -66,6 +70,11 @@ func (f *InputFlags) Options() (reader.Options, error) {
 		o.Mark = '.'
 	}
 	return o, Usage(reader.Validate(o))
+}
+
+// findObjects returns a reader.Options.FindObjects, which costs nothing until it is called.
+func findObjects(stallTimeout time.Duration, memory int64) func([]string) ([][]reader.Pinned, error) {
+	return remote.Finder(remote.Companion(Version, stallTimeout), memory)
 }
 
 // Words returns the flags that were given, as they would be typed.

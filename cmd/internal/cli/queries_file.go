@@ -14,6 +14,8 @@ import (
 
 	"github.com/BurntSushi/toml"
 	"github.com/alecthomas/kong"
+
+	"github.com/rowfold/rowfold/internal/source"
 )
 
 // A QueriesFile is a file of --queries, with what its top says given to each query.
@@ -61,7 +63,7 @@ func readQueriesFile(name string) (*QueriesFile, error) {
 	}
 	for _, q := range queries.queries {
 		for i, table := range q.Join { // as cron runs in another directory
-			if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && !filepath.IsAbs(table) {
+			if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && !filepath.IsAbs(table) && !source.IsObject(table) {
 				q.Join[i] = filepath.Join(filepath.Dir(name), table)
 			}
 		}

@@ -21,7 +21,8 @@ import (
 
 // A Server holds objects by "bucket/key". It checks no signature.
 type Server struct {
-	URL string
+	URL      string
+	PageSize int // of a listing: two unless it is changed, so that most have several pages
 
 	mutex   sync.Mutex
 	objects map[string][]byte
@@ -34,7 +35,7 @@ type Fault func(w http.ResponseWriter, r *http.Request, server http.HandlerFunc)
 
 // New starts a server that lasts as long as the test.
 func New(t testing.TB) *Server {
-	s := &Server{objects: map[string][]byte{}, uploads: map[string][]byte{}}
+	s := &Server{PageSize: 2, objects: map[string][]byte{}, uploads: map[string][]byte{}}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mutex.Lock()
 		fault := s.fault
@@ -62,6 +63,7 @@ func UseEndpoint(t testing.TB, endpoint string) {
 		}
 	}
 	t.Setenv("AWS_ENDPOINT_URL", endpoint)
+	t.Setenv("AWS_REGION", "us-east-1")
 	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	t.Setenv("AWS_ACCESS_KEY_ID", "test")
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "test")
@@ -75,6 +77,16 @@ func (s *Server) Put(name string, data []byte) {
 	defer s.mutex.Unlock()
 	s.objects[name] = data
 }
+
+// Delete removes an object.
+func (s *Server) Delete(name string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	delete(s.objects, name)
+}
+
+// Stored is when every object was.
+var Stored = time.Date(2021, time.June, 1, 0, 0, 0, 0, time.UTC)
 
 // Names lists the objects, and any uploads that were begun and not ended.
 func (s *Server) Names() []string {
@@ -143,7 +155,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	case found:
 		s.mutex.Unlock()
 		w.Header().Set("ETag", etag(data))
-		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
+		http.ServeContent(w, r, "", Stored, bytes.NewReader(data))
 		return
 	default:
 		w.WriteHeader(http.StatusNotFound)
@@ -152,7 +164,6 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.WriteString(w, reply) // the client may have gone
 }
 
-// list gives two keys to a page, so that most listings have several.
 func (s *Server) list(bucket string, query url.Values) string {
 	var contents []string
 	end := "<IsTruncated>false</IsTruncated>"
@@ -161,14 +172,15 @@ func (s *Server) list(bucket string, query url.Values) string {
 		if !inBucket || !strings.HasPrefix(key, query.Get("prefix")) || fmt.Sprintf("%x", key) < query.Get("continuation-token") {
 			continue
 		}
-		if len(contents) == 2 {
+		if len(contents) == s.PageSize {
 			end = fmt.Sprintf("<IsTruncated>true</IsTruncated><NextContinuationToken>%x</NextContinuationToken>", key)
 			break
 		}
 		if query.Get("encoding-type") == "url" {
 			key = url.QueryEscape(key)
 		}
-		contents = append(contents, fmt.Sprintf("<Contents><Key>%s</Key><Size>%d</Size><ETag>%s</ETag></Contents>", key, len(s.objects[name]), etag(s.objects[name])))
+		contents = append(contents, fmt.Sprintf("<Contents><Key>%s</Key><Size>%d</Size><ETag>%s</ETag><LastModified>%s</LastModified></Contents>",
+			key, len(s.objects[name]), etag(s.objects[name]), Stored.Format(time.RFC3339)))
 	}
 	return "<ListBucketResult><EncodingType>" + query.Get("encoding-type") + "</EncodingType>" + strings.Join(contents, "") + end + "</ListBucketResult>"
 }

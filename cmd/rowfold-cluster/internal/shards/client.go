@@ -4,19 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/internal/cli"
 	"github.com/rowfold/rowfold/cmd/internal/privacy"
+	"github.com/rowfold/rowfold/cmd/internal/remote"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/flow"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
 	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker"
@@ -101,26 +100,18 @@ func Open(ctx context.Context, location string) (*Run, error) {
 	return r, err
 }
 
-func find(ctx context.Context, roots *store.Roots, names []string) ([]store.Snapshot, error) {
+func find(ctx context.Context, roots *store.Roots, names []string) ([]remote.Snapshot, error) {
 	names, err := store.ExpandDirectories(names)
 	if err != nil {
 		return nil, err
 	}
-	found, errs := make([][]store.Snapshot, len(names)), make([]error, len(names))
-	var finding errgroup.Group
-	finding.SetLimit(32)
-	for i, name := range names {
-		finding.Go(func() (err error) {
-			if found[i], err = roots.For(name).Find(ctx, name); err != nil {
-				errs[i] = fmt.Errorf("%s: %w", name, err)
-			}
-			return err
-		})
+	found, err := remote.FindAll(names, func(name string) ([]remote.Snapshot, error) { return roots.For(name).Find(ctx, name) })
+	for i, inputs := range found {
+		if inputs == nil {
+			return nil, source.NoObject(names[i])
+		}
 	}
-	if finding.Wait() != nil {
-		return nil, cmp.Or(errs...)
-	}
-	return slices.Concat(found...), nil
+	return slices.Concat(found...), err
 }
 
 // Shards is how many the run has.
@@ -138,7 +129,7 @@ func (r *Run) Inputs() (locations []string) {
 func (r *Run) Order() merge.Options { return r.manifest.Order }
 
 func (r *Run) openInput(ctx context.Context, place int) (*reader.Input, error) {
-	stored := reader.FromPinned(r.Roots.Pinned(ctx, r.manifest.Inputs[place:place+1]), r.manifest.Read)[0]
+	stored := reader.FromPinned(r.Roots.Pinned(ctx, r.manifest.Inputs[place:place+1], r.manifest.Memory), r.manifest.Read)[0]
 	defer stored.Close()
 	return stored.Open()
 }
@@ -147,7 +138,8 @@ func (r *Run) openInput(ctx context.Context, place int) (*reader.Input, error) {
 // machine starts work.
 func (r *Run) checkQuery(ctx context.Context, job worker.Job) error {
 	m := r.manifest
-	in, err := r.openInput(ctx, 0)
+	// Spark and its like leave an empty _SUCCESS, which shows no fields.
+	in, err := r.openInput(ctx, max(slices.IndexFunc(m.Inputs, func(in remote.Snapshot) bool { return in.Size > 0 }), 0))
 	if err != nil {
 		return err
 	}
@@ -221,7 +213,7 @@ func (r *Run) countLines(ctx context.Context, rows ...*aggregate.RowError) error
 		}
 		var err error
 		if inputs[row.File] == nil {
-			place := slices.IndexFunc(r.manifest.Inputs, func(in store.Snapshot) bool { return in.Name == row.File })
+			place := slices.IndexFunc(r.manifest.Inputs, func(in remote.Snapshot) bool { return in.Name == row.File })
 			if inputs[row.File], err = r.openInput(ctx, place); err != nil {
 				return err
 			}

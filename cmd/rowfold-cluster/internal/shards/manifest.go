@@ -9,6 +9,7 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/internal/cli"
+	"github.com/rowfold/rowfold/cmd/internal/remote"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
 	"github.com/rowfold/rowfold/internal/budget"
 	"github.com/rowfold/rowfold/internal/content"
@@ -32,7 +33,7 @@ var errRelease = errors.New("the client and the workers must be of the same rele
 // opens no path in it but the inputs', which are checked against its roots.
 type manifest struct {
 	Version int
-	Inputs  []store.Snapshot
+	Inputs  []remote.Snapshot
 	Shards  int
 	Start   time.Time
 	Joined  []string // the locations of the tables in Query, for the outputs of a client that attaches
@@ -57,7 +58,7 @@ type poolSettings struct {
 	Chaos             float64
 }
 
-func newManifest(job worker.Job, inputs []store.Snapshot) *manifest {
+func newManifest(job worker.Job, inputs []remote.Snapshot) *manifest {
 	p := job.Pool
 	return &manifest{
 		Version: manifestVersion, Inputs: inputs, Start: time.Now(),
@@ -70,7 +71,7 @@ func newManifest(job worker.Job, inputs []store.Snapshot) *manifest {
 func (m *manifest) job(ctx context.Context, roots *store.Roots) worker.Job {
 	p := m.Pool
 	job := worker.Job{
-		Pinned: roots.Pinned(ctx, m.Inputs),
+		Pinned: roots.Pinned(ctx, m.Inputs, m.Memory),
 		Query:  m.Query, Order: m.Order, Orders: m.Orders, Read: m.Read, SkipBad: m.SkipBad,
 		Pool:   &pool.Settings{Min: p.Min, Max: p.Max, Retries: p.Retries, Policy: p.Policy, StallTimeout: p.StallTimeout, Chaos: p.Chaos},
 		Kernel: m.Kernel, RangeSize: m.RangeSize, Memory: m.Memory,

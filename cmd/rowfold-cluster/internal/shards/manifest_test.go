@@ -17,14 +17,14 @@ import (
 // other must come through the manifest, down to the last field of each struct.
 var notCarried = []string{
 	"Inputs", "Pinned", "Shard", "Unsaved", "TempDir", "Rejects", "Print", "Progress", "Trace", "opaque",
-	"Read.Stdin", "Pool.Command", "Pool.Env", "Pool.Logger",
+	"Default", "Read.Stdin", "Read.FindObjects", "Pool.Command", "Pool.Env", "Pool.Logger",
 }
 
 // eachLeaf visits every value in v that has no fields or elements, and makes room
-// for one wherever a pointer or a slice has none.
+// for one wherever a pointer, a slice or a map has none.
 func eachLeaf(path string, v reflect.Value, visit func(path string, leaf reflect.Value)) {
 	switch kind := v.Kind(); {
-	case slices.Contains(notCarried, path):
+	case slices.Contains(notCarried, path), path == "Query.Several.Several": // queries nest only once
 	case kind == reflect.Struct && v.Type() != reflect.TypeFor[time.Time]():
 		for field, value := range v.Fields() {
 			eachLeaf(strings.TrimPrefix(path+"."+field.Name, "."), value, visit)
@@ -39,6 +39,15 @@ func eachLeaf(path string, v reflect.Value, visit func(path string, leaf reflect
 			v.Set(reflect.MakeSlice(v.Type(), 1, 1))
 		}
 		eachLeaf(path, v.Index(0), visit)
+	case kind == reflect.Map && v.CanSet():
+		key, value := reflect.Zero(v.Type().Key()), reflect.New(v.Type().Elem()).Elem()
+		if v.IsNil() {
+			v.Set(reflect.MakeMap(v.Type()))
+		} else {
+			value.Set(v.MapIndex(key))
+		}
+		eachLeaf(path, value, visit)
+		v.SetMapIndex(key, value)
 	default:
 		visit(path, v)
 	}

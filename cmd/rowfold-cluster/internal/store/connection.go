@@ -31,11 +31,17 @@ type connection struct {
 	clients  map[string]*s3.Client // by region
 }
 
+// mostIdle is above the requests that a run makes at once, so that none needs a new connection.
+const mostIdle = 256
+
 func (c *connection) client(ctx context.Context, bucket string) (*s3.Client, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.settings == nil {
-		settings, err := config.LoadDefaultConfig(context.WithoutCancel(ctx))
+		keepAlive := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
+			t.MaxIdleConns, t.MaxIdleConnsPerHost = mostIdle, mostIdle
+		})
+		settings, err := config.LoadDefaultConfig(context.WithoutCancel(ctx), config.WithHTTPClient(keepAlive))
 		if err != nil {
 			return nil, err
 		}
@@ -70,6 +76,9 @@ func (c *connection) call(ctx context.Context, bucket string, request func(*s3.C
 		client, err := c.client(ctx, bucket)
 		if err != nil {
 			return err
+		}
+		if _, err := c.settings.Credentials.Retrieve(ctx); err != nil { // they are cached
+			return cmp.Or(context.Cause(ctx), fmt.Errorf("%w without credentials: set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY (%s)", ErrUnavailable, err.Error()))
 		}
 		switch err = request(client); {
 		case err == nil:

@@ -14,6 +14,8 @@ import (
 	"syscall"
 
 	"github.com/rowfold/rowfold/cmd/internal/privacy"
+	"github.com/rowfold/rowfold/cmd/internal/remote"
+	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/reader"
 )
 
@@ -33,7 +35,7 @@ func (s *files) add(dir string) error {
 
 // Absolute returns the location of a name, which means the same on every machine.
 func Absolute(name string) (string, error) {
-	if isObject(name) || filepath.IsAbs(name) {
+	if source.IsObject(name) || filepath.IsAbs(name) {
 		return name, nil
 	}
 	dir, err := os.Getwd()
@@ -69,7 +71,7 @@ func (s *files) open(location string) (*os.File, error) {
 	return root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a FIFO must not hang us
 }
 
-func (s *files) Find(_ context.Context, name string) ([]Snapshot, error) {
+func (s *files) Find(_ context.Context, name string) ([]remote.Snapshot, error) {
 	location, err := Absolute(name)
 	if err != nil {
 		return nil, err
@@ -82,10 +84,12 @@ func (s *files) Find(_ context.Context, name string) ([]Snapshot, error) {
 	}
 	defer f.Close()
 	pinned, err := reader.Pin(name, f)
-	return []Snapshot{{name, location, pinned.Size, pinned.Version}}, err
+	return []remote.Snapshot{{Name: name, Location: location, Size: pinned.Size, Version: pinned.Version}}, err
 }
 
-func (s *files) Open(_ context.Context, in Snapshot) (io.ReaderAt, error) { return s.open(in.Location) }
+func (s *files) Open(_ context.Context, in remote.Snapshot, _ int64) (io.ReaderAt, error) {
+	return s.open(in.Location)
+}
 
 func (s *files) Read(_ context.Context, location string) (io.ReadCloser, error) {
 	return s.open(location)

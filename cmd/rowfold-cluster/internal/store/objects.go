@@ -14,6 +14,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"github.com/rowfold/rowfold/cmd/internal/privacy"
+	"github.com/rowfold/rowfold/cmd/internal/remote"
+	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/reader"
 )
 
@@ -24,7 +26,7 @@ type objects struct {
 }
 
 func (s *objects) add(root string) error {
-	if bucket, _, _ := strings.Cut(root[len(scheme):], "/"); bucket == "" {
+	if bucket, _, _ := strings.Cut(root[len(source.ObjectScheme):], "/"); bucket == "" {
 		return fmt.Errorf("%s names no bucket", root)
 	}
 	s.prefixes = append(s.prefixes, Join(root, ""))
@@ -36,53 +38,93 @@ func (s *objects) resolve(location string) (bucket, key string, err error) {
 	under := func(prefix string) bool { return strings.HasPrefix(location, prefix) }
 	// Some servers and proxies read .. in a key as a file system would.
 	steps := strings.FieldsFunc(location, func(c rune) bool { return c == '/' || c == '\\' })
-	if !slices.ContainsFunc(s.prefixes, under) || slices.Contains(steps, "..") {
+	switch {
+	case slices.Contains(steps, ".."):
+		return "", "", dotsError{}
+	case !slices.ContainsFunc(s.prefixes, under):
 		return "", "", ErrOutside
 	}
-	bucket, key, _ = strings.Cut(location[len(scheme):], "/")
+	bucket, key, _ = strings.Cut(location[len(source.ObjectScheme):], "/")
+	if bucket == "" {
+		return "", "", errors.New("it names no bucket")
+	}
 	return bucket, key, nil
 }
 
-func (s *objects) Open(ctx context.Context, in Snapshot) (io.ReaderAt, error) {
-	bucket, key, err := s.resolve(in.Location)
-	if err != nil {
-		return nil, err
-	}
-	return &ranged{size: in.Size, get: func(p []byte, offset int64) error {
-		err := s.call(ctx, bucket, func(client *s3.Client) error {
-			n, err := readRange(ctx, client, s3.GetObjectInput{Bucket: &bucket, Key: &key, IfMatch: &in.Version}, p, offset)
-			if p, offset = p[n:], offset+int64(n); err != nil && n > 0 {
-				return errResume
-			}
-			return err
-		})
-		if errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("%w: it was deleted", reader.ErrChanged)
-		}
-		return err
-	}}, nil
+type dotsError struct{}
+
+func (dotsError) Error() string {
+	return "a key with .. in its path is not read, since some servers would give another's object"
+}
+func (dotsError) Unwrap() error { return ErrOutside }
+
+// A session is a [remote.Store]: the objects, under one context.
+type session struct {
+	objects *objects
+	ctx     context.Context
 }
 
-// readRange makes one request for the bytes at offset. It is an error if they do not fill p.
-func readRange(ctx context.Context, client *s3.Client, request s3.GetObjectInput, p []byte, offset int64) (int, error) {
-	span := fmt.Sprintf("%d-%d", offset, offset+int64(len(p))-1)
+func (s session) Find(name string) ([]remote.Snapshot, error) { return s.objects.Find(s.ctx, name) }
+
+// Fetch goes on from where a response was cut.
+func (s session) Fetch(object remote.Snapshot, offset, length int64, to io.ReaderFrom) error {
+	bucket, key, err := s.objects.resolve(object.Location)
+	if err != nil {
+		return err
+	}
+	err = s.objects.call(s.ctx, bucket, func(client *s3.Client) error {
+		n, err := readRange(s.ctx, client, s3.GetObjectInput{Bucket: &bucket, Key: &key, IfMatch: &object.Version}, offset, length, to)
+		if offset, length = offset+n, length-n; err != nil && n > 0 {
+			return errResume
+		}
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w: it was deleted", reader.ErrChanged)
+	}
+	return err
+}
+
+// readRange makes one request for some bytes. It is an error if fewer come.
+func readRange(ctx context.Context, client *s3.Client, request s3.GetObjectInput, offset, length int64, to io.ReaderFrom) (int64, error) {
+	span := fmt.Sprintf("%d-%d", offset, offset+length-1)
 	request.Range = new("bytes=" + span)
 	object, err := client.GetObject(ctx, &request)
 	if err != nil {
 		return 0, err
 	}
 	defer object.Body.Close()
+	// A server may answer a range that is all of the object as if none were asked for.
+	isWhole := offset == 0 && object.ContentRange == nil && aws.ToInt64(object.ContentLength) == length
 	switch {
-	case aws.ToString(object.ETag) != *request.IfMatch:
+	case versionOf(object.ETag) != *request.IfMatch:
 		return 0, reader.ErrChanged
-	case !strings.HasPrefix(aws.ToString(object.ContentRange), "bytes "+span+"/"):
+	case !isWhole && !strings.HasPrefix(aws.ToString(object.ContentRange), "bytes "+span+"/"):
 		return 0, fmt.Errorf("the server did not send bytes %s as it was asked to", span)
 	}
-	n, err := io.ReadFull(object.Body, p)
-	if err != nil && !errors.Is(err, errTransfer) {
+	n, err := to.ReadFrom(io.LimitReader(object.Body, length))
+	switch {
+	case n == length:
+		return n, nil
+	case !errors.Is(err, errTransfer):
 		err = fmt.Errorf("%w: only %d bytes of %s came", errTransfer, n, span)
 	}
 	return n, err
+}
+
+// versionOf returns an ETag in quotes, as If-Match takes it. Some servers list it bare.
+func versionOf(etag *string) string {
+	if bare := strings.Trim(aws.ToString(etag), `"`); bare != "" {
+		return `"` + bare + `"`
+	}
+	return ""
+}
+
+func (s *objects) Open(ctx context.Context, in remote.Snapshot, memory int64) (io.ReaderAt, error) {
+	if _, _, err := s.resolve(in.Location); err != nil {
+		return nil, err
+	}
+	return remote.NewReader(session{s, ctx}, in, memory), nil
 }
 
 func (s *objects) Read(ctx context.Context, location string) (io.ReadCloser, error) {
@@ -94,11 +136,7 @@ func (s *objects) Read(ctx context.Context, location string) (io.ReadCloser, err
 	if err != nil {
 		return nil, err
 	}
-	object, err := s.Open(ctx, in)
-	if err != nil {
-		return nil, err
-	}
-	return io.NopCloser(io.NewSectionReader(object, 0, in.Size)), nil
+	return io.NopCloser(io.NewSectionReader(remote.NewReader(session{s, ctx}, in, 0), 0, in.Size)), nil
 }
 
 // MakeDir has nothing to do: S3 has no directories, and a bucket's policy says who may read.
@@ -109,10 +147,7 @@ func (s *objects) List(ctx context.Context, dir string) (names []string, err err
 	if err != nil {
 		return nil, err
 	}
-	all, err := s.list(ctx, bucket, prefix)
-	for _, object := range all {
-		names = append(names, strings.TrimPrefix(object.Location, Join(dir, "")))
-	}
+	err = s.list(ctx, bucket, prefix, func(key string, _ remote.Snapshot) { names = append(names, strings.TrimPrefix(key, prefix)) })
 	return names, err
 }
 

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
@@ -48,9 +49,9 @@ func readAll(t *testing.T, roots *Roots, location string) ([]byte, error) {
 	return io.ReadAll(file)
 }
 
-const tableRows = 100_000
+const tableRows = 250_000
 
-// tables returns one table, plain and packed, each larger than a few requests.
+// tables returns one table, plain and packed, each too large to be fetched whole.
 func tables(t *testing.T) map[string][]byte {
 	random, text := rand.New(rand.NewPCG(1, 2)), []byte("k,v\n")
 	for range tableRows {
@@ -68,7 +69,7 @@ func countRows(ctx context.Context, roots *Roots, name string) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	_, summary, err := worker.Collect(ctx, worker.Job{Pinned: roots.Pinned(ctx, inputs), Query: aggregate.Query{By: []string{"k"}}})
+	_, summary, err := worker.Collect(ctx, worker.Job{Pinned: roots.Pinned(ctx, inputs, 0), Query: aggregate.Query{By: []string{"k"}}})
 	return summary.Rows.Read, err
 }
 
@@ -145,6 +146,8 @@ func TestFind(t *testing.T) {
 		"r[1].csv": {"r[1].csv"}, "r[12].csv": {"r1.csv", "r2.csv"}, "r[2].csv": {"r2.csv"},
 		"odd/*": {"odd/\x01&<.csv", "odd/a b+c%41.csv"},
 		"d":     {"d/a/b.csv", "d/a.csv"}, "d/": {"d/a/b.csv", "d/a.csv"}, "e[1]": {"e[1]/x"},
+		"d*": {"d/a/b.csv", "d/a.csv", "d2/x"}, "[de]*/": {"d/a/b.csv", "d/a.csv", "d2/x", "e[1]/x"}, "**/b.csv": {"d/a/b.csv"},
+		"d/*.csv": {"d/a.csv"}, "d/.h*": {"d/.hidden"}, "{d,d2}/?": {"d/a/b.csv", "d2/x"},
 		"absent": nil, "r[": nil,
 	} {
 		inputs, err := roots.objects.Find(t.Context(), "s3://data/"+name)
@@ -155,7 +158,7 @@ func TestFind(t *testing.T) {
 				t.Errorf("%q: %v", in.Location, err)
 			}
 		}
-		if !slices.Equal(got, want) || (err == nil) != (want != nil) {
+		if !slices.Equal(got, want) || err != nil {
 			t.Errorf("%s: got %q, %v; want %q", name, got, err, want)
 		}
 	}
@@ -227,5 +230,32 @@ func TestLargeWriteGoesInParts(t *testing.T) {
 	}
 	if err := roots.objects.Write(t.Context(), "s3://data/refused", bytes.NewReader(data)); err == nil || len(server.Names()) != 1 {
 		t.Errorf("got %v, and %q are left", err, server.Names())
+	}
+}
+
+// rclone's server lists ETags bare, and quotes them in its headers.
+func TestETagsCompareWithoutQuotes(t *testing.T) {
+	server, roots := newS3(t)
+	server.Put("data/d/t.csv", tables(t)["t.csv"])
+	server.SetFault(func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+		if !r.URL.Query().Has("list-type") {
+			serve(w, r)
+			return
+		}
+		listing := httptest.NewRecorder()
+		serve(listing, r)
+		_, _ = io.WriteString(w, strings.ReplaceAll(listing.Body.String(), `"`, "")) // the client may have gone
+	})
+	if rows, err := countRows(t.Context(), roots, "s3://data/d/"); rows != tableRows || err != nil {
+		t.Errorf("%d rows: %v", rows, err)
+	}
+}
+
+func TestNoCredentials(t *testing.T) {
+	_, roots := newS3(t)
+	t.Setenv("AWS_ACCESS_KEY_ID", "")
+	t.Setenv("AWS_SECRET_ACCESS_KEY", "")
+	if _, err := roots.objects.Find(t.Context(), "s3://data/a"); err == nil || !strings.Contains(err.Error(), "set AWS_PROFILE") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -8,9 +8,12 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rowfold/rowfold/cmd/internal/privacy"
+	"github.com/rowfold/rowfold/cmd/internal/remote"
 	"github.com/rowfold/rowfold/internal/filelist"
+	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/reader"
 )
 
@@ -19,11 +22,11 @@ var ErrOutside = errors.New("is outside the roots that this worker was given")
 
 // A Store reaches locations, which are absolute paths or s3://bucket/key.
 type Store interface {
-	// Find pins the inputs that a name stands for. In S3 it may be a directory or a pattern.
-	Find(ctx context.Context, name string) ([]Snapshot, error)
+	// Find pins the inputs that a name stands for. In S3 it may be a directory or a pattern, and match none.
+	Find(ctx context.Context, name string) ([]remote.Snapshot, error)
 
-	// Open is the Open of a reader.Pinned.
-	Open(ctx context.Context, in Snapshot) (io.ReaderAt, error)
+	// Open is the Open of a reader.Pinned, in a run that may take so much memory.
+	Open(ctx context.Context, in remote.Snapshot, memory int64) (io.ReaderAt, error)
 
 	// Read opens a file that Write made, or returns an error that matches fs.ErrNotExist.
 	Read(ctx context.Context, location string) (io.ReadCloser, error)
@@ -38,14 +41,6 @@ type Store interface {
 	RemoveDir(ctx context.Context, dir string) error
 }
 
-// A Snapshot is one state of a file.
-type Snapshot struct {
-	Name     string // as the user gave it
-	Location string
-	Size     int64
-	Version  string
-}
-
 // Roots are the directories and prefixes that may be reached.
 type Roots struct {
 	files   *files
@@ -57,7 +52,7 @@ func Within(roots ...string) (*Roots, error) {
 	r := &Roots{new(files), new(objects)}
 	for _, root := range roots {
 		add := r.files.add
-		if isObject(root) {
+		if source.IsObject(root) {
 			add = r.objects.add
 		}
 		if err := add(root); err != nil {
@@ -71,14 +66,19 @@ func Within(roots ...string) (*Roots, error) {
 func Anywhere() (*Roots, error) {
 	r, err := Within("/")
 	if err == nil {
-		r.objects.prefixes = []string{scheme}
+		r.objects.prefixes = []string{source.ObjectScheme}
 	}
 	return r, err
 }
 
+// Objects returns all of S3, for a user's own command.
+func Objects(stallTimeout time.Duration) remote.Store {
+	return session{&objects{prefixes: []string{source.ObjectScheme}}, WithStallTimeout(context.Background(), stallTimeout)}
+}
+
 // For returns the store that a location is in.
 func (r *Roots) For(location string) Store {
-	if isObject(location) {
+	if source.IsObject(location) {
 		return r.objects
 	}
 	return r.files
@@ -86,26 +86,20 @@ func (r *Roots) For(location string) Store {
 
 // Pinned returns inputs as the engine takes them. Each is checked against the
 // roots when it is opened.
-func (r *Roots) Pinned(ctx context.Context, inputs []Snapshot) []reader.Pinned {
+func (r *Roots) Pinned(ctx context.Context, inputs []remote.Snapshot, memory int64) []reader.Pinned {
 	pinned := make([]reader.Pinned, len(inputs))
 	for i := range inputs {
 		in := &inputs[i]
-		pinned[i] = reader.Pinned{Name: in.Name, Size: in.Size, Version: in.Version, Open: func() (io.ReaderAt, error) {
-			return r.For(in.Location).Open(ctx, *in)
-		}}
+		pinned[i] = in.Pinned(func() (io.ReaderAt, error) { return r.For(in.Location).Open(ctx, *in, memory) })
 	}
 	return pinned
 }
-
-const scheme = "s3://"
-
-func isObject(location string) bool { return strings.HasPrefix(location, scheme) }
 
 // ExpandDirectories puts the files under each local directory in its place, as a
 // run on one machine does.
 func ExpandDirectories(names []string) (expanded []string, err error) {
 	for len(names) > 0 {
-		local := slices.IndexFunc(names, isObject)
+		local := slices.IndexFunc(names, source.IsObject)
 		if local == 0 {
 			expanded, names = append(expanded, names[0]), names[1:]
 			continue
