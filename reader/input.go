@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/rowfold/rowfold/internal/fault"
@@ -65,7 +66,7 @@ func (in *input) About() source.About {
 
 func (in *input) preview() detect.Preview {
 	head, whole := in.Head()
-	return detect.Preview{Name: in.Name, Head: head, Whole: whole, Modified: in.Modified()}
+	return detect.Preview{Name: in.Name, Head: head, Whole: whole, Modified: cmp.Or(in.Stored, in.Modified())}
 }
 
 func (in *input) Describe() (Description, error) { return detect.Describe(in.preview(), in.options) }

@@ -157,6 +157,7 @@ func (r *run) prepare() (err error) {
 		return err
 	}
 	r.Pool, r.printer = cmp.Or(r.Pool, DefaultPool()), cmp.Or(r.printer, newPrinter(&r.Job))
+	r.needs.WholeRecords = r.printer != nil
 	r.options.Kernel, _ = r.kernel() // it has been checked
 	r.summary.Kernel = r.options.Kernel.String()
 	r.budget, r.descriptors = budget.New(r.Memory), descriptorLimit()

@@ -73,8 +73,9 @@ type Folder interface {
 	// Encode appends what has been folded, for [Union.Merge].
 	Encode(dst []byte) []byte
 
-	// Size is about how much memory the groups take, with the room that Reset has kept.
-	Size() int64
+	// WorthKeeping says whether more texts should be folded before Encode: the groups
+	// take less than so many bytes, and more rows are likely to fall into them.
+	WorthKeeping(memory int64) bool
 
 	// Reset forgets what has been folded, and keeps the memory.
 	Reset()

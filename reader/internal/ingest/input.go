@@ -9,6 +9,7 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/text/transform"
 
@@ -18,9 +19,10 @@ import (
 // An Input is an open Source. Its offsets count bytes of its text, after any
 // unpacking and transcoding.
 type Input struct {
-	Name     string // for messages: the file's, or <stdin>
-	Streamed bool   // whether the text can only be read once, from its start
-	Size     int64  // of a mapped input at the start, or -1
+	Name     string    // for messages: the file's, or <stdin>
+	Streamed bool      // whether the text can only be read once, from its start
+	Size     int64     // of a mapped input at the start, or -1
+	Stored   time.Time // when a remote object last changed, if that is known
 
 	text   preview
 	disk   *snapshot // nil unless a regular file is read

@@ -140,6 +140,7 @@ func (s *Source) attach(in *Input, o Options) (pipe io.Reader, err error) {
 	case held != nil:
 		return nil, err
 	case s.pinned != nil:
+		in.Stored = s.pinned.Modified
 		in.disk, err = openPinned(s.pinned)
 		return nil, err
 	case s.memory != nil:

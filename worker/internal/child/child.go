@@ -55,7 +55,7 @@ func (c *Child) Fold(call *pool.Call) ([]byte, error) {
 	}
 
 	// The parent bounds its memory by how many answers with groups it has, so rejects go only with those.
-	c.kept = task.MayKeep && stop == protocol.Finished && !hasRejects && c.folder.Size() < c.setup.KeepBelow
+	c.kept = task.MayKeep && stop == protocol.Finished && !hasRejects && c.folder.WorthKeeping(c.setup.KeepBelow)
 	answer := protocol.Answer{Replies: c.replies, Groups: c.message[:0], Kept: c.kept}
 	// What the rows above a bad one showed of their fields decides whether they may be printed.
 	if !c.kept && (stop == protocol.Finished || stop == protocol.StoppedByRow && c.setup.Print) {
