@@ -1,12 +1,10 @@
 package typed
 
 import (
-	"encoding/binary"
 	"strconv"
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
-	"github.com/rowfold/rowfold/internal/wire"
 )
 
 // A Page is some rows of a result, column by column.
@@ -93,60 +91,4 @@ func (p *Page) TextSize() (size int) {
 		size += len(p.Columns[i].text)
 	}
 	return size
-}
-
-// EncodeRow appends a row for DecodeRow.
-func (p *Page) EncodeRow(dst []byte, row int) []byte {
-	for i := range p.Columns {
-		c := &p.Columns[i]
-		if c.Kind == Text {
-			meaning, value := c.Meaning(row)
-			dst = append(wire.AppendBytes(dst, c.Text(row)), byte(meaning))
-			if meaning != Unknown {
-				dst = value.Encode(dst)
-			}
-			continue
-		}
-		dst = append(dst, c.scales[row])
-		switch c.scales[row] {
-		case missingScale:
-			continue
-		case wideScale:
-			dst = c.Number(row).Encode(dst)
-		default:
-			dst = binary.AppendVarint(dst, c.ints[row])
-		}
-		if c.Kind == Ratio {
-			dst = wire.AppendUint(dst, c.counts[row])
-		}
-	}
-	return dst
-}
-
-// DecodeRow appends a row that a page with the same kinds of column encoded.
-func (p *Page) DecodeRow(encoded []byte) {
-	r := wire.NewReader(encoded)
-	for i := range p.Columns {
-		c := &p.Columns[i]
-		if c.Kind == Text {
-			c.AppendText(r.Bytes())
-			if meaning := Meaning(r.Uint()); meaning != Unknown {
-				c.Explain(meaning, r.Decimal())
-			}
-			continue
-		}
-		switch scale := r.Take(1)[0]; scale {
-		case missingScale:
-			c.AppendMissing()
-			continue
-		case wideScale:
-			c.AppendNumber(r.Decimal())
-		default:
-			c.AppendScaled(r.Int(), int(scale))
-		}
-		if c.Kind == Ratio {
-			c.counts = append(c.counts, int64(r.Uint()))
-		}
-	}
-	p.Rows++
 }

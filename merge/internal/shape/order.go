@@ -42,6 +42,8 @@ func (o order) appendKey(key []byte, page *typed.Page, row int) []byte {
 		by, start := &o[i], len(key)
 		c := &page.Columns[by.column]
 		switch {
+		case by.challenge && c.Kind == typed.Text:
+			key = appendUTF16Key(key, c.Text(row))
 		case by.challenge && c.Kind != typed.Time:
 			key = appendUTF16Key(key, c.Format(nil, row, time.UTC))
 		case c.IsMissing(row):
@@ -139,8 +141,11 @@ func appendCellKey(key []byte, c *typed.Column, row int) []byte {
 }
 
 // appendUTF16Key moves the lead bytes of U+E000 to U+FFFF after those of the
-// characters that UTF-16 writes as surrogates. It changes text.
+// characters that UTF-16 writes as surrogates.
 func appendUTF16Key(key, text []byte) []byte {
+	start := len(key)
+	key = sortkey.AppendText(key, text)
+	text = key[start:]
 	for i, c := range text {
 		switch {
 		case c < 0xee || c > 0xf4:
@@ -150,5 +155,5 @@ func appendUTF16Key(key, text []byte) []byte {
 			text[i] -= 2
 		}
 	}
-	return sortkey.AppendText(key, text)
+	return key
 }

@@ -71,16 +71,13 @@ func addRows(w *spill.Writer, page *typed.Page, o order) error {
 			flip = math.MaxUint64
 		}
 	}
-	var key, value []byte
 	for row := range page.Rows {
 		if leading != nil && len(w.Bound) > 0 && w.Bound[0] != sortkey.Missing &&
 			(leading.IsMissing(row) || rank(leading.Float64(row))^flip > binary.BigEndian.Uint64(w.Bound)) {
 			continue
 		}
-		key = o.appendKey(key[:0], page, row)
-		if w.Wants(key) {
-			value = page.EncodeRow(value[:0], row)
-			w.Add(key, value)
+		if key := o.appendKey(w.Start(), page, row); w.Wants(key) {
+			w.End(page.EncodeRow(key, row), len(key))
 		}
 	}
 	return w.Err
