@@ -56,13 +56,13 @@ func TestValuesHaveOneOrder(t *testing.T) {
 			cells[rank] = rapid.SampledFrom(kind.spellings).Draw(t, "spelling")(rank)
 		}
 		bound := cells[ranks[0]]
-		text := "id,v,bound\n"
+		text := []byte("id,v,bound\n")
 		for _, rank := range ranks {
-			text += fmt.Sprintf("%d,%q,%q\n", rank, cells[rank], bound)
+			text = fmt.Appendf(text, "%d,%q,%q\n", rank, cells[rank], bound)
 		}
 		// ask returns one column of an answer.
 		ask := func(by, stat, where string, o merge.Options, column int) ([]string, error) {
-			partial, err := aggregate.Fold(aggregate.Query{By: strings.Fields(by), Stats: []string{stat}, Where: where}, "in.csv", []byte(text))
+			partial, err := aggregate.Fold(aggregate.Query{By: strings.Fields(by), Stats: []string{stat}, Where: where}, "in.csv", text)
 			if err != nil {
 				return nil, err
 			}

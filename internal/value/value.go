@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
@@ -126,10 +127,8 @@ func IsWord(text []byte) bool {
 	if len(text) < 3 {
 		return true
 	}
-	for _, c := range text[1:min(len(text), len("fe80:"))] {
-		if c == ':' {
-			return false
-		}
+	if slices.Contains(text[1:min(len(text), len("fe80:"))], ':') {
+		return false
 	}
 	return !times.StartsWithName(text) && (text[0]|0x20 != 'i' || text[1]|0x20 != 'n' || text[2]|0x20 != 'f')
 }
