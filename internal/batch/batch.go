@@ -45,6 +45,9 @@ type Batch struct {
 	Filtered int  // how many records were left out unread, as the query's filter would not keep them
 	NoCommas bool // if set, no cell holds a comma
 
+	// NoControls, if set, says that newlines are the only control characters in Text.
+	NoControls bool
+
 	// Again says that these are the rows of the last batch, with one of their fields as _each.
 	Again bool
 

@@ -3,6 +3,7 @@
 package logtext
 
 import (
+	"bytes"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -45,6 +46,24 @@ func (b Bitmap) Invert(k kernel.Kernel) { scan.Not(k, b) }
 // Empty says whether no bit is set.
 func (b Bitmap) Empty(k kernel.Kernel) bool { return !scan.Any(k, b) }
 
+// Equal says whether another bitmap of the same text has the same bits. The library compares bytes in vectors.
+func (b Bitmap) Equal(other Bitmap) bool { return bytes.Equal(b.bytes(), other.bytes()) }
+
+func (b Bitmap) bytes() []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(b))), 8*len(b))
+}
+
+// Count returns how many bits are set.
+func (b Bitmap) Count() (n int) {
+	for ; len(b) >= 4; b = b[4:] {
+		n += bits.OnesCount64(b[0]) + bits.OnesCount64(b[1]) + bits.OnesCount64(b[2]) + bits.OnesCount64(b[3])
+	}
+	for _, word := range b {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
 // Set sets one bit.
 func (b Bitmap) Set(at uint32) { b[at/64] |= 1 << (at % 64) }
 
@@ -78,6 +97,12 @@ func (b Bitmap) Advance(k kernel.Kernel, text []byte, lead *Literal, starts, end
 		return 0
 	}
 	return scan.Advance(k, text, lead.words[0], lead.masks[0], len(lead.Text), b, starts, ends)
+}
+
+// AllSet is a quick test that holds only if so many bits from a position on are set.
+// It fails for none, and may for more than one load holds.
+func (b Bitmap) AllSet(at, size uint32) bool {
+	return size-1 < uint32(bits.TrailingZeros64(^b.from(at)|1<<reach))
 }
 
 // NextClear is Next for a bit that is not set.

@@ -15,6 +15,7 @@ const rsyslogEscape = "#033"
 // need know of them, and afterwards puts its rows back at their places in the input.
 type colours struct {
 	inSyslog bool
+	wereSeen bool // in the last batch
 
 	original, plain []byte
 	cuts            []cut
@@ -23,12 +24,14 @@ type colours struct {
 // A cut is where a code was in the plain text, and how much has been removed up to its end.
 type cut struct{ at, removed uint32 }
 
-// remove gives b a text with no colour codes, and says whether it had any.
-func (c *colours) remove(b *batch.Batch) bool {
+// mayBeIn is a quick test, and quicker still for a batch that has been split.
+func (c *colours) mayBeIn(b *batch.Batch) bool {
+	return !b.NoControls && bytes.IndexByte(b.Text, logtext.Escape) >= 0 || c.inSyslog && bytes.Contains(b.Text, []byte(rsyslogEscape))
+}
+
+// remove gives b a text with no colour codes.
+func (c *colours) remove(b *batch.Batch) {
 	text := b.Text
-	if bytes.IndexByte(text, logtext.Escape) < 0 && (!c.inSyslog || !bytes.Contains(text, []byte(rsyslogEscape))) {
-		return false
-	}
 	c.original, c.plain, c.cuts = text, append(c.plain[:0], padding[:]...), c.cuts[:0]
 	// The limit is moved to the start of a line, where it divides the same records and lies in no code.
 	limit := b.Limit + bytes.IndexByte(text[b.Limit-1:], '\n')
@@ -40,7 +43,6 @@ func (c *colours) remove(b *batch.Batch) bool {
 	for i := range b.Columns {
 		b.Columns[i].Text = b.Text
 	}
-	return true
 }
 
 func (c *colours) appendPlain(start, end int) {

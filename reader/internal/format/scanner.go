@@ -135,19 +135,32 @@ func (s *Scanner) next(input []byte, start, stop int, more bool) (int, error) {
 	}
 }
 
+// split splits input[start:end]. Few logs have colours, so unless the last batch did, it looks for them afterwards.
 func (s *Scanner) split(input []byte, start, end, limit int, more bool) int {
 	s.load(input, start, end)
-	s.batch.Limit, s.batch.More = min(limit, end-start), more
+	b, c := &s.batch, s.colours
+	b.Limit, b.More = min(limit, end-start), more
 	if s.layout.Comment != "" {
 		s.blankComments()
 	}
-	hadColours := s.colours != nil && s.colours.remove(&s.batch)
+	if c != nil && c.wereSeen {
+		if c.wereSeen = c.mayBeIn(b); c.wereSeen {
+			c.remove(b)
+			return c.restore(b, s.splitLoaded())
+		}
+	}
+	used := s.splitLoaded()
+	if c != nil && c.mayBeIn(b) {
+		c.wereSeen = true
+		return s.split(input, start, end, limit, more)
+	}
+	return used
+}
+
+func (s *Scanner) splitLoaded() int {
 	used := s.splitter.Split(&s.batch)
 	if used > 0 {
 		s.fillLines()
-	}
-	if hadColours {
-		used = s.colours.restore(&s.batch, used)
 	}
 	return used
 }

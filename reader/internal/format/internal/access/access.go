@@ -2,6 +2,7 @@
 package access
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"slices"
@@ -29,13 +30,14 @@ type Splitter struct {
 
 	brackets, requiredBrackets int // how many closing ones all the steps read, and those that every line has
 
-	lineEnds      logtext.Bitmap // newlines, and carriage returns before them
-	stops         map[byte]*logtext.Bitmap
-	digits        logtext.Bitmap // and the other bytes of numbers
-	nuls, queries logtext.Bitmap
-	padded        logtext.Bitmap // the first of two spaces
-	starts, at    []uint32       // of each row's latest variable, and where it ends
-	states        []state
+	lineEnds   logtext.Bitmap // newlines, and carriage returns before them
+	stops      map[byte]*logtext.Bitmap
+	digits     logtext.Bitmap // and the other bytes of numbers
+	queries    logtext.Bitmap
+	padded     logtext.Bitmap // the first of two spaces
+	starts, at []uint32       // of each row's latest variable, and where it ends
+	states     []state
+	rare       []uint32 // the rows that a loop has left for a slower one
 }
 
 // A step reads a literal and the variable after it.
@@ -45,7 +47,8 @@ type step struct {
 	isNumber bool
 }
 
-type state uint8
+// A state is a byte, so that the library can search a batch's in vectors.
+type state = byte
 
 const (
 	rowFits  state = iota
@@ -92,7 +95,6 @@ func New(format *logformat.Format, places []int, k kernel.Kernel) *Splitter {
 }
 
 func (s *Splitter) wantMarks() {
-	s.Marker.Want(&s.nuls, 0, 0)
 	s.Marker.Want(&s.digits, logformat.FirstNumberByte, logformat.LastNumberByte)
 	for stop, marks := range s.stops {
 		s.Marker.Want(marks, stop, stop)
@@ -110,6 +112,7 @@ func (s *Splitter) Split(b *batch.Batch) int {
 	clear(s.states)
 	s.markLineEnds(b)
 	s.markPadded(b)
+	brackets := s.countBrackets(b)
 	s.finishStops()
 	for i := range s.steps {
 		s.step(b, i)
@@ -117,9 +120,9 @@ func (s *Splitter) Split(b *batch.Batch) int {
 	if s.tail.Text != "" {
 		s.advance(b.Text, len(s.steps), &s.tail, *s.stops[' '])
 	}
-	s.markGlued(b)
-	for row, state := range s.states {
-		if state == rowOdd {
+	s.markGlued(b, brackets)
+	for row := bytes.IndexByte(s.states, rowOdd); 0 <= row && row < len(s.states); row++ {
+		if s.states[row] == rowOdd {
 			s.Redo(b, row, s)
 		}
 	}
@@ -139,11 +142,13 @@ func (s *Splitter) markLineEnds(b *batch.Batch) {
 	for _, row := range s.Unusual {
 		s.states[row] = rowOdd
 	}
-	anyNUL := !s.nuls.Empty(s.Kernel)
+	if b.NoControls {
+		return
+	}
 	text, ends := b.Text, b.Ends[:len(b.Starts)]
 	for row, start := range b.Starts {
 		end := ends[row]
-		if anyNUL && s.nuls.NextBefore(start, end) < end {
+		if s.HasNULs && bytes.IndexByte(text[start:end], 0) >= 0 {
 			s.states[row] = rowOdd
 		}
 		for ; end > start && text[end-1] == '\r'; end-- {
@@ -168,9 +173,8 @@ func (s *Splitter) markPadded(b *batch.Batch) {
 
 // checkClients leaves to the general parser the rows whose first word is no client.
 func (s *Splitter) checkClients(text []byte) {
-	at := s.at[:len(s.starts)]
-	for row, start := range s.starts {
-		if end := at[row]; s.digits.NextClear(start) < end && !logformat.IsClient(text[start:end]) {
+	for _, row := range s.notNumbers() {
+		if !logformat.IsClient(text[s.starts[row]:s.at[row]]) {
 			s.states[row] = rowOdd
 		}
 	}
@@ -254,12 +258,23 @@ func advanceAll(text []byte, lead *logtext.Literal, stops logtext.Bitmap, starts
 }
 
 func (s *Splitter) checkNumbers() {
-	at, digits := s.at[:len(s.starts)], s.digits
-	for row, start := range s.starts {
-		if end := at[row]; (end == start || digits.NextClear(start) < end) && s.states[row] == rowFits {
+	for _, row := range s.notNumbers() {
+		if s.states[row] == rowFits {
 			s.states[row] = rowOdd
 		}
 	}
+}
+
+// notNumbers lists the rows whose latest variable is empty, very long, or has a byte that no number has.
+func (s *Splitter) notNumbers() []uint32 {
+	s.rare = batch.Sized(s.rare, len(s.starts))
+	at, digits, rare, n := s.at[:len(s.starts)], s.digits, s.rare, 0
+	for row, start := range s.starts {
+		if !digits.AllSet(start, at[row]-start) {
+			rare[n], n = uint32(row), n+1
+		}
+	}
+	return rare[:n]
 }
 
 func (s *Splitter) give(c *batch.Column) {

@@ -81,15 +81,19 @@ func zeroDashes(c *batch.Column) {
 // cutRequests narrows request lines to one part. The URL runs from the method to
 // the protocol, spaces and all. Junk, such as a TLS handshake, has no parts.
 func (s *Splitter) cutRequests(c *batch.Column, part logformat.Part) {
-	text, spaces, lens := c.Text, *s.stops[' '], c.Lens[:len(c.Starts)]
-	for row, start := range c.Starts {
-		end := start + lens[row]
-		methodEnd := spaces.Next(start)
-		urlEnd := end - uint32(len(" HTTP/1.1"))
-		if methodEnd+uint32(len(" HTTP/1.1")) > end || !isUsualProtocol(logtext.Word(text, urlEnd)) || text[end-1] == ' ' {
+	text, spaces := c.Text, *s.stops[' ']
+	for row := 0; row < len(c.Starts); row++ {
+		if part != logformat.Method && part != logformat.Protocol {
+			if row += cutUsualURLs(text, spaces, c.Starts[row:], c.Lens[row:]); row == len(c.Starts) {
+				break
+			}
+		}
+		start, end := c.Starts[row], c.Starts[row]+c.Lens[row]
+		methodEnd, urlEnd := spaces.Next(start), end-protocolSize
+		if !isUsualRequest(text, methodEnd, end) {
 			urlEnd = start + uint32(protocolAt(text[start:end]))
 			if methodEnd >= end || urlEnd == end && (text[start] < 'A' || text[start] > 'Z') {
-				lens[row] = 0
+				c.Lens[row] = 0
 				continue
 			}
 		}
@@ -101,8 +105,29 @@ func (s *Splitter) cutRequests(c *batch.Column, part logformat.Part) {
 		default:
 			start, end = min(methodEnd+1, urlEnd), urlEnd
 		}
-		c.Starts[row], lens[row] = start, end-start
+		c.SetSpan(row, start, end)
 	}
+}
+
+// cutUsualURLs is the hot loop of cutRequests. It makes no calls, so as to stay in
+// registers, and returns how many rows it took before an unusual one.
+func cutUsualURLs(text []byte, spaces logtext.Bitmap, starts, lens []uint32) int {
+	lens = lens[:len(starts)]
+	for row, start := range starts {
+		methodEnd, end := spaces.Next(start), start+lens[row]
+		if !isUsualRequest(text, methodEnd, end) {
+			return row
+		}
+		starts[row], lens[row] = methodEnd+1, end-protocolSize-methodEnd-1
+	}
+	return len(starts)
+}
+
+const protocolSize = uint32(len(" HTTP/1.1"))
+
+// isUsualRequest says whether a request line has a URL, and then a protocol of the usual size.
+func isUsualRequest(text []byte, methodEnd, end uint32) bool {
+	return methodEnd+protocolSize < end && isUsualProtocol(logtext.Word(text, end-protocolSize)) && byte(logtext.Word(text, end-1)) != ' '
 }
 
 // isUsualProtocol compares eight bytes with " HTTP/1." or the like for 0, 2 and 3.

@@ -8,7 +8,7 @@ import (
 
 // markGlued leaves to the general parser the rows that may hold a second record. That has
 // a time in brackets too, so a batch with no more brackets than were read has none.
-func (s *Splitter) markGlued(b *batch.Batch) {
+func (s *Splitter) markGlued(b *batch.Batch, brackets int) {
 	if s.format.Spaced && s.tail.Text != "" {
 		for row, start := range s.starts {
 			if s.at[row] != start && s.states[row] == rowFits {
@@ -19,16 +19,8 @@ func (s *Splitter) markGlued(b *batch.Batch) {
 	if !s.format.MayBeGlued() {
 		return
 	}
-	read := 0
-	for _, state := range s.states {
-		switch state {
-		case rowFits:
-			read += s.brackets
-		case rowEnded:
-			read += s.requiredBrackets
-		}
-	}
-	if bytes.Count(b.Text, []byte("]")) <= read {
+	read := s.brackets*bytes.Count(s.states, []byte{rowFits}) + s.requiredBrackets*bytes.Count(s.states, []byte{rowEnded})
+	if brackets <= read {
 		return
 	}
 	for row, start := range b.Starts {
@@ -37,4 +29,15 @@ func (s *Splitter) markGlued(b *batch.Batch) {
 			s.states[row] = rowOdd
 		}
 	}
+}
+
+// countBrackets counts the closing ones, before their bitmap is given the ends of lines too.
+func (s *Splitter) countBrackets(b *batch.Batch) int {
+	if !s.format.MayBeGlued() {
+		return 0
+	}
+	if marks := s.stops[']']; marks != nil {
+		return marks.Count()
+	}
+	return bytes.Count(b.Text, []byte("]"))
 }

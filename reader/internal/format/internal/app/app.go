@@ -15,6 +15,7 @@ import (
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/internal/typed"
+	"github.com/rowfold/rowfold/math/bits"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
 )
 
@@ -52,7 +53,6 @@ type Splitter struct {
 	usual   usual
 	speller speller
 
-	nuls    logtext.Bitmap
 	headers []header // by row
 	respell bool     // some time of the batch needs it
 }
@@ -61,7 +61,6 @@ type Splitter struct {
 func New(places []int, o Options, k kernel.Kernel) *Splitter {
 	s := &Splitter{options: o, places: places, parser: parser{Style: o.Style}, speller: speller{years: o.Years}}
 	s.Init(k)
-	s.Marker.Want(&s.nuls, 0, 0)
 	return s
 }
 
@@ -69,9 +68,8 @@ func New(places []int, o Options, k kernel.Kernel) *Splitter {
 func (s *Splitter) Split(b *batch.Batch) int {
 	s.Begin(b)
 	s.headers, s.respell = batch.Sized(s.headers, b.Rows()), false
-	noNULs := s.nuls.Empty(s.Kernel)
 	for row := 0; row < len(s.headers); row++ {
-		if noNULs {
+		if !s.HasNULs {
 			row += s.usual.take(b.Text, b.Starts[row:], s.headers[row:])
 		}
 		if row < len(s.headers) {
@@ -151,14 +149,25 @@ func (s *Splitter) giveLevels(c *batch.Column) {
 }
 
 func (s *Splitter) giveMessages(b *batch.Batch, c *batch.Column) {
-	text := b.Text
+	text, ends, headers := b.Text, b.Ends[:len(b.Starts)], s.headers[:len(b.Starts)]
 	for row, start := range b.Starts {
-		if h := &s.headers[row]; h.end > 0 {
-			end := b.Ends[row]
-			for text[end-1] == '\r' {
-				end--
-			}
-			c.SetSpan(row, start+uint32(messageStart(text[start:end], h)), end)
+		h, end := &headers[row], ends[row]
+		if h.end == 0 {
+			continue
 		}
+		for !b.NoControls && text[end-1] == '\r' {
+			end--
+		}
+		// Most messages follow one space or two, as their level is long or short, which no branch could foresee.
+		next := logtext.Word(text, start+h.end)
+		spaces := uint32(bits.TrailingZeros64(next^' '*0x0101010101010101|1<<56)) / 8
+		at := start + h.end + spaces
+		if spaces == 0 || endsHeader[byte(next>>(8*spaces%64))] || h.mayBeInBrackets(text[start]) {
+			at = start + uint32(messageStart(text[start:end], h))
+		}
+		c.SetSpan(row, at, end)
 	}
 }
+
+// endsHeader has the bytes that messageStart may pass over after a space.
+var endsHeader = [256]bool{' ': true, '\t': true, '\r': true, '-': true, ':': true, '|': true, ']': true}

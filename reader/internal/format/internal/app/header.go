@@ -186,10 +186,13 @@ func findLevel(line []byte, from int) (_ typed.Level, end uint32) {
 	return 0, uint32(from)
 }
 
+// mayBeInBrackets says whether a header may go on to a closing bracket, given the first byte of its line.
+func (h *header) mayBeInBrackets(first byte) bool { return first == '[' || h.time.kind == klogDate }
+
 // messageStart passes over the punctuation that ends a header.
 func messageStart(line []byte, h *header) int {
 	at := int(h.end)
-	if h.time.kind == klogDate || line[0] == '[' && logtext.Index(line[:at], 0, ']') == at {
+	if h.mayBeInBrackets(line[0]) && logtext.Index(line[:at], 0, ']') == at {
 		if closing := logtext.Index(line, at, ']'); closing < len(line) {
 			at = closing
 		}

@@ -13,21 +13,24 @@ type usual struct {
 	time    stamp
 	shapes  [4]logtext.Shape // of the line up to the end of its time; the last ones overlap
 	offsets [4]uint32
-	levels  [64]knownLevel
+	levels  [256]knownLevel
+	seeds   uint64 // how often two levels have had one slot, and all were given others
 }
 
-// A knownLevel is the text from the end of a time to the byte after its level, such as " [warn]".
+// A knownLevel is the text from the end of a time to just past its level, such as " [warn]".
 type knownLevel struct {
 	text, mask [2]uint64
-	size       uint32      // without that last byte
+	size       uint32      // to the end of the level
 	level      typed.Level // 0 in an empty slot
 }
 
-// shortestLevel is how many bytes pick a level's slot.
-const shortestLevel = len(" INF]")
+const (
+	shortestLevel = len(" INFO ") // so many bytes pick a level's slot
+	mostSeeds     = 100           // some levels differ only in later bytes
+)
 
 func (u *usual) slot(text uint64) *knownLevel {
-	return &u.levels[text<<(64-8*shortestLevel)*0x9e3779b97f4a7c15>>58]
+	return &u.levels[text<<(64-8*shortestLevel)*(0x9e3779b97f4a7c15*(2*u.seeds+1))>>56]
 }
 
 // take fills in the headers of the first lines, for as long as they are usual, and returns how many.
@@ -58,7 +61,7 @@ func (u *usual) learn(line []byte, h header) {
 		t.start > 1 || t.respell || t.kind > plainDate || !token.IsDigit(line[t.start]) {
 		return
 	}
-	level := line[t.end : h.end+1]
+	level := line[t.end:min(max(int(h.end)+1, int(t.end)+shortestLevel), len(line))]
 	w := nextWord(line, int(t.end))
 	isSettled := w.isCapitals() || w.next() != ' ' && w.isClosed() || w.before() != '[' && w.line[w.start] >= 'a'
 	if w.end != int(h.end) || !isSettled || len(level) < shortestLevel || len(level) > 16 {
@@ -68,6 +71,9 @@ func (u *usual) learn(line []byte, h header) {
 	for i, c := range level {
 		known.text[i/8] |= uint64(c) << (i % 8 * 8)
 		known.mask[i/8] |= 0xff << (i % 8 * 8)
+	}
+	if old := u.slot(known.text[0]); old.level != 0 && *old != known && u.seeds < mostSeeds {
+		u.levels, u.seeds = [256]knownLevel{}, u.seeds+1
 	}
 	*u.slot(known.text[0]) = known
 

@@ -39,7 +39,6 @@ func New(fields []field.Field, k kernel.Kernel) *Splitter {
 	s := new(Splitter)
 	s.Init(k)
 	s.Marker.Want(&s.stringEnds, '"', '"')
-	s.Marker.Want(&s.nonDigits, 0, ' '-1) // until markValueEnds has taken these controls
 	for _, f := range fields {
 		s.paths = append(s.paths, newJSONPath(f))
 		s.depth = max(s.depth, len(f.Path))
@@ -70,10 +69,9 @@ func (s *Splitter) Split(b *batch.Batch) int {
 }
 
 func (s *Splitter) markValueEnds(text []byte) {
-	controls := s.nonDigits
 	s.otherEscapes = s.EscapesNotOf(s.otherEscapes, s.stringEnds)
 	s.DropEscaped(s.stringEnds)
-	s.stringEnds.Add(s.Kernel, controls)
+	s.stringEnds.Add(s.Kernel, s.Controls)
 	for _, at := range s.otherEscapes {
 		if !jsontape.ValidEscape(text[at:]) {
 			s.stringEnds.Set(at)

@@ -23,6 +23,7 @@ type Splitter interface {
 func Load(b *batch.Batch, text []byte) {
 	b.Text, b.Limit, b.More = text, len(text), false
 	b.Bad, b.Repeats, b.Prose, b.Passed, b.Filtered, b.NoCommas = b.Bad[:0], b.Repeats[:0], 0, 0, 0, false
+	b.NoControls = false
 	for i := range b.Columns {
 		c := &b.Columns[i]
 		c.Text, c.Found, c.Decoded = text, false, nil

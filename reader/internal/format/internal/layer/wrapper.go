@@ -141,7 +141,7 @@ func (w *Wrapper) Split(b *batch.Batch) int {
 	w.copyPayloads()
 	w.inner.Context = b.Context
 	w.kept = w.payloads.split(w.inner, w.kept[:0])
-	b.Context, b.Prose = w.inner.Context, w.inner.Prose
+	b.Context, b.Prose, b.NoControls = w.inner.Context, w.inner.Prose, w.outer.NoControls
 
 	w.starts, w.ends = batch.Sized(w.starts, len(w.kept)), batch.Sized(w.ends, len(w.kept))
 	for row, i := range w.kept {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/kernel"
-	"github.com/rowfold/rowfold/internal/logtext"
 )
 
 // What a [Parser] may say of a line that is no record, and no fault either.
@@ -30,7 +29,6 @@ func (e FatalError) Error() string { return string(e) }
 // Each is the part shared by formats whose one parser is quick enough for every line.
 type Each struct {
 	Lines
-	nuls logtext.Bitmap
 
 	computed    []byte // the cells that are no span of their line
 	hasComputed []bool // by column
@@ -38,12 +36,6 @@ type Each struct {
 
 // computedCell marks the start of a cell that is in Each.computed. No batch is so long.
 const computedCell = 1 << 31
-
-// Init must be called before the first batch.
-func (e *Each) Init(k kernel.Kernel) {
-	e.Lines.Init(k)
-	e.Marker.Want(&e.nuls, 0, 0)
-}
 
 // SplitWith cuts all of a batch, by giving each line to a parser.
 func (e *Each) SplitWith(b *batch.Batch, parser Parser) int {
@@ -60,7 +52,7 @@ func (e *Each) begin(b *batch.Batch) {
 }
 
 func (e *Each) parseAll(b *batch.Batch, parser Parser) {
-	text, unusual, anyNUL := b.Text, e.Unusual, !e.nuls.Empty(e.Kernel)
+	text, unusual, anyNUL := b.Text, e.Unusual, e.HasNULs
 	for row, end := range b.Ends {
 		if len(unusual) > 0 && unusual[0] == uint32(row) {
 			unusual = unusual[1:]
@@ -137,7 +129,7 @@ func NewFixed(cut Cutter, places []int, k kernel.Kernel) *Fixed {
 // Split cuts all of a batch.
 func (f *Fixed) Split(b *batch.Batch) int {
 	f.begin(b)
-	if f.FastPath != nil && f.nuls.Empty(f.Kernel) {
+	if f.FastPath != nil && !f.HasNULs {
 		f.odd = f.FastPath(b, f.odd[:0])
 		for _, row := range f.odd {
 			f.Redo(b, int(row), f)

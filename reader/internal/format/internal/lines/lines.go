@@ -25,6 +25,8 @@ type Lines struct {
 	Kernel   kernel.Kernel
 	Marker   logtext.Marker // each splitter adds the bitmaps that it needs
 	Newlines logtext.Bitmap
+	Controls logtext.Bitmap // the bytes below a space
+	HasNULs  bool
 	Escapes  []uint32 // the backslashes that are not themselves escaped
 
 	// Unusual lists the rows that may be blank or start with a byte order mark.
@@ -45,12 +47,15 @@ type Parser interface {
 func (l *Lines) Init(k kernel.Kernel) {
 	l.Kernel = k
 	l.Marker.Want(&l.Newlines, '\n', '\n')
+	l.Marker.Want(&l.Controls, 0, ' '-1)
 	l.Marker.Want(&l.backslashes, '\\', '\\')
 }
 
 // Begin makes the wanted bitmaps, and a row of each line.
 func (l *Lines) Begin(b *batch.Batch) {
 	l.Marker.Mark(l.Kernel, b.Text)
+	b.NoControls = l.Controls.Equal(l.Newlines)
+	l.HasNULs = !b.NoControls && bytes.IndexByte(b.Text, 0) >= 0
 	l.listEscapes()
 	l.dropped = l.dropped[:0]
 

@@ -3,27 +3,22 @@ package lines
 import (
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/kernel"
-	"github.com/rowfold/rowfold/internal/logtext"
 )
 
 // Plain splits plain text, whose lines have no fields.
-type Plain struct {
-	Lines
-	nuls logtext.Bitmap
-}
+type Plain struct{ Lines }
 
 // NewPlain returns a splitter of plain text.
 func NewPlain(k kernel.Kernel) *Plain {
 	p := new(Plain)
 	p.Init(k)
-	p.Marker.Want(&p.nuls, 0, 0)
 	return p
 }
 
 // Split makes a row of each line that is not blank.
 func (p *Plain) Split(b *batch.Batch) int {
 	p.Begin(b)
-	if p.nuls.Empty(p.Kernel) {
+	if !p.HasNULs {
 		for _, row := range p.Unusual {
 			p.Redo(b, int(row), p)
 		}

@@ -50,7 +50,6 @@ func New(fields []field.Field, k kernel.Kernel) *Splitter {
 	s.Marker.Want(&s.spare, '\t', '\r')
 	s.Marker.Want(&s.equals, '=', '=')
 	s.Marker.Want(&s.quotes, '"', '"')
-	s.Marker.Want(&s.odd, 0, 0)
 	s.Marker.Want(&s.punctuation, '\'', ',')
 	for _, f := range fields {
 		name := f.Flat()
@@ -62,6 +61,10 @@ func New(fields []field.Field, k kernel.Kernel) *Splitter {
 // Split cuts all of a batch.
 func (s *Splitter) Split(b *batch.Batch) int {
 	s.Begin(b)
+	s.odd = batch.Sized(s.odd, len(s.Newlines))
+	if clear(s.odd); s.HasNULs {
+		s.odd.Mark(s.Kernel, b.Text, 0, 0)
+	}
 	s.markWords()
 	for _, row := range s.Unusual {
 		s.odd.Set(b.Starts[row])

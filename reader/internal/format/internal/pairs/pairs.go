@@ -207,6 +207,9 @@ func (p *Splitter) cut(b *batch.Batch, row uint32) {
 		cause = fmt.Sprintf("no %q between key and value", delimiter)
 	case bytes.IndexByte(value, delimiter) >= 0:
 		cause = fmt.Sprintf("more than one %q", delimiter)
+		if line[0] == '"' {
+			cause += "; if that is a quoted cell, give --format csv"
+		}
 	default:
 		p.rows.KeyLens[row], p.valueStarts[row], p.valueLens[row] = uint32(at), start+uint32(at)+1, uint32(len(value))
 		return
