@@ -10,12 +10,12 @@ package app
 import (
 	"bytes"
 	"errors"
+	"math/bits"
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/internal/typed"
-	"github.com/rowfold/rowfold/math/bits"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
 )
 
