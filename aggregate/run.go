@@ -14,6 +14,8 @@ type run struct {
 	folding *fold.Run
 	queries []*plan
 	recipe  Recipe
+
+	hasImages bool // of its joined tables, in place of their text
 }
 
 func newRun(recipe Recipe, queries ...*plan) *run {
@@ -21,7 +23,7 @@ func newRun(recipe Recipe, queries ...*plan) *run {
 	for i, p := range queries {
 		specs[i] = &p.Spec
 	}
-	return &run{fold.NewRun(specs...), queries, recipe}
+	return &run{folding: fold.NewRun(specs...), queries: queries, recipe: recipe}
 }
 
 // only returns the run of just one of the queries.
@@ -47,7 +49,7 @@ func (r *run) Tallies() (n int) {
 
 func (r *run) NewFolder(o partial.Options) (partial.Folder, error) {
 	for _, p := range r.queries {
-		if p.join != nil && len(p.recipe.JoinText) == 0 {
+		if p.join != nil && len(p.recipe.JoinText) == 0 && !r.hasImages {
 			return nil, fmt.Errorf("a saved query holds only the digest of %s, so it can fold no more rows", p.recipe.Join)
 		}
 	}

@@ -211,8 +211,9 @@ func (r *run) start(small bool) (err error) {
 	r.options = r.groups.Options()
 	r.options.Memory = r.budget.PerWorker(r.workers)
 	r.setup, err = protocol.Setup{
-		Recipe: r.plan.Recipe(), Options: r.options, KeepBelow: min(r.options.Memory/8, mostKeptGroups),
-		SkipBad: r.SkipBad, KeepRejects: r.Rejects != nil, Print: r.printer != nil, Top: r.Order.Top,
+		Recipe: r.plan.Recipe(), JoinImages: handle.Get(r.plan).JoinImages(), Options: r.options,
+		KeepBelow: min(r.options.Memory/8, mostKeptGroups),
+		SkipBad:   r.SkipBad, KeepRejects: r.Rejects != nil, Print: r.printer != nil, Top: r.Order.Top,
 	}.Encode()
 	return err
 }

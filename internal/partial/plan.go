@@ -32,6 +32,12 @@ type Plan interface {
 	Fields() []field.Field
 	Tallies() int
 
+	// JoinImages returns the joined tables, indexed and ready for another process of the same
+	// program, or nil if there are none that can be sent so. That process compiles the recipe
+	// without their text, and calls UseJoinImages before all else. The plan then points into them.
+	JoinImages() []byte
+	UseJoinImages([]byte) error
+
 	// CheckSame returns an error unless the other plan computes what this one does.
 	CheckSame(other Plan) error
 }

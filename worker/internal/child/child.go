@@ -79,6 +79,9 @@ func (c *Child) prepare(setup []byte) (err error) {
 		return err
 	}
 	plan, err := c.setup.Recipe.Compile()
+	if err == nil && len(c.setup.JoinImages) > 0 {
+		err = handle.Get(plan).UseJoinImages(c.setup.JoinImages)
+	}
 	if err == nil {
 		c.folder, err = handle.Get(plan).NewFolder(c.setup.Options)
 	}

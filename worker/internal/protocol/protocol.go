@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/gob"
+	"slices"
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/internal/partial"
@@ -21,6 +22,8 @@ type Setup struct {
 	Recipe  aggregate.Recipe
 	Options partial.Options
 
+	JoinImages []byte // if there are any, they stand for the text of the Recipe's tables
+
 	// KeepBelow is the size of groups at which a worker sends them, though it may keep them.
 	KeepBelow int64
 
@@ -30,22 +33,25 @@ type Setup struct {
 	Top   int // if above zero, no more records than this are wanted
 }
 
-// Encode writes a Setup in gob, which keeps text that is not UTF-8 as it is. A joined
-// table comes after that, since gob would copy it twice on each side.
+// Encode writes a Setup in gob, which keeps text that is not UTF-8 as it is. It appends
+// that to the images, which are too large to copy and must keep their alignment.
 func (s Setup) Encode() ([]byte, error) {
-	table := s.Recipe.JoinText
-	s.Recipe.JoinText = nil
+	images := s.JoinImages
+	if s.JoinImages = nil; images != nil {
+		s.Recipe.JoinText, s.Recipe.Parts = nil, slices.Clone(s.Recipe.Parts)
+		for i := range s.Recipe.Parts {
+			s.Recipe.Parts[i].JoinText = nil
+		}
+	}
 	encoded, err := encodeGob(s)
-	return append(encoded, table...), err
+	return binary.LittleEndian.AppendUint64(append(images, encoded...), uint64(len(images))), err
 }
 
 // DecodeSetup reads what Encode wrote. The Setup points into data.
 func DecodeSetup(data []byte) (s Setup, err error) {
-	r := bytes.NewReader(data) // gob reads no further than it must in an io.ByteReader
-	err = gob.NewDecoder(r).Decode(&s)
-	if s.Recipe.Join != "" {
-		s.Recipe.JoinText = data[len(data)-r.Len():]
-	}
+	images := binary.LittleEndian.Uint64(data[len(data)-8:])
+	err = gob.NewDecoder(bytes.NewReader(data[images:])).Decode(&s)
+	s.JoinImages = data[:images]
 	return s, err
 }
 
