@@ -15,6 +15,7 @@ import (
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/times"
 	"github.com/rowfold/rowfold/internal/token"
+	"github.com/rowfold/rowfold/internal/value"
 )
 
 // A Set is what is known of a field. Saved results hold it, so no bit may change its meaning.
@@ -55,6 +56,9 @@ func Of(cell []byte) Set {
 	case digits == 0 && decimal.IsMissing(cell):
 		return MissingWords
 	case !bytes.ContainsAny(cell, "0123456789"):
+		if _, ok := value.Infinity(cell); ok && string(cell) != "INF" { // which is more often a level
+			return Numbers
+		}
 		return Text
 	}
 	switch point, comma := decimal.Marks(cell); {

@@ -144,10 +144,10 @@ func (t *Table) mark(k kernel.Kernel, text []byte, delimiter byte) Edges {
 		return t.markPortable(text, delimiter)
 	}
 	if t.markPlain(k, text, delimiter) {
-		return Edges{Plain: true}
+		return Edges{NoApostrophes: true}
 	}
-	padded, trailing, opening := markTable(t.Cuts, (*[3]uint64)(unsafe.Pointer(&t.Details[0])), &text[0], uint32(delimiter))
-	return Edges{Padded: padded != 0, Trailing: trailing != 0, Quoted: opening != 0}
+	padded, trailing, opening, apostrophes := markTable(t.Cuts, (*[3]uint64)(unsafe.Pointer(&t.Details[0])), &text[0], uint32(delimiter))
+	return Edges{Padded: padded != 0, Trailing: trailing != 0, Quoted: opening != 0, NoApostrophes: apostrophes == 0}
 }
 
 func spans(k kernel.Kernel, starts, lens, cuts []uint32, stride int) {

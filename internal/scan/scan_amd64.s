@@ -1108,9 +1108,9 @@ step3:
 	ADDL   $0x40, SI
 	JMP    next
 
-// func markTableAVX2(marks []uint64, details *[3]uint64, text *byte, delimiter uint32) (padded uint64, trailing uint64, opening uint64)
+// func markTableAVX2(marks []uint64, details *[3]uint64, text *byte, delimiter uint32) (padded uint64, trailing uint64, opening uint64, apostrophes uint64)
 // Requires: AVX, AVX2, BMI, MMX+
-TEXT ·markTableAVX2(SB), NOSPLIT, $8-72
+TEXT ·markTableAVX2(SB), NOSPLIT, $8-80
 	MOVL           delimiter+40(FP), AX
 	VMOVD          AX, X0
 	VPBROADCASTB   X0, Y0
@@ -1121,6 +1121,12 @@ TEXT ·markTableAVX2(SB), NOSPLIT, $8-72
 	VMOVD          AX, X2
 	VPBROADCASTB   X2, Y2
 	VBROADCASTI128 spaces<>+0(SB), Y3
+	MOVL           $0x00000027, AX
+	VMOVD          AX, X4
+	VPBROADCASTB   X4, Y4
+	MOVL           $0x00000000, AX
+	VMOVD          AX, X5
+	VPBROADCASTB   X5, Y5
 	MOVQ           text+32(FP), AX
 	MOVQ           details+24(FP), CX
 	MOVL           $0x00000000, DX
@@ -1133,32 +1139,36 @@ TEXT ·markTableAVX2(SB), NOSPLIT, $8-72
 
 word:
 	PREFETCHT0 33792(AX)
-	VMOVDQU    (AX), Y4
-	VPSHUFB    Y4, Y3, Y6
-	VMOVDQU    32(AX), Y5
-	VPSHUFB    Y5, Y3, Y7
-	VPCMPEQB   Y0, Y4, Y8
-	VPMOVMSKB  Y8, R11
-	VPCMPEQB   Y0, Y5, Y8
-	VPMOVMSKB  Y8, R12
+	VMOVDQU    (AX), Y6
+	VPSHUFB    Y6, Y3, Y8
+	VPCMPEQB   Y4, Y6, Y7
+	VPOR       Y7, Y5, Y5
+	VMOVDQU    32(AX), Y7
+	VPSHUFB    Y7, Y3, Y9
+	VPCMPEQB   Y4, Y7, Y10
+	VPOR       Y10, Y5, Y5
+	VPCMPEQB   Y0, Y6, Y10
+	VPMOVMSKB  Y10, R11
+	VPCMPEQB   Y0, Y7, Y10
+	VPMOVMSKB  Y10, R12
 	SHLQ       $0x20, R12
 	ORQ        R12, R11
-	VPCMPEQB   Y1, Y4, Y8
-	VPMOVMSKB  Y8, R12
-	VPCMPEQB   Y1, Y5, Y8
-	VPMOVMSKB  Y8, R13
+	VPCMPEQB   Y1, Y6, Y10
+	VPMOVMSKB  Y10, R12
+	VPCMPEQB   Y1, Y7, Y10
+	VPMOVMSKB  Y10, R13
 	SHLQ       $0x20, R13
 	ORQ        R13, R12
-	VPCMPEQB   Y2, Y4, Y8
-	VPMOVMSKB  Y8, R13
-	VPCMPEQB   Y2, Y5, Y8
-	VPMOVMSKB  Y8, R14
+	VPCMPEQB   Y2, Y6, Y10
+	VPMOVMSKB  Y10, R13
+	VPCMPEQB   Y2, Y7, Y10
+	VPMOVMSKB  Y10, R14
 	SHLQ       $0x20, R14
 	ORQ        R14, R13
-	VPCMPEQB   Y6, Y4, Y4
-	VPMOVMSKB  Y4, R14
-	VPCMPEQB   Y7, Y5, Y4
-	VPMOVMSKB  Y4, R15
+	VPCMPEQB   Y8, Y6, Y6
+	VPMOVMSKB  Y6, R14
+	VPCMPEQB   Y9, Y7, Y6
+	VPMOVMSKB  Y6, R15
 	SHLQ       $0x20, R15
 	ORQ        R15, R14
 	ANDNQ      R14, R11, R14
@@ -1187,9 +1197,11 @@ word:
 	ADDQ       $0x08, R9
 	DECQ       R10
 	JNZ        word
+	VPMOVMSKB  Y5, AX
 	MOVQ       DX, padded+48(FP)
 	MOVQ       BX, trailing+56(FP)
 	MOVQ       SI, opening+64(FP)
+	MOVQ       AX, apostrophes+72(FP)
 	VZEROUPPER
 	RET
 
@@ -1197,9 +1209,9 @@ DATA spaces<>+0(SB)/8, $0x0000000000000020
 DATA spaces<>+8(SB)/8, $0x00000d0000000900
 GLOBL spaces<>(SB), RODATA|NOPTR, $16
 
-// func markTableAVX512(marks []uint64, details *[3]uint64, text *byte, delimiter uint32) (padded uint64, trailing uint64, opening uint64)
+// func markTableAVX512(marks []uint64, details *[3]uint64, text *byte, delimiter uint32) (padded uint64, trailing uint64, opening uint64, apostrophes uint64)
 // Requires: AVX, AVX512BW, AVX512F, BMI, MMX+
-TEXT ·markTableAVX512(SB), NOSPLIT, $8-72
+TEXT ·markTableAVX512(SB), NOSPLIT, $8-80
 	MOVL            delimiter+40(FP), AX
 	VPBROADCASTB    AX, Z0
 	MOVL            $0x0000000a, AX
@@ -1207,6 +1219,10 @@ TEXT ·markTableAVX512(SB), NOSPLIT, $8-72
 	MOVL            $0x00000022, AX
 	VPBROADCASTB    AX, Z2
 	VBROADCASTI32X4 spaces<>+0(SB), Z3
+	MOVL            $0x00000027, AX
+	VPBROADCASTB    AX, Z4
+	MOVL            $0x00000000, AX
+	KMOVQ           AX, K1
 	MOVQ            text+32(FP), AX
 	MOVQ            details+24(FP), CX
 	MOVL            $0x00000000, DX
@@ -1219,16 +1235,18 @@ TEXT ·markTableAVX512(SB), NOSPLIT, $8-72
 
 word:
 	PREFETCHT0 33792(AX)
-	VMOVDQU8   (AX), Z4
-	VPSHUFB    Z4, Z3, Z5
-	VPCMPEQB   Z0, Z4, K1
-	KMOVQ      K1, R11
-	VPCMPEQB   Z1, Z4, K1
-	KMOVQ      K1, R12
-	VPCMPEQB   Z2, Z4, K1
-	KMOVQ      K1, R13
-	VPCMPEQB   Z5, Z4, K1
-	KMOVQ      K1, R14
+	VMOVDQU8   (AX), Z5
+	VPSHUFB    Z5, Z3, Z6
+	VPCMPEQB   Z4, Z5, K2
+	KORQ       K2, K1, K1
+	VPCMPEQB   Z0, Z5, K2
+	KMOVQ      K2, R11
+	VPCMPEQB   Z1, Z5, K2
+	KMOVQ      K2, R12
+	VPCMPEQB   Z2, Z5, K2
+	KMOVQ      K2, R13
+	VPCMPEQB   Z6, Z5, K2
+	KMOVQ      K2, R14
 	ANDNQ      R14, R11, R14
 	MOVQ       R12, (CX)
 	MOVQ       R13, 8(CX)
@@ -1255,9 +1273,11 @@ word:
 	ADDQ       $0x08, R9
 	DECQ       R10
 	JNZ        word
+	KMOVQ      K1, AX
 	MOVQ       DX, padded+48(FP)
 	MOVQ       BX, trailing+56(FP)
 	MOVQ       SI, opening+64(FP)
+	MOVQ       AX, apostrophes+72(FP)
 	VZEROUPPER
 	RET
 

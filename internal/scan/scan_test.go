@@ -81,7 +81,7 @@ func TestTableMarksAgreeWithBytes(t *testing.T) {
 				case has(table.Cuts[i/64]) != isCut(i), has(detail.Newlines) != (c == '\n'),
 					edges.Quoted && (has(detail.Quotes) != (c == '"') || has(detail.Spaces) != isSpace(i)):
 					t.Fatalf("%s: byte %d is marked wrongly", k, i)
-				case edges.Plain && c != delimiter && (c == '"' || c == '\'' || isSpace(i)),
+				case edges.NoApostrophes && c != delimiter && c == '\'',
 					!edges.Quoted && c == '"' && (isCut(i-1) || isSpace(i-1)),
 					!edges.Padded && (isSpace(i) && isCut(i-1) || c == delimiter && isSpace(i-1)),
 					!edges.Trailing && c == '\n' && isSpace(i-1):

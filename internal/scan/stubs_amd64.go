@@ -38,10 +38,10 @@ func positionsBy4AVX2(out *uint32, marks []uint64, base uint32) int
 func positionsBy8AVX2(out *uint32, marks []uint64, base uint32) int
 
 //go:noescape
-func markTableAVX2(marks []uint64, details *[3]uint64, text *byte, delimiter uint32) (padded uint64, trailing uint64, opening uint64)
+func markTableAVX2(marks []uint64, details *[3]uint64, text *byte, delimiter uint32) (padded uint64, trailing uint64, opening uint64, apostrophes uint64)
 
 //go:noescape
-func markTableAVX512(marks []uint64, details *[3]uint64, text *byte, delimiter uint32) (padded uint64, trailing uint64, opening uint64)
+func markTableAVX512(marks []uint64, details *[3]uint64, text *byte, delimiter uint32) (padded uint64, trailing uint64, opening uint64, apostrophes uint64)
 
 // Sets only the cuts and newlines, and says whether no byte is in unplain at the place of its low four bits.
 // It counts the newlines in bytes, so marks must have under 128 words.

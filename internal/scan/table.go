@@ -35,8 +35,7 @@ type Edges struct {
 	Trailing bool // spaces before a newline
 	Quoted   bool // a quote that starts a cell, but for spaces
 
-	// Plain is certain only if it is true: the text has no spaces, quotes or apostrophes.
-	Plain bool
+	NoApostrophes bool // the text has none at all; this one is certain only if it is true
 }
 
 // Mark fills t from text, which must not be empty. Bits past the end are zero.

@@ -14,13 +14,14 @@ import (
 // classes are the bitmaps of 64 bytes of a table.
 type classes struct{ delimiters, newlines, quotes, spaces reg.GPVirtual }
 
-// A classifier sets up its constants, and returns the code for 64 bytes.
-type classifier func(delimiter reg.Register) (emit func(text Mem) classes)
+// A classifier sets up its constants, and returns the code for 64 bytes, and the code that
+// gives zero if none of the bytes so far was an apostrophe.
+type classifier func(delimiter reg.Register) (emit func(text Mem) classes, apostrophes func() reg.Register)
 
 func markTable(name string, setUp classifier) {
-	TEXT(name, NOSPLIT, "func(marks []uint64, details *[3]uint64, text *byte, delimiter uint32) (padded, trailing, opening uint64)")
+	TEXT(name, NOSPLIT, "func(marks []uint64, details *[3]uint64, text *byte, delimiter uint32) (padded, trailing, opening, apostrophes uint64)")
 	Pragma("noescape")
-	classify := setUp(Load(Param("delimiter"), GP32()))
+	classify, apostrophes := setUp(Load(Param("delimiter"), GP32()))
 	text, details := Load(Param("text"), GP64()), Load(Param("details"), GP64())
 	zero := func() reg.Register { return constant(0).As64() }
 	padded, trailing, opening, lastSpace, lastCut := zero(), zero(), zero(), zero(), constant(1).As64()
@@ -45,7 +46,7 @@ func markTable(name string, setUp classifier) {
 		ADDQ(Imm(64), text)
 		ADDQ(Imm(24), details)
 	})
-	for i, found := range []reg.Register{padded, trailing, opening} {
+	for i, found := range []reg.Register{padded, trailing, opening, apostrophes()} {
 		Store(found, ReturnIndex(i))
 	}
 	VZEROUPPER()
@@ -117,14 +118,16 @@ var spaceTable = sync.OnceValue(func() Mem {
 	return table
 })
 
-func classifierAVX2(delimiter reg.Register) func(Mem) classes {
+func classifierAVX2(delimiter reg.Register) (func(Mem) classes, func() reg.Register) {
 	delimiters, newlines, quotes, spaces := broadcastAVX2(delimiter), broadcastAVX2(constant('\n')), broadcastAVX2(constant('"')), YMM()
 	VBROADCASTI128(spaceTable(), spaces)
-	return func(text Mem) classes {
+	apostrophes, found := broadcastAVX2(constant('\'')), broadcastAVX2(constant(0))
+	emit := func(text Mem) classes {
 		halves, mapped := [2]reg.VecVirtual{YMM(), YMM()}, [2]reg.VecVirtual{YMM(), YMM()}
 		for i, half := range halves {
 			VMOVDQU(text.Offset(32*i), half)
 			VPSHUFB(half, spaces, mapped[i])
+			VPOR(simd.AVX2.Do(VPCMPEQB, apostrophes, half), found, found)
 		}
 		equal := func(others ...reg.VecVirtual) reg.GPVirtual {
 			words := [2]reg.GPVirtual{GP64(), GP64()}
@@ -139,18 +142,29 @@ func classifierAVX2(delimiter reg.Register) func(Mem) classes {
 		}
 		return classes{equal(delimiters), equal(newlines), equal(quotes), equal(mapped[:]...)}
 	}
+	return emit, func() reg.Register {
+		word := GP64()
+		VPMOVMSKB(found, word.As32())
+		return word
+	}
 }
 
-func classifierAVX512(delimiter reg.Register) func(Mem) classes {
+func classifierAVX512(delimiter reg.Register) (func(Mem) classes, func() reg.Register) {
 	delimiters, newlines, quotes, spaces := ZMM(), ZMM(), ZMM(), ZMM()
 	VPBROADCASTB(delimiter, delimiters)
 	VPBROADCASTB(constant('\n'), newlines)
 	VPBROADCASTB(constant('"'), quotes)
 	VBROADCASTI32X4(spaceTable(), spaces)
-	return func(text Mem) classes {
+	apostrophes, found := ZMM(), K()
+	VPBROADCASTB(constant('\''), apostrophes)
+	KMOVQ(constant(0).As64(), found)
+	emit := func(text Mem) classes {
 		v, mapped := ZMM(), ZMM()
 		VMOVDQU8(text, v)
 		VPSHUFB(v, spaces, mapped)
+		hits := K()
+		VPCMPEQB(apostrophes, v, hits)
+		KORQ(hits, found, found)
 		equal := func(other reg.VecVirtual) reg.GPVirtual {
 			mask, word := K(), GP64()
 			VPCMPEQB(other, v, mask)
@@ -158,6 +172,11 @@ func classifierAVX512(delimiter reg.Register) func(Mem) classes {
 			return word
 		}
 		return classes{equal(delimiters), equal(newlines), equal(quotes), equal(mapped)}
+	}
+	return emit, func() reg.Register {
+		word := GP64()
+		KMOVQ(found, word)
+		return word
 	}
 }
 

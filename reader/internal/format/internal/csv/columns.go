@@ -38,7 +38,7 @@ func (c *Splitter) readColumn(b *batch.Batch, col *batch.Column, index int) {
 	default:
 		unquoteCells(col)
 	}
-	if !c.edges.Plain {
+	if !c.edges.NoApostrophes {
 		dropGuards(col)
 	}
 }
