@@ -125,10 +125,12 @@ type streamEnd struct {
 }
 
 func (e *streamEnd) add(r *ingest.Range, text []byte) (err error) {
-	if e.kept == nil {
-		e.start = r.Start
-	}
 	room := int64(detect.MaxSummed)
+	if e.kept == nil {
+		if e.start = r.Start; e.LikelySize(r) > 2*room { // copying would only hold up the unpacking
+			room /= 64
+		}
+	}
 	if e.memory > 0 {
 		room = min(room, budget.Budget(e.memory).LargestCopy())
 	}
