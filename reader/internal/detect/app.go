@@ -23,7 +23,7 @@ type appPoll struct {
 
 	timed, levelled, full int // records with a time, a level, and both
 	delimited             int // records whose first item a table's delimiter follows
-	sentences             int // those of them that a tab or bar parts from a last cell of several words
+	sentences             int // those of them that have several words in a later cell
 }
 
 // pollApp allows for words before the times only where there are too few records without
@@ -56,9 +56,10 @@ func countRecords(text []byte, prefixed bool) (p appPoll) {
 		p.timed += count(start.HasTime)
 		p.levelled += count(start.HasLevel)
 		p.full += count(start.HasTime && start.HasLevel)
-		p.delimited += count(strings.IndexByte(delimiters, start.Next) >= 0)
-		if start.Next == '\t' || start.Next == '|' {
-			p.sentences += count(len(bytes.Fields(line[bytes.LastIndexByte(line, start.Next)+1:])) > 1)
+		if strings.IndexByte(delimiters, start.Next) >= 0 {
+			p.delimited++
+			cells := bytes.Split(line, []byte{start.Next})[1:]
+			p.sentences += count(slices.ContainsFunc(cells, func(cell []byte) bool { return len(bytes.Fields(cell)) > 1 }))
 		}
 	}
 	return p
@@ -133,7 +134,7 @@ func (d *detector) isTableOfRecords(p appPoll, onlyApps, notApps bool) bool {
 	if t.width > 1 && len(t.fitting) > 0 && d.isTable(t) {
 		top, areCells := t.fitting[0], 2*p.delimited > p.records
 		areRows := 2*len(slices.DeleteFunc(slices.Clone(t.fitting), isRecord)) <= len(t.fitting) // and not just the lines of a stack trace
-		isLog := 2*p.full > p.records || 2*p.sentences > p.records || onlyApps || d.isNamedAsLog()
+		isLog := 2*p.full > p.records || onlyApps || 2*p.sentences > p.records && (t.layout.Delimiter == '|' || d.isNamedAsLog())
 		switch {
 		case !isRecord(top) && (len(t.fitting) == len(t.rows) || areRows && areCells):
 			return true

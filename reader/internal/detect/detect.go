@@ -11,7 +11,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -57,21 +56,6 @@ func Read(in Preview, hints source.Options, needs source.Needs) (Reading, error)
 	}
 	return d.reading, nil
 }
-
-// plainAdvice is what to add to a refusal of an input whose format was guessed, and that may be a log.
-func (d *detector) plainAdvice() string {
-	l, first := d.reading.Layout, d.text[d.start:endOfLine(d.text, d.start)]
-	if givenLayout(d.hints).Format != "" || wantsTable(d.hints) || d.isNamedAsTable() || l.Format == format.Lines {
-		return ""
-	}
-	mayBeTable := l.Format == "" || l.IsTable() || l.Format == format.Columns
-	if mayBeTable && !d.isNamedAsLog() && (bytes.IndexByte(first, ':') < 0 || !clock().Match(first)) {
-		return ""
-	}
-	return "; --format lines reads any line as plain text"
-}
-
-var clock = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d:\d\d:\d\d`) })
 
 // markLevels says which of the query's fields hold only the seven words for levels.
 func (d *detector) markLevels() {

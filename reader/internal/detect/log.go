@@ -2,7 +2,6 @@ package detect
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -277,45 +276,6 @@ func (d *detector) takeLog(layout format.Layout) error {
 // mentionsEscape says whether a pattern expects colour codes.
 func mentionsEscape(pattern string) bool {
 	return slices.ContainsFunc([]string{"\x1b", `\x1b`, `\033`, `\x{1b}`}, func(escape string) bool { return strings.Contains(strings.ToLower(pattern), escape) })
-}
-
-// noteShadowed points out a field of the query that is syslog's, although the messages have one of that name too.
-func (d *detector) noteShadowed(l format.Layout, sample []byte) {
-	if !l.Uses(format.Syslog) {
-		return
-	}
-	var named []field.Field
-	for _, f := range d.needs.Fields {
-		name := f.Flat()
-		if name == "time" || len(f.Path) != 1 || !format.Syslog.Has(f) || l.Format != format.Syslog && !l.SyslogOwnsAll && !format.Syslog.Owns(f) {
-			continue
-		}
-		if named == nil {
-			messages, inner := l.Payloads(sample), format.Layout{Format: l.Format, LogFormat: l.LogFormat, Pattern: l.Pattern}
-			if l.Format == format.Syslog {
-				messages = format.Syslog.Unwrap(messages)
-				var p poll
-				if inner, p = vote(messages); 2*p.votes <= p.lines {
-					return
-				}
-			}
-			named, _, _ = inner.Fields(messages, maxNames)
-		}
-		if l.Format != format.App && isNamed(named, f) {
-			d.note("%s is syslog's own; msg.%[1]s is that of the message", name)
-		}
-	}
-}
-
-// noteUnread points out what an access log has after the last variable of its format.
-func (d *detector) noteUnread(layout format.Layout, sample []byte) {
-	if rest := layout.Unread(sample); len(rest) > 0 {
-		example := "add variables for them to --log-format"
-		if name := cmp.Or(layout.LogFormat, "combined"); !strings.Contains(name, " ") {
-			example = "name them as in --log-format '" + name + " $request_time'"
-		}
-		d.note("lines end with values that the format leaves unread, such as %.60q: %s", rest, example)
-	}
 }
 
 // lastDay returns the day that dates with no year are not after, if the reading has any

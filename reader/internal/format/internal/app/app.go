@@ -104,7 +104,7 @@ func (s *Splitter) ParseLine(_ *batch.Batch, row int, line []byte) error {
 		}
 		return lines.ErrContinuation
 	}
-	if h.time.kind == noDate && s.options.NeedsDates {
+	if h.time.clock == h.time.start && s.options.NeedsDates {
 		h.time = stamp{}
 	}
 	s.usual.learn(line, h)
@@ -155,14 +155,14 @@ func (s *Splitter) giveMessages(b *batch.Batch, c *batch.Column) {
 		if h.end == 0 {
 			continue
 		}
-		for !b.NoControls && text[end-1] == '\r' {
+		for text[end-1] == '\r' || text[end-1] == ' ' {
 			end--
 		}
 		// Most messages follow one space or two, as their level is long or short, which no branch could foresee.
 		next := logtext.Word(text, start+h.end)
 		spaces := uint32(bits.TrailingZeros64(next^' '*0x0101010101010101|1<<56)) / 8
 		at := start + h.end + spaces
-		if spaces == 0 || endsHeader[byte(next>>(8*spaces%64))] || h.mayBeInBrackets(text[start]) {
+		if spaces == 0 || at >= end || endsHeader[byte(next>>(8*spaces%64))] || h.mayBeInBrackets(text[start]) {
 			at = start + uint32(messageStart(text[start:end], h))
 		}
 		c.SetSpan(row, at, end)

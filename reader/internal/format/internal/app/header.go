@@ -85,7 +85,9 @@ func (p *parser) parseStart(line []byte) (h header, ok bool) {
 	}
 	if h.time, ok = p.findTime(line, at); ok && indent <= 1 {
 		h.level, h.end = findLevel(line, int(h.time.end))
-		return h, h.level != 0 || h.time.kind != doubtfulDate
+		if h.level != 0 || h.time.kind != doubtfulDate {
+			return h, true
+		}
 	}
 	w := word{line, at, wordEnd(line, at)}
 	if w.start == w.end || line[indent] == '"' || indent > 0 && !w.isCapitals() {

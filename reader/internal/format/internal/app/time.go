@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/internal/times"
 	"github.com/rowfold/rowfold/internal/token"
+	"github.com/rowfold/rowfold/internal/typed"
 )
 
 // A stamp is where a time is in its line. This file only finds it; package times reads it.
@@ -26,7 +28,7 @@ const (
 	oddDate                      // it is clear, but has no separators or an unusual one before the clock
 	yearless                     // Mar 1 or 03-01
 	klogDate                     // 0301
-	doubtfulDate                 // six digits, or a date with no clock: only a level shows that it starts a record
+	doubtfulDate                 // it is cut short or unreadable, and only a level shows that it starts a record
 	epoch
 	notDate
 )
@@ -39,7 +41,7 @@ func (p *parser) findTime(line []byte, at int) (t stamp, ok bool) {
 	}
 	digits := logtext.DigitsEnd(text, 0)
 	if end := epochEnd(text, digits); end > 0 {
-		return stamp{start: uint32(at), end: uint32(at + end), kind: epoch}, true
+		return stamp{start: uint32(at), clock: uint32(at + end), end: uint32(at + end), kind: epoch}, true
 	}
 	if isCompact(text, digits) {
 		t = stamp{start: uint32(at), clock: uint32(at + digits + 1), kind: doubtfulDate}
@@ -58,13 +60,18 @@ func (p *parser) findTime(line []byte, at int) (t stamp, ok bool) {
 		}
 	}
 	if end := len("2026-03-01"); digits == 4 && len(text) > end && !isWordByte(text[end]) && times.IsDated(text[:end]) {
-		return stamp{start: uint32(at), end: uint32(at + end), kind: doubtfulDate}, true
+		return stamp{start: uint32(at), clock: uint32(at + end), end: uint32(at + end), kind: doubtfulDate}, true
 	}
 	return t, false
 }
 
 // epochEnd returns the end of a count of seconds, or of smaller units, from 2001 to 2039 that text starts with, or 0.
 func epochEnd(text []byte, digits int) int {
+	if digits == 1 && text[0] == '1' && len(text) > 1 && text[1] == '.' { // as zap writes a float
+		if end := logtext.DigitsEnd(text, 2); bytes.HasPrefix(text[end:], []byte("e+09")) {
+			return end + len("e+09")
+		}
+	}
 	if digits < 10 || digits > 19 || digits%3 != 1 || text[0] == '0' || string(text[:2]) >= "22" {
 		return 0
 	}
@@ -117,6 +124,9 @@ func kindOf(text []byte) dateKind {
 	case shape == "00/00", shape == "00.00":
 		return plainDate
 	case !isDated(text) && !isDated(append(slices.Clip(date), ' ')):
+		if isForeignDate(date) {
+			return doubtfulDate
+		}
 		return notDate
 	case strings.Count(shape, "0") <= 2:
 		return yearless
@@ -124,6 +134,27 @@ func kindOf(text []byte) dateKind {
 		return plainDate
 	}
 	return oddDate
+}
+
+// isForeignDate says whether a date has a day, and a month in another language. Were it
+// no date, a log's records would go on the one above in just those months that English spells otherwise.
+func isForeignDate(date []byte) bool {
+	parts := bytes.FieldsFunc(date, func(r rune) bool { return strings.ContainsRune(" ,./-", r) })
+	var days, years, names int
+	for _, part := range parts {
+		_, isLevel := typed.ParseLevel(part)
+		switch digits := token.LeadingDigits(part); {
+		case digits == len(part) && digits <= 2:
+			days++
+		case digits == len(part) && digits == 4:
+			years++
+		case isLevel || len(part) == 1 || bytes.ContainsFunc(part, func(r rune) bool { return !unicode.IsLetter(r) }):
+			return false
+		default:
+			names++
+		}
+	}
+	return days == 1 && years <= 1 && (names == 1 || names == 2)
 }
 
 // bareDate takes off what parts a date from its clock.
@@ -139,7 +170,7 @@ func digitsAsZeros(text []byte) string {
 	return string(shape)
 }
 
-// readClock reads on from the clock of a time. Only after a date may the seconds be left out, or a part have one digit.
+// readClock reads on from the clock of a time. Only after a date may a minute or second have one digit.
 func readClock(line []byte, start, clock int, kind dateKind) (t stamp, ok bool) {
 	t = stamp{start: uint32(start), clock: uint32(clock), kind: kind, respell: kind == oddDate || kind == yearless || kind == klogDate}
 	end, parts := logtext.DigitsEnd(line, clock), 1
@@ -154,8 +185,11 @@ func readClock(line []byte, start, clock int, kind dateKind) (t stamp, ok bool) 
 		}
 		end, isPadded = next, isPadded && next == end+3
 	}
-	if parts == 1 || parts == 2 && !isPadded || kind == noDate && (parts == 2 || !isPadded) {
+	if parts == 1 || !isPadded && (parts == 2 || kind == noDate) {
 		return t, false
+	}
+	if parts == 2 && kind == noDate {
+		t.kind = doubtfulDate
 	}
 	t.respell = t.respell || !isPadded
 	return t.finish(line, end)
@@ -189,11 +223,16 @@ func (t stamp) finish(line []byte, end int) (_ stamp, ok bool) {
 	return t, end == len(line) || !isLetter(line[end]) && !token.IsDigit(line[end])
 }
 
+// narrowSpace is what Java and JavaScript write before AM and PM.
+const narrowSpace = "\u202f"
+
 // zoneEnd passes over an offset, a zone's name, AM or PM, if one comes next.
 func zoneEnd(line []byte, at int) int {
 	start := at
 	if start < len(line) && line[start] == ' ' {
 		start++
+	} else if bytes.HasPrefix(line[start:], []byte(narrowSpace)) {
+		start += len(narrowSpace)
 	}
 	if start == len(line) {
 		return at

@@ -92,7 +92,7 @@ func (w word) level() typed.Level {
 	}
 	level, _ := typed.ParseLevel(text)
 	switch {
-	case w.next() != ':' && len(text) == len("log") && text[0]|0x20 == 'l': // PostgreSQL's, but also an ordinary word
+	case w.next() != ':' && len(text) == len("log") && text[0]|0x20 == 'l' && (w.start == 0 || !w.isCapitals()): // PostgreSQL's, but also an ordinary word
 		return 0
 	case level != 0 || w.next() != ':':
 		return level

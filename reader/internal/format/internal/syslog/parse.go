@@ -42,7 +42,12 @@ func (p *parser) cut(line []byte) ([]int, error) {
 	if err := p.cutFields(line); err != nil {
 		return nil, err
 	}
+	p.trimMessage(line)
 	return p.edges[:], p.cutRepeats(line)
+}
+
+func (p *parser) trimMessage(line []byte) {
+	p.edges[2*msgField+1] = p.edges[2*msgField] + len(logtext.TrimSpaces(p.cell(line, msgField)))
 }
 
 // cutRepeats narrows rsyslog's "message repeated 5 times: [ text]" to its text.
@@ -57,7 +62,8 @@ func (p *parser) cutRepeats(line []byte) error {
 	if p.repeats = number(msg[len(before):end]); end-len(before) > 9 || p.repeats > maxRepeats {
 		return errRepeats
 	}
-	p.set(msgField, afterSpace(line, p.edges[2*msgField]+end+len(after)), len(line)-1)
+	p.set(msgField, afterSpace(line, p.edges[2*msgField]+end+len(after)), p.edges[2*msgField+1]-1)
+	p.trimMessage(line)
 	return nil
 }
 
@@ -297,7 +303,7 @@ func Judge(line []byte) (fits, proves bool) {
 	}
 	host, program := p.cell(line, hostField), p.cell(line, programField)
 	hasPID, isISO := len(p.cell(line, pidField)) > 0, token.IsDigit(line[0])
-	isHost := len(host) > 0 && !isLevel(host) &&
+	isHost := token.LeadingDigits(host) < len(host) && !isLevel(host) &&
 		!slices.ContainsFunc(host, func(c byte) bool { return !logtext.IsNameByte(c) && c != ':' })
 	isTag := len(program) > 0 && !bytes.ContainsAny(program, `="{,`) && line[p.edges[2*msgField]-1] == ' ' &&
 		(hasPID || !isISO || !isLevel(program))

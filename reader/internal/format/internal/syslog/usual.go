@@ -39,7 +39,7 @@ func (s *Splitter) takeUsual(b *batch.Batch, odd []uint32) []uint32 {
 		} else {
 			fits = fits && logtext.Index(text, int(program), ':') == int(programEnd)
 		}
-		if !fits || programEnd <= program || text[ends[row]-1] == '\r' || logtext.Word(text, tagEnd+1) == repeatedWord {
+		if !fits || programEnd <= program || text[ends[row]-1] <= ' ' || logtext.Word(text, tagEnd+1) == repeatedWord {
 			found[row], odd = usualLine{}, append(odd, uint32(row))
 			continue
 		}
