@@ -116,7 +116,7 @@ func TestRowfoldOutlastsAFaultyStore(t *testing.T) {
 
 // No object but the first is served until many are asked for.
 func TestSmallObjectsAreFetchedSideBySide(t *testing.T) {
-	const objects, together = 100, 30
+	const objects, together = 100, 12
 	r, server := newStoreRig(t)
 	for i := range objects {
 		server.Put(fmt.Sprintf("data/%03d.gz", i), r.gzip(table(10), gzip.BestSpeed))

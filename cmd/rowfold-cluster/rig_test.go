@@ -115,6 +115,10 @@ type ending struct {
 	stdout, stderr string
 }
 
+func (e ending) String() string {
+	return fmt.Sprintf("status %d, stderr %q, stdout %q", e.status, e.stderr, e.stdout)
+}
+
 // finish leaves out what only a cluster says.
 func (r *rig) finish(p *process) ending {
 	r.Helper()

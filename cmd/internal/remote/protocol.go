@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/internal/fault"
 )
 
 // The companion is started with --version and with serveVariable set to the stall timeout.
@@ -39,19 +39,22 @@ type reply struct {
 
 // A failure is an error from the other process.
 type failure struct {
-	Text    string
-	Changed bool
+	Text                 string
+	Changed, Unavailable bool
 }
 
 func failureOf(err error) *failure {
 	if err == nil {
 		return nil
 	}
-	return &failure{err.Error(), errors.Is(err, reader.ErrChanged)}
+	return &failure{err.Error(), errors.Is(err, fault.ErrChanged), errors.Is(err, fault.ErrUnavailable)}
 }
 
-func (f *failure) Error() string        { return f.Text }
-func (f *failure) Is(target error) bool { return f.Changed && target == reader.ErrChanged }
+func (f *failure) Error() string { return f.Text }
+
+func (f *failure) Is(target error) bool {
+	return f.Changed && target == fault.ErrChanged || f.Unavailable && target == fault.ErrUnavailable
+}
 
 func greeting(version string) string { return fmt.Sprintln(companionName, version, protocol) }
 

@@ -21,6 +21,7 @@ import (
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/flow"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
 	"github.com/rowfold/rowfold/internal/budget"
+	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/worker"
 	"github.com/rowfold/rowfold/worker/pool"
@@ -65,7 +66,7 @@ func (m *Machine) Fold(ctx context.Context, span flow.Span) (flow.Outcome, error
 
 // isTransient says whether another machine, or a later attempt, may not meet an error.
 func isTransient(err error) bool {
-	transient := []error{store.ErrUnavailable, pool.ErrCrashed, pool.ErrStalled, pool.ErrCorrupt, pool.ErrChaos}
+	transient := []error{fault.ErrUnavailable, pool.ErrCrashed, pool.ErrStalled, pool.ErrCorrupt, pool.ErrChaos}
 	_, system := errors.AsType[syscall.Errno](err)
 	return system && !errors.Is(err, fs.ErrPermission) || slices.ContainsFunc(transient, func(kind error) bool { return errors.Is(err, kind) })
 }

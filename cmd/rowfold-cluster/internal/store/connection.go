@@ -17,11 +17,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/reader"
 )
-
-// ErrUnavailable matches a failure of S3 that another try may not meet.
-var ErrUnavailable = errors.New("S3 is unavailable")
 
 // A connection sends requests to S3, each to its bucket's region.
 type connection struct {
@@ -78,7 +76,7 @@ func (c *connection) call(ctx context.Context, bucket string, request func(*s3.C
 			return err
 		}
 		if _, err := c.settings.Credentials.Retrieve(ctx); err != nil { // they are cached
-			return cmp.Or(context.Cause(ctx), fmt.Errorf("%w without credentials: set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY (%s)", ErrUnavailable, err.Error()))
+			return cmp.Or(context.Cause(ctx), fmt.Errorf("%w without credentials: set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY (%s)", fault.ErrUnavailable, err.Error()))
 		}
 		switch err = request(client); {
 		case err == nil:
@@ -151,5 +149,5 @@ func classify(err error) error {
 	case status == http.StatusForbidden:
 		return fmt.Errorf("%w, or it does not exist (S3 tells which only to one who has s3:ListBucket): %s", fs.ErrPermission, err.Error())
 	}
-	return fmt.Errorf("%w: %s", ErrUnavailable, err.Error())
+	return fmt.Errorf("%w: %s", fault.ErrUnavailable, err.Error())
 }

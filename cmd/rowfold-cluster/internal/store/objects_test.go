@@ -22,6 +22,7 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/s3test"
+	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/worker"
 )
 
@@ -128,7 +129,7 @@ func TestFailureIsNeverAnEnd(t *testing.T) {
 			server.Put(name, data)
 			cases.Go(func() {
 				rows, err := countRows(WithStallTimeout(t.Context(), time.Second), roots, "s3://"+name)
-				if !errors.Is(err, ErrUnavailable) || errors.Is(err, io.EOF) || strings.Contains(name, "stalled") && !strings.Contains(err.Error(), "--stall-timeout") {
+				if !errors.Is(err, fault.ErrUnavailable) || errors.Is(err, io.EOF) || strings.Contains(name, "stalled") && !strings.Contains(err.Error(), "--stall-timeout") {
 					t.Errorf("%s: %d rows, and the error %v", name, rows, err)
 				}
 			})
