@@ -67,7 +67,7 @@ func (f *follower) follow(ctx context.Context, output *cli.Output) error {
 		err = output.Write(total, f.run.Order(), last.summary)
 	}
 	_, isMisread := errors.AsType[*partial.ReadingError](err)
-	if err == nil || last.Faulty || isMisread || errors.Is(err, aggregate.ErrQuery) || errors.Is(err, syscall.EPIPE) || ctx.Err() != nil {
+	if err == nil || cli.IsAlert(err) || last.Faulty || isMisread || errors.Is(err, aggregate.ErrQuery) || errors.Is(err, syscall.EPIPE) || ctx.Err() != nil {
 		return f.release(err)
 	}
 	return fmt.Errorf("%w\nThe result is kept for a day, for `rowfold-cluster attach %s`", err, cli.ShellWords([]string{f.workflow.GetID()}))

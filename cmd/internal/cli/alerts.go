@@ -12,7 +12,8 @@ type alertError struct{ lines []string }
 
 func (e *alertError) Error() string { return strings.Join(e.lines, "\n") }
 
-func isAlert(err error) bool {
+// IsAlert says whether a result was printed, and met a condition of --fail-if.
+func IsAlert(err error) bool {
 	_, is := errors.AsType[*alertError](err)
 	return is
 }

@@ -52,7 +52,7 @@ func (c *Console) status(err error) int {
 	switch {
 	case errors.Is(err, ErrIncomplete):
 		return exitIncomplete
-	case isAlert(err):
+	case IsAlert(err):
 		return exitAlert
 	case isUsage, errors.Is(err, aggregate.ErrQuery), errors.Is(err, worker.ErrJob):
 		return exitUsage

@@ -3,8 +3,8 @@ package s3test
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"maps"
 	"net/http"
@@ -120,7 +120,7 @@ func Cut(w http.ResponseWriter, r *http.Request, server http.HandlerFunc, n int,
 // Drop closes the connection of the request that is being served.
 func Drop() { panic(http.ErrAbortHandler) }
 
-func etag(data []byte) string { return fmt.Sprintf(`"%x"`, sha256.Sum256(data)) }
+func etag(data []byte) string { return fmt.Sprintf(`"%x-%x"`, len(data), crc32.ChecksumIEEE(data)) }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	name, query := r.URL.Path[1:], r.URL.Query()

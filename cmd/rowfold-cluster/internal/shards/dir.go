@@ -16,6 +16,7 @@ import (
 	"github.com/rowfold/rowfold/cmd/internal/cli"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/flow"
 	"github.com/rowfold/rowfold/cmd/rowfold-cluster/internal/store"
+	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker"
@@ -121,7 +122,7 @@ func (d Dir) readPart(ctx context.Context, name flow.Part, merger *merge.Merger)
 		return err
 	})
 	if errors.Is(errMerge, reader.ErrChanged) { // an attempt that was thought lost wrote it again
-		errMerge = fmt.Errorf("%w: %s", store.ErrUnavailable, errMerge.Error())
+		errMerge = fmt.Errorf("%w: %s", fault.ErrUnavailable, errMerge.Error())
 	}
 	if err != nil {
 		return nil, err
