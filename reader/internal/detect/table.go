@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/source"
@@ -279,9 +277,6 @@ func (t *table) isColumnOfCommaNumbers(mark byte) bool {
 		!slices.ContainsFunc(t.rows, func(r row) bool { return isCut(r) && !content.Of(t.line(r)).Has(content.Numbers) })
 }
 
-// timeWithComma matches the fraction of a second as Java's and Python's loggers write it.
-var timeWithComma = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d:\d\d,\d{3}[ \]]`) })
-
 // isTable tells a table from plain text: something says that it is one, or its
 // rows nearly all have one width and are more than a column of words.
 func (d *detector) isTable(t *table) bool {
@@ -294,10 +289,6 @@ func (d *detector) isTable(t *table) bool {
 		return false
 	}
 	last := t.fitting[len(t.fitting)-1]
-	if t.layout.Delimiter == ',' && bytes.IndexByte(t.line(last), ':') >= 0 && timeWithComma().Match(t.line(last)) &&
-		!slices.ContainsFunc(last.cells, timeWithComma().Match) { // within a quoted cell, that comma cuts nothing
-		return false
-	}
 	below := len(t.rows) - slices.IndexFunc(t.rows, t.fits)
 	if t.below(t.fitting[0]).anyTyped() || len(t.fitting) == 1 && last.holds().Has(content.Numbers) {
 		return 2*len(t.fitting) >= below
