@@ -17,7 +17,7 @@ type opening struct {
 
 // openInOrder yields each input, until the rest can no longer matter.
 func (f *feeder) openInOrder(yield func(opened) bool) {
-	defer f.eachAhead(func(in *opened) { in.discard() })
+	defer f.dropAhead()
 	for place := 0; place < len(f.sources) && !f.abandoned(place); place++ {
 		in := f.nextOpened()
 		f.remember(in)
@@ -53,7 +53,11 @@ func (f *feeder) openAhead() {
 		o := &opening{inputs: make([]opened, f.begun-first)}
 		o.done.Go(func() {
 			for i := range o.inputs {
-				o.inputs[i] = f.open(first + i)
+				in := f.open(first + i)
+				if in.err == nil && !in.span.Empty && f.resumed == nil && f.fitsBundle(in.input) {
+					in.small = cutSmall(in.input)
+				}
+				o.inputs[i] = in
 			}
 		})
 		f.ahead = append(f.ahead, o)
@@ -82,31 +86,27 @@ func (f *feeder) mostAhead(place int) int {
 	return max(min(most, int(f.budget.LargestCopy()/each), f.descriptors.mostOpening()), 1)
 }
 
-// eachAhead waits for the inputs that are being opened, and visits them.
-func (f *feeder) eachAhead(visit func(*opened)) {
+// dropAhead lets go of the inputs that were opened ahead. A resumed one is left as it came, open and uncut.
+func (f *feeder) dropAhead() {
 	for _, o := range f.ahead {
 		o.done.Wait()
-	}
-	for _, o := range f.ahead {
-		for i := range o.inputs {
-			visit(&o.inputs[i])
+		for _, in := range o.inputs {
+			if f.resumed == nil {
+				in.discard()
+			}
 		}
 	}
+	f.ahead = nil
 }
 
 // remember lets later inputs know the header of an earlier one, even with no rows below it.
-// Those that were opened without it are examined again.
+// Those that were opened without it are opened again.
 func (f *feeder) remember(in opened) {
 	if in.err != nil || in.Input == nil || f.needs.Precedent != nil {
 		return
 	}
 	if precedent := in.Precedent(); precedent != nil {
-		f.eachAhead(func(*opened) {}) // none may be reading f.needs
-		f.needs.Precedent = precedent
-		f.eachAhead(func(later *opened) {
-			if later.Input != nil {
-				later.err = f.findSpan(later.input)
-			}
-		})
+		f.dropAhead()
+		f.needs.Precedent, f.begun = precedent, in.place+1
 	}
 }

@@ -7,38 +7,48 @@ const (
 	fullBundle = 1 << 20
 )
 
-// bundle adds all of an input to the bundle, and says whether that could be done.
-func (f *feeder) bundle(in *input) bool {
-	head, whole := in.Head()
-	if !whole || !in.Streamed && in.span.Stop != in.Size || f.RangeSize > 0 || f.share.CutsInto(in.place) {
-		return false
-	}
-	var cutErr error
+// fitsBundle says whether all of an input is in its head, and all of it is this run's.
+func (f *feeder) fitsBundle(in *input) bool {
+	_, whole := in.Head()
+	return whole && (in.Streamed || in.span.Stop == in.Size) && f.RangeSize == 0 && !f.share.CutsInto(in.place)
+}
+
+// A smallInput is one that fits a bundle, and has been cut.
+type smallInput struct {
+	parts  []*part // usually one
+	cutErr error
+}
+
+func cutSmall(in *input) *smallInput {
+	head, _ := in.Head()
+	small := new(smallInput)
 	for piece, err := range in.Ranges(in.span.Start.Offset, in.span.Stop, func(int64) int64 { return int64(len(head)) + 1 }) {
-		if cutErr = err; err != nil {
+		if small.cutErr = err; err != nil {
 			break
 		}
 		p := newPart(piece, in)
-		p.text = head[p.Start:p.End]
+		p.text, small.parts = head[p.Start:p.End], append(small.parts, p)
 		piece.Release() // a stream's range is a copy
+	}
+	return small
+}
+
+// bundle adds a small input to the bundle, and sends that if it is full.
+func (f *feeder) bundle(in *input, small *smallInput) {
+	for _, p := range small.parts {
 		if f.claim(p) {
-			f.bundled = append(f.bundled, p)
+			f.bundled, f.bundleSize = append(f.bundled, p), f.bundleSize+len(p.text)
 		}
 	}
-	f.endOfCuts(in, cutErr)
-	size := 0
-	for _, p := range f.bundled {
-		size += len(p.text)
-	}
-	if len(f.bundled) >= f.mostBundled || size >= fullBundle {
+	f.endOfCuts(in, small.cutErr)
+	if len(f.bundled) >= f.mostBundled || f.bundleSize >= fullBundle {
 		f.sendBundle()
 	}
-	return true
 }
 
 func (f *feeder) sendBundle() {
 	if len(f.bundled) > 0 && f.queue.reserve(f.ctx) {
 		f.queue.add(f.bundled...)
 	}
-	f.bundled = nil
+	f.bundled, f.bundleSize = nil, 0
 }

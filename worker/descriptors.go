@@ -31,4 +31,4 @@ func (d descriptors) mostKept(shifts int) int { return int(d) / 8 / shifts }
 func (d descriptors) mostOpening() int { return int(d-64) / 7 }
 
 // mostBundled keeps the files of so many bundles within a quarter of the limit.
-func (d descriptors) mostBundled(bundles int) int { return min(int(d)/4/(bundles+2), 64) }
+func (d descriptors) mostBundled(bundles int) int { return min(int(d)/4/(bundles+2), 128) }

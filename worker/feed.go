@@ -17,6 +17,7 @@ type feeder struct {
 	lastEncoded []byte
 
 	bundled     []*part
+	bundleSize  int // in bytes
 	mostBundled int
 
 	ahead []*opening // in order
@@ -28,12 +29,13 @@ func (r *run) feed() {
 	_, f.mostStarted = r.workersToStart()
 	f.cutters = make(chan struct{}, max(r.workers, min(f.mostAhead(0)/4, cap(r.queue.places))))
 	for in := range f.openInOrder {
-		f.dispatch(in.input, in.err)
+		f.dispatch(in)
 	}
 	f.sendBundle()
 }
 
-func (f *feeder) dispatch(in *input, err error) {
+func (f *feeder) dispatch(o opened) {
+	in, err := o.input, o.err
 	if !f.admit(in) {
 		return
 	}
@@ -45,7 +47,10 @@ func (f *feeder) dispatch(in *input, err error) {
 		f.fail(in.place, err)
 	case in.span.Empty:
 		f.endOfCuts(in, nil)
-	case f.bundle(in):
+	case o.small != nil:
+		f.bundle(in, o.small)
+	case f.fitsBundle(in):
+		f.bundle(in, cutSmall(in))
 	case f.writesInOrder() || !in.Streamed && (!in.Remote || in.Size <= source.SmallObject):
 		f.sendBundle()
 		f.cut(in)

@@ -11,7 +11,8 @@ import (
 // An opened input may have come with an error. It must be closed even then.
 type opened struct {
 	*input
-	err error
+	err   error
+	small *smallInput // if it was cut ahead of its turn
 }
 
 // open opens an input, and readies it to be cut. Once there is a plan, several goroutines may call it.
@@ -27,7 +28,7 @@ func (f *feeder) open(place int) (in opened) {
 	return in
 }
 
-// findSpan finds how to read an input, and which part of it is this run's. It may be called again.
+// findSpan finds how to read an input, and which part of it is this run's.
 func (f *feeder) findSpan(in *input) (err error) {
 	if err := f.inspect(in); err != nil || !f.share.Touches(in.place) {
 		return err

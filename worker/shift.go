@@ -92,6 +92,8 @@ func (r *run) leaveShift(t *task) error {
 
 // takeAnswer is the pool's Job.Done.
 func (r *run) takeAnswer(t *task, message []byte) error {
+	payloads.Put(t.payload)
+	t.payload = nil
 	answer, err := protocol.DecodeAnswer(message, len(t.parts))
 	if err != nil {
 		return err

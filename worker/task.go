@@ -2,6 +2,7 @@ package worker
 
 import (
 	"bytes"
+	"sync"
 	"time"
 
 	"github.com/rowfold/rowfold/internal/source"
@@ -72,8 +73,12 @@ type task struct {
 	alone    bool // it is a shift by itself
 	recount  bool // its parts are proved, but the groups that they were folded into were lost
 
-	shift *shift
+	shift   *shift
+	payload *[]byte // from payloads, while a worker has the task
 }
+
+// payloads are reused, since a bundle's is as large as its files.
+var payloads = sync.Pool{New: func() any { return new([]byte) }}
 
 func (t *task) String() string {
 	if len(t.parts) == 0 {
@@ -110,6 +115,10 @@ func (r *run) request(t *task, attempt int) (req pool.Request, err error) {
 		}
 		message.Requests[i] = one
 	}
-	req.Payload = message.Encode()
+	if t.payload == nil {
+		t.payload = payloads.Get().(*[]byte)
+	}
+	*t.payload = message.Encode(*t.payload)
+	req.Payload = *t.payload
 	return req, err
 }

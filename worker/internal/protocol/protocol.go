@@ -87,14 +87,14 @@ type Request struct {
 	Reading []byte // just its shape; empty if it is that of the request before
 }
 
-// Encode returns the payload of a call.
-func (t Task) Encode() []byte {
+// Encode returns the payload of a call, in the memory of spare if it fits there.
+func (t Task) Encode(spare []byte) []byte {
 	const mostOverhead = 96 // of a request's numbers
 	size := 1
 	for _, r := range t.Requests {
 		size += len(r.From.Context) + len(r.Text) + len(r.Name) + len(r.Reading) + mostOverhead
 	}
-	out := appendFlag(make([]byte, 0, size), t.MayKeep)
+	out := appendFlag(slices.Grow(spare[:0], size), t.MayKeep)
 	for _, r := range t.Requests {
 		out = appendCounts(out, r.Window.Offset, r.Window.Length, r.Window.Reach, r.Input)
 		out = appendFlag(appendBoundary(out, r.From), r.Growing)

@@ -12,14 +12,14 @@ import (
 // Any bytes are refused, or are requests that survive a round trip.
 func FuzzRequests(f *testing.F) {
 	one := Request{Window: source.Window{Offset: 1, Length: 2, Reach: 3}, Growing: true, From: source.Boundary{Context: "#Fields: a"}, Name: "a.csv"}
-	f.Add(Task{}.Encode())
-	f.Add(Task{MayKeep: true, Requests: []Request{one, {Text: []byte("a;1\n"), Reading: []byte("gob")}}}.Encode())
+	f.Add(Task{}.Encode(nil))
+	f.Add(Task{MayKeep: true, Requests: []Request{one, {Text: []byte("a;1\n"), Reading: []byte("gob")}}}.Encode(nil))
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		task, err := DecodeTask(payload)
 		if err != nil {
 			return
 		}
-		if again, err := DecodeTask(task.Encode()); err != nil || !reflect.DeepEqual(again, task) {
+		if again, err := DecodeTask(task.Encode(nil)); err != nil || !reflect.DeepEqual(again, task) {
 			t.Errorf("%+v came back as %+v, %v", task, again, err)
 		}
 	})
