@@ -95,3 +95,15 @@ func showsFields(in source.Input, q aggregate.Query) bool {
 	likely, _ := in.Detect(source.Needs{Explore: true}) // binding reports any fault
 	return len(likely.Facts().Names) > 0
 }
+
+// openSource opens the source in a place.
+func (r *run) openSource(place int) (source.Input, error) {
+	if r.resumed != nil {
+		return r.resumed[place].in, nil
+	}
+	mode := r.mode()
+	if mode.Growing = r.growing; r.sources[place].Size() < 0 && !r.SkipBad { // a bad row need not wait for the head to fill
+		mode.Paused = func(start []byte) error { return r.firstBadRow(place, start) }
+	}
+	return r.sources[place].Open(mode)
+}

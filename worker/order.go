@@ -1,15 +1,6 @@
 package worker
 
-import (
-	"cmp"
-	"slices"
-	"strings"
-
-	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/internal/handle"
-	"github.com/rowfold/rowfold/internal/source"
-	"github.com/rowfold/rowfold/worker/internal/protocol"
-)
+import ()
 
 // Inputs overlap in time, but all that the user sees of them comes in their
 // order: the error, the notes, the skipped rows, the rejects and the printed records.
@@ -90,101 +81,5 @@ func (r *run) account(finished *input) (next *input) {
 func (r *run) endIfAllMerged() {
 	if r.next == len(r.inputs) && len(r.unmerged) == 0 {
 		close(r.allDone)
-	}
-}
-
-// A missingPart was given up.
-type missingPart struct {
-	place int
-	MissingRange
-}
-
-func (r *run) noteMissing(in *input, start, end int64, cause error) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.missing = append(r.missing, missingPart{in.place, MissingRange{in.Name, start, end, cause}})
-}
-
-func (r *run) listMissing() {
-	slices.SortFunc(r.missing, func(a, b missingPart) int { return cmp.Or(a.place-b.place, cmp.Compare(a.Start, b.Start)) })
-	for _, m := range r.missing {
-		r.summary.Missing = append(r.summary.Missing, m.MissingRange)
-	}
-}
-
-const notesShown = 10
-
-func (r *run) summarise(in *input) {
-	if !in.touched {
-		return
-	}
-	s, notes := &r.summary, in.facts.Notes
-	if r.Shard.Count == 0 {
-		notes = slices.Concat(notes, in.findings.records.Notes(handle.Get(r.plan), in.facts))
-	}
-	s.addReading(in.Name, in.reading)
-	if !r.Unsaved {
-		r.origin.Inputs = append(r.origin.Inputs, in.record)
-	}
-	if in.HalfWritten() && !in.Growing() {
-		notes = append(slices.Clip(notes), source.HalfWrittenNote)
-	}
-	for _, note := range notes {
-		s.addNote(in.Name + ": " + note)
-	}
-	s.addSkipped(in.findings.skipped)
-	s.Redone += in.findings.redone
-	s.Bytes += in.proved() - in.span.Start.Offset
-	if in.Streamed {
-		r.share.NoteEnd(in.place, in.span.Stop)
-	} else {
-		r.share.NoteEnd(in.place, max(in.span.Stop, in.proved()))
-	}
-}
-
-func (s *Summary) addReading(name string, r source.Reading) {
-	shape := ": " + r.String()
-	if len(s.Readings) < notesShown && !slices.ContainsFunc(s.Readings, func(known string) bool { return strings.HasSuffix(known, shape) }) {
-		s.Readings = append(s.Readings, name+shape)
-	}
-}
-
-func (s *Summary) addNote(note string) {
-	if len(s.Notes) < notesShown {
-		s.Notes = append(s.Notes, note)
-	} else if len(s.Notes) == notesShown {
-		s.Notes = append(s.Notes, "later inputs have more notes")
-	}
-}
-
-func (s *Summary) addSkipped(rows []*aggregate.RowError) {
-	s.Skipped = append(s.Skipped, rows[:min(len(rows), protocol.SkippedShown-len(s.Skipped))]...)
-}
-
-// AddShard adds the bytes, ranges, notes and skipped rows of the next shard.
-func (s *Summary) AddShard(next *Summary) {
-	s.Bytes, s.Kernel, s.Redone = s.Bytes+next.Bytes, next.Kernel, s.Redone+next.Redone
-	s.Spilled += next.Spilled
-	s.Pool.Tasks += next.Pool.Tasks
-	s.Pool.Retries += next.Pool.Retries
-	s.Pool.Started += next.Pool.Started
-	s.Pool.Workers = max(s.Pool.Workers, next.Pool.Workers)
-	for _, note := range next.Notes {
-		if !slices.Contains(s.Notes, note) { // each shard of a file has the file's notes
-			s.addNote(note)
-		}
-	}
-	s.addSkipped(next.Skipped)
-}
-
-func (r *run) progress(stored int64) {
-	if r.Progress == nil {
-		return
-	}
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.stored += stored
-	if !r.over {
-		r.Progress(r.stored, r.share.Total())
 	}
 }

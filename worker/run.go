@@ -21,7 +21,6 @@ import (
 	"github.com/rowfold/rowfold/internal/partial"
 	"github.com/rowfold/rowfold/internal/saved"
 	"github.com/rowfold/rowfold/internal/source"
-	"github.com/rowfold/rowfold/merge/report"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker/internal/protocol"
 	"github.com/rowfold/rowfold/worker/internal/shard"
@@ -216,45 +215,6 @@ func (r *run) start(small bool) (err error) {
 		SkipBad:   r.SkipBad, KeepRejects: r.Rejects != nil, Print: r.printer != nil, Top: r.Order.Top,
 	}.Encode()
 	return err
-}
-
-func (r *run) poolSettings() pool.Settings {
-	settings := *r.Pool
-	atOnce, most := r.workersToStart()
-	settings.Min, settings.Max = max(settings.Min, atOnce), max(settings.Min, most)
-	settings.Env = slices.Concat(r.budget.WorkerEnv(r.workers), settings.Env)
-	return settings
-}
-
-func (r *run) poolJob() pool.Job[*task] {
-	job := pool.Job[*task]{
-		Handler: protocol.Handler,
-		Setup:   func() []byte { return r.setup },
-		Tasks:   r.queue.until(r.ctx, r.allDone),
-		Name:    (*task).String,
-		Request: r.request,
-		Next:    r.continueShift,
-		Done:    r.takeAnswer,
-		Lost:    r.giveUp,
-	}
-	if r.Trace {
-		r.summary.Spans = []report.Span{}
-		job.OnFinish = func(a pool.Attempt[*task]) {
-			span := report.Span{Lane: a.Worker, Name: a.Task.String(), PID: a.PID, Attempt: a.Number}
-			if a.Err != nil {
-				span.Death = a.Err.Error()
-			}
-			r.trace(span, a.Start, a.End)
-		}
-	}
-	return job
-}
-
-func (r *run) trace(span report.Span, start, end time.Time) {
-	span.Start, span.End = start.Sub(r.summary.Start), end.Sub(r.summary.Start)
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.summary.Spans = append(r.summary.Spans, span)
 }
 
 // end closes what is still open once the pool has stopped, and returns the run's error.

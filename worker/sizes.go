@@ -1,10 +1,7 @@
 package worker
 
 import (
-	"math"
-
 	"github.com/rowfold/rowfold/internal/handle"
-	"github.com/rowfold/rowfold/internal/identity"
 )
 
 // Each range costs a round trip, and with many keys an answer with all its groups, so
@@ -57,31 +54,4 @@ func (f *feeder) rangeSize(in *input) func(remaining int64) int64 {
 		least := min(max(each/64, min(each/4, worthwhile), leastRange/2), most/4)
 		return min(max((remaining+inLaterInputs)/(2*workers), least), most)
 	}
-}
-
-// workersToStart returns how many workers the inputs surely repay, and how many they may.
-//
-// A worker takes a little of the parent's time to start, and then a share of the work. The sum
-// of those is least when the workers are as many as the square root of the work.
-func (r *run) workersToStart() (atOnce, most int) {
-	const (
-		startCost = 512 << 10 // in bytes that could be folded meanwhile
-		openCost  = 16 << 10  // of a file, likewise
-		expansion = 32        // of compressed text, on the high side
-	)
-	repaid := func(work int64) int { return min(int(math.Sqrt(float64(work/startCost)))+1, r.workers) }
-	var packed, streams int64
-	for _, s := range r.sources {
-		if identity.UnpackedName(s.Name()) != s.Name() {
-			packed, streams = packed+max(s.Size(), 0), streams+1
-		}
-	}
-	size := r.share.To - r.share.From
-	packed = min(packed, size)
-	plain := size - packed + openCost*int64(len(r.sources))
-	if most = repaid(plain + packed*expansion); r.share.Unsized || r.RangeSize > 0 {
-		most = r.workers
-	}
-	// One stream is unpacked too slowly to occupy many workers: they are added as it needs them.
-	return max(repaid(plain), min(int(streams), most)), most
 }

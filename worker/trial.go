@@ -3,8 +3,6 @@ package worker
 import (
 	"bytes"
 	"context"
-
-	"github.com/rowfold/rowfold/internal/source"
 )
 
 // firstBadRow runs the query on what has come through a pipe so far. Only a bad row is
@@ -31,16 +29,4 @@ func (r *run) firstBadRow(place int, start []byte) error {
 		bad.File = name
 	}
 	return bad
-}
-
-// openSource opens the source in a place.
-func (r *run) openSource(place int) (source.Input, error) {
-	if r.resumed != nil {
-		return r.resumed[place].in, nil
-	}
-	mode := r.mode()
-	if mode.Growing = r.growing; r.sources[place].Size() < 0 && !r.SkipBad { // a bad row need not wait for the head to fill
-		mode.Paused = func(start []byte) error { return r.firstBadRow(place, start) }
-	}
-	return r.sources[place].Open(mode)
 }
