@@ -113,7 +113,7 @@ func (r *run) print(p *part) error {
 	census := r.groups.Census()
 	refuted := partial.Conclude(census, r.inputNames(), true)
 	guessed := slices.ContainsFunc(census.Evidence(), content.Set.Provisional)
-	switch canPause := !out.informed && !out.guessed && r.resumed == nil && !r.share.Unsized && r.Rejects == nil; {
+	switch canPause := !out.informed && !out.guessed && !r.isPass() && !r.share.Unsized && r.Rejects == nil; {
 	case canPause && (out.paused || guessed || refuted != nil):
 		out.paused = true
 		return nil
@@ -144,7 +144,7 @@ func (r *run) endPrinting() error {
 		return nil
 	case out.paused:
 		return &partial.ReadingError{Cause: "the rows must be read again to be printed", Known: r.groups.Census().Evidence()}
-	case out.size == 0 && r.resumed == nil:
+	case out.size == 0 && !r.isPass():
 		return out.write(out.offered)
 	}
 	return nil

@@ -41,6 +41,7 @@ type run struct {
 
 	sources     []source.Source
 	resumed     []*resumed // if set, the sources are open already: see tracker
+	ofObjects   bool       // it is a pass of Resume or Follow, over objects that are new
 	growing     bool       // the inputs' last records may be unfinished
 	share       *shard.Share
 	budget      budget.Budget
@@ -93,6 +94,9 @@ func Collect(ctx context.Context, job Job) (*aggregate.Partial, Summary, error) 
 	return total, r.summary, err
 }
 
+// isPass says whether the run is one of the many of Resume or Follow.
+func (r *run) isPass() bool { return r.resumed != nil || r.ofObjects }
+
 // canRepeat says whether the inputs can be read again, with nothing written twice.
 func (r *run) canRepeat() bool {
 	return !r.share.Unsized && (r.Rejects == nil || r.summary.Rows.Skipped == 0) && (r.printer == nil || !r.printer.guessed)
@@ -128,7 +132,7 @@ func (r *run) collect(ctx context.Context) (*aggregate.Partial, error) {
 	r.summary.Rows, state.Origin, state.Unrecorded = r.total.Rows(), r.origin, r.Unsaved
 	if r.Shard.Count > 0 {
 		state.Shards = []saved.ShardRange{r.share.Record}
-	} else if err := partial.Conclude(state.Census(), r.inputNames(), r.resumed != nil || enough || len(r.summary.Missing) > 0); err != nil {
+	} else if err := partial.Conclude(state.Census(), r.inputNames(), r.isPass() || enough || len(r.summary.Missing) > 0); err != nil {
 		return nil, err
 	}
 	if err := r.endPrinting(); err != nil {
@@ -165,7 +169,7 @@ func (r *run) prepare() (err error) {
 	if r.sources, err = r.findSources(); err != nil {
 		return err
 	}
-	r.needs.OneInput = len(r.sources) == 1 && r.resumed == nil
+	r.needs.OneInput = len(r.sources) == 1 && !r.isPass()
 	r.inputs, r.failedAt = make([]*input, len(r.sources)), len(r.sources)
 	r.queue, r.unmerged, r.allDone = newQueue(3*r.workers+2), map[*part]struct{}{}, make(chan struct{})
 	if r.resumed != nil {
