@@ -50,7 +50,7 @@ func (p *Partial) WriteTo(w io.Writer) (int64, error) {
 	if state.Unrecorded {
 		return 0, errors.New("the job was marked Unsaved, so merging could not tell if its inputs came twice")
 	}
-	return saved.Write(w, saved.Header[Recipe]{Recipe: p.plan.Recipe().toSave(), Origin: state.Origin}, state.Encode)
+	return saved.Write(w, saved.Header[Recipe]{Recipe: p.plan.Recipe().toSave(), Origin: state.Origin}, state.ToKeep().Encode)
 }
 
 func (r Recipe) toSave() Recipe {

@@ -59,7 +59,7 @@ func (m *Merger) Add(p *aggregate.Partial) error {
 			total.Notes = append(total.Notes, note)
 		}
 	}
-	return m.groups.AddAt(next.Groups, place)
+	return m.groups.AddAt(next.ToKeep(), place)
 }
 
 // placePart is place for a state that may be of one range.

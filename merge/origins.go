@@ -39,7 +39,7 @@ func (x *originIndex) add(merged *saved.Origin, name string, next saved.Origin) 
 	if err := x.addShards(merged, name, next.Shards); err != nil {
 		return err
 	}
-	merged.Window = merged.Window.Narrower(next.Window)
+	merged.Window, merged.Live = merged.Window.Narrower(next.Window), merged.Live.Join(next.Live)
 	if merged.Logs == nil && len(next.Logs) > 0 {
 		merged.Logs = map[string]int64{}
 	}

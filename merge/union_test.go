@@ -2,6 +2,7 @@ package merge_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -144,11 +145,15 @@ func TestDroppingOldBuckets(t *testing.T) {
 	if err := u.Add(handle.Get(fold(t, q, visits+",c,200,1,x\n")).Groups); err != nil {
 		t.Fatal(err)
 	}
-	start, end, ok, err := u.NewestBucket()
-	if !ok || start.Hour() != 10 || end.Sub(start) != time.Hour {
-		t.Fatalf("the newest is from %v to %v: %v", start, end, err)
+	buckets, err := u.Buckets()
+	if err = errors.Join(err, u.Compact()); err != nil {
+		t.Fatal(err)
 	}
-	if rows, err := u.DropBefore(start); rows != 3 {
+	newest := buckets[len(buckets)-1]
+	if newest.Start.Hour() != 10 || newest.End.Sub(newest.Start) != time.Hour || newest.Rows != 2 {
+		t.Fatalf("the newest is %v", newest)
+	}
+	if rows, err := u.DropBefore(newest.Start); rows != 3 {
 		t.Errorf("%d rows were dropped: %v", rows, err)
 	}
 	if got, err := asCSV(total, merge.Options{}); got != "host,hour,ips|b,2026-03-01T10:00:00Z,1|c,,1|,2026-03-01T10:00:00Z,1" {

@@ -53,7 +53,7 @@ func (r *run) fingerprint(in *input) (err error) {
 		end.Offset = in.Size
 	}
 	if r.resumed != nil { // its samples need not be read again
-		earlier = r.resumed[in.place].match.Counted.Content.Fingerprint
+		earlier = r.resumed[in.place].in.Counted()
 	}
 	in.record.Content, err = in.Record(end, earlier)
 	return err

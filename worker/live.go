@@ -3,15 +3,13 @@ package worker
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
-	"github.com/rowfold/rowfold/internal/handle"
-	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/worker/internal/live"
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
@@ -23,13 +21,17 @@ type Live struct {
 	From *aggregate.Partial
 
 	// Window, if above zero, keeps only the time buckets within so long of the end of the newest.
-	// A bucket that the clock has not reached is kept, and does not count as the newest.
+	// A bucket that the clock has not reached is kept, and does not count as the newest. Nor does one
+	// that is further on than the window is long, until later rows bear it out.
 	Window time.Duration
+
+	// Shorten allows a Window that is shorter than that of From.
+	Shorten bool
 
 	// Ignore names files that are no input even if they are in a directory that is.
 	Ignore []string
 
-	// Warn, if set, is told at once where lines may have been lost and, by Follow, of
+	// Warn, if set, is told at once where lines are left out or may have been lost and, by Follow, of
 	// rows that are skipped or too late.
 	Warn func(message string)
 
@@ -41,72 +43,62 @@ type Live struct {
 }
 
 // ErrResume matches the error of a [Live.From] that cannot be added to.
-var ErrResume = errors.New("cannot add to the earlier result")
+var ErrResume = live.ErrResume
 
-// Resume is [Collect] for only the rows that live.From has not counted, and returns
-// the whole. It knows an input by its content, however it has grown or been renamed,
-// copied or compressed, and finds the files that a named log has been rotated to. A
-// last line with no newline is left for the next time. The Summary is of this run alone.
-func Resume(ctx context.Context, job Job, live Live) (*aggregate.Partial, Summary, error) {
-	t, err := newTracker(job, live)
+// Resume is [Collect] for only the rows that l.From has not counted, and returns the whole.
+// It finds where each log's lines have gone, however its files have been renamed, copied or
+// compressed. The Summary is of this run alone.
+//
+// A last line with no newline is a row of the finished result once its file has been quiet for
+// a minute. It is saved, merged and resumed only as text, until its file is rotated or gone.
+func Resume(ctx context.Context, job Job, l Live) (*aggregate.Partial, Summary, error) {
+	p, liveJob, err := newPasses(job, l, false)
 	if err != nil {
 		return nil, Summary{}, err
 	}
-	defer t.close()
-	if err := t.catchUp(ctx); err != nil {
-		return nil, t.summary, err
-	}
-	saved, err := t.result()
-	if err == nil {
-		err = handle.Get(saved).Census().CheckFields()
-	}
-	if err != nil {
-		return nil, t.summary, err
-	}
-	return saved, t.summary, nil
+	result, err := live.Resume(ctx, liveJob)
+	return result, p.sum(), err
 }
 
 // Follow is [Resume], and then goes on to add what is written, through rotation. It
 // returns the result, and no error, when ctx ends or every input is a pipe that has ended.
-func Follow(ctx context.Context, job Job, live Live) (*aggregate.Partial, Summary, error) {
-	live.Every = cmp.Or(live.Every, 2*time.Second)
-	t, err := newTracker(job, live)
+func Follow(ctx context.Context, job Job, l Live) (*aggregate.Partial, Summary, error) {
+	p, liveJob, err := newPasses(job, l, true)
 	if err != nil {
 		return nil, Summary{}, err
 	}
-	defer t.close()
-	t.watcher = newWatcher()
-
-	// What was written before the end is still read, unless that takes long.
-	const grace = 2 * time.Second
-	reading, abandon := context.WithCancel(context.WithoutCancel(ctx))
-	defer abandon()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, abandon) })()
-
-	for err == nil && ctx.Err() == nil && !t.allEnded() {
-		if t.watcher.due() {
-			err = t.sweep(reading)
-		}
-		if err == nil && !t.allEnded() {
-			err = t.show()
-		}
-		if err == nil && !t.allEnded() {
-			t.watcher.wait(ctx, live.Every-time.Since(t.summary.Start)%live.Every)
-		}
-	}
-	if err == nil {
-		err = t.catchUp(reading)
-	}
-	if reading.Err() != nil && errors.Is(err, context.Canceled) {
-		t.warn("stopped before the end of the inputs")
-	} else if err != nil {
-		return nil, t.summary, err
-	}
-	saved, err := t.result()
-	return saved, t.summary, err
+	result, err := live.Follow(ctx, liveJob, p.summary.Start, cmp.Or(l.Every, 2*time.Second))
+	return result, p.sum(), err
 }
 
-func (l *Live) validate(job *Job) error {
+func newPasses(job Job, l Live, following bool) (*passes, live.Job, error) {
+	if err := l.validate(&job, following); err != nil {
+		return nil, live.Job{}, err
+	}
+	if err := job.Query.LoadJoin(job.Read); err != nil {
+		return nil, live.Job{}, err
+	}
+	size := int64(math.MaxInt64 / 2)
+	switch {
+	case job.Print != nil: // what a pass prints waits in memory
+		size = 16 << 20
+	case following || l.Window > 0: // a backlog is shown and trimmed as it is read
+		size = 1 << 30
+	}
+	if l.Window > 0 { // to tell how many rows leave it
+		job.Query.Unprinted = slices.Concat(job.Query.Unprinted, []string{"count(*)"})
+	}
+	k, _ := job.kernel() // it has been checked
+	p := &passes{job: job, live: l, following: following, printer: newPrinter(&job), summary: Summary{Start: time.Now(), Kernel: k.String()}}
+	limit := descriptorLimit()
+	return p, live.Job{
+		Runner: p, Inputs: job.Inputs, Ignore: l.Ignore, Query: job.query(), Read: job.Read, Mode: job.mode(),
+		From: l.From, Window: l.Window, Shorten: l.Shorten,
+		PassSize: size, MostInPass: limit.mostInPass(), MostHeld: limit.mostHeld(),
+	}, nil
+}
+
+func (l *Live) validate(job *Job, following bool) error {
 	var problem string
 	switch {
 	case l.Window < 0 || l.Every < 0:
@@ -115,59 +107,10 @@ func (l *Live) validate(job *Job) error {
 		problem = "a shard cannot be resumed or followed"
 	case job.Pool != nil && job.Pool.Policy == pool.KeepGoing:
 		problem = "a run that is resumed or followed cannot give up ranges, since it would take them as counted"
+	case job.Print != nil && job.Order.Top > 0 && (!following || l.From != nil):
+		problem = "a run that stops after so many records cannot be resumed"
 	default:
 		return job.Validate()
 	}
 	return fmt.Errorf("%w: %s", ErrJob, problem)
-}
-
-// catchUp sweeps until all that was there has been read, and puts nothing off.
-func (t *tracker) catchUp(ctx context.Context) error {
-	const mostAttempts = 20 // rotation is over in a moment
-	t.final = true
-	for attempts := 0; ; {
-		if err := t.sweep(ctx); err != nil {
-			return err
-		}
-		if t.changed != nil {
-			if attempts++; attempts == mostAttempts {
-				return t.changed
-			}
-			time.Sleep(time.Duration(attempts) * time.Millisecond)
-		} else if !t.behind {
-			return nil
-		}
-	}
-}
-
-// allEnded says whether the inputs are all pipes that have been read to their ends.
-func (t *tracker) allEnded() bool {
-	return len(t.pipes) == len(t.job.Inputs) && !slices.ContainsFunc(t.pipes, func(p *pipe) bool { return !p.ended })
-}
-
-// show passes on the result so far, once the query's fields are known.
-func (t *tracker) show() error {
-	if t.Show == nil || t.watcher == nil || t.final {
-		return nil
-	}
-	saved, err := t.result()
-	if err != nil {
-		return nil //nolint:nilerr // the query may name a field of a header that has not come yet
-	}
-	return t.Show(saved, t.summary)
-}
-
-func (t *tracker) warn(format string, args ...any) {
-	if t.Warn != nil {
-		t.Warn(fmt.Sprintf(format, args...))
-	}
-}
-
-func (t *tracker) note(format string, args ...any) {
-	t.summary.AddShard(&Summary{Kernel: t.summary.Kernel, Notes: []string{fmt.Sprintf(format, args...)}})
-}
-
-// wasChanged says whether a file was rotated while it was read, so that it is worth another try.
-func wasChanged(err error) bool {
-	return errors.Is(err, reader.ErrChanged) || errors.Is(err, fs.ErrNotExist)
 }

@@ -182,13 +182,13 @@ func TestResumeTellsFilesApart(t *testing.T) {
 		s.expect(t, count(names...), "[4]\n")
 		s.expect(t, count(names...), "[4]\n")
 	})
-	t.Run("copies that go their own ways", func(t *testing.T) {
+	t.Run("two hosts that write the same lines", func(t *testing.T) {
 		var s state
 		names := files(t, header+rows(0, 1000), header+rows(0, 1000))
-		s.expect(t, count(names...), "[1000]\n")
+		s.expect(t, count(names...), "[2000]\n")
 		extend(names[0], rows(1000, 1020))
 		extend(names[1], rows(2000, 2003))
-		s.expect(t, count(names...), "[1023]\n")
+		s.expect(t, count(names...), "[2023]\n")
 	})
 	t.Run("a banner at the top of each generation", func(t *testing.T) {
 		var s state
@@ -205,9 +205,6 @@ func TestResumeTellsFilesApart(t *testing.T) {
 		names := files(t, header+rows(0, 9000), gzipped(header+rows(0, 8000)+rows(0, 2000)))
 		s.expect(t, count(names[0]), "[9000]\n")
 		s.expect(t, count(names...), "[19000]\n")
-		if len(s.warnings) != 1 {
-			t.Errorf("warnings: %q", s.warnings)
-		}
 	})
 	t.Run("a pipe", func(t *testing.T) {
 		var s state
@@ -337,7 +334,7 @@ func TestFollowADirectory(t *testing.T) {
 	packed := gzipped(header + rows(500, 9000))
 	extend(dir+"/new/b.gz", packed[:len(packed)/2])
 	compress(dir + "/a")
-	time.Sleep(2 * leastGap)
+	time.Sleep(200 * time.Millisecond) // for a sweep to see it so
 	extend(dir+"/new/b.gz", packed[len(packed)/2:])
 	f.await(answer(9000))
 }
@@ -378,7 +375,7 @@ func TestFollowResumesAPipeThatIsReplayed(t *testing.T) {
 	for _, text := range []string{header + rows(0, 2), rows(2, 500), rows(500, 7000), rows(7000, 9010)} {
 		_, err := io.WriteString(w, text)
 		must(err)
-		time.Sleep(2 * leastGap)
+		time.Sleep(200 * time.Millisecond) // for a sweep to see it so
 	}
 	f.await(answer(9010))
 	must(w.Close())

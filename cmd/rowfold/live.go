@@ -60,10 +60,19 @@ func (f *queryFlags) checkLive() error {
 	return nil
 }
 
+// openRejects returns the file of --rejects, which a live run adds to.
+func (f *queryFlags) openRejects(files *cli.Files) (io.Writer, error) {
+	if !f.isLive() || f.Rejects == "" {
+		return files.Create("--rejects", f.Rejects)
+	}
+	_, err := os.Stat(f.State)
+	return files.Append("--rejects", f.Rejects, err == nil)
+}
+
 // runLive is a run under --follow or --state.
 func (f *queryFlags) runLive(ctx context.Context, job worker.Job, files *cli.Files, output *cli.Output) error {
 	live := worker.Live{
-		Window: time.Duration(f.Window), Every: time.Duration(f.Every),
+		Window: time.Duration(f.Window), Every: time.Duration(f.Every), Shorten: f.Force,
 		Ignore: []string{f.State, f.Save, f.Report, f.Metrics, f.Trace, f.Rejects},
 		Warn:   func(message string) { f.Warn("%s", message) },
 	}
@@ -72,6 +81,9 @@ func (f *queryFlags) runLive(ctx context.Context, job worker.Job, files *cli.Fil
 	var err error
 	if live.From, err = state.open(job); err != nil {
 		return err
+	}
+	if state.rejects, _ = job.Rejects.(*cli.Appender); state.rejects != nil && f.State != "" {
+		state.rejects.Hold() // a row that is read again, after a failure, must not be added twice
 	}
 	if err := f.KeepOverview(&job, live.From); err != nil {
 		return err
@@ -110,6 +122,8 @@ type stateFile struct {
 	name  string
 	files *cli.Files
 	lock  *flock.Flock
+
+	rejects *cli.Appender // nil without --rejects
 
 	written *aggregate.Partial
 	due     time.Time // of the next checkpoint
@@ -169,7 +183,11 @@ func (s *stateFile) checkpoint(saved *aggregate.Partial) error {
 }
 
 func (s *stateFile) save(saved *aggregate.Partial) error {
-	s.written = saved
+	if s.written = saved; s.rejects != nil {
+		if err := s.rejects.Flush(); err != nil {
+			return err
+		}
+	}
 	return s.files.Replace("--state", s.name, func(w io.Writer) error {
 		_, err := saved.WriteTo(w)
 		return err

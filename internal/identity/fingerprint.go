@@ -136,7 +136,7 @@ func (s *Sampler) Fingerprint(head []byte) Fingerprint {
 
 // Equal says whether two fingerprints are of the same text.
 func (f Fingerprint) Equal(other Fingerprint) bool {
-	return f.Length == other.Length && bytes.Equal(f.End, other.End)
+	return f.Length == other.Length && (f.Length == 0 || bytes.Equal(f.End, other.End))
 }
 
 // Agrees says whether, as far as their marks can tell, one text is the start of the other.
@@ -150,3 +150,6 @@ func (f Fingerprint) Agrees(other Fingerprint) bool {
 	shared := min(len(f.Windows), len(other.Windows)) // see ReadEnds
 	return bytes.HasPrefix(other.Lines, f.Lines) && bytes.Equal(f.Windows[:shared], other.Windows[:shared])
 }
+
+// HasLines says whether the text has more than one whole line.
+func (f Fingerprint) HasLines() bool { return len(f.Lines) > digestSize }

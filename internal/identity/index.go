@@ -58,3 +58,6 @@ func (x *Index[T]) StartingAlike(f Fingerprint) iter.Seq[T] {
 		}
 	}
 }
+
+// IsEmpty says whether the index has no text.
+func (x *Index[T]) IsEmpty() bool { return len(x.items) == 0 }

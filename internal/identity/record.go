@@ -29,6 +29,9 @@ type Record struct {
 	// Newlines were counted before byte NewlinesTo, to number a bad row.
 	Newlines   int64 `json:"newlines,omitempty"`
 	NewlinesTo int64 `json:"newlinesTo,omitempty"`
+
+	// These are only read, from states of version 2.
+
 	// Lineage is shared by the records of one log and of its copies.
 	Lineage uint64 `json:"lineage,omitempty"`
 	// Truncated says that the file no longer holds this text.

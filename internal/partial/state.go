@@ -18,6 +18,17 @@ type State struct {
 
 	Notes []string // on how the inputs were read
 	Part  *Part    // nil unless it is of one range
+
+	// Settled, if set, is the Groups less the rows of lines that may yet go on. The Origin is of these.
+	Settled Groups
+}
+
+// ToKeep returns the groups to save, or to add to.
+func (s *State) ToKeep() Groups {
+	if s.Settled != nil {
+		return s.Settled
+	}
+	return s.Groups
 }
 
 // A Part says which range of an input a State is of.
@@ -95,17 +106,24 @@ type Union interface {
 	// Add adds other groups of the same query, whose inputs come after the Union's.
 	Add(Groups) error
 
+	// Compact unites the groups that have come more than once, and gives back the space on disk that they took.
+	Compact() error
+
 	// These are for a run of one query with one key that is a bucket of time. They count rows only
 	// if the query has a count of them, printed or not.
 
-	// NewestBucket returns the bounds of the latest bucket that the clock has reached, if there is one.
-	NewestBucket() (start, end time.Time, ok bool, err error)
-
-	// RowsAhead returns how many rows are in later buckets than that.
-	RowsAhead() (rows int64, err error)
+	// Buckets returns those that have a group, in order. BucketAt returns the one that holds a time, with no rows.
+	Buckets() ([]Bucket, error)
+	BucketAt(time.Time) Bucket
 
 	// DropBefore forgets the buckets that start before t, and returns how many rows they had.
 	DropBefore(t time.Time) (rows int64, err error)
+}
+
+// A Bucket is a span of time, in the query's zone, and how many rows are in it.
+type Bucket struct {
+	Start, End time.Time
+	Rows       int64
 }
 
 // Tuning is what a run can tell a merge.Merger of the results to come. It changes no result.

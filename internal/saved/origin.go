@@ -17,12 +17,12 @@ type Origin struct {
 	// Unrecorded says that the inputs were not noted, so the result must not be saved.
 	Unrecorded bool `json:"-"`
 
-	// Logs has the path of each file that is resumed by name, and when it or its
-	// rotated files were last changed before it was first read, in Unix nanoseconds.
-	// Rotated files from after that time are read too.
-	Logs map[string]int64 `json:"logs,omitempty"`
+	// Live is set in a state.
+	Live *Live `json:"live,omitempty"`
 
-	// Headers has the latest header of each log that is a table, by its path.
+	// Logs and Headers are only read, from states of version 2. Logs has the path of each
+	// file that was resumed by name, and Headers the latest header of each that is a table.
+	Logs    map[string]int64          `json:"logs,omitempty"`
 	Headers map[string]*source.Header `json:"headers,omitempty"`
 
 	// Window is set once a window has left rows out of the result.
@@ -45,6 +45,9 @@ type CountedInput struct {
 
 	// Content knows the input again after it has grown, or been renamed, copied or compressed.
 	Content *identity.Record `json:"content,omitempty"`
+
+	// Tracking is set in a state.
+	Tracking *Tracking `json:"tracking,omitempty"`
 
 	// Place, from 0, and Digest are of an input that was read in shards. They are
 	// the same for a copy of the file on another machine.

@@ -29,6 +29,7 @@ type Input interface {
 
 	Cutter
 	Identifier
+	Sequencer
 
 	// Growing says whether the last record may yet be continued.
 	Growing() bool

@@ -128,10 +128,15 @@ func (f *Files) create(flag, name string) (*outputFile, error) {
 	if err != nil {
 		return nil, unwritable(name, err)
 	}
+	return f.keep(file), nil
+}
+
+// keep has a file committed or discarded with the others.
+func (f *Files) keep(file *outputFile) *outputFile {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	f.pending = append(f.pending, file)
-	return file, nil
+	return file
 }
 
 func (f *Files) open(flag, name string) (*outputFile, error) {

@@ -1,12 +1,14 @@
 package union
 
 import (
-	"math"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/fault"
+	"github.com/rowfold/rowfold/internal/partial"
 	"github.com/rowfold/rowfold/merge/internal/partition"
 )
 
@@ -40,35 +42,27 @@ func eachBucket(s *partition.Snapshot, visit func(start, rows int64)) error {
 	})
 }
 
-// RowsAhead returns how many rows are in time buckets that the clock has not reached,
-// if the query has a count of rows, printed or not.
-func (u *Union) RowsAhead() (rows int64, err error) {
-	now := time.Now().Unix()
-	err = eachBucket(u.snapshot().Snapshot, func(start, count int64) {
-		if start > now {
-			rows += count
-		}
-	})
-	return rows, err
+// Buckets is part of [partial.Union]. An error matches [fault.ErrQuery] unless exactly one key is a bucket.
+func (u *Union) Buckets() ([]partial.Bucket, error) {
+	rows := map[int64]int64{}
+	if err := eachBucket(u.snapshot().Snapshot, func(start, count int64) { rows[start] += count }); err != nil {
+		return nil, err
+	}
+	buckets := make([]partial.Bucket, 0, len(rows))
+	for _, start := range slices.Sorted(maps.Keys(rows)) {
+		bucket := u.BucketAt(time.Unix(start, 0))
+		bucket.Rows = rows[start]
+		buckets = append(buckets, bucket)
+	}
+	return buckets, nil
 }
 
-// NewestBucket returns the bounds of the latest time bucket that has a group, if any has.
-// It passes over those that the clock has not reached, which one wrong time can make.
-// An error matches [fault.ErrQuery] unless exactly one key is a bucket.
-func (u *Union) NewestBucket() (start, end time.Time, ok bool, err error) {
-	newest, now := int64(math.MinInt64), time.Now().Unix()
-	err = eachBucket(u.snapshot().Snapshot, func(start, _ int64) {
-		if start <= now {
-			newest = max(newest, start)
-		}
-	})
-	if err != nil || newest == math.MinInt64 {
-		return start, end, false, err
-	}
+// BucketAt is part of [partial.Union]. Buckets must have succeeded.
+func (u *Union) BucketAt(t time.Time) partial.Bucket {
 	plan := u.plan.Result()
-	_, buckets, _ := plan.TimeBucket() // eachBucket has checked it
-	zone := plan.Location()
-	return time.Unix(newest, 0).In(zone), time.Unix(buckets.Next(newest), 0).In(zone), true, nil
+	_, buckets, _ := plan.TimeBucket()
+	start, zone := buckets.Start(t.Unix()), plan.Location()
+	return partial.Bucket{Start: time.Unix(start, 0).In(zone), End: time.Unix(buckets.Next(start), 0).In(zone)}
 }
 
 // DropBefore forgets the groups whose time bucket starts before t. It returns how many

@@ -61,6 +61,47 @@ func (in *Input) Offset() int64 {
 	return in.stream.last.End
 }
 
+// HoldBack leaves out an unfinished last record of an input that was opened as finished. Call it before any cut.
+func (in *Input) HoldBack() error {
+	if in.Streamed {
+		in.beginStream() // with all of the head
+		in.stream.growing = true
+	}
+	if in.growing = true; in.text.rest == nil {
+		in.text.seen = in.text.seen[:in.keep(in.text.seen)]
+	}
+	if in.Streamed {
+		return nil
+	}
+	return in.endAtNewline()
+}
+
+// Unfinished returns what is left of a stream once it has been cut.
+func (in *Input) Unfinished() []byte { return bytes.Clone(in.stream.ahead[in.stream.used:]) }
+
+// Text returns up to so many bytes from an offset, whether their last line has ended or not. A stream is read on to there.
+func (in *Input) Text(offset int64, most int) (text []byte, err error) {
+	switch head, whole := in.Head(); {
+	case offset+int64(most) <= int64(len(head)) || whole && !in.HalfWritten():
+		text = head[min(offset, int64(len(head))):]
+		text = text[:min(most, len(text))]
+	case !in.Streamed:
+		text = make([]byte, max(min(int64(most), in.disk.size()-offset), 0))
+		err = in.disk.read(text, offset)
+	default:
+		if err = in.skipTo(offset); err == nil {
+			text, err = io.ReadAll(io.LimitReader(in.stream, int64(most)))
+		}
+	}
+	if err != nil && !caughtUp(err) {
+		return nil, in.explain(err)
+	}
+	if in.Streamed && len(text) < most { // half a character of another encoding
+		text = bytes.TrimSuffix(text, []byte("\ufffd"))
+	}
+	return text, nil
+}
+
 // endAtNewline leaves a mapped input's last line for later, if it has no newline yet.
 func (in *Input) endAtNewline() error {
 	end, err := in.lineStart(0, in.Size)

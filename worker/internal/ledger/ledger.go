@@ -1,167 +1,187 @@
-// Package ledger keeps account of how much of which inputs a result has counted, and
-// tells where to resume a file whatever has been done to it since.
+// Package ledger keeps account of which lines of which logs a result has counted, whatever
+// has been done to their files since. It sees files only through a [Disk].
 //
-// Each file has an entry. A file is resumed from the longest entry whose text it
-// starts with, which may be that of another file: of the original, if it is a copy.
+// Three rules decide everything:
+//
+//   - A file that exists is itself. Content only tells where the text of a file that
+//     vanished, shrank or was replaced has gone, and each such text is claimed once (claim.go).
+//   - A rotation is seen, not assumed. The name that a log's text moved to shows the scheme,
+//     and files of that scheme, written since, are the generations between (rotation.go).
+//   - The unfinished tail of a file is part of the state. It joins the start of the next
+//     generation, or becomes a row when its file is done (read.go).
+//
+// [Ledger.Update] is a pure function of the last ledger and a listing. [Ledger.Read] then has the new lines counted.
 package ledger
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
-	"math/rand/v2"
-	"path/filepath"
-	"slices"
 
 	"github.com/rowfold/rowfold/internal/identity"
 	"github.com/rowfold/rowfold/internal/saved"
 )
 
-// A Ledger is brought up to date in sweeps. Each is Begin, then Find and Record for
-// every file that may have changed, then End.
+// A File is a regular file as it was when it was listed.
+type File struct {
+	Name string // for messages
+	Log  string // the absolute name that it was found by, which may be a link
+	Path string // where it is
+
+	identity.ID
+	Size, Modified int64
+
+	Explicit bool // it was named, and not found in a directory or by a pattern
+	Held     bool // it has left its directory, and is read through a descriptor
+	Deleted  bool
+}
+
+// A Listing is the inputs at one time.
+type Listing struct {
+	Files   []File   // in the order in which they were named, each once
+	Missing []string // the absolute names of logs that were named, but lead nowhere
+	Held    []File   // every file that is kept open and is not among the Files
+	Now     int64    // in Unix nanoseconds, from just before they were listed
+}
+
+// A Disk shows the files. Its methods fail with fault.ErrChanged if a file has been
+// replaced or has shrunk since it was listed, and with io.ErrUnexpectedEOF if it is compressed and cut short.
+type Disk interface {
+	// Dir returns the paths of the files and of the directories in one, but for hidden ones.
+	Dir(path string) (files, dirs []string)
+
+	// Stat returns the regular file that a path leads to.
+	Stat(path string) (File, bool)
+
+	// Head returns the first identity.HeadSize bytes of a file's text, and its identity.File.Packed.
+	Head(File) (head []byte, packed string, err error)
+
+	// Text returns up to so many bytes from an offset.
+	Text(f File, offset int64, most int) ([]byte, error)
+
+	// Fingerprint is that of source.Input.
+	Fingerprint(f File, length int64, earlier identity.Fingerprint) (identity.Fingerprint, error)
+}
+
+// An Entry accounts for one text: all that a file or a pipe has held from its start.
+type Entry struct {
+	saved.Tracking                 // with Home and Path always set
+	Counted        identity.Record // how much of the text that is, and of which file
+	Name           string
+	InputID        string // see saved.CountedInput
+	Reading        string
+
+	// The rest is not saved.
+
+	File     File   // zero if it is gone
+	Earlier  *Entry // the generation before, while it is being read
+	Finished bool   // if it is compressed, its last line is a row even with no newline
+	Deferred bool   // it could not be read as it is, and waits for a change
+
+	wanted bool // its log is among the inputs
+	open   bool // it is a pipe that this run reads
+}
+
+// Offset is where the lines that are not counted start.
+func (e *Entry) Offset() int64 { return e.Counted.Length + e.Spent }
+
+// Text returns the longest fingerprint that is known of the entry's text.
+func (e *Entry) Text() identity.Fingerprint {
+	if e.Seen != nil {
+		return *e.Seen
+	}
+	return e.Counted.Fingerprint
+}
+
+// Advance notes that more has been counted, and what follows that.
+func (e *Entry) Advance(counted identity.Record, tail []byte) {
+	e.Counted, e.Tail, e.Spent, e.Torn = counted, tail, 0, false
+	if e.Seen != nil && e.Seen.Length <= counted.Length {
+		e.Seen = nil
+	}
+}
+
+func (e *Entry) isCounted() bool { return e.Role != saved.Copy && e.Role != saved.Bystander }
+
+// isSameAs says whether a file's size and time are as they were.
+func (e *Entry) isSameAs(f File) bool { return e.Size == f.Size && e.Counted.Modified == f.Modified }
+
+// A Ledger is the entries of one result. The zero value has counted nothing.
 type Ledger struct {
-	// Reread returns the fingerprint of so many bytes of a file that is among the inputs.
-	Reread func(name string, length int64) (identity.Fingerprint, error)
-
-	entries []*entry
-	texts   identity.Index[*entry] // those that have rows
-	byFile  map[identity.ID]*entry
-	present map[identity.ID]string // the inputs' names
+	entries []*Entry
+	looked  int64
+	rank    map[string]int // of each log in the last listing
 }
 
-type entry struct {
-	*identity.Record
-	name, id, reading string
-
-	// These hold for one sweep.
-	claimed  bool // some file was found to continue it
-	checked  bool // its file was read ahead of its turn
-	lost     bool // and no longer starts with the text
-	recorded bool
-	replaced bool // it stays until the end, for any other copy that goes on from it
-}
-
-func (e *entry) input(record identity.Record) saved.CountedInput {
-	return saved.CountedInput{Name: e.name, ID: e.id, Reading: e.reading, Content: &record}
-}
-
-// New returns the ledger of a saved result.
-func New(inputs []saved.CountedInput) (*Ledger, error) {
-	l := &Ledger{byFile: map[identity.ID]*entry{}}
+// New returns the ledger of a saved result. Resolve makes a name absolute, as [File.Log] is.
+func New(origin saved.Origin, resolve func(name string) string) (*Ledger, error) {
+	l, inputs := new(Ledger), origin.Inputs
+	if origin.Live != nil {
+		l.looked, inputs = origin.Live.Looked, append(inputs[:len(inputs):len(inputs)], origin.Live.Uncounted...)
+	}
+	var untracked []*Entry
 	for _, in := range inputs {
 		if in.Content == nil {
 			return nil, fmt.Errorf("it does not record the content of %s, as no result of rowfold 0.1.0 does, so it cannot be resumed", in.Name)
 		}
-		if c := in.Content; c.Unended && c.Packed == "" && c.Lineage == 0 { // it comes from a run that was not resumed
-			return nil, fmt.Errorf("it counted the last line of %s although that had no newline, and may not have ended", in.Name)
+		e := &Entry{Counted: *in.Content, Name: in.Name, InputID: in.ID, Reading: in.Reading}
+		switch c := in.Content; {
+		case in.Tracking != nil:
+			e.Tracking = *in.Tracking
+			e.Home = cmp.Or(e.Home, e.Log)
+			e.Path = cmp.Or(e.Path, e.Home)
+		case c.Unended && c.Packed == "" && c.Lineage == 0: // it comes from a run that was not resumed
+			return nil, errors.New("it counted the last line of " + in.Name + " although that had no newline, and may not have ended")
+		default:
+			untracked = append(untracked, e)
 		}
-		l.add(in, in.Content.Lineage)
+		l.entries = append(l.entries, e)
 	}
+	l.track(untracked, origin, resolve)
 	return l, nil
 }
 
-func (l *Ledger) add(in saved.CountedInput, lineage uint64) *entry {
-	record := *in.Content
-	for record.Lineage = lineage; record.Lineage == 0; {
-		record.Lineage = rand.Uint64()
-	}
-	e := &entry{Record: &record, name: in.Name, id: in.ID, reading: in.Reading}
-	l.entries = append(l.entries, e)
-	if e.HasRows() {
-		l.texts.Add(e.Fingerprint, e)
-	}
-	if e.Inode != 0 && !e.Truncated {
-		l.byFile[e.ID] = e
-	}
-	return e
-}
-
-// Knows says whether a file has an entry.
-func (l *Ledger) Knows(file identity.ID) bool { return l.byFile[file] != nil }
-
-// WasRenamed says whether rows were counted of a file under another name than this.
-func (l *Ledger) WasRenamed(file identity.ID, name string) bool {
-	e := l.byFile[file]
-	return e != nil && e.HasRows() && e.name != name
-}
-
-// Latest returns the file that each name led to in the last sweep.
-func (l *Ledger) Latest() map[string]identity.ID {
-	files := map[string]identity.ID{}
+// Origin returns the ledger as a saved result records it.
+func (l *Ledger) Origin() saved.Origin {
+	origin := saved.Origin{Inputs: make([]saved.CountedInput, 0, len(l.entries)), Live: &saved.Live{Looked: l.looked}}
 	for _, e := range l.entries {
-		if !e.Absent && !e.Truncated && !e.replaced {
-			files[e.name] = e.ID
+		content, tracking := e.Counted, e.Tracking
+		if e.Path == e.Home {
+			tracking.Path = ""
+		}
+		if e.Home == e.Log {
+			tracking.Home = ""
+		}
+		in := saved.CountedInput{Name: e.Name, ID: e.InputID, Reading: e.Reading, Content: &content, Tracking: &tracking}
+		if e.isCounted() {
+			origin.Inputs = append(origin.Inputs, in)
+		} else {
+			origin.Live.Uncounted = append(origin.Live.Uncounted, in)
+		}
+	}
+	return origin
+}
+
+// IsEmpty says whether the ledger knows of no input.
+func (l *Ledger) IsEmpty() bool { return len(l.entries) == 0 }
+
+// Knows says whether a log has been read before.
+func (l *Ledger) Knows(log string) bool {
+	for _, e := range l.entries {
+		if e.Log == log {
+			return true
+		}
+	}
+	return false
+}
+
+// Reads returns the entries whose files may yet gain lines to count.
+func (l *Ledger) Reads() map[identity.ID]*Entry {
+	files := make(map[identity.ID]*Entry, len(l.entries))
+	for _, e := range l.entries {
+		if e.wanted && e.Gone == 0 && e.isCounted() && e.Counted.Packed == "" {
+			files[e.File.ID] = e
 		}
 	}
 	return files
-}
-
-// Begin starts a sweep over the files that have these names.
-func (l *Ledger) Begin(present map[identity.ID]string) { l.present = present }
-
-// isPresent says whether an entry's file is among the inputs, and is not known to have lost its text.
-func (l *Ledger) isPresent(e *entry) bool { return l.present[e.ID] != "" && !e.Truncated && !e.lost }
-
-// checkOriginal finds out whether an entry's file has been truncated, for a copy that is read before it.
-func (l *Ledger) checkOriginal(e *entry) {
-	if !l.isPresent(e) || e.checked || e.claimed || e.recorded || e.Packed != "" {
-		return
-	}
-	now, err := l.Reread(l.present[e.ID], e.Length) // what cannot be read is reported in its turn
-	e.checked, e.lost = true, err == nil && !now.Equal(e.Fingerprint)
-}
-
-// file describes an entry's file under the name that it has now.
-func (l *Ledger) file(e *entry) identity.File {
-	file := e.File
-	if l.isPresent(e) {
-		file.Base = filepath.Base(l.present[e.ID])
-	}
-	return file
-}
-
-// Record notes how much of a file has been counted, after what Find matched.
-func (l *Ledger) Record(m Match, in saved.CountedInput) {
-	var lineage uint64
-	if m.from != nil {
-		lineage = m.from.Lineage
-		if !m.Covered && !l.isPresent(m.from) {
-			m.from.replaced = true
-		}
-	}
-	if own := l.byFile[in.Content.ID]; own != nil {
-		own.replaced = true
-	}
-	e := l.add(in, lineage)
-	e.recorded = true
-}
-
-// End ends a sweep. It returns the inputs of the sweep before that no file continues.
-func (l *Ledger) End() (gone []string) {
-	l.entries = slices.DeleteFunc(l.entries, func(e *entry) bool {
-		e.checked, e.lost = false, false
-		absent := !l.isPresent(e) && !e.recorded
-		if absent && !e.Absent && !e.claimed && !e.replaced && !e.Truncated && e.Inode != 0 {
-			gone = append(gone, e.name)
-		}
-		e.Absent, e.claimed, e.recorded = absent, false, false
-		if !e.replaced && (e.HasRows() || !absent) {
-			return false
-		}
-		l.texts.Remove(e.Fingerprint, e)
-		if l.byFile[e.ID] == e {
-			delete(l.byFile, e.ID)
-		}
-		return true
-	})
-	return gone
-}
-
-// Inputs returns the entries, for a saved result.
-func (l *Ledger) Inputs() []saved.CountedInput {
-	inputs := make([]saved.CountedInput, 0, len(l.entries))
-	for _, e := range l.entries {
-		if !e.replaced {
-			inputs = append(inputs, e.input(*e.Record))
-		}
-	}
-	return inputs
 }

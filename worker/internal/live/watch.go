@@ -1,4 +1,4 @@
-package worker
+package live
 
 import (
 	"context"
@@ -16,6 +16,9 @@ const (
 	// pollGap is the least time between sweeps that no event asked for. They find the
 	// changes that bring none, as on a network mount or in a file that was moved away.
 	pollGap = 500 * time.Millisecond
+
+	// mostGap is the most, unless listing the files is very slow.
+	mostGap = 30 * time.Second
 )
 
 // A watcher tells when the inputs are worth another sweep.
@@ -59,9 +62,18 @@ func (w *watcher) wake() {
 	}
 }
 
-// watch asks for the events of a directory's files.
-func (w *watcher) watch(dir string) {
-	if w.events != nil {
+// watch asks for the events of the files in some directories, and in no others.
+func (w *watcher) watch(dirs map[string]bool) {
+	if w.events == nil {
+		return
+	}
+	for _, dir := range w.events.WatchList() {
+		if !dirs[dir] {
+			_ = w.events.Remove(dir) // it may have gone meanwhile
+		}
+		delete(dirs, dir)
+	}
+	for dir := range dirs {
 		_ = w.events.Add(dir) // polling makes up for a refusal
 	}
 }
@@ -70,7 +82,7 @@ func (w *watcher) watch(dir string) {
 // to list the files the rarer sweeps are, so that thousands cost little while idle.
 func (w *watcher) swept(start time.Time, listing time.Duration, behind bool) {
 	listing, w.listing = min(listing, w.listing), listing // one slow listing is chance
-	w.pending, w.earliest, w.poll = behind, start.Add(max(leastGap, 5*listing)), start.Add(max(pollGap, 500*listing))
+	w.pending, w.earliest, w.poll = behind, start.Add(max(leastGap, 5*listing)), start.Add(max(pollGap, min(500*listing, mostGap), 20*listing))
 	if behind {
 		w.earliest = start
 	}

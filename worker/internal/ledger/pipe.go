@@ -1,0 +1,99 @@
+package ledger
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/rowfold/rowfold/internal/identity"
+	"github.com/rowfold/rowfold/internal/saved"
+	"github.com/rowfold/rowfold/internal/source"
+)
+
+// A pipe has no file to be known by, so it goes on from the longest text that it repeats.
+
+// A Stream is an open pipe, as a source.Input is.
+type Stream interface {
+	Head() (head []byte, whole bool)
+	Fingerprint(length int64, earlier identity.Fingerprint) (identity.Fingerprint, error)
+}
+
+// OpenPipe returns the entry to count a pipe in, or nil if it has so far only repeated what was
+// counted. More says that more may come. A warning tells of a match that may be by chance.
+func (l *Ledger) OpenPipe(name string, pipe Stream, more bool, now int64) (e *Entry, warning string, err error) {
+	head, _ := pipe.Head()
+	if len(head) == 0 {
+		return nil, "", nil
+	}
+	start, latest := identity.OfHead(head), l.latestPipe()
+	var alike []*Entry
+	for _, e := range l.entries {
+		if e.isCounted() && !e.open && (!e.wanted || e.Gone != 0) && (e.Counted.Distinctive() || e == latest) &&
+			e.Counted.Length > 0 && start.Agrees(e.Counted.Fingerprint) {
+			alike = append(alike, e)
+		}
+	}
+	slices.SortStableFunc(alike, func(a, b *Entry) int { return cmp.Compare(a.Counted.Length, b.Counted.Length) })
+	for _, known := range alike {
+		got, err := pipe.Fingerprint(known.Counted.Length, known.Counted.Fingerprint)
+		part := identity.Record{Fingerprint: got, Start: known.Counted.Start}
+		switch {
+		case errors.Is(err, source.ErrPassed):
+		case err != nil:
+			return nil, "", err
+		case got.Equal(known.Counted.Fingerprint):
+			e = known
+		case got.Length < known.Counted.Length && got.Agrees(known.Counted.Fingerprint) && (more || part.Distinctive()):
+			return nil, "", nil
+		}
+	}
+	if e == nil && latest != nil && latest.Counted.Length == 0 && len(latest.Tail) > 0 && bytes.HasPrefix(head, latest.Tail) {
+		e = latest
+	}
+	switch {
+	case e == nil || !e.Counted.HasRows() && len(e.Tail) == 0:
+		e = new(Entry)
+		l.entries = append(l.entries, e)
+	case e.Torn:
+		return nil, "", fmt.Errorf("%s repeats a text whose last line was counted before it had ended, and a pipe cannot be searched for the rest of it: name the file", name)
+	case !e.Counted.Distinctive():
+		warning = name + " starts with the few lines that the last pipe had, so those are left out as counted already"
+	}
+	e.Tracking = saved.Tracking{Role: saved.Pipe, Gone: now, Format: e.Format, Tail: e.Tail, Spent: e.Spent, Joined: e.Joined, Ending: e.Ending}
+	e.Name, e.open, e.File, e.Counted.File = name, true, File{}, identity.File{}
+	return e, warning, nil
+}
+
+func (l *Ledger) latestPipe() (latest *Entry) {
+	for _, e := range l.entries {
+		if e.Role == saved.Pipe && !e.open && (latest == nil || e.Gone >= latest.Gone) {
+			latest = e
+		}
+	}
+	return latest
+}
+
+// Endings returns those of the latest pipes that are not being read.
+func (l *Ledger) Endings() (endings []*saved.Ending) {
+	const most = 8
+	for _, e := range slices.Backward(l.entries) {
+		if e.Ending != nil && !e.open && len(endings) < most {
+			endings = append(endings, e.Ending)
+		}
+	}
+	return endings
+}
+
+// SettlePipes counts the tails of earlier pipes, once it is known that no pipe goes on from them.
+func (l *Ledger) SettlePipes(c Counter) error {
+	for _, e := range l.entries {
+		if e.Role == saved.Pipe && !e.open {
+			if _, err := (&reading{Counter: c}).settle(e, nil); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

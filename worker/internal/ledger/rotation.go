@@ -1,0 +1,403 @@
+package ledger
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/rowfold/rowfold/internal/identity"
+	"github.com/rowfold/rowfold/internal/saved"
+)
+
+// A log is the texts that have been written under one name.
+type log struct {
+	name    string
+	texts   []*text
+	current *text  // the text that the name led to last time, or nil
+	latest  *Entry // its last generation, as it was
+	next    int    // the generation of a new text
+}
+
+// followLogs gives an entry to each new input, and to each generation of a log that has come and gone unseen.
+func (u *update) followLogs() {
+	logs := u.gatherLogs()
+	u.adoptFalseCopies()
+	var fresh []*log
+	for _, l := range logs {
+		f, exists := u.leads[l.name]
+		switch {
+		case l.current != nil && l.current.hasFile() && l.current.File.ID == f.ID:
+			l.current.Home = f.Path
+		case l.current != nil && !l.current.wanted:
+		case l.current != nil && !exists && l.current.Path == l.current.Home && l.current.hasFile() && !l.current.File.Held:
+			// Only its link has gone.
+		case l.current != nil:
+			u.rotate(l)
+		case u.rank[l.name] > 0:
+			fresh = append(fresh, l)
+		}
+	}
+	for _, l := range logs {
+		u.findEdits(l)
+	}
+	// An original comes before what is named after it, and so has a longer name.
+	slices.SortStableFunc(fresh, func(a, b *log) int { return len(filepath.Base(a.name)) - len(filepath.Base(b.name)) })
+	for _, l := range fresh {
+		u.begin(l)
+	}
+	for _, l := range logs {
+		if l.current != nil && l.current.hasFile() {
+			u.noteBystanders(l)
+		}
+	}
+	u.reportLost()
+}
+
+// gatherLogs groups the texts by log, and adds the logs that are new.
+func (u *update) gatherLogs() (logs []*log) {
+	byName := make(map[string]*log, len(u.rank))
+	find := func(name string) *log {
+		if byName[name] == nil {
+			byName[name] = &log{name: name}
+			logs = append(logs, byName[name])
+		}
+		return byName[name]
+	}
+	for _, t := range u.texts {
+		if t.Role == saved.Pipe {
+			continue
+		}
+		l := find(t.Log)
+		if t.isCounted() && t.Generation >= l.next {
+			l.latest, l.next = t.was, t.Generation+1
+		}
+		if t.Role == saved.Current && t.Gone == 0 {
+			if l.current != nil { // of two results that were merged
+				l.current.Role = saved.Rotated
+			}
+			l.current = t
+		}
+	}
+	u.texts = slices.DeleteFunc(u.texts, func(t *text) bool {
+		isInput := t.Role == saved.Bystander && t.File.Log != ""
+		if isInput {
+			delete(u.taken, t.File.ID)
+		}
+		return isInput
+	})
+	for _, t := range u.texts {
+		if name := t.File.Log; name != "" && name != t.Log && t.isCounted() && !isDerived(t.Path, t.Home) &&
+			(u.rank[t.Log] == 0 || find(name).current != nil) { // it was not rotated, but given another log's name or one of its own
+			if old := find(t.Log); old.current == t {
+				old.current = nil
+			}
+			t.Log, t.Role, u.Changed = name, saved.Rotated, true
+		}
+		if t.Role != saved.Pipe {
+			find(t.Log).texts = append(find(t.Log).texts, t)
+		}
+	}
+	for _, f := range u.Files {
+		if t := u.taken[f.ID]; t == nil || t.Log == f.Log {
+			find(f.Log)
+		}
+	}
+	for _, name := range u.Missing {
+		find(name)
+	}
+	return logs
+}
+
+// adoptFalseCopies finds the rotated files that passed for copies only because they had no row yet.
+func (u *update) adoptFalseCopies() {
+	var files []File
+	for id, known := range u.copies {
+		if known.Generation == 0 || known.Text().HasLines() {
+			continue
+		}
+		u.derived(known.Home) // it may have been renamed
+		u.stat(known.Path)
+		if f, ok := u.byID[id]; ok && u.taken[id] == nil && !u.isCopy(f) {
+			files = append(files, f)
+		}
+	}
+	slices.SortFunc(files, compareAge)
+	for _, f := range files {
+		known := u.copies[f.ID]
+		t := u.add(f, known.Log, known.Home, saved.Rotated)
+		t.Generation, t.wanted = known.Generation, true
+	}
+}
+
+// schemes returns how a log's rotated files have been seen to be named.
+func (u *update) schemes(log string) (schemes []scheme) {
+	if u.rotatedOf == nil {
+		u.rotatedOf = map[string][]*Entry{}
+		for _, t := range u.texts {
+			if was := t.was; was != nil && was.Role == saved.Rotated && identity.UnpackedName(was.Path) != was.Home {
+				u.rotatedOf[was.Log] = append(u.rotatedOf[was.Log], was)
+			}
+		}
+	}
+	for _, e := range u.rotatedOf[log] {
+		if s := schemeOf(e.Home, e.Path); !slices.Contains(schemes, s) {
+			schemes = append(schemes, s)
+		}
+	}
+	return schemes
+}
+
+// isGeneration says whether a file is named as a rotated file of a log would be.
+func isGeneration(f File, home string, schemes []scheme) bool {
+	if len(schemes) == 0 {
+		return isUsualRotation(f.Path, home)
+	}
+	return slices.ContainsFunc(schemes, func(s scheme) bool { return s.fits(f.Path) })
+}
+
+// archivedLike is archived, for a log that is known to be rotated into another directory.
+func (u *update) archivedLike(home string, schemes []scheme) []File {
+	if slices.ContainsFunc(schemes, func(s scheme) bool { return s.dir != shape(filepath.Dir(home)) }) {
+		return u.archived(home)
+	}
+	return nil
+}
+
+// rotate finds the generations of a log whose name no longer leads to the text that it did.
+func (u *update) rotate(l *log) {
+	old := l.current
+	l.current, old.Role, u.Changed = nil, saved.Rotated, true
+	now, exists := u.leads[l.name]
+	home, movedTo := old.Home, old.movedTo
+	if old.hasFile() && !old.File.Held {
+		movedTo = old.Path
+	}
+	if exists && home == l.name && filepath.Dir(movedTo) == filepath.Dir(now.Path) { // version 2 did not note where a link led
+		home = now.Path
+	}
+
+	schemes, dirs := u.schemes(l.name), u.whereabouts(old)
+	switch {
+	case movedTo != "" && identity.UnpackedName(movedTo) != home:
+		schemes, dirs = []scheme{schemeOf(home, movedTo)}, append(dirs, filepath.Dir(movedTo))
+	case len(schemes) == 0 && u.rank[l.name] == 0:
+		return // it was deleted, and nothing else is known to have been written under its name
+	}
+	var paths []string
+	for _, dir := range dirs {
+		paths = append(paths, u.directory(dir).paths...)
+	}
+	relinked := exists && now.Path != home
+	files := slices.DeleteFunc(slices.Concat(u.free(paths), u.archived(home)), func(f File) bool {
+		switch {
+		case f.ID == now.ID || f.Modified <= old.was.Counted.Modified:
+			return true
+		case f.Path == home:
+			return false // a link has moved on or gone, after its target was rotated
+		case relinked && (schemeOf(home, now.Path).fits(f.Path) || isUsualRotation(f.Path, now.Path)):
+			isNewer := cmp.Or(f.Born, f.Modified) > cmp.Or(now.Born, now.Modified)
+			return isNewer && identity.UnpackedName(f.Path) == f.Path // the link has yet to get there
+		}
+		return !isGeneration(f, home, schemes) || u.rank[l.name] == 0 && home == l.name && !isDerived(f.Path, home)
+	})
+	slices.SortFunc(files, compareAge)
+	files = u.withoutShiftedEdits(l, slices.Compact(files), schemeOf(home, cmp.Or(movedTo, home)), movedTo)
+	u.extend(l, home, files, old.Cut)
+	if !exists && home != l.name && l.current == nil {
+		if f, ok := u.stat(home); ok && u.taken[f.ID] != nil && u.taken[f.ID].Log == l.name {
+			u.taken[f.ID].Role = saved.Current // its link has gone, and it may yet be rotated again
+		}
+	}
+}
+
+// clockSlack is how far the times of files may lag behind the clock.
+const clockSlack = int64(10 * time.Millisecond)
+
+// begin starts a log that had no file last time. It may have been rotated already, but of the
+// files that are not inputs themselves only those count that were written since then.
+func (u *update) begin(l *log) {
+	now, exists := u.leads[l.name]
+	if t := u.taken[now.ID]; exists && t != nil && t.Log != l.name {
+		return // it has proved to be a generation of another log
+	}
+	home, since := cmp.Or(now.Path, l.name), int64(math.MaxInt64)
+	if u.looked != 0 {
+		since = u.looked - clockSlack
+	}
+	if l.latest != nil { // its name has been missing, so nothing beside it has been looked at
+		since = min(since, l.latest.Counted.Modified)
+	}
+	schemes := u.schemes(l.name)
+	files := slices.Concat(u.derived(home), u.archivedLike(home, schemes))
+	if len(schemes) > 0 {
+		files = slices.Concat(files, u.free(u.directory(filepath.Dir(home)).paths))
+		slices.SortFunc(files, compareAge)
+	}
+	files = slices.DeleteFunc(slices.Compact(files), func(f File) bool {
+		isOlder := f.Modified <= now.Modified || now.Size == 0 || identity.UnpackedName(f.Path) != f.Path
+		return f.ID == now.ID || !isGeneration(f, home, schemes) || f.Modified <= since && (f.Log == "" || !isOlder)
+	})
+	for _, t := range u.extend(l, home, files, false) {
+		// A rotated file that is younger than the log itself was copied from it.
+		t.Cut = exists && t.Counted.Packed == "" && now.Born != 0 && t.File.Born > now.Born
+		t.Finished = t.File.Modified <= since
+	}
+}
+
+// extend adds some generations to a log, and then the file that its name leads to.
+func (u *update) extend(l *log, home string, files []File, cut bool) (added []*text) {
+	now, exists := u.leads[l.name]
+	if exists {
+		switch t := u.taken[now.ID]; {
+		case t == nil && u.isCopy(now):
+			u.addCopy(now, l.name, now.Path)
+		case t == nil:
+			l.current = u.add(now, l.name, now.Path, saved.Current)
+		case t.Log == l.name && t.isCounted():
+			l.current, t.Role, t.Home, u.Changed = t, saved.Current, now.Path, true
+		}
+	}
+	// A compressed file may be older by its time than the one that it is being made from.
+	first := max(l.next, 1)
+	for _, twins := range []bool{false, true} {
+		for i, f := range files {
+			switch {
+			case u.taken[f.ID] != nil || (twinName(f.Path) != f.Path) != twins:
+			case u.isCopy(f):
+				if t := u.addCopy(f, l.name, home); !twins && t.was == nil {
+					t.Generation = first + i // in case it proves to be none
+				}
+			default:
+				t := u.add(f, l.name, home, saved.Rotated)
+				t.Generation, t.Cut, t.wanted = first+i, cut, true
+				added = append(added, t)
+			}
+		}
+	}
+	l.next = first + len(files)
+	if t := l.current; t != nil {
+		t.Generation, t.wanted = l.next, true
+	}
+	return added
+}
+
+func (u *update) addCopy(f File, log, home string) *text {
+	if f.Explicit && f.Size > 0 && !u.isKnownCopy(f) {
+		u.Notes = append(u.Notes, f.Name+" holds only the start of a file that it was copied from, so its lines are counted once")
+	}
+	return u.add(f, log, home, saved.Copy)
+}
+
+// noteBystanders remembers the files that are named after a log although it was not rotated to
+// them, so that they are not taken for its generations when they are compressed or written to.
+func (u *update) noteBystanders(l *log) {
+	now, schemes := l.current.File, u.schemes(l.name)
+	files := slices.Concat(u.derived(now.Path), u.archivedLike(now.Path, schemes))
+	if now.Path != l.name { // the link may be moved on, to a file that was started after this one
+		like := shape(filepath.Base(now.Path))
+		paths := slices.DeleteFunc(slices.Clone(u.directory(filepath.Dir(now.Path)).paths), func(path string) bool {
+			return shape(identity.UnpackedName(filepath.Base(path))) != like
+		})
+		files = append(files, slices.DeleteFunc(u.free(paths), func(f File) bool { return cmp.Or(f.Born, f.Modified) >= now.Modified })...)
+	}
+	for _, f := range files {
+		switch {
+		case u.taken[f.ID] != nil || f.Log != "":
+		case u.isCopy(f):
+			u.addCopy(f, l.name, now.Path)
+		case f.Size > 0:
+			u.add(f, l.name, now.Path, saved.Bystander)
+		}
+	}
+}
+
+// edit takes a file for a rotated text that has been changed, as by sed -i, and so for counted.
+func (u *update) edit(t *text, f File) {
+	all, ok := u.whole(f)
+	if !ok {
+		return
+	}
+	if t.isCounted() {
+		u.warn("%s was edited after it was rotated, and is not read again: if it has lines that were not counted, they are lost", f.Name)
+		t.Advance(identity.Record{Fingerprint: all, Start: t.Counted.Start}, nil)
+	}
+	u.place(t, f)
+	t.Unread = false
+}
+
+func mayBeEdited(t *text) bool {
+	return t.lost && t.wanted && t.was.Role != saved.Current && isUsualRotation(t.Path, t.Home)
+}
+
+// findEdits looks for rotated files that have been replaced although their names were not due to be used again.
+func (u *update) findEdits(l *log) {
+	for _, t := range l.texts {
+		if f, ok := u.files[t.Path]; ok && mayBeEdited(t) && u.taken[f.ID] == nil {
+			u.edit(t, f)
+		}
+	}
+}
+
+// withoutShiftedEdits leaves out of a log's new generations those that are older ones, edited.
+// Such a file has the date that the lost one had, or its counter has moved up with the others'.
+func (u *update) withoutShiftedEdits(l *log, files []File, s scheme, movedTo string) []File {
+	shift, counts := s.counter(movedTo)
+	byCounter := map[int]File{}
+	for _, f := range files {
+		if n, ok := s.counter(f.Path); ok {
+			byCounter[n] = f
+		}
+	}
+	for n := 1; n < shift && counts; n++ {
+		_, counts = byCounter[n]
+	}
+	for _, t := range l.texts {
+		n, numbered := s.counter(t.Path)
+		f, found := byCounter[n+shift]
+		if found = found && counts; !numbered {
+			i := slices.IndexFunc(files, func(f File) bool { return identity.UnpackedName(f.Path) == identity.UnpackedName(t.Path) })
+			if found = i >= 0 && countDigits(filepath.Base(t.Path))-countDigits(filepath.Base(t.Home)) > counterDigits; found {
+				f = files[i]
+			}
+		}
+		if found && mayBeEdited(t) && u.taken[f.ID] == nil {
+			u.edit(t, f)
+		}
+	}
+	return files
+}
+
+// reportLost warns of each text that is gone, if it may have had lines that were not counted.
+func (u *update) reportLost() {
+	const quiet = int64(time.Hour) // a file that was left alone for so long is taken to be finished
+	vanished := map[string]bool{}
+	for _, t := range u.texts {
+		if !t.lost || !t.wanted || !t.isCounted() {
+			continue
+		}
+		if t.Role == saved.Current {
+			t.Role = saved.Rotated
+		}
+		_, replaced := u.leads[t.Log]
+		switch {
+		case t.was.Role != saved.Current && (!t.Unread || t.Size < 0):
+		case t.Cut && t.movedTo != "":
+			u.warn("%s was written to while it was copied and truncated: some lines of that moment may be lost", t.Name)
+		case t.Cut:
+			u.warn("%s was truncated or rewritten, and has no copy beside it: it is read from its start, and lines written just before that may be lost", t.Name)
+		case replaced:
+			u.warn("%s is not the file that was read before, which is gone: any lines added to that since then are lost", t.Name)
+		case t.Unread || u.rank[t.Log] > 0 || t.Counted.Packed == "" && t.Counted.Modified > u.looked-quiet && !IsDraft(t.Path):
+			vanished[t.Name] = true
+		}
+	}
+	switch names := slices.Sorted(maps.Keys(vanished)); {
+	case len(names) == 1:
+		u.warn("%s is gone: any lines added to it since it was last read are lost", names[0])
+	case len(names) > 1:
+		u.warn("%s and %d more are gone: any lines added to them since they were last read are lost", names[0], len(names)-1)
+	}
+}

@@ -1,0 +1,319 @@
+package ledger
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/rowfold/rowfold/internal/fault"
+	"github.com/rowfold/rowfold/internal/identity"
+	"github.com/rowfold/rowfold/internal/saved"
+)
+
+// News is what an update found.
+type News struct {
+	Changed  bool     // there is something to save
+	Warnings []string // lines may have been lost, or counted twice
+	Notes    []string
+
+	// A directory cannot be listed in an instant. These tell whether a second look bears out the first.
+	moves map[move]bool
+	gone  []identity.ID
+}
+
+type move struct {
+	file      identity.ID
+	log, path string
+	role      saved.Role
+}
+
+// Settle is Update for a disk that may be in the middle of a rotation. It takes a second
+// look before it believes that any text has moved, and fails with fault.ErrChanged if that differs.
+func (l *Ledger) Settle(look func() (Listing, Disk, error)) (*Ledger, News, error) {
+	update := func() (*Ledger, News, error) {
+		listing, disk, err := look()
+		if err != nil {
+			return nil, News{}, err
+		}
+		return l.Update(listing, disk)
+	}
+	next, news, err := update()
+	if err != nil || len(news.moves)+len(news.gone) == 0 {
+		return next, news, err
+	}
+	_, again, err := update()
+	cameBack := func(id identity.ID) bool { return !slices.Contains(again.gone, id) }
+	if err == nil && (!maps.Equal(news.moves, again.moves) || slices.ContainsFunc(news.gone, cameBack)) {
+		err = fmt.Errorf("the logs keep being rotated: %w", fault.ErrChanged)
+	}
+	return next, news, err
+}
+
+// Update returns the ledger in which every file that is to be read has an entry. It leaves l as it is.
+func (l *Ledger) Update(listing Listing, disk Disk) (*Ledger, News, error) {
+	u := newUpdate(l, listing, disk)
+	u.findFiles()
+	u.claimTexts()
+	u.followLogs()
+	if u.err != nil {
+		return nil, News{}, u.err
+	}
+	return u.result(), u.News, nil
+}
+
+// An update is a call of Update.
+type update struct {
+	Listing
+	News
+	disk   Disk
+	looked int64 // when the last one was
+	err    error // the first
+
+	texts  []*text
+	pipes  []*Entry               // those that are being read
+	copies map[identity.ID]*Entry // as the last update found them
+	rank   map[string]int         // the logs that are inputs
+	leads  map[string]File        // the file that each of them leads to
+
+	files     map[string]File       // by path: all that have been listed
+	byID      map[identity.ID]File  // likewise
+	taken     map[identity.ID]*text // the files that hold a text
+	dirs      map[string]*directory
+	ofName    map[string][]*text     // by the base of their path and of their home; nil until it is needed
+	missing   *identity.Index[*text] // the texts that are in no file; likewise
+	rotatedOf map[string][]*Entry    // by log, as they were; likewise
+}
+
+// A text is an entry, and what this update has found of it.
+type text struct {
+	Entry
+	was     *Entry // nil if it is new
+	lost    bool   // it is no longer in the file that held it
+	movedTo string // the path of a file that shows where it went, although it does not take over
+}
+
+func (t *text) hasFile() bool { return t.File.Path != "" }
+
+func newUpdate(l *Ledger, listing Listing, disk Disk) *update {
+	size := len(listing.Files)
+	u := &update{
+		Listing: listing, News: News{moves: map[move]bool{}}, disk: disk, looked: l.looked,
+		copies: map[identity.ID]*Entry{}, rank: make(map[string]int, size), leads: make(map[string]File, size),
+		files: make(map[string]File, size), byID: make(map[identity.ID]File, size),
+		taken: make(map[identity.ID]*text, size), dirs: map[string]*directory{},
+	}
+	for i, f := range listing.Files {
+		u.rank[f.Log], u.leads[f.Log], u.files[f.Path], u.byID[f.ID] = i+1, f, f, f
+	}
+	for _, log := range listing.Missing {
+		u.rank[log] = len(u.rank) + 1
+	}
+	for _, e := range l.entries {
+		switch {
+		case e.open:
+			u.pipes = append(u.pipes, e)
+		case e.Role == saved.Copy:
+			u.copies[e.Counted.ID] = e
+		default:
+			t := &text{Entry: *e, was: e}
+			t.File, t.Earlier = File{}, nil
+			u.texts = append(u.texts, t)
+		}
+	}
+	return u
+}
+
+func (u *update) warn(format string, args ...any) {
+	u.Warnings = append(u.Warnings, fmt.Sprintf(format, args...))
+}
+
+// check says whether a file could be read. One that is cut short is no fault, since it may
+// be being compressed. Nor is one that is no input and may not be read, or is no text.
+func (u *update) check(f File, err error) bool {
+	_, isInput := u.leads[f.Log]
+	changed := errors.Is(err, fault.ErrChanged) || errors.Is(err, fs.ErrNotExist)
+	if u.err == nil && (changed || isInput && !errors.Is(err, io.ErrUnexpectedEOF)) {
+		u.err = err
+	}
+	return err == nil
+}
+
+func (u *update) head(f File) (head []byte, packed string, ok bool) {
+	if f.Size == 0 {
+		return nil, "", true
+	}
+	head, packed, err := u.disk.Head(f)
+	return head, packed, u.check(f, err)
+}
+
+// startsWith says whether a file starts with a text, and whether that could be told.
+func (u *update) startsWith(f File, text identity.Fingerprint) (starts, ok bool) {
+	head, _, ok := u.head(f)
+	switch {
+	case !ok || text.Length == 0:
+		return ok, ok
+	case text.Length <= int64(len(head)):
+		return identity.OfHead(head[:text.Length]).Equal(text), true
+	case len(head) < identity.HeadSize || !identity.OfHead(head).Agrees(text):
+		return false, true
+	}
+	got, err := u.disk.Fingerprint(f, text.Length, text)
+	return got.Equal(text), u.check(f, err)
+}
+
+// isStartOf says whether all of one file's text is the start of another's.
+func (u *update) isStartOf(f, other File) bool {
+	head, _, ok := u.head(f)
+	otherHead, _, otherOK := u.head(other)
+	if !ok || !otherOK || !bytes.HasPrefix(otherHead, head) {
+		return false
+	} else if len(head) < identity.HeadSize {
+		return true
+	}
+	all, ok := u.whole(f)
+	starts, _ := u.startsWith(other, all)
+	return ok && starts
+}
+
+func (u *update) whole(f File) (identity.Fingerprint, bool) {
+	const anyLength = 1 << 62
+	all, err := u.disk.Fingerprint(f, anyLength, identity.Fingerprint{})
+	return all, u.check(f, err)
+}
+
+// place notes that a file holds a text.
+func (u *update) place(t *text, f File) {
+	if t.was == nil || !t.isSameAs(f) || t.Counted.ID != f.ID {
+		head, packed, ok := u.head(f)
+		sameBytes := packed != "" && packed == t.Counted.Packed
+		t.Unread, t.Deferred, u.Changed = t.Unread || !sameBytes && f.Size > 0, false, true
+		if t.Seen = nil; ok && int64(len(head)) > t.Counted.Length {
+			t.Seen = new(identity.OfHead(head))
+		}
+		if ok {
+			t.Counted.Packed = packed
+		}
+	}
+	if f.Held {
+		f.Path, f.Name = t.Path, t.Name
+	}
+	t.File, t.Path, t.Name, t.Size, t.Gone, t.lost = f, f.Path, f.Name, f.Size, 0, false
+	t.Counted.Base, t.Counted.ID, t.Counted.Modified = filepath.Base(f.Path), f.ID, f.Modified
+	u.taken[f.ID] = t
+}
+
+// add starts the entry of a file that holds no known text.
+func (u *update) add(f File, log, home string, role saved.Role) *text {
+	t := &text{Entry: Entry{Tracking: saved.Tracking{Log: log, Home: home, Role: role}}}
+	if known := u.copies[f.ID]; role == saved.Copy && known != nil {
+		t.Entry, t.was = *known, known
+	}
+	u.place(t, f)
+	u.texts = append(u.texts, t)
+	u.index(t)
+	return t
+}
+
+// mostGone is how many texts are remembered after their files have gone.
+const mostGone = 256
+
+func (u *update) result() *Ledger {
+	var times []int64
+	for _, t := range u.texts {
+		if t.lost && t.wanted {
+			t.Gone, t.Unread, u.Changed = u.Now, false, true
+			u.gone = append(u.gone, t.Counted.ID)
+		}
+		if t.Gone != 0 {
+			times = append(times, t.Gone)
+		}
+		// A new input with a name of its own is the one thing that a rotation in progress cannot fake.
+		isPlain := t.was == nil && t.Role == saved.Current && len(u.originalsOf(t.File)) == 0
+		if was := t.was; t.hasFile() && !isPlain && (was == nil || was.Path != t.Path || was.Role != t.Role || was.Counted.ID != t.Counted.ID) {
+			u.moves[move{t.File.ID, t.Log, t.Path, t.Role}], u.Changed = true, true
+		}
+	}
+	// Those that went together are forgotten together: they may be on a disk that is mounted again.
+	var oldest int64
+	if slices.Sort(times); len(times) > mostGone {
+		oldest = times[len(times)-mostGone]
+	}
+	next := &Ledger{entries: u.pipes, looked: u.Now, rank: u.rank}
+	for _, t := range u.texts {
+		worthless := !t.isCounted() || t.Offset() == 0 && t.Format == nil
+		if t.Gone == 0 || len(t.Tail) > 0 || !worthless && t.Gone >= oldest {
+			next.entries = append(next.entries, &t.Entry)
+		}
+	}
+	return next
+}
+
+// A directory is the names in one. Its files are looked at only as far as is needed.
+type directory struct {
+	paths, subdirs []string
+	derived        map[string][]string // the paths, by each name that they may have been rotated from
+}
+
+func (u *update) directory(path string) *directory {
+	d := u.dirs[path]
+	if d == nil {
+		d = &directory{derived: map[string][]string{}}
+		u.dirs[path] = d
+		d.paths, d.subdirs = u.disk.Dir(path)
+		for _, file := range d.paths {
+			if f, listed := u.files[file]; !listed || u.taken[f.ID] == nil {
+				for _, base := range originals(filepath.Base(file)) {
+					d.derived[base] = append(d.derived[base], file)
+				}
+			}
+		}
+	}
+	return d
+}
+
+func (u *update) stat(path string) (File, bool) {
+	f, listed := u.files[path]
+	if !listed {
+		if f, listed = u.disk.Stat(path); !listed || f.Path != path { // a link is no file of its own
+			return File{}, false
+		}
+		if input, isInput := u.byID[f.ID]; isInput {
+			return input, true
+		}
+		f.Log = ""
+		u.files[path], u.byID[f.ID] = f, f
+	}
+	return f, true
+}
+
+// free returns the files at some paths that hold no known text, oldest first.
+func (u *update) free(paths []string) (files []File) {
+	for _, path := range paths {
+		if f, ok := u.stat(path); ok && u.taken[f.ID] == nil {
+			files = append(files, f)
+		}
+	}
+	slices.SortFunc(files, compareAge)
+	return slices.Compact(files)
+}
+
+// derived returns the free files that are named after a log, and lie beside it.
+func (u *update) derived(home string) []File {
+	return u.free(u.directory(filepath.Dir(home)).derived[filepath.Base(home)])
+}
+
+// archived returns those that lie in a directory beside it.
+func (u *update) archived(home string) []File {
+	var paths []string
+	for _, dir := range u.directory(filepath.Dir(home)).subdirs {
+		if _, hasItsOwn := u.stat(filepath.Join(dir, filepath.Base(home))); !hasItsOwn {
+			paths = append(paths, u.directory(dir).derived[filepath.Base(home)]...)
+		}
+	}
+	return u.free(paths)
+}

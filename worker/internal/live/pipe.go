@@ -1,0 +1,201 @@
+package live
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/filelist"
+	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/internal/identity"
+	"github.com/rowfold/rowfold/internal/saved"
+	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/reader"
+	"github.com/rowfold/rowfold/worker/internal/ledger"
+)
+
+// A pipe is an input that can be read only once.
+type pipe struct {
+	source source.Source
+	follow source.Pipe   // nil unless following
+	entry  *ledger.Entry // nil until it has anything new
+	recent recentText
+	ended  bool
+}
+
+// addInput takes a name for a pipe, or for what is to be listed in each sweep.
+func (t *tracker) addInput(pipeLife context.Context, name string) error {
+	info, err := os.Stat(name)
+	isListed := err == nil && (info.IsDir() || info.Mode().IsRegular())
+	switch _, notEvenALink := os.Lstat(name); {
+	case err == nil || name == "-":
+	case filelist.IsPattern(name):
+		if _, err := filelist.Expand([]string{name}); err != nil && t.watcher == nil && t.ledger.IsEmpty() {
+			return err
+		}
+		isListed = true
+	case errors.Is(err, fs.ErrNotExist) && (notEvenALink == nil || t.ledger.Knows(t.disk.absolute(name))):
+		t.Note(name + " leads to no file, so only what it has been rotated to is read")
+		isListed = true
+	}
+	if isListed && name != "-" {
+		t.disk.names = append(t.disk.names, name)
+		return nil
+	}
+	sources, err := reader.Stat([]string{name}, t.Read)
+	if err != nil {
+		return err
+	}
+	p := &pipe{source: handle.Get(sources[0])}
+	if t.pipes = append(t.pipes, p); t.watcher != nil {
+		mode := t.Mode
+		mode.Growing = true
+		p.follow = p.source.Follow(pipeLife, mode, t.watcher.wake)
+	}
+	return nil
+}
+
+func (t *tracker) readPipes() error {
+	for _, p := range t.pipes {
+		if err := t.readPipe(p); errors.Is(err, source.ErrPassed) {
+			return fmt.Errorf("%s starts as an input that was counted but differs further on, and a pipe cannot be read again", p.source.Name())
+		} else if err != nil {
+			return err
+		}
+	}
+	if len(t.pipes) == 0 || slices.ContainsFunc(t.pipes, func(p *pipe) bool { return p.entry == nil }) {
+		return nil
+	}
+	return t.ledger.SettlePipes(t)
+}
+
+// readPipe reads what has come through a pipe. That takes a pass of its own, since
+// it could not be read again if a file spoilt one.
+func (t *tracker) readPipe(p *pipe) (err error) {
+	const stretch, busy = 400 * time.Millisecond, 1 << 20
+	if p.ended {
+		return nil
+	}
+	var text source.Input
+	if p.follow == nil {
+		text, err = p.source.Open(t.Mode)
+	} else {
+		text, err = p.follow.Open(stretch, t.final)
+	}
+	if p.ended = p.follow == nil || p.follow.Ended(); text == nil {
+		return err
+	}
+	defer text.Close()
+	text.Sample()
+	start := text.Offset()
+	defer func() { t.behind = t.behind || err == nil && !t.final && text.Offset()-start > busy }() // its writer may be waiting
+	if p.entry == nil {
+		if err := t.matchPipe(p, text); p.entry == nil {
+			return err
+		}
+	}
+	if p.follow == nil {
+		if err := text.HoldBack(); err != nil {
+			return err
+		}
+	}
+	in := newInput(p.source, text, p.entry)
+	in.recent = &p.recent
+	err = t.pass([]*Input{in}, nil, func(in *Input, counted saved.CountedInput, tail []byte) {
+		if p.follow != nil { // the pipe keeps it
+			if len(tail) > 0 && t.final {
+				t.Warn(p.entry.Name + ": its last line or record has not ended yet, and is not counted")
+			}
+			tail = nil
+		}
+		in.advance(counted, tail)
+		p.entry.Counted.ID = identity.ID{}
+		if ending := p.recent.ending(); ending != nil {
+			p.entry.Ending = ending
+		}
+	})
+	head, _ := text.Head()
+	if _, badRow := errors.AsType[*aggregate.RowError](err); !badRow && !t.broken && !t.final && !p.ended && t.ctx.Err() == nil && t.isOneLine(head) {
+		return nil // more may come to tell its format by
+	}
+	return err
+}
+
+func (t *tracker) matchPipe(p *pipe, text source.Input) (err error) {
+	var warning string
+	if p.entry, warning, err = t.ledger.OpenPipe(text.About().Name, text, !p.ended && !t.final, time.Now().UnixNano()); warning != "" {
+		t.Warn(warning)
+	}
+	if p.entry != nil && p.entry.Offset() == 0 {
+		p.recent.avoid = t.ledger.Endings()
+	}
+	return err
+}
+
+// A recentText is the end of what has been read of a stream.
+type recentText struct {
+	text  []byte
+	avoid []*saved.Ending // of earlier pipes that this one did not start as
+}
+
+const (
+	recentSize = 8 << 10
+	endingSize = 1 << 10 // fewer bytes may be alike by chance
+)
+
+var errOverlap = errors.New("repeats the last lines of an earlier pipe, but not its first, so some lines would be counted twice: " +
+	"name the files, or pipe each line only once")
+
+// add takes in the next whole lines.
+func (r *recentText) add(lines []byte) error {
+	for start, end := 0, 0; len(r.avoid) > 0 && start < len(lines); start = end {
+		if end = start + bytes.IndexByte(lines[start:], '\n') + 1; end == start {
+			break
+		}
+		for _, ending := range r.avoid {
+			if end-start == ending.LineLength && crc32.ChecksumIEEE(lines[start:end]) == ending.LineSum &&
+				bytes.Equal(digest(r.with(lines[:end], endingSize)), ending.Digest) {
+				return errOverlap
+			}
+		}
+	}
+	r.text = r.with(lines, recentSize)
+	return nil
+}
+
+// with returns up to so many bytes from the end of the text, once some lines have been added.
+func (r *recentText) with(lines []byte, most int) []byte {
+	kept := min(max(most-len(lines), 0), len(r.text))
+	return slices.Concat(r.text[len(r.text)-kept:], lines[max(len(lines)-most, 0):])
+}
+
+// ending returns nil if there is too little text to know it again by.
+func (r *recentText) ending() *saved.Ending {
+	if len(r.text) < endingSize {
+		return nil
+	}
+	line := lastLines(r.text, 1)
+	return &saved.Ending{LineLength: len(line), LineSum: crc32.ChecksumIEEE(line), Digest: digest(r.with(nil, endingSize))}
+}
+
+func digest(text []byte) []byte {
+	sum := sha256.Sum256(text)
+	return sum[:16]
+}
+
+// lastLines returns so many lines from the end of a text, or all if it has fewer.
+func lastLines(text []byte, count int) []byte {
+	start := len(text)
+	for ; count > 0 && start > 0; count-- {
+		start = bytes.LastIndexByte(text[:start-1], '\n') + 1
+	}
+	return text[start:]
+}
