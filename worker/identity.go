@@ -23,8 +23,8 @@ func (r *run) identify(in *input) (err error) {
 	head, _ := in.Head()
 	var version string
 	switch {
-	case len(r.Pinned) > 0:
-		version = r.Pinned[in.place].Version
+	case stored.Version() != "":
+		version = stored.Version()
 	case stored.Size() < 0:
 		version = fmt.Sprint(rand.Uint64(), rand.Uint64())
 	default:
@@ -36,7 +36,7 @@ func (r *run) identify(in *input) (err error) {
 	}
 	if r.Shard.Count > 0 {
 		in.record.Place, in.record.Digest = in.place, version
-		if len(r.Pinned) == 0 {
+		if stored.Version() == "" {
 			in.record.Digest, err = shard.SampleDigest(in.Input)
 		}
 	}

@@ -380,6 +380,7 @@ func (u *update) isCopy(f File) bool {
 			if originalHead, _, _ := u.head(original); bytes.HasPrefix(originalHead, head) {
 				return true
 			}
+		case !isTwin && !start.Distinctive() && (!t.wasCurrent() || !start.HasLines() && identity.UnpackedName(f.Path) != f.Path):
 		case isTwin || mayBeMadeFrom(f, original, start.Distinctive()):
 			if u.isStartOf(f, original) {
 				return true

@@ -99,6 +99,10 @@ type text struct {
 
 func (t *text) hasFile() bool { return t.File.Path != "" }
 
+func (t *text) wasCurrent() bool {
+	return t.Role == saved.Current || t.was != nil && t.was.Role == saved.Current
+}
+
 func newUpdate(l *Ledger, listing Listing, disk Disk) *update {
 	size := len(listing.Files)
 	u := &update{
