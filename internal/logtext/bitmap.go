@@ -99,6 +99,17 @@ func (b Bitmap) Advance(k kernel.Kernel, text []byte, lead *Literal, starts, end
 	return scan.Advance(k, text, lead.words[0], lead.masks[0], len(lead.Text), b, starts, ends)
 }
 
+// AfterWords returns how far it is from a position to the end of so many words, where
+// the set bits are the gaps between words. It gives 56 or more if they end further on.
+func (b Bitmap) AfterWords(at uint32, words int) uint32 {
+	gaps := b.from(at)
+	ends := gaps &^ (gaps<<1 | 1)
+	for range words - 1 {
+		ends &= ends - 1
+	}
+	return uint32(bits.TrailingZeros64(ends))
+}
+
 // AllSet is a quick test that holds only if so many bits from a position on are set.
 // It fails for none, and may for more than one load holds.
 func (b Bitmap) AllSet(at, size uint32) bool {

@@ -72,6 +72,13 @@ func (s Shape) Misfits(word uint64) uint64 {
 	return (values + s.limits | values) & topBits
 }
 
+// ZeroDigits turns each digit among eight bytes into a zero.
+func ZeroDigits(word uint64) uint64 {
+	values := word ^ '0'*ones
+	digits := ^(values&^topBits + (0x7f-9)*ones | values) & topBits
+	return word &^ (digits >> 7 * 0x0f)
+}
+
 // Clock is the shape of a time of day.
 var Clock = NewShape("00:00:00")
 

@@ -41,6 +41,8 @@ func (d *detector) prefersWrapped(w format.Format, inner, bare format.Layout, te
 	switch {
 	case w == format.Docker && bare.Format == format.JSONL: // which fits every line as it is
 		return needsWrapper, nil
+	case bare.Format == format.App: // which fits every line that starts with the wrapper's time
+		return inside > 0 || outside == 0, nil
 	case inside == 0 && outside > 0:
 		if bare.Format == format.Pattern && w != format.Syslog && w != format.Timestamps {
 			d.note("--pattern fits none of the first lines inside the %s wrapper, so it is matched against whole lines; "+

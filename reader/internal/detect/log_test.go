@@ -81,6 +81,7 @@ func TestLogsAreTakenWhereTheirLinesProveThem(t *testing.T) {
 		{text: "2026-03-01T08:00:00Z\tinfo\tup\n2026-03-01T08:00:00Z\tinfo\tup\n", want: "app"},
 		{text: "time,level,msg\n2026-03-01 08:00:00,INFO,up\n", fields: "level", want: "csv"},
 		{text: strings.Repeat("2026-03-01 08:00:00,120,5\n", 2), fields: "?", want: "csv"},
+		{text: syslog + log4j + syslog + "\tat a\n", fields: "level", hints: source.Options{Format: string(format.App)}, want: "app inside syslog"},
 		{text: "id,note\n1,at 2026-03-01 08:00:00 ERROR\n", want: "csv"},
 		{text: "TIME       LEVEL  MSG\n08:00:00   INFO   up\n08:00:01   WARN   slow\n", fields: "?", want: "columns"},
 		{text: "NOTE: read this\n" + strings.Repeat("and then this\n", 9), want: "lines"},

@@ -98,12 +98,13 @@ func checkAppAlone(tb guardtest.TB, layout Layout, input []byte) {
 
 func TestAppLinesStandAlone(t *testing.T) {
 	piece := func(all ...string) *rapid.Generator[string] { return rapid.SampledFrom(all) }
-	starts := piece("2026-03-01 08:00:01", "2026-03-01 08:00:01", "[2026-03-01 08:00:01", "2026-03-01T08:00:01.123Z", "08:00:01", "2026-03-01 08:00", "Mar  1 08:00:01")
-	words := piece("", " ", " ", " INFO", " INFO", " Error", " error", " Note", " [warn", " LOG", " E", "]", ":", "-", "=", ".x", " UTC", ",123", " 2026", " +01")
+	starts := piece("2026-03-01 08:00:01", "2026-03-01 08:00:01", "[2026-03-01 08:00:01", "2026-03-01T08:00:01.123Z", "08:00:01", "2026-03-01 08:00", "[Mar  1 08:00:01 2026")
+	words := piece("", " ", " ", " INFO", " INFO", " Error", " error", " Note", " [warn", " LOG", " E", "]", ":", "-", "=", ".x", " UTC", ",123", " 2026", " +01", " [t-1]", " [t-2]", " db", " [debug1]", " [debug7]")
 	rapid.Check(t, func(t *rapid.T) {
 		var input []byte
+		start := starts.Draw(t, "start") + strings.Join(rapid.SliceOfN(words, 0, 2).Draw(t, "shared"), "")
 		for range 30 {
-			input = fmt.Appendln(input, starts.Draw(t, "start")+strings.Join(rapid.SliceOfN(words, 0, 4).Draw(t, "words"), ""))
+			input = fmt.Appendln(input, rapid.OneOf(rapid.Just(start), starts).Draw(t, "start")+strings.Join(rapid.SliceOfN(words, 0, 4).Draw(t, "words"), ""))
 		}
 		checkAppAlone(t, appLayout, input)
 	})

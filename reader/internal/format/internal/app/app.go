@@ -53,8 +53,9 @@ type Splitter struct {
 	usual   usual
 	speller speller
 
-	headers []header // by row
-	respell bool     // some time of the batch needs it
+	gaps    logtext.Bitmap // made when it is first needed
+	headers []header       // by row
+	respell bool           // some time of the batch needs it
 }
 
 // New returns a splitter for some fields, by their places in Names.
@@ -67,9 +68,16 @@ func New(places []int, o Options, k kernel.Kernel) *Splitter {
 // Split cuts all of a batch.
 func (s *Splitter) Split(b *batch.Batch) int {
 	s.Begin(b)
-	s.headers, s.respell = batch.Sized(s.headers, b.Rows()), false
+	s.headers, s.gaps, s.respell = batch.Sized(s.headers, b.Rows()), s.gaps[:0], false
 	for row := 0; row < len(s.headers); row++ {
-		if !s.HasNULs {
+		switch {
+		case s.HasNULs:
+		case s.usual.isLater:
+			if len(s.gaps) == 0 {
+				s.gaps.Mark(s.Kernel, b.Text, 0, ' ')
+			}
+			row += s.usual.takeLater(b.Text, s.gaps, b.Starts[row:], s.headers[row:])
+		default:
 			row += s.usual.take(b.Text, b.Starts[row:], s.headers[row:])
 		}
 		if row < len(s.headers) {

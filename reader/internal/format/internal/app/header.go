@@ -32,6 +32,9 @@ type parser struct {
 
 	date     []byte // the last that was seen, up to its clock
 	dateKind dateKind
+
+	kinds map[string]dateKind // by shape
+	shape []byte
 }
 
 // parse says whether a line starts a record.
@@ -47,7 +50,7 @@ func (p *parser) parse(line []byte) (h header, ok bool) {
 // parsePrefixed reads a header that is the first full time near the start of a line, and a level on either side of it.
 func (p *parser) parsePrefixed(line []byte) (h header, ok bool) {
 	const reach = 100
-	if len(line) == 0 || line[0] <= ' ' {
+	if len(line) == 0 || line[0] <= ' ' || line[0] == '{' {
 		return h, false
 	}
 	for w := nextWord(line, 0); w.start < min(len(line), reach); w = nextWord(line, w.end) {
@@ -83,6 +86,10 @@ func (p *parser) parseStart(line []byte) (h header, ok bool) {
 	if line[at] == '[' || line[at] == '"' {
 		at++
 	}
+	if level := letterLevel(line[0]); level != 0 && logtext.DigitsEnd(line, 1) == len("I0301") {
+		h.time, ok = readClock(line, 1, len("I0301 "), klogDate)
+		return header{h.time, level, h.time.end}, ok && line[len("I0301")] == ' '
+	}
 	if h.time, ok = p.findTime(line, at); ok && indent <= 1 {
 		h.level, h.end = findLevel(line, int(h.time.end))
 		if h.level != 0 || h.time.kind != doubtfulDate {
@@ -99,10 +106,6 @@ func (p *parser) parseStart(line []byte) (h header, ok bool) {
 // parseLevelFirst reads a header that starts with a word.
 func (p *parser) parseLevelFirst(w word) (h header, ok bool) {
 	line := w.line
-	if level := letterLevel(line[w.start]); level != 0 && logtext.DigitsEnd(line, w.start+1) == w.end && w.end-w.start == len("I0301") {
-		h.time, ok = readClock(line, w.start+1, w.end+1, klogDate)
-		return header{h.time, level, h.time.end}, ok && line[w.end] == ' '
-	}
 	h.level, h.end = w.level(), uint32(w.end)
 	if h.level == 0 && !w.isCapitals() {
 		return header{}, false

@@ -71,7 +71,7 @@ func (s *speller) appendDate(dst, written []byte, kind dateKind) []byte {
 		return append(dst, written...)
 	case token.LeadingDigits(date) == len("20260301"):
 		return fmt.Appendf(dst, "%s-%s-%sT", date[:4], date[4:6], date[6:])
-	case digitsAsZeros(date) == "0000-000": // a day of the year
+	case string(appendAsZeros(nil, date)) == "0000-000": // a day of the year
 		if t, err := time.Parse("2006-002", string(date)); err == nil {
 			return t.AppendFormat(dst, "2006-01-02T")
 		}

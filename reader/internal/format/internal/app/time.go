@@ -54,7 +54,7 @@ func (p *parser) findTime(line []byte, at int) (t stamp, ok bool) {
 	case clock == 0:
 		return readClock(line, at, at, noDate)
 	case clock > 0:
-		if kind := kindOf(text[:clock]); kind != notDate {
+		if kind := p.kindOf(text[:clock]); kind != notDate {
 			p.date, p.dateKind = append(p.date[:0], text[:clock]...), kind
 			return readClock(line, at, at+clock, kind)
 		}
@@ -108,11 +108,25 @@ func findClock(text []byte) int {
 	return -1
 }
 
-// kindOf judges all that comes before a clock.
-func kindOf(text []byte) dateKind {
+// kindOf judges all that comes before a clock. The values of its digits do not matter, so a log has few to judge.
+func (p *parser) kindOf(text []byte) dateKind {
+	const mostKinds = 1024
+	p.shape = appendAsZeros(p.shape[:0], text)
+	kind, ok := p.kinds[string(p.shape)]
+	if !ok {
+		if kind = judgeDate(p.shape); p.kinds == nil || len(p.kinds) == mostKinds {
+			p.kinds = map[string]dateKind{}
+		}
+		p.kinds[string(p.shape)] = kind
+	}
+	return kind
+}
+
+// judgeDate takes text whose digits are all zeros.
+func judgeDate(text []byte) dateKind {
 	isDated := func(date []byte) bool { return times.IsDated(slices.Concat(date, []byte("00:00:00"))) }
 	date := bareDate(text)
-	switch shape := digitsAsZeros(date); {
+	switch shape := string(date); {
 	case len(date) == 0 || !isWordByte(date[0]):
 		return notDate
 	case shape == "00-00":
@@ -160,14 +174,14 @@ func isForeignDate(date []byte) bool {
 // bareDate takes off what parts a date from its clock.
 func bareDate(text []byte) []byte { return bytes.TrimRight(text, " \tT:_-.,;|[]@") }
 
-func digitsAsZeros(text []byte) string {
-	shape := bytes.Clone(text)
-	for i, c := range shape {
+func appendAsZeros(dst, text []byte) []byte {
+	for _, c := range text {
 		if token.IsDigit(c) {
-			shape[i] = '0'
+			c = '0'
 		}
+		dst = append(dst, c)
 	}
-	return string(shape)
+	return dst
 }
 
 // readClock reads on from the clock of a time. Only after a date may a minute or second have one digit.
@@ -216,7 +230,7 @@ func (t stamp) finish(line []byte, end int) (_ stamp, ok bool) {
 		end = next
 	}
 	if rest := line[end:]; t.kind == yearless && isLetter(line[t.start]) && wordEnd(rest, min(1, len(rest))) == len(" 2026") && logtext.DigitsEnd(rest, 1) == len(" 2026") &&
-		(string(rest[:3]) == " 19" || string(rest[:3]) == " 20") {
+		(string(rest[:3]) == " 19" || string(rest[:3]) == " 20" || bytes.HasPrefix(rest[len(" 2026"):], []byte("]"))) {
 		end, t.kind, t.respell = zoneEnd(line, end+len(" 2026")), plainDate, false
 	}
 	t.end = uint32(end)

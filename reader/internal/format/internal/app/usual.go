@@ -15,6 +15,9 @@ type usual struct {
 	offsets [4]uint32
 	levels  [256]knownLevel
 	seeds   uint64 // how often two levels have had one slot, and all were given others
+
+	later   laterLevels
+	isLater bool // the latest level was not the first word after its time
 }
 
 // A knownLevel is the text from the end of a time to just past its level, such as " [warn]".
@@ -33,14 +36,20 @@ func (u *usual) slot(text uint64) *knownLevel {
 	return &u.levels[text<<(64-8*shortestLevel)*(0x9e3779b97f4a7c15*(2*u.seeds+1))>>56]
 }
 
+// fits says whether a line starts with a time of the latest shape.
+func (u *usual) fits(text []byte, start uint32) bool {
+	var misfits uint64
+	for i := range u.shapes {
+		misfits |= u.shapes[i].Misfits(logtext.Word(text, start+u.offsets[i]))
+	}
+	return misfits == 0
+}
+
 // take fills in the headers of the first lines, for as long as they are usual, and returns how many.
 func (u *usual) take(text []byte, starts []uint32, headers []header) int {
 	headers = headers[:len(starts)]
 	for row, start := range starts {
-		if u.shapes[0].Misfits(logtext.Word(text, start))|
-			u.shapes[1].Misfits(logtext.Word(text, start+u.offsets[1]))|
-			u.shapes[2].Misfits(logtext.Word(text, start+u.offsets[2]))|
-			u.shapes[3].Misfits(logtext.Word(text, start+u.offsets[3])) != 0 {
+		if !u.fits(text, start) {
 			return row
 		}
 		first, second := logtext.Word(text, start+u.time.end), logtext.Word(text, start+u.time.end+8)
@@ -58,17 +67,44 @@ func (u *usual) take(text []byte, starts []uint32, headers []header) int {
 func (u *usual) learn(line []byte, h header) {
 	t := h.time
 	if h.end <= t.end || t.end < 8 || t.end > 8*uint32(len(u.shapes)) || int(h.end) == len(line) ||
-		t.start > 1 || t.respell || t.kind > plainDate || !token.IsDigit(line[t.start]) {
+		t.start > 1 || t.respell || t.kind > plainDate || !token.IsDigit(line[t.start]) && line[t.end] != ']' {
 		return
 	}
-	level := line[t.end:min(max(int(h.end)+1, int(t.end)+shortestLevel), len(line))]
-	w := nextWord(line, int(t.end))
-	isSettled := w.isCapitals() || w.next() != ' ' && w.isClosed() || w.before() != '[' && w.line[w.start] >= 'a'
-	if w.end != int(h.end) || !isSettled || len(level) < shortestLevel || len(level) > 16 {
+	w := word{line, int(h.end), int(h.end)}
+	for isWordByte(line[w.start-1]) && w.start > int(t.end) {
+		w.start--
+	}
+	isFirst := nextWord(line, int(t.end)).end == w.end
+	isSettled := w.isCapitals() || w.next() != ' ' && w.isClosed() || isFirst && w.before() != '[' && line[w.start] >= 'a'
+	switch {
+	case !isSettled:
+		return
+	case isFirst && u.learnFirst(line, h):
+		u.isLater = false
+	case u.later.learn(line, h):
+		u.isLater = true
+	default:
 		return
 	}
-	known := knownLevel{size: h.end - t.end, level: h.level}
-	for i, c := range level {
+	if u.time == t && u.fits(line, 0) {
+		return
+	}
+	shape := string(appendAsZeros(nil, line[:t.end]))
+	for i := range u.shapes {
+		u.offsets[i] = min(8*uint32(i), t.end-8)
+		u.shapes[i] = logtext.NewShape(shape[u.offsets[i]:][:8])
+	}
+	u.time = t
+}
+
+// learnFirst says whether it could remember a level that comes straight after its time.
+func (u *usual) learnFirst(line []byte, h header) bool {
+	text := line[h.time.end:min(max(int(h.end)+1, int(h.time.end)+shortestLevel), len(line))]
+	if len(text) < shortestLevel || len(text) > 16 {
+		return false
+	}
+	known := knownLevel{size: h.end - h.time.end, level: h.level}
+	for i, c := range text {
 		known.text[i/8] |= uint64(c) << (i % 8 * 8)
 		known.mask[i/8] |= 0xff << (i % 8 * 8)
 	}
@@ -76,11 +112,5 @@ func (u *usual) learn(line []byte, h header) {
 		u.levels, u.seeds = [256]knownLevel{}, u.seeds+1
 	}
 	*u.slot(known.text[0]) = known
-
-	shape := digitsAsZeros(line[:t.end])
-	for i := range u.shapes {
-		u.offsets[i] = min(8*uint32(i), t.end-8)
-		u.shapes[i] = logtext.NewShape(shape[u.offsets[i]:][:8])
-	}
-	u.time = t
+	return true
 }
