@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math/rand/v2"
-	"path/filepath"
 
 	"github.com/rowfold/rowfold/internal/filelist"
 	"github.com/rowfold/rowfold/internal/identity"
@@ -30,7 +29,7 @@ func (r *run) identify(in *input) (err error) {
 	default:
 		version = fmt.Sprint(stored.Info().ModTime().UnixNano(), crc32.ChecksumIEEE(head))
 	}
-	in.record = saved.CountedInput{Name: in.Name, Reading: in.reading.String(), ID: shard.Digest(fmt.Appendf(nil, "%q %d %q", filepath.Base(in.Name), stored.Size(), version))}
+	in.record = saved.CountedInput{Name: in.Name, Reading: in.reading.String(), ID: shard.InputID(in.Name, stored.Size(), version)}
 	if !r.share.CutsInto(in.place) {
 		in.Sample()
 	}

@@ -69,7 +69,8 @@ func (p *passes) Run(ctx context.Context, pass live.Pass) (live.Outcome, error) 
 	for _, in := range pass.Inputs {
 		r.resumed = append(r.resumed, &resumed{in.Source, in})
 	}
-	r.Unsaved, r.Trace = false, r.Trace && !p.following
+	r.Pinned, r.ofObjects = pass.Objects, pass.Objects != nil
+	r.Unsaved, r.Trace = r.ofObjects, r.Trace && !p.following
 	if r.Rejects != nil {
 		r.Rejects = &rejects
 	}

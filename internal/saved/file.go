@@ -34,11 +34,16 @@ type Header[R any] struct {
 	Recipe R `json:"query"`
 	Origin
 
+	Objects []byte `json:"objects,omitempty"` // only in the file: see packObjects
+
 	Version int `json:"-"`
 }
 
 // Write writes a saved file. Body gives its function all that follows the header.
 func Write[R any](w io.Writer, h Header[R], body func(write func([]byte) error) error) (written int64, err error) {
+	if err := h.packObjects(); err != nil {
+		return 0, err
+	}
 	text, err := exactjson.Marshal(h)
 	if err != nil {
 		return 0, err
@@ -136,7 +141,7 @@ func readHeader[R any](r io.Reader) (h Header[R], err error) {
 	if err != nil {
 		return h, err
 	}
-	if err := exactjson.Unmarshal(text, &h); err != nil {
+	if err := errors.Join(exactjson.Unmarshal(text, &h), h.unpackObjects()); err != nil {
 		return h, fmt.Errorf("the saved result's header is damaged: %w", err)
 	}
 	h.Version = int(binary.LittleEndian.Uint32(start[versionAt:]))

@@ -131,11 +131,16 @@ func (t *tracker) pass(inputs []*Input, known []content.Set, advance func(in *In
 			return err
 		}
 	}
-	t.precedent, t.broken = outcome.Precedent, true
-	t.forgetShown()
 	for i, counted := range outcome.Inputs {
 		advance(inputs[i], counted, tails[i])
 	}
+	return t.commit(outcome, inputs)
+}
+
+// commit adds a pass to the total, once a ledger has accounted for it.
+func (t *tracker) commit(outcome Outcome, inputs []*Input) error {
+	t.precedent, t.broken = outcome.Precedent, true
+	t.forgetShown()
 	if err := t.addToTotal(outcome.Total, inputs); err != nil {
 		return err
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker/internal/ledger"
+	"github.com/rowfold/rowfold/worker/internal/objects"
 )
 
 // A Job is what worker.Job and worker.Live say.
@@ -60,6 +61,7 @@ type Runner interface {
 // A Pass is one run over some open inputs.
 type Pass struct {
 	Inputs    []*Input
+	Objects   []source.Pinned // in their place
 	Plan      *aggregate.Plan // nil until there is a row
 	Known     []content.Set
 	Precedent source.Precedent
@@ -92,6 +94,7 @@ type tracker struct {
 	ledger    *ledger.Ledger
 	disk      *disk
 	pipes     []*pipe
+	bucket    bucket
 	stopPipes context.CancelFunc
 	watcher   *watcher // nil unless following
 	precedent source.Precedent
@@ -176,6 +179,7 @@ func newTracker(ctx context.Context, job Job, w *watcher) (_ *tracker, err error
 	if len(from.Shards) > 0 {
 		return nil, fmt.Errorf("%w: it is a shard, which must be merged with the others first", ErrResume)
 	}
+	t.bucket.counted, from.Inputs = objects.Split(from.Inputs)
 	if t.ledger, err = ledger.New(from, t.disk.absolute); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrResume, err)
 	}
@@ -183,7 +187,9 @@ func newTracker(ctx context.Context, job Job, w *watcher) (_ *tracker, err error
 		return nil, err
 	}
 	for _, name := range job.Inputs {
-		if err := t.addInput(pipeLife, name); err != nil {
+		if source.IsObject(name) && job.Read.FindObjects != nil {
+			t.bucket.names = append(t.bucket.names, name)
+		} else if err := t.addInput(pipeLife, name); err != nil {
 			return nil, err
 		}
 	}
@@ -223,6 +229,9 @@ func (t *tracker) sweep() error {
 	if t.disk.endSweep(err != nil); wasChanged(err) && !t.broken {
 		t.changed = err
 	} else if err != nil {
+		return err
+	}
+	if err := t.readObjects(); err != nil {
 		return err
 	}
 	if err := t.readPipes(); err != nil {

@@ -174,7 +174,7 @@ func (t *tracker) lastRows(inputs []*Input) func(query int) (time.Time, bool) {
 		if inputs == nil {
 			return time.Time{}, true // nothing new bears anything out
 		}
-		if !tried {
+		if !tried && len(inputs) > 0 { // of objects, only the number of rows is known
 			tried = true
 			last := inputs[0]
 			for _, in := range inputs {
