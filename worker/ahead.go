@@ -56,6 +56,7 @@ func (f *feeder) openAhead() {
 				in := f.open(first + i)
 				if in.err == nil && !in.span.Empty && f.resumed == nil && f.fitsBundle(in.input) {
 					in.small = cutSmall(in.input)
+					f.closeEarly(in)
 				}
 				o.inputs[i] = in
 			}

@@ -1,5 +1,7 @@
 package worker
 
+import "bytes"
+
 // A round trip to a worker costs more than a small file does. So small files go to
 // one worker together, as text in the request.
 const (
@@ -31,6 +33,17 @@ func cutSmall(in *input) *smallInput {
 		piece.Release() // a stream's range is a copy
 	}
 	return small
+}
+
+// closeEarly lets go of a small file that has been cut, so that thousands are not open at once. It
+// leaves one that must be described in a saved result, or whose last line may yet prove half written.
+func (f *feeder) closeEarly(in opened) {
+	head, _ := in.Head()
+	if f.Unsaved && f.Shard.Count == 0 && in.small.cutErr == nil && bytes.HasSuffix(head, []byte("\n")) {
+		in.small.cutErr = in.Verify()
+		_ = in.Close() // it was only read
+		in.closed, in.closedEarly = true, true
+	}
 }
 
 // bundle adds a small input to the bundle, and sends that if it is full.

@@ -14,13 +14,14 @@ import (
 type input struct {
 	source.Input // nil if it was never opened
 	about
-	place   int
-	reading source.Reading
-	facts   source.Facts // of the reading
-	shape   []byte       // the reading, as workers are sent it
-	record  saved.CountedInput
-	span    shard.Span // this run's share of it
-	touched bool       // the share has some of it, if only the end of a record
+	place       int
+	reading     source.Reading
+	facts       source.Facts // of the reading
+	shape       []byte       // the reading, as workers are sent it
+	record      saved.CountedInput
+	span        shard.Span // this run's share of it
+	closedEarly bool       // it was read whole and verified when it was opened
+	touched     bool       // the share has some of it, if only the end of a record
 
 	mutex    sync.Mutex // guards the fields of this paragraph
 	proof    proof[*part]
@@ -42,6 +43,14 @@ type findings struct {
 	skipped []*aggregate.RowError
 	redone  int
 	records partial.Findings
+}
+
+// Verify is that of the Input, which one that was closed early has been through.
+func (in *input) Verify() error {
+	if in.closedEarly {
+		return nil
+	}
+	return in.Input.Verify()
 }
 
 // proved returns the offset up to which every record has been accepted.

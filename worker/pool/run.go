@@ -7,7 +7,12 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/rowfold/rowfold/internal/fdtable"
 )
+
+// descriptorsPerWorker are its pipes, with the ends that the parent holds while it starts.
+const descriptorsPerWorker = 9
 
 // Run runs every task of the job, and returns when all its children are reaped.
 //
@@ -32,6 +37,7 @@ func Run[T any](ctx context.Context, s Settings, job Job[T]) (Summary, error) {
 		exhausted: make(chan struct{}),
 		runners:   1,
 	}
+	fdtable.Expect(r.Min * descriptorsPerWorker)
 	if job.Handler != "" && ctx.Err() == nil {
 		r.startMinimum()
 	}

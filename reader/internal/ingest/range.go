@@ -28,12 +28,12 @@ func (r *Range) String() string { return fmt.Sprintf("%s, bytes %d to %d", r.in.
 // Line returns the line, from 1, that an offset in the input is on. For a stream that is
 // longer than its head, the offset must be within the range, and the range not yet released.
 func (r *Range) Line(offset int64) (int64, error) {
+	if head, whole := r.in.Head(); whole { // the input may be closed by now
+		return int64(bytes.Count(head[:min(max(offset, 0), int64(len(head)))], newline)) + 1, nil
+	}
 	if !r.in.Streamed {
 		line, err := r.in.lineAt(offset)
 		return line, named(r.in.Name, err)
-	}
-	if head, whole := r.in.Head(); whole {
-		return int64(bytes.Count(head[:min(max(offset, 0), int64(len(head)))], newline)) + 1, nil
 	}
 	r.count()
 	r.mu.Lock()

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/rowfold/rowfold/internal/fdtable"
 	"github.com/rowfold/rowfold/internal/filelist"
 	"github.com/rowfold/rowfold/internal/source"
 )
@@ -51,6 +52,7 @@ func Stat(names []string) ([]*Source, error) {
 		return nil, err
 	}
 
+	fdtable.Expect(len(files))
 	blocks := new(blockPool)
 	sources := make([]*Source, 0, len(files))
 	for i, file := range files {
