@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"time"
+
 	"github.com/rowfold/rowfold/aggregate/internal/eval"
 	"github.com/rowfold/rowfold/aggregate/internal/stat"
 )
@@ -14,6 +16,9 @@ type Column struct {
 
 	// Decimals is the most decimal places in any number that a statistic read.
 	Decimals int
+
+	// Step is about the length of a bucket, for the one key that is a bucket of time.
+	Step time.Duration
 }
 
 // Traits say what a column's values are, so that code that prints or charts

@@ -45,6 +45,8 @@ func TestProfilesDoNotDependOnTheCuts(t *testing.T) {
 		{"many durations", "k,d\n" + numbered(2000, "a,%dms") + "a,3s\n", "d,duration,2001,0ms,3s,,\nk,text,2001,,,,1\n"},
 		{"exactly the most values", "k,v\na,\n" + numbered(1000, "a,x%d"), "k,text,1001,,,,1\nv,text,1000,,,,1000\n"},
 		{"one value more", "k,v\n" + numbered(1001, "a,x%d"), "k,text,1001,,,,1\nv,text,1001,,,,\n"},
+		{"names that overlap", `{"e":null,"L":1}` + "\n" + numbered(3000, `{"e":{"code":7},"l":2,"v":[%d,1]}`) + `{"e":"x","e.code":9}` + "\n",
+			`"""e.code""",number,1,9,9,9,1` + "\nL,number,1,1,1,1,1\ne,text,1,,,,1\ne.code,number,3000,7,7,7,1\nl,number,3000,2,2,2,1\nv,text,3000,,,,\n"},
 		{"late fields", numbered(9000, `{"a":1,"n":"x%d"}`) + `{"a":3,"late":{"in":true}}` + "\n",
 			"a,number,9001,1,3,1.0002221975336074,2\nlate.in,text,1,,,,1\nn,text,9000,,,,\n"},
 	}

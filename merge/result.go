@@ -7,6 +7,7 @@ import (
 	"errors"
 	"iter"
 	"strings"
+	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/internal/handle"
@@ -60,6 +61,10 @@ func Finish(p *aggregate.Partial, o Options) (*Result, error) {
 	r.pageSource = pages.NewSource(r, rows, rows.Total)
 	for i, c := range rows.Columns {
 		r.columns = append(r.columns, aggregate.Column{Name: c.Name, Key: c.Key, Kind: aggregate.Kind(rows.Kinds()[i]), Func: c.Func, Decimals: c.Decimals})
+		if _, buckets, err := handle.Get(p.Plan()).Result().TimeBucket(); err == nil && c.Key && r.columns[i].Traits().Bucket {
+			start := buckets.Start(0)
+			r.columns[i].Step = time.Duration(buckets.Next(start)-start) * time.Second
+		}
 		if o.Challenge && !c.Key && !c.AsRead {
 			r.columns[i].Decimals = r.decimalsNeeded(i)
 		}

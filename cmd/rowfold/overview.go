@@ -27,13 +27,8 @@ func describeFirst(job worker.Job) (d reader.Description, err error) {
 	sources, err := reader.Stat(job.Inputs, job.Read)
 	for _, source := range sources {
 		defer source.Close()
-		if err != nil || len(d.Fields) > 0 {
-			continue
-		}
-		var in *reader.Input
-		if in, err = source.Open(); err == nil {
-			d, err = in.Describe()
-			_ = in.Close() // it was only read
+		if err == nil && len(d.Fields) == 0 {
+			d, err = cli.Describe(source)
 		}
 	}
 	return d, err

@@ -130,23 +130,15 @@ func (p *panel) addWrapped(items [][]styledText) {
 	p.addLine(line...)
 }
 
-// addFigures adds the results with no keys. A figure has its result's title only if another has the same name.
+// addFigures adds the results with no keys.
 func (p *panel) addFigures(sections []compactSection) {
-	uses := map[string]int{}
+	var results []chart.Titled
 	for _, s := range sections {
-		for _, column := range s.Stats {
-			uses[s.Name(column)]++
-		}
+		results = append(results, chart.Titled{Result: s.Result, Title: s.title})
 	}
 	var items [][]styledText
-	for _, s := range sections {
-		for _, column := range s.Stats {
-			name := Escape(s.Name(column))
-			if uses[s.Name(column)] > 1 {
-				name = s.title + ": " + name
-			}
-			items = append(items, []styledText{{name + " ", faint}, {Escape(s.Label(0, column)), bold}})
-		}
+	for _, f := range chart.Figures(results) {
+		items = append(items, []styledText{{Escape(f.Name) + " ", faint}, {Escape(f.Label), bold}})
 	}
 	if len(items) > 0 {
 		p.addWrapped(items)

@@ -113,15 +113,10 @@ func (p page) sections(all []section) {
 		return
 	}
 	rest := slices.DeleteFunc(slices.Clone(all), section.isHeadline)
-	for _, s := range all {
-		if s.isHeadline() && len(s.Stats) > 0 {
-			p.put("<section>\n")
-			if len(all)-len(rest) > 1 { // Each may have a figure called count.
-				p.put("<h2>?</h2>\n", s.title)
-			}
-			p.figures(s.Result)
-			p.put("</section>\n")
-		}
+	if headlines := slices.DeleteFunc(slices.Clone(all), func(s section) bool { return !s.isHeadline() }); len(headlines) > 0 {
+		p.put("<section>\n")
+		p.figures(headlines...)
+		p.put("</section>\n")
 	}
 	for len(rest) > 0 {
 		across := 1

@@ -2,7 +2,6 @@ package report
 
 import (
 	"github.com/rowfold/rowfold/merge/internal/chart"
-	"github.com/rowfold/rowfold/merge/internal/places"
 )
 
 const (
@@ -45,7 +44,7 @@ func (p page) charts(r chart.Result) {
 	case r.Groups == 0:
 		p.note("The result has no rows.")
 	case len(r.Keys) == 0:
-		p.figures(r)
+		p.figures(section{Result: r})
 	case len(r.Charted) == 0:
 		p.note("The result has no numbers to chart.")
 	case timeColumn >= 0 && bins != nil:
@@ -64,15 +63,19 @@ func (p page) charts(r chart.Result) {
 }
 
 // figures shows a result with no key, which is one row.
-func (p page) figures(r chart.Result) {
+func (p page) figures(sections ...section) {
+	var results []chart.Titled
+	for _, s := range sections {
+		results = append(results, chart.Titled{Result: s.Result, Title: s.title})
+	}
 	p.put(`<dl class="figures">`)
-	for _, column := range r.Stats {
+	for _, f := range chart.Figures(results) {
 		const longest = 18 // of the figures that fit a phone in large type
-		class, label := markup(""), r.Label(0, column)
-		if len(label) > longest || !places.IsNumeric(r.Cell(0, column)) {
+		class := markup("")
+		if len(f.Label) > longest || !f.IsNumber {
 			class = ` class="long"`
 		}
-		p.put(`<div class="card"><dt>?</dt><dd?>?</dd></div>`, r.Name(column), class, label)
+		p.put(`<div class="card"><dt>?</dt><dd?>?</dd></div>`, f.Name, class, f.Label)
 	}
 	p.put("</dl>\n")
 }

@@ -64,6 +64,7 @@ func init() {
 		{name: "kv", usage: "kv(text, 'NAME')", minArgs: 2, maxArgs: 2, texts: (*p).kv},
 		{name: "length", usage: "length(text)", minArgs: 1, maxArgs: 1, numbers: (*p).length, measures: true},
 		{name: "logbin", usage: "logbin(number)", minArgs: 1, maxArgs: 1, numbers: (*p).logbin, rounds: true, intervals: LogBins, edges: logbinEdges},
+		{name: "level", usage: "level(text)", minArgs: 1, maxArgs: 1, texts: (*p).level},
 		{name: "lower", usage: "lower(text)", minArgs: 1, maxArgs: 1, texts: (*p).lower, edits: true},
 		{name: millisecondsFunction, usage: "ms(duration)", minArgs: 1, maxArgs: 1, numbers: (*p).milliseconds, converts: true, unit: value.Duration},
 		{name: "param", usage: "param(url, 'NAME')", minArgs: 2, maxArgs: 2, texts: (*p).param},

@@ -13,6 +13,7 @@ import (
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/keyvalue"
+	"github.com/rowfold/rowfold/internal/typed"
 )
 
 const (
@@ -106,6 +107,16 @@ func (p *Program) kv(e *syntax.Expr) Texts {
 		dst, err := finder.Append(dst, cells.Cell(row))
 		if err != nil {
 			p.fault(row, e.Args[0], err)
+		}
+		return dst
+	})
+}
+
+// level gives one of the seven words, and a missing value for text that is no level.
+func (p *Program) level(e *syntax.Expr) Texts {
+	return rewrite(p, p.Texts(e.Args[0]), func(dst []byte, cells *batch.Column, row int) []byte {
+		if level, ok := typed.ParseLevel(cells.Cell(row)); ok {
+			dst = append(dst, level.String()...)
 		}
 		return dst
 	})

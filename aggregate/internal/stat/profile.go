@@ -85,6 +85,9 @@ func checkProfile(args []*syntax.Expr) (at *syntax.Expr, mistake string) {
 func profile(c *call) Finisher {
 	i, _ := need[profiles](c, c.args[0])
 	part := profileParts[c.args[1].Text]
+	if part.kind == typed.Number { // so that it is printed as counts are
+		c.name = "distinct"
+	}
 	return func(g *Groups, out *typed.Column) {
 		out.Reset(part.kind)
 		for group := g.From; group < g.To; group++ {

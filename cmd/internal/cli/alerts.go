@@ -61,18 +61,22 @@ func (a alarm) tell(verb string, groups []string, more int) string {
 	return text
 }
 
-// alert returns an error if any group meets its query's condition.
-func (a *answer) alert() error {
-	var lines []string
+// failures words each condition that some group meets.
+func (a *answer) failures() (lines []string) {
 	for _, each := range a.alarms() {
 		if len(each.groups) > 0 {
 			lines = append(lines, "failed: "+each.tell("holds", each.groups, each.unlisted))
 		}
 	}
-	if len(lines) == 0 {
-		return nil
+	return lines
+}
+
+// alert returns an error if there are failures.
+func (a *answer) alert() error {
+	if lines := a.failures(); len(lines) > 0 {
+		return &alertError{lines}
 	}
-	return &alertError{lines}
+	return nil
 }
 
 // A watch remembers which groups met their conditions in the last answer of a run that goes on.

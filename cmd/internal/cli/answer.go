@@ -93,7 +93,9 @@ func (a *answer) Err() (err error) {
 }
 
 func (a *answer) writeReport(w io.Writer, summary *worker.Summary) error {
-	return cmp.Or(report.WriteBoard(w, a.Board, describe(summary)), a.Err())
+	run := describe(summary)
+	run.Warnings = append(a.failures(), run.Warnings...)
+	return cmp.Or(report.WriteBoard(w, a.Board, run), a.Err())
 }
 
 func (a *answer) writeMetrics(w io.Writer) error {

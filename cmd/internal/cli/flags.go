@@ -92,7 +92,7 @@ func (f *JobFlags) Job(inputs []string, console *Console) (job worker.Job, err e
 		return job, err
 	}
 	if job.Order == (merge.Options{AllowAbsent: f.AllowAbsent}) { // those flags need a query
-		job.Default = f.overview
+		job.Default = f.overview(job)
 	}
 	return job, nil
 }

@@ -11,7 +11,7 @@ import (
 // OrderFlags say which rows to print, and in what order.
 type OrderFlags struct {
 	Having      repeated `placeholder:"CONDITION" help:"Keep only the groups where this holds, such as 'count >= 100'. It may use columns or any statistic."`
-	FailIf      repeated `placeholder:"CONDITION" help:"Exit with status 4 if this holds for any group, such as 'p99(ms) > 500'. It is written as for --having."`
+	FailIf      repeated `placeholder:"CONDITION" help:"Exit with status 4 if this holds for any group that --having keeps, such as 'p99(ms) > 500'."`
 	Sort        repeated `placeholder:"COLUMNS" help:"Sort by these columns of the result, such as 'day,count desc'. The default is by key."`
 	Desc        bool     `help:"Sort from greatest to least, where a column says neither asc nor desc."`
 	Top         *int     `placeholder:"N" help:"Print only the first N rows."`

@@ -6,9 +6,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+	"unicode"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/internal/times"
 	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker"
 )
@@ -27,11 +31,12 @@ var (
 // out each paragraph that has a part which no field plays.
 func OverviewQueries(d reader.Description) string {
 	overview := map[source.LogKind]string{source.NoLog: fieldsOverview, source.WebLog: webOverview, source.AppLog: appOverview}[d.Log]
+	parts := partsOf(d)
 	var kept []string
 	for paragraph := range strings.SplitSeq(overview, "\n\n") {
 		whole := true
 		paragraph = os.Expand(paragraph, func(part string) string {
-			name := fieldFor(part, d)
+			name := parts[part]
 			whole = whole && name != ""
 			return strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(name) // it is inside a TOML string
 		})
@@ -42,33 +47,91 @@ func OverviewQueries(d reader.Description) string {
 	return strings.Join(kept, "\n\n") + "\n"
 }
 
-// fieldFor returns the field that plays a part in an overview, or "".
-func fieldFor(part string, d reader.Description) string {
-	if part == "each" && d.Table {
-		return "_each.column as column, _each.name as field"
-	} else if part == "each" {
-		return "_each.name as field"
+// partsOf returns what plays each part of an overview, in an input that starts so.
+func partsOf(d reader.Description) map[string]string {
+	parts := map[string]string{"each": "_each.name as field", "each_order": "present desc"}
+	if d.Table {
+		parts["each"], parts["each_order"] = "_each.column as column, _each.name as field", "column"
 	}
-	names := map[string][]string{
-		"time": {d.Time}, "level": {d.Level}, "message": {d.Message},
-		"took": {"request_time", "duration_ms", "duration_us"},
-	}[part]
-	if names == nil {
-		names = []string{part}
-	}
-	for _, name := range names {
-		isPrintable := strings.IndexFunc(name, func(r rune) bool { return !strconv.IsPrint(r) }) < 0
-		if isPrintable && slices.ContainsFunc(d.Fields, func(f reader.FieldInfo) bool { return f.Name == name && f.Present > 0 }) {
-			return name
+	for _, f := range d.Fields {
+		if f.Present == 0 || strings.ContainsFunc(f.Name, func(r rune) bool { return !strconv.IsPrint(r) }) {
+			continue
+		}
+		switch f.Name {
+		case d.Time:
+			if holdsTimes(f) {
+				parts["time"] = f.Name
+			}
+		case d.Level:
+			if parts["level"] = f.Name; f.Type == "text" { // libraries number their levels differently
+				parts["level_word"] = f.Name
+			}
+		case d.Message:
+			parts["message"] = f.Name
+		case "request_time", "duration_ms", "duration_us":
+			parts["took"] = f.Name
+		case "ip", "bytes", "referer", "agent", "program":
+			parts[f.Name] = f.Name
 		}
 	}
-	return ""
+	return parts
 }
 
-// overview is a worker.Job.Default.
-func (f *JobFlags) overview(d reader.Description) (aggregate.Query, error) {
-	f.Overviewed = &d
-	return f.overviewOf(OverviewQueries(d))
+// holdsTimes says whether a field's first values are times that need no format.
+func holdsTimes(f reader.FieldInfo) bool {
+	parser := times.NewParser(time.UTC)
+	return !slices.ContainsFunc(f.Samples, func(sample string) bool {
+		_, err := parser.Parse([]byte(sample))
+		return err != nil
+	})
+}
+
+// checkOneKind refuses inputs that would not all have the overview of the first.
+// Files whose names differ only in their digits, as rotated ones do, are taken to be alike.
+func checkOneKind(first reader.Description, inputs []string, read reader.Options) error {
+	files := slices.DeleteFunc(slices.Clone(inputs), func(name string) bool {
+		info, err := os.Stat(name)
+		return name == "-" || err == nil && !info.Mode().IsRegular() && !info.IsDir() // a pipe can be read only once
+	})
+	sources, _ := reader.Stat(files, read) // the run reports what cannot be read
+	seen := map[string]bool{}
+	for _, s := range sources {
+		defer s.Close()
+		name := handle.Get(s).Name()
+		shape := strings.Join(strings.FieldsFunc(name, unicode.IsDigit), "")
+		if seen[shape] || len(sources) == 1 {
+			continue
+		}
+		if d, err := Describe(s); err == nil && d.Rows > 0 {
+			if seen[shape] = true; d.Log != first.Log {
+				return Usagef("%s is another kind of input than the first, so they have no overview together: name files of one kind, or give a query", name)
+			}
+		}
+	}
+	return nil
+}
+
+// Describe looks at the start of an input.
+func Describe(s *reader.Source) (reader.Description, error) {
+	in, err := s.Open()
+	if err != nil {
+		return reader.Description{}, err
+	}
+	defer in.Close()
+	return in.Describe()
+}
+
+// overview returns the Default of a job.
+func (f *JobFlags) overview(job worker.Job) func(reader.Description) (aggregate.Query, error) {
+	return func(d reader.Description) (aggregate.Query, error) {
+		if d.Log != source.NoLog { // a profile takes any fields
+			if err := checkOneKind(d, job.Inputs, job.Read); err != nil {
+				return aggregate.Query{}, err
+			}
+		}
+		f.Overviewed = &d
+		return f.overviewOf(OverviewQueries(d))
+	}
 }
 
 func (f *JobFlags) overviewOf(text string) (aggregate.Query, error) {

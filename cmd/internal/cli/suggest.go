@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/reader"
 )
@@ -33,7 +34,7 @@ func suggest(d reader.Description) aggregate.Query {
 	switch {
 	case d.Log == source.WebLog:
 		return aggregate.Query{By: []string{"route(path)"}, Stats: []string{"count,mean(status >= 500) as errors"}}
-	case d.Log == source.AppLog && d.Time != "" && d.Message != "":
+	case d.Log == source.AppLog && partsOf(d)["time"] != "" && d.Message != "":
 		return aggregate.Query{By: []string{"template(" + d.Message + ")"}, Stats: []string{"count,min(" + d.Time + "),max(" + d.Time + ")"}}
 	}
 	var key, measure, clock *reader.FieldInfo
@@ -47,9 +48,9 @@ func suggest(d reader.Description) aggregate.Query {
 		switch f := &d.Fields[i]; {
 		case f.Type == "text" && (key == nil || keyRank(f) > keyRank(key)):
 			key = f
-		case (f.Type == "number" || f.Type == "duration") && !looksLikeID(f.Name) && (measure == nil || f.Distinct > measure.Distinct):
+		case (f.Type == "number" || f.Type == "duration") && !looksLikeID(f.Name) && !needsMark(*f) && (measure == nil || f.Distinct > measure.Distinct):
 			measure = f
-		case f.Type == "time" && clock == nil:
+		case f.Type == "time" && clock == nil && holdsTimes(*f):
 			clock = f
 		}
 	}
@@ -72,4 +73,13 @@ func suggest(d reader.Description) aggregate.Query {
 func looksLikeID(name string) bool {
 	name = strings.ToLower(name)
 	return strings.HasSuffix(name, "id") || slices.Contains([]string{"ts", "time", "timestamp", "port"}, name)
+}
+
+// needsMark says whether a field's first values may be refused until a flag gives their decimal mark.
+func needsMark(f reader.FieldInfo) bool {
+	var seen content.Set
+	for _, sample := range f.Samples {
+		seen |= content.Of([]byte(sample))
+	}
+	return seen.Has(content.EitherMark) && seen.Mark() == 0
 }

@@ -42,7 +42,11 @@ func NewPeriod(r Result, column int) Period {
 		}
 	}
 	const mostBuckets = 1e15 // so that an int can count them
-	p.Step = max(bucketWidth(slices.Sorted(maps.Keys(sample))), p.Length()/mostBuckets)
+	p.Step = bucketWidth(slices.Sorted(maps.Keys(sample)))
+	if known := r.Columns()[column].Step.Seconds(); known > 0 { // every gap may be several buckets long
+		p.Step /= max(math.Round(p.Step/known), 1)
+	}
+	p.Step = max(p.Step, p.Length()/mostBuckets)
 	return p
 }
 

@@ -3,6 +3,7 @@ package detect
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -60,6 +61,9 @@ func (d *detector) noteUnread(layout format.Layout, sample []byte) {
 		example := "add variables for them to --log-format"
 		if name := cmp.Or(layout.LogFormat, "combined"); !strings.Contains(name, " ") {
 			example = "name them as in --log-format '" + name + " $request_time'"
+		}
+		if name, _, isPair := bytes.Cut(bytes.TrimSpace(rest), []byte("=")); isPair && field.NameLength(string(name)) == len(name) {
+			example = fmt.Sprintf("read one as in kv(_line, '%s')", name)
 		}
 		d.note("lines end with values that the format leaves unread, such as %.60q: %s", rest, example)
 	}

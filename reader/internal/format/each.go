@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/field"
@@ -27,12 +28,19 @@ type EachScanner struct {
 	places map[string]int // of the Scanner's fields
 	listed []listedField
 
+	// For the current batch.
 	view batch.Batch
+	own  []map[string]bool // by row: the names of its fields, once they are needed
+	lens []uint32
 }
 
 type listedField struct {
 	place        int
 	name, column constant
+
+	// overlaps says that asking for this field may give another listed one's cell: that of a
+	// name in other letter case, or an object of which the other is a part.
+	overlaps bool
 }
 
 // errNewFields stops a scan, so that it can go on with more fields.
@@ -60,7 +68,21 @@ func (l Layout) fieldsOf(b *batch.Batch) ([]field.Field, error) {
 	if l.Format == Lines {
 		fields = append(fields, field.Named("_line"))
 	}
-	return fields, err
+	return withWholeArrays(fields), err
+}
+
+// withWholeArrays puts each array in place of its items, of which there may be any number.
+func withWholeArrays(fields []field.Field) (whole []field.Field) {
+	listed := map[string]bool{}
+	for _, f := range fields {
+		if at := slices.IndexFunc(f.Path, func(s field.Step) bool { return s.IsIndex }); at > 0 {
+			f.Path = f.Path[:at]
+		}
+		if !listed[f.String()] {
+			listed[f.String()], whole = true, append(whole, f)
+		}
+	}
+	return whole
 }
 
 // list makes the Scanner cut out these fields too.
@@ -74,8 +96,9 @@ func (s *EachScanner) list(layout Layout, listed []field.Field) (err error) {
 		}
 		return s.places[f.String()]
 	}
+	overlapping := overlaps(listed)
 	for i, f := range listed {
-		each := listedField{place: place(f), name: newConstant(f.String()), column: newConstant("")}
+		each := listedField{overlaps: layout.SelfNamed() && overlapping(f), place: place(f), name: newConstant(f.String()), column: newConstant("")}
 		if layout.IsTable() {
 			each.column = newConstant(strconv.Itoa(i + 1))
 		}
@@ -88,6 +111,18 @@ func (s *EachScanner) list(layout Layout, listed []field.Field) (err error) {
 	}
 	s.Scanner, err = New(layout, fields, s.kernel)
 	return err
+}
+
+// overlaps returns a test of whether one of some fields has the name of another, or of its start.
+func overlaps(fields []field.Field) func(field.Field) bool {
+	uses := map[string]int{}
+	for _, f := range fields {
+		name := strings.ToLower(f.Flat())
+		for uses[name]++; strings.Contains(name, "."); uses[name]++ {
+			name = name[:strings.LastIndexByte(name, '.')]
+		}
+	}
+	return func(f field.Field) bool { return uses[strings.ToLower(f.Flat())] > 1 }
 }
 
 // ScanFrom is part of [source.Scanner].
@@ -148,9 +183,14 @@ func (s *EachScanner) repeat(b *batch.Batch, start int, use func(*batch.Batch) e
 		return err
 	}
 	s.view.Again, s.view.Bad, s.view.Prose, s.view.Passed, s.view.Filtered = true, nil, 0, 0, 0
+	s.own = s.own[:0]
 	for i := range s.listed {
 		each := &s.listed[i]
-		if !b.Columns[each.place].Found {
+		cells := b.Columns[each.place]
+		if each.overlaps && cells.Found {
+			cells.Lens, cells.Found = s.ownCells(b, cells.Lens, string(each.name.cells.Text))
+		}
+		if !cells.Found {
 			continue
 		}
 		for j, f := range s.asked {
@@ -158,7 +198,7 @@ func (s *EachScanner) repeat(b *batch.Batch, start int, use func(*batch.Batch) e
 			case field.EachName:
 				columns[j] = each.name.column(b.Rows())
 			case field.EachValue:
-				columns[j] = b.Columns[each.place]
+				columns[j] = cells
 			case field.EachColumn:
 				columns[j] = each.column.column(b.Rows())
 			}
@@ -168,6 +208,25 @@ func (s *EachScanner) repeat(b *batch.Batch, start int, use func(*batch.Batch) e
 		}
 	}
 	return nil
+}
+
+// ownCells blanks the cells of the rows that have no field of exactly that name, and says whether any row has.
+func (s *EachScanner) ownCells(b *batch.Batch, lens []uint32, name string) (_ []uint32, found bool) {
+	for row := len(s.own); row < b.Rows(); row++ {
+		fields, _ := s.layout.fieldsOf(&batch.Batch{Text: b.Text[b.Starts[row] : b.Ends[row]+1], Context: b.Context}) // they are among the batch's
+		names := make(map[string]bool, len(fields))
+		for _, f := range fields {
+			names[f.String()] = true
+		}
+		s.own = append(s.own, names)
+	}
+	s.lens = batch.Sized(s.lens, len(lens))
+	for row, names := range s.own {
+		if s.lens[row] = 0; names[name] {
+			s.lens[row], found = lens[row], true
+		}
+	}
+	return s.lens, found
 }
 
 // A constant is a column that has the same text in every row.

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -131,11 +132,18 @@ func (l Layout) Fields(text []byte, most int) (fields []field.Field, more bool, 
 	seen := map[string]bool{}
 	if e.survey != nil {
 		steps := 4 * most // so that deep paths cost no more than many short ones
+		var key []byte
 		e.survey(text, func(path []field.Step) bool {
-			name := field.Field{Path: path}.String()
-			if more = !seen[name] && (len(fields) == most || steps <= 0); !seen[name] && !more {
+			key = key[:0]
+			for _, step := range path {
+				key = append(binary.AppendUvarint(binary.AppendUvarint(key, uint64(step.Index)), uint64(len(step.Name))), step.Name...)
+			}
+			if seen[string(key)] {
+				return true
+			}
+			if more = len(fields) == most || steps <= 0; !more {
 				steps -= len(path)
-				seen[name], fields = true, append(fields, field.Field{Path: slices.Clone(path)})
+				seen[string(key)], fields = true, append(fields, field.Field{Path: slices.Clone(path)})
 			}
 			return !more
 		})
