@@ -192,23 +192,24 @@ func (u *update) rotatedTo(t *text) []File {
 		}
 	}
 	slices.SortFunc(files, compareAge)
-	schemes := u.schemes(t.Log)
-	hasMovedOn := !t.showsRows() && slices.ContainsFunc(u.texts, func(later *text) bool {
-		return later.Log == t.Log && later.Generation > t.Generation && later.was != nil && later.was.Counted.HasRows()
-	})
 	return slices.DeleteFunc(files, func(f File) bool {
-		switch {
-		case t.isDistinctive():
+		return !t.isDistinctive() && (f.Modified < t.Counted.Modified-copySlack || !t.showsRows() && !u.isInPlaceOf(f, t))
+	})
+}
+
+// isInPlaceOf judges by name and age whether a file is of a text that shows no row, since any generation may start so.
+func (u *update) isInPlaceOf(f File, t *text) bool {
+	if !isGeneration(f, t.Home, u.schemes(t.Log)) && identity.UnpackedName(f.Path) != t.Home {
+		return false
+	}
+	head, _, _ := u.head(f)
+	hasGrown := int64(len(head)) > t.claimable().Length
+	return !slices.ContainsFunc(u.texts, func(later *text) bool {
+		if later.Log != t.Log || later.Generation <= t.Generation || !later.isCounted() {
 			return false
-		case f.Modified < t.Counted.Modified-copySlack:
-			return true
-		case t.showsRows():
-			return false
-		case !hasMovedOn: // any generation may start with so little, and the oldest is the one
-			return !isGeneration(f, t.Home, schemes) && identity.UnpackedName(f.Path) != t.Home
 		}
-		head, _, _ := u.head(f)
-		return int64(len(head)) != t.claimable().Length
+		isRotated := later.hasFile() && later.Path != later.Home
+		return hasGrown && later.Counted.HasRows() || isRotated && compareAge(f, later.File) > 0
 	})
 }
 
@@ -289,12 +290,13 @@ func (u *update) offer(t *text, files []File) bool {
 				continue
 			}
 		}
-		if old, held := u.held(t); held && packed != "" { // its writer may go on adding to the deleted file
-			if !u.isStartOf(f, old) {
-				continue
-			}
+		old, held := u.held(t)
+		if held && (f.Path != t.Path || packed != "") && (!u.isStartOf(f, old) || packed == "" && !u.isStartOf(old, f)) {
+			continue // all of the text is at hand, and this is no copy of it
+		}
+		if held && packed != "" { // its writer may go on adding to the deleted file
+			t.Path, t.movedTo = f.Path, f.Path
 			u.verify(t, old)
-			t.movedTo = f.Path
 			u.add(f, t.Log, t.Home, saved.Copy)
 			return true
 		}
@@ -310,7 +312,7 @@ func (u *update) offer(t *text, files []File) bool {
 
 // index files a text under the names that its copies would be made from.
 func (u *update) index(t *text) {
-	if u.ofName != nil && t.Role != saved.Copy && t.Role != saved.Pipe {
+	if u.ofName != nil && t.Role != saved.Pipe {
 		for _, base := range slices.Compact([]string{filepath.Base(t.Path), filepath.Base(t.Home)}) {
 			u.ofName[base] = append(u.ofName[base], t)
 		}
@@ -368,7 +370,8 @@ func (u *update) isCopy(f File) bool {
 	for _, t := range named {
 		original, isTwin := t.File, twinName(f.Path) == t.Path && !t.File.Held
 		switch {
-		case !t.isCounted() && f.Log != "": // an input is counted, even if it is the copy of a file that is not
+		case t.Role == saved.Copy && !isTwin:
+		case t.Role == saved.Bystander && f.Log != "": // an input is counted, even if it is the copy of a file that is not
 		case !t.hasFile():
 			if t.lost && u.isCoveredBy(f, t) {
 				return true
@@ -380,7 +383,7 @@ func (u *update) isCopy(f File) bool {
 			if originalHead, _, _ := u.head(original); bytes.HasPrefix(originalHead, head) {
 				return true
 			}
-		case !isTwin && !start.Distinctive() && (!t.wasCurrent() || !start.HasLines() && identity.UnpackedName(f.Path) != f.Path):
+		case !isTwin && !start.Distinctive() && (t.Role != saved.Current || !start.HasLines() && identity.UnpackedName(f.Path) != f.Path):
 		case isTwin || mayBeMadeFrom(f, original, start.Distinctive()):
 			if u.isStartOf(f, original) {
 				return true

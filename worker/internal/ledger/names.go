@@ -157,16 +157,14 @@ func shape(name string) string {
 	return string(masked)
 }
 
-// compareAge orders files by their times of writing. Where the clock cannot tell,
-// dates count upwards and counters downwards, and a file comes before its compressed copy.
+// compareAge orders files by their times of writing. Dates that start with the year tell those best, since
+// a compressor may not keep a file's time. Where the clock cannot tell, counters count downwards.
 func compareAge(a, b File) int {
-	if order := cmp.Compare(a.Modified, b.Modified); order != 0 {
-		return order
-	}
 	x, y := twinName(filepath.Base(a.Path)), twinName(filepath.Base(b.Path))
-	order := cmp.Or(len(x)-len(y), strings.Compare(x, y))
-	if !strings.Contains(shape(x), "##") {
-		order = -order
+	byName, masked := cmp.Or(len(x)-len(y), strings.Compare(x, y)), shape(x)
+	year := strings.Index(masked, "####")
+	if year >= 0 && masked == shape(y) && x[:year] == y[:year] && byName != 0 {
+		return byName
 	}
-	return cmp.Or(order, len(a.Path)-len(b.Path), strings.Compare(a.Path, b.Path))
+	return cmp.Or(cmp.Compare(a.Modified, b.Modified), -byName, len(a.Path)-len(b.Path), strings.Compare(a.Path, b.Path))
 }

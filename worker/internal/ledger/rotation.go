@@ -16,9 +16,9 @@ import (
 type log struct {
 	name    string
 	texts   []*text
-	current *text  // the text that the name led to last time, or nil
-	latest  *Entry // its last generation, as it was
-	next    int    // the generation of a new text
+	current *text // the text that the name led to last time, or nil
+	latest  *text // its last generation
+	next    int   // the generation of a new text
 }
 
 // followLogs gives an entry to each new input, and to each generation of a log that has come and gone unseen.
@@ -36,7 +36,7 @@ func (u *update) followLogs() {
 			// Only its link has gone.
 		case l.current != nil:
 			u.rotate(l)
-		case u.rank[l.name] > 0:
+		case u.rank[l.name] > 0 || l.latest != nil && l.latest.wanted && l.latest.Gone == 0:
 			fresh = append(fresh, l)
 		}
 	}
@@ -72,7 +72,7 @@ func (u *update) gatherLogs() (logs []*log) {
 		}
 		l := find(t.Log)
 		if t.isCounted() && t.Generation >= l.next {
-			l.latest, l.next = t.was, t.Generation+1
+			l.latest, l.next = t, t.Generation+1
 		}
 		if t.Role == saved.Current && t.Gone == 0 {
 			if l.current != nil { // of two results that were merged
@@ -228,14 +228,17 @@ func (u *update) begin(l *log) {
 		since = u.looked - clockSlack
 	}
 	if l.latest != nil { // its name has been missing, so nothing beside it has been looked at
-		since = min(since, l.latest.Counted.Modified)
+		since = min(since, l.latest.was.Counted.Modified)
+	}
+	if l.latest != nil && !exists {
+		home = l.latest.Home
 	}
 	schemes := u.schemes(l.name)
 	files := slices.Concat(u.derived(home), u.archivedLike(home, schemes))
-	if len(schemes) > 0 {
-		files = slices.Concat(files, u.free(u.directory(filepath.Dir(home)).paths))
-		slices.SortFunc(files, compareAge)
+	if l.latest != nil && u.rank[l.name] > 0 {
+		files = slices.Concat(u.archived(home), u.free(u.directory(filepath.Dir(home)).paths))
 	}
+	slices.SortFunc(files, compareAge)
 	files = slices.DeleteFunc(slices.Compact(files), func(f File) bool {
 		isOlder := f.Modified <= now.Modified || now.Size == 0 || identity.UnpackedName(f.Path) != f.Path
 		return f.ID == now.ID || !isGeneration(f, home, schemes) || f.Modified <= since && (f.Log == "" || !isOlder)
@@ -261,12 +264,12 @@ func (u *update) extend(l *log, home string, files []File, cut bool) (added []*t
 		}
 	}
 	// A compressed file may be older by its time than the one that it is being made from.
-	first := max(l.next, 1)
+	first, mayCopy := max(l.next, 1), cut || l.latest == nil
 	for _, twins := range []bool{false, true} {
 		for i, f := range files {
 			switch {
 			case u.taken[f.ID] != nil || (twinName(f.Path) != f.Path) != twins:
-			case u.isCopy(f):
+			case (twins || mayCopy) && u.isCopy(f):
 				if t := u.addCopy(f, l.name, home); !twins && t.was == nil {
 					t.Generation = first + i // in case it proves to be none
 				}

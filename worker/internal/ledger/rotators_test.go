@@ -55,7 +55,7 @@ func newSetup(r *rand.Rand) *setup {
 	if r.IntN(300) == 0 {
 		s.padding = 20_000
 	}
-	if s.compress == "now" {
+	if s.rotator == "dateext" || s.rotator == "kubelet" || s.rotator == "lumberjack" || s.rotator == "log4j" { // logrotate does keep it
 		s.keepTime = r.IntN(2) == 0
 	}
 	switch s.rotator {

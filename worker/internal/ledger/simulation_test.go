@@ -61,6 +61,7 @@ type history struct {
 	ledger  *Ledger    // of that run, or nil
 	// sawBlank says that a log had no row when it was looked at. Nothing then shows whether its oldest generation is missing.
 	sawBlank bool
+	races    int // how many events came during a run
 
 	calm bool // nothing is killed, and nothing happens during a run
 }
@@ -88,7 +89,8 @@ func (h *history) play() error {
 	h.calm = false
 	if r.IntN(2) == 0 {
 		h.disk.meanwhile = func() {
-			if !h.calm && r.IntN(12) == 0 {
+			if !h.calm && h.races < 100 && r.IntN(12) == 0 {
+				h.races++
 				h.happen()
 			}
 		}

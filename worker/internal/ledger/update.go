@@ -99,10 +99,6 @@ type text struct {
 
 func (t *text) hasFile() bool { return t.File.Path != "" }
 
-func (t *text) wasCurrent() bool {
-	return t.Role == saved.Current || t.was != nil && t.was.Role == saved.Current
-}
-
 func newUpdate(l *Ledger, listing Listing, disk Disk) *update {
 	size := len(listing.Files)
 	u := &update{
@@ -237,7 +233,7 @@ func (u *update) result() *Ledger {
 			times = append(times, t.Gone)
 		}
 		// A new input with a name of its own is the one thing that a rotation in progress cannot fake.
-		isPlain := t.was == nil && t.Role == saved.Current && len(u.originalsOf(t.File)) == 0
+		isPlain := t.was == nil && t.Role == saved.Current && t.Generation <= 1 && len(u.originalsOf(t.File)) == 0
 		if was := t.was; t.hasFile() && !isPlain && (was == nil || was.Path != t.Path || was.Role != t.Role || was.Counted.ID != t.Counted.ID) {
 			u.moves[move{t.File.ID, t.Log, t.Path, t.Role}], u.Changed = true, true
 		}
