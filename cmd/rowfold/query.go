@@ -62,11 +62,7 @@ func (f *queryFlags) Run(ctx context.Context, files *cli.Files) error {
 	if err := output.Prepare(&job); err != nil {
 		return err
 	}
-	create := files.Create
-	if f.Follow {
-		create = files.CreateLog
-	}
-	if job.Rejects, err = create("--rejects", f.Rejects); err != nil {
+	if job.Rejects, err = f.openRejects(files); err != nil {
 		return err
 	}
 	job.Trace, job.Progress = output.WantsSpans(), f.Progress()
