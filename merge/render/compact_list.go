@@ -13,6 +13,7 @@ const (
 	minListBar  = 8
 	maxListBar  = 30
 	minListText = 20 // the least that a column of text is cut to, which holds a time
+	minListKey = 36 // likewise for a key, which must tell its row from the others
 )
 
 // A list is a result's cells as text, below a line of headings.
@@ -50,7 +51,7 @@ func newList(s compactSection) list {
 }
 
 // width is what the list takes with its present widths and the shortest bars.
-func (l list) width() int { return l.span(0, len(l.widths), math.MaxInt) + l.barRoom() }
+func (l list) width() int { return l.span(len(l.widths), math.MaxInt) + l.barRoom() }
 
 func (l list) barRoom() int {
 	if l.barred {
@@ -59,52 +60,67 @@ func (l list) barRoom() int {
 	return 0
 }
 
-// span is what some columns take on a line if their text is cut to limit. Numbers are never cut.
-func (l list) span(from, to, limit int) int {
-	width := 0
-	if from == 0 { // A row's later lines are indented.
-		width = -gap
-	}
-	for i := from; i < to; i++ {
+// span is what the first so many columns take if their text is cut to limit. Numbers are never cut.
+func (l list) span(columns, limit int) int {
+	width := -gap
+	for i := range columns {
 		width += gap + l.within(i, limit)
 	}
 	return width
 }
 
 func (l list) within(column, limit int) int {
-	if l.numeric[column] {
+	switch {
+	case l.numeric[column]:
 		return l.widths[column]
+	case l.Columns()[column].Key:
+		limit = max(limit, minListKey)
 	}
 	return min(l.widths[column], limit)
 }
 
 // fit cuts the widest columns of text to fit the width. If that is not enough it gives up the
-// bars, and then takes more lines for each row. It returns the columns that start those lines.
-func (l *list) fit(width int) (breaks []int) {
-	columns := len(l.widths)
-	l.barred = l.barred && l.span(0, columns, minListText)+l.barRoom() <= width
+// bars, and then the last columns. It returns how many columns are left.
+func (l *list) fit(width int) (columns int) {
+	l.barred = l.barred && l.span(len(l.widths), minListText)+l.barRoom() <= width
 	width -= l.barRoom()
-	for from := 0; from < columns; {
-		to, limit := from+1, width
-		for to < columns && l.span(from, to+1, minListText) <= width {
-			to++
-		}
-		for limit > minListText && l.span(from, to, limit) > width {
-			limit--
-		}
-		for ; from < to; from++ {
-			l.widths[from] = l.within(from, limit)
-		}
-		breaks = append(breaks, to)
+	for columns = len(l.widths); columns > 1 && l.span(columns, minListText) > width; {
+		columns--
 	}
-	return breaks
+	limit := width
+	for limit > minListText && l.span(columns, limit) > width {
+		limit--
+	}
+	for i := range columns {
+		l.widths[i] = l.within(i, limit)
+	}
+	return columns
+}
+
+// addRest puts the cells of a row that got no column on a line below it, each after its name.
+func (p *panel) addRest(l list, cells []styledText, from int) {
+	var parts []styledText
+	for column := from; column < len(cells); column++ {
+		if cells[column].text == "" {
+			continue
+		}
+		item := []styledText{blank(2 * gap), {Escape(l.Name(column)) + " ", faint}, cells[column]}
+		if needed := widthOf(item...); parts != nil && widthOf(parts...)+needed > p.width && (l.numeric[column] || p.width-widthOf(parts...) < minListKey) {
+			p.addLine(parts...)
+			parts = nil
+		}
+		parts = append(parts, item...)
+	}
+	if parts != nil {
+		p.addLine(parts...)
+	}
 }
 
 func (p *panel) addList(l list) {
 	if l.title != "" && len(l.Keys) != 1 {
 		p.addLine(styledText{l.title, bold + cyan})
 	}
-	breaks := l.fit(p.width)
+	columns := l.fit(p.width)
 	var scale bars
 	if l.barred {
 		low, high := 0.0, 0.0
@@ -117,15 +133,11 @@ func (p *panel) addList(l list) {
 	}
 	for i, cells := range l.cells {
 		var parts []styledText
-		for column, cell := range cells {
+		for column, cell := range cells[:columns] {
 			cell = cell.cut(l.widths[column])
 			item := []styledText{cell, blank(l.widths[column] - widthOf(cell))}
 			if l.numeric[column] {
 				slices.Reverse(item)
-			}
-			if slices.Contains(breaks, column) {
-				p.addLine(parts...)
-				parts = nil
 			}
 			if column > 0 {
 				parts = append(parts, blank(gap))
@@ -136,7 +148,9 @@ func (p *panel) addList(l list) {
 			bar, start, _, style := scale.of(nil, l.Number(row, l.Charted[0]))
 			parts = append(parts, blank(gap+start), styledText{string(bar), style})
 		}
-		p.addLine(parts...)
+		if p.addLine(parts...); i > 0 {
+			p.addRest(l, cells, columns)
+		}
 	}
 	switch more := l.Len() - maxListRows; {
 	case more > 0:

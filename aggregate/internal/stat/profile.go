@@ -59,7 +59,7 @@ var profileParts = map[string]struct {
 func (p *profiled) commonest() []byte {
 	const shown, longest = 3, 40
 	if !p.listed {
-		return fmt.Appendf(nil, "(over %s values, or very long ones)", humanize.Comma(tally.MaxProfiled))
+		return fmt.Appendf(nil, "(over %s values or 256 KiB)", humanize.Comma(tally.MaxProfiled))
 	}
 	if len(p.values) > shown && p.values[0].Count == 1 {
 		return []byte("(each value once)")
