@@ -136,7 +136,7 @@ func (t *tracker) result() (*aggregate.Partial, error) {
 		return nil, err
 	}
 	state := partial.State{Groups: unionOf(t.total), Origin: t.ledger.Origin(), Notes: handle.Get(t.total).Notes}
-	state.Origin.Inputs = append(state.Origin.Inputs, t.bucket.counted.Inputs()...)
+	state.Inputs = append(state.Inputs, t.bucket.counted.Inputs()...)
 	t.recordWindows(&state.Origin)
 	if len(t.tails) > 0 {
 		var err error

@@ -124,8 +124,8 @@ func TestFailureIsNeverAnEnd(t *testing.T) {
 	})
 	var cases sync.WaitGroup // they spend their time waiting
 	for name, data := range tables(t) {
-		for fault := range faults {
-			name := "data/" + fault + "/" + name
+		for kind := range faults {
+			name := "data/" + kind + "/" + name
 			server.Put(name, data)
 			cases.Go(func() {
 				rows, err := countRows(WithStallTimeout(t.Context(), time.Second), roots, "s3://"+name)
