@@ -156,12 +156,18 @@ func (x int128) appendDigits(digits []byte) int128 {
 	return x
 }
 
-// IsMissing says whether text stands for no number at all: it is blank, or is
-// -, NA, N/A, NaN or null in any letter case.
+// IsMissing says whether text stands for no number at all: it is blank; or is -, NA, N/A, NaN
+// or null in any letter case; or is None, NaT, \N, #N/A, <NA>, <nil> or <none>, as programs write those.
 func IsMissing(text []byte) bool {
-	text = bytes.TrimSpace(text)
-	if len(text) == 0 || text[0]|0x20 != 'n' {
-		return len(text) == 0 || string(text) == "-"
+	if text = bytes.TrimSpace(text); len(text) > len("<none>") {
+		return false
+	}
+	switch string(text) {
+	case "", "-", "None", "NaT", `\N`, "#N/A", "<NA>", "<nil>", "<none>":
+		return true
+	}
+	if text[0]|0x20 != 'n' {
+		return false
 	}
 	for _, word := range [...]string{"NA", "N/A", "NaN", "null"} {
 		if bytes.EqualFold(text, []byte(word)) {

@@ -42,8 +42,10 @@ const (
 	PointGuessed // a number such as 1.250 was given a point with no proof
 	Misread      // a cell contradicted the reading outright
 
+	Measures // cells were seen to hold durations, sizes, times of day, or true and false; see [OfValue]
+
 	// Observed is the part of a Set that tells of the cells, and not of a reading.
-	Observed = WordsAsMissing - 1
+	Observed = (WordsAsMissing - 1) | Measures
 )
 
 // Of returns what one cell shows.
@@ -112,8 +114,8 @@ func isAddress(cell []byte) bool {
 // Has says whether s has any of these.
 func (s Set) Has(some Set) bool { return s&some != 0 }
 
-// Typed says whether the field holds numbers or times and no text, so that NA is missing in it.
-func (s Set) Typed() bool { return s.Has(Numbers|Times) && !s.Has(Text) }
+// Typed says whether the field holds values and no text, so that NA is missing in it.
+func (s Set) Typed() bool { return s.Has(Numbers|Times|Measures) && !s.Has(Text) }
 
 // OnlyTimes says whether min, max and subtraction read the field as times.
 func (s Set) OnlyTimes() bool { return s.Has(Times) && !s.Has(Numbers) }

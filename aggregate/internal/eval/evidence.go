@@ -110,7 +110,7 @@ func (p *Program) Seems(e *syntax.Expr) Type {
 	return Text
 }
 
-// withoutMissingWords makes NA and its like missing, if the field is read as one of numbers or times.
+// withoutMissingWords makes NA and its like missing, if the field is read as one of values other than text.
 func (p *Program) withoutMissingWords(e *syntax.Expr, source Texts) Texts {
 	w := p.checkOf(e, content.AskMissing)
 	if w == nil || !w.WordsMissing() {
@@ -150,7 +150,7 @@ func (w *fieldCheck) kindIsUnsettled() bool {
 func (p *Program) Survey(b *batch.Batch, filtered bool) {
 	for i, w := range p.checks {
 		kind, mark := w.kindIsUnsettled(), w.markIsUnsettled()
-		if w.decoded() && (!filtered || b.NoCommas) || !w.decoded() && w.Seen.Has(content.Text|content.Times) {
+		if w.decoded() && (!filtered || b.NoCommas) || !w.decoded() && w.Seen.Has(content.Text|content.Times|content.Measures) {
 			mark = false
 		}
 		if kind || mark {
@@ -205,7 +205,7 @@ func (w *fieldCheck) survey(cells *batch.Column, kind bool) {
 		case w.isNumberWithPoint(cell):
 			seen |= content.Numbers
 		case kind && !w.isTime(cell) || bytes.IndexByte(cell, otherMark) >= 0:
-			holds := content.Of(cell)
+			holds := content.OfValue(cell)
 			if holds == content.Text && w.TextIsBad {
 				w.texts = append(w.texts, row)
 			} else {
@@ -228,7 +228,7 @@ func (w *fieldCheck) survey(cells *batch.Column, kind bool) {
 
 // isNumberWithPoint is a short cut for a field of numbers whose decimal point is settled.
 func (w *fieldCheck) isNumberWithPoint(cell []byte) bool {
-	if w.Mark != '.' || w.Seen.Has(content.Times|content.Text) || len(cell) == 0 || !token.IsDigit(cell[len(cell)-1]) {
+	if w.Mark != '.' || w.Seen.Has(content.Times|content.Text|content.Measures) || len(cell) == 0 || !token.IsDigit(cell[len(cell)-1]) {
 		return false
 	}
 	_, err := decimal.Parse(cell, 0)

@@ -53,7 +53,7 @@ func (p *Program) readTimes(e *syntax.Expr, parse func([]byte) (times.Instant, e
 		for row := 0; row < len(out); {
 			cell, t := cells.Cell(row), NoTime
 			same := 1
-			if len(cell) > len("null") || !decimal.IsMissing(cell) {
+			if len(cell) > len("<none>") || !decimal.IsMissing(cell) {
 				var err error
 				if t, err = parse(cell); err != nil {
 					t = NoTime

@@ -88,7 +88,7 @@ func (p *Program) asWrittenIn(e *syntax.Expr, text string) string {
 
 func (p *Program) mayHoldText(e *syntax.Expr) bool {
 	w := p.checkOf(e, content.AskMissing)
-	return w != nil && w.Seen.Has(content.Text)
+	return w != nil && w.Seen.Has(content.Text|content.Measures)
 }
 
 func (s *quotedSet) has(cell []byte) verdict {

@@ -42,6 +42,7 @@ type Settings struct {
 	Mark           byte             // the decimal mark of text that is no field, or 0
 	RivalDelimiter byte             // see format.Layout
 	TypedNumbers   bool             // a cell that was not in quotes has a decimal point
+	OfGroups       bool             // the rows are those of a result, so how their input was read is not known
 }
 
 // A Fault is a cell that could not be read.

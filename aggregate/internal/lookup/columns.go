@@ -87,7 +87,7 @@ func (t *Table) survey(cells *batch.Column, seen content.Set) content.Set {
 	for row := range cells.Lens {
 		holds := content.Text
 		if cell := cells.Cell(row); len(cell) <= len("null") || !value.IsWord(cell) || cell[len(cell)-1] <= ' ' {
-			holds = content.Of(cell)
+			holds = content.OfValue(cell)
 		}
 		seen, hasWhole = seen|holds, hasWhole || holds == content.Numbers
 	}
