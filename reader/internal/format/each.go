@@ -166,7 +166,7 @@ func (s *EachScanner) withKnown(fields []field.Field) []field.Field {
 	if len(s.listed) > usual {
 		return fields
 	}
-	return slices.Concat(s.Scanner.fields[:len(s.listed)], slices.DeleteFunc(fields, func(f field.Field) bool { return !s.isNew(f) }))
+	return slices.Concat(s.fields[:len(s.listed)], slices.DeleteFunc(fields, func(f field.Field) bool { return !s.isNew(f) }))
 }
 
 // repeat shows a batch that starts so far into the text, and then shows it again for each field.
