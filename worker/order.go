@@ -1,7 +1,5 @@
 package worker
 
-import ()
-
 // Inputs overlap in time, but all that the user sees of them comes in their
 // order: the error, the notes, the skipped rows, the rejects and the printed records.
 
