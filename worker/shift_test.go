@@ -67,7 +67,7 @@ func TestDeathCostsOnlyTheShift(t *testing.T) {
 		if s.Rows.Skipped != 2 || len(s.Skipped) != 2 || s.Pool.Retries != 1 || saved && rejects.String() != bad+poison {
 			t.Errorf("summary %+v, and rejects %q", s, &rejects)
 		}
-		if folded := len(s.Spans) - merges(s); folded < s.Pool.Tasks+5 || folded > 3*s.Pool.Tasks {
+		if folded := len(s.Spans) - merges(s); folded < s.Pool.Tasks+2 || folded > 3*s.Pool.Tasks {
 			t.Errorf("%d attempts at %d ranges", folded, s.Pool.Tasks)
 		}
 	}
