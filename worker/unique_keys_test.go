@@ -16,9 +16,9 @@ import (
 // After many keys that are all different, a worker stops looking for repeats. Here they then begin.
 func TestKeysThatRepeatOnlyLate(t *testing.T) {
 	text := []byte("k,x,t\n")
-	for row := range 70_000 {
+	for row := range 90_000 {
 		key := row
-		if row > 40_000 {
+		if row > 50_000 {
 			key = row % 50
 		}
 		text = fmt.Appendf(text, "k%0*d,%d.%d,%d\n", 1+key%3*20, key, row%977, row%7, 1e9+row)

@@ -53,7 +53,7 @@ func (f *Folder) flushIfDue(textRows int64) error {
 // of its keys have come twice that even all the text's rows would hardly share them.
 // The next few times that it fills up, it does not even look for repeats.
 func (f *Folder) flushIfKeysAreUnique(in *tables, lane *groups.Table, textRows int64) {
-	const cachedGroups, leastPerBlock, uncheckedFlushes = 16 << 10, 32, 31
+	const cachedGroups, leastPerBlock, uncheckedFlushes = 32 << 10, 32, 15
 	partitions := int64(f.options.Partitions)
 	keys, rows, unchecked := int64(lane.Len()), lane.Keys.Lookups(), &in.unchecked[lane.Lane]
 	switch {
