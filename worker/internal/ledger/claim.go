@@ -291,7 +291,8 @@ func (u *update) offer(t *text, files []File) bool {
 			}
 		}
 		old, held := u.held(t)
-		if held && (f.Path != t.Path || packed != "") && (!u.isStartOf(f, old) || packed == "" && !u.isStartOf(old, f)) {
+		isReplacement := f.Path == t.Path && packed == "" && t.claimable().Length > t.Counted.Start
+		if held && !isReplacement && (!u.isStartOf(f, old) || packed == "" && !u.isStartOf(old, f)) {
 			continue // all of the text is at hand, and this is no copy of it
 		}
 		if held && packed != "" { // its writer may go on adding to the deleted file

@@ -39,7 +39,7 @@ type fakeDisk struct {
 func newFakeDisk() *fakeDisk {
 	return &fakeDisk{
 		files: map[string]*fakeFile{}, links: map[string]string{}, now: int64(1e6 * time.Second),
-		tick: int64(20 * time.Millisecond), meanwhile: func() {},
+		tick: int64(time.Second), meanwhile: func() {},
 	}
 }
 

@@ -166,6 +166,9 @@ func (u *update) archivedLike(home string, schemes []scheme) []File {
 	return nil
 }
 
+// stall is too long a time between looks to be sure that a log was rotated only once in it.
+const stall = int64(5 * time.Second)
+
 // rotate finds the generations of a log whose name no longer leads to the text that it did.
 func (u *update) rotate(l *log) {
 	old := l.current
@@ -174,6 +177,9 @@ func (u *update) rotate(l *log) {
 	home, movedTo := old.Home, old.movedTo
 	if old.hasFile() && !old.File.Held {
 		movedTo = old.Path
+	}
+	if movedTo == "" && old.File.Deleted && exists && u.Now-u.looked > stall {
+		u.warn("%s was deleted while it was not being watched: if it was rotated again meanwhile, lines may be lost", old.Name)
 	}
 	if exists && home == l.name && filepath.Dir(movedTo) == filepath.Dir(now.Path) { // version 2 did not note where a link led
 		home = now.Path
