@@ -81,6 +81,13 @@ func (p *passes) Run(ctx context.Context, pass live.Pass) (live.Outcome, error) 
 		r.printer.to = &printed
 	}
 	total, err := r.collect(ctx)
+	if err != nil {
+		return live.Outcome{}, err
+	}
+	enough := r.printer != nil && r.printer.top > 0 && r.printer.records >= r.printer.top
+	if enough { // the inputs were left part of the way through
+		r.origin.Inputs = nil
+	}
 	commit := func() error {
 		p.add(&r.summary)
 		if _, err := rejects.WriteTo(p.job.Rejects); err != nil {
@@ -89,13 +96,10 @@ func (p *passes) Run(ctx context.Context, pass live.Pass) (live.Outcome, error) 
 		if _, err := printed.WriteTo(p.job.Print); err != nil {
 			return err
 		}
-		if p.printer = r.printer; p.printer != nil && p.printer.top > 0 && p.printer.records >= p.printer.top {
+		if p.printer = r.printer; enough {
 			return live.ErrEnough
 		}
 		return nil
-	}
-	if err != nil {
-		return live.Outcome{}, err
 	}
 	return live.Outcome{Total: total, Inputs: r.origin.Inputs, Precedent: r.needs.Precedent, Names: r.inputNames(), Commit: commit}, nil
 }

@@ -121,6 +121,7 @@ func TestSoakWithLogrotate(t *testing.T) {
 	for _, directives := range []string{
 		"create", "create compress", "create compress delaycompress",
 		"copytruncate", "copytruncate compress", "copytruncate compress delaycompress",
+		"create olddir=old createolddir compress delaycompress",
 	} {
 		t.Run(directives, func(t *testing.T) {
 			t.Parallel()
@@ -139,7 +140,7 @@ func soak(t *testing.T, logrotate, directives string) {
 	log := &busyLog{dir: t.TempDir(), lossy: directives == "create compress" || strings.HasPrefix(directives, "copytruncate")}
 	log.config = filepath.Join(log.dir, "logrotate.conf")
 	check(os.Mkdir(filepath.Dir(log.path()), 0o700))
-	check(os.WriteFile(log.config, fmt.Appendf(nil, "%q {\nrotate 999\n%s\n}\n", log.path(), strings.ReplaceAll(directives, " ", "\n")), 0o600))
+	check(os.WriteFile(log.config, fmt.Appendf(nil, "%q {\nrotate 999\n%s\n}\n", log.path(), strings.NewReplacer(" ", "\n", "=", " ").Replace(directives)), 0o600))
 	check(log.reopen())
 	defer func() { log.file.Close() }()
 

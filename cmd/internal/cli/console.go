@@ -21,11 +21,12 @@ type Console struct {
 	Verbose bool `short:"v" xor:"console"` // its help is the Command's
 	Quiet   bool `short:"q" xor:"console" help:"Print no progress bar, notes or retries. Errors and skipped rows are still reported."`
 
-	mutex    sync.Mutex
-	barShown bool
-	midLine  bool // the last write left a line open, which a bar would erase
-	view     frame
-	noted    map[string]bool // by noteOnce
+	mutex     sync.Mutex
+	barShown  bool
+	midLine   bool // the last write left a line open, which a bar would erase
+	view      frame
+	continued chan os.Signal  // nil unless there is a view
+	noted     map[string]bool // by noteOnce
 }
 
 // Write prints to standard error, in place of any progress bar, which comes back at its next update.

@@ -3,7 +3,9 @@ package cli
 import (
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 )
 
 // These are the escape sequences of ECMA-48 and the VT100, which every terminal knows.
@@ -31,13 +33,28 @@ func (f frame) home() string {
 	return "\r"
 }
 
+// watchForContinue has the view drawn anew after Ctrl-Z and fg, since the shell has written over it.
+func (c *Console) watchForContinue() {
+	c.continued = make(chan os.Signal, 1)
+	signal.Notify(c.continued, syscall.SIGCONT)
+}
+
+// checkView forgets a frame that may no longer be above the cursor.
+func (c *Console) checkView() {
+	select {
+	case <-c.continued:
+		c.view = frame{}
+	default:
+	}
+}
+
 // drawView draws text over the last frame, in one write so that it does not flicker.
 // Lines that are too long are cut off, since wrapped ones could not be counted.
 func (c *Console) drawView(text string, size screenSize) error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	next := frame{text, size}
-	if next == c.view {
+	if c.checkView(); next == c.view {
 		return nil
 	}
 	start := c.view.home()
@@ -51,7 +68,7 @@ func (c *Console) drawView(text string, size screenSize) error {
 
 // clearView makes way for a message or the final result.
 func (c *Console) clearView() {
-	if c.view.text != "" {
+	if c.checkView(); c.view.text != "" {
 		fmt.Fprint(os.Stdout, c.view.home()+clearBelow)
 		c.view = frame{}
 	}

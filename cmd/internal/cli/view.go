@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -44,7 +45,9 @@ func (o *Output) Follow(order merge.Options, every time.Duration) *View {
 	v := &View{Output: o, order: order, absentAllowed: order.AllowAbsent, every: cmp.Or(every, 2*time.Second)}
 	v.order.AllowAbsent = true // a record with the field may be yet to come
 	v.inPlace = IsTerminal(os.Stdout) && os.Getenv("TERM") != "dumb"
-	v.atChange = v.inPlace && every == 0
+	if v.atChange = v.inPlace && every == 0; v.inPlace {
+		o.console.watchForContinue()
+	}
 	return v
 }
 
@@ -130,25 +133,28 @@ func (v *View) render(saved *aggregate.Partial, summary worker.Summary, size scr
 	if v.flags.Output == nil { // the challenge's one long line would not fit
 		a.options.Format = render.Aligned
 	}
-	// How many lines a format adds to the rows is found by trying.
-	for most := size.height; ; {
-		board, shown, hidden := a.firstRows(most)
-		if _, err := render.WriteBoard(&v.text, board, a.options); err != nil {
-			return err
-		}
-		excess := bytes.Count(v.text.Bytes(), []byte("\n")) + 1 - size.height
-		if excess <= 0 || shown <= 1 {
-			v.text.WriteString(statusLine(&summary, hidden))
-			return a.Err()
-		}
-		most = max(shown-max(excess/len(board.Sections), 1), 1)
+	// How many lines the rows take is found by trying, since a format adds some and wide rows are wrapped.
+	draw := func(most int) (hidden int) {
+		board, hidden := a.firstRows(most)
 		v.text.Reset()
+		_, errDraw := render.WriteBoard(&v.text, board, a.options)
+		err = cmp.Or(err, errDraw)
+		return hidden
 	}
+	overflows := func(most int) bool { draw(most); return bytes.Count(v.text.Bytes(), []byte("\n")) >= size.height }
+	most := size.height
+	if overflows(most) {
+		most = max(sort.Search(most, overflows)-1, 1)
+	}
+	hidden := draw(most)
+	lines := slices.Collect(bytes.Lines(v.text.Bytes()))
+	v.text.Truncate(len(bytes.Join(lines[:min(len(lines), size.height-1)], nil))) // even one row may be too high
+	v.text.WriteString(statusLine(&summary, hidden))
+	return cmp.Or(err, a.Err())
 }
 
-// firstRows returns the board with at most so many rows in each section. It also returns
-// how many the longest has, and how many rows are left out in all.
-func (a *answer) firstRows(most int) (board render.Board, longest, hidden int) {
+// firstRows returns the board with at most so many rows in each section. It also returns how many are left out.
+func (a *answer) firstRows(most int) (board render.Board, hidden int) {
 	board = render.Board{Title: a.Title}
 	for i, section := range a.Sections {
 		if a.options.Only != "" && section.Name != a.options.Only {
@@ -161,11 +167,11 @@ func (a *answer) firstRows(most int) (board render.Board, longest, hidden int) {
 			part.first = result.Len() - part.count
 		}
 		if !isSeries || !a.options.Compact { // which draws any number of buckets in a few lines
-			section.Table, longest, hidden = part, max(longest, part.count), hidden+result.Len()-part.count
+			section.Table, hidden = part, hidden+result.Len()-part.count
 		}
 		board.Sections = append(board.Sections, section)
 	}
-	return board, longest, hidden
+	return board, hidden
 }
 
 func isBucket(c aggregate.Column) bool { return c.Key && c.Traits().Bucket }

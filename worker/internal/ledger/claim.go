@@ -145,13 +145,19 @@ func (t *text) isDistinctive() bool {
 // claimTexts gives each text that is in no file to one free file that starts with it.
 // Files with a better reason to have the text, and longer texts, come first.
 func (u *update) claimTexts() {
-	var lost []*text
+	var atHand, lost []*text
 	for _, t := range u.texts {
-		if t.lost {
+		if !t.lost {
+			continue
+		}
+		if _, held := u.held(t); held {
+			atHand = append(atHand, t)
+		} else {
 			lost = append(lost, t)
 		}
 	}
 	slices.SortStableFunc(lost, longestFirst)
+	lost = slices.Concat(atHand, lost)
 	for _, candidates := range []func(*text) []File{u.rotatedTo, u.replacedBy, u.madeBeside} {
 		for _, t := range lost {
 			if t.lost && t.wanted {
@@ -192,9 +198,18 @@ func (u *update) rotatedTo(t *text) []File {
 		}
 	}
 	slices.SortFunc(files, compareAge)
-	return slices.DeleteFunc(files, func(f File) bool {
-		return !t.isDistinctive() && (f.Modified < t.Counted.Modified-copySlack || !t.showsRows() && !u.isInPlaceOf(f, t))
+	files = slices.DeleteFunc(files, func(f File) bool {
+		if t.isDistinctive() { // a copy that was left beside the log has less right to it than the log, restored
+			return slices.ContainsFunc(u.replacedBy(t), func(now File) bool { return now.ID != f.ID && u.isStartOf(f, now) })
+		}
+		return f.Modified < t.Counted.Modified-copySlack || !t.showsRows() && !u.isInPlaceOf(f, t)
 	})
+	if _, held := u.held(t); !held && !t.showsRows() { // if the oldest does not have the text, that has expired
+		if oldest := slices.IndexFunc(files, func(f File) bool { return !u.isKnownCopy(f) }); oldest >= 0 {
+			return files[:oldest+1]
+		}
+	}
+	return files
 }
 
 // isInPlaceOf judges by name and age whether a file is of a text that shows no row, since any generation may start so.
@@ -203,6 +218,9 @@ func (u *update) isInPlaceOf(f File, t *text) bool {
 		return false
 	}
 	head, _, _ := u.head(f)
+	if int64(len(head)) < t.claimable().Length {
+		return false
+	}
 	hasGrown := int64(len(head)) > t.claimable().Length
 	return !slices.ContainsFunc(u.texts, func(later *text) bool {
 		if later.Log != t.Log || later.Generation <= t.Generation || !later.isCounted() {
@@ -284,7 +302,7 @@ func (u *update) offer(t *text, files []File) bool {
 		if u.taken[f.ID] != nil {
 			continue
 		}
-		_, packed, _ := u.head(f)
+		head, packed, _ := u.head(f)
 		if packed == "" || packed != t.Counted.Packed {
 			if starts, _ := u.startsWith(f, t.claimable()); !starts {
 				continue
@@ -292,7 +310,7 @@ func (u *update) offer(t *text, files []File) bool {
 		}
 		old, held := u.held(t)
 		isReplacement := f.Path == t.Path && packed == "" && t.claimable().Length > t.Counted.Start
-		if held && !isReplacement && (!u.isStartOf(f, old) || packed == "" && !u.isStartOf(old, f)) {
+		if held && !isReplacement && (!u.isStartOf(f, old) || (packed == "" || !identity.OfHead(head).HasLines()) && !u.isStartOf(old, f)) {
 			continue // all of the text is at hand, and this is no copy of it
 		}
 		if held && packed != "" { // its writer may go on adding to the deleted file
@@ -362,6 +380,13 @@ func (u *update) isCopy(f File) bool {
 	if u.isKnownCopy(f) {
 		return true
 	}
+	if twin := twinName(f.Path); twin != f.Path {
+		if _, exists := u.stat(twin); exists {
+			if _, _, readable := u.head(f); !readable { // it is being compressed
+				return true
+			}
+		}
+	}
 	named, missing := u.originalsOf(f), u.missingLike(f)
 	if len(named)+len(missing) == 0 {
 		return false
@@ -377,8 +402,6 @@ func (u *update) isCopy(f File) bool {
 			if t.lost && u.isCoveredBy(f, t) {
 				return true
 			}
-		case isTwin && !readable:
-			return true
 		case !readable || len(head) > 0 && !start.Agrees(t.Text()):
 		case isTwin && identity.UnpackedName(f.Path) != f.Path: // it may not be whole yet
 			if originalHead, _, _ := u.head(original); bytes.HasPrefix(originalHead, head) {

@@ -78,6 +78,10 @@ type Entry struct {
 	Finished bool   // if it is compressed, its last line is a row even with no newline
 	Deferred bool   // it could not be read as it is, and waits for a change
 
+	// The tail's record goes on with carried, which was written at that time, and has not ended.
+	carried   []byte
+	carriedAt int64
+
 	wanted bool // its log is among the inputs
 	open   bool // it is a pipe that this run reads
 }

@@ -3,7 +3,9 @@ package ledger
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -155,12 +157,13 @@ func (r *reading) skipTornLine(e *Entry) (more bool, err error) {
 // spend notes that some bytes after the entry's offset were counted apart from the rest.
 func (e *Entry) spend(n int64, torn bool) {
 	e.Spent, e.Torn, e.Tail = e.Spent+n, torn, nil
+	e.carried = nil
 }
 
 // settle counts an entry's tail if its record can get no longer, together with whatever of
 // the later generations finishes it. It says whether those can be read now.
 func (r *reading) settle(e *Entry, later []*Entry) (goOn bool, err error) {
-	if len(e.Tail) == 0 {
+	if e.carried = nil; len(e.Tail) == 0 {
 		return true, nil
 	}
 	isDone := e.Gone != 0 || e.Counted.Packed != ""
@@ -176,6 +179,9 @@ func (r *reading) settle(e *Entry, later []*Entry) (goOn bool, err error) {
 		var rest []byte
 		if rest, ended, err = r.restIn(next, e, text); err != nil {
 			return false, err
+		}
+		if len(rest) > 0 {
+			e.carried, e.carriedAt = slices.Concat(e.carried, rest), next.Counted.Modified
 		}
 		if text, lengths = append(text, rest...), append(lengths, len(rest)); ended {
 			break
@@ -204,7 +210,9 @@ func (r *reading) restIn(next, e *Entry, text []byte) (rest []byte, ended bool, 
 		if rest = next.Tail; next.Gone == 0 && next.Size > 0 {
 			rest, err = r.disk.Text(next.File, 0, most)
 		}
-		if err != nil || len(rest) == 0 {
+		if errors.Is(err, io.ErrUnexpectedEOF) { // that is reported when it is counted
+			return nil, true, nil
+		} else if err != nil || len(rest) == 0 {
 			return nil, false, err
 		}
 		if n, known := r.Rest(e, text, rest); known {
@@ -224,6 +232,8 @@ func (l *Ledger) Unfinished(now int64) (likely, others []*Entry) {
 	for _, e := range l.entries {
 		switch {
 		case len(e.Tail) == 0:
+		case len(e.carried) > 0 && now-e.carriedAt < int64(Quiet):
+			others = append(others, e)
 		case e.Role == saved.Pipe && !e.open, e.Role == saved.Rotated && !e.Cut, now-e.Counted.Modified >= int64(Quiet):
 			likely = append(likely, e)
 		default:
@@ -232,6 +242,9 @@ func (l *Ledger) Unfinished(now int64) (likely, others []*Entry) {
 	}
 	return likely, others
 }
+
+// Record returns the tail, and what there is of its record in later generations.
+func (e *Entry) Record() []byte { return slices.Concat(e.Tail, e.carried) }
 
 // Retry has the entries that were deferred read again.
 func (l *Ledger) Retry() {

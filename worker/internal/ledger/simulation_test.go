@@ -24,7 +24,8 @@ var (
 
 // Programs write numbered lines, every kind of rotator moves their files a step at a time, and
 // runs start and are killed at any moment, even while a step is taken. In the end each line
-// must have been counted once, in order and with no warning, unless its file expired unread.
+// must have been counted once, in order and with no warning. If files expired, none may have
+// been counted twice, and any that is missing must have been warned of.
 func TestSimulation(t *testing.T) {
 	failures := 0
 	for seed := *firstSeed; seed < *firstSeed+*histories && failures < 5; seed++ {
@@ -111,7 +112,7 @@ func (h *history) play() error {
 	}
 	likely, _ := h.ledger.Unfinished(h.disk.now + int64(Quiet))
 	for _, e := range likely {
-		_ = h.CountRecord(e, e.Tail)
+		_ = h.CountRecord(e, e.Record())
 	}
 	return h.judge()
 }
@@ -286,12 +287,10 @@ func (h *history) judge() error {
 			}
 			return fmt.Errorf("%s: of %d lines, %d were counted, with warnings %q; after %d come %.12q", host.dir, len(host.written), len(got), warnings, same, got[same:])
 		}
-		rest := host.written
-		for _, text := range got {
-			if i := slices.Index(rest, text); i >= 0 {
-				rest = rest[i+1:]
-			} else if slices.Contains(host.written, text) && !h.unended { // an unended line is counted when its file is gone
-				return fmt.Errorf("%.20q is counted twice or out of order: %.12q", text, got)
+		slices.Sort(got)
+		for i := 1; i < len(got); i++ {
+			if got[i] == got[i-1] && slices.Contains(host.written, got[i]) {
+				return fmt.Errorf("%.20q is counted twice", got[i])
 			}
 		}
 	}

@@ -127,12 +127,12 @@ func (t *tracker) foldTails() bool {
 	}
 	keys := make([]tailKey, len(likely))
 	for i, e := range likely {
-		keys[i] = tailKey{e.Path, e.Offset(), int64(len(e.Tail))}
+		keys[i] = tailKey{e.Path, e.Offset(), int64(len(e.Record()))}
 	}
 	if slices.Equal(keys, t.tailKeys) && t.plan() == t.tailPlan {
 		return false
 	}
-	t.tailKeys, t.tailPlan, t.tails = keys, t.plan(), t.trial(likely, func(e *ledger.Entry) []byte { return e.Tail })
+	t.tailKeys, t.tailPlan, t.tails = keys, t.plan(), t.trial(likely, (*ledger.Entry).Record)
 	left := int64(len(likely))
 	for _, rows := range t.tails {
 		left -= rows.Rows().Read - rows.Rows().Skipped
