@@ -120,8 +120,8 @@ func (r *run) collect(ctx context.Context) (*aggregate.Partial, error) {
 		r.total, err = r.plan.NewPartial(), nil
 	}
 	enough := errors.Is(err, errEnough)
-	if enough {
-		err = nil
+	if enough { // no input is counted to a known point
+		err, r.origin, r.Unsaved = nil, saved.Origin{}, true
 	}
 	poolSummary.Tasks -= int(r.extraTasks.Load())
 	r.summary.Pool, r.summary.Elapsed = poolSummary, time.Since(r.summary.Start)
