@@ -10,12 +10,18 @@ import (
 	"github.com/rowfold/rowfold/merge"
 )
 
-func failing(text string, by []string, o merge.Options) (merge.Failing, error) {
-	partial, err := aggregate.Fold(aggregate.Query{By: by, Stats: []string{"count as n"}, Unprinted: o.Conditions()}, "in.csv", []byte(text))
+// finished runs a query with what the options' conditions need.
+func finished(text string, q aggregate.Query, o merge.Options) (*merge.Result, error) {
+	q.Unprinted = o.Conditions()
+	partial, err := aggregate.Fold(q, "in.csv", []byte(text))
 	if err != nil {
-		return merge.Failing{}, err
+		return nil, err
 	}
-	result, err := merge.Finish(partial, o)
+	return merge.Finish(partial, o)
+}
+
+func failing(text string, by []string, o merge.Options) (merge.Failing, error) {
+	result, err := finished(text, aggregate.Query{By: by, Stats: []string{"count as n"}}, o)
 	if err != nil {
 		return merge.Failing{}, err
 	}

@@ -25,12 +25,7 @@ const days = `t,k,v
 
 // statsOf runs a query and returns the rows without their keys, or the header.
 func statsOf(t rapid.TB, text string, q aggregate.Query, o merge.Options) string {
-	q.Unprinted = o.Conditions()
-	partial, err := aggregate.Fold(q, "in.csv", []byte(text))
-	if err != nil {
-		t.Fatalf("%v: %v", q.Stats, err)
-	}
-	result, err := merge.Finish(partial, o)
+	result, err := finished(text, q, o)
 	if err != nil {
 		t.Fatalf("%v: %v", q.Stats, err)
 	}
@@ -95,12 +90,12 @@ func TestPreviousGoesByTheCalendar(t *testing.T) {
 		{"1d", "'month'", "02-28T12:00Z 03-03T12:00Z 03-28T12:00Z 03-31T12:00Z", "||0|"},
 		{"month", "'quarter'", "01-31T12:00Z 04-30T12:00Z", "|0"},
 	} {
-		text := "t,v\n"
+		text := []byte("t,v\n")
 		for i, at := range strings.Fields(c.times) {
-			text += fmt.Sprintf("2026-%s,%d\n", strings.Replace(at, "Z", ":00Z", 1), i)
+			text = fmt.Appendf(text, "2026-%s,%d\n", strings.Replace(at, "Z", ":00Z", 1), i)
 		}
 		q := aggregate.Query{By: []string{"bucket(t,'" + c.width + "')"}, Stats: []string{"previous(sum(v)," + c.lag + ")"}, Zone: "Europe/Berlin"}
-		if got := statsOf(t, text, q, merge.Options{}); got != c.want {
+		if got := statsOf(t, string(text), q, merge.Options{}); got != c.want {
 			t.Errorf("%+v: got %s", c, got)
 		}
 	}
@@ -202,11 +197,7 @@ func TestFillingTooManyBinsIsRefusedWithoutListingThem(t *testing.T) {
 
 func TestColumnsAreDescribedWithoutRows(t *testing.T) {
 	q := aggregate.Query{By: []string{"bucket(t,'1d')"}, Stats: []string{"count as n, previous(n), running(count), running(sum(v)), max(time(t))"}, Where: "v > 100"}
-	partial, err := aggregate.Fold(q, "in.csv", []byte(days))
-	if err != nil {
-		t.Fatal(err)
-	}
-	result, err := merge.Finish(partial, merge.Options{})
+	result, err := finished(days, q, merge.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -77,10 +77,11 @@ func (t *Table) Size() int {
 
 // Reset forgets every key, and expects about as many again.
 func (t *Table) Reset() {
-	const mostCached = 96 << 10 // keys: room to spare means fewer collisions, while the index stays in the cache
+	// Room for four times the keys means fewer collisions, as long as the index stays in the cache.
+	const mostCached = 90_000
 	keys := t.Len()
 	t.forget()
-	t.reindex(keys, max(min(4*keys, mostCached-4)-keys, 0))
+	t.reindex(keys, max(min(4*keys, mostCached)-keys, 0))
 }
 
 func (t *Table) forget() {

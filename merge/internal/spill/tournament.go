@@ -98,12 +98,11 @@ func climb(nodes []player, p player, node int) (winner player, stop int) {
 			break
 		}
 		_, borrow := bits.Sub64(other.low, p.low, 0)
-		swap, _ := bits.Sub64(0, 0, second(bits.Sub64(other.high, p.high, borrow)))
+		_, borrow = bits.Sub64(other.high, p.high, borrow)
+		swap := -borrow // all ones if the other wins
 		high, low, cursor := high&swap, low&swap, (other.cursor^p.cursor)&swap
 		other.high, other.low, other.cursor = other.high^high, other.low^low, other.cursor^cursor
 		p = player{p.high ^ high, p.low ^ low, p.cursor ^ cursor}
 	}
 	return p, node
 }
-
-func second(_, b uint64) uint64 { return b }
