@@ -59,6 +59,9 @@ func (r *run) Bind(in source.Input, needs source.Needs) (source.Reading, error) 
 		if err == nil && hasRows && !facts.SelfNamed {
 			err = p.checkFields(name, reading, facts)
 		}
+		if err == nil && hasRows {
+			err = p.checkQuotedNames(in, facts.Names)
+		}
 	}
 	if err == nil {
 		in.Use(reading)

@@ -158,7 +158,7 @@ func (p *Partial) Only(name string) (*Partial, error) {
 		return nil, err
 	}
 	only, state := &Partial{plan: newPlan(p.plan.run.only(query))}, *handle.Get(p)
-	state.Groups = state.Only(query)
+	state.Groups, state.Settled = state.Only(query), state.ToKeep().Only(query)
 	handle.Set[*partial.State](only, &state)
 	return only, nil
 }

@@ -3,6 +3,9 @@ package value
 import (
 	"bytes"
 	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
 	"unsafe"
 )
 
@@ -37,3 +40,34 @@ func ParseNetwork(text []byte) (network netip.Prefix, ok bool) {
 	}
 	return network.Masked(), err == nil
 }
+
+// ReadKey is Read for sorting, where an address may have a port or the length of a network after it.
+func (r *Reader) ReadKey(text []byte) {
+	if r.Read(text); r.Kind != Text || IsWord(text) {
+		r.Suffix = 0
+		return
+	}
+	cut := bytes.LastIndexAny(text, ":/")
+	if suffix, err := strconv.ParseUint(view(text[cut+1:]), 10, 16); err == nil && cut > 0 {
+		var ok bool
+		r.Address, ok = ParseAddress(bytes.Trim(text[:cut], "[]"))
+		r.Suffix = uint16(suffix)
+		r.found(Address, ok)
+	}
+}
+
+// HoldsAddress says whether an address is some part of text, as of a list, a URL or tcpdump's 192.0.2.1.443.
+func HoldsAddress(text []byte) bool {
+	if bytes.Count(text, []byte(".")) >= 3 && dottedQuad().Match(text) {
+		return true
+	}
+	if bytes.Count(text, []byte(":")) < 2 {
+		return false
+	}
+	return slices.ContainsFunc(bytes.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" ,;[]/.", r) }), func(part []byte) bool {
+		_, ok := ParseAddress(part)
+		return ok
+	})
+}
+
+var dottedQuad = pattern(`(?:^|[^\w.-])\d{1,3}(?:\.\d{1,3}){3}\b`)

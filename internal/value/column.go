@@ -1,6 +1,10 @@
 package value
 
-import "github.com/rowfold/rowfold/aggregate/decimal"
+import (
+	"bytes"
+
+	"github.com/rowfold/rowfold/aggregate/decimal"
+)
 
 // Kinds is what the values of a column have been seen to be. Two are united with |, and
 // the result is the same in any order.
@@ -11,6 +15,8 @@ const (
 	zeros Kinds = 1 << (iota + Address + 1)
 	missingWords
 	unreadable
+	twoParts   // a time of day such as 25:10
+	threeParts // one such as 1:02:03
 )
 
 // Add notes a value. A number that cannot be read counts as text.
@@ -24,6 +30,8 @@ func (s *Kinds) Add(v *Value) {
 		*s |= zeros
 	case v.Kind == Text && decimal.IsMissing(v.Text):
 		*s |= missingWords
+	case v.Kind == Clock && !isLetter(v.Text[len(v.Text)-1]):
+		*s |= 1<<Clock | twoParts<<(bytes.Count(v.Text, []byte(":"))-1)
 	default:
 		*s |= 1 << v.Kind
 	}
@@ -32,7 +40,7 @@ func (s *Kinds) Add(v *Value) {
 // Common returns the kind that all the values can be, or Text if they are mixed.
 // NA and its like are missing values of any kind.
 func (s Kinds) Common() Kind {
-	switch s &^= missingWords | unreadable; s {
+	switch s &^= missingWords | unreadable | twoParts | threeParts; s {
 	case zeros, 1 << Number, 1<<Number | zeros:
 		return Number
 	case 1 << Time:
@@ -55,3 +63,6 @@ func (s Kinds) Has(k Kind) bool { return s&(1<<k) != 0 }
 
 // AreReadable is false if some time or size, such as 01/02/2026, needs more to be read.
 func (s Kinds) AreReadable() bool { return s&unreadable == 0 }
+
+// MixesClocks says whether it has both such as 25:10 and such as 1:02:03. The first may then be minutes and seconds.
+func (s Kinds) MixesClocks() bool { return s&twoParts != 0 && s&threeParts != 0 }

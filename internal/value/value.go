@@ -41,6 +41,7 @@ type Value struct {
 	Number  decimal.Decimal // also the milliseconds of a duration, the seconds of a time of day and the bytes of a size
 	Instant times.Instant
 	Address netip.Addr
+	Suffix  uint16 // see [Reader.ReadKey]
 }
 
 // Compare orders two values of one kind.

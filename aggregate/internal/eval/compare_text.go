@@ -35,13 +35,14 @@ func (p *Program) testCells(e *syntax.Expr, test func(row int, cell []byte) int6
 // orderAgainst puts e in order with quoted text. What that text is decides how every cell is read.
 func (p *Program) orderAgainst(e, quoted *syntax.Expr, v *truthTable) Numbers {
 	bound := p.quotedValue(quoted)
-	_, isLevel := typed.ParseLevel(bound.Text)
 	switch {
-	case isLevel: // even INF
+	case isALevel(bound.Text): // even INF
 	case bound.Err != nil && bound.Kind != value.Time:
 		p.Fail(quoted, "a number in a query has a decimal point, and no commas")
 	case times.IsYear(quoted.Text) && p.Seems(e) == Time:
 		return p.compareTimes(p.Instants(e), p.fixedTime(quoted), v)
+	case times.IsYear(quoted.Text):
+		return p.compareNumbers(p.withoutEpochs(e, quoted.Text), p.repeatNumber(bound.Number), v)
 	case bound.Kind == value.Number:
 		return p.compareNumbers(p.comparand(e), p.repeatNumber(bound.Number), v)
 	case bound.Kind == value.Duration:
@@ -61,36 +62,71 @@ func (p *Program) orderAgainst(e, quoted *syntax.Expr, v *truthTable) Numbers {
 		})
 	case nearlyAddress().Match(bound.Text):
 		p.Fail(quoted, "%s is not an IP address; for a whole network, write ip = '192.0.2.0/24'", token.Quote(bound.Text))
-	case !startsWithLetter(bound.Text):
-		p.Fail(quoted, "nothing is in order with %s, which is no number, time, duration, size, address or word; %s", token.Quote(bound.Text), extractAdvice)
+	case !isWord(bound.Text):
+		p.Fail(quoted, "nothing is in order with %s, which is no number, time, duration, size, address or word; %s", token.Quote(bound.Text), value.FigureAdvice)
 	}
 	return p.orderAgainstWord(e, bound, v)
 }
 
-const extractAdvice = "extract(x, '[0-9.]+') takes the number out of such text, and time(x, FORMAT) reads it as a time"
+// withoutEpochs is comparand, but makes a bad row of a cell that may be an epoch, as the year that it meets may then be a time.
+func (p *Program) withoutEpochs(e *syntax.Expr, year string) Numbers {
+	const leastEpoch = 1e9
+	source := p.comparand(e)
+	var text []byte
+	return func() *column.Numbers {
+		n := source()
+		for row, v := range n.Ints {
+			if v < leastEpoch && v != column.Wide {
+				continue
+			}
+			text = n.At(row).Append(text[:0])
+			if digits := token.LeadingDigits(text); digits >= 10 && digits <= 19 && digits%3 == 1 {
+				p.fault(row, e, fmt.Errorf("%s may be an epoch, and '%[2]s' a year: write '%[2]s-01' for the time, or %[2]s without quotes for the number", text, year))
+			}
+		}
+		return n
+	}
+}
 
 // nearlyAddress matches a network, or an IPv4 address with a part that is too great or is padded.
 var nearlyAddress = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^\d{1,3}(\.\d{1,3}){2}(\.\d{1,3}|(\.\d{1,3})?/\d+)$`)
 })
 
-func startsWithLetter(text []byte) bool {
+// isWord says whether bytes may put other text in order with this text.
+func isWord(text []byte) bool {
 	r, _ := utf8.DecodeRune(text)
-	return unicode.IsLetter(r)
+	return unicode.IsLetter(r) && !value.IsFigure(text)
 }
 
 func (p *Program) orderAgainstWord(e *syntax.Expr, bound *value.Reader, v *truthTable) Numbers {
 	x, written := value.NewReader(0, p.Zone), bound.Value
-	_, isLevel := typed.ParseLevel(bound.Text)
+	isLevel := isALevel(bound.Text)
 	return p.judgeDistinct(e, func(cell []byte) verdict {
 		if !isLevel && value.IsWord(cell) {
 			return verdict{truth: v[1+bytes.Compare(cell, written.Text)]}
 		}
 		x.Read(cell)
 		bound.Value = written // the last cell may have had it read as another kind
+		if isLevel && x.Kind == value.Text && !isALevel(cell) {
+			return notALevel(cell, written.Text)
+		}
 		truth, err := compareValues(x, bound, v)
 		return verdict{truth, err}
 	})
+}
+
+func isALevel(text []byte) bool {
+	_, ok := typed.ParseLevel(text)
+	return ok
+}
+
+// notALevel is the verdict on the order of a level and other text.
+func notALevel(text, level []byte) verdict {
+	if decimal.IsMissing(text) {
+		return verdict{truth: column.Missing}
+	}
+	return verdict{err: fmt.Errorf("%s is not a level, as %s is, so the two have no order; level(x) gives the level in such text, or is missing", token.Quote(text), token.Quote(level))}
 }
 
 // A verdict is a condition's truth for one cell, unless the cell makes its row bad.
@@ -143,6 +179,14 @@ func (p *Program) compareFields(a, b *syntax.Expr, v *truthTable) Numbers {
 			}
 			readX(xs.Cell(row))
 			readY(ys.Cell(row))
+			if v.isOrder() && x.Kind == value.Text && y.Kind == value.Text && isALevel(x.Text) != isALevel(y.Text) {
+				if isALevel(x.Text) {
+					truths[row] = p.settle(row, b, notALevel(y.Text, x.Text))
+				} else {
+					truths[row] = p.settle(row, a, notALevel(x.Text, y.Text))
+				}
+				continue
+			}
 			truth, err := compareValues(x, y, v)
 			blamed := a
 			if err != nil && x.Err == nil && (y.Err != nil || y.Kind < x.Kind) {
@@ -191,10 +235,10 @@ func compareValues(x, y *value.Reader, v *truthTable) (int64, error) {
 	case !v.isOrder() && (!isAlike || isText || x.Err != nil && y.Err != nil):
 		return v[truth(bytes.Equal(x.Text, y.Text) || isText && (isInside(x, y) || isInside(y, x)))], nil
 	case isAlike && isText:
-		if order := x.Compare(&y.Value); order == 0 || startsWithLetter(x.Text) || startsWithLetter(y.Text) {
+		if order := x.Compare(&y.Value); order == 0 || isWord(x.Text) || isWord(y.Text) {
 			return v[1+order], nil
 		}
-		return 0, fmt.Errorf("%s and %s have no order, as neither is a word; %s", token.Quote(x.Text), token.Quote(y.Text), extractAdvice)
+		return 0, fmt.Errorf("%s and %s have no order, as neither is a word; %s", token.Quote(x.Text), token.Quote(y.Text), value.FigureAdvice)
 	case x.Err != nil:
 		return 0, x.Err
 	case y.Err != nil:

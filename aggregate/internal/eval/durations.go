@@ -11,11 +11,18 @@ import (
 // milliseconds leaves the durations that need no conversion to the kernel that
 // reads plain numbers, and parses the others one by one.
 func (p *Program) milliseconds(e *syntax.Expr) Numbers {
+	origin := p.markCheck(e.Args[0])
+	if TypeOf(e.Args[0]) == Text && p.markOf(e.Args[0]) == ',' && !p.writesMark(e.Args[0]) {
+		return p.readNumbers(e.Args[0], millisecondsWithComma)
+	}
 	source, out := p.Texts(e.Args[0]), p.newNumbers()
 	var numbers batch.Column
 	var odd []uint32
 	return func() *column.Numbers {
 		cells := source()
+		for row := 0; row < p.rows && origin.markIsOpen(); row++ {
+			origin.noteMarkOfMeasure(cells.Cell(row))
+		}
 		cutMilliseconds(&numbers, cells)
 		odd = out.Decode(p.Kernel, &numbers, '.', odd)
 		for _, row := range odd {
@@ -23,6 +30,16 @@ func (p *Program) milliseconds(e *syntax.Expr) Numbers {
 		}
 		return out
 	}
+}
+
+// millisecondsWithComma reads a duration where numbers have decimal commas. One that only
+// a point explains, such as 1.5s, is as some program wrote it.
+func millisecondsWithComma(cell []byte) (decimal.Decimal, error) {
+	number, unit := cutUnit(cell)
+	if d, err := decimal.Parse(number, ','); err == nil {
+		cell = append(d.Append(nil), unit...)
+	}
+	return times.Milliseconds(cell)
 }
 
 // cutMilliseconds sets numbers to what comes before "ms" in each cell, or to

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"bytes"
+	"unicode"
 
 	"github.com/rowfold/rowfold/aggregate/internal/column"
 	"github.com/rowfold/rowfold/internal/batch"
@@ -78,4 +79,25 @@ func marksOfDecoded(d *batch.Decoded) (shown content.Set) {
 		}
 	}
 	return content.PointGuessed
+}
+
+// markIsOpen says whether a field, if there is one, may have decimal commas for all that its table has shown.
+func (w *fieldCheck) markIsOpen() bool {
+	return w != nil && w.p.RivalDelimiter != 0 && w.Mark == 0 && w.place >= 0 && !(w.Seen | w.p.Evidence[w.place]).Has(content.Point)
+}
+
+// noteMarkOfMeasure is noteMarks for one number with a unit, such as 1.250 KB.
+func (w *fieldCheck) noteMarkOfMeasure(cell []byte) {
+	if number, _ := cutUnit(cell); bytes.IndexByte(number, '.') >= 0 {
+		w.add(markOfCell(number))
+	}
+}
+
+// cutUnit parts a cell before its first letter.
+func cutUnit(cell []byte) (number, unit []byte) {
+	end := bytes.IndexFunc(cell, unicode.IsLetter)
+	if end < 0 {
+		return cell, nil
+	}
+	return cell[:end], cell[end:]
 }

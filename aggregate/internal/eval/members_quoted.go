@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/aggregate/internal/column"
@@ -23,18 +24,23 @@ type quotedSet struct {
 	texts    map[string]bool
 	amounts  map[value.Kind][]decimal.Decimal // in order
 	networks *lookup.Networks                 // an address is a network of one
+	blocks   []netip.Prefix                   // those of networks that are written as such
 	times    *timeSet
+	flags    [2]bool // false and true, which match in any case
 
 	// These make a bad row of a cell that they may or may not be meant to match.
-	unreadTime error             // why a date cannot be read
-	years      *timeSet          // numbers such as '2026'
-	codes      []decimal.Decimal // sizes such as '12B', in a field that may as well hold house numbers
+	unreadTime  error             // why a date cannot be read
+	years       *timeSet          // numbers such as '2026'
+	codes       []decimal.Decimal // sizes such as '12B', in a field that may as well hold house numbers
+	unreadDates [][]string        // the numbers in each date that cannot be read
+	nearNetwork string            // such as '10.0.0.*'
+	levels      map[string]string // by the usual word for a level, how the query spells it otherwise
 
 	reader *value.Reader // nil if bytes alone decide
 }
 
 func (p *Program) newQuotedSet(e *syntax.Expr, quoted []*syntax.Expr) *quotedSet {
-	s := &quotedSet{texts: map[string]bool{}, amounts: map[value.Kind][]decimal.Decimal{}}
+	s := &quotedSet{texts: map[string]bool{}, amounts: map[value.Kind][]decimal.Decimal{}, levels: map[string]string{}}
 	var networks []lookup.Network
 	var instants, years []*syntax.Expr
 	r := value.NewReader(0, p.Zone)
@@ -46,13 +52,15 @@ func (p *Program) newQuotedSet(e *syntax.Expr, quoted []*syntax.Expr) *quotedSet
 		_, isInfinite := value.Infinity(r.Text)
 		switch network, isNetwork := value.ParseNetwork(r.Text); {
 		case isNetwork:
-			networks = append(networks, lookup.Network{Prefix: network, Row: 1})
+			networks, s.blocks = append(networks, lookup.Network{Prefix: network, Row: 1}), append(s.blocks, network)
+		case value.IsFlag(r.Text):
+			s.flags[truth(len(text) == len("true"))] = true
 		case r.Kind == value.Address:
 			networks = append(networks, lookup.Network{Prefix: netip.PrefixFrom(r.Address, r.Address.BitLen()), Row: 1})
 		case r.Kind == value.Time && r.Err == nil, isDay:
 			instants = append(instants, item)
 		case r.Kind == value.Time:
-			s.unreadTime = r.Err
+			s.unreadTime, s.unreadDates = r.Err, append(s.unreadDates, partsOfDate(text))
 		case times.IsYear(text):
 			years = append(years, item)
 		case r.Err == nil && (r.Kind > value.Time || isInfinite):
@@ -62,6 +70,11 @@ func (p *Program) newQuotedSet(e *syntax.Expr, quoted []*syntax.Expr) *quotedSet
 			}
 		case strings.Contains(text, "/") && nearlyAddress().MatchString(text):
 			p.Fail(item, "%s is not a network, such as 192.0.2.0/24", token.Quote(r.Text))
+		case nearlyNetwork().MatchString(text):
+			s.nearNetwork = text
+		}
+		if level, ok := typed.ParseLevel(r.Text); ok && p.OfGroups && level.String() != text {
+			s.levels[level.String()] = text
 		}
 	}
 	for _, amounts := range s.amounts {
@@ -92,10 +105,16 @@ func (p *Program) mayHoldText(e *syntax.Expr) bool {
 }
 
 func (s *quotedSet) has(cell []byte) verdict {
-	if s.networks != nil {
-		if address, ok := value.ParseHost(cell); ok && s.networks.Find(address) != 0 {
-			return verdict{truth: 1}
+	if s.networks != nil || s.nearNetwork != "" {
+		if v := s.hasAddress(cell); v != (verdict{}) {
+			return v
 		}
+	}
+	if value.IsFlag(cell) {
+		return verdict{truth: truth(s.flags[truth(len(cell) == len("true"))])}
+	}
+	if written, ok := s.levels[string(cell)]; ok && !s.texts[string(cell)] {
+		return verdict{err: fmt.Errorf("the level '%s' is spelled '%s' in this result: write that, or test the spelling with ~", written, cell)}
 	}
 	if s.reader != nil {
 		v := s.hasValue(cell)
@@ -140,6 +159,8 @@ func (s *quotedSet) hasTime(r *value.Reader) (v verdict) {
 	if r.Err != nil {
 		if s.times != nil {
 			v.err = r.Err
+		} else if !s.texts[string(r.Text)] && s.mayBeUnreadDate(string(r.Text)) {
+			v.err = r.Err
 		}
 		return v
 	}
@@ -155,6 +176,24 @@ func (s *quotedSet) hasTime(r *value.Reader) (v verdict) {
 	return v
 }
 
+// mayBeUnreadDate says whether a date that cannot be read is one of the set's, but for its padding or a time of day.
+func (s *quotedSet) mayBeUnreadDate(cell string) bool {
+	parts := partsOfDate(cell)
+	return slices.ContainsFunc(s.unreadDates, func(date []string) bool {
+		n := min(len(date), len(parts))
+		return slices.Equal(date[:n], parts[:n])
+	})
+}
+
+// partsOfDate returns the numbers and names in a date, in one spelling.
+func partsOfDate(text string) []string {
+	parts := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	for i := range parts {
+		parts[i] = strings.TrimLeft(parts[i], "0")
+	}
+	return parts
+}
+
 // amongQuoted says whether text equals one of some quoted texts.
 func (p *Program) amongQuoted(e *syntax.Expr, quoted []*syntax.Expr) Numbers {
 	set := p.newQuotedSet(e, quoted)
@@ -164,14 +203,20 @@ func (p *Program) amongQuoted(e *syntax.Expr, quoted []*syntax.Expr) Numbers {
 	text := p.asWrittenIn(e, quoted[0].Text)
 	var mayDiffer func(cell []byte) bool // whether a cell's bytes may not settle it
 	switch address, _ := value.ParseAddress([]byte(text)); {
-	case len(quoted) > 1:
+	case len(quoted) > 1, set.nearNetwork != "", len(set.levels) > 0:
+	case value.IsFlag([]byte(text)):
+		return p.testCells(e, func(_ int, cell []byte) int64 {
+			return truth(string(cell) == text || len(cell) == len(text) && value.IsFlag(cell))
+		})
 	case set.reader == nil && set.networks == nil:
 		return p.testCells(e, func(_ int, cell []byte) int64 { return truth(string(cell) == text) })
+	case set.unreadTime != nil:
+		return p.judgeDistinct(e, set.has)
 	case set.years != nil:
 		mayDiffer = func(cell []byte) bool { return len(cell) > len(text) }
 	case address.Is4() && address.String() == text: // it has one spelling, but for IPv6 and ports
 		mayDiffer = func(cell []byte) bool {
-			return cell[0]-'1' > 8 || len(cell) > len(text) && cell[len(text)] == ':'
+			return cell[0]-'1' > 8 || len(cell) > len(text) && (cell[len(text)] == ':' || cell[len(text)] == '/')
 		}
 	}
 	return p.testCells(e, func(row int, cell []byte) int64 {

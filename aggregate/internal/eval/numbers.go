@@ -156,7 +156,11 @@ func (p *Program) size(e *syntax.Expr) Numbers {
 	if p.writesMark(e.Args[0]) {
 		mark = 0
 	}
+	origin := p.markCheck(e.Args[0])
 	return p.readNumbers(e.Args[0], func(cell []byte) (d decimal.Decimal, err error) {
+		if origin.markIsOpen() {
+			origin.noteMarkOfMeasure(cell)
+		}
 		if d, err = value.Bytes(cell, mark); err != nil {
 			err = explainNonNumber(name, cell, mark, err)
 		}

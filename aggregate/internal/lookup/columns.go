@@ -86,7 +86,7 @@ func (t *Table) survey(cells *batch.Column, seen content.Set) content.Set {
 	hasWhole := false
 	for row := range cells.Lens {
 		holds := content.Text
-		if cell := cells.Cell(row); len(cell) <= len("null") || !value.IsWord(cell) || cell[len(cell)-1] <= ' ' {
+		if cell := cells.Cell(row); len(cell) <= len("false") || !value.IsWord(cell) || cell[len(cell)-1] <= ' ' {
 			holds = content.OfValue(cell)
 		}
 		seen, hasWhole = seen|holds, hasWhole || holds == content.Numbers

@@ -18,7 +18,7 @@ import (
 const imageAlign = 64
 
 // HasImage says whether the table is all flat arrays, as an index of networks is not.
-func (t *Table) HasImage() bool { return t.networks == nil && len(t.index.long) == 0 }
+func (t *Table) HasImage() bool { return t.networks == nil }
 
 // AppendImage appends the table's image.
 func (t *Table) AppendImage(dst []byte) []byte {

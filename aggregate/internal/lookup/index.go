@@ -3,7 +3,6 @@ package lookup
 import (
 	"bytes"
 	"encoding/binary"
-	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
 	"unsafe"
@@ -16,10 +15,9 @@ import (
 // An index finds rows by key. Unlike the table of groups, it has a fixed size and
 // a search adds nothing to it, so keys that it lacks take no memory.
 type index struct {
-	seed  maphash.Seed // for long keys
-	salts [2]uint64    // for short ones
-	slots []slot       // a search starts at a bucket, and goes on until it meets an empty slot
-	long  []byte       // the keys that no slot can hold, end to end
+	salts [2]uint64 // for short ones
+	slots []slot    // a search starts at a bucket, and goes on until it meets an empty slot
+	long  []byte    // the keys that no slot can hold, end to end
 }
 
 // A slot holds a short key itself, so that finding it costs one cache miss.
@@ -42,7 +40,7 @@ type probe struct {
 }
 
 func newIndex(rows int) *index {
-	return &index{seed: maphash.MakeSeed(), salts: [2]uint64{rand.Uint64(), rand.Uint64()}, slots: grow.Zeroed([]slot(nil), bucketSize*(rows*2/5+1))}
+	return &index{salts: [2]uint64{rand.Uint64(), rand.Uint64()}, slots: grow.Zeroed([]slot(nil), bucketSize*(rows*2/5+1))}
 }
 
 // glance looks for a short key in its first bucket, with no branch that depends on the data.
@@ -118,7 +116,7 @@ func (f *Finder) probe(parts []*batch.Column) (keys *batch.Column) {
 			high, low := bits.Mul64(p.head^x.salts[0], uint64(p.tail)^x.salts[1])
 			hash = (high ^ low) * 0x9e3779b97f4a7c15
 		} else {
-			hash = maphash.Bytes(x.seed, keys.Cell(row))
+			hash = x.hashLong(keys.Cell(row))
 			p.tail = uint32(hash) | longMark
 		}
 		p.at = uint32(hash>>32*size>>32) * bucketSize

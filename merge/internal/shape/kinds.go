@@ -16,17 +16,18 @@ import (
 // A kindGuess sorts each column of text as the kind of value that its cells have been so
 // far. If a later cell changes that after rows have been sorted, the sort starts again.
 type kindGuess struct {
-	mutex  sync.Mutex
-	order  order
-	inUse  bool
-	doubts []leastError // by criterion
-	byCore []order      // copies, each with a reader of its own
+	mutex   sync.Mutex
+	order   order
+	inUse   bool
+	doubts  []leastError    // by criterion
+	figures []value.Figures // likewise, of the columns that sort by bytes
+	byCore  []order         // copies, each with a reader of its own
 }
 
 var errWrongGuess = errors.New("a column holds more than one kind of value")
 
 func newKindGuess(o order, cores int, zone *time.Location) *kindGuess {
-	g := &kindGuess{order: slices.Clone(o), doubts: make([]leastError, len(o)), byCore: make([]order, cores)}
+	g := &kindGuess{order: slices.Clone(o), doubts: make([]leastError, len(o)), figures: make([]value.Figures, len(o)), byCore: make([]order, cores)}
 	for core := range g.byCore {
 		g.byCore[core] = slices.Clone(o)
 		for i := range o {
@@ -59,9 +60,27 @@ func (g *kindGuess) check(core int, page *typed.Page) (order, error) {
 			err = errWrongGuess
 		}
 		by.seen, by.kind, own[i].seen, own[i].kind = seen, kind, seen, kind
+		if c := &page.Columns[by.column]; kind == value.Text && c.Kind == typed.Text && by.numeric && (by.decisive || by.pivoted) {
+			addFigures(&g.figures[i], own[i].reader, c)
+		}
 	}
 	g.inUse = true
 	return own, err
+}
+
+// addFigures notes a page's cells, until they prove to be plain text.
+func addFigures(f *value.Figures, r *value.Reader, c *typed.Column) {
+	for row := 0; row < c.Len() && !f.IsText; row++ {
+		if !decimal.IsMissing(c.Text(row)) {
+			f.Add(readCell(r, c, row))
+		}
+	}
+}
+
+// restart readies the guess for another pass over the same rows.
+func (g *kindGuess) restart() {
+	g.inUse = false
+	clear(g.figures)
 }
 
 // survey adds a page's cells to what has been seen, and notes those that may be out of order.
@@ -91,6 +110,14 @@ func (g *kindGuess) doubt() error {
 		if err := g.doubts[i].err; err != nil && by.seen.Common() != value.Text {
 			return err
 		}
+		if err := g.figures[i].Err(); err != nil && (by.decisive || g.figures[i].AreDates()) {
+			return fmt.Errorf("the result cannot be sorted: %w", err)
+		}
+		if by.decisive && by.kind == value.Clock && by.seen.MixesClocks() {
+			return errors.New(`the result cannot be sorted: beside such as 1:02:03, such as 25:10 may be minutes or hours: ` +
+				`give all three parts, as with if(x ~ ':.*:', x, '0:' || x), or x || ':00' for hours`)
+		}
+		g.order[i].decisive = false // some of these rows, sorted again, are not to be judged by themselves
 	}
 	return nil
 }

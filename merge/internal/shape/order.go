@@ -18,6 +18,7 @@ type criterion struct {
 
 	numeric   bool // text goes by value, as long as all the column's cells are of one kind
 	decisive  bool // it was asked for, or picks the top rows, so a number in doubt is an error
+	pivoted   bool // it orders a pivot's columns, so dates that have no order are an error
 	challenge bool // the challenge's order: all but times sort as UTF-16 text, even if empty
 
 	seen   value.Kinds   // in a column of text, so far
@@ -71,7 +72,7 @@ func readCell(r *value.Reader, c *typed.Column, row int) *value.Value {
 	if meaning, number := c.Meaning(row); meaning.IsNumber() || meaning == typed.MarkedKey || meaning == typed.InDoubt {
 		r.Value = value.Value{Text: c.Text(row), Kind: value.Number, Number: number}
 	} else {
-		r.Read(c.Text(row))
+		r.ReadKey(c.Text(row))
 	}
 	return &r.Value
 }
@@ -83,7 +84,7 @@ func appendValueKey(key []byte, v *value.Value) []byte {
 		return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(key, uint64(v.Instant.Sec)^1<<63), uint32(v.Instant.Nanos))
 	case value.Address:
 		key, _ = v.Address.AppendBinary(append(key, byte(v.Address.BitLen())))
-		return key
+		return binary.BigEndian.AppendUint16(key, v.Suffix)
 	}
 	return appendNumberKey(key, v.Number.Float64(), v.Number)
 }

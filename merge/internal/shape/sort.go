@@ -56,7 +56,7 @@ func (s *shaper) sortTop(in stream, o order, wanted limit) (*Sorted, error) {
 		if sorter.Close(); !errors.Is(err, errWrongGuess) {
 			return nil, err
 		}
-		g.inUse = false
+		g.restart()
 	}
 }
 

@@ -1,0 +1,132 @@
+package value
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"regexp"
+	"sync"
+
+	"github.com/rowfold/rowfold/internal/token"
+)
+
+// A figure is text that is of no kind, but that people read as an amount, a version or a
+// date: 10%, -$5, USD 950, 1.5G, 2y10d, v1.10.0, 01/2026, Jan-26 or Q1 2026. Its bytes do not give its order.
+// Names, paths and ids, such as web-10, /items/9 and 3fa9c2d1, are not figures.
+
+const (
+	period = `(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|january|february|march|april|june|july|august|sept|september|october|november|december)\.?`
+	digits = `\d(?:[\d\p{Zs}\p{Sc}.,:/'%‰°+–)-]|\pL{1,3}(?:[\d\p{Zs}./-]|$))*`
+)
+
+var (
+	figure = pattern(`^ *(?:[-+−(<>=≤≥~.\p{Zs}]|[A-Z]{0,2}\p{Sc}|[A-Z]{3}\p{Zs})*` + digits + `$|^(?:v\d+|[vV]?\d+(?:\.\d+)+(?:[-+][\w.+-]+)?)$`)
+	hexID  = pattern(`^[\dA-Fa-f-]{7,}$`)
+
+	// yearLast matches the start of a date whose greatest part does not come first.
+	yearLast = pattern(`^(?:` + period + `[ /'-]*\d|[QH][1-4][ /'-]+(?:FY)?\d|\d\d?(?:/\d|[ /-]?` + period + `\b|(?:[.-]\d\d?)?[ .-]\d{4}\b|[.-]\d\d?-\d\d\b)|\d{4}[ /-]` + period + `\b)`)
+
+	// band matches a range of whole numbers, such as 18-24 or 65+.
+	band = pattern(`^\d+(?: ?[-–] ?\d+|\+)$`)
+)
+
+func pattern(source string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
+}
+
+// IsFigure says whether text, which is of no other kind, is a figure.
+func IsFigure(text []byte) bool {
+	const maxLength = 64
+	if len(text) > maxLength || !hasDigit(text) {
+		return false
+	}
+	isID := hexID().Match(text) && bytes.ContainsFunc(text, func(r rune) bool { return r >= 'A' })
+	return yearLast().Match(text) || !isID && figure().Match(text)
+}
+
+func hasDigit(text []byte) bool { return bytes.ContainsAny(text, "0123456789") }
+
+// FigureAdvice says how to give figures an order.
+const FigureAdvice = "replace(x, '[$%]', '') + 0 reads a number without its symbol, time(x, FORMAT) a date, and split(x, '.', 2) a part of a version"
+
+// Figures is what the cells of a column that sorts by bytes show of whether that is their order.
+// The outcome is the same in any order of cells.
+type Figures struct {
+	IsText bool // it holds names or the like, so nothing more can be learned
+
+	hasFigure bool
+	values    int    // cells with digits
+	word      string // the one cell that is a word, if there is any
+	mark      string // the greatest of the cells such as ? and #DIV/0!
+	least     string // of the values
+	greatest  string
+
+	shape     []byte // of the first value: its bytes, with every digit a 9
+	scratch   []byte
+	unaligned bool // some value has another shape, or a sign
+	isDates   bool // some value has its year last
+}
+
+// Add notes a cell that is not missing.
+func (f *Figures) Add(v *Value) {
+	text := v.Text
+	switch {
+	case v.Kind != Text:
+	case text[0] == '#' && text[len(text)-1] == '!', !hasDigit(text) && text[0] < 'A' && text[0] != '/':
+		f.mark = max(f.mark, string(text))
+		return
+	case !hasDigit(text):
+		f.IsText = f.IsText || f.word != "" && f.word != string(text)
+		f.word = string(text)
+		return
+	case IsFigure(text):
+		f.hasFigure = true
+	default:
+		f.IsText = true
+		return
+	}
+	if f.values++; f.values == 1 || string(text) < f.least {
+		f.least = string(text)
+	}
+	if string(text) > f.greatest {
+		f.greatest = string(text)
+	}
+	if v.Kind == Time && v.Err != nil || v.Kind == Text && yearLast().Match(text) {
+		f.isDates, f.hasFigure = true, true
+	}
+	if band().Match(text) {
+		if text = text[:token.LeadingDigits(text)]; string(text) == "0" {
+			return // it is first in either order
+		}
+	}
+	f.scratch = append(f.scratch[:0], text...)
+	for i, c := range text {
+		if token.IsDigit(c) {
+			f.scratch[i] = '9'
+		}
+	}
+	if f.shape == nil {
+		f.shape = bytes.Clone(f.scratch)
+	}
+	beforeDigits, _, _ := bytes.Cut(f.scratch, []byte("9"))
+	f.unaligned = f.unaligned || !bytes.Equal(f.shape, f.scratch) || bytes.ContainsAny(beforeDigits, "-−(")
+}
+
+// Err returns why bytes may put the cells out of their order, or nil: they are figures, or
+// values among which some text stands for a missing one.
+func (f *Figures) Err() error {
+	const fewValues = 3 // beside which a word is as likely to be one more of a mixed lot
+	switch placeholder := cmp.Or(f.word, f.mark); {
+	case f.IsText, f.least == f.greatest, !f.unaligned && !f.isDates:
+	case f.isDates:
+		return fmt.Errorf("dates such as %q and %q have no order as text: read them with time(x, FORMAT)", f.least, f.greatest)
+	case f.hasFigure:
+		return fmt.Errorf("figures such as %q and %q have no order as text: %s", f.least, f.greatest, FigureAdvice)
+	case placeholder != "" && (f.word == "" || f.values > fewValues):
+		return fmt.Errorf("%q is text, among values such as %q: if it stands for a missing one, name it with --null", placeholder, f.least)
+	}
+	return nil
+}
+
+// AreDates says whether some cell is a date with its year last.
+func (f *Figures) AreDates() bool { return f.isDates }
