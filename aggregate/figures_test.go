@@ -9,11 +9,15 @@ import (
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/merge"
 	"github.com/rowfold/rowfold/merge/render"
+	"github.com/rowfold/rowfold/reader"
 )
 
 // answerOf returns the rows of a result with | between them, or its error after a !.
-func answerOf(q aggregate.Query, o merge.Options, text string) string {
+func answerOf(q aggregate.Query, o merge.Options, text string, read ...reader.Options) string {
 	partial, err := aggregate.Fold(q, "in.csv", []byte(text))
+	if len(read) > 0 {
+		partial, err = aggregate.FoldReader(q, "in.csv", strings.NewReader(text), read[0])
+	}
 	if err != nil {
 		return "!" + err.Error()
 	}
@@ -30,9 +34,9 @@ func answerOf(q aggregate.Query, o merge.Options, text string) string {
 }
 
 // expectAnswer takes an answer, or a ! and some part of an error.
-func expectAnswer(t *testing.T, want string, q aggregate.Query, o merge.Options, text string) {
+func expectAnswer(t *testing.T, want string, q aggregate.Query, o merge.Options, text string, read ...reader.Options) {
 	t.Helper()
-	got := answerOf(q, o, text)
+	got := answerOf(q, o, text, read...)
 	if part, isError := strings.CutPrefix(want, "!"); got != want && !(isError && strings.HasPrefix(got, "!") && strings.Contains(got, part)) {
 		t.Errorf("%q %q %q %+v of %q: got %q, want %q", q.By, q.Stats, q.Where, o, text, got, want)
 	}
@@ -103,7 +107,7 @@ func TestFiltersAreRightOrRefused(t *testing.T) {
 		expectAnswer(t, c[2], aggregate.Query{Stats: []string{"count"}, Where: c[0]}, merge.Options{}, columnOf(c[1]))
 	}
 	expectAnswer(t, "!'warn'", aggregate.Query{By: []string{"v"}}, merge.Options{Having: "v = 'WARNING'"}, columnOf("warn|info"))
-	expectAnswer(t, "1601", aggregate.Query{Stats: []string{"sum(replace(v, '[$%]', '') + 0)"}, DecimalMark: '.'}, merge.Options{}, columnOf("$1250.50|$1,250.50|-$900.00"))
+	expectAnswer(t, "1601", aggregate.Query{Stats: []string{"sum(replace(v, '[$%]', '') + 0)"}}, merge.Options{}, columnOf("$1250.50|$1,250.50|-$900.00"), reader.Options{Mark: '.'})
 }
 
 func TestMissingWordsAmongValues(t *testing.T) {
@@ -120,8 +124,7 @@ func TestDecimalMarksOfSizesAndDurations(t *testing.T) {
 		text := "k;t;p\na;1.250 " + unit + ";1,5\nb;900 " + unit + ";2,5\n"
 		expectAnswer(t, "!--decimal-comma", q, merge.Options{}, text)
 		expectAnswer(t, "901.75", q, merge.Options{}, text+"c;0.5 "+unit+";1\n")
-		q.DecimalMark = ','
-		expectAnswer(t, "2150.5", q, merge.Options{}, text+"c;0,5 "+unit+";1\n")
+		expectAnswer(t, "2150.5", q, merge.Options{}, text+"c;0,5 "+unit+";1\n", reader.Options{Mark: ','})
 	}
 }
 

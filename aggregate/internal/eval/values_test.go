@@ -48,7 +48,7 @@ func TestNetworks(t *testing.T) {
 
 func TestWordsAndLevels(t *testing.T) {
 	checkExamples(t, map[string][]string{
-		"a >= 'warn'": {"ERROR→true", "WARNING→true", "info→false", "INF→false", "trace→false", "crit→true", "zebra→true", "40→!"},
+		"a >= 'warn'": {"ERROR→true", "WARNING→true", "info→false", "INF→false", "trace→false", "crit→true", "zebra→!", "40→!"},
 		"a > 'INF'":   {"WRN→true", "DBG→false", "5→false"},
 		"a = 'warn'":  {"warn→true", "WARNING→false"},
 		"a >= 'M'":    {"Oslo→true", "Éire→true", "Infinity→false", "5%→false", "Marseille→true", "1 Mar 2026→!", "10.0.0.1→!"},
