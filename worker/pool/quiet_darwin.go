@@ -5,7 +5,9 @@ import (
 	"os"
 )
 
-// Here a child has no raw system calls with which to spare the runtime its watch over them.
+// Here a child has neither timer slack nor raw system calls with which to quieten the runtime.
+
+func loosenTimers() (restore func()) { return func() {} }
 
 func awaitTask() {}
 

@@ -3,6 +3,7 @@ package pool
 import (
 	"io"
 	"os"
+	"runtime"
 	"time"
 	"unsafe"
 
@@ -12,6 +13,23 @@ import (
 // Whenever Go's runtime finds a goroutine blocked in a system call, its monitor thread starts over
 // with some sixty short sleeps, which cost more than a round trip does. So between two tasks a
 // child makes its calls raw, where the runtime takes them for computing, and preempts them likewise.
+
+// loosenTimers lets the sleeps of a child that this goroutine starts run a little long, until
+// restore is called. Its monitor thread inherits that, and so wakes far less often in its first moments.
+func loosenTimers() (restore func()) {
+	runtime.LockOSThread()
+	usual, _ := unix.PrctlRetInt(unix.PR_GET_TIMERSLACK, 0, 0, 0, 0)
+	setTimerSlack(2 * time.Millisecond)
+	return func() {
+		setTimerSlack(time.Duration(usual))
+		runtime.UnlockOSThread()
+	}
+}
+
+// setTimerSlack is for the calling thread. Refusal costs only speed.
+func setTimerSlack(slack time.Duration) {
+	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(slack), 0, 0, 0)
+}
 
 // awaitTask waits a little while for the socket to be readable. The read that follows waits too.
 func awaitTask() {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,8 +15,9 @@ import (
 // runningBinary names this very program, even after its file has been replaced.
 func runningBinary() (string, error) { return "/proc/self/exe", nil } //nolint:unparam // it can fail on other systems
 
-// becomeWorker gives the process its name back: top would call it "exe".
+// becomeWorker gives the process its name back: top would call it "exe". The handler's thread gets Linux's usual timers back too.
 func becomeWorker() {
+	setTimerSlack(50 * time.Microsecond)
 	_ = os.WriteFile("/proc/self/comm", []byte(filepath.Base(os.Args[0])), 0)
 }
 

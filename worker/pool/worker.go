@@ -54,6 +54,7 @@ func (l *launcher) startWorker() (*worker, error) {
 	}
 	widenPipe(childReplies)
 	_ = syscall.SetsockoptInt(int(tasks.Fd()), syscall.SOL_SOCKET, syscall.SO_SNDBUF, pipeSize) // only a hint
+	defer loosenTimers()()
 	p, err := l.start(launch{path: path, args: args, extra: []*os.File{childTasks, childReplies}, ends: []*os.File{tasks, replies}})
 	if err != nil {
 		return nil, err
