@@ -107,6 +107,7 @@ func (u *update) checkShortText(t *text) {
 		return
 	}
 	schemes := u.schemes(t.Log)
+	u.doubtful = u.doubtful || !t.was.Counted.HasRows() || len(u.directory(filepath.Dir(t.Home)).derived[filepath.Base(t.Home)]) > 0
 	for _, f := range slices.Concat(u.derived(t.Home), u.archivedLike(t.Home, schemes)) {
 		if f.Modified < t.was.Counted.Modified || f.Born != 0 && f.Born < t.File.Born || !isGeneration(f, t.Home, schemes) {
 			continue
@@ -268,7 +269,10 @@ func (u *update) claimByInputs(someLost bool) {
 		for _, t := range texts {
 			sameName := identity.UnpackedName(filepath.Base(f.Path)) == identity.UnpackedName(t.Counted.Base)
 			wasMoved := t.claimable().Length > t.Counted.Start && (sameName || isDerived(f.Path, t.Path)) && (t.lost || f.Modified == t.Counted.Modified)
-			if _, held := u.held(t); !held && f.ID != t.Counted.ID && (t.isDistinctive() || wasMoved) && u.offer(t, []File{f}) {
+			isAnothers := slices.ContainsFunc(u.originalsOf(f), func(log *text) bool {
+				return log.Log != t.Log && log.Role == saved.Current && log.hasFile() && filepath.Dir(log.Home) != filepath.Dir(t.Home)
+			})
+			if _, held := u.held(t); !held && !isAnothers && f.ID != t.Counted.ID && (t.isDistinctive() || wasMoved) && u.offer(t, []File{f}) {
 				break
 			}
 		}
@@ -407,7 +411,7 @@ func (u *update) isCopy(f File) bool {
 			if originalHead, _, _ := u.head(original); bytes.HasPrefix(originalHead, head) {
 				return true
 			}
-		case !isTwin && !start.Distinctive() && (t.Role != saved.Current || !start.HasLines() && identity.UnpackedName(f.Path) != f.Path):
+		case !isTwin && !start.Distinctive() && (t.Role != saved.Current || !start.HasLines() && !u.mayBeInTheMaking(f, t)):
 		case isTwin || mayBeMadeFrom(f, original, start.Distinctive()):
 			if u.isStartOf(f, original) {
 				return true
@@ -415,6 +419,20 @@ func (u *update) isCopy(f File) bool {
 		}
 	}
 	return start.Distinctive() && slices.ContainsFunc(missing, func(t *text) bool { return u.isCoveredBy(f, t) })
+}
+
+// mayBeInTheMaking says whether a file is the newest of those named after a log, and is not compressed.
+func (u *update) mayBeInTheMaking(f File, log *text) bool {
+	isNewer := func(other File) bool {
+		return twinName(other.Path) != f.Path && isUsualRotation(other.Path, log.Home) && compareAge(other, f) > 0 && other.Size > 0
+	}
+	var others []File
+	for _, path := range u.directory(filepath.Dir(f.Path)).derived[filepath.Base(log.Home)] {
+		if other, ok := u.stat(path); ok && identity.UnpackedName(path) == path {
+			others = append(others, other)
+		}
+	}
+	return identity.UnpackedName(f.Path) == f.Path && !slices.ContainsFunc(others, isNewer)
 }
 
 // mayBeMadeFrom rules out a file that is older than the other, and so starts alike for another reason, such as a banner.

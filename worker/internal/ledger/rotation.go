@@ -210,7 +210,11 @@ func (u *update) rotate(l *log) {
 		return !isGeneration(f, home, schemes) || u.rank[l.name] == 0 && home == l.name && !isDerived(f.Path, home)
 	})
 	slices.SortFunc(files, compareAge)
-	files = u.withoutShiftedEdits(l, slices.Compact(files), schemeOf(home, cmp.Or(movedTo, home)), movedTo)
+	files = slices.Compact(files)
+	if i := slices.IndexFunc(files, func(f File) bool { return f.Path == home }); i >= 0 && !exists {
+		files = slices.Concat(files[:i], files[i+1:], files[i:i+1])
+	}
+	u.findShiftedEdits(l, files, schemeOf(home, cmp.Or(movedTo, home)), movedTo)
 	u.extend(l, home, files, old.Cut)
 	if !exists && home != l.name && l.current == nil {
 		if f, ok := u.stat(home); ok && u.taken[f.ID] != nil && u.taken[f.ID].Log == l.name {
@@ -270,7 +274,9 @@ func (u *update) extend(l *log, home string, files []File, cut bool) (added []*t
 		}
 	}
 	// A compressed file may be older by its time than the one that it is being made from.
-	first, mayCopy := max(l.next, 1), cut || l.latest == nil
+	// Only a rotator that truncates makes a plain copy, unless this log is itself one of another's generations.
+	first := max(l.next, 1)
+	mayCopy := len(files) > 0 && (cut || l.latest == nil || len(u.originalsOf(File{Path: home, Log: l.name})) > 0)
 	for _, twins := range []bool{false, true} {
 		for i, f := range files {
 			switch {
@@ -350,9 +356,9 @@ func (u *update) findEdits(l *log) {
 	}
 }
 
-// withoutShiftedEdits leaves out of a log's new generations those that are older ones, edited.
+// findShiftedEdits looks among a log's new generations for older ones that have been edited.
 // Such a file has the date that the lost one had, or its counter has moved up with the others'.
-func (u *update) withoutShiftedEdits(l *log, files []File, s scheme, movedTo string) []File {
+func (u *update) findShiftedEdits(l *log, files []File, s scheme, movedTo string) {
 	shift, counts := s.counter(movedTo)
 	byCounter := map[int]File{}
 	for _, f := range files {
@@ -376,7 +382,6 @@ func (u *update) withoutShiftedEdits(l *log, files []File, s scheme, movedTo str
 			u.edit(t, f)
 		}
 	}
-	return files
 }
 
 // reportLost warns of each text that is gone, if it may have had lines that were not counted.

@@ -28,7 +28,7 @@ var (
 // been counted twice, and any that is missing must have been warned of.
 func TestSimulation(t *testing.T) {
 	failures := 0
-	for seed := *firstSeed; seed < *firstSeed+*histories && failures < 5; seed++ {
+	for seed := *firstSeed; seed < *firstSeed+*histories && failures < 8; seed++ {
 		h := newHistory(uint64(seed))
 		if *histories == 1 {
 			h.logf = t.Logf

@@ -24,6 +24,8 @@ type News struct {
 	// A directory cannot be listed in an instant. These tell whether a second look bears out the first.
 	moves map[move]bool
 	gone  []identity.ID
+
+	doubtful bool // a copy that the listing missed would go unnoticed
 }
 
 type move struct {
@@ -43,7 +45,7 @@ func (l *Ledger) Settle(look func() (Listing, Disk, error)) (*Ledger, News, erro
 		return l.Update(listing, disk)
 	}
 	next, news, err := update()
-	if err != nil || len(news.moves)+len(news.gone) == 0 {
+	if err != nil || len(news.moves)+len(news.gone) == 0 && !news.doubtful {
 		return next, news, err
 	}
 	_, again, err := update()
