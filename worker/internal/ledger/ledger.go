@@ -4,7 +4,7 @@
 // Three rules decide everything:
 //
 //   - A file that exists is itself. Content only tells where the text of a file that
-//     vanished, shrank or was replaced has gone, and each such text is claimed once (claim.go).
+//     vanished, shrank or was replaced has gone, and each such text is claimed once (find.go, claim.go).
 //   - A rotation is seen, not assumed. The name that a log's text moved to shows the scheme,
 //     and files of that scheme, written since, are the generations between (rotation.go).
 //   - The unfinished tail of a file is part of the state. It joins the start of the next

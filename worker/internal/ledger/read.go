@@ -234,7 +234,7 @@ func (l *Ledger) Unfinished(now int64) (likely, others []*Entry) {
 		case len(e.Tail) == 0:
 		case len(e.carried) > 0 && now-e.carriedAt < int64(Quiet):
 			others = append(others, e)
-		case e.Role == saved.Pipe && !e.open, e.Role == saved.Rotated && !e.Cut, now-e.Counted.Modified >= int64(Quiet):
+		case e.Tail[len(e.Tail)-1] == '\n', e.Role == saved.Pipe && !e.open, e.Role == saved.Rotated && !e.Cut, now-e.Counted.Modified >= int64(Quiet):
 			likely = append(likely, e)
 		default:
 			others = append(others, e)

@@ -23,7 +23,7 @@ type News struct {
 
 	// A directory cannot be listed in an instant. These tell whether a second look bears out the first.
 	moves map[move]bool
-	gone  []identity.ID
+	gone  map[identity.ID]bool
 
 	doubtful bool // a copy that the listing missed would go unnoticed
 }
@@ -49,8 +49,8 @@ func (l *Ledger) Settle(look func() (Listing, Disk, error)) (*Ledger, News, erro
 		return next, news, err
 	}
 	_, again, err := update()
-	cameBack := func(id identity.ID) bool { return !slices.Contains(again.gone, id) }
-	if err == nil && (!maps.Equal(news.moves, again.moves) || slices.ContainsFunc(news.gone, cameBack)) {
+	cameBack := func(id identity.ID) bool { return !again.gone[id] }
+	if err == nil && (!maps.Equal(news.moves, again.moves) || slices.ContainsFunc(slices.Collect(maps.Keys(news.gone)), cameBack)) {
 		err = fmt.Errorf("the logs keep being rotated: %w", fault.ErrChanged)
 	}
 	return next, news, err
@@ -104,7 +104,7 @@ func (t *text) hasFile() bool { return t.File.Path != "" }
 func newUpdate(l *Ledger, listing Listing, disk Disk) *update {
 	size := len(listing.Files)
 	u := &update{
-		Listing: listing, News: News{moves: map[move]bool{}}, disk: disk, looked: l.looked,
+		Listing: listing, News: News{moves: map[move]bool{}, gone: map[identity.ID]bool{}}, disk: disk, looked: l.looked,
 		copies: map[identity.ID]*Entry{}, rank: make(map[string]int, size), leads: make(map[string]File, size),
 		files: make(map[string]File, size), byID: make(map[identity.ID]File, size),
 		taken: make(map[identity.ID]*text, size), dirs: map[string]*directory{},
@@ -229,7 +229,7 @@ func (u *update) result() *Ledger {
 	for _, t := range u.texts {
 		if t.lost && t.wanted {
 			t.Gone, t.Unread, u.Changed = u.Now, false, true
-			u.gone = append(u.gone, t.Counted.ID)
+			u.gone[t.Counted.ID] = true
 		}
 		if t.Gone != 0 {
 			times = append(times, t.Gone)
@@ -253,69 +253,4 @@ func (u *update) result() *Ledger {
 		}
 	}
 	return next
-}
-
-// A directory is the names in one. Its files are looked at only as far as is needed.
-type directory struct {
-	paths, subdirs []string
-	derived        map[string][]string // the paths, by each name that they may have been rotated from
-}
-
-func (u *update) directory(path string) *directory {
-	d := u.dirs[path]
-	if d == nil {
-		d = &directory{derived: map[string][]string{}}
-		u.dirs[path] = d
-		d.paths, d.subdirs = u.disk.Dir(path)
-		for _, file := range d.paths {
-			if f, listed := u.files[file]; !listed || u.taken[f.ID] == nil {
-				for _, base := range originals(filepath.Base(file)) {
-					d.derived[base] = append(d.derived[base], file)
-				}
-			}
-		}
-	}
-	return d
-}
-
-func (u *update) stat(path string) (File, bool) {
-	f, listed := u.files[path]
-	if !listed {
-		if f, listed = u.disk.Stat(path); !listed || f.Path != path { // a link is no file of its own
-			return File{}, false
-		}
-		if input, isInput := u.byID[f.ID]; isInput {
-			return input, true
-		}
-		f.Log = ""
-		u.files[path], u.byID[f.ID] = f, f
-	}
-	return f, true
-}
-
-// free returns the files at some paths that hold no known text, oldest first.
-func (u *update) free(paths []string) (files []File) {
-	for _, path := range paths {
-		if f, ok := u.stat(path); ok && u.taken[f.ID] == nil {
-			files = append(files, f)
-		}
-	}
-	slices.SortFunc(files, compareAge)
-	return slices.Compact(files)
-}
-
-// derived returns the free files that are named after a log, and lie beside it.
-func (u *update) derived(home string) []File {
-	return u.free(u.directory(filepath.Dir(home)).derived[filepath.Base(home)])
-}
-
-// archived returns those that lie in a directory beside it.
-func (u *update) archived(home string) []File {
-	var paths []string
-	for _, dir := range u.directory(filepath.Dir(home)).subdirs {
-		if _, hasItsOwn := u.stat(filepath.Join(dir, filepath.Base(home))); !hasItsOwn {
-			paths = append(paths, u.directory(dir).derived[filepath.Base(home)]...)
-		}
-	}
-	return u.free(paths)
 }

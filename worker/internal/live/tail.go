@@ -2,9 +2,10 @@ package live
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/internal/batch"
@@ -122,7 +123,7 @@ func (t *tracker) foldTails() bool {
 	likely, others := t.ledger.Unfinished(time.Now().UnixNano())
 	if t.final {
 		for _, e := range others {
-			t.Warn(e.Name + ": its last line or record has not ended yet, and is not counted until it has")
+			t.Note(e.Name + ": its last line or record has not ended yet, and is not counted until it has")
 		}
 	}
 	keys := make([]tailKey, len(likely))
@@ -138,7 +139,7 @@ func (t *tracker) foldTails() bool {
 		left -= rows.Rows().Read - rows.Rows().Skipped
 	}
 	if left > 0 && t.final {
-		t.Warn(fmt.Sprintf("%d of the inputs end in an unfinished line or record, which is not counted until it has ended", left))
+		t.Warn(english.Plural(int(left), "unfinished last line or record is", "unfinished last lines or records are") + " left out for now")
 	}
 	return true
 }

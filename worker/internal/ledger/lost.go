@@ -1,0 +1,98 @@
+package ledger
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/rowfold/rowfold/internal/identity"
+	"github.com/rowfold/rowfold/internal/saved"
+)
+
+// edit takes a file for a rotated text that has been changed, as by sed -i, and so for counted.
+func (u *update) edit(t *text, f File) {
+	all, ok := u.whole(f)
+	if !ok {
+		return
+	}
+	if t.isCounted() {
+		u.warn("%s was edited after it was rotated, and is not read again: if it has lines that were not counted, they are lost", f.Name)
+		t.Advance(identity.Record{Fingerprint: all, Start: t.Counted.Start}, nil)
+	}
+	u.place(t, f)
+	t.Unread = false
+}
+
+func mayBeEdited(t *text) bool {
+	return t.lost && t.wanted && t.was.Role != saved.Current && isUsualRotation(t.Path, t.Home)
+}
+
+// findEdits looks for rotated files that have been replaced although their names were not due to be used again.
+func (u *update) findEdits(l *log) {
+	for _, t := range l.texts {
+		if f, ok := u.files[t.Path]; ok && mayBeEdited(t) && u.taken[f.ID] == nil {
+			u.edit(t, f)
+		}
+	}
+}
+
+// findShiftedEdits looks among a log's new generations for older ones that have been edited.
+// Such a file has the date that the lost one had, or its counter has moved up with the others'.
+func (u *update) findShiftedEdits(l *log, files []File, s scheme, movedTo string) {
+	shift, counts := s.counter(movedTo)
+	byCounter := map[int]File{}
+	for _, f := range files {
+		if n, ok := s.counter(f.Path); ok {
+			byCounter[n] = f
+		}
+	}
+	for n := 1; n < shift && counts; n++ {
+		_, counts = byCounter[n]
+	}
+	for _, t := range l.texts {
+		n, numbered := s.counter(t.Path)
+		f, found := byCounter[n+shift]
+		if found = found && counts; !numbered {
+			i := slices.IndexFunc(files, func(f File) bool { return identity.UnpackedName(f.Path) == identity.UnpackedName(t.Path) })
+			if found = i >= 0 && countDigits(filepath.Base(t.Path))-countDigits(filepath.Base(t.Home)) > counterDigits; found {
+				f = files[i]
+			}
+		}
+		if found && mayBeEdited(t) && u.taken[f.ID] == nil {
+			u.edit(t, f)
+		}
+	}
+}
+
+// reportLost warns of each text that is gone, if it may have had lines that were not counted.
+func (u *update) reportLost() {
+	const quiet = int64(time.Hour) // a file that was left alone for so long is taken to be finished
+	vanished := map[string]bool{}
+	for _, t := range u.texts {
+		if !t.lost || !t.wanted || !t.isCounted() {
+			continue
+		}
+		if t.Role == saved.Current {
+			t.Role = saved.Rotated
+		}
+		_, replaced := u.leads[t.Log]
+		switch {
+		case t.was.Role != saved.Current && (!t.Unread || t.Size < 0):
+		case t.Cut && t.movedTo != "":
+			u.warn("%s was written to while it was copied and truncated: some lines of that moment may be lost", t.Name)
+		case t.Cut:
+			u.warn("%s was truncated or rewritten, and has no copy beside it: it is read from its start, and lines written just before that may be lost", t.Name)
+		case replaced:
+			u.warn("%s is not the file that was read before, which is gone: any lines added to that since then are lost", t.Name)
+		case t.Unread || u.rank[t.Log] > 0 || t.Counted.Packed == "" && t.Counted.Modified > u.looked-quiet && !IsDraft(t.Path):
+			vanished[t.Name] = true
+		}
+	}
+	switch names := slices.Sorted(maps.Keys(vanished)); {
+	case len(names) == 1:
+		u.warn("%s is gone: any lines added to it since it was last read are lost", names[0])
+	case len(names) > 1:
+		u.warn("%s and %d more are gone: any lines added to them since they were last read are lost", names[0], len(names)-1)
+	}
+}
