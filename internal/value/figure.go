@@ -5,8 +5,11 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"strings"
 	"sync"
+	"unicode/utf8"
 
+	"github.com/rowfold/rowfold/internal/times"
 	"github.com/rowfold/rowfold/internal/token"
 )
 
@@ -37,11 +40,20 @@ func pattern(source string) func() *regexp.Regexp {
 // IsFigure says whether text, which is of no other kind, is a figure.
 func IsFigure(text []byte) bool {
 	const maxLength = 64
-	if len(text) > maxLength || !hasDigit(text) {
+	if len(text) < 2 || len(text) > maxLength || isLetter(text[0]) && !mayStartFigure(text) || !hasDigit(text) {
 		return false
 	}
 	isID := hexID().Match(text) && bytes.ContainsFunc(text, func(r rune) bool { return r >= 'A' })
 	return yearLast().Match(text) || !isID && figure().Match(text)
+}
+
+// mayStartFigure spares most names the patterns: it holds for a month, and for such as v1, Q1, US$ and USD 1.
+func mayStartFigure(text []byte) bool {
+	if token.IsDigit(text[1]) {
+		return strings.IndexByte("vVQH", text[0]) >= 0
+	}
+	after := bytes.TrimLeftFunc(text, func(r rune) bool { return 'A' <= r && r <= 'Z' })
+	return times.StartsWithName(text) || len(after) > 0 && len(after) < len(text) && (after[0] == '$' || after[0] == ' ' || after[0] >= utf8.RuneSelf)
 }
 
 func hasDigit(text []byte) bool { return bytes.ContainsAny(text, "0123456789") }
@@ -61,55 +73,70 @@ type Figures struct {
 	least     string // of the values
 	greatest  string
 
-	shape     []byte // of the first value: its bytes, with every digit a 9
-	scratch   []byte
-	unaligned bool // some value has another shape, or a sign
-	isDates   bool // some value has its year last
+	shape     string // of the first value
+	unaligned bool   // some value has another shape, or a sign
+	isDates   bool   // some value has its year last
+
+	judged  map[string]bool // shapes that have been seen, as the patterns are slow
+	scratch []byte
 }
 
 // Add notes a cell that is not missing.
 func (f *Figures) Add(v *Value) {
-	text := v.Text
-	switch {
+	switch text := v.Text; {
 	case v.Kind != Text:
-	case text[0] == '#' && text[len(text)-1] == '!', !hasDigit(text) && text[0] < 'A' && text[0] != '/':
+		f.addValue(v)
+	case text[0] == '#' && text[len(text)-1] == '!', text[0] < 'A' && text[0] != '/' && !hasDigit(text):
 		f.mark = max(f.mark, string(text))
-		return
-	case !hasDigit(text):
+	case hasDigit(text):
+		f.addValue(v)
+	default:
 		f.IsText = f.IsText || f.word != "" && f.word != string(text)
 		f.word = string(text)
+	}
+}
+
+func (f *Figures) addValue(v *Value) {
+	const maxJudged = 1024
+	if f.values++; f.values == 1 || string(v.Text) < f.least {
+		f.least = string(v.Text)
+	}
+	if string(v.Text) > f.greatest {
+		f.greatest = string(v.Text)
+	}
+	f.isDates = f.isDates || v.Kind == Time && v.Err != nil
+
+	// A shape is the text with every digit a 1, but for the 0 that starts such as 0-17.
+	shape := append(f.scratch[:0], v.Text...)
+	for i, c := range shape {
+		if token.IsDigit(c) && (i > 0 || !bytes.HasPrefix(shape, []byte("0-"))) {
+			shape[i] = '1'
+		}
+	}
+	f.scratch = append(shape, byte(v.Kind))
+	if f.judged[string(f.scratch)] {
 		return
-	case IsFigure(text):
-		f.hasFigure = true
-	default:
-		f.IsText = true
-		return
 	}
-	if f.values++; f.values == 1 || string(text) < f.least {
-		f.least = string(text)
+	if f.judged == nil || len(f.judged) == maxJudged {
+		f.judged = map[string]bool{}
 	}
-	if string(text) > f.greatest {
-		f.greatest = string(text)
+	f.judged[string(f.scratch)] = true
+	f.addShape(shape, v.Kind)
+}
+
+func (f *Figures) addShape(shape []byte, kind Kind) {
+	if kind == Text {
+		f.IsText, f.hasFigure = f.IsText || !IsFigure(shape), true
+		f.isDates = f.isDates || yearLast().Match(shape)
 	}
-	if v.Kind == Time && v.Err != nil || v.Kind == Text && yearLast().Match(text) {
-		f.isDates, f.hasFigure = true, true
-	}
-	if band().Match(text) {
-		if text = text[:token.LeadingDigits(text)]; string(text) == "0" {
+	if band().Match(shape) {
+		if shape = shape[:token.LeadingDigits(shape)]; string(shape) == "0" {
 			return // it is first in either order
 		}
 	}
-	f.scratch = append(f.scratch[:0], text...)
-	for i, c := range text {
-		if token.IsDigit(c) {
-			f.scratch[i] = '9'
-		}
-	}
-	if f.shape == nil {
-		f.shape = bytes.Clone(f.scratch)
-	}
-	beforeDigits, _, _ := bytes.Cut(f.scratch, []byte("9"))
-	f.unaligned = f.unaligned || !bytes.Equal(f.shape, f.scratch) || bytes.ContainsAny(beforeDigits, "-−(")
+	f.shape = cmp.Or(f.shape, string(shape))
+	beforeDigits, _, _ := bytes.Cut(shape, []byte("1"))
+	f.unaligned = f.unaligned || f.shape != string(shape) || bytes.ContainsAny(beforeDigits, "-−(")
 }
 
 // Err returns why bytes may put the cells out of their order, or nil: they are figures, or
