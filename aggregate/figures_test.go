@@ -57,6 +57,7 @@ func TestSortsAreRightOrRefused(t *testing.T) {
 		"10%|5%|100%": "!figures", "$10.00|$5.00|$100.00": "!figures", "-$5|-$7": "!figures", "USD 950|USD 1000": "!figures", "5 €|1.250 €": "!figures",
 		"900M|1.5G|20K|0": "!figures", "900M|100G": "!figures", "2y10d|5d|45m": "!figures", "v1.10.0|v1.9.0": "!figures", "1.10.0|1.9.0-rc1|latest": "!figures",
 		"125:10|25:10": "!figures", "5-9|10-14": "!figures", "(5)|10": "!figures", "12 kg|5 kg": "!figures", "25:10|1:02:03": "!minutes or hours",
+		"900 Mbps|1000 Mbps": "!figures", "9 months|10 years": "!figures", "9 days ago|10 days ago": "!figures",
 		"01/2026|12/2025": "!time(x, FORMAT)", "Jan-26|Dec-25": "!time(x, FORMAT)", "Dec 31|Feb 1": "!time(x, FORMAT)", "Q1 2026|Q4 2025": "!time(x, FORMAT)",
 		"10|9|?": "!--null", "10|9|#DIV/0!": "!--null", "10|9|100|7|TBD": "!--null",
 
@@ -64,7 +65,7 @@ func TestSortsAreRightOrRefused(t *testing.T) {
 		"10.0.0.0/8|192.0.0.0/8|9.0.0.0/8": "3 1 2", "10.0.0.1:443|10.0.0.1:80|9.0.0.1:80|[::1]:80|10.0.0.1": "3 5 2 1 4",
 		"web-9|web-10": "2 1", "/items/9|/items/10": "2 1", "9fa9c2d1|10a9c2d1": "2 1", "10|9|abc": "1 2 3", "9|10s|10.0.0.1": "3 2 1", "9 Oak Lane|10 Elm Road": "2 1",
 		"5xx|2xx|other": "2 1 3", "2026-Q1|2025-Q4": "2 1", "2026-W05|2026-W01": "2 1", "20%|10%": "2 1", "65+|0-17|18-64": "2 3 1", "Jan-26": "1",
-		"404 Not Found|200 OK": "2 1", "HTTP/2|HTTP/1.1": "2 1",
+		"404 Not Found|200 OK": "2 1", "HTTP/2|HTTP/1.1": "2 1", "2 - Med|1 - Low": "2 1", "201 Created|200 OK": "2 1",
 	} {
 		if want[0] != '!' {
 			var rows []string

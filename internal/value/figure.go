@@ -20,11 +20,14 @@ import (
 const (
 	period = `(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|january|february|march|april|june|july|august|sept|september|october|november|december)\.?`
 	digits = `\d(?:[\d\p{Zs}\p{Sc}.,:/'%‰°+–)-]|\pL{1,3}(?:[\d\p{Zs}./-]|$))*`
+	unit   = `(?: (?:\p{Ll}+|[KMGT]i?(?:[bB]ps|bits?))(?:/s| ago)?)?` // a longer one than digits takes
 )
 
 var (
-	figure = pattern(`^ *(?:[-+−(<>=≤≥~.\p{Zs}]|[A-Z]{0,2}\p{Sc}|[A-Z]{3}\p{Zs})*` + digits + `$|^(?:v\d+|[vV]?\d+(?:\.\d+)+(?:[-+][\w.+-]+)?)$`)
-	hexID  = pattern(`^[\dA-Fa-f-]{7,}$`)
+	figure = pattern(`^ *(?:[-+−(<>=≤≥~.\p{Zs}]|[A-Z]{0,2}\p{Sc}|[A-Z]{3}\p{Zs})*` + digits + unit + `$|^(?:v\d+|[vV]?\d+(?:\.\d+)+(?:[-+][\w.+-]+)?)$`)
+
+	// label matches what starts as a figure and is none: a hexadecimal id, or such as 1 - Low.
+	label = pattern(`^[\dA-Fa-f-]{7,}$|^\d+ ?[-.:)] ?\pL`)
 
 	// yearLast matches the start of a date whose greatest part does not come first.
 	yearLast = pattern(`^(?:` + period + `[ /'-]*\d|[QH][1-4][ /'-]+(?:FY)?\d|\d\d?(?:/\d|[ /-]?` + period + `\b|(?:[.-]\d\d?)?[ .-]\d{4}\b|[.-]\d\d?-\d\d\b)|\d{4}[ /-]` + period + `\b)`)
@@ -43,8 +46,8 @@ func IsFigure(text []byte) bool {
 	if len(text) < 2 || len(text) > maxLength || isLetter(text[0]) && !mayStartFigure(text) || !hasDigit(text) {
 		return false
 	}
-	isID := hexID().Match(text) && bytes.ContainsFunc(text, func(r rune) bool { return r >= 'A' })
-	return yearLast().Match(text) || !isID && figure().Match(text)
+	isLabel := label().Match(text) && bytes.ContainsFunc(text, func(r rune) bool { return r >= 'A' })
+	return yearLast().Match(text) || !isLabel && figure().Match(text)
 }
 
 // mayStartFigure spares most names the patterns: it holds for a month, and for such as v1, Q1, US$ and USD 1.

@@ -126,7 +126,7 @@ func notALevel(text, level []byte) verdict {
 	if decimal.IsMissing(text) {
 		return verdict{truth: column.Missing}
 	}
-	return verdict{err: fmt.Errorf("%s is not a level, as %s is, so the two have no order; level(x) gives the level in such text, or is missing", token.Quote(text), token.Quote(level))}
+	return verdict{err: fmt.Errorf("%s is not a level, as %s is, so the two have no order; level(x) is missing for such text, and trim(x, '[]') drops brackets", token.Quote(text), token.Quote(level))}
 }
 
 // A verdict is a condition's truth for one cell, unless the cell makes its row bad.
