@@ -37,18 +37,20 @@ func answerOf(q aggregate.Query, o merge.Options, text string, read ...reader.Op
 func expectAnswer(t *testing.T, want string, q aggregate.Query, o merge.Options, text string, read ...reader.Options) {
 	t.Helper()
 	got := answerOf(q, o, text, read...)
-	if part, isError := strings.CutPrefix(want, "!"); got != want && !(isError && strings.HasPrefix(got, "!") && strings.Contains(got, part)) {
+	part, isError := strings.CutPrefix(want, "!")
+	isThatError := isError && strings.HasPrefix(got, "!") && strings.Contains(got, part)
+	if got != want && !isThatError {
 		t.Errorf("%q %q %q %+v of %q: got %q, want %q", q.By, q.Stats, q.Where, o, text, got, want)
 	}
 }
 
 // columnOf makes a table whose field v has cells that are given with | between them.
 func columnOf(cells string) string {
-	text := "id,v\n"
+	text := []byte("id,v\n")
 	for i, cell := range strings.Split(cells, "|") {
-		text += fmt.Sprintf("%d,\"%s\"\n", i+1, cell)
+		text = fmt.Appendf(text, "%d,\"%s\"\n", i+1, cell)
 	}
-	return text
+	return string(text)
 }
 
 func TestSortsAreRightOrRefused(t *testing.T) {

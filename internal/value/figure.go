@@ -110,13 +110,13 @@ func (f *Figures) addValue(v *Value) {
 	f.isDates = f.isDates || v.Kind == Time && v.Err != nil
 
 	// A shape is the text with every digit a 1, but for the 0 that starts such as 0-17.
-	shape := append(f.scratch[:0], v.Text...)
+	f.scratch = append(append(f.scratch[:0], v.Text...), byte(v.Kind))
+	shape := f.scratch[:len(v.Text)]
 	for i, c := range shape {
 		if token.IsDigit(c) && (i > 0 || !bytes.HasPrefix(shape, []byte("0-"))) {
 			shape[i] = '1'
 		}
 	}
-	f.scratch = append(shape, byte(v.Kind))
 	if f.judged[string(f.scratch)] {
 		return
 	}
