@@ -10,8 +10,8 @@ import (
 	"github.com/rowfold/rowfold/merge"
 )
 
-// finished runs a query with what the options' conditions need.
-func finished(text string, q aggregate.Query, o merge.Options) (*merge.Result, error) {
+// resultOf runs a query with what the options' conditions need.
+func resultOf(text string, q aggregate.Query, o merge.Options) (*merge.Result, error) {
 	q.Unprinted = o.Conditions()
 	partial, err := aggregate.Fold(q, "in.csv", []byte(text))
 	if err != nil {
@@ -21,7 +21,7 @@ func finished(text string, q aggregate.Query, o merge.Options) (*merge.Result, e
 }
 
 func failing(text string, by []string, o merge.Options) (merge.Failing, error) {
-	result, err := finished(text, aggregate.Query{By: by, Stats: []string{"count as n"}}, o)
+	result, err := resultOf(text, aggregate.Query{By: by, Stats: []string{"count as n"}}, o)
 	if err != nil {
 		return merge.Failing{}, err
 	}

@@ -215,7 +215,8 @@ func readAnyway(t *testing.T, body []byte) {
 	for _, o := range []merge.Options{{Challenge: true}, {Sort: "3", Desc: true}} {
 		if result, err := merge.Finish(again, o); err == nil {
 			for _, format := range render.Formats() {
-				if _, err := render.Write(io.Discard, result, render.Options{Format: format, Bars: true, Width: 80}); err != nil && format != render.Prometheus { // it refuses keys that look alike
+				mayRefuse := format == render.Prometheus || format == render.Parquet // they cannot hold every value
+				if _, err := render.Write(io.Discard, result, render.Options{Format: format, Bars: true, Width: 80}); err != nil && !mayRefuse {
 					t.Fatal(err)
 				}
 			}

@@ -25,7 +25,7 @@ const days = `t,k,v
 
 // statsOf runs a query and returns the rows without their keys, or the header.
 func statsOf(t rapid.TB, text string, q aggregate.Query, o merge.Options) string {
-	result, err := finished(text, q, o)
+	result, err := resultOf(text, q, o)
 	if err != nil {
 		t.Fatalf("%v: %v", q.Stats, err)
 	}
@@ -197,12 +197,31 @@ func TestFillingTooManyBinsIsRefusedWithoutListingThem(t *testing.T) {
 
 func TestColumnsAreDescribedWithoutRows(t *testing.T) {
 	q := aggregate.Query{By: []string{"bucket(t,'1d')"}, Stats: []string{"count as n, previous(n), running(count), running(sum(v)), max(time(t))"}, Where: "v > 100"}
-	result, err := finished(days, q, merge.Options{})
+	result, err := resultOf(days, q, merge.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	c := result.Columns()
 	if !c[2].Traits().Counts || !c[3].Traits().Counts || c[4].Traits().Counts || c[5].Kind != aggregate.Time {
 		t.Errorf("got %+v", c)
+	}
+}
+
+func TestPreviousAcrossMergedPartsThatSpill(t *testing.T) {
+	q := aggregate.Query{By: []string{"k, bucket(t,'1h')"}, Stats: []string{"mean(v) - previous(mean(v), '1d'), running(sum(v)), previous(share(count))"}, Zone: "Europe/Berlin"}
+	o, whole, merger := merge.Options{Per: "k", Sort: "3 desc"}, "t,k,v\n", merge.Merger{Memory: 256 << 10, TempDir: t.TempDir()}
+	defer merger.Close()
+	for part := range 3 {
+		var rows strings.Builder
+		for i := part; i < 30_000; i += 3 {
+			fmt.Fprintf(&rows, "%s,k%d,%d\n", time.Unix(1_772_000_000+int64(i)*700, 0).UTC().Format(time.RFC3339), i%7, i*i%101)
+		}
+		if whole += rows.String(); merger.Add(fold(t, q, "t,k,v\n"+rows.String())) != nil {
+			t.Fatal("the parts do not merge")
+		}
+	}
+	want, _ := asCSV(fold(t, q, whole), o)
+	if got, err := asCSV(merger.Subtotal(), o); err != nil || got != want || merger.Subtotal().Spilled() == 0 {
+		t.Errorf("another result, or nothing spilled: %v", err)
 	}
 }

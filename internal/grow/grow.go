@@ -19,6 +19,13 @@ func moved[T any](s []T, n int) []T {
 	return larger
 }
 
+// Exactly returns so many zero bytes, with no room to spare.
+func Exactly(size int) []byte {
+	s := make([]byte, size)
+	adviseHugePages(unsafe.Pointer(unsafe.SliceData(s)), size)
+	return s
+}
+
 // Zeroed returns s lengthened to n with zero values.
 func Zeroed[T any](s []T, n int) []T {
 	// Fresh memory is cleared too: a page that is read before it is written faults twice.

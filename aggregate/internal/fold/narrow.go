@@ -63,15 +63,23 @@ func (f *narrowFold) fold(in *tables, keys *batch.Column) bool {
 	f.rest.Start(len(rows))
 	f.rest.Scale, f.rest.Bound, f.rest.Places = n.Scale, n.Bound, n.Places
 	f.groups = batch.Sized(f.groups, len(rows))
-	from, to, groups := n.Ints, f.rest.Ints[:len(rows)], f.groups[:len(rows)]
-	for i, row := range rows {
-		groups[i], to[i] = ids[row], from[row]
-	}
-	f.totals.Add(groups, &f.rest)
+	pickRows(f.groups, ids, rows)
+	pickRows(f.rest.Ints, n.Ints, rows)
+	f.totals.Add(f.groups, &f.rest)
 	if f.counts != nil {
-		f.counts.Add(groups)
+		f.counts.Add(f.groups)
 	}
 	return true
+}
+
+// pickRows is a function of its own so that its loop has all the registers.
+//
+//go:noinline
+func pickRows[T uint32 | int64](to, from []T, rows []uint32) {
+	to = to[:len(rows)]
+	for i, row := range rows {
+		to[i] = from[row]
+	}
 }
 
 // AddCell is part of table.Sink.

@@ -204,7 +204,8 @@ func (p *Plan) newProgram(slots []typed.Kind) program {
 	for i := range columns {
 		columns[i] = content.Column{Name: slotExpr(i, 0).Field.String(), SeenAll: true}
 	}
-	return program{Program: eval.Program{Settings: eval.Settings{Kernel: kernel.Portable, Seed: 1, Zone: p.Zone, Columns: columns}}, slots: slots}
+	settings := eval.Settings{Kernel: kernel.Portable, Seed: 1, Zone: p.Zone, Now: p.Now, OfGroups: true, Columns: columns}
+	return program{Program: eval.Program{Settings: settings}, slots: slots}
 }
 
 func (p *program) mistake(f Formula) error {

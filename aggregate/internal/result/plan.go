@@ -25,7 +25,8 @@ type Item struct {
 type Request struct {
 	Keys, Stats []Item
 	Zone        *time.Location
-	Names       []string // of the input's fields, if they are known
+	Now         time.Time // what quoted times such as '1h ago' count from; zero is when the plan is made
+	Names       []string  // of the input's fields, if they are known
 
 	// Unprinted are expressions whose statistics are tallied, though no column shows them.
 	Unprinted []string
@@ -67,6 +68,9 @@ func (p *Plan) Location() *time.Location { return p.Zone }
 
 // New plans a request. Its errors are of type [*syntax.Error].
 func New(r Request) (*Plan, error) {
+	if r.Now.IsZero() {
+		r.Now = time.Now()
+	}
 	p, added, err := plan(r)
 	if err != nil {
 		return nil, err

@@ -160,7 +160,7 @@ func (s *shaper) order(columns []blocks.Column) (o order, err error) {
 	})
 	for i, column := range columns {
 		if column.Key {
-			by(i, s.Desc && s.Sort == "", s.Top > 0 && s.Sort == "")
+			by(i, s.Desc && s.Sort == "", (s.Top > 0 || s.Desc) && s.Sort == "")
 		}
 	}
 	return o, err

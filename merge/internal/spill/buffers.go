@@ -1,7 +1,6 @@
 package spill
 
 import (
-	"bytes"
 	"sync"
 
 	"github.com/rowfold/rowfold/internal/grow"
@@ -21,41 +20,40 @@ type buffers struct {
 
 // keep returns a copy of a page, or nil if there is no room for it.
 func (b *buffers) keep(page []byte) []byte {
-	buffer, ok := b.take(len(page))
-	switch {
-	case !ok:
-		return nil
-	case buffer == nil:
-		return bytes.Clone(page)
+	if buffer := b.take(len(page)); buffer != nil {
+		return append(buffer, page...)
 	}
-	return append(buffer, page...)
+	return nil
 }
 
-// take finds room for so many bytes. It returns no buffer if theirs would be too small, or mostly wasted.
-func (b *buffers) take(length int) (buffer []byte, ok bool) {
+// take returns an empty buffer for so many bytes, or nil.
+func (b *buffers) take(length int) (buffer []byte) {
 	const largestPiece = 16 << 20
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	suits := length <= b.size && length >= b.size/2
-	if last := len(b.free) - 1; suits && last >= 0 {
+	switch last := len(b.free) - 1; {
+	case length > b.size:
+		return b.allocate(length)[:0]
+	case last >= 0:
 		buffer, b.free = b.free[last], b.free[:last]
-		return buffer, true
-	}
-	if suits && len(b.unused) < b.size {
-		count := max(min(b.held, largestPiece, b.most-b.held)/int64(b.size), 1)
-		if length = int(count) * b.size; b.held+int64(length) > b.most {
-			return nil, false
+		return buffer
+	case len(b.unused) == 0:
+		piece := min(b.held, largestPiece, (b.most-b.held)/4)
+		if b.unused = b.allocate(max(int(piece)/b.size, 1) * b.size); b.unused == nil {
+			return nil
 		}
-		b.unused, b.held = grow.Room([]byte(nil), length)[:length], b.held+int64(length)
 	}
-	if suits {
-		buffer, b.unused = b.unused[:0:b.size], b.unused[b.size:]
-		return buffer, true
+	buffer, b.unused = b.unused[:0:b.size], b.unused[b.size:]
+	return buffer
+}
+
+// allocate returns fresh memory, or nil if that would pass the limit.
+func (b *buffers) allocate(size int) []byte {
+	if b.held+int64(size) > b.most {
+		return nil
 	}
-	if ok = b.held+int64(length) <= b.most; ok {
-		b.held += int64(length)
-	}
-	return nil, ok
+	b.held += int64(size)
+	return grow.Exactly(size)
 }
 
 // release takes back a page that keep returned, and that nobody will read again.

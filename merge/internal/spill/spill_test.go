@@ -3,6 +3,7 @@ package spill
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -71,5 +72,29 @@ func TestFilesArePrivateNamelessAndChecked(t *testing.T) {
 	absent := &Space{Dir: filepath.Join(space.Dir, "absent")}
 	if _, err := absent.NewFile().Append(nil); err == nil || !strings.Contains(err.Error(), "absent: no such file or directory; give --temp-dir") {
 		t.Errorf("with no directory: %v", err)
+	}
+}
+
+// Several cores merge at once, each into pages that it or another has read.
+func TestMergingReusesItsPages(t *testing.T) {
+	const records, writers, memory = 100_000, 4, 20 << 20
+	space, name := &Space{Dir: t.TempDir()}, func(i int) []byte { return fmt.Appendf(nil, "https://example.com/items/%08d", i) }
+	sorter := space.NewSorter(memory, writers, 0)
+	for i, n := range rand.New(rand.NewPCG(1, 2)).Perm(records) {
+		sorter.Writer(i%writers).Add(name(n), name(n))
+	}
+	sorted, err := sorter.Sort(true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer sorted.Close()
+	c := sorted.From(0)
+	for i := range records {
+		if !c.Next() || !bytes.Equal(c.Key, name(i)) || !bytes.Equal(c.Value, c.Key) {
+			t.Fatalf("record %d is %q: %q, %v", i, c.Key, c.Value, c.Err)
+		}
+	}
+	if 2*sorted.Size <= memory/2 || space.Written() > 0 {
+		t.Errorf("%d bytes went to disk, or two copies of %d would have fitted", space.Written(), sorted.Size)
 	}
 }
