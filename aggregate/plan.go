@@ -150,7 +150,7 @@ func (p *plan) parse(names []string) (err error) {
 
 // check works out which tallies the statistics need, and finds the query's mistakes and its fields.
 func (p *plan) check(names []string) error {
-	planned, err := result.New(result.Request{Keys: p.Keys, Stats: p.stats, Zone: p.Zone, Names: names, Unprinted: p.recipe.Unprinted})
+	planned, err := result.New(result.Request{Keys: p.Keys, Stats: p.stats, Zone: p.Zone, Now: p.recipe.Now, Names: names, Unprinted: p.recipe.Unprinted})
 	if err != nil {
 		return err
 	}
