@@ -111,6 +111,9 @@ func (u *update) checkShortText(t *text) {
 		if head, _, _ := u.head(f); t.Path != t.Home && (compareAge(f, t.File) > 0 || int64(len(head)) <= t.was.Text().Length) {
 			continue // the log was renamed, and this came after it
 		}
+		if now, exists := u.leads[t.Log]; exists && now.ID != t.File.ID && u.isStartOf(f, now) {
+			continue // it is being copied from the new file
+		}
 		if starts, _ := u.startsWith(f, t.was.Text()); starts && !u.isCopy(f) {
 			delete(u.taken, t.File.ID)
 			t.Entry = *t.was

@@ -273,14 +273,14 @@ func (u *update) extend(l *log, home string, files []File, cut bool) (added []*t
 		}
 	}
 	// A compressed file may be older by its time than the one that it is being made from.
-	// Only a rotator that truncates makes a plain copy, unless this log is itself one of another's generations.
+	// A file that was renamed is no copy. It may be one if the log is truncated, or is itself another's generation, or is older.
 	first := max(l.next, 1)
 	mayCopy := len(files) > 0 && (cut || l.latest == nil || len(u.originalsOf(File{Path: home, Log: l.name})) > 0)
 	for _, twins := range []bool{false, true} {
 		for i, f := range files {
 			switch {
 			case u.taken[f.ID] != nil || (twinName(f.Path) != f.Path) != twins:
-			case (twins || mayCopy) && u.isCopy(f):
+			case (twins || mayCopy || exists && f.Born != 0 && f.Born >= now.Born) && u.isCopy(f):
 				if t := u.addCopy(f, l.name, home); !twins && t.was == nil {
 					t.Generation = first + i // in case it proves to be none
 				}
