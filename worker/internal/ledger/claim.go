@@ -112,6 +112,11 @@ func (u *update) isInPlaceOf(f File, t *text) bool {
 		if later.Log != t.Log || later.Generation <= t.Generation || !later.isCounted() {
 			return false
 		}
+		if text := later.claimable(); later.lost && hasGrown && text.Length > later.Counted.Start {
+			if starts, _ := u.startsWith(f, text); starts {
+				return true
+			}
+		}
 		isRotated := later.hasFile() && later.Path != later.Home
 		return hasGrown && later.Counted.HasRows() || isRotated && compareAge(f, later.File) > 0
 	})

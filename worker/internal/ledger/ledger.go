@@ -99,9 +99,17 @@ func (e *Entry) Text() identity.Fingerprint {
 
 // Advance notes that more has been counted, and what follows that.
 func (e *Entry) Advance(counted identity.Record, tail []byte) {
-	e.Counted, e.Tail, e.Spent, e.Torn = counted, tail, 0, false
+	e.Counted, e.Tail, e.Spent, e.Torn = counted, nil, 0, false
 	if e.Seen != nil && e.Seen.Length <= counted.Length {
 		e.Seen = nil
+	}
+	e.SetTail(tail)
+}
+
+// SetTail notes what follows the offset. If that is all of the text, it is what the text is known by.
+func (e *Entry) SetTail(tail []byte) {
+	if e.Tail = tail; e.Offset() == 0 && int64(len(tail)) > e.Text().Length {
+		e.Seen = new(identity.OfHead(tail))
 	}
 }
 

@@ -174,13 +174,13 @@ func (h *history) trace(event string) {
 	if h.logf == nil {
 		return
 	}
-	text := fmt.Sprintf("%s, %d rows", event, len(h.counted.rows))
+	text := fmt.Appendf(nil, "%s, %d rows", event, len(h.counted.rows))
 	for _, path := range slices.Sorted(maps.Keys(h.disk.files)) {
 		f := h.disk.files[path]
-		text += fmt.Sprintf("\nfile %s #%d %d bytes at %d %.14q", path, f.id.Inode, len(f.text), f.modified/h.disk.tick%1000, f.text)
+		text = fmt.Appendf(text, "\nfile %s #%d %d bytes at %d %.14q", path, f.id.Inode, len(f.text), f.modified/h.disk.tick%1000, f.text)
 	}
 	for _, e := range h.ledger.entries {
-		text += fmt.Sprintf("\n  %s %q %d: %s #%d %d+%d of %d, unread %t, cut %t, gone %t, %.20q",
+		text = fmt.Appendf(text, "\n  %s %q %d: %s #%d %d+%d of %d, unread %t, cut %t, gone %t, %.20q",
 			e.Log, e.Role, e.Generation, e.Path, e.Counted.Inode, e.Counted.Length, e.Spent, e.Text().Length, e.Unread, e.Cut, e.Gone != 0, e.Tail)
 	}
 	h.logf("%s", text)

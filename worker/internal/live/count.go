@@ -90,7 +90,7 @@ func (t *tracker) open(e *ledger.Entry) (_ *Input, err error) {
 		}
 		var tail []byte
 		if tail, err = in.tail(e.Offset()); err == nil {
-			e.Tail = tail
+			e.SetTail(tail)
 			t.markRead(in)
 		}
 	}

@@ -60,7 +60,7 @@ type opened struct {
 }
 
 func (o *opened) release() {
-	_ = o.Input.Close() // it was only read
+	_ = o.Close() // it was only read
 	o.source.Close()
 }
 
