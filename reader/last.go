@@ -38,19 +38,76 @@ func (in *input) End(checkLast bool) (end int64, err error) {
 	if err != nil || !check || !checkLast {
 		return end, err
 	}
-	var total *detect.Total
-	var offset int64
-	err = in.searchTail(end, func(start int64, tail []byte) (decided bool) {
-		if total, decided = in.reading.FindTotal(tail); total != nil {
-			offset = start + int64(total.Offset)
-		}
+	return end, in.checkTotals(end)
+}
+
+// checkTotals refuses a mapped input whose rows before end have a total at their top or bottom.
+func (in *input) checkTotals(end int64) error {
+	first := min(in.firstRecord(), end)
+	ends := tableEnds{input: in, rows: in, first: first, end: end, summed: first + detect.MaxSummed}
+	if head, _ := in.Head(); first < int64(len(head)) {
+		ends.top = in.reading.FirstTotal(head[first:min(end, int64(len(head)))])
+	}
+	err := in.searchTail(end, func(start int64, tail []byte) (decided bool) {
+		ends.tail = start
+		ends.bottom, decided = in.reading.LastTotals(tail)
 		return decided
 	})
-	if err != nil || total == nil {
-		return end, err
+	if err == nil && end < in.Size && end <= ends.summed {
+		skipped := make([]byte, min(in.Size-end, mostSkipped))
+		_, err = in.ReadAt(skipped, end)
+		ends.skipped = in.reading.SkippedTotals(skipped)
 	}
-	above := io.NewSectionReader(in, in.firstRecord(), offset-in.firstRecord())
-	return end, in.checkTotal(total, offset, above, offset <= detect.MaxSummed, in.Input.Range(offset, offset).Line)
+	if err != nil {
+		return err
+	}
+	return ends.check(func(offset int64) (int64, error) { return in.Input.Range(offset, offset).Line(offset) })
+}
+
+// mostSkipped is how much of what --skip-last leaves out is searched for a total.
+const mostSkipped = 4 << 10
+
+// tableEnds are the rows at the ends of a table that may be totals.
+type tableEnds struct {
+	*input
+	rows       io.ReaderAt
+	first, end int64 // of the rows
+	summed     int64 // how far they may be added up
+	tail       int64 // what the offsets of bottom count from
+
+	top             *detect.Total
+	bottom, skipped []*detect.Total
+}
+
+// check refuses the first of them that the other rows bear out.
+func (e *tableEnds) check(lineOf func(offset int64) (int64, error)) error {
+	skipped, _ := e.skipLast()
+	refuse := func(total *detect.Total, offset, from, to int64) error {
+		if to > e.summed && total.NeedsSums() {
+			return nil
+		}
+		refusal, err := total.Check(io.NewSectionReader(e.rows, from, to-from), to <= e.summed, skipped)
+		if err != nil || refusal == nil {
+			return err
+		}
+		line, err := lineOf(offset)
+		return cmp.Or[error](err, &fault.RowError{File: e.Name, Line: line, Offset: offset, Cause: refusal.Error()})
+	}
+	for _, total := range e.bottom {
+		offset := e.tail + int64(total.Offset)
+		if err := refuse(total, offset, e.first, offset); err != nil {
+			return err
+		}
+	}
+	for _, total := range e.skipped {
+		if err := refuse(total, e.end, e.first, e.end); err != nil {
+			return err
+		}
+	}
+	if e.top == nil {
+		return nil
+	}
+	return refuse(e.top, e.first, e.first+int64(e.top.End), e.end)
 }
 
 // searchTail gives found more and more of the records before end, until it is content.
@@ -81,94 +138,99 @@ func (in *input) searchTail(end int64, found func(offset int64, tail []byte) boo
 // checkingLastRows does for a stream, as it is cut, what End does for a mapped input.
 func (in *input) checkingLastRows(c ingest.Cut) iter.Seq2[*ingest.Range, error] {
 	skip, check := in.skipLast()
+	ends := streamEnds{tableEnds: tableEnds{input: in}, lines: map[int64]int64{}}
 	if skip > 0 {
 		whole := c.Whole
 		c.Last = func(text []byte) int {
 			start, _ := in.reading.LastRows(text, skip)
+			ends.skipped = in.reading.SkippedTotals(text[start:min(len(text), start+mostSkipped)])
 			return start
 		}
 		c.Whole = func(block []byte) int { // so many rows stay behind, in case they are the last
 			if whole != nil {
 				block = block[:whole(block)]
 			}
-			return c.Last(block)
+			start, _ := in.reading.LastRows(block, skip)
+			return start
 		}
 	}
 	if !check || in.Growing() {
 		return in.Input.Ranges(c)
 	}
 	return func(yield func(*ingest.Range, error) bool) {
-		last := streamEnd{input: in}
 		for r, err := range in.Input.Ranges(c) {
 			if err == nil {
-				err = r.Map(func(text []byte) error { return last.add(r, text) })
+				err = r.Map(func(text []byte) error { return ends.add(r, text) })
 			}
 			if !yield(r, err) || err != nil {
 				return
 			}
 		}
-		if err := last.check(); err != nil {
+		if ends.rows == nil {
+			return
+		}
+		if err := ends.check(func(offset int64) (int64, error) { return ends.lines[offset], nil }); err != nil {
 			yield(nil, err)
 		}
 	}
 }
 
-// A streamEnd keeps what it takes to judge the last row of a stream, which cannot be read again.
-type streamEnd struct {
-	*input
-	kept        []io.Reader // the first rows, as far as they may be summed
-	start, size int64       // of those
-	dropped     bool        // more rows came
-
-	total        *detect.Total // or nil, if the last row so far is none
-	offset, line int64
+// streamEnds keep what it takes to judge the ends of a stream, which cannot be read again.
+type streamEnds struct {
+	tableEnds
+	kept  [][]byte        // the first rows, as far as they may be summed
+	lines map[int64]int64 // of the rows in question, by offset
 }
 
-func (e *streamEnd) add(r *ingest.Range, text []byte) (err error) {
-	room := int64(detect.MaxSummed)
-	if e.kept == nil {
-		if e.start = r.Start; e.LikelySize(r) > 2*room { // copying would only hold up the unpacking
+func (e *streamEnds) add(r *ingest.Range, text []byte) (err error) {
+	rows := text[:min(int64(len(text)), r.End-r.Start)]
+	noteLine := func(offset int64) {
+		if err == nil {
+			e.lines[offset], err = r.Line(offset)
+		}
+	}
+	if e.rows == nil {
+		room := int64(detect.MaxSummed)
+		if e.LikelySize(r) > 2*room { // copying would only hold up the unpacking
 			room /= 64
 		}
+		if e.memory > 0 {
+			room = min(room, budget.Budget(e.memory).LargestCopy())
+		}
+		if e.rows, e.first, e.summed = e, r.Start, r.Start+room; r.Start != e.firstRecord() {
+			e.summed = 0
+		}
+		if e.top = e.reading.FirstTotal(rows); e.top != nil {
+			noteLine(r.Start)
+		}
+		e.kept = [][]byte{bytes.Clone(rows[:min(int64(len(rows)), room)])}
+	} else if r.End <= e.summed {
+		e.kept = append(e.kept, bytes.Clone(rows))
+	} else {
+		e.kept, e.summed = [][]byte{e.kept[0]}, 0 // to look for the label in
 	}
-	if e.memory > 0 {
-		room = min(room, budget.Budget(e.memory).LargestCopy())
+	if e.end = r.Start + int64(len(rows)); e.end <= e.summed && e.options.SkipLast != nil {
+		noteLine(e.end)
 	}
-	if rows := text[:min(int64(len(text)), r.End-r.Start)]; !e.dropped {
-		fits := rows[:min(int64(len(rows)), room-e.size)]
-		e.kept, e.size, e.dropped = append(e.kept, bytes.NewReader(bytes.Clone(fits))), e.size+int64(len(fits)), len(fits) < len(rows)
-		if e.dropped {
-			e.kept = slices.Clone(e.kept[:1]) // to look for the label in
+	if totals, decided := e.reading.LastTotals(text); decided {
+		e.bottom, e.tail = slices.DeleteFunc(totals, func(t *detect.Total) bool { return e.end > e.summed && t.NeedsSums() }), r.Start
+		for _, total := range e.bottom {
+			noteLine(r.Start + int64(total.Offset))
 		}
 	}
-	total, decided := e.reading.FindTotal(text)
-	if !decided {
-		return nil
-	}
-	if e.total = total; total == nil || e.dropped && total.NeedsSums() {
-		e.total = nil
-		return nil
-	}
-	e.offset = r.Start + int64(total.Offset)
-	e.line, err = r.Line(e.offset)
 	return err
 }
 
-func (e *streamEnd) check() error {
-	if e.total == nil {
-		return nil
+// ReadAt reads the rows that were kept.
+func (e *streamEnds) ReadAt(p []byte, offset int64) (n int, err error) {
+	offset -= e.first
+	for _, rows := range e.kept {
+		if offset < int64(len(rows)) {
+			n += copy(p[n:], rows[offset:])
+		}
+		if offset = max(offset-int64(len(rows)), 0); n == len(p) {
+			return n, nil
+		}
 	}
-	above := io.LimitReader(io.MultiReader(e.kept...), e.offset-e.start)
-	return e.checkTotal(e.total, e.offset, above, !e.dropped && e.start == e.firstRecord(), func(int64) (int64, error) { return e.line, nil })
-}
-
-// checkTotal refuses the row at an offset if the rows above it, which may be just the first, bear out that it is a total.
-func (in *input) checkTotal(total *detect.Total, offset int64, above io.Reader, complete bool, lineOf func(int64) (int64, error)) error {
-	skipped, _ := in.skipLast()
-	refusal, err := total.Check(above, complete, skipped)
-	if err != nil || refusal == nil {
-		return err
-	}
-	line, err := lineOf(offset)
-	return cmp.Or[error](err, &fault.RowError{File: in.Name, Line: line, Offset: offset, Cause: refusal.Error()})
+	return n, io.EOF
 }

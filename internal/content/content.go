@@ -31,7 +31,7 @@ const (
 	Point         // a number that only a decimal point explains, such as 1.5 or 1,234,567
 	Comma         // likewise for a decimal comma
 	EitherMark    // a number that the mark changes, such as 1.250
-	CommaNearby   // a table that commas do not cut shows some sign of decimal commas, short of a proof
+	CommaNearby   // the table shows some sign of decimal commas, short of a proof
 	ByteOrderMark // one was found at the start of a key;value row
 	QuotedKey     // likewise a key in quotes, which makes the input CSV
 
@@ -79,8 +79,11 @@ func Of(cell []byte) Set {
 }
 
 // HasDecimalComma says whether some cell of a table starts with a number that
-// only a decimal comma explains, as 1,5 and 2,50 EUR do.
+// only a decimal comma explains, as 1,5 and 2,50 EUR do. It cannot tell if commas cut the table.
 func HasDecimalComma(rows []byte, delimiter byte) bool {
+	if delimiter == ',' {
+		return false
+	}
 	inNumber := func(c byte) bool { return token.IsDigit(c) || c == '.' || c == ',' }
 	for end := 0; ; {
 		comma := bytes.IndexByte(rows[end:], ',')
@@ -97,6 +100,21 @@ func HasDecimalComma(rows []byte, delimiter byte) bool {
 		before := bytes.TrimRight(rows[:start], " \"+-$€£")
 		startsCell := len(before) == 0 || rows[start-1] == delimiter || before[len(before)-1] == delimiter || before[len(before)-1] == '\n'
 		if startsCell && token.IsDigit(rows[end-1]) && Of(rows[start:end]).Has(Comma) {
+			return true
+		}
+	}
+}
+
+// HasQuotedDecimalComma is [HasDecimalComma] for a table that commas cut.
+func HasQuotedDecimalComma(rows []byte) bool {
+	const longest = 32
+	for {
+		_, rest, _ := bytes.Cut(rows, []byte{'"'})
+		cell, rest, closed := bytes.Cut(rest, []byte{'"'})
+		if !closed {
+			return false
+		}
+		if rows = rest; len(cell) <= longest && HasDecimalComma(cell, '"') {
 			return true
 		}
 	}

@@ -88,7 +88,7 @@ type Facts struct {
 	Columns        []content.Column // one for each of the query's fields
 	Mark           byte             // the decimal mark that a flag gives, which computed text has too
 	TypedNumbers   bool             // a number that is not in quotes has a decimal point, whatever the others have
-	RivalDelimiter byte             // that of a table, unless it is a comma
+	RivalDelimiter byte             // that of a table, if it may well have decimal commas
 
 	// A date with no year is in Year or, if that is zero, in the latest that does not put it after Written.
 	Year    int

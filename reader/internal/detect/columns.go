@@ -15,8 +15,12 @@ import (
 
 // proposeColumns answers the query's questions from the rows of the head, once it is sure that they are rows.
 func (d *detector) proposeColumns() error {
+	d.reading.Layout.AllRows = d.needs.Explore || d.hints.SkipLast != nil && *d.hints.SkipLast == 0
 	if err := d.refuseIntruders(); err != nil {
 		return err
+	}
+	if l := &d.reading.Layout; l.IsTable() && l.Delimiter == ',' && d.hints.Mark == 0 {
+		l.QuotedCommas = content.HasQuotedDecimalComma(d.text[min(l.Start, len(d.text)):])
 	}
 	columns := make([]content.Column, len(d.needs.Fields))
 	marks := make([]content.Set, len(columns)) // what the cells show where nothing asks for the mark
@@ -61,7 +65,7 @@ func (d *detector) proposeColumns() error {
 	for _, i := range places {
 		// No later row is checked for the mark of a key, so --sort and --having may take 1.250
 		// for granted only if the head is all that there is.
-		isUnchecked := d.needs.Questions[i]&content.AskMark == 0 && !d.Whole
+		isUnchecked := d.needs.Questions[i]&content.AskMark == 0 && !d.Whole && d.reading.Layout.Delimiter != ','
 		if weighsMarks && !marks[i].Has(content.Point) && (isUnchecked || marks[i].Has(content.CommaNearby) || suggestsCommas()) {
 			columns[i].Seen |= content.CommaNearby
 		}

@@ -252,13 +252,19 @@ func (d *detector) findHeader(t *table) (*row, error) {
 	case len(below.rows) > 0 && below.rows[0].isRule():
 	case verdict == either:
 		return &top, d.refuse(top.start, "%.60q may be a header or a row: give --header or --no-header", line)
-	case len(below.rows) > 1 && t.width > 1 && !below.rows[0].holds().Has(content.Numbers|content.Times) && t.below(below.rows[0]).judge(below.rows[0]) == isNames:
+	case len(below.rows) > 1 && t.width > 1 && !below.rows[0].holds().Has(content.Numbers|content.Times) && t.isSecondHeader(below.rows[0]):
 		return &top, d.refuse(top.start, "%.60q and the line below it both look like a header: give --header if the first is, or --skip-lines to leave it out", line)
 	}
 	if !d.needs.Explore && !repeats(d.precedent().Names()) {
 		d.note("took the line %.60q as a header; give --no-header if it is a row", line)
 	}
 	return &top, nil
+}
+
+// isSecondHeader says whether the row under the first may be the header, and the first a title.
+func (t *table) isSecondHeader(r row) bool {
+	below := t.below(r)
+	return below.judge(r) == isNames && !below.isLabelledLike(r)
 }
 
 // isNamedColumn says whether only a header can give a table this field.
@@ -344,74 +350,30 @@ func suitsPairs(l *format.Layout) bool {
 		(!l.Header || len(l.Names) == 2 && len(l.HeaderCells) <= 2 && !slices.ContainsFunc(slices.Concat(l.Names, l.HeaderCells), endsInDigit))
 }
 
-// cutUnits takes the lines of units or dashes off the top of the rows under a header.
-func (b *body) cutUnits(header row) (units [][]string) {
-	const most = 3
-	isName := func(cell []byte) bool {
-		return slices.ContainsFunc(header.cells, func(name []byte) bool { return bytes.EqualFold(name, cell) })
-	}
-	mayBeUnits := func(r row) bool { // the names in another order head another table
-		return !r.holds().Has(content.Numbers|content.Times) && slices.ContainsFunc(r.cells, func(cell []byte) bool { return !isName(cell) })
-	}
-	n := 0
-	for n < min(most, len(b.rows)) && mayBeUnits(b.rows[n]) {
-		n++
-	}
-	for ; n > 0; n-- {
-		lines := b.rows[:n]
-		rest := body{width: b.width, nulls: b.nulls, rows: slices.DeleteFunc(slices.Clone(b.rows), func(r row) bool { return slices.ContainsFunc(lines, r.equals) })}
-		if !slices.ContainsFunc(lines, func(r row) bool { return !r.isRule() && !rest.areDescribedBy(r) }) {
-			for _, r := range lines {
-				units = append(units, r.texts())
-			}
-			*b = rest
-			break
-		}
-	}
-	return units
-}
-
-// hasWords says whether a column has this word, or so many others that one more is no surprise.
-func (b body) hasWords(column int, word []byte) bool {
-	words := 0
-	for _, r := range b.rows {
-		if b.of(r.cells[column]) != content.Text {
-			continue
-		}
-		if words++; 4*words > len(b.rows) || bytes.Equal(r.cells[column], word) {
-			return true
-		}
-	}
-	return false
-}
-
-// areDescribedBy says whether a row has text above the columns of numbers, as
-// a line of units does. A few of those cells may be blank, but none may be a value.
-func (b body) areDescribedBy(top row) bool {
-	var words, blanks int
-	for column, cell := range top.cells[:b.width] {
-		kind := b.kind(column)
-		if !kind.Has(content.Numbers | content.Times) {
-			continue
-		}
-		switch holds := b.of(cell); {
-		case holds.Has(content.Numbers | content.Times):
-			return false
-		case kind != content.Numbers || b.hasWords(column, cell):
-		case holds == content.Text:
-			words++
+// hasUnnamedColumn says whether the empty cell that ends a header heads a column. If few rows fill it, and
+// with what the column before it holds, then those have a delimiter too many instead.
+func (t *table) hasUnnamedColumn(header row) bool {
+	last := len(header.cells) - 1
+	rest, extra := body{width: last, nulls: t.nulls}, [][]byte{}
+	for _, r := range t.rows {
+		switch {
+		case r.start <= header.start || len(r.cells) < last || len(r.cells) > last+1:
+		case len(r.cells) > last && len(r.cells[last]) > 0:
+			extra = append(extra, r.cells[last])
 		default:
-			blanks++
+			rest.rows = append(rest.rows, r)
 		}
 	}
-	return words > 0 && words >= blanks
+	before := rest.kind(last - 1)
+	return len(extra) > len(rest.rows) ||
+		len(extra) > 0 && before != 0 && !slices.ContainsFunc(extra, func(cell []byte) bool { return rest.of(cell).Has(before) })
 }
 
-// takeNames makes the table as wide as its header, less an empty last cell that no row fills.
+// takeNames makes the table as wide as its header, less an empty last cell that heads no column.
 func (d *detector) takeNames(t *table, header row) {
 	width := len(header.cells)
-	if last := width - 1; last > 0 && len(header.cells[last]) == 0 &&
-		!slices.ContainsFunc(t.rows, func(r row) bool { return r.start > header.start && len(r.cells) == width && len(r.cells[last]) > 0 }) {
+	isAsked := slices.ContainsFunc(d.needs.Fields, func(f field.Field) bool { return f.Position == width })
+	if width > 1 && len(header.cells[width-1]) == 0 && !isAsked && !t.hasUnnamedColumn(header) {
 		width--
 	}
 	t.setWidth(width)

@@ -3,6 +3,7 @@ package detect
 import (
 	"bytes"
 	"encoding/binary"
+	"io"
 	"slices"
 	"strings"
 
@@ -32,33 +33,29 @@ func (d *detector) refuseIntruders() error {
 		return d.refuse(l.Start+at, "%.60q follows a blank line, and seems to be the header of another table: "+
 			"give each table as a file of its own, or --skip-last 0 if it is a row", line)
 	}
-	if at, label := d.reading.innerTotal(rows, whole); label != nil {
-		return d.refuse(l.Start+at, "this row is labelled %.40q, and holds the sum of others: "+
-			"give --skip-last 0, with a --where that leaves out such rows", label)
+	if at, refusal := d.reading.innerTotal(rows, whole); refusal != nil {
+		return d.refuse(l.Start+at, "%v", refusal)
 	}
 	return nil
 }
 
 // secondHeader returns the first line of names that a blank line and any title set off from the rows above.
+// The splitter of CSV and TSV finds those itself.
 func secondHeader(l *format.Layout, rows []byte) (offset int, line []byte) {
-	if !l.Header && l.Format != format.Columns || len(l.Typed) == 0 && l.IsTable() {
-		return 0, nil
-	}
-	if !mayHaveBlankLine(rows, l.Delimiter) {
+	if l.Format != format.Columns && (l.Format != format.Pairs || !l.Header) {
 		return 0, nil
 	}
 	blank := " \t\r\n\"" + string(l.Delimiter)
-	quotes, dense, gap := 0, false, false // dense: two rows have had no blank line between them
+	dense, gap := false, false // dense: two rows have had no blank line between them
 	for at, end, wasBlank := 0, 0, true; at < len(rows); at = end + 1 {
 		end = endOfLine(rows, at)
-		line, inCell := rows[at:end], quotes%2 == 1 && l.Multiline()
-		quotes += bytes.Count(line, quote)
-		isBlank := len(bytes.TrimLeft(line, blank)) == 0 && !inCell
+		line := rows[at:end]
+		isBlank := len(bytes.TrimLeft(line, blank)) == 0
 		switch {
 		case isBlank:
 			gap = dense
 		case gap:
-			r := rowOf(*l, line)
+			r := rowOf(l, line)
 			if gap = r.filled() == 1; !gap && end+1 < len(rows) && r.namesOtherColumns(l) {
 				return at, bytes.TrimSpace(line)
 			}
@@ -68,15 +65,6 @@ func secondHeader(l *format.Layout, rows []byte) (offset int, line []byte) {
 		wasBlank = isBlank
 	}
 	return 0, nil
-}
-
-func mayHaveBlankLine(text []byte, delimiter byte) bool {
-	for at := 0; at < len(text); at = endOfLine(text, at) + 1 {
-		if c := text[at]; c <= ' ' || c == delimiter || bytes.HasPrefix(text[at:], []byte(`""`)) {
-			return true
-		}
-	}
-	return false
 }
 
 // indexTotal finds the word total in any letter case, or returns -1. It tries eight places
@@ -111,9 +99,32 @@ func (r row) namesOtherColumns(l *format.Layout) bool {
 		!isOwn(l.Names) && !isOwn(l.HeaderCells) && !slices.ContainsFunc(l.Titles, isOwn) && !slices.ContainsFunc(l.Units, isOwn)
 }
 
-// innerTotal returns the first row that is labelled as a total, if it holds the sum of the rows above
-// it. A first row is set against the rest, if those are whole. The last is left to [Reading.FindTotal].
-func (r Reading) innerTotal(rows []byte, whole bool) (offset int, label []byte) {
+// innerTotal refuses the first row that is labelled as a total, or has no label, if it holds the sum of the rows above
+// it or, if they are whole, of all the others. The first and last rows are left to [Reading.FirstTotal] and [Reading.LastTotals].
+func (r *Reading) innerTotal(rows []byte, whole bool) (offset int, refusal error) {
+	for _, t := range []*Total{r.labelledRow(rows), r.unlabelledRow(rows)} {
+		if t == nil || t.Offset == 0 {
+			continue
+		}
+		above, below := rows[:t.Offset], rows[t.End:]
+		if whole && !bytes.ContainsAny(below, "0123456789") {
+			continue
+		}
+		if !whole || t.label != noLabel || bytes.Count(below, []byte("\n")) >= longestFooter { // else LastTotals has better advice
+			refusal, _ = t.Check(bytes.NewReader(above), true, 0) // nothing in memory fails to be read
+		}
+		if refusal == nil && whole {
+			refusal, _ = t.Check(io.MultiReader(bytes.NewReader(above), bytes.NewReader(below)), true, 0)
+		}
+		if refusal != nil {
+			return t.Offset, refusal
+		}
+	}
+	return 0, nil
+}
+
+// labelledRow returns the first row with numbers and a label such as East Total, or nil.
+func (r *Reading) labelledRow(rows []byte) *Total {
 	const mostTries = 8
 	for end, tries := 0, 0; tries < mostTries; tries++ {
 		word := indexTotal(rows[end:])
@@ -121,21 +132,29 @@ func (r Reading) innerTotal(rows []byte, whole bool) (offset int, label []byte) 
 			break
 		}
 		at := bytes.LastIndexByte(rows[:end+word], '\n') + 1
-		end = endOfLine(rows, at)
-		t := Total{layout: r.Layout, row: rowOf(r.Layout, rows[at:end])}
-		if t.findLabel(); t.label != totalLabel || !slices.ContainsFunc(t.row.cells, isAmount) {
-			continue
+		end = min(endOfLine(rows, at)+1, len(rows))
+		if t := r.totalAt(rows, at, end, innerRow); t.label == sumLabel && slices.ContainsFunc(t.row.cells, isAmount) {
+			return t
 		}
-		others, below := rows[:at], rows[min(end+1, len(rows)):]
-		if whole && !bytes.ContainsAny(below, "0123456789") {
-			break
-		} else if whole && len(bytes.TrimSpace(others)) == 0 {
-			others = below
-		}
-		if found, _ := t.survey(bytes.NewReader(others), true); found.isSum { // nothing in memory fails to be read
-			return at, t.row.cells[t.column]
-		}
-		break
 	}
-	return 0, nil
+	return nil
+}
+
+// unlabelledRow returns the first of the rows that start with most empty cells, if it has numbers and no label.
+func (r *Reading) unlabelledRow(rows []byte) (t *Total) {
+	if !r.Layout.IsTable() {
+		return nil
+	}
+	for at, start := 0, append(make([]byte, 0, 16), '\n'); len(start) < len(r.Layout.Names); {
+		start = append(start, r.Layout.Delimiter)
+		n := bytes.Index(rows[at:], start)
+		if n < 0 {
+			break
+		}
+		at += n
+		if row := r.totalAt(rows, at+1, min(endOfLine(rows, at+1)+1, len(rows)), innerRow); row.label == noLabel && slices.ContainsFunc(row.row.cells, isAmount) {
+			t = row
+		}
+	}
+	return t
 }

@@ -13,6 +13,7 @@ import (
 // it has that many. If it has fewer, that is 0. Text must start at a record.
 func (r Reading) LastRows(text []byte, n int) (start int, ok bool) {
 	r.Layout.Choices = nil // the rows that a filter leaves out count too
+	r.Layout.AllRows = true
 	scanner, err := format.New(r.Layout, nil, kernel.Auto)
 	if err != nil {
 		return 0, false

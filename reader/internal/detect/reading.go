@@ -73,8 +73,7 @@ func (r Reading) Facts() source.Facts {
 	return f
 }
 
-// rivalDelimiter returns what parts the cells of a table, unless that is a comma. Only such
-// a table is likely to have decimal commas.
+// rivalDelimiter returns what parts the cells of a table, if it may well have decimal commas.
 func (r Reading) rivalDelimiter() byte {
 	if r.Layout.Format == format.Columns {
 		return ' '

@@ -22,16 +22,28 @@ import (
 // MaxSummed is the size of the largest table whose rows are added up to see whether the last is their sum.
 const MaxSummed = 16 << 20
 
-// A Total is a last row that may be no data: it sums up the others, or is a note on them.
+// A Total is a row that may be no data: it sums up others, or is a note on them.
 type Total struct {
-	Offset int // in the text that it was found in
+	Offset, End int // in the text that it was found in
 
-	layout format.Layout
+	layout *format.Layout
 	row    row
 	column int // of its label, or of the blank where the rows have one; -1 if it has neither
 	label  labelKind
+	place  place
 	rows   int // to leave out, to be rid of it and any footer below it
 }
+
+// A place is where a [Total] stands in its table.
+type place uint8
+
+const (
+	lastRow    place = iota // but for lines that are no full rows
+	nearEnd                 // a few rows follow
+	innerRow                // more do
+	firstRow                // it is set against the rows below it
+	skippedRow              // --skip-last leaves it out, so all that matters is whether subtotals are left in
+)
 
 // A labelKind says how strongly a cell marks a row as a total.
 type labelKind uint8
@@ -83,17 +95,17 @@ func isPlainWord(cell []byte) bool {
 }
 
 // HasTotals says whether its rows are a table's, whose last may be their total.
-func (r Reading) HasTotals() bool { return r.Layout.IsTable() || r.Layout.Format == format.Columns }
+func (r *Reading) HasTotals() bool { return r.Layout.IsTable() || r.Layout.Format == format.Columns }
 
 var padding = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s{2,}`) })
 
 // rowOf cuts a record. The cells of an aligned table are only roughly in their columns.
-func rowOf(l format.Layout, record []byte) (r row) {
+func rowOf(l *format.Layout, record []byte) (r row) {
 	switch record = bytes.TrimRight(record, "\r\n"); {
 	case l.Comment != "" && bytes.HasPrefix(record, []byte(l.Comment)):
 		r.cells = [][]byte{nil}
 	case l.IsTable():
-		r.cells, _ = l.Cells(nil, record, 0)
+		r.cells, _ = l.Cells(make([][]byte, 0, len(l.Names)+1), record, 0)
 	default:
 		for _, part := range padding().Split(string(bytes.TrimSpace(record)), -1) {
 			if cells := bytes.Fields([]byte(part)); (row{cells: cells}).holds().Has(content.Numbers) {
@@ -106,46 +118,105 @@ func rowOf(l format.Layout, record []byte) (r row) {
 	return r
 }
 
-// FindTotal looks at the last few rows in some lines of a table. It returns one that may be a total, or
-// else a note below the table that would pass for a row, or nil. It says whether it could tell.
-func (r Reading) FindTotal(lines []byte) (total *Total, decided bool) {
-	const longestFooter, footerSize = 5, 256
-	var note, lone *Total           // lone is the line below, if it may be a note
-	var rowBelow, numbersBelow bool // the lines below include a full row; one with numbers
-	l, rows := r.Layout, 0
-	for end := len(lines); end > 0; {
-		start := bytes.LastIndexByte(lines[:end-1], '\n') + 1
-		t := &Total{Offset: start, layout: l, row: rowOf(l, bytes.Clone(lines[start:end]))} // it outlives the text
-		if end = start; len(t.row.cells) > 0 && t.row.filled() == 0 {
+// totalAt returns a row as a total. It copies the row, to outlive the text.
+func (r *Reading) totalAt(text []byte, start, end int, at place) *Total {
+	layout := r.Layout
+	t := &Total{Offset: start, End: end, layout: &layout, row: rowOf(&layout, bytes.Clone(text[start:end])), place: at}
+	if t.findLabel(); t.label == totalLabel && (at == firstRow || at == innerRow) {
+		t.label = sumLabel // a key among other keys is a total only if the sums say so
+	}
+	return t
+}
+
+// FirstTotal returns the first row of some lines if it may hold the sum of the rest, or else nil.
+func (r *Reading) FirstTotal(lines []byte) *Total {
+	end := min(endOfLine(lines, 0)+1, len(lines))
+	if end == len(lines) || !r.Layout.MayBeSum(lines[:end], nil, lines[end:]) && !r.isMarked(lines[:end]) {
+		return nil
+	}
+	return r.totalAt(lines, 0, end, firstRow)
+}
+
+// isMarked says whether a line starts with a blank label, or has the word total.
+func (r *Reading) isMarked(line []byte) bool {
+	return line[0] == r.Layout.Delimiter || bytes.HasPrefix(line, []byte("NULL")) || indexTotal(line) >= 0
+}
+
+// SkippedTotals returns those of the rows that --skip-last leaves out that have numbers.
+func (r *Reading) SkippedTotals(lines []byte) (totals []*Total) {
+	for at, end := 0, 0; at < len(lines) && len(totals) < longestFooter; at = end {
+		end = min(endOfLine(lines, at)+1, len(lines))
+		if t := r.totalAt(lines, at, end, skippedRow); slices.ContainsFunc(t.row.cells, isAmount) {
+			totals = append(totals, t)
+		}
+	}
+	return totals
+}
+
+const longestFooter = 5 // rows
+
+// rowCount is how SQL clients end a result: (2 rows), 2 rows selected.
+var rowCount = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\(\d+ \pL[\pL() ]*\)|\d+ rows? \pL.*)$`) })
+
+// LastTotals looks at the last few rows in some lines of a table. It returns those that may be totals, and
+// then any note below the table that would pass for a row. It says whether the lines were enough to tell.
+func (r *Reading) LastTotals(lines []byte) (totals []*Total, decided bool) {
+	const footerSize = 256
+	var note, lone *Total // lone is the line below, if it may be a note
+	l, rows, at, ordinary := &r.Layout, 0, lastRow, 0
+	for end, start := len(lines), 0; end > 0 && !decided; end = start {
+		start = bytes.LastIndexByte(lines[:end-1], '\n') + 1
+		// One row is weighed above an ordinary one, as an average or a tax may follow a sum.
+		hasTotal := func() bool { return indexTotal(lines[max(start-footerSize, 0):end]) >= 0 }
+		if ordinary > 0 && len(totals) == 0 && lines[start] > ' ' && !r.isMarked(lines[start:end]) && !l.MayBeSum(lines[start:end], lines[:start], nil) && !hasTotal() {
+			decided = true
+			break
+		}
+		t := Total{layout: l, row: rowOf(l, lines[start:end])}
+		if len(t.row.cells) > 0 && t.row.filled() == 0 {
 			note, lone = cmp.Or(lone, note), nil
 			continue
 		}
 		if rows++; rows > longestFooter {
-			return note, true
+			decided = true
+			break
 		}
-		t.rows, lone = rows, nil
+		kept := func(label labelKind) *Total {
+			t := r.totalAt(lines, start, end, at)
+			t.label, t.rows = label, rows
+			return t
+		}
+		lone = nil
 		t.findLabel()
 		isFull, hasAmount := len(t.row.cells) >= max(len(l.Names), 1), slices.ContainsFunc(t.row.cells, isAmount)
 		switch {
 		case t.label == totalLabel && (hasAmount && len(t.row.cells) > 1 || isFull && len(l.Typed) > 0 && !t.startsTable(t.row.cells)):
-			if numbersBelow { // such as of tax; a key among other keys is a total only if the sums say so
+			if ordinary > 0 { // such as of tax; a key among other keys is a total only if the sums say so
 				t.label = sumLabel
 			}
-			return t, true
-		case isFull && hasAmount && t.label != dataLabel && !rowBelow:
-			return t, true
+			return append(totals, kept(t.label)), true
 		case isFull && hasAmount:
-			if numbersBelow = true; indexTotal(lines[max(start-footerSize, 0):start]) < 0 {
-				return note, true
+			isMarked := t.column >= 0 && t.label != dataLabel
+			if isMarked || l.MayBeSum(lines[start:end], lines[:start], nil) {
+				totals = append(totals, kept(t.label))
 			}
-		case !numbersBelow && len(l.Typed) > 0 && t.row.isPaddedNote(len(l.Names)):
-			if t.label, t.column, lone = noteLabel, 0, t; bytes.Contains(t.row.cells[0], []byte(": ")) {
-				note = t
+			ordinary++
+			decided = !isMarked && ordinary > 1 && !hasTotal()
+		case rows == 1 && l.IsTable() && len(l.Names) == 1 && len(t.row.cells) == 1 && bytes.IndexByte(t.row.cells[0], ' ') > 0 && rowCount().Match(t.row.cells[0]):
+			note = kept(noteLabel)
+		case ordinary == 0 && len(l.Typed) > 0 && t.row.isPaddedNote(len(l.Names)):
+			if lone = kept(noteLabel); bytes.Contains(t.row.cells[0], []byte(": ")) {
+				note = lone
 			}
 		}
-		rowBelow = rowBelow || isFull
+		if isFull {
+			at = nearEnd
+		}
 	}
-	return note, note != nil || numbersBelow
+	if note != nil {
+		totals = append(totals, note)
+	}
+	return totals, decided || note != nil || ordinary > 0
 }
 
 // isPaddedNote says whether a row is several words, which a spreadsheet has padded to the table's width.
@@ -177,30 +248,41 @@ func (t *Total) findLabel() {
 // isBlank says whether a label is left out, as SQL's ROLLUP does too.
 func isBlank(cell []byte) bool { return len(cell) == 0 || string(cell) == "NULL" }
 
-// NeedsSums says whether only the sums of all the rows above can show that the row is a total.
-func (t *Total) NeedsSums() bool { return t.label < totalLabel }
+// NeedsSums says whether only the sums of all the other rows can show that the row is a total.
+func (t *Total) NeedsSums() bool { return t.label < totalLabel || t.place == skippedRow }
 
-// Check returns an error that names the flag if the row is a total. It reads the rows above,
+// Check returns an error that names the flag if the row is a total. It reads the other rows,
 // and adds them up if they are complete. Skipped is how many rows are left out already.
-func (t *Total) Check(above io.Reader, complete bool, skipped int) (refusal, err error) {
+func (t *Total) Check(others io.Reader, complete bool, skipped int) (refusal, err error) {
 	var found findings
-	if complete && t.label != noteLabel || t.label == totalLabel {
-		found, err = t.survey(above, complete)
+	if complete && t.label != noteLabel || !t.NeedsSums() && t.label == totalLabel {
+		found, err = t.survey(others, complete)
 	}
-	advice := fmt.Sprintf("give --skip-last %d to leave it out, or --skip-last 0 to count it", skipped+t.rows)
+	const filter = "give --skip-last 0, with a --where that leaves out such rows"
+	subject, advice := "this last row", fmt.Sprintf("give --skip-last %d to leave it out, or --skip-last 0 to count it", skipped+t.rows)
+	if t.place != lastRow {
+		subject = "this row"
+	}
 	if found.subtotals {
-		advice = "other rows seem to be subtotals, so give --skip-last 0, with a --where that leaves them all out"
+		advice = "other rows seem to be subtotals, so " + filter
+	} else if t.rows == 0 {
+		advice = filter
 	}
 	switch {
-	case found.joined:
+	case t.place == skippedRow && found.isSum:
+		refusal = fmt.Errorf("the rows that --skip-last leaves in add up to a multiple of the total below them: %s", advice)
+	case t.place == skippedRow:
+	case found.joined && t.label > dataLabel && t.place <= nearEnd:
 		refusal = fmt.Errorf("each of several joined tables ends with a row labelled %.40q, which may sum up the others: "+
 			"give them one by one with --skip-last 1, or --skip-last 0 to count those rows", t.row.cells[t.column])
 	case t.label == noteLabel:
-		refusal = fmt.Errorf("%.60q seems to be a note below the table, and no row: %s", t.row.cells[t.column], advice)
+		refusal = fmt.Errorf("%.60q seems to be a note below the table, and no row: %s", t.row.cells[0], advice)
 	case t.label == noLabel && found.isSum:
-		refusal = fmt.Errorf("this last row has no label, and holds the sum of the numbers above it: %s", advice)
-	case found.isSum, t.label == totalLabel && found.rows && !found.recurs:
-		refusal = fmt.Errorf("this last row is labelled %.40q, so it may sum up the others: %s", t.row.cells[t.column], advice)
+		refusal = fmt.Errorf("%s has no label, and holds the sum of others: %s", subject, advice)
+	case found.isSum:
+		refusal = fmt.Errorf("%s is labelled %.40q, and holds the sum of others: %s", subject, t.row.cells[t.column], advice)
+	case t.label == totalLabel && found.rows && !found.recurs:
+		refusal = fmt.Errorf("%s is labelled %.40q, so it may sum up the others: %s", subject, t.row.cells[t.column], advice)
 	}
 	return refusal, err
 }
@@ -211,6 +293,8 @@ type findings struct {
 	recurs    bool // one has the same label, which may then be a key like any other
 	joined    bool // that one ends a table, and another starts below it
 	subtotals bool // some are totals too
+	blanks    bool // some lack a label that it lacks too
+	standsOut bool // some label is not as long as its own, as codes and dates would be
 	isSum     bool
 }
 
@@ -223,7 +307,8 @@ func (t *Total) survey(others io.Reader, complete bool) (found findings, err err
 	records.Buffer(make([]byte, 4<<10), batch.MaxRecord)
 	records.Split(t.splitRecords)
 	sums, afterSame := newSums(t.row, t.column), false
-	for sums.mayMatch() && records.Scan() {
+	mayBeSubtotal := t.column >= 0 && t.label != dataLabel && t.place <= nearEnd
+	for records.Scan() {
 		record := records.Bytes()
 		if found.rows = found.rows || len(bytes.TrimSpace(record)) > 0; !complete && !afterSame && !bytes.Contains(record, t.row.cells[t.column]) {
 			continue
@@ -238,15 +323,44 @@ func (t *Total) survey(others io.Reader, complete bool) (found findings, err err
 		afterSame = t.label != noLabel && bytes.Equal(r.cells[t.column], t.row.cells[t.column])
 		isSubtotal := t.isLike(r)
 		found.recurs, found.subtotals = found.recurs || afterSame, found.subtotals || isSubtotal && t.label != noLabel
-		sums.add(r, isSubtotal)
+		found.standsOut = found.standsOut || t.column < 0 || len(r.cells[t.column]) != len(t.row.cells[t.column])
+		found.blanks = found.blanks || t.sharesBlank(r)
+		if sums.add(r, isSubtotal); !sums.mayMatch(mayBeSubtotal) || found.recurs && t.label == dataLabel {
+			return found, nil
+		}
 	}
-	found.isSum, found.subtotals = complete && sums.match(found.recurs), found.subtotals || sums.hasSubtotals()
+	if complete {
+		t.weigh(sums, &found)
+	}
 	return found, records.Err()
 }
 
-// isLike says whether a row above is marked as a total too.
+// weigh decides whether the row's numbers are sums by more than chance. The less that its label
+// and place set it apart, the longer the odds must be.
+func (t *Total) weigh(sums *sums, found *findings) {
+	const short, long = 32, 128
+	least := float64(long)
+	switch isMarked := t.column >= 0 && t.label != dataLabel; {
+	case t.label > dataLabel, isMarked && t.place == lastRow:
+		least = 0
+	case isMarked, t.place == skippedRow:
+		least = short
+	case !found.standsOut, t.place == firstRow && !sums.rise(): // a ranking starts with its largest number anyway
+		least = 8 * long
+	}
+	odds, matches := sums.asSum(found.recurs)
+	found.isSum = t.place != skippedRow && matches > 0 && odds >= least && (t.column >= 0 || matches == sums.width)
+	found.subtotals = found.subtotals || sums.hasSubtotals()
+	if t.place == skippedRow || t.label > dataLabel || t.label == noLabel && found.blanks {
+		if odds, matches = sums.asGrandTotal(); matches > 0 && odds >= max(least, short) {
+			found.isSum, found.subtotals = true, true
+		}
+	}
+}
+
+// isLike says whether another row is marked as a total too.
 func (t *Total) isLike(r row) bool {
-	if t.column < 0 {
+	if t.column < 0 || t.label == dataLabel || t.place == skippedRow {
 		return false
 	}
 	cell := r.cells[t.column]
@@ -254,6 +368,16 @@ func (t *Total) isLike(r row) bool {
 		return isBlank(cell)
 	}
 	return len(cell) > 0 && kindOfLabel(cell, true) >= t.label
+}
+
+// sharesBlank says whether another row leaves out a cell that this one does, as the subtotals of SQL's ROLLUP do.
+func (t *Total) sharesBlank(r row) bool {
+	for i, cell := range t.row.cells[:min(len(t.row.cells), len(r.cells))] {
+		if isBlank(cell) && isBlank(r.cells[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // splitRecords is a [bufio.SplitFunc] that keeps the lines of a quoted cell together.

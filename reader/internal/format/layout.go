@@ -63,6 +63,9 @@ type Layout struct {
 	Trailing  bool // every row of a table ends with an empty cell too many
 	Guessed   bool // the format was not given, so a record that fits a rival as well is refused
 
+	QuotedCommas bool `json:",omitempty"` // a table that commas cut has numbers such as "2,50"
+	AllRows      bool `json:",omitempty"` // the user says that no row of a table is a total or another header
+
 	// Of a table, by which to know its top again where files were joined.
 	HeaderCells []string   // nil if the user says that there is no header
 	Titles      [][]string // the cells of the lines above it
@@ -125,10 +128,10 @@ func (l Layout) top() csv.Top {
 	return csv.Top{Header: l.HeaderCells, Titles: l.Titles, Units: l.Units, Typed: l.Typed}
 }
 
-// RivalDelimiter returns the delimiter of a table if it is no comma, as where
-// commas are decimal marks, and otherwise 0.
+// RivalDelimiter returns the delimiter of a table whose numbers may well have decimal commas,
+// and otherwise 0. That is any table that commas do not cut, and one that has some in quotes.
 func (l Layout) RivalDelimiter() byte {
-	if !l.IsTable() || l.Delimiter == ',' {
+	if !l.IsTable() || l.Delimiter == ',' && len(l.Names) != 1 && !l.QuotedCommas {
 		return 0
 	}
 	return l.Delimiter

@@ -20,6 +20,7 @@ type Table struct {
 	Dialect
 	Top
 	Trailing bool // every row ends with an empty cell too many
+	AllRows  bool // none is a total, or the header of another table
 }
 
 // A Splitter cuts a table in three steps: it lists the delimiters and newlines
@@ -37,6 +38,8 @@ type Splitter struct {
 	cells   [][]byte
 	causes  map[int]string // by a row's width
 
+	findsIntruders bool
+
 	// cuts is where each cell ends. After listRows, each row has Width of them.
 	cuts []uint32
 }
@@ -52,6 +55,11 @@ func New(t Table, columns []int, k kernel.Kernel) *Splitter {
 		c.stride++
 	}
 	c.screen.init(t.Top)
+	if c.findsIntruders = !t.AllRows && len(t.Typed) > 0 && t.Width > 1; c.findsIntruders {
+		for _, label := range totalLabels {
+			c.screen.add(label)
+		}
+	}
 	for x := range c.spaces {
 		c.spaces[x] = isCellSpace(byte(x)) && byte(x) != c.Delimiter
 	}
@@ -128,7 +136,10 @@ func (c *Splitter) listRows(b *batch.Batch, hurry bool) (used int, ok bool) {
 		}
 		width := 1 + slices.IndexFunc(cuts, func(at uint32) bool { return b.Text[at] == '\n' })
 		marked := cuts[width-1]
-		end, isRow := c.admit(b, start, marked, width == c.Width && c.stride == c.Width)
+		end, isRow, ok := c.admit(b, start, marked, width == c.Width && c.stride == c.Width)
+		if !ok {
+			break
+		}
 		if isRow {
 			b.Starts[rows], b.Ends[rows] = start, end
 			c.keepCuts(rows, cuts, 1, width)
@@ -209,31 +220,37 @@ func (c *Splitter) untidyRows(text []byte, cuts, starts, ends []uint32, start ui
 
 // admit says whether a record is a row and where it truly ends, and reports it if
 // it is a bad one. A regular record has sound quotes and the right number of cells.
-func (c *Splitter) admit(b *batch.Batch, start, end uint32, regular bool) (_ uint32, isRow bool) {
+// If it takes more text to tell, ok is false.
+func (c *Splitter) admit(b *batch.Batch, start, end uint32, regular bool) (_ uint32, isRow, ok bool) {
 	line := b.Text[start:end]
 	if regular && c.header == nil && slices.ContainsFunc(line, func(x byte) bool { return x != c.Delimiter && x != '"' && !c.spaces[x] }) {
-		return end, true
+		return end, true, true
 	}
 	r := &c.record
 	c.parse(r, b.Text, int(start), b.More)
 	bad := batch.BadRow{Start: start, End: uint32(r.end), Cause: r.fault, Fatal: r.fault == eitherWay}
 	if r.fault == "" {
 		c.cells = r.cells(c.cells[:0], b.Text)
+		intruder, ok := c.intruder(b, r)
 		switch isHeader, cause := c.header.Check(c.cells); {
+		case !ok:
+			return 0, false, false
+		case intruder != "":
+			bad.Cause, bad.Fatal = intruder, true
 		case isHeader, r.blank(b.Text) && !c.isMissingValue(r, b.Text):
-			return bad.End, false
+			return bad.End, false, true
 		case cause != "":
 			bad.Cause, bad.Fatal = cause, c.Width > 1
 		case c.header.isUnits(c.cells):
 			bad.Cause = UnitsCause
 		case c.fits(r, b.Text) && (c.spare || r.width() == c.stride):
-			return bad.End, true
+			return bad.End, true, true
 		default:
 			bad.Cause = c.wrongWidth(r.width())
 		}
 	}
 	b.Bad = append(b.Bad, bad)
-	return bad.End, false
+	return bad.End, false, true
 }
 
 // isMissingValue says whether a blank record is "", which is how a table of one column tells a
