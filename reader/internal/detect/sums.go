@@ -58,7 +58,11 @@ func (c *columnSum) units(value float64) int64 {
 // have had, the more seldom. So 10+20=30 is worth 3, and 10+25+7=42 is worth 168.
 func (c *columnSum) odds(s sum) float64 {
 	more := float64(min(s.terms-1, 3)) // few numbers are as large as several others together
-	return more * more * float64(c.units(c.total.Float64())/max(c.step, 1))
+	factor := more * more
+	if c.signed { // unless those cancel out
+		factor = min(factor, 2)
+	}
+	return factor * float64(c.units(c.total.Float64())/max(c.step, 1))
 }
 
 // levels returns how many times over the rows add up to the total, if that is twice or more, as it

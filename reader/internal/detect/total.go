@@ -352,7 +352,10 @@ func (t *Total) weigh(sums *sums, found *findings) {
 	found.isSum = t.place != skippedRow && matches > 0 && odds >= least && (t.column >= 0 || matches == sums.width)
 	found.subtotals = found.subtotals || sums.hasSubtotals()
 	if t.place == skippedRow || t.label > dataLabel || t.label == noLabel && found.blanks {
-		if odds, matches = sums.asGrandTotal(); matches > 0 && odds >= max(least, short) {
+		if least = short; t.label == noLabel && t.place != lastRow && t.place != skippedRow {
+			least = long
+		}
+		if odds, matches = sums.asGrandTotal(); matches > 0 && odds >= least {
 			found.isSum, found.subtotals = true, true
 		}
 	}
