@@ -41,7 +41,7 @@ func (q *Query) LoadJoin(o reader.Options) error {
 	if q.Join == "" || q.JoinText != nil {
 		return nil
 	}
-	in, err := reader.Open(q.Join, reader.Options{Encoding: o.Encoding, Stdin: o.Stdin, FindObjects: o.FindObjects}) // the other options are for the inputs
+	in, err := reader.Open(q.Join, reader.Options{Encoding: o.Encoding, SkipLast: new(0), Stdin: o.Stdin, FindObjects: o.FindObjects}) // the other options are for the inputs
 	if errors.Is(err, ErrQuery) {
 		return fmt.Errorf("--join: %w", err)
 	} else if err != nil {

@@ -80,6 +80,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"the same above an average":     {text: "k,v\na,10\nb,25\nc,7\nSuma,42\nMedia,14\n", want: "--skip-last 2"},
 		"the same at the top":           {text: "k,v\nWorld,42\na,10\nb,25\nc,7\n", want: `"World"`},
 		"a ranking by chance":           {text: "k,v\nChrome,42\nSafari,25\nEdge,10\nOpera,7\n", want: "[4 84]"},
+		"a count less its last row":     {text: "k,v\nAl,1\nBea,2\nCy,3\nDee,4\nEd,5\nFay,6\nGus,7\nHal,8\nIda,9\nJo,10\nKim,11\nLu,12\nMo,13\nNed,14\nOtto,15\n", skipLast: new(1), want: "[14 105]"},
 		"a balance":                     {text: "k,v\nfee,-30\ntip,7\npay,100\nClosing balance,77\n", want: `"Closing balance"`},
 		"sums in two columns":           {text: "k,v,w\na,11,7\nb,25,12\nYTD,36,19\n", want: `"YTD"`},
 		"round numbers by chance":       {text: "k,v\nAnn,10\nBo,20\nCyril,30\nDee,60\n", want: "[4 120]"},

@@ -55,7 +55,7 @@ func Open(name string, text []byte, keys []field.Field, nulls content.Nulls) (*T
 	if len(text) > MaxSize {
 		return nil, fmt.Errorf("%s: %w", name, ErrTooLarge)
 	}
-	stored := reader.FromBytes(name, text, reader.Options{})
+	stored := reader.FromBytes(name, text, reader.Options{SkipLast: new(0)}) // a row of totals is just one more key to look up
 	defer stored.Close()
 	in, err := handle.Get(stored).Open(source.Mode{Whole: true})
 	if err != nil {

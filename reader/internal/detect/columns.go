@@ -38,7 +38,7 @@ func (d *detector) proposeColumns() error {
 	}
 	d.reading.Columns = columns
 	isSettled := func(i int) bool {
-		return columns[i].Seen.Settles(d.needs.Questions[i]) && (!weighsMarks || marks[i].Has(content.Point|content.Text|content.Times))
+		return columns[i].Seen.Settles(d.needs.Questions[i]) && (!weighsMarks || marks[i].Has(content.Point|content.Text|content.Times|content.Measures))
 	}
 	open := len(asked)
 	sample(d.Preview, d.reading.Layout, asked, d.scanners, func(n int, cell []byte) bool {
@@ -46,7 +46,7 @@ func (d *detector) proposeColumns() error {
 		if isSettled(i) || d.needs.Nulls.Match(cell, d.hints.Mark) {
 			return true
 		}
-		c, holds := &columns[i], content.Of(cell)
+		c, holds := &columns[i], content.OfValue(cell)
 		if marks[i] |= holds; holds == content.Numbers && weighsMarks {
 			marks[i] |= content.CommaNearby // 900 makes 1.250 likelier a thousand than one
 		}

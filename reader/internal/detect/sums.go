@@ -65,12 +65,15 @@ func (c *columnSum) odds(s sum) float64 {
 	return factor * float64(c.units(c.total.Float64())/max(c.step, 1))
 }
 
+// mostLevels allows for SQL's CUBE of three keys.
+const mostLevels = 7
+
 // levels returns how many times over the rows add up to the total, if that is twice or more, as it
-// is where each level of subtotals repeats them. Otherwise it returns 0.
+// is where each level of subtotals repeats them. Otherwise it returns 0. A count such as
+// 1 to 6 is a multiple of the next number too, but has just two terms for each level.
 func (c *columnSum) levels() float64 {
-	const most = 16
 	levels := math.Round(c.all.value / c.total.Float64())
-	if 2 <= levels && levels <= most && (!c.exceeded || c.signed) && (sum{c.all.value / levels, c.all.terms}).equals(c.total, 2*int(levels)) {
+	if 2 <= levels && levels <= mostLevels && (!c.exceeded || c.signed) && (sum{c.all.value / levels, c.all.terms}).equals(c.total, 2*int(levels)+1) {
 		return levels
 	}
 	return 0
@@ -138,7 +141,7 @@ func (s *sums) add(r row, isSubtotal bool) {
 func (s *sums) mayMatch(mayBeSubtotal bool) bool {
 	const enough, enoughForBalance = 20, 200
 	return s.rows < enough || !s.isMarkCommon() && (mayBeSubtotal || slices.ContainsFunc(s.columns, func(c columnSum) bool {
-		return math.Abs(c.all.value) <= 17*math.Abs(c.total.Float64()) && (!c.exceeded || c.signed && s.rows < enoughForBalance)
+		return math.Abs(c.all.value) <= (mostLevels+1)*math.Abs(c.total.Float64()) && (!c.exceeded || c.signed && s.rows < enoughForBalance)
 	}))
 }
 

@@ -343,7 +343,7 @@ func (t *Total) weigh(sums *sums, found *findings) {
 	switch isMarked := t.column >= 0 && t.label != dataLabel; {
 	case t.label > dataLabel, isMarked && t.place == lastRow:
 		least = 0
-	case isMarked, t.place == skippedRow:
+	case isMarked:
 		least = short
 	case !found.standsOut, t.place == firstRow && !sums.rise(): // a ranking starts with its largest number anyway
 		least = 8 * long
@@ -352,7 +352,7 @@ func (t *Total) weigh(sums *sums, found *findings) {
 	found.isSum = t.place != skippedRow && matches > 0 && odds >= least && (t.column >= 0 || matches == sums.width)
 	found.subtotals = found.subtotals || sums.hasSubtotals()
 	if t.place == skippedRow || t.label > dataLabel || t.label == noLabel && found.blanks {
-		if least = short; t.label == noLabel && t.place != lastRow && t.place != skippedRow {
+		if least = short; t.label == dataLabel || t.column < 0 || t.label == noLabel && t.place != lastRow && t.place != skippedRow {
 			least = long
 		}
 		if odds, matches = sums.asGrandTotal(); matches > 0 && odds >= least {
