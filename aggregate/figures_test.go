@@ -81,7 +81,7 @@ func TestSortsAreRightOrRefused(t *testing.T) {
 			t.Errorf("a plain listing of %s is refused: %s", cells, listed)
 		}
 	}
-	for _, o := range []merge.Options{{Top: 1}} {
+	for _, o := range []merge.Options{{Desc: true}, {Top: 1}, {Pivot: "v"}} {
 		expectAnswer(t, "!time(x", q, o, columnOf("12/31/2025|01/02/2026"))
 	}
 	expectAnswer(t, "2,1", q, merge.Options{Pivot: "v"}, columnOf("5%|10%"))
@@ -109,12 +109,13 @@ func TestFiltersAreRightOrRefused(t *testing.T) {
 	} {
 		expectAnswer(t, c[2], aggregate.Query{Stats: []string{"count"}, Where: c[0]}, merge.Options{}, columnOf(c[1]))
 	}
+	expectAnswer(t, "!'warn'", aggregate.Query{By: []string{"v"}}, merge.Options{Having: "v = 'WARNING'"}, columnOf("warn|info"))
 	expectAnswer(t, "1601", aggregate.Query{Stats: []string{"sum(replace(v, '[$%]', '') + 0)"}}, merge.Options{}, columnOf("$1250.50|$1,250.50|-$900.00"), reader.Options{Mark: '.'})
 }
 
 func TestMissingWordsAmongValues(t *testing.T) {
 	for cells, want := range map[string]string{
-		`1|\N|#N/A|None|2`: "2", "2026-03-01|NaT": "1", "DE|NA|None": "3", "5s|NA|soon": "3",
+		"5s|NA|10s": "2", "5KB|-|1 MiB": "2", "TRUE|NA|FALSE": "2", "9:30|NA": "1", `1|\N|#N/A|None|2`: "2", "2026-03-01|NaT": "1", "DE|NA|None": "3", "5s|NA|soon": "3",
 	} {
 		expectAnswer(t, want, aggregate.Query{Stats: []string{"count(v)"}}, merge.Options{}, columnOf(cells))
 	}
