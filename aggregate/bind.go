@@ -69,12 +69,12 @@ func (r *run) Bind(in source.Input, needs source.Needs) (source.Reading, error) 
 	return reading, err
 }
 
-// checkReadAsAlone refuses one of several queries that alone would have a log read in another format. Two
-// things can do that: a filter that picks out some of a wrapper's lines, and having no field but _line.
+// checkReadAsAlone refuses one of several queries that alone would have a log read in another format, and so have
+// other rows. It may pick out some of a wrapper's lines, have no field but _line, or name none that settles the format.
 func (r *run) checkReadAsAlone(query int, in source.Input, needs source.Needs, together source.Facts) error {
 	p := r.queries[query]
 	takesLines := len(p.Fields) == 1 && p.Fields[0].IsLine()
-	if len(r.queries) == 1 || together.Table || !takesLines && len(p.choices()) == len(needs.Choices) {
+	if len(r.queries) == 1 || together.Table || !takesLines && len(p.choices()) == len(needs.Choices) && !together.RowsDependOnFields() {
 		return nil
 	}
 	needs.Known = nil
