@@ -22,6 +22,7 @@ type appPoll struct {
 	prefixed bool // other words come before their times
 
 	timed, levelled, full int // records with a time, a level, and both
+	levelsBelow           int // records with only a time, and a level on the next line
 	delimited             int // records whose first item a table's delimiter follows
 	sentences             int // those of them that have several words in a later cell
 }
@@ -30,7 +31,11 @@ type appPoll struct {
 // that, and the lines are too regular for prose that mentions some.
 func pollApp(text []byte) appPoll {
 	p := countRecords(text, false)
-	if p.carried() || format.JudgeApp(trimLine(text[:endOfLine(text, 0)]), true) == (format.AppStart{}) {
+	first := 0 // of the lines that are not indented
+	for first < len(text) && (text[first] == ' ' || text[first] == '\t') {
+		first = min(endOfLine(text, first)+1, len(text))
+	}
+	if p.carried() || format.JudgeApp(trimLine(text[first:endOfLine(text, first)]), true) == (format.AppStart{}) {
 		return p
 	}
 	if later := countRecords(text, true); later.timed == later.lines || 2*later.full > later.records && later.carried() {
@@ -41,10 +46,12 @@ func pollApp(text []byte) appPoll {
 
 func countRecords(text []byte, prefixed bool) (p appPoll) {
 	p.prefixed = prefixed
+	var above format.AppStart
 	for line := range bytes.Lines(text) {
 		line = trimLine(line)
 		start := format.JudgeApp(line, prefixed)
-		if p.lines == 0 {
+		p.levelsBelow += count(above.HasTime && !above.HasLevel && start.IsLabelled && !start.HasTime)
+		if above = start; p.lines == 0 {
 			p.first = start
 		}
 		if start == (format.AppStart{}) {
@@ -63,6 +70,33 @@ func countRecords(text []byte, prefixed bool) (p appPoll) {
 		}
 	}
 	return p
+}
+
+// style says how the log differs from the usual.
+func (p appPoll) style() format.AppStyle {
+	return format.AppStyle{Untimed: p.timed == 0, Prefixed: p.prefixed, LevelBelow: 3*p.levelsBelow > 2*(p.timed-p.full)}
+}
+
+// findAppBelowTrace reads on where a stack trace fills the sample, as it may after rotation or tail.
+// If an application's records follow, the sample grows to hold them.
+func (d *detector) findAppBelowTrace(proposed format.Layout, sample []byte) (format.Layout, bool) {
+	for proposed.Format == format.Lines && isMostlyIndented(proposed.Payloads(sample)) {
+		d.extraSamples++
+		longer := d.logSample()
+		if len(longer) == len(sample) {
+			break
+		}
+		sample = longer
+		if proposed, _ = d.proposeLog(sample, format.Layout{}, nil); proposed.Format == format.App {
+			return proposed, true
+		}
+	}
+	d.extraSamples = 0
+	return proposed, false
+}
+
+func isMostlyIndented(text []byte) bool {
+	return 2*(bytes.Count(text, []byte("\n\t"))+bytes.Count(text, []byte("\n "))) > bytes.Count(text, []byte("\n"))
 }
 
 func count(holds bool) int {
@@ -131,7 +165,8 @@ func (d *detector) isTableOfRecords(p appPoll, onlyApps, notApps bool) bool {
 	if named := d.namedRow(t); named >= 0 && !isRecord(t.rows[named]) {
 		return true
 	}
-	if t.width > 1 && len(t.fitting) > 0 && d.isTable(t) {
+	startsInTrace := d.extraSamples > 0 || d.text[d.start] <= ' ' && isMostlyIndented(d.logSample())
+	if t.width > 1 && len(t.fitting) > 0 && !startsInTrace && d.isTable(t) {
 		top, areCells := t.fitting[0], 2*p.delimited > p.records
 		areRows := 2*len(slices.DeleteFunc(slices.Clone(t.fitting), isRecord)) <= len(t.fitting) // and not just the lines of a stack trace
 		isLog := 2*p.full > p.records || onlyApps || 2*p.sentences > p.records && (t.layout.Delimiter == '|' || d.isNamedAsLog())
@@ -177,7 +212,7 @@ func (d *detector) planTraces(l *format.Layout, sample []byte) {
 	})
 	needsWhole := d.needs.WholeRecords || slices.ContainsFunc(d.needs.Fields, field.Field.IsLine)
 	switch {
-	case l.Format == format.App && (needsWhole || l.IsShared()), needsWhole && continued > 0:
+	case l.Format == format.App && (needsWhole || l.IsShared() || l.Style.LevelBelow), needsWhole && continued > 0:
 		l.Traces = format.JoinTraces
 	case !needsWhole:
 		l.Traces = format.DropTraces

@@ -81,6 +81,8 @@ type detector struct {
 	start    int        // of the first line that is not skipped
 	scanners *sync.Pool // of the precedent, if it has this layout
 	reading  Reading
+
+	extraSamples int // by how many times its usual size the sample of a log has grown
 }
 
 func (d *detector) note(format string, args ...any) {

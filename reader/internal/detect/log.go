@@ -24,12 +24,13 @@ const (
 )
 
 // logSample returns the first lines that are not skipped, blank or comments, without their colour codes.
-func (d *detector) logSample() []byte { return d.sampleOf(d.text[d.start:]) }
+func (d *detector) logSample() []byte { return d.sampleOf(d.text[d.start:], 1+d.extraSamples) }
 
-func (d *detector) sampleOf(text []byte) (sample []byte) {
+// sampleOf takes some times as much as usual from the start of text.
+func (d *detector) sampleOf(text []byte, times int) (sample []byte) {
 	lines := 0
 	for line := range bytes.Lines(text) {
-		if lines == sampleLines || len(sample) >= sampleBytes && lines >= 3 {
+		if lines == times*sampleLines || len(sample) >= times*sampleBytes && lines >= 3 {
 			break
 		}
 		if len(bytes.TrimSpace(bytes.TrimPrefix(line, []byte(batch.ByteOrderMark)))) > 0 && !d.isComment(line) {
@@ -139,6 +140,9 @@ func (d *detector) findLog() (format.Layout, bool) {
 	if server, ok := d.findLaterRequests(layout, sample); ok {
 		return server, true
 	}
+	if app, ok := d.findAppBelowTrace(layout, sample); ok {
+		return app, true
+	}
 	if !d.carried(p) {
 		return d.findColumns(sample)
 	}
@@ -159,7 +163,7 @@ func (d *detector) findLaterRequests(proposed format.Layout, sample []byte) (for
 	if proposed.Format == format.Access || at < 0 {
 		return proposed, false
 	}
-	layout, _ := d.proposeLog(d.sampleOf(rest[bytes.LastIndexByte(rest[:at], '\n')+1:]), format.Layout{}, nil)
+	layout, _ := d.proposeLog(d.sampleOf(rest[bytes.LastIndexByte(rest[:at], '\n')+1:], 1), format.Layout{}, nil)
 	if layout.Format != format.Access || 10*misfits(layout, sample) > bytes.Count(sample, []byte("\n")) {
 		return proposed, false
 	}
@@ -261,8 +265,7 @@ func (d *detector) takeLog(layout format.Layout) error {
 	}
 	layout.AsWritten = format.Format(d.hints.Format) == format.Lines || mentionsEscape(layout.Pattern)
 	if layout.Format == format.App {
-		p := pollApp(layout.Payloads(sample))
-		layout.Style.Untimed, layout.Style.Prefixed = p.timed == 0, p.prefixed
+		layout.Style = pollApp(layout.Payloads(sample)).style()
 	}
 	d.planTraces(&layout, sample)
 	d.noteShadowed(layout, sample)

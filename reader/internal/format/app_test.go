@@ -60,6 +60,18 @@ var appLines = [][2]string{
 	{"2026/03/01 08:00:01 dial error: refused", "2026/03/01 08:00:01||dial error: refused"},
 	{"2026/03/01 08:00:01 Log rotated status=ERROR", "2026/03/01 08:00:01||Log rotated status=ERROR"},
 	{"2026/03/01 08:00:01 the peer has sent ERROR again", "2026/03/01 08:00:01||the peer has sent ERROR again"},
+	{"[2026-03-01T08:00:01.123+0000] {task.py:12} INFO - up", "2026-03-01T08:00:01.123+0000|info|up"},
+	{"2026/03/01 08:00:01 got {state: ERROR}", "2026/03/01 08:00:01||got {state: ERROR}"},
+	{"2026-03-01 08:00:01,000 - error - INFO - up", "2026-03-01 08:00:01,000|info|up"},
+	{"2026-03-01 08:00:01,000 - error - down", "2026-03-01 08:00:01,000|error|down"},
+	{"2026-03-01 08:00:01.000 UTC [71] DETAIL:  Error: no row", "2026-03-01 08:00:01.000 UTC||[71] DETAIL:  Error: no row"},
+	{"2026-03-01 08:00:01,000 [main] {} ERROR down", "2026-03-01 08:00:01,000|error|down"},
+	{"2026-03-01 08:00:01,000 [main] {id=1, state=DEBUG} ERROR down", "2026-03-01 08:00:01,000|error|down"},
+	{"2026-03-01 08:00:01,000 [Ann's thread] [user='a'] WARN slow", "2026-03-01 08:00:01,000|warn|slow"},
+	{"2026-03-01 08:00:01 [ 'ERROR', 'WARN' ]", "2026-03-01 08:00:01||[ 'ERROR', 'WARN' ]"},
+	{`2026-03-01 08:00:01 {"a":"} ERROR"}`, `2026-03-01 08:00:01||{"a":"} ERROR"}`},
+	{"7:M 01 Mar 2026 08:00:01.123 # Stopping", "01 Mar 2026 08:00:01.123|warn|Stopping"},
+	{"DEBUG = True"},
 	{"java.sql.SQLException: at 08:00:01"}, {"\tat app.Db.run(Db.java:41)"}, {"Error: connect ECONNREFUSED"}, {"Note that it failed"},
 	{"    2026-03-01 08:00:01 INFO quoted"}, {"00:11:22:33:44:55 is up"}, {"2026-03-01 was a Sunday"}, {"I am here"}, {`{"a":1}`},
 }
@@ -99,7 +111,7 @@ func checkAppAlone(tb guardtest.TB, layout Layout, input []byte) {
 func TestAppLinesStandAlone(t *testing.T) {
 	piece := func(all ...string) *rapid.Generator[string] { return rapid.SampledFrom(all) }
 	starts := piece("2026-03-01 08:00:01", "2026-03-01 08:00:01", "[2026-03-01 08:00:01", "2026-03-01T08:00:01.123Z", "08:00:01", "2026-03-01 08:00", "[Mar  1 08:00:01 2026")
-	words := piece("", " ", " ", " INFO", " INFO", " Error", " error", " Note", " [warn", " LOG", " E", "]", ":", "-", "=", ".x", " UTC", ",123", " 2026", " +01", " [t-1]", " [t-2]", " db", " [debug1]", " [debug7]")
+	words := piece("", " ", " ", " INFO", " INFO", " Error", " error", " Note", " [warn", " LOG", " E", "]", ":", "-", "=", ".x", " UTC", ",123", " 2026", " +01", " [t-1]", " [t-2]", " db", " - error", " - INFO -", " {a}", " {", "}", "'", ":  ", " [debug1]", " [debug7]")
 	rapid.Check(t, func(t *rapid.T) {
 		var input []byte
 		start := starts.Draw(t, "start") + strings.Join(rapid.SliceOfN(words, 0, 2).Draw(t, "shared"), "")
@@ -115,6 +127,8 @@ func FuzzApp(f *testing.F) {
 		f.Add([]byte(c[0]+"\n"+c[0]+"\n"), false)
 	}
 	f.Fuzz(func(t *testing.T, input []byte, prefixed bool) {
+		twoLines := Layout{Format: App, Style: AppStyle{LevelBelow: true, Prefixed: prefixed}, Traces: JoinTraces}
+		scanLog(t, logScanner(t, twoLines, appFields, kernel.Auto), input)
 		layout := appLayout
 		layout.Style.Prefixed = prefixed
 		checkAppAlone(t, layout, input)

@@ -30,6 +30,9 @@ func Recognize(line []byte) (Layout, bool) {
 // An AppStart tells how a line starts, if it is a record of App.
 type AppStart = app.Start
 
+// AppStyle is what sets one application's log apart from the usual.
+type AppStyle = app.Style
+
 // JudgeApp says how a line starts or, if it may be prefixed, how it goes on.
 func JudgeApp(line []byte, prefixed bool) AppStart { return app.Judge(line, prefixed) }
 

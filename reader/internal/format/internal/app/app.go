@@ -95,6 +95,9 @@ func (s *Splitter) Split(b *batch.Batch) int {
 			s.giveMessages(b, c)
 		}
 	}
+	if s.options.Style.LevelBelow {
+		s.takeLevelsBelow(b)
+	}
 	s.Finish(b)
 	for i, place := range s.places {
 		b.Columns[i].Found = place >= 0
@@ -110,6 +113,9 @@ func (s *Splitter) ParseLine(_ *batch.Batch, row int, line []byte) error {
 		if line[0] > ' ' && (bytes.Contains(line, []byte(`"level":`)) || bytes.Contains(line, []byte("level="))) && s.options.IsStructured(line) {
 			return errStructured
 		}
+		return lines.ErrContinuation
+	}
+	if h.time.end == 0 && s.options.Style.LevelBelow {
 		return lines.ErrContinuation
 	}
 	if h.time.clock == h.time.start && s.options.NeedsDates {

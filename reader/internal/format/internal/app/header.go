@@ -24,6 +24,9 @@ type Style struct {
 
 	// Prefixed says that something else comes before the time, such as a thread or the name of a file.
 	Prefixed bool
+
+	// LevelBelow says that a record's level and message are on the line below its time, as java.util.logging writes them.
+	LevelBelow bool
 }
 
 // A parser finds headers. What it remembers only saves work.
@@ -39,7 +42,7 @@ type parser struct {
 
 // parse says whether a line starts a record.
 func (p *parser) parse(line []byte) (h header, ok bool) {
-	if h, ok = p.parseStart(line); p.Prefixed && (!ok || h.time.end == 0) {
+	if h, ok = p.parseStart(line); (!ok || h.time.end == 0) && (p.Prefixed || startsWithRole(line)) {
 		if later, found := p.parsePrefixed(line); found {
 			return later, true
 		}
@@ -64,12 +67,31 @@ func (p *parser) parsePrefixed(line []byte) (h header, ok bool) {
 		if !found || t.kind == noDate || t.kind == doubtfulDate || t.kind != epoch && bytes.Count(line[t.clock:t.end], []byte(":")) < 2 {
 			continue
 		}
-		if h.time, h.end = t, t.end; h.level == 0 {
+		h.time, h.end = t, t.end
+		if level := markLevel(line, t); level != 0 {
+			h.level, h.end = level, t.end+uint32(len(" #"))
+		} else if h.level == 0 {
 			h.level, h.end = findLevel(line, int(t.end))
 		}
 		return h, true
 	}
 	return header{}, false
+}
+
+// startsWithRole says whether a line starts as Redis's do: "7:M 01 Mar 2026 08:00:00.000 # ".
+func startsWithRole(line []byte) bool {
+	rest := line[logtext.DigitsEnd(line, 0):]
+	return len(rest) < len(line) && len(rest) > len(":M ") && rest[0] == ':' &&
+		(strings.IndexByte("MSCX", rest[1]) >= 0 && rest[2] == ' ' || bytes.HasPrefix(rest, []byte(":signal-handler ")))
+}
+
+// markLevel reads the mark that Redis writes for a level after its time.
+func markLevel(line []byte, t stamp) typed.Level {
+	rest := line[t.end:]
+	if !startsWithRole(line) || len(rest) < len(" # ") || rest[0] != ' ' || rest[2] != ' ' {
+		return 0
+	}
+	return [...]typed.Level{0, typed.Debug, typed.Info, typed.Notice, typed.Warn}[1+strings.IndexByte(".-*#", rest[1])]
 }
 
 // parseStart reads a header that starts its line.
@@ -127,7 +149,7 @@ func (p *parser) parseLevelFirst(w word) (h header, ok bool) {
 	case string(w.text()) == "Error" && w.before() != '[':
 		return h, p.Untimed && w.next() == ':'
 	}
-	return h, w.isCapitals() && w.next() != '=' || w.next() == ':' || w.before() == '[' && w.after() == ']'
+	return h, w.isCapitals() && w.after() != '=' || w.next() == ':' || w.before() == '[' && w.after() == ']'
 }
 
 // findLaterTime finds the time that follows a level. A thread or a logger may come between
@@ -161,19 +183,26 @@ func findLevel(line []byte, from int) (_ typed.Level, end uint32) {
 	)
 	var depth, words, prose int
 	onlyNumbers, isLast := true, false
+	inValue := false // within braces, or brackets that hold a quote: a level may follow such context, but is no part of it
 	for at := from; at < min(len(line), from+reach); {
 		w := nextWord(line, at)
 		for _, c := range line[at:w.start] {
 			switch {
 			case c == '[':
 				depth++
-			case c == ']':
+			case c == '{':
+				depth, inValue = depth+1, true
+			case c == ']' || c == '}':
 				depth = max(depth-1, 0)
-			case (c == '"' || c == '\'' || c == '{') && !w.isValueOfLevel():
+				inValue = inValue && depth > 0
+			case c != '"' && c != '\'' || w.isValueOfLevel():
+			case depth == 0 || c == '"' && inValue: // a message, or JSON
 				return 0, uint32(from)
+			default:
+				inValue = true
 			}
 		}
-		if level := w.level(); level != 0 && w.standsOut(at == from, onlyNumbers) {
+		if level := w.level(); level != 0 && (!inValue || w.isValueOfLevel()) && w.standsOut(at == from, onlyNumbers) && !w.isLoggerBeforeLevel() {
 			return level, uint32(w.end)
 		}
 		at, onlyNumbers = w.end, onlyNumbers && logtext.DigitsEnd(line, w.start) == w.end
@@ -183,7 +212,8 @@ func findLevel(line []byte, from int) (_ typed.Level, end uint32) {
 		if words++; w.isProse() {
 			prose++
 		}
-		if isLast || words == mostWords || prose > mostProse {
+		isLabel := w.isCapitals() && bytes.HasPrefix(line[at:], []byte(":  ")) // such as PostgreSQL's DETAIL
+		if isLast || isLabel || words == mostWords || prose > mostProse {
 			break
 		}
 		isLast = !onlyNumbers && bytes.HasPrefix(line[at:], []byte(": ")) // a message starts here
@@ -224,6 +254,9 @@ func messageStart(line []byte, h *header) int {
 type Start struct {
 	HasTime, HasLevel bool
 
+	// IsLabelled says that the line starts as "SEVERE: " does.
+	IsLabelled bool
+
 	// Next is the first byte after the time or level that the line starts with, past any spaces and closing quote.
 	Next byte
 }
@@ -243,5 +276,6 @@ func Judge(line []byte, prefixed bool) Start {
 	if next.next() == '"' {
 		next.end++
 	}
-	return Start{HasTime: h.time.end > 0, HasLevel: h.level != 0, Next: next.after()}
+	_, msg := readLabel(line)
+	return Start{HasTime: h.time.end > 0, HasLevel: h.level != 0, IsLabelled: msg > 0, Next: next.after()}
 }

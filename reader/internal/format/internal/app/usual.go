@@ -77,7 +77,7 @@ func (u *usual) learn(line []byte, h header) {
 	isFirst := nextWord(line, int(t.end)).end == w.end
 	isSettled := w.isCapitals() || w.next() != ' ' && w.isClosed() || isFirst && w.before() != '[' && line[w.start] >= 'a'
 	switch {
-	case !isSettled:
+	case !isSettled || w.mayBeLogger():
 		return
 	case isFirst && u.learnFirst(line, h):
 		u.isLater = false

@@ -79,6 +79,20 @@ func (w word) isProse() bool {
 		!bytes.ContainsFunc(w.text(), func(r rune) bool { return r < 'A' })
 }
 
+// mayBeLogger says whether the word stands as a logger's name does in "shop - INFO - up".
+func (w word) mayBeLogger() bool {
+	return w.next() == ' ' && w.before() == '-' && !w.isCapitals()
+}
+
+// isLoggerBeforeLevel tells a logger that is named "error" from a level.
+func (w word) isLoggerBeforeLevel() bool {
+	if !w.mayBeLogger() {
+		return false
+	}
+	next := nextWord(w.line, w.end)
+	return string(w.line[w.end:next.start]) == " - " && next.isCapitals() && next.level() != 0 && next.after() == '-'
+}
+
 func (w word) isValueOfLevel() bool {
 	key := bytes.TrimSuffix(w.line[:w.start], []byte(`"`))
 	return bytes.HasSuffix(key, []byte("level=")) || bytes.HasSuffix(key, []byte("lvl=")) || bytes.HasSuffix(key, []byte("severity="))

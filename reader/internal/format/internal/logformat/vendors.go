@@ -39,7 +39,8 @@ const (
 		haproxyEnd + ` $captured_headers"$http_request"`
 	haproxyLine  = `\S+:\d+ \[\d\d/\w{3}/[\d:.]+\] `
 	haproxyOther = `\[(NOTICE|WARNING|ALERT)\]|(Proxy|Server|Backup Server|[Bb]ackend|[Ff]rontend|proxy|listener|Stopping|Pausing|Paused|Enabling|Resumed|` +
-		`Health check|Agent check|Connect from|Connect\(\)|Cannot|Loading|New worker|Former worker|Reexecuting|Exiting|All workers|soft-stop)\s|` + haproxyLine + `\S+: `
+		`Health check|Agent check|Connect from|Connect\(\)|Cannot|Loading|New worker|Former worker|Reexecuting|Exiting|All workers|soft-stop|` +
+		`Grace period|Scheduling|Some tasks|SIGHUP|Connect to|Bind on|Port|Blocking|DNS|SPOE:|acme:|Lua|\S+/\S+ changed its)\s|` + haproxyLine + `\S+: `
 
 	// Istio's agent starts its lines with a time and a tab, and prints its settings as YAML.
 	envoyOther = `\[\d{4}-\d\d-\d\d [\d:.]+\]\[\d+\]\[|` + isoTime + `\t|\s*(- )?[\w./-]+:( |$)|\s+\S|- \S|[{}]$`
