@@ -2,12 +2,14 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -83,5 +85,41 @@ func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestArchitectureNamesEveryPackage(t *testing.T) {
+	page, err := os.ReadFile("../../docs/architecture.md")
+	check(t, err)
+	list, err := exec.Command("go", "list", "../../...").Output()
+	check(t, err)
+	for name := range strings.FieldsSeq(string(list)) {
+		if !bytes.Contains(page, []byte("`"+filepath.Base(name)+"`")) {
+			t.Errorf("%s is not named", name)
+		}
+	}
+}
+
+// TestLinks follows each link from one page to another, and to its heading.
+func TestLinks(t *testing.T) {
+	link, notInAnchor := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`), regexp.MustCompile(`[^a-z0-9_ -]`)
+	pages, _ := filepath.Glob("../../docs/*.md") // the patterns are sound
+	front, _ := filepath.Glob("../../*.md")
+	for _, page := range append(front, pages...) {
+		text, err := os.ReadFile(page)
+		check(t, err)
+		text = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`").ReplaceAll(text, nil)
+		for _, found := range link.FindAllStringSubmatch(string(text), -1) {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(found[1], filepath.Base(page)))
+			_, err := os.Stat(target)
+			there, _ := os.ReadFile(target) // a directory has no headings
+			isHeading := func(line string) bool {
+				anchor := notInAnchor.ReplaceAllString(strings.ToLower(strings.TrimLeft(line, "# ")), "")
+				return strings.HasPrefix(line, "#") && strings.ReplaceAll(anchor, " ", "-") == found[2]
+			}
+			if err != nil || found[2] != "" && !slices.ContainsFunc(strings.Split(string(there), "\n"), isHeading) {
+				t.Errorf("%s: %s leads nowhere", filepath.Base(page), found[0])
+			}
+		}
 	}
 }
