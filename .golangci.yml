@@ -8,6 +8,8 @@ linters:
     rules:
       - path: scripts/asm/ # avo is made to be imported with a dot
         text: dot-imports
+      - linters: [unused] # it cannot see that package handle reaches these through a generic interface
+        text: '(field|type) opaque|field inner|\(\*Of\[T\]\)\.place'
 formatters:
   enable: [gofmt]
 issues:

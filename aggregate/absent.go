@@ -72,7 +72,7 @@ func listSome(names []string, most int) string {
 // lacks returns the error for a field that the inputs do not have, though they have those names.
 func (p *plan) lacks(f field.Field, names []string, file, hint string) error {
 	if p.Where.Expr != nil {
-		if err := p.Spec.Result.CheckWhere(p.Where.Expr, p.Where.Source, f.String()); err != nil {
+		if err := p.Result.CheckWhere(p.Where.Expr, p.Where.Source, f.String()); err != nil {
 			return p.recipe.blame(fault.Query(err))
 		}
 	}

@@ -154,7 +154,7 @@ func (p *plan) check(names []string) error {
 	if err != nil {
 		return err
 	}
-	p.Spec.Result, p.recipe.Unprinted = planned, planned.Unprinted
+	p.Result, p.recipe.Unprinted = planned, planned.Unprinted
 	if p.Where.Expr != nil {
 		if err := planned.CheckWhere(p.Where.Expr, p.Where.Source, ""); err != nil {
 			return err

@@ -13,7 +13,7 @@ const (
 	minListBar  = 8
 	maxListBar  = 30
 	minListText = 20 // the least that a column of text is cut to, which holds a time
-	minListKey = 36 // likewise for a key, which must tell its row from the others
+	minListKey  = 36 // likewise for a key, which must tell its row from the others
 )
 
 // A list is a result's cells as text, below a line of headings.

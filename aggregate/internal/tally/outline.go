@@ -181,9 +181,9 @@ func (o *Outline) addNumber(cell []byte, times int64) {
 // widen takes in a value that is no number. Equal ones go by their text, so that order does not matter.
 func (o *Outline) widen(v *value.Value) {
 	keep := func(into *value.Value) {
-		text := append(into.Text[:0], v.Text...)
+		room := into.Text[:0]
 		*into = *v
-		into.Text = text
+		into.Text = append(room, v.Text...) //nolint:gocritic // the copy reuses the old text's room
 	}
 	compare := func(a, b *value.Value) int {
 		if order := a.Compare(b); order != 0 {
