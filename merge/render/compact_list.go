@@ -9,11 +9,12 @@ import (
 )
 
 const (
-	maxListRows = 1000
-	minListBar  = 8
-	maxListBar  = 30
-	minListText = 20 // the least that a column of text is cut to, which holds a time
-	minListKey  = 36 // likewise for a key, which must tell its row from the others
+	maxListRows    = 1000
+	maxBarredStats = 4 // with more, a bar is too far from its number
+	minListBar     = 8
+	maxListBar     = 30
+	minListText    = 20 // the least that a column of text is cut to, which holds a time
+	minListKey     = 36 // likewise for a key, which must tell its row from the others
 )
 
 // A list is a result's cells as text, below a line of headings.
@@ -26,7 +27,7 @@ type list struct {
 }
 
 func newList(s compactSection) list {
-	l := list{compactSection: s, barred: len(s.Charted) > 0 && s.Charted[0] == s.Stats[0]}
+	l := list{compactSection: s, barred: len(s.Stats) <= maxBarredStats && len(s.Charted) > 0 && s.Charted[0] == s.Stats[0]}
 	l.cells = make([][]styledText, 1+min(s.Len(), maxListRows))
 	for column, c := range s.Columns() {
 		heading := styledText{Escape(s.Name(column)), faint}

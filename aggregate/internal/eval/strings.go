@@ -115,7 +115,7 @@ func (p *Program) kv(e *syntax.Expr) Texts {
 // level gives one of the seven words, and a missing value for text that is no level.
 func (p *Program) level(e *syntax.Expr) Texts {
 	return rewrite(p, p.Texts(e.Args[0]), func(dst []byte, cells *batch.Column, row int) []byte {
-		if level, ok := typed.ParseLevel(cells.Cell(row)); ok {
+		if level, ok := typed.ParseLevel(bytes.Trim(cells.Cell(row), "[]<>(): ")); ok {
 			dst = append(dst, level.String()...)
 		}
 		return dst
