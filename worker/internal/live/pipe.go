@@ -71,10 +71,7 @@ func (t *tracker) readPipes() error {
 			return err
 		}
 	}
-	if len(t.pipes) == 0 || slices.ContainsFunc(t.pipes, func(p *pipe) bool { return p.entry == nil }) {
-		return nil
-	}
-	return t.ledger.SettlePipes(t)
+	return nil
 }
 
 // readPipe reads what has come through a pipe. That takes a pass of its own, since
@@ -98,7 +95,7 @@ func (t *tracker) readPipe(p *pipe) (err error) {
 	start := text.Offset()
 	defer func() { t.behind = t.behind || err == nil && !t.final && text.Offset()-start > busy }() // its writer may be waiting
 	if p.entry == nil {
-		if err := t.matchPipe(p, text); p.entry == nil {
+		if err := t.matchPipe(p, text); err != nil || p.entry == nil {
 			return err
 		}
 	}
@@ -137,7 +134,10 @@ func (t *tracker) matchPipe(p *pipe, text source.Input) (err error) {
 	if p.entry != nil && p.entry.Offset() == 0 {
 		p.recent.avoid = t.ledger.Endings()
 	}
-	return err
+	if slices.ContainsFunc(t.pipes, func(p *pipe) bool { return p.entry == nil }) {
+		return err
+	}
+	return t.ledger.SettlePipes(t)
 }
 
 // A recentText is the end of what has been read of a stream.
