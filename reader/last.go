@@ -189,7 +189,8 @@ func (e *streamEnds) add(r *ingest.Range, text []byte) (err error) {
 			e.lines[offset], err = r.Line(offset)
 		}
 	}
-	if e.rows == nil {
+	switch {
+	case e.rows == nil:
 		room := int64(detect.MaxSummed)
 		if e.LikelySize(r) > 2*room { // copying would only hold up the unpacking
 			room /= 64
@@ -204,9 +205,9 @@ func (e *streamEnds) add(r *ingest.Range, text []byte) (err error) {
 			noteLine(r.Start)
 		}
 		e.kept = [][]byte{bytes.Clone(rows[:min(int64(len(rows)), room)])}
-	} else if r.End <= e.summed {
+	case r.End <= e.summed:
 		e.kept = append(e.kept, bytes.Clone(rows))
-	} else {
+	default:
 		e.kept, e.summed = [][]byte{e.kept[0]}, 0 // to look for the label in
 	}
 	if e.end = r.Start + int64(len(rows)); e.end <= e.summed && e.options.SkipLast != nil {
