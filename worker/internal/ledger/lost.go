@@ -13,7 +13,7 @@ import (
 // edit takes a file for a rotated text that has been changed, as by sed -i, and so for counted.
 func (u *update) edit(t *text, f File) {
 	all, ok := u.whole(f)
-	if !ok {
+	if !ok || all.Length == 0 || u.isCopy(f) { // the text has expired, and a new copy of the log has its name
 		return
 	}
 	if t.isCounted() {
