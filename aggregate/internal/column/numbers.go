@@ -58,6 +58,17 @@ func (n *Numbers) Adopt(d *batch.Decoded) {
 // Forget resets the scale and places, which earlier batches raised.
 func (n *Numbers) Forget() { n.Scale, n.Places = 0, 0 }
 
+// RaiseScale takes on the scale of a cell that has more decimals than the column, and says whether it did.
+// The batch must then be decoded again. That spares a small file from having all its rows left to the general parser.
+func (n *Numbers) RaiseScale(cell []byte, mark byte) bool {
+	d, err := decimal.Parse(cell, mark)
+	if err != nil || d.Scale() <= n.Scale || d.Scale() > MaxScale {
+		return false
+	}
+	n.Scale, n.Places = d.Scale(), max(n.Places, d.Scale())
+	return true
+}
+
 // At returns the number in a row, which must not be missing.
 func (n *Numbers) At(row int) decimal.Decimal {
 	if n.Ints[row] == Wide {

@@ -100,6 +100,10 @@ func (p *Program) decode(e *syntax.Expr) Numbers {
 			left = out.Decode(p.Kernel, cells, cmp.Or(mark, '.'), left)
 			odd = left
 		}
+		if cells.Decoded == nil && len(odd) > len(cells.Lens)/2 && out.RaiseScale(cells.Cell(int(odd[0])), cmp.Or(mark, '.')) {
+			left = out.Decode(p.Kernel, cells, cmp.Or(mark, '.'), left)
+			odd = left
+		}
 		rest = out.DecodeLong(cells, cmp.Or(mark, '.'), odd, rest[:0])
 		for _, row := range rest {
 			if cellMark = mark; p.TypedNumbers && w != nil && w.place >= 0 && !cells.Quoted(int(row)) {

@@ -63,7 +63,7 @@ const (
 	mostSeeds = 16
 
 	leastKeys     = 256 // fewer take as long to build for
-	firstPatience = 16
+	firstPatience = 8
 	rowsPerMiss   = 24 // beyond that, misses cost more than the table saves
 )
 
