@@ -56,6 +56,10 @@ type Recipe struct {
 	Table *JoinedTable `json:"join,omitempty"`
 	Names []string     `json:"names,omitempty"` // that keys may use with no quotes; in a Plan's own, the challenge's two columns
 	Parts []Recipe     `json:"parts,omitempty"` // in a Plan's own, they stand for Several
+
+	// Saved says that the rows have been folded already, perhaps by a release that let more
+	// queries pass. The Plan is then only for merging, and is spared the checks on how rows are read.
+	Saved bool `json:"-"`
 }
 
 // IsChallenge says whether r is for the default job.
@@ -86,7 +90,7 @@ func (r Recipe) compileOne(earlier []*plan) (*plan, error) {
 	} else if err := r.LoadJoin(reader.Options{}); err != nil {
 		return nil, err
 	}
-	p := &plan{recipe: Recipe{Query: r.Query, Table: r.Table}, onAsGiven: r.On}
+	p := &plan{recipe: Recipe{Query: r.Query, Table: r.Table}, onAsGiven: r.On, saved: r.Saved}
 	if i := slices.IndexFunc(earlier, p.joinsAs); i >= 0 {
 		p.shareJoin(earlier[i])
 	} else if err := p.openJoin(r.Names); err != nil {
@@ -110,6 +114,7 @@ type plan struct {
 	recipe    Recipe
 	stats     []result.Item
 	join      *joinPlan          // nil without one
+	saved     bool               // see Recipe.Saved
 	onAsGiven string             // the recipe has its canonical spelling
 	questions []content.Question // one for each field
 }
@@ -130,6 +135,9 @@ func (p *plan) parse(names []string) (err error) {
 		}
 		return nil
 	}
+	if p.saved {
+		q.By, q.Stats, q.Unprinted, q.Where = asArithmetic(q.By...), asArithmetic(q.Stats...), asArithmetic(q.Unprinted...), syntax.SpaceDates(q.Where)
+	}
 	q.By = slices.Clone(q.By)
 	for i, list := range q.By {
 		q.By[i] = quoteNames(list, names)
@@ -148,6 +156,14 @@ func (p *plan) parse(names []string) (err error) {
 	return err
 }
 
+func asArithmetic(texts ...string) []string {
+	texts = slices.Clone(texts)
+	for i, text := range texts {
+		texts[i] = syntax.SpaceDates(text)
+	}
+	return texts
+}
+
 // check works out which tallies the statistics need, and finds the query's mistakes and its fields.
 func (p *plan) check(names []string) error {
 	planned, err := result.New(result.Request{Keys: p.Keys, Stats: p.stats, Zone: p.Zone, Now: p.recipe.Now, Names: names, Unprinted: p.recipe.Unprinted})
@@ -160,12 +176,12 @@ func (p *plan) check(names []string) error {
 			return err
 		}
 	}
-	if err := p.checkConstants(); err != nil {
+	if err := p.checkConstants(); err != nil && !p.saved {
 		return err
 	}
 	p.Now = p.recipe.Now
 	program, err := p.Check()
-	if err != nil {
+	if err != nil && !p.saved {
 		return err
 	}
 	p.questions, p.Now, p.recipe.Now = program.Questions, program.NowUsed, program.NowUsed

@@ -57,7 +57,7 @@ func (r Recipe) compileSeveral() (*Plan, error) {
 			return nil, fault.Query(errors.New("each of several queries needs a name of its own, and can hold no more queries"))
 		}
 		sharesTime := part.Time == "" || part.Time == r.Time
-		part.Time = cmp.Or(part.Time, r.Time)
+		part.Time, part.Saved = cmp.Or(part.Time, r.Time), r.Saved
 		p, err := part.compileOne(queries)
 		if err != nil {
 			return nil, part.blame(err)

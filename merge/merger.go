@@ -123,6 +123,7 @@ func (m *Merger) Read(name string, file io.Reader) error {
 }
 
 func (m *Merger) read(name string, h saved.Header[aggregate.Recipe], body io.Reader) error {
+	h.Recipe.Saved = true
 	plan, err := h.Recipe.Compile()
 	if err != nil {
 		return fmt.Errorf("its query cannot be run here: %s", err.Error()) // the file is at fault, not a query
@@ -156,7 +157,7 @@ func differInTimeField(p, other *aggregate.Plan) bool {
 	if recipe.Time == other.Recipe().Time {
 		return false
 	}
-	recipe.Time = other.Recipe().Time
+	recipe.Time, recipe.Saved = other.Recipe().Time, true
 	alike, err := recipe.Compile()
 	return err == nil && handle.Get(alike).CheckSame(handle.Get(other)) == nil
 }

@@ -36,6 +36,7 @@ func describeSaved(name string, head []byte) (*savedResult, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	header.Recipe.Saved = true
 	plan, err := header.Recipe.Compile()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)

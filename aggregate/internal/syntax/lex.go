@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -149,6 +150,19 @@ func scanToken(s string) (kind lexer.TokenType, size int, _ *tokenError) {
 var bareDate = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^((19|20)\d\d([-/]\d\d?[-/]\d\d?(T[\d:.]+Z?)?|-(0[1-9]|1[0-2]))|[0-3]?\d[-/][0-3]?\d[-/](19|20)\d\d)\b`)
 })
+
+// SpaceDates puts spaces into each date that has no quotes, so that it is the arithmetic which 0.2.0 took it for.
+func SpaceDates(source string) string {
+	for {
+		_, err := ParseList(source)
+		mistake, ok := errors.AsType[*Error](err)
+		if !ok || !bareDate().MatchString(source[mistake.Pos:]) {
+			return source
+		}
+		sign := mistake.Pos + digitsAt(source[mistake.Pos:], 0)
+		source = source[:sign] + " " + source[sign:sign+1] + " " + source[sign+1:]
+	}
+}
 
 func scanNumber(s string) (size int, _ *tokenError) {
 	size = digitsAt(s, 0)
