@@ -147,7 +147,13 @@ func TestAnUnendedLineIsNotResumedAsARow(t *testing.T) {
 }
 
 // Release 0.2.0 wrote these states, beside the logs as they were then.
-func TestStatesOfVersion2GoOn(t *testing.T) {
+func TestStatesOfEveryVersionGoOn(t *testing.T) {
+	for _, version := range []string{"v2", "v3"} { // the states of both are of the logs in v2
+		t.Run(version, func(t *testing.T) { testStatesGoOn(t, "../testdata/saved/"+version+"/logs/") })
+	}
+}
+
+func testStatesGoOn(t *testing.T, states string) {
 	lines := func(format string, from, to int) (text string) {
 		for n := from; n <= to; n++ {
 			text += fmt.Sprintf(format, n)
@@ -174,12 +180,11 @@ func TestStatesOfVersion2GoOn(t *testing.T) {
 		{"pipe", "-", func() {}, 250},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			dir := t.TempDir()
+			dir, s := t.TempDir(), state{file: []byte(textOf(states + c.name + ".rf"))}
 			must(os.CopyFS(dir, os.DirFS("../testdata/saved/v2/logs")))
 			t.Chdir(dir)
 			must(os.Chtimes("app.log.2", time.Time{}, time.Unix(1, 0)))
 			c.change()
-			s := state{file: []byte(textOf(c.name + ".rf"))}
 			for range 2 {
 				job := newJob(c.input)
 				job.Query, job.Read.Stdin = aggregate.Query{Stats: []string{"count,sum(n),last(n)"}}, strings.NewReader(lines(line, 1, 250))
