@@ -68,6 +68,12 @@ func readLaterTable(in Preview, hints source.Options, needs source.Needs, s sour
 	if below, unfit := Read(in, hints, needs); unfit == nil {
 		return below, nil
 	}
+	if err != nil && !hints.NoHeader { // a header with no row under it yet is known by its names
+		hints.Header, needs.Header = true, nil
+		if headed, unfit := Read(in, hints, needs); unfit == nil && slices.Equal(headed.Layout.Names, earlier.Columns) {
+			return headed, nil
+		}
+	}
 	return own, err
 }
 
