@@ -93,7 +93,7 @@ func newPasses(job Job, l Live, following bool) (*passes, live.Job, error) {
 	limit := descriptorLimit()
 	return p, live.Job{
 		Runner: p, Inputs: job.Inputs, Ignore: l.Ignore, Query: job.query(), Read: job.Read, Mode: job.mode(),
-		From: l.From, Window: l.Window, Shorten: l.Shorten,
+		From: l.From, Window: l.Window, Shorten: l.Shorten, Prints: job.Print != nil,
 		PassSize: size, MostInPass: limit.mostInPass(), MostHeld: limit.mostHeld(),
 	}, nil
 }

@@ -78,6 +78,9 @@ type Tracking struct {
 
 	// Ending knows the last lines of a pipe, should another pipe repeat them.
 	Ending *Ending `json:"ending,omitempty"`
+
+	// Marks know lines at even steps through one of the latest pipes, should another start among them.
+	Marks []Mark `json:"marks,omitempty"`
 }
 
 // An Ending stands for the last bytes of a text.
@@ -85,4 +88,10 @@ type Ending struct {
 	LineLength int    `json:"lineLength"` // of the last line
 	LineSum    uint32 `json:"lineSum"`    // its CRC-32
 	Digest     []byte `json:"digest"`     // of the last KiB
+}
+
+// A Mark is the ending of the first so many bytes of a text.
+type Mark struct {
+	At int64 `json:"at"`
+	Ending
 }

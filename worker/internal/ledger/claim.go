@@ -78,6 +78,11 @@ const copySlack = int64(2 * time.Second)
 // rotatedTo returns the files that are named after a text's log or file.
 func (u *update) rotatedTo(t *text) []File {
 	files := slices.Concat(u.derived(t.Home), u.derived(t.Path), u.archived(t.Home))
+	if t.showsRows() && t.Role == saved.Current { // it may be a rotated file that was taken for a log of its own
+		for _, base := range originals(filepath.Base(t.Home)) {
+			files = append(files, u.derived(filepath.Join(filepath.Dir(t.Home), base))...)
+		}
+	}
 	for _, dir := range u.whereabouts(t) {
 		if home := filepath.Join(dir, filepath.Base(cmp.Or(u.leads[t.Log].Path, t.Home))); home != t.Home {
 			files = append(files, u.derived(home)...)
@@ -159,7 +164,7 @@ func (u *update) claimByInputs(someLost bool) {
 		for _, t := range texts {
 			sameName := identity.UnpackedName(filepath.Base(f.Path)) == identity.UnpackedName(t.Counted.Base)
 			wasMoved := t.claimable().Length > t.Counted.Start && (sameName || isDerived(f.Path, t.Path)) && (t.lost || f.Modified == t.Counted.Modified)
-			isAnothers := slices.ContainsFunc(u.originalsOf(f), func(log *text) bool {
+			isAnothers := u.isByANamesake(f, t) || slices.ContainsFunc(u.originalsOf(f), func(log *text) bool {
 				return log.Log != t.Log && log.Role == saved.Current && log.hasFile() && filepath.Dir(log.Home) != filepath.Dir(t.Home)
 			})
 			if _, held := u.held(t); !held && !isAnothers && f.ID != t.Counted.ID && (t.isDistinctive() || wasMoved) && u.offer(t, []File{f}) {
@@ -167,6 +172,19 @@ func (u *update) claimByInputs(someLost bool) {
 			}
 		}
 	}
+}
+
+// isByANamesake says whether a file is named after an input beside or above it, which only shares the name of a text's log.
+func (u *update) isByANamesake(f File, t *text) bool {
+	if u.rank[t.Log] == 0 || !isDerived(f.Path, t.Home) {
+		return false
+	}
+	for _, dir := range []string{filepath.Dir(f.Path), filepath.Dir(filepath.Dir(f.Path))} {
+		if path := filepath.Join(dir, filepath.Base(t.Home)); path == t.Home || u.files[path].Log != "" {
+			return path != t.Home
+		}
+	}
+	return false
 }
 
 // missingLike returns the texts that are in no file, and start as one does.
@@ -214,7 +232,7 @@ func (u *update) offer(t *text, files []File) bool {
 			return true
 		}
 		if t.Role == saved.Pipe {
-			t.Log, t.Home, t.Role, t.Ending = f.Log, f.Path, saved.Current, nil
+			t.Log, t.Home, t.Role, t.Ending, t.Marks = f.Log, f.Path, saved.Current, nil, nil
 		}
 		t.wanted = true
 		u.place(t, f)

@@ -10,6 +10,7 @@ import (
 // findFiles finds the file that held each text, and marks the text lost unless it still does.
 func (u *update) findFiles() {
 	var moved []*text
+	leftOut := map[string]bool{} // a log that exists and is no input; all its texts must get the same answer
 	for _, t := range u.texts {
 		f, listed := u.byID[t.Counted.ID]
 		if t.Gone != 0 { // it is back, as when a disk is mounted again
@@ -19,8 +20,10 @@ func (u *update) findFiles() {
 			continue
 		}
 		if t.wanted = u.rank[t.Log] > 0 || listed && f.Log != ""; !t.wanted {
-			_, stillExists := u.disk.Stat(t.Log) // and so has been left out on purpose
-			t.wanted = !stillExists
+			if _, asked := leftOut[t.Log]; !asked {
+				_, leftOut[t.Log] = u.disk.Stat(t.Log)
+			}
+			t.wanted = !leftOut[t.Log]
 		}
 		if !listed {
 			f, listed = u.stat(t.Path)

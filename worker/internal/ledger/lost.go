@@ -16,6 +16,10 @@ func (u *update) edit(t *text, f File) {
 	if !ok || all.Length == 0 || u.isCopy(f) { // the text has expired, and a new copy of the log has its name
 		return
 	}
+	if t.isCounted() && t.Text().Length == 0 { // it was empty, so all of this is new
+		u.place(t, f)
+		return
+	}
 	if t.isCounted() {
 		u.warn("%s was edited after it was rotated, and is not read again: if it has lines that were not counted, they are lost", f.Name)
 		t.Advance(identity.Record{Fingerprint: all, Start: t.Counted.Start}, nil)
@@ -62,6 +66,37 @@ func (u *update) findShiftedEdits(l *log, files []File, s scheme, movedTo string
 		if found && mayBeEdited(t) && u.taken[f.ID] == nil {
 			u.edit(t, f)
 		}
+	}
+}
+
+// reportUnseen warns if a log had no row to know its text by, and there are signs that the text has expired since.
+func (u *update) reportUnseen(l *log) {
+	i := slices.IndexFunc(l.texts, func(t *text) bool { return t.was != nil && t.was.Role == saved.Current && t.was.Gone == 0 })
+	if i < 0 {
+		return
+	}
+	t := l.texts[i]
+	if !t.wanted || !t.hasFile() || t.File.Held || (&text{Entry: *t.was}).showsRows() || t.File.ID == t.was.Counted.ID && t.was.isSameAs(t.File) {
+		return
+	}
+	var expired, remains bool // of the generations before it, which expire first
+	for _, earlier := range l.texts {
+		if earlier != t && earlier.was != nil && earlier.was.Gone == 0 && earlier.showsRows() &&
+			isGeneration(File{Path: earlier.was.Path}, t.was.Home, u.schemes(l.name)) {
+			inPlace := earlier.hasFile() && (!earlier.File.Deleted || earlier.movedTo != "")
+			expired, remains = expired || !inPlace, remains || inPlace
+		}
+	}
+	if t.File.ID == t.was.Counted.ID {
+		if t.Role == saved.Current && t.Size == 0 && t.was.Size == 0 && len(l.texts) == 1 &&
+			len(u.directory(filepath.Dir(t.Home)).derived[filepath.Base(t.Home)]) == 0 && len(u.archived(t.Home)) == 0 {
+			u.warn("%s is empty again although it has been changed, and has no copy beside it: any lines that it had meanwhile are lost", t.Name)
+		}
+		return
+	}
+	isAnotherFile := !t.Cut && t.Counted.Packed == "" && t.Path != t.Home // renaming would have kept the file
+	if !remains && (expired || isAnotherFile) {
+		u.warn("%s had no rows when it was last read, and its rotated files before %s have expired: any lines in those are lost", t.was.Name, t.Name)
 	}
 }
 

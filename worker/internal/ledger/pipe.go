@@ -61,7 +61,7 @@ func (l *Ledger) OpenPipe(name string, pipe Stream, more bool, now int64) (e *En
 	case !e.Counted.Distinctive():
 		warning = name + " starts with the few lines that the last pipe had, so those are left out as counted already"
 	}
-	e.Tracking = saved.Tracking{Role: saved.Pipe, Gone: now, Format: e.Format, Tail: e.Tail, Spent: e.Spent, Joined: e.Joined, Ending: e.Ending}
+	e.Tracking = saved.Tracking{Role: saved.Pipe, Gone: now, Format: e.Format, Tail: e.Tail, Spent: e.Spent, Joined: e.Joined, Ending: e.Ending, Marks: e.Marks}
 	e.Name, e.open, e.File, e.Counted.File = name, true, File{}, identity.File{}
 	return e, warning, nil
 }
@@ -75,15 +75,39 @@ func (l *Ledger) latestPipe() (latest *Entry) {
 	return latest
 }
 
-// Endings returns those of the latest pipes that are not being read.
-func (l *Ledger) Endings() (endings []*saved.Ending) {
-	const most = 8
+// mostCompared is how many of the latest pipes, and of the latest files, a new pipe is compared with.
+const mostCompared = 8
+
+// EarlierPipes returns the latest pipes that are not being read, and forgets the marks of the others.
+func (l *Ledger) EarlierPipes() (pipes []*Entry) {
 	for _, e := range slices.Backward(l.entries) {
-		if e.Ending != nil && !e.open && len(endings) < most {
-			endings = append(endings, e.Ending)
+		if e.Ending == nil || e.open {
+			continue
+		}
+		if len(pipes) < mostCompared {
+			pipes = append(pipes, e)
+		} else {
+			e.Marks = nil
 		}
 	}
-	return endings
+	return pipes
+}
+
+// FileWith returns a file that is no input now, and whose last counted lines include the start of some, as after tail -n.
+func (l *Ledger) FileWith(lines []byte, disk Disk) *Entry {
+	const mostSearched = 16 << 20
+	files := slices.DeleteFunc(slices.Clone(l.entries), func(e *Entry) bool {
+		return e.wanted || !e.isCounted() || e.File.Path == "" || e.Counted.Packed != ""
+	})
+	slices.SortFunc(files, func(a, b *Entry) int { return cmp.Compare(b.Counted.Modified, a.Counted.Modified) })
+	for _, e := range files[:min(len(files), mostCompared)] {
+		from := max(e.Counted.Length-mostSearched, 0)
+		text, err := disk.Text(e.File, from, int(e.Counted.Length-from)+len(lines)-1)
+		if err == nil && bytes.Index(text, lines) > 0 {
+			return e
+		}
+	}
+	return nil
 }
 
 // SettlePipes counts the tails of earlier pipes, once it is known that no pipe goes on from them.

@@ -85,7 +85,8 @@ func (l *Ledger) logsWith(test func(*Entry) bool) [][]*Entry {
 type reading struct {
 	Counter
 	disk    Disk
-	waiting []*Entry // to be counted together
+	waiting []*Entry        // to be counted together
+	due     map[*Entry]bool // their tails are counted even if they may go on
 }
 
 func (r *reading) flush() error {
@@ -187,7 +188,7 @@ func (r *reading) settle(e *Entry, later []*Entry) (goOn bool, err error) {
 			break
 		}
 	}
-	if last := append([]*Entry{e}, later...)[len(later)]; !ended && last.Gone == 0 && last.Counted.Packed == "" {
+	if last := append([]*Entry{e}, later...)[len(later)]; !ended && !r.due[e] && last.Gone == 0 && last.Counted.Packed == "" {
 		return false, nil
 	}
 	if err := r.CountRecord(e, text); err != nil {
@@ -241,6 +242,32 @@ func (l *Ledger) Unfinished(now int64) (likely, others []*Entry) {
 		}
 	}
 	return likely, others
+}
+
+// CountUnfinished counts the likely tails as they are, for a reader that will not come back for the rest.
+func (l *Ledger) CountUnfinished(disk Disk, c Counter, now int64) error {
+	r := &reading{disk: disk, Counter: c, due: map[*Entry]bool{}}
+	likely, _ := l.Unfinished(now)
+	for _, e := range likely {
+		r.due[e] = true
+	}
+	logs := l.logsWith(func(e *Entry) bool { return r.due[e] })
+	for _, e := range likely {
+		if e.Role == saved.Pipe {
+			logs = append(logs, []*Entry{e})
+		}
+	}
+	for _, generations := range logs {
+		for i, e := range generations {
+			if !r.due[e] {
+				continue
+			}
+			if _, err := r.settle(e, generations[i+1:]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Record returns the tail, and what there is of its record in later generations.

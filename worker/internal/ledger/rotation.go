@@ -52,6 +52,9 @@ func (u *update) followLogs() {
 			u.noteBystanders(l)
 		}
 	}
+	for _, l := range logs {
+		u.reportUnseen(l)
+	}
 	u.reportLost()
 }
 

@@ -34,6 +34,7 @@ type Job struct {
 	From    *aggregate.Partial
 	Window  time.Duration
 	Shorten bool
+	Prints  bool // the records are printed, so one that waits for more lines is due when Follow ends
 
 	PassSize             int64 // in bytes
 	MostInPass, MostHeld int   // files
@@ -154,6 +155,9 @@ func Follow(ctx context.Context, job Job, start time.Time, every time.Duration) 
 	}
 	if err == nil {
 		err = t.catchUp()
+	}
+	if err == nil && t.Prints {
+		err = t.ledger.CountUnfinished(t.disk, t, time.Now().UnixNano())
 	}
 	if reading.Err() != nil && errors.Is(err, context.Canceled) {
 		t.Warn("stopped before the end of the inputs")

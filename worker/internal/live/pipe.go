@@ -3,10 +3,8 @@ package live
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io/fs"
 	"os"
 	"slices"
@@ -107,7 +105,7 @@ func (t *tracker) readPipe(p *pipe) (err error) {
 	in := newInput(p.source, text, p.entry)
 	in.recent = &p.recent
 	err = t.pass([]*Input{in}, nil, func(in *Input, counted saved.CountedInput, tail []byte) {
-		if p.follow != nil { // the pipe keeps it
+		if p.follow != nil && (!t.final || !bytes.HasSuffix(tail, []byte("\n"))) { // the pipe keeps it
 			if len(tail) > 0 && t.final {
 				t.Warn(p.entry.Name + ": its last line or record has not ended yet, and is not counted")
 			}
@@ -115,8 +113,11 @@ func (t *tracker) readPipe(p *pipe) (err error) {
 		}
 		in.advance(counted, tail)
 		p.entry.Counted.ID = identity.ID{}
-		if ending := p.recent.ending(); ending != nil {
+		p.entry.Marks = slices.Clone(p.recent.marks)
+		if ending := p.recent.endingWith(nil); ending != nil {
 			p.entry.Ending = ending
+		} else if last := len(p.entry.Marks) - 1; last >= 0 {
+			p.entry.Ending = new(p.entry.Marks[last].Ending)
 		}
 	})
 	head, _ := text.Head()
@@ -131,71 +132,19 @@ func (t *tracker) matchPipe(p *pipe, text source.Input) (err error) {
 	if p.entry, warning, err = t.ledger.OpenPipe(text.About().Name, text, !p.ended && !t.final, time.Now().UnixNano()); warning != "" {
 		t.Warn(warning)
 	}
+	if p.entry != nil {
+		p.recent.length, p.recent.marks = p.entry.Offset(), slices.Clone(p.entry.Marks)
+	}
 	if p.entry != nil && p.entry.Offset() == 0 {
-		p.recent.avoid = t.ledger.Endings()
+		p.recent.avoid(t.ledger.EarlierPipes())
+		if head, _ := text.Head(); len(head) >= endingSize && !mayRecur(head[:endingSize]) {
+			if file := t.ledger.FileWith(head[:endingSize], t.disk); file != nil {
+				return fmt.Errorf("%s starts among the counted lines of %s, so some would be counted twice: name the file", p.entry.Name, file.Name)
+			}
+		}
 	}
 	if slices.ContainsFunc(t.pipes, func(p *pipe) bool { return p.entry == nil }) {
 		return err
 	}
 	return t.ledger.SettlePipes(t)
-}
-
-// A recentText is the end of what has been read of a stream.
-type recentText struct {
-	text  []byte
-	avoid []*saved.Ending // of earlier pipes that this one did not start as
-}
-
-const (
-	recentSize = 8 << 10
-	endingSize = 1 << 10 // fewer bytes may be alike by chance
-)
-
-var errOverlap = errors.New("repeats the last lines of an earlier pipe, but not its first, so some lines would be counted twice: " +
-	"name the files, or pipe each line only once")
-
-// add takes in the next whole lines.
-func (r *recentText) add(lines []byte) error {
-	for start, end := 0, 0; len(r.avoid) > 0 && start < len(lines); start = end {
-		if end = start + bytes.IndexByte(lines[start:], '\n') + 1; end == start {
-			break
-		}
-		for _, ending := range r.avoid {
-			if end-start == ending.LineLength && crc32.ChecksumIEEE(lines[start:end]) == ending.LineSum &&
-				bytes.Equal(digest(r.with(lines[:end], endingSize)), ending.Digest) {
-				return errOverlap
-			}
-		}
-	}
-	r.text = r.with(lines, recentSize)
-	return nil
-}
-
-// with returns up to so many bytes from the end of the text, once some lines have been added.
-func (r *recentText) with(lines []byte, most int) []byte {
-	kept := min(max(most-len(lines), 0), len(r.text))
-	return slices.Concat(r.text[len(r.text)-kept:], lines[max(len(lines)-most, 0):])
-}
-
-// ending returns nil if there is too little text to know it again by.
-func (r *recentText) ending() *saved.Ending {
-	if len(r.text) < endingSize {
-		return nil
-	}
-	line := lastLines(r.text, 1)
-	return &saved.Ending{LineLength: len(line), LineSum: crc32.ChecksumIEEE(line), Digest: digest(r.with(nil, endingSize))}
-}
-
-func digest(text []byte) []byte {
-	sum := sha256.Sum256(text)
-	return sum[:16]
-}
-
-// lastLines returns so many lines from the end of a text, or all if it has fewer.
-func lastLines(text []byte, count int) []byte {
-	start := len(text)
-	for ; count > 0 && start > 0; count-- {
-		start = bytes.LastIndexByte(text[:start-1], '\n') + 1
-	}
-	return text[start:]
 }
