@@ -94,7 +94,10 @@ func (u *update) reportUnseen(l *log) {
 		}
 		return
 	}
-	isAnotherFile := !t.Cut && t.Counted.Packed == "" && t.Path != t.Home // renaming would have kept the file
+	// Renaming keeps a file, so one that is gone has expired unless the log's files are copied or compressed.
+	isAnotherFile := !t.Cut && t.Path != t.Home &&
+		!slices.ContainsFunc(u.directory(filepath.Dir(t.Path)).derived[filepath.Base(t.Home)], func(path string) bool { return twinName(path) != path }) &&
+		t.Counted.Packed == ""
 	if !remains && (expired || isAnotherFile) {
 		u.warn("%s had no rows when it was last read, and its rotated files before %s have expired: any lines in those are lost", t.was.Name, t.Name)
 	}
