@@ -59,6 +59,7 @@ func (l *Ledger) Settle(look func() (Listing, Disk, error)) (*Ledger, News, erro
 // Update returns the ledger in which every file that is to be read has an entry. It leaves l as it is.
 func (l *Ledger) Update(listing Listing, disk Disk) (*Ledger, News, error) {
 	u := newUpdate(l, listing, disk)
+	u.followMoves()
 	u.findFiles()
 	u.claimTexts()
 	u.followLogs()
