@@ -89,11 +89,16 @@ func (u *update) rotatedTo(t *text) []File {
 		}
 	}
 	slices.SortFunc(files, compareAge)
+	showsRows := t.showsRows()
+	if old, held := u.held(t); held && !showsRows { // it may have been written to since
+		head, _, _ := u.head(old)
+		showsRows = identity.OfHead(head).HasLines()
+	}
 	files = slices.DeleteFunc(files, func(f File) bool {
 		if t.isDistinctive() { // a copy that was left beside the log has less right to it than the log, restored
 			return slices.ContainsFunc(u.replacedBy(t), func(now File) bool { return now.ID != f.ID && u.isStartOf(f, now) })
 		}
-		return f.Modified < t.Counted.Modified-copySlack || !t.showsRows() && !u.isInPlaceOf(f, t)
+		return f.Modified < t.Counted.Modified-copySlack || !showsRows && !u.isInPlaceOf(f, t)
 	})
 	if _, held := u.held(t); !held && !t.showsRows() { // if the oldest does not have the text, that has expired
 		if oldest := slices.IndexFunc(files, func(f File) bool { return !u.isKnownCopy(f) }); oldest >= 0 {
