@@ -78,11 +78,15 @@ const copySlack = int64(2 * time.Second)
 // rotatedTo returns the files that are named after a text's log or file.
 func (u *update) rotatedTo(t *text) []File {
 	files := slices.Concat(u.derived(t.Home), u.derived(t.Path), u.archived(t.Home))
-	if t.showsRows() && t.Role == saved.Current { // it may be a rotated file that was taken for a log of its own
+	old, held := u.held(t)
+	var siblings []File
+	// It may be a rotated file that was taken for a log of its own. If it is held, all of it is compared, so a little will do.
+	if t.Role == saved.Current && (t.showsRows() || held && old.Size > 0) {
 		for _, base := range originals(filepath.Base(t.Home)) {
-			files = append(files, u.derived(filepath.Join(filepath.Dir(t.Home), base))...)
+			siblings = append(siblings, u.derived(filepath.Join(filepath.Dir(t.Home), base))...)
 		}
 	}
+	files = append(files, siblings...)
 	for _, dir := range u.whereabouts(t) {
 		if home := filepath.Join(dir, filepath.Base(cmp.Or(u.leads[t.Log].Path, t.Home))); home != t.Home {
 			files = append(files, u.derived(home)...)
@@ -90,7 +94,7 @@ func (u *update) rotatedTo(t *text) []File {
 	}
 	slices.SortFunc(files, compareAge)
 	showsRows := t.showsRows()
-	if old, held := u.held(t); held && !showsRows { // it may have been written to since
+	if held && !showsRows { // it may have been written to since
 		head, _, _ := u.head(old)
 		showsRows = identity.OfHead(head).HasLines()
 	}
@@ -98,9 +102,9 @@ func (u *update) rotatedTo(t *text) []File {
 		if t.isDistinctive() { // a copy that was left beside the log has less right to it than the log, restored
 			return slices.ContainsFunc(u.replacedBy(t), func(now File) bool { return now.ID != f.ID && u.isStartOf(f, now) })
 		}
-		return f.Modified < t.Counted.Modified-copySlack || !showsRows && !u.isInPlaceOf(f, t)
+		return f.Modified < t.Counted.Modified-copySlack || !showsRows && !slices.Contains(siblings, f) && !u.isInPlaceOf(f, t)
 	})
-	if _, held := u.held(t); !held && !t.showsRows() { // if the oldest does not have the text, that has expired
+	if !held && !showsRows { // if the oldest does not have the text, that has expired
 		if oldest := slices.IndexFunc(files, func(f File) bool { return !u.isKnownCopy(f) }); oldest >= 0 {
 			return files[:oldest+1]
 		}
@@ -235,6 +239,13 @@ func (u *update) offer(t *text, files []File) bool {
 			u.verify(t, old)
 			u.add(f, t.Log, t.Home, saved.Copy)
 			return true
+		}
+		// A file and the one that it is being compressed from hold one text, and the original stands for both.
+		if original, ok := u.files[twinName(f.Path)]; ok && original.ID != f.ID && u.isStartOf(f, original) {
+			if u.taken[original.ID] != nil {
+				continue
+			}
+			f = original
 		}
 		if t.Role == saved.Pipe {
 			t.Log, t.Home, t.Role, t.Ending, t.Marks = f.Log, f.Path, saved.Current, nil, nil

@@ -100,6 +100,10 @@ func (u *update) reportUnseen(l *log) {
 		t.Counted.Packed == ""
 	if !remains && (expired || isAnotherFile) {
 		u.warn("%s had no rows when it was last read, and its rotated files before %s have expired: any lines in those are lost", t.was.Name, t.Name)
+		// The files look the same whether or not one is missing between the two halves of a line.
+		if slices.ContainsFunc(l.texts, func(e *text) bool { return e.Generation < t.Generation && e.Cut && len(e.Tail) > 0 }) {
+			u.warn("the line that rotation cut before %s is joined to that file's start: if a file between them has expired, that row is wrong", t.Name)
+		}
 	}
 }
 

@@ -42,10 +42,20 @@ func TestSimulation(t *testing.T) {
 
 // Each of these histories once showed a fault that is too rare for the default number of them.
 func TestRareHistories(t *testing.T) {
-	for _, seed := range []uint64{505131, 512095, 543637, 584609, 587841, 501599, 505600, 725144} {
+	for _, seed := range []uint64{505131, 512095, 543637, 584609, 587841, 501599, 505600, 725144, 702763, 780595} {
 		if err := newHistory(seed).play(); err != nil {
 			t.Errorf("-seed %d -histories 1: %v", seed, err)
 		}
+	}
+}
+
+// Here a log is cut in one line, and the file with the rest of it expires unseen. The next file starts
+// in another line, and the two halves happen to spell a third. Nothing shows the gap for certain.
+func TestJoinOverAPossibleGapIsWarnedOf(t *testing.T) {
+	h := newHistory(791490)
+	_ = h.play() // the judge takes the joined row for the line that it spells
+	if !slices.ContainsFunc(h.counted.warnings, func(w string) bool { return strings.Contains(w, "that row is wrong") }) {
+		t.Errorf("the warnings are %q", h.counted.warnings)
 	}
 }
 
