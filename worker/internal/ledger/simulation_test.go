@@ -42,7 +42,7 @@ func TestSimulation(t *testing.T) {
 
 // Each of these histories once showed a fault that is too rare for the default number of them.
 func TestRareHistories(t *testing.T) {
-	for _, seed := range []uint64{505131, 512095, 543637, 584609, 587841, 501599, 505600, 725144, 702763, 780595} {
+	for _, seed := range []uint64{505131, 512095, 543637, 584609, 587841, 501599, 505600, 725144, 702763, 780595, 986690} {
 		if err := newHistory(seed).play(); err != nil {
 			t.Errorf("-seed %d -histories 1: %v", seed, err)
 		}

@@ -30,6 +30,7 @@ type News struct {
 
 type move struct {
 	file      identity.ID
+	from      identity.ID // the file that held its text before, or zero if that is new
 	log, path string
 	role      saved.Role
 }
@@ -238,7 +239,11 @@ func (u *update) result() *Ledger {
 		// A new input with a name of its own is the one thing that a rotation in progress cannot fake.
 		isPlain := t.was == nil && t.Role == saved.Current && t.Generation <= 1 && len(u.originalsOf(t.File)) == 0
 		if was := t.was; t.hasFile() && !isPlain && (was == nil || was.Path != t.Path || was.Role != t.Role || was.Counted.ID != t.Counted.ID) {
-			u.moves[move{t.File.ID, t.Log, t.Path, t.Role}], u.Changed = true, true
+			m := move{file: t.File.ID, log: t.Log, path: t.Path, role: t.Role}
+			if was != nil {
+				m.from = was.Counted.ID
+			}
+			u.moves[m], u.Changed = true, true
 		}
 	}
 	// Those that went together are forgotten together: they may be on a disk that is mounted again.
