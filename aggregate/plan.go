@@ -58,7 +58,7 @@ type Recipe struct {
 	Parts []Recipe     `json:"parts,omitempty"` // in a Plan's own, they stand for Several
 
 	// Saved says that the rows have been folded already, perhaps by a release that let more
-	// queries pass. The Plan is then only for merging, and is spared the checks on how rows are read.
+	// queries pass. The Plan is then only for merging, and likely slips in its query are not refused.
 	Saved bool `json:"-"`
 }
 
@@ -180,8 +180,8 @@ func (p *plan) check(names []string) error {
 		return err
 	}
 	p.Now = p.recipe.Now
-	program, err := p.Check()
-	if err != nil && !p.saved {
+	program, err := p.Check(p.saved)
+	if err != nil {
 		return err
 	}
 	p.questions, p.Now, p.recipe.Now = program.Questions, program.NowUsed, program.NowUsed

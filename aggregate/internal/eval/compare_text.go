@@ -63,7 +63,7 @@ func (p *Program) orderAgainst(e, quoted *syntax.Expr, v *truthTable) Numbers {
 	case nearlyAddress().Match(bound.Text):
 		p.Fail(quoted, "%s is not an IP address; for a whole network, write ip = '192.0.2.0/24'", token.Quote(bound.Text))
 	case !isWord(bound.Text):
-		p.Fail(quoted, "nothing is in order with %s, which is no number, time, duration, size, address or word; %s", token.Quote(bound.Text), value.FigureAdvice)
+		p.refuse(quoted, "nothing is in order with %s, which is no number, time, duration, size, address or word; %s", token.Quote(bound.Text), value.FigureAdvice)
 	}
 	return p.orderAgainstWord(e, bound, v)
 }

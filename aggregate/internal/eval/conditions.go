@@ -15,7 +15,7 @@ import (
 func (p *Program) Condition(e *syntax.Expr) Numbers {
 	isTest := syntax.Eq <= e.Op && e.Op <= syntax.In || e.Op == syntax.IsNull && e.Args[0].Op == syntax.Text // count(1) tests 1 for null
 	if isTest && IsConstant(e) {
-		p.Fail(e.Args[0], "this tests a constant, so it is the same for every row: %s", LikelyField(e))
+		p.refuse(e.Args[0], "this tests a constant, so it is the same for every row: %s", LikelyField(e))
 	}
 	switch e.Op {
 	case syntax.Eq, syntax.Ne, syntax.Lt, syntax.Le, syntax.Gt, syntax.Ge:

@@ -69,7 +69,7 @@ func (p *Program) newQuotedSet(e *syntax.Expr, quoted []*syntax.Expr) *quotedSet
 				s.codes = append(s.codes, r.Number)
 			}
 		case strings.Contains(text, "/") && nearlyAddress().MatchString(text):
-			p.Fail(item, "%s is not a network, such as 192.0.2.0/24", token.Quote(r.Text))
+			p.refuse(item, "%s is not a network, such as 192.0.2.0/24", token.Quote(r.Text))
 		case nearlyNetwork().MatchString(text):
 			s.nearNetwork = text
 		}

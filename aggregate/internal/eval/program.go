@@ -30,6 +30,8 @@ type Instants func() []times.Instant
 
 // Settings are what expressions need to know of the run and the input.
 type Settings struct {
+	AllowSlips bool // for the query of a saved result, which will read no more rows
+
 	Kernel  kernel.Kernel
 	Seed    uint64
 	Zone    *time.Location
@@ -149,6 +151,13 @@ func (p *Program) newNumbers() *column.Numbers {
 func (p *Program) Fail(e *syntax.Expr, format string, args ...any) {
 	if p.Err == nil {
 		p.Err = &Error{e.Pos, fmt.Sprintf(format, args...)}
+	}
+}
+
+// refuse is Fail for a likely slip, which can be compiled all the same, and which earlier releases ran.
+func (p *Program) refuse(e *syntax.Expr, format string, args ...any) {
+	if !p.AllowSlips {
+		p.Fail(e, format, args...)
 	}
 }
 
