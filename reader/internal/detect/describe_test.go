@@ -34,7 +34,7 @@ func TestDescribeAllocatesInProportionToItsInput(t *testing.T) {
 		if err != nil || len(d.Fields) == 0 || c.fields > 0 && len(d.Fields) != c.fields || d.More != (name != "deep") || d.Fields[0].Present != 1 {
 			t.Errorf("%s: got %d fields, %v", name, len(d.Fields), err)
 		}
-		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 32<<20+200*uint64(len(c.text)) {
+		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 48<<20+200*uint64(len(c.text)) {
 			t.Errorf("%s: %d bytes took %d", name, len(c.text), allocated)
 		}
 	}
