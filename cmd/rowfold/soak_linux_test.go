@@ -98,10 +98,13 @@ func runUntilKilled(random *rand.Rand, args []string) error {
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- command.Wait() }()
+	kills := 50 // fewer than the retries, since on a slow machine no worker outlives the next kill
 	for death := time.After(time.Duration(random.IntN(1<<(4+random.IntN(8)))) * time.Millisecond); ; {
 		select {
 		case <-time.After(time.Duration(random.IntN(30)) * time.Millisecond):
-			killWorkerOf(command.Process)
+			if kills--; kills >= 0 {
+				killWorkerOf(command.Process)
+			}
 		case <-death:
 			_ = command.Process.Kill() // it may have just ended
 		case err := <-ended:
