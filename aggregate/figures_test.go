@@ -136,3 +136,20 @@ func TestExtremesOfMeasuresNameTheirFunction(t *testing.T) {
 		expectAnswer(t, want, aggregate.Query{Stats: []string{"max(v)"}}, merge.Options{}, columnOf(cells))
 	}
 }
+
+func TestFiltersTakeWhatALogShows(t *testing.T) {
+	const app = "2026-03-01 08:00:00 INFO a\n2026-03-01 08:00:01 WARNING b\n2026-03-01 08:00:02 ERROR c\n"
+	const access = `192.0.2.7 - - [01/Mar/2026:08:00:00 +0000] "GET / HTTP/1.1" 200 5 "-" "curl"
+192.0.2.7 - - [01/Mar/2026:08:00:00 +0000] "GET / HTTP/1.1" 404 5 "https://example.com/" "curl"
+192.0.2.7 - - [01/Mar/2026:08:00:00 +0000] "GET / HTTP/1.1" 502 5 "-" "curl"
+`
+	for _, c := range []struct{ where, text, want string }{
+		{"level ~ 'ERROR|WARN'", app, "2"}, {"level !~ 'INFO'", app, "2"}, {"level ~ '^WARNING$'", app, "1"},
+		{"lower(level) = 'warning'", app, "1"}, {"upper(level) in ('WARNING', 'ERROR')", app, "2"},
+		{"referer = '-'", access, "2"}, {"referer != '-'", access, "1"}, {"referer not in ('-', 'x')", access, "1"},
+		{"status in ('4xx', '5xx')", access, "2"}, {"status != '2xx'", access, "2"},
+		{"level = 'error'", `{"level":50}` + "\n", "!compare with the number"},
+	} {
+		expectAnswer(t, c.want, aggregate.Query{Where: c.where}, merge.Options{}, c.text, reader.Options{Format: map[string]string{app: "app"}[c.text]})
+	}
+}

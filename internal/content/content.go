@@ -202,10 +202,11 @@ type Column struct {
 	Seen Set    // in the head and in any earlier attempt at the run, and how that has it read
 	Mark byte   // 0 if nothing proves one
 
-	MarkGiven bool // by a flag, so that no cell can change it
-	TextIsBad bool // text shows nothing of what the field holds, unless its row proves good
-	SeenAll   bool // Seen covers every row
-	Levels    bool // its format writes each level as its usual word, so text that it is compared with is read as a level
+	MarkGiven     bool // by a flag, so that no cell can change it
+	TextIsBad     bool // text shows nothing of what the field holds, unless its row proves good
+	SeenAll       bool // Seen covers every row
+	DashIsMissing bool // its format reads - as a missing value, so that is what a query means by it
+	Levels        bool // its format writes each level as its usual word, so text that it is compared with is read as a level
 }
 
 // WordsMissing says whether NA and its like are read as missing. Until some cell

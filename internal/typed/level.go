@@ -1,5 +1,7 @@
 package typed
 
+import "strings"
+
 // A Level is how severe a log's record is. Levels compare as integers do.
 type Level uint8
 
@@ -18,6 +20,17 @@ var levelWords = [...]string{"", "trace", "debug", "info", "notice", "warn", "er
 
 // String returns the level's usual word, in lower case.
 func (l Level) String() string { return levelWords[l] }
+
+// Spellings lists the whole words that logs commonly have for the level, in each letter case.
+func (l Level) Spellings() (all []string) {
+	others := map[Level][]string{Warn: {"warning"}, Error: {"severe"}, Fatal: {"critical", "panic"}}
+	for _, word := range append(others[l], l.String()) {
+		if word != "" {
+			all = append(all, word, strings.ToUpper(word), strings.ToUpper(word[:1])+word[1:])
+		}
+	}
+	return all
+}
 
 // ParseLevel reads a level as logging libraries spell it, in any case.
 // Single letters are left out, since they are as likely to be grades.

@@ -36,6 +36,10 @@ type quotedSet struct {
 	nearNetwork string            // such as '10.0.0.*'
 	levels      map[string]string // by the usual word for a level, how the query spells it otherwise
 
+	classes    [10]bool // by first digit: statuses such as '4xx', which match every number that they stand for
+	hasClasses bool
+	levelWord  string // a level that is sought in a field named level, where a number could be any
+
 	reader *value.Reader // nil if bytes alone decide
 }
 
@@ -72,6 +76,10 @@ func (p *Program) newQuotedSet(e *syntax.Expr, quoted []*syntax.Expr) *quotedSet
 			p.refuse(item, "%s is not a network, such as 192.0.2.0/24", token.Quote(r.Text))
 		case nearlyNetwork().MatchString(text):
 			s.nearNetwork = text
+		case len(text) == len("4xx") && token.IsDigit(text[0]) && strings.EqualFold(text[1:], "xx"):
+			s.classes[text[0]-'0'], s.hasClasses = true, true
+		case isALevel(r.Text) && e.Op == syntax.Field && strings.EqualFold(e.Field.Flat(), "level"):
+			s.levelWord = text
 		}
 		if level, ok := typed.ParseLevel(r.Text); ok && p.OfGroups && level.String() != text {
 			s.levels[level.String()] = text
@@ -92,11 +100,20 @@ func (p *Program) newQuotedSet(e *syntax.Expr, quoted []*syntax.Expr) *quotedSet
 // asWrittenIn spells a level as the field does, if its format has one word for each.
 func (p *Program) asWrittenIn(e *syntax.Expr, text string) string {
 	if level, ok := typed.ParseLevel([]byte(text)); ok {
-		if w := p.checkOf(e, 0); w != nil && w.Levels {
+		switch isCall := e.Op == syntax.Call && len(e.Args) == 1; {
+		case p.holdsLevels(e), isCall && e.Text == "lower" && p.holdsLevels(e.Args[0]):
 			return level.String()
+		case isCall && e.Text == "upper" && p.holdsLevels(e.Args[0]):
+			return strings.ToUpper(level.String())
 		}
 	}
 	return text
+}
+
+// holdsLevels says whether e is a field that its format fills with the usual word for each level.
+func (p *Program) holdsLevels(e *syntax.Expr) bool {
+	w := p.checkOf(e, 0)
+	return w != nil && w.Levels
 }
 
 func (p *Program) mayHoldText(e *syntax.Expr) bool {
@@ -108,6 +125,13 @@ func (s *quotedSet) has(cell []byte) verdict {
 	if s.networks != nil || s.nearNetwork != "" {
 		if v := s.hasAddress(cell); v != (verdict{}) {
 			return v
+		}
+	}
+	if token.LeadingDigits(cell) == len(cell) {
+		if len(cell) == len("404") && s.classes[cell[0]-'0'] {
+			return verdict{truth: 1}
+		} else if s.levelWord != "" && !s.texts[string(cell)] {
+			return verdict{err: fmt.Errorf("the level %s may or may not be '%s', as libraries number their levels differently: compare with the number", cell, s.levelWord)}
 		}
 	}
 	if value.IsFlag(cell) {
@@ -196,6 +220,20 @@ func partsOfDate(text string) []string {
 
 // amongQuoted says whether text equals one of some quoted texts.
 func (p *Program) amongQuoted(e *syntax.Expr, quoted []*syntax.Expr) Numbers {
+	w := p.checkOf(e, 0)
+	if w != nil && w.DashIsMissing && slices.ContainsFunc(quoted, func(item *syntax.Expr) bool { return item.Text == "-" }) {
+		source := p.Texts(e)
+		wasDash := p.truths(func(truths []int64) {
+			for row, length := range source().Lens {
+				truths[row] = truth(length == 0)
+			}
+		})
+		return p.join(wasDash, p.amongTexts(e, quoted), 1)
+	}
+	return p.amongTexts(e, quoted)
+}
+
+func (p *Program) amongTexts(e *syntax.Expr, quoted []*syntax.Expr) Numbers {
 	set := p.newQuotedSet(e, quoted)
 	if len(quoted) > 1 && set.times == nil && set.networks == nil { // times and addresses repeat too little for a cache
 		return p.judgeDistinct(e, set.has)
@@ -203,7 +241,9 @@ func (p *Program) amongQuoted(e *syntax.Expr, quoted []*syntax.Expr) Numbers {
 	text := p.asWrittenIn(e, quoted[0].Text)
 	var mayDiffer func(cell []byte) bool // whether a cell's bytes may not settle it
 	switch address, _ := value.ParseAddress([]byte(text)); {
-	case len(quoted) > 1, set.nearNetwork != "", len(set.levels) > 0:
+	case len(quoted) > 1, set.nearNetwork != "", len(set.levels) > 0, set.hasClasses:
+	case set.levelWord != "":
+		mayDiffer = func(cell []byte) bool { return token.IsDigit(cell[0]) }
 	case value.IsFlag([]byte(text)):
 		return p.testCells(e, func(_ int, cell []byte) int64 {
 			return truth(string(cell) == text || len(cell) == len(text) && value.IsFlag(cell))

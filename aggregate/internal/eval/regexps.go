@@ -1,13 +1,23 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/pattern"
+	"github.com/rowfold/rowfold/internal/typed"
 )
 
 // match compiles the operator ~.
 func (p *Program) match(e *syntax.Expr) Numbers {
+	if p.holdsLevels(e.Args[0]) { // the log's own spelling is gone, so any usual one matches
+		re := setting(p, e.Args[1], pattern.Compile)
+		return p.judgeDistinct(e.Args[0], func(cell []byte) verdict {
+			level, _ := typed.ParseLevel(cell)
+			return verdict{truth: truth(slices.ContainsFunc(level.Spellings(), func(s string) bool { return re.Match([]byte(s)) }))}
+		})
+	}
 	if literal, ok := plainLiteral(e.Args[1]); ok {
 		return p.contains(e.Args[0], literal)
 	}

@@ -48,7 +48,7 @@ func Read(in Preview, hints source.Options, needs source.Needs) (Reading, error)
 			err = fmt.Errorf("%w%s", err, advice)
 		}
 	}
-	d.markLevels()
+	d.markRespelled()
 	if doubt, ok := errors.AsType[*doubt](err); ok {
 		return d.reading, fmt.Errorf("%s:%d: %w", in.Name, 1+bytes.Count(in.Head[:doubt.offset], []byte("\n")), err)
 	} else if err != nil {
@@ -57,9 +57,10 @@ func Read(in Preview, hints source.Options, needs source.Needs) (Reading, error)
 	return d.reading, nil
 }
 
-// markLevels says which of the query's fields hold only the seven words for levels.
-func (d *detector) markLevels() {
+// markRespelled says which of the query's fields the format does not give as they are written.
+func (d *detector) markRespelled() {
 	for i := range d.reading.Columns {
+		d.reading.Columns[i].DashIsMissing = d.reading.Layout.Format == format.Access || d.reading.Layout.Format == format.W3C
 		d.reading.Columns[i].Levels = d.reading.Layout.Format == format.App && strings.EqualFold(d.needs.Fields[i].Flat(), "level")
 	}
 }
