@@ -144,7 +144,10 @@ func (s *stateFile) open(job worker.Job) (*aggregate.Partial, error) {
 	}
 	dir, base := filepath.Split(path)
 	s.lock = flock.New(dir + "." + base + ".lock")
-	if locked, err := s.lock.TryLock(); err != nil {
+	// A worker that a killed run had just forked holds the lock until it starts or dies.
+	moment, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	if locked, err := s.lock.TryLockContext(moment, 5*time.Millisecond); err != nil && !errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("cannot lock %s: %w", s.name, err)
 	} else if !locked {
 		return nil, fmt.Errorf("%s is in use by another run", s.name)
