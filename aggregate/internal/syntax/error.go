@@ -8,7 +8,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/alecthomas/participle/v2/lexer"
 	"golang.org/x/text/width"
 
 	"github.com/rowfold/rowfold/internal/token"
@@ -84,60 +83,59 @@ func strayMessage(r rune) string {
 	return fmt.Sprintf("unexpected %s: %s", clip(string(r)), advice)
 }
 
-// explain words the parser's failure at the token that starts at pos.
-func explain(source string, tokens []lexer.Token, pos int) error {
-	i := slices.IndexFunc(tokens, func(t lexer.Token) bool { return t.Pos.Offset >= pos })
+// explain words the parser's failure at tokens[i].
+func explain(source string, tokens []lexeme, i int) error {
 	found := tokens[i]
-	back := func(n int) lexer.Token {
+	back := func(n int) lexeme {
 		if n > i {
-			return lexer.Token{}
+			return lexeme{}
 		}
 		return tokens[i-n]
 	}
 	last := back(1)
 	open := innermostOpen(tokens[:i])
-	fail := func(msg string) error { return &Error{source, pos, msg} }
+	fail := func(msg string) error { return &Error{source, found.pos, msg} }
 	expected := func(what, advice string) error {
 		return fail("expected " + what + ", but found " + describe(found) + advice)
 	}
 	const quoteName = `; a field's name that has spaces or is a keyword goes in "double quotes"`
 
 	switch {
-	case last.Value == "as":
+	case last.text == "as":
 		return expected(`a name after "as"`, "")
-	case last.Value == "is" || last.Value == "not" && back(2).Value == "is":
+	case last.text == "is" || last.text == "not" && back(2).text == "is":
 		return expected(`"null" or "not null" after "is"`, "")
-	case last.Value == "not" && endsValue(back(2)):
+	case last.text == "not" && endsValue(back(2)):
 		return expected(`"in" after "not"`, "")
-	case last.Value == "in":
+	case last.text == "in":
 		return expected(`a list in parentheses after "in"`, "")
-	case last.Value == "*" && back(2).Value == "(":
+	case last.text == "*" && back(2).text == "(":
 		return expected(`")"`, "")
-	case isFilter(last), isFilter(back(2)) && found.Value != "where", strings.EqualFold(found.Value, "where"):
+	case isFilter(last), isFilter(back(2)) && found.text != "where", strings.EqualFold(found.text, "where"):
 		return fail(`a statistic over some rows is written as in "count filter (where status >= 500)"`)
-	case !endsValue(last) && found.Type == keywordToken:
+	case !endsValue(last) && found.kind == keywordToken:
 		return expected("a value", quoteName)
 	case !endsValue(last):
 		return expected("a field, a number or 'text'", "")
-	case found.EOF() && open != nil:
-		return &Error{source, open.Pos.Offset, `this "(" is never closed`}
-	case found.Value == ")" && open == nil:
+	case found.kind == endToken && open != nil:
+		return &Error{source, open.pos, `this "(" is never closed`}
+	case found.text == ")" && open == nil:
 		return fail(`this ")" closes nothing`)
-	case back(2).Value == "as":
+	case back(2).text == "as":
 		return expected("a comma after the column's name", `; a name that has spaces or symbols goes in "double quotes"`)
-	case found.Type == comparisonToken && slices.ContainsFunc(tokens[:i], func(t lexer.Token) bool { return t.Value == "||" }):
+	case found.kind == comparisonToken && slices.ContainsFunc(tokens[:i], func(t lexeme) bool { return t.text == "||" }):
 		return fail(`|| joins text: to join conditions, write "or"`)
-	case found.Type == comparisonToken:
+	case found.kind == comparisonToken:
 		return fail(`comparisons cannot be chained: join them with "and"`)
-	case strings.EqualFold(last.Value, "distinct"):
+	case strings.EqualFold(last.text, "distinct"):
 		return fail("write distinct(x) to count distinct values")
-	case strings.EqualFold(last.Value, "case"):
+	case strings.EqualFold(last.text, "case"):
 		return fail(`there is no "case": write if(condition, a, b)`)
-	case strings.EqualFold(found.Value, "like"):
+	case strings.EqualFold(found.text, "like"):
 		return fail(`there is no "like": match a regexp with ~`)
-	case strings.EqualFold(found.Value, "between"):
+	case strings.EqualFold(found.text, "between"):
 		return fail(`there is no "between": write x >= a and x <= b`)
-	case last.Type == fieldToken && (found.Type == fieldToken || found.Type == functionToken):
+	case last.kind == fieldToken && (found.kind == fieldToken || found.kind == functionToken):
 		return expected("an operator", quoteName)
 	case open != nil:
 		return expected(`an operator or ")"`, "")
@@ -145,12 +143,12 @@ func explain(source string, tokens []lexer.Token, pos int) error {
 	return expected("an operator", "")
 }
 
-func endsValue(t lexer.Token) bool {
-	return t.Type == fieldToken || t.Type == numberToken || t.Type == textToken || t.Value == ")" || t.Value == "null"
+func endsValue(t lexeme) bool {
+	return t.kind == fieldToken || t.kind == numberToken || t.kind == textToken || t.text == ")" || t.text == "null"
 }
 
 // innermostOpen returns the last parenthesis that tokens leave open, or nil.
-func innermostOpen(tokens []lexer.Token) *lexer.Token {
+func innermostOpen(tokens []lexeme) *lexeme {
 	depth := 0
 	for _, t := range slices.Backward(tokens) {
 		if depth += nesting(t); depth > 0 {
@@ -160,9 +158,9 @@ func innermostOpen(tokens []lexer.Token) *lexer.Token {
 	return nil
 }
 
-func describe(t lexer.Token) string {
-	if t.EOF() {
+func describe(t lexeme) string {
+	if t.kind == endToken {
 		return "the end"
 	}
-	return clip(t.Value)
+	return clip(t.text)
 }

@@ -3,14 +3,11 @@ package syntax
 import (
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/field"
@@ -18,46 +15,25 @@ import (
 	"github.com/rowfold/rowfold/internal/value"
 )
 
-// A token's value is its text as typed, quotes and all, but a keyword's is in lower case.
+// A lexeme is one token of the source.
+type lexeme struct {
+	kind tokenKind
+	text string // as typed, quotes and all, but a keyword is in lower case
+	pos  int
+}
+
+type tokenKind uint8
+
 const (
-	fieldToken lexer.TokenType = iota + 1 // a whole path
+	fieldToken tokenKind = iota + 1 // a whole path
 	functionToken
 	numberToken
 	textToken
 	keywordToken
 	comparisonToken
 	symbolToken
+	endToken
 )
-
-// definition presents tokenize to participle.
-type definition struct{}
-
-func (definition) Symbols() map[string]lexer.TokenType {
-	return map[string]lexer.TokenType{
-		"EOF": lexer.EOF, "Field": fieldToken, "Function": functionToken,
-		"Number": numberToken, "Text": textToken, "Comparison": comparisonToken,
-	}
-}
-
-func (definition) Lex(_ string, r io.Reader) (lexer.Lexer, error) {
-	source, err := io.ReadAll(r)
-	if err != nil {
-		return nil, err
-	}
-	tokens, err := tokenize(string(source))
-	return &replay{tokens}, err
-}
-
-// replay hands out tokens, the last of which is the end.
-type replay struct{ tokens []lexer.Token }
-
-func (r *replay) Next() (lexer.Token, error) {
-	next := r.tokens[0]
-	if !next.EOF() {
-		r.tokens = r.tokens[1:]
-	}
-	return next, nil
-}
 
 // A tokenError is a mistake at an offset within one token.
 type tokenError struct {
@@ -65,27 +41,27 @@ type tokenError struct {
 	msg string
 }
 
-func tokenize(source string) ([]lexer.Token, error) {
+func tokenize(source string) ([]lexeme, error) {
 	if len(source) > MaxLength {
 		return nil, &Error{source, MaxLength, fmt.Sprintf("the query is over the limit of %d bytes", MaxLength)}
 	}
-	var tokens []lexer.Token
+	var tokens []lexeme
 	for rest, depth := source, 0; ; {
 		rest = strings.TrimLeftFunc(rest, unicode.IsSpace)
-		pos := lexer.Position{Offset: len(source) - len(rest)}
+		pos := len(source) - len(rest)
 		if rest == "" {
-			return append(tokens, lexer.EOFToken(pos)), nil
+			return append(tokens, lexeme{endToken, "", pos}), nil
 		}
 		kind, size, bad := scanToken(rest)
 		if bad != nil {
-			return nil, &Error{source, pos.Offset + bad.at, bad.msg}
+			return nil, &Error{source, pos + bad.at, bad.msg}
 		}
-		token := lexer.Token{Type: kind, Value: rest[:size], Pos: pos}
+		token := lexeme{kind, rest[:size], pos}
 		if kind == keywordToken || continuesFilter(tokens, token) {
-			token.Type, token.Value = keywordToken, strings.ToLower(token.Value)
+			token.kind, token.text = keywordToken, strings.ToLower(token.text)
 		}
 		if depth += nesting(token); depth > MaxDepth {
-			return nil, tooDeep(source, pos.Offset)
+			return nil, tooDeep(source, pos)
 		}
 		tokens, rest = append(tokens, token), rest[size:]
 	}
@@ -93,19 +69,19 @@ func tokenize(source string) ([]lexer.Token, error) {
 
 // continuesFilter says whether a token is one of the two words of "filter (where".
 // Anywhere else they are names of fields.
-func continuesFilter(before []lexer.Token, token lexer.Token) bool {
+func continuesFilter(before []lexeme, token lexeme) bool {
 	n := len(before)
-	if strings.EqualFold(token.Value, "filter") {
+	if strings.EqualFold(token.text, "filter") {
 		return n > 0 && endsValue(before[n-1])
 	}
-	return strings.EqualFold(token.Value, "where") && n > 1 && isFilter(before[n-2])
+	return strings.EqualFold(token.text, "where") && n > 1 && isFilter(before[n-2])
 }
 
-func isFilter(t lexer.Token) bool { return t.Type == keywordToken && t.Value == "filter" }
+func isFilter(t lexeme) bool { return t.kind == keywordToken && t.text == "filter" }
 
 // nesting returns how a token changes the depth of parentheses.
-func nesting(token lexer.Token) int {
-	switch token.Value {
+func nesting(token lexeme) int {
+	switch token.text {
 	case "(":
 		return 1
 	case ")":
@@ -115,7 +91,7 @@ func nesting(token lexer.Token) int {
 }
 
 // scanToken measures the token that s starts with.
-func scanToken(s string) (kind lexer.TokenType, size int, _ *tokenError) {
+func scanToken(s string) (kind tokenKind, size int, _ *tokenError) {
 	r, _ := utf8.DecodeRuneInString(s)
 	switch {
 	case r == '\'':

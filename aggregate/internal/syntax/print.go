@@ -34,21 +34,24 @@ var operators = [...]struct {
 	Or:  {"or", orLevel},
 }
 
-// binaryOp returns the Op of a symbol that the grammar allows between two operands.
-func binaryOp(symbol string) Op {
+// binaryOp returns the Op of a symbol that stands between two operands.
+func binaryOp(symbol string) (_ Op, ok bool) {
 	switch symbol {
+	case "":
+		return 0, false
 	case "==":
-		return Eq
+		return Eq, true
 	case "<>":
-		return Ne
+		return Ne, true
 	case "=~", "!~":
-		return Match
+		return Match, true
 	}
-	op := Add
-	for operators[op].symbol != symbol {
-		op++
+	for op := Add; op <= Or; op++ {
+		if operators[op].symbol == symbol {
+			return op, true
+		}
 	}
-	return op
+	return 0, false
 }
 
 // String returns source that parses to e. It is the same for expressions that

@@ -2,11 +2,7 @@
 // their meaning: which functions and fields exist is for the caller to say.
 package syntax
 
-import (
-	"slices"
-
-	"github.com/rowfold/rowfold/internal/field"
-)
+import "github.com/rowfold/rowfold/internal/field"
 
 // The limits on what is parsed.
 const (
@@ -63,29 +59,29 @@ type Item struct {
 
 // ParseExpr parses one expression. Its errors are of type [*Error].
 func ParseExpr(source string) (*Expr, error) {
-	list, err := parse(source)
+	columns, err := parse(source)
 	if err != nil {
 		return nil, err
 	}
-	switch first := list.First; {
-	case first.Alias != nil:
-		return nil, &Error{source, first.Alias.As.Pos.Offset, `"as" names a column, and cannot be used here`}
-	case len(list.Rest) > 0:
-		return nil, &Error{source, first.EndPos.Offset, `expected one expression, not a list: join conditions with "and" or "or"`}
+	switch first := columns[0]; {
+	case first.alias.text != "":
+		return nil, &Error{source, first.as.pos, `"as" names a column, and cannot be used here`}
+	case len(columns) > 1:
+		return nil, &Error{source, first.end, `expected one expression, not a list: join conditions with "and" or "or"`}
 	}
-	item, err := list.First.item(source)
+	item, err := columns[0].item(source)
 	return item.Expr, err
 }
 
 // ParseList parses expressions between commas, each with an optional "as NAME".
 // Its errors are of type [*Error].
 func ParseList(source string) ([]Item, error) {
-	list, err := parse(source)
+	columns, err := parse(source)
 	if err != nil {
 		return nil, err
 	}
-	items := make([]Item, 1+len(list.Rest))
-	for i, column := range slices.Insert(list.Rest, 0, list.First) {
+	items := make([]Item, len(columns))
+	for i, column := range columns {
 		if items[i], err = column.item(source); err != nil {
 			return nil, err
 		}

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/alecthomas/participle/v2"
 	"pgregory.net/rapid"
 
 	"github.com/rowfold/rowfold/internal/exactjson"
@@ -217,12 +216,6 @@ func FuzzParseList(f *testing.F) {
 			roundTrip(t, item.Expr)
 		}
 	})
-}
-
-func BenchmarkBuild(b *testing.B) {
-	for b.Loop() {
-		participle.MustBuild[list](participle.Lexer(definition{}))
-	}
 }
 
 func BenchmarkParseList(b *testing.B) {
