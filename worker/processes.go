@@ -21,7 +21,7 @@ func (r *run) workersToStart() (atOnce, most int) {
 		openCost  = 16 << 10  // of a file, likewise
 		expansion = 32        // of compressed text, on the high side
 	)
-	repaid := func(work int64) int { return min(int(math.Sqrt(float64(work/startCost)))+1, r.workers) }
+	repaid := func(work int64) int { return min(max(int(math.Sqrt(float64(work/startCost))), 1), r.workers) }
 	var packed, streams int64
 	for _, s := range r.sources {
 		if identity.UnpackedName(s.Name()) != s.Name() {
