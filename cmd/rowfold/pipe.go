@@ -25,7 +25,7 @@ type pipeFlags struct {
 	File    string   `arg:"" help:"The file to read, plain or compressed, or - for standard input."`
 	Command []string `arg:"" help:"After --, the command and its arguments. No shell sees them."`
 
-	Header bool   `help:"Repeat the first line at the start of each range."`
+	Header bool   `help:"Repeat the first line at the start of each range, and never cut inside a quoted cell of a table."`
 	OKExit []int  `name:"ok-exit" placeholder:"STATUS" help:"Exit statuses, besides 0, that are not failures, such as grep's 1."`
 	Joblog string `placeholder:"FILE" help:"Write a record of each attempt, as JSON lines."`
 	cli.ForceFlag

@@ -29,7 +29,7 @@ const aheadPerWorker = 4
 type Job struct {
 	Input     string   // a file, or "-"
 	Command   []string // a program and its arguments
-	Header    bool     // whether each range gets the input's first line first
+	Header    bool     // whether each range gets the input's first line first, and a table's rows stay whole
 	OKExit    []int    // exit statuses, besides 0, that are not failures
 	RangeSize int64    // 0 means DefaultRangeSize
 	Pool      pool.Settings
@@ -77,6 +77,7 @@ type run struct {
 	in       source.Input
 	total    int64
 	header   []byte
+	quoted   bool // it is a table whose cells may have newlines
 	pipeSize int
 	memory   budget
 
@@ -103,14 +104,18 @@ func Run(ctx context.Context, job Job) (report Report, err error) {
 
 	report, err = r.run(ctx)
 	report.HalfWritten = r.in.HalfWritten()
-	if _, died := errors.AsType[*pool.TaskError[*task]](err); died || err == nil {
+	lost, died := errors.AsType[*pool.TaskError[*task]](err)
+	if died && len(lost.Attempts) > 0 && lost.Attempts[0].ExitStatus == 1 && len(lost.Attempts[0].Stderr) == 0 {
+		err = fmt.Errorf("%w\nif status 1 is no failure, as when grep finds nothing, give --ok-exit 1", err)
+	}
+	if died || err == nil {
 		err = cmp.Or(r.in.Verify(), err) // a change may be what the command died of
 	}
 	return report, err
 }
 
 func (r *run) open(ctx context.Context) error {
-	sources, err := reader.Stat([]string{r.Input}, reader.Options{Stdin: r.Stdin})
+	sources, err := reader.Stat([]string{r.Input}, reader.Options{Stdin: r.Stdin, Header: r.Header, SkipLast: new(0)})
 	if err != nil {
 		return err
 	}
@@ -141,13 +146,24 @@ func (r *run) open(ctx context.Context) error {
 
 	r.total = max(r.in.About().Size, stored.Size())
 	if r.Header {
-		head, whole := r.in.Head()
-		if !whole { // a head holds the first line, but may stop just before its newline
-			head = append(head, '\n')
-		}
-		r.header = head[:cmp.Or(bytes.IndexByte(head, '\n')+1, len(head))]
+		r.findHeader()
 	}
 	return nil
+}
+
+func (r *run) findHeader() {
+	head, whole := r.in.Head()
+	if !whole { // a head holds the first line, but may stop just before its newline
+		head = append(head, '\n')
+	}
+	r.header = head[:cmp.Or(bytes.IndexByte(head, '\n')+1, len(head))]
+	if reading, err := r.in.Detect(source.Needs{Explore: true}); err == nil { // or else it is only lines
+		facts := reading.Facts()
+		if r.quoted = facts.Table && facts.Multiline && facts.Start >= len(r.header); r.quoted {
+			r.in.Use(reading)
+			r.header = head[:facts.Start]
+		}
+	}
 }
 
 func (r *run) run(outer context.Context) (Report, error) {

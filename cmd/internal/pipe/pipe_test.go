@@ -98,6 +98,10 @@ func TestOutputs(t *testing.T) {
 		{"input left unread", big, "head -n 1", Job{}, "1\n"},
 		{"first range last", "1\n2\n3\n", `read n; [ $n = 3 ] && touch go; until [ -e go ]; do sleep 0.01; done; echo $n`, Job{RangeSize: 1}, "1\n2\n3\n"},
 		{"header", "h\n1\n2", "cat", Job{RangeSize: 1, Header: true}, "h\n1\nh\n2"},
+		{
+			"quoted newlines stay in their row", "id,\"long\nname\"\n1,\"x\n2,y\n3,z\"\n4,5\" disk\nTotal,\n", "cat; echo --", Job{RangeSize: 1, Header: true},
+			"id,\"long\nname\"\n1,\"x\n2,y\n3,z\"\n--\nid,\"long\nname\"\n4,5\" disk\n--\nid,\"long\nname\"\nTotal,\n--\n",
+		},
 		{"header alone", "h", "cat", Job{Header: true}, ""},
 		{"grep finds nothing", numbers(30), "grep 7", Job{RangeSize: 9, OKExit: []int{1}}, "7\n17\n27\n"},
 		{

@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/reader"
 	"github.com/rowfold/rowfold/worker/pool"
 )
 
@@ -13,7 +15,7 @@ import (
 // finished or the pool has stopped, and then to the printer.
 type task struct {
 	source.Range
-	*source.Extent
+	source.Extent
 	number   int // from 1
 	finished chan struct{}
 
@@ -23,16 +25,40 @@ type task struct {
 	lost   error
 }
 
+// ranges yields the input's ranges, each as a task with no number yet.
+func (r *run) ranges(yield func(*task, error) bool) {
+	if !r.quoted {
+		for part, err := range r.in.Ranges(int64(len(r.header)), r.in.About().Size, func(int64) int64 { return r.RangeSize }) {
+			if err != nil {
+				yield(nil, err)
+			} else if !yield(&task{Range: part, Extent: *part.Place()}, nil) {
+				return
+			}
+		}
+		return
+	}
+	for rows, err := range handle.New[reader.Input](r.in).Ranges(r.RangeSize) {
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		t := &task{Range: handle.Get(rows).Range, Extent: *handle.Get(rows).Place()}
+		if t.End, t.Window.Length = rows.End, rows.End-rows.Start; !yield(t, nil) { // its last row may run on
+			return
+		}
+	}
+}
+
 // cut yields a task for each range, waiting while too many are unprinted.
 func (r *run) cut(ctx context.Context, yield func(*task) bool) {
 	number := 0
-	for part, err := range r.in.Ranges(int64(len(r.header)), r.in.About().Size, func(int64) int64 { return r.RangeSize }) {
+	for t, err := range r.ranges {
 		if err != nil {
 			r.cutErr = err
 			return
 		}
 		number++
-		t := &task{Range: part, Extent: part.Place(), number: number, finished: make(chan struct{}), output: spool{memory: &r.memory}}
+		t.number, t.finished, t.output = number, make(chan struct{}), spool{memory: &r.memory}
 		select {
 		case r.queue <- t:
 			if yield(t) {
@@ -40,7 +66,7 @@ func (r *run) cut(ctx context.Context, yield func(*task) bool) {
 			}
 		case <-ctx.Done():
 		}
-		part.Release()
+		t.Release()
 		return
 	}
 }
@@ -51,7 +77,7 @@ func (r *run) request(t *task, _ int) (_ pool.Request, err error) {
 	if err := r.stopFeed(t); err != nil {
 		return pool.Request{}, err
 	}
-	if t.feed, err = newFeed(r.header, t.Extent, r.pipeSize); err != nil {
+	if t.feed, err = newFeed(r.header, &t.Extent, r.pipeSize); err != nil {
 		return pool.Request{}, err
 	}
 	return pool.Request{Args: r.Command, OKExit: r.OKExit, Stdin: t.feed.readEnd, Stdout: &t.output}, nil
