@@ -61,15 +61,24 @@ func Finish(p *aggregate.Partial, o Options) (*Result, error) {
 	r.pageSource = pages.NewSource(r, rows, rows.Total)
 	for i, c := range rows.Columns {
 		r.columns = append(r.columns, aggregate.Column{Name: c.Name, Key: c.Key, Kind: aggregate.Kind(rows.Kinds()[i]), Func: c.Func, Decimals: c.Decimals})
-		if _, buckets, err := handle.Get(p.Plan()).Result().TimeBucket(); err == nil && c.Key && r.columns[i].Traits().Bucket {
-			start := buckets.Start(0)
-			r.columns[i].Step = time.Duration(buckets.Next(start)-start) * time.Second
+		if c.Key && r.columns[i].Traits().Bucket {
+			r.columns[i].Step = bucketLength(p.Plan())
 		}
 		if o.Challenge && !c.Key && !c.AsRead {
 			r.columns[i].Decimals = r.decimalsNeeded(i)
 		}
 	}
 	return r, r.Err()
+}
+
+// bucketLength is zero unless just one key is a bucket of time.
+func bucketLength(p *aggregate.Plan) time.Duration {
+	_, buckets, err := handle.Get(p).Result().TimeBucket()
+	if err != nil {
+		return 0
+	}
+	start := buckets.Start(0)
+	return time.Duration(buckets.Next(start)-start) * time.Second
 }
 
 // decimalsNeeded is how many decimals show every exact number in a column.

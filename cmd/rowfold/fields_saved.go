@@ -16,9 +16,10 @@ import (
 
 // A savedResult is a table with a row for each column of a saved result.
 type savedResult struct {
-	name   string
-	plan   *aggregate.Plan
-	origin saved.Origin
+	name    string
+	plan    *aggregate.Plan
+	origin  saved.Origin
+	columns []blocks.Column
 }
 
 // describeSaved reads the header of a saved result. Of standard input, only the head is left.
@@ -41,7 +42,7 @@ func describeSaved(name string, head []byte) (*savedResult, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return &savedResult{name, plan, header.Origin}, nil
+	return &savedResult{name, plan, header.Origin, columnsOf(plan)}, nil
 }
 
 func (s *savedResult) heading() string {
@@ -63,11 +64,11 @@ func (s *savedResult) Columns() []aggregate.Column {
 	return []aggregate.Column{{Name: "field", Key: true}, {Name: "type", Key: true}}
 }
 
-// columns lists those of every query, after its name if there are several.
-func (s *savedResult) columns() (all []blocks.Column) {
-	for i, query := range handle.Get(s.plan).Queries() {
+// columnsOf lists the columns of every query, after its name if there are several.
+func columnsOf(plan *aggregate.Plan) (all []blocks.Column) {
+	for i, query := range handle.Get(plan).Queries() {
 		for _, c := range query.Result().Columns() {
-			if names := s.plan.Names(); len(names) > 0 {
+			if names := plan.Names(); len(names) > 0 {
 				c.Name = "[" + names[i] + "] " + c.Name
 			}
 			all = append(all, c)
@@ -76,10 +77,10 @@ func (s *savedResult) columns() (all []blocks.Column) {
 	return all
 }
 
-func (s *savedResult) Len() int { return len(s.columns()) }
+func (s *savedResult) Len() int { return len(s.columns) }
 
 func (s *savedResult) Cell(row, column int) aggregate.Value {
-	c, text := s.columns()[row], "statistic"
+	c, text := s.columns[row], "statistic"
 	if column == 0 {
 		text = c.Name
 	} else if c.Key {

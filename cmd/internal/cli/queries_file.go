@@ -61,9 +61,12 @@ func readQueriesFile(name string) (*QueriesFile, error) {
 	if err != nil {
 		return nil, Usagef("%s: %w", name, err)
 	}
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() { // a pipe has no directory
+		return queries, err
+	}
 	for _, q := range queries.queries {
 		for i, table := range q.Join { // as cron runs in another directory
-			if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && !filepath.IsAbs(table) && !source.IsObject(table) {
+			if !filepath.IsAbs(table) && !source.IsObject(table) {
 				q.Join[i] = filepath.Join(filepath.Dir(name), table)
 			}
 		}
@@ -81,6 +84,7 @@ func ParseQueries(text string) (*QueriesFile, error) {
 	var file QueriesFile
 	var common querySettings
 	var names []string
+	settings := newSettingsReader(&meta)
 	for _, key := range meta.Keys() {
 		switch name := key[0]; {
 		case len(key) > 1 || meta.Type(name) == "Hash":
@@ -92,7 +96,7 @@ func ParseQueries(text string) (*QueriesFile, error) {
 		case name == "compact":
 			err = meta.PrimitiveDecode(top[name], &file.Compact)
 		default:
-			err = common.set(&meta, name, top[name])
+			err = settings.set(&common, name, top[name])
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", key, err)
@@ -102,7 +106,7 @@ func ParseQueries(text string) (*QueriesFile, error) {
 		return nil, errors.New("it has no query: each starts with its name in brackets, such as [errors]")
 	}
 	for _, name := range names {
-		own, err := parseTable(&meta, name, top[name])
+		own, err := settings.table(name, top[name])
 		if err != nil {
 			return nil, err
 		}
@@ -111,14 +115,27 @@ func ParseQueries(text string) (*QueriesFile, error) {
 	return &file, nil
 }
 
-func parseTable(meta *toml.MetaData, name string, table toml.Primitive) (s querySettings, err error) {
+// A settingsReader reads the values of a TOML file with the parsers of the command line's flags.
+type settingsReader struct {
+	meta   *toml.MetaData
+	flags  []*kong.Flag
+	parsed querySettings // what the flags write to
+}
+
+func newSettingsReader(meta *toml.MetaData) *settingsReader {
+	r := &settingsReader{meta: meta}
+	r.flags = kong.Must(&r.parsed, kong.NoDefaultHelp(), kong.Vars{"functions": ""}, textMapper()).Model.Flags
+	return r
+}
+
+func (r *settingsReader) table(name string, table toml.Primitive) (s querySettings, err error) {
 	var values map[string]toml.Primitive
-	if name == "" || meta.Type(name) == "ArrayHash" || meta.PrimitiveDecode(table, &values) != nil {
+	if name == "" || r.meta.Type(name) == "ArrayHash" || r.meta.PrimitiveDecode(table, &values) != nil {
 		return s, fmt.Errorf("[%s]: a query is one table with a name, such as [errors]", name)
 	}
-	for _, key := range meta.Keys() {
+	for _, key := range r.meta.Keys() {
 		if len(key) > 1 && key[0] == name {
-			if err := s.set(meta, key[1], values[key[1]]); err != nil {
+			if err := r.set(&s, key[1], values[key[1]]); err != nil {
 				return s, fmt.Errorf("[%s] %s: %w", name, key[1], err)
 			}
 		}
@@ -127,22 +144,21 @@ func parseTable(meta *toml.MetaData, name string, table toml.Primitive) (s query
 }
 
 // set gives a key's values to the flag of that name, as a command line would.
-func (s *querySettings) set(meta *toml.MetaData, key string, value toml.Primitive) error {
-	var parsed querySettings
-	flags := kong.Must(&parsed, kong.NoDefaultHelp(), kong.Vars{"functions": ""}, textMapper()).Model.Flags
-	at := slices.IndexFunc(flags, func(f *kong.Flag) bool { return f.Name == key })
+func (r *settingsReader) set(s *querySettings, key string, value toml.Primitive) error {
+	r.parsed = querySettings{}
+	at := slices.IndexFunc(r.flags, func(f *kong.Flag) bool { return f.Name == key })
 	if at < 0 {
 		var known []string
-		for _, f := range flags {
+		for _, f := range r.flags {
 			known = append(known, f.Name)
 		}
 		return fmt.Errorf("a query has no such setting; it has %s, and the other flags go on the command line", strings.Join(known, ", "))
 	}
 	var texts flagTexts
-	if err := meta.PrimitiveDecode(value, &texts); err != nil {
+	if err := r.meta.PrimitiveDecode(value, &texts); err != nil {
 		return errors.New("want text in quotes, a number, true or false, or a list of those")
 	}
-	flag := flags[at]
+	flag := r.flags[at]
 	if len(texts) > 1 && flag.Target.Kind() != reflect.Slice {
 		return errors.New("it takes one value, not a list")
 	}
@@ -151,13 +167,13 @@ func (s *querySettings) set(meta *toml.MetaData, key string, value toml.Primitiv
 			return errors.New(strings.TrimPrefix(err.Error(), "--"+key+": "))
 		}
 	}
-	if _, err := parsed.Order(); err != nil {
+	if _, err := r.parsed.Order(); err != nil {
 		return err
 	}
-	if err := checkPrecision(parsed.Precision); err != nil {
+	if err := checkPrecision(r.parsed.Precision); err != nil {
 		return err
 	}
-	*s = parsed.over(*s)
+	*s = r.parsed.over(*s)
 	return nil
 }
 
