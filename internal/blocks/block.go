@@ -6,7 +6,7 @@
 // own, so that those of one large group spread over all the partitions. Lane 0 is
 // the groups. In any other, a key is a group's key and a member, and has no tallies.
 //
-// docs/saved-results.md gives the bytes of a block, which later releases must still read.
+// internal/saved/FORMAT.md gives the bytes of a block, which later releases must still read.
 package blocks
 
 import (

@@ -15,7 +15,7 @@ import (
 	"github.com/rowfold/rowfold/internal/wire"
 )
 
-// A saved file is laid out as docs/saved-results.md says. Every later release
+// A saved file is laid out as FORMAT.md says. Every later release
 // must read each version that has been released.
 const (
 	magic   = "\x89rowfold"

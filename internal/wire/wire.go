@@ -11,7 +11,7 @@ import (
 // ErrDamaged reports bytes that no encoder wrote.
 var ErrDamaged = errors.New("the partial result is damaged")
 
-// Version is that of the bytes that this release writes. See docs/saved-results.md.
+// Version is that of the bytes that this release writes. See internal/saved/FORMAT.md.
 const Version = 3
 
 // A Provenance tells what decoders must know of where bytes came from.
