@@ -74,7 +74,7 @@ func (r *run) Bind(in source.Input, needs source.Needs) (source.Reading, error) 
 func (r *run) checkReadAsAlone(query int, in source.Input, needs source.Needs, together source.Facts) error {
 	p := r.queries[query]
 	takesLines := len(p.Fields) == 1 && p.Fields[0].IsLine()
-	if len(r.queries) == 1 || together.Table || !takesLines && len(p.choices()) == len(needs.Choices) && !together.RowsDependOnFields() {
+	if len(r.queries) == 1 || together.Table || !takesLines && len(p.choices()) == len(needs.Choices) && !together.RowsDependOnFields {
 		return nil
 	}
 	needs.Known = nil

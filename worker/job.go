@@ -133,9 +133,8 @@ func (j *Job) mode() source.Mode { return source.Mode{Memory: int64(budget.New(j
 
 // Plan compiles the job's query for an input, or for none, as a run does, and checks its orders.
 func (j *Job) Plan(in *reader.Input) (*aggregate.Plan, error) {
-	if j.Default != nil && j.Query.IsChallenge() && in != nil {
-		// Binding reports any fault, with the challenge's own rules for a file of pairs.
-		if d, err := in.Describe(); err == nil && !d.KeyValue && len(d.Fields) > 0 {
+	if j.Default != nil && j.Query.IsChallenge() && in != nil && !suitsChallenge(in) {
+		if d, err := in.Describe(); err == nil && len(d.Fields) > 0 {
 			if j.Query, err = j.Default(d); err != nil {
 				return nil, err
 			}
@@ -146,6 +145,12 @@ func (j *Job) Plan(in *reader.Input) (*aggregate.Plan, error) {
 		return nil, err
 	}
 	return plan, j.checkOrder(plan)
+}
+
+// suitsChallenge is also true of an input with a fault, which binding reports by the challenge's own rules.
+func suitsChallenge(in *reader.Input) bool {
+	likely, err := handle.Get(in).Detect(source.Needs{Explore: true})
+	return err != nil || likely.Facts().KeyValue
 }
 
 // query returns the query with what Order asks of it.

@@ -204,9 +204,6 @@ func (r *run) closeSources() {
 
 // start readies the run for its plan.
 func (r *run) start(small bool) (err error) {
-	if err := r.checkOrder(r.plan); err != nil {
-		return err
-	}
 	if r.total, err = r.newTotal(r.plan, partial.Tuning{Kernel: r.options.Kernel, InputSize: r.share.To - r.share.From, Small: small}); err != nil {
 		return err
 	}

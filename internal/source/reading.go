@@ -85,6 +85,11 @@ type Facts struct {
 	Multiline bool    // a record may have several lines
 	Guessed   bool    // the format was not given
 
+	// RowsDependOnFields says that a query of other fields might find other rows in the same log. A query
+	// of only a wrapper's fields has a row for every line, even those that the inner format passes
+	// over. And what is logfmt to a query of its keys may be an application's log, with stack traces, to others.
+	RowsDependOnFields bool
+
 	Columns        []content.Column // one for each of the query's fields
 	Mark           byte             // the decimal mark that a flag gives, which computed text has too
 	TypedNumbers   bool             // a number that is not in quotes has a decimal point, whatever the others have
@@ -125,6 +130,7 @@ type Description struct {
 	// those parts, as a query spells them; each is empty unless one field clearly does.
 	Log                  LogKind
 	Time, Level, Message string
+	SharedByPrograms     bool // it has applications' records inside a wrapper, such as syslog
 
 	Rows   int  // how many were looked at
 	Unread int  // how many more records are bad rows; a note names the first

@@ -73,7 +73,7 @@ func partsOf(d reader.Description) map[string]string {
 		case "ip", "bytes", "referer", "agent", "program":
 			parts[f.Name] = f.Name
 		}
-		if (f.Name == "program" || f.Name == "_source") && strings.HasPrefix(d.Reading, "app ") { // programs share the log
+		if (f.Name == "program" || f.Name == "_source") && d.SharedByPrograms {
 			parts["inner"] = "level"
 		}
 	}

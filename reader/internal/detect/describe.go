@@ -24,7 +24,7 @@ func Describe(in Preview, hints source.Options) (d source.Description, err error
 	}
 	layout := reading.Layout
 	d.Notes, d.KeyValue, d.Whole = reading.Notes, reading.KeyValue, in.Whole
-	d.Table = layout.IsTable()
+	d.Table, d.SharedByPrograms = layout.IsTable(), layout.Format == format.App && len(layout.Wrappers) > 0
 	d.OwnNames = layout.Format != format.JSONL && layout.Format != format.Logfmt && !layout.Header
 	fields, more, err := layout.Fields(in.Head[layout.Start:], maxDescribed)
 	if layout.Format == format.Lines {
