@@ -45,13 +45,13 @@ bench: build
 	go run ./scripts/bench -rowfold $(BIN)/rowfold $(BENCH)
 
 soak: build
-	go run ./scripts/soak -rowfold $(BIN)/rowfold $(SOAK)
+	scripts/soak $(BIN)/rowfold $(KILLS)
 
 cluster-demo:
 	scripts/cluster-demo
 
 dist:
-	go run ./scripts/dist -dir $(DIST) $(if $(VERSION),-version $(VERSION))
+	DIST=$(DIST) VERSION=$(VERSION) scripts/dist
 
 clean:
 	rm -rf bin dist .cache

@@ -4,7 +4,6 @@ import (
 	"encoding/xml"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 )
@@ -51,13 +50,14 @@ func TestLooserComparisons(t *testing.T) {
 func TestReportsPairTheRounds(t *testing.T) {
 	results := []result{{workload: workload{title: "a < b", target: 4}, entrants: []*entrant{
 		{name: "rowfold", rounds: []float64{1, 2, 4}},
+		{name: "With avx2", isKernel: true, rounds: []float64{2, 4, 8}},
 		{name: "Slow", isPeer: true, rounds: []float64{9, 9, 9}},
 		{name: "Quick", isPeer: true, rounds: []float64{3, 8, 8}},
 		{name: "Outpaced", isPeer: true, first: run{wall: 20}},
 	}}}
 	var table strings.Builder
-	printTables(&table, results)
-	if want := "| 2.00 s (1.00) | 0 MiB | Quick 8.00 s (3.00) | 0 MiB | **3.00×** | 4×, missed |"; !strings.Contains(table.String(), want) {
+	printTable(&table, results)
+	if want := "| 2.00 s (1.00) | 0 MiB | Quick 8.00 s (3.00) | 0 MiB | **3.00×** | 4×, missed | 4.00 s (2.00), **1.50×** |"; !strings.Contains(table.String(), want) {
 		t.Errorf("the table lacks %q:\n%s", want, &table)
 	}
 	var chart struct {
@@ -72,14 +72,11 @@ func TestReportsPairTheRounds(t *testing.T) {
 func TestRaceChecksAnswers(t *testing.T) {
 	s := &settings{store: store{dir: t.TempDir(), scale: 1, rowfold: "cat"}, rounds: 1}
 	w := workload{input: metrics.withRows(minRows), question: question{args: "FILE", commandOnly: true, peers: spellings{goEntry: "FILE"}}}
-	if err := s.generateAll(t.Context(), []workload{w}); err != nil {
-		t.Fatal(err)
-	}
-	r, err := s.race(t.Context(), w, s.entrants(w, map[*peer][]string{goEntry: {"cat"}}))
+	r, err := s.race(w, s.entrants(w, map[*peer][]string{goEntry: {"cat"}}))
 	if err != nil || len(r.entrants) != 2 || len(r.entrants[0].rounds) == 0 || len(r.fastestPeer().rounds) != len(r.entrants[0].rounds) {
 		t.Errorf("got %+v, %v", r, err)
 	}
-	_, err = s.race(t.Context(), w, s.entrants(w, map[*peer][]string{goEntry: {"head"}}))
+	_, err = s.race(w, s.entrants(w, map[*peer][]string{goEntry: {"head"}}))
 	if err == nil || !strings.Contains(err.Error(), "1000 rows against 9") {
 		t.Errorf("a wrong peer gave %v", err)
 	}
@@ -97,17 +94,9 @@ func TestEveryPeerCanReadItsInput(t *testing.T) {
 }
 
 func TestClockWaitsForOrphans(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux can adopt orphans")
-	}
-	if err := adoptOrphans(); err != nil {
-		t.Fatal(err)
-	}
-	c := command{dir: t.TempDir(), words: []string{"sh", "-c", "(sleep 0.1; touch done) >/dev/null 2>&1 &"}}
-	if _, err := c.run(t.Context(), false); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := os.Stat(filepath.Join(c.dir, "done")); err != nil {
-		t.Errorf("the run ended before its orphan did: %v", err)
+	c := command{dir: t.TempDir(), words: []string{"sh", "-c", "(sleep 0.1; touch done) &"}}
+	_, errRun := c.run(false)
+	if _, err := os.Stat(filepath.Join(c.dir, "done")); err != nil || errRun != nil {
+		t.Errorf("the run ended before its orphan did: %v, %v", errRun, err)
 	}
 }

@@ -26,7 +26,7 @@ svg { --page: #fff; --ink: #1f2328; --faint: #59636e; --bar: #2f81f7 }
 // drawChart draws, as SVG, each result's ratio to its fastest peer.
 func drawChart(results []result) []byte {
 	results = slices.DeleteFunc(slices.Clone(results), func(r result) bool { return r.fastestPeer() == nil })
-	ratio := func(r result) float64 { return r.ratio(r.fastestPeer()) }
+	ratio := func(r result) float64 { return r.fastestPeer().over(r.entrants[0]) }
 	largest := 1.0
 	for _, r := range results {
 		largest = max(largest, ratio(r), r.target)

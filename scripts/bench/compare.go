@@ -5,7 +5,6 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"regexp"
 	"slices"
@@ -24,18 +23,13 @@ var challengeEntry = regexp.MustCompile(`(.*?)=(-?[\d.]+)/(-?[\d.]+)/(-?[\d.]+)(
 // compareRows checks that two outputs hold the same rows, in any order.
 // Each is CSV with a header, or the challenge's {key=min/mean/max, ...}.
 func compareRows(ours, theirs []byte) error {
-	if !isChallenge(ours) && sameInOrder(ours, theirs) {
-		return nil
-	}
 	a, errA := parseAnswer(ours)
 	b, errB := parseAnswer(theirs)
-	switch {
-	case errA != nil || errB != nil:
-		return errors.Join(errA, errB)
-	case len(a) != len(b):
-		return fmt.Errorf("%d rows against %d", len(a), len(b))
-	case len(a[0]) != len(b[0]):
-		return fmt.Errorf("%d columns against %d", len(a[0]), len(b[0]))
+	if err := errors.Join(errA, errB); err != nil {
+		return err
+	}
+	if len(a) != len(b) || len(a[0]) != len(b[0]) {
+		return fmt.Errorf("%d rows against %d, and %d columns against %d", len(a), len(b), len(a[0]), len(b[0]))
 	}
 	for i := range a {
 		for column, cell := range a[i] {
@@ -53,34 +47,10 @@ func compareRows(ours, theirs []byte) error {
 	return nil
 }
 
-var newline = []byte{'\n'}
-
-// sameInOrder is the quick way to find that two long CSV answers agree.
-func sameInOrder(ours, theirs []byte) bool {
-	_, ours, _ = bytes.Cut(ours, newline)
-	_, theirs, _ = bytes.Cut(theirs, newline)
-	if len(ours) == 0 {
-		return false
-	}
-	a, b := csv.NewReader(bytes.NewReader(ours)), csv.NewReader(bytes.NewReader(theirs))
-	a.ReuseRecord, b.ReuseRecord = true, true
-	for {
-		rowA, errA := a.Read()
-		rowB, errB := b.Read()
-		if errA != nil || errB != nil {
-			return errors.Is(errA, io.EOF) && errors.Is(errB, io.EOF)
-		}
-		if !slices.EqualFunc(rowA, rowB, func(a, b string) bool { return sameCell(a, b, 0) }) {
-			return false
-		}
-	}
-}
-
 func isChallenge(answer []byte) bool { return bytes.HasPrefix(answer, []byte("{")) }
 
 // parseAnswer returns at least one row, sorted. All rows are equally long.
-func parseAnswer(answer []byte) ([][]string, error) {
-	var rows [][]string
+func parseAnswer(answer []byte) (rows [][]string, _ error) {
 	if isChallenge(answer) {
 		entries := strings.TrimSuffix(string(answer[1:]), "}\n")
 		for _, match := range challengeEntry.FindAllStringSubmatch(entries, -1) {
@@ -102,15 +72,12 @@ func parseAnswer(answer []byte) ([][]string, error) {
 
 // sameCell compares text and whole numbers exactly, and other numbers closely.
 func sameCell(a, b string, slack float64) bool {
-	if a == b {
-		return true
-	}
 	x, errX := strconv.ParseFloat(a, 64)
 	y, errY := strconv.ParseFloat(b, 64)
 	if errX != nil || errY != nil || !strings.ContainsAny(a+b, ".e") {
-		return false
+		return a == b
 	}
-	return math.Abs(x-y) <= slack+tolerance*math.Abs(x)
+	return a == b || math.Abs(x-y) <= slack+tolerance*math.Abs(x)
 }
 
 // compareTotals checks that the counts that end each line have the same sum.
@@ -142,11 +109,8 @@ func compareLines(ours, theirs []byte) error {
 func countsAgree(pattern string) func(ours, theirs []byte) error {
 	return func(ours, theirs []byte) error {
 		count := regexp.MustCompile(pattern).FindSubmatch(theirs)
-		if count == nil {
-			return fmt.Errorf("no count of rows in %.80q", theirs)
-		}
-		if !bytes.Contains(bytes.ReplaceAll(ours, []byte(","), nil), count[1]) {
-			return fmt.Errorf("rowfold does not count %s rows", count[1])
+		if count == nil || !bytes.Contains(bytes.ReplaceAll(ours, []byte(","), nil), count[1]) {
+			return fmt.Errorf("the counts of rows differ: %.200q against %.200q", ours, theirs)
 		}
 		return nil
 	}

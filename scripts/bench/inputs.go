@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"strconv"
-	"strings"
 )
 
 // How the peers read each kind of input. Its columns are declared, which spares them a guess.
@@ -49,11 +48,12 @@ const (
 )
 
 var (
-	keys413 = challenge(413, "stations-413", 200e6)
-	keys10k = challenge(10_000, "stations-10k", 200e6)
+	keys413 = challenge(413, "stations-413.txt", 200e6)
+	keys10k = challenge(10_000, "stations-10k.txt", 200e6)
 
 	metrics    = composed("metrics.csv", 20e6, metricsTable, metricsHeader, metricsRow)
-	smallFiles = scattered("small-files", 1e6, 100, inDirectory(metricsTable), metricsHeader, metricsRow)
+	gzipped    = composed("metrics.csv.gz", 5e6, metricsTable, metricsHeader, metricsRow)
+	smallFiles = input{name: "small-files", rows: 1e6, rowsEach: 100, tables: metricsTable, header: metricsHeader, appendRow: metricsRow}
 	users      = composed("users.csv", 1e6, nil, "user,tier\n", func(b []byte, d *draw) []byte {
 		return fmt.Appendf(b, "u%08d,tier-%d", d.row, d.IntN(10))
 	})
@@ -76,13 +76,14 @@ var (
 	})
 )
 
-// inDirectory respells a table for all the files of a directory.
-func inDirectory(table spellings) spellings {
-	all := spellings{}
-	for p, spelling := range table {
-		all[p] = strings.ReplaceAll(spelling, "FILE", "FILE/*")
-	}
-	return all
+// challenge is a key;value file from rowfold's own generator.
+func challenge(keys int, stations string, rows int64) input {
+	return input{name: fmt.Sprintf("keys-%d.txt", keys), rows: rows, tables: pairsTable, keys: keys, stations: stations}
+}
+
+// composed is a file whose rows come from appendRow.
+func composed(name string, rows int64, tables spellings, header string, appendRow func([]byte, *draw) []byte) input {
+	return input{name: name, rows: rows, tables: tables, header: header, appendRow: appendRow}
 }
 
 // orders has one user for every rowsPerUser rows, in no order.
@@ -93,7 +94,7 @@ func orders(rowsPerUser int64) input {
 		if d.row%rowsPerUser == 0 { // these rows visit every user once
 			user = shuffled(d.row/rowsPerUser, users)
 		}
-		return fmt.Appendf(b, "u%08d,%s,%d,%s", user, d.pick(regions), 1+d.IntN(12), hundredths(d.skewed(2500)))
+		return fmt.Appendf(b, "u%08d,%s,%d,%.2f", user, d.pick(regions), 1+d.IntN(12), d.amount(25))
 	})
 }
 

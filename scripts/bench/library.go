@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/csv"
-	"errors"
 	"flag"
 	"os"
 
@@ -11,29 +9,28 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/merge/render"
 	"github.com/rowfold/rowfold/worker"
 )
 
+// The library's calls are timed as whole processes too: this program runs itself, with a call's name first.
 const runCall, foldCall = "worker.Run", "aggregate.FoldReader"
 
-// libraryCalls are timed as whole processes too: this program runs itself, with a call's name first.
-var libraryCalls = map[string]func(worker.Job) (*merge.Result, error){
-	runCall: func(job worker.Job) (*merge.Result, error) {
+func call(name string, job worker.Job) (*merge.Result, error) {
+	if name == runCall {
 		result, _, err := worker.Run(context.Background(), job)
 		return result, err
-	},
-	foldCall: func(job worker.Job) (*merge.Result, error) {
-		file, err := os.Open(job.Inputs[0])
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		partial, err := aggregate.FoldReader(job.Query, file.Name(), file, job.Read)
-		if err != nil {
-			return nil, err
-		}
-		return merge.Finish(partial, job.Order)
-	},
+	}
+	file, err := os.Open(job.Inputs[0])
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	partial, err := aggregate.FoldReader(job.Query, file.Name(), file, job.Read)
+	if err != nil {
+		return nil, err
+	}
+	return merge.Finish(partial, job.Order)
 }
 
 // callLibrary takes those of rowfold's flags that the questions use, and prints CSV.
@@ -58,22 +55,11 @@ func callLibrary(name string, args []string) error {
 	_ = flags.Parse(args) // exits on an error
 	job.Inputs = flags.Args()
 
-	result, err := libraryCalls[name](job)
+	result, err := call(name, job)
 	if err != nil {
 		return err
 	}
 	defer result.Close()
-	out, cells := csv.NewWriter(os.Stdout), make([]string, len(result.Columns()))
-	for i, column := range result.Columns() {
-		cells[i] = column.Name
-	}
-	_ = out.Write(cells) // Error reports it
-	for row := range result.Rows() {
-		for i, value := range row {
-			cells[i] = value.String()
-		}
-		_ = out.Write(cells)
-	}
-	out.Flush()
-	return errors.Join(result.Err(), out.Error())
+	_, err = render.Write(os.Stdout, result, render.Options{Format: render.CSV, Raw: true})
+	return err
 }

@@ -1,8 +1,8 @@
-// Command bench races rowfold against its peers and prints Markdown tables.
+// Command bench races rowfold against its peers and prints a Markdown table.
 //
 //	go run ./scripts/bench                          every row of workloads.go
 //	go run ./scripts/bench -only csv -scale 0.1     a quick look
-//	go run ./scripts/bench -kernel avx2 -rounds 9   as on a processor without AVX-512
+//	go run ./scripts/bench -kernel auto,avx2        also as on a processor without AVX-512
 //	go run ./scripts/bench -against OLD -with none  against another rowfold alone
 //
 // Whole processes are timed, in turns, and their answers are compared. A ratio
@@ -11,40 +11,28 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"os"
-	"os/signal"
 	"regexp"
 	"slices"
-	"syscall"
 
 	"github.com/rowfold/rowfold/worker"
 )
 
 type settings struct {
 	store
-	against, kernel, chart string
-	only, with             regexp.Regexp
-	rounds                 int
-	generateOnly           bool
-	kernels                []string // those that can run here, the fastest first
+	against, kernels, chart string
+	only, with              regexp.Regexp
+	rounds                  int
 }
 
 func main() {
 	worker.Main()
 	log.SetFlags(0)
 	log.SetPrefix("bench: ")
-	if len(os.Args) > 1 && libraryCalls[os.Args[1]] != nil {
-		if err := callLibrary(os.Args[1], os.Args[2:]); err != nil {
-			log.Fatal(err)
-		}
-		return
-	}
-
 	var s settings
 	all := regexp.MustCompile("")
 	flag.StringVar(&s.rowfold, "rowfold", "bin/rowfold", "the `binary` to race")
@@ -52,73 +40,55 @@ func main() {
 	flag.TextVar(&s.only, "only", all, "run only the workloads whose name matches this `regexp`")
 	flag.TextVar(&s.with, "with", all, "run only the peers and library calls whose name matches this `regexp`")
 	flag.IntVar(&s.rounds, "rounds", 5, "timed rounds, after one that warms up and checks the answers")
-	flag.StringVar(&s.kernel, "kernel", "", "rowfold's `kernel`, where a workload names none")
+	flag.StringVar(&s.kernels, "kernel", "auto", "rowfold's `kernel`, where a workload names none; each further one, after a comma, gets a column")
 	flag.Float64Var(&s.scale, "scale", 1, "multiply row counts by this")
 	flag.StringVar(&s.dir, "dir", ".cache/bench", "the `directory` for inputs")
 	flag.StringVar(&s.stations, "stations", "", "a `directory` whose stations-413.txt and stations-10k.txt replace rowfold's own names")
 	flag.StringVar(&s.chart, "chart", "", "also draw the ratios into this SVG `file`")
-	flag.BoolVar(&s.generateOnly, "generate", false, "only generate the inputs")
 	flag.Parse()
-	if flag.NArg() > 0 {
-		log.Fatalf("unexpected argument %q: pick workloads with -only", flag.Arg(0))
-	}
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := s.run(ctx)
-	stop()
+	var err error
+	switch {
+	case flag.NArg() == 0:
+		err = s.run()
+	case flag.Arg(0) == runCall || flag.Arg(0) == foldCall:
+		err = callLibrary(flag.Arg(0), flag.Args()[1:])
+	default:
+		err = fmt.Errorf("unexpected argument %q: pick workloads with -only", flag.Arg(0))
+	}
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
 // run races every chosen workload, even after one fails.
-func (s *settings) run(ctx context.Context) (err error) {
+func (s *settings) run() (err error) {
 	chosen := slices.DeleteFunc(slices.Clone(workloads), func(w workload) bool { return !s.only.MatchString(w.name) })
-	switch {
-	case s.rounds < 1 || !(s.scale > 0):
-		return errors.New("-rounds and -scale must be above zero")
-	case len(chosen) == 0:
-		return fmt.Errorf("no workload matches %q: scripts/bench/workloads.go lists them", &s.only)
+	if len(chosen) == 0 || s.rounds < 1 || !(s.scale > 0) {
+		return errors.New("nothing to time: -only must match a name in workloads.go, and -rounds and -scale be above zero")
 	}
-	if s.rowfold, err = locate(s.rowfold); err != nil {
-		return fmt.Errorf("%w: run make build first", err)
+	if s.rowfold, err = locate(s.rowfold); err == nil && s.against != "" {
+		s.against, err = locate(s.against)
 	}
-	if s.against != "" {
-		if s.against, err = locate(s.against); err != nil {
-			return err
-		}
-	}
-	if err := s.generateAll(ctx, chosen); err != nil || s.generateOnly {
-		return err
-	}
-	if err := adoptOrphans(); err != nil {
+	if err := errors.Join(err, os.MkdirAll(s.dir, 0o755)); err != nil {
 		return err
 	}
 
-	if s.kernels = usableKernels(ctx, s.rowfold); len(s.kernels) == 0 {
-		return fmt.Errorf("%s fails on one row of the challenge", s.rowfold)
-	}
-	installed := findPeers(ctx, chosen, &s.with)
+	installed := findPeers(chosen, &s.with)
 	var results []result
 	var failures []error
 	for _, w := range chosen {
-		if w.kernel != "" && !slices.Contains(s.kernels, w.kernel) {
-			log.Printf("%s: skipped: rowfold cannot run the %s kernel here", w.name, w.kernel)
-			continue
-		}
-		r, err := s.race(ctx, w, s.entrants(w, installed))
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		if err != nil {
+		if _, err := (command{words: []string{s.rowfold, "--kernel", w.kernel, os.DevNull}}).run(false); w.kernel != "" && err != nil {
+			log.Printf("%s: skipped: %v", w.name, err)
+		} else if r, err := s.race(w, s.entrants(w, installed)); err != nil {
 			log.Printf("%s: failed", w.name)
 			failures = append(failures, fmt.Errorf("%s: %w", w.name, err))
-			continue
+		} else {
+			log.Printf("%s:%s", w.name, r.summary())
+			results = append(results, r)
 		}
-		log.Printf("%s: %s", w.name, r.summary())
-		results = append(results, r)
 	}
-	printTables(os.Stdout, results)
+	printTable(os.Stdout, results)
 	if s.chart != "" {
 		failures = append(failures, os.WriteFile(s.chart, drawChart(results), 0o644))
 	}

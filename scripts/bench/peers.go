@@ -2,8 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -80,13 +78,13 @@ func clickHouseArgs(sql, table string) []string {
 }
 
 // findPeers returns the commands of the peers that are wanted, and says which it did not find.
-func findPeers(ctx context.Context, chosen []workload, wanted *regexp.Regexp) map[*peer][]string {
+func findPeers(chosen []workload, wanted *regexp.Regexp) map[*peer][]string {
 	found := map[*peer][]string{}
 	for _, p := range peers {
 		if !wanted.MatchString(p.name) || !slices.ContainsFunc(chosen, func(w workload) bool { return w.peers[p] != "" }) {
 			continue
 		}
-		if command, err := p.find(ctx); err != nil {
+		if command, err := p.find(); err != nil {
 			log.Printf("did not find %s (set %s to its command): %v", p.name, p.setting, err)
 		} else {
 			found[p] = command
@@ -95,15 +93,15 @@ func findPeers(ctx context.Context, chosen []workload, wanted *regexp.Regexp) ma
 	return found
 }
 
-func (p *peer) find(ctx context.Context) ([]string, error) {
+func (p *peer) find() ([]string, error) {
 	command, err := shellwords.Parse(cmp.Or(os.Getenv(p.setting), p.command))
 	if err != nil || len(command) == 0 {
-		return nil, cmp.Or(err, errors.New("the command is empty"))
+		return nil, cmp.Or(err, exec.ErrNotFound)
 	}
 	if command[0], err = locate(command[0]); err != nil || p.version == nil {
 		return command, err
 	}
-	out, err := exec.CommandContext(ctx, command[0], slices.Concat(command[1:], p.version)...).Output()
+	out, err := exec.Command(command[0], slices.Concat(command[1:], p.version)...).Output()
 	if err != nil {
 		return nil, fmt.Errorf("%s %s: %w", command[0], strings.Join(p.version, " "), err)
 	}

@@ -11,7 +11,7 @@ type question struct {
 	args   string // for rowfold, as in a shell; FILE goes last unless it is there
 	peers  spellings
 	kernel string // if empty, -kernel decides
-	second *input
+	second input
 
 	compare     func(ours, theirs []byte) error // compareRows if nil
 	commandOnly bool                            // no single call of the library asks it
@@ -62,7 +62,7 @@ var (
 		polars: `.group_by(c('time').str.slice(0, 13), 'service').agg(pl.len(), (c('status') >= 500).sum(), c('latency').quantile(0.99, 'linear'))
 			.with_columns(c('time') + ':00:00Z').sort('time', 'service')`,
 	}}
-	byTier = question{args: `--by tier --stat 'count,sum(amount)' --join SECOND --on user`, second: &users, peers: spellings{
+	byTier = question{args: `--by tier --stat 'count,sum(amount)' --join SECOND --on user`, second: users, peers: spellings{
 		duckDB: `SELECT tier, count(*), sum(amount) FROM TABLE LEFT JOIN read_csv('SECOND') USING ("user") GROUP BY 1 ORDER BY 1`,
 	}}
 
@@ -140,20 +140,18 @@ var (
 	}}
 	sixQueries = question{
 		args: "--queries SECOND -o markdown", commandOnly: true, compare: compareLines,
-		second: new(literal("six-queries", ".toml", eachOfSix("[%s]\nby = %q\nstat = %q\n"))),
+		second: input{name: "six-queries.toml", header: eachOfSix("[%s]\nby = %q\nstat = %q\n")},
 		peers:  spellings{oneByOne: `-ec "` + eachOfSix(`'ROWFOLD' --kernel KERNEL --by %[2]s --stat '%[3]s' -o markdown FILE;`) + `"`},
 	}
 )
 
 // eachOfSix puts the name, keys and statistics of each of six queries through format.
-func eachOfSix(format string) string {
-	var text strings.Builder
-	for _, query := range []string{
-		"host count,mean(latency)", "service count,max(latency)", "region sum(bytes)",
-		"status count", "service,status mean(latency)", "region,service mean(bytes)",
+func eachOfSix(format string) (text string) {
+	for _, query := range [][2]string{
+		{"host", "count,mean(latency)"}, {"service", "count,max(latency)"}, {"region", "sum(bytes)"},
+		{"status", "count"}, {"service,status", "mean(latency)"}, {"region,service", "mean(bytes)"},
 	} {
-		by, stat, _ := strings.Cut(query, " ")
-		fmt.Fprintf(&text, format, strings.ReplaceAll(by, ",", "-"), by, stat)
+		text += fmt.Sprintf(format, strings.ReplaceAll(query[0], ",", "-"), query[0], query[1])
 	}
-	return text.String()
+	return text
 }

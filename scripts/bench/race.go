@@ -3,11 +3,9 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -30,7 +28,7 @@ const (
 type entrant struct {
 	name string
 	command
-	isPeer bool
+	isPeer, isKernel bool // the latter is rowfold on a further kernel
 
 	first  run       // warms up, and gives the answer and the memory
 	rounds []float64 // in seconds; none if it was outpaced
@@ -45,11 +43,10 @@ type result struct {
 
 // entrants returns rowfold, and then all that it is raced against.
 func (s *settings) entrants(w workload, installed map[*peer][]string) []*entrant {
-	kernel, second := cmp.Or(w.kernel, s.kernel, "auto"), ""
-	if w.second != nil {
-		second = s.name(*w.second)
-	}
-	fill := strings.NewReplacer("FILE", s.name(w.input), "SECOND", second, "ROWFOLD", s.rowfold, "KERNEL", kernel, "CORES", strconv.Itoa(runtime.GOMAXPROCS(0)))
+	kernels := strings.Split(cmp.Or(w.kernel, s.kernels), ",")
+	kernel := kernels[0]
+	fill := strings.NewReplacer("FILE", s.name(w.input), "SECOND", s.name(w.second), "ROWFOLD", s.rowfold,
+		"KERNEL", kernel, "CORES", strconv.Itoa(runtime.GOMAXPROCS(0)))
 	var list []*entrant
 	add := func(name string, program, args []string) *entrant {
 		e := &entrant{name: name, command: command{dir: s.dir, words: slices.Clone(program)}}
@@ -65,6 +62,11 @@ func (s *settings) entrants(w workload, installed map[*peer][]string) []*entrant
 		args = append(args, "--kernel", kernel, "FILE")
 	}
 	add("rowfold", []string{s.rowfold}, args)
+	if at := slices.Index(args, "--kernel"); at >= 0 && !w.perWorker {
+		for _, further := range kernels[1:] {
+			add("With "+further, []string{s.rowfold}, slices.Concat(args[:at+1], []string{further}, args[at+2:])).isKernel = true
+		}
+	}
 	if s.against != "" {
 		add(otherRowfold, []string{s.against}, args)
 	}
@@ -73,43 +75,48 @@ func (s *settings) entrants(w workload, installed map[*peer][]string) []*entrant
 			add(runCall, []string{self, runCall}, args)
 		}
 		// FoldReader takes one file and no budget, and always uses the fastest kernel.
-		if s.with.MatchString(foldCall) && w.input.ext != "" && (kernel == "auto" || kernel == s.kernels[0]) && !slices.Contains(args, "--memory") {
+		if s.with.MatchString(foldCall) && w.input.rowsEach == 0 && (kernel == "auto" || kernel == "avx512") && !slices.Contains(args, "--memory") {
 			add(foldCall, []string{self, foldCall}, args)
 		}
 	}
 	for _, p := range peers {
 		if installed[p] != nil && w.peers[p] != "" {
-			e := add(p.name, installed[p], p.args(w.peers[p], w.input.tables[p]))
+			table := w.input.tables[p]
+			if w.input.rowsEach > 0 { // peers take a pattern, and no directory
+				table = strings.ReplaceAll(table, "FILE", "FILE/*")
+			}
+			e := add(p.name, installed[p], p.args(w.peers[p], table))
 			e.isPeer, e.selfTimed = true, p.selfTimed
 		}
 	}
 	return list
 }
 
-// usableKernels returns those that rowfold can run here, the fastest first.
-func usableKernels(ctx context.Context, rowfold string) []string {
-	return slices.DeleteFunc([]string{"avx512", "avx2", "neon", "portable"}, func(kernel string) bool {
-		probe := exec.CommandContext(ctx, rowfold, "--kernel", kernel)
-		probe.Stdin = strings.NewReader("Oslo;1.5\n")
-		return probe.Run() != nil
-	})
-}
-
 // race runs a first round that warms up, watches memory and compares the
 // answers. Timed rounds follow, each starting with the next entrant.
-func (s *settings) race(ctx context.Context, w workload, entrants []*entrant) (r result, err error) {
+func (s *settings) race(w workload, entrants []*entrant) (r result, err error) {
 	r = result{workload: w, rows: s.rows(w.input)}
-	if r.bytes, err = warm(s.path(w.input)); err != nil {
+	if r.bytes, err = s.prepare(w.input); err == nil && w.second.name != "" {
+		_, err = s.prepare(w.second)
+	}
+	if err != nil {
 		return r, err
 	}
 	for _, e := range entrants {
-		if e.first, err = e.run(ctx, true); err != nil && e.name == otherRowfold {
+		if e.first, err = e.run(true); err != nil && e.name == otherRowfold {
 			log.Printf("%s: left out the other rowfold, which may lack a feature: %.200v", w.name, err)
 			continue
 		} else if err != nil {
 			return r, fmt.Errorf("%s: %w", e.name, err)
 		}
-		if err := w.check(entrants[0], e); err != nil {
+		compare := compareRows
+		if e.isPeer && w.compare != nil {
+			compare = w.compare
+		}
+		if ours := entrants[0].first.answer; len(ours) == 0 || !bytes.Equal(ours, e.first.answer) {
+			err = compare(ours, e.first.answer)
+		}
+		if err != nil {
 			return r, fmt.Errorf("rowfold and %s disagree: %w", e.name, err)
 		}
 		if e != entrants[0] {
@@ -128,7 +135,7 @@ func (s *settings) race(ctx context.Context, w workload, entrants []*entrant) (r
 	for round := range rounds {
 		for i := range running {
 			e := running[(round+i)%len(running)]
-			seconds, err := w.measure(ctx, e)
+			seconds, err := w.measure(e)
 			if err != nil {
 				return r, fmt.Errorf("%s: %w", e.name, err)
 			}
@@ -139,26 +146,12 @@ func (s *settings) race(ctx context.Context, w workload, entrants []*entrant) (r
 	return r, nil
 }
 
-// check compares an entrant's first answer with rowfold's.
-func (q question) check(ours, other *entrant) error {
-	a, b := ours.first.answer, other.first.answer
-	switch {
-	case len(a) > 0 && bytes.Equal(a, b):
-		return nil
-	case q.compare != nil && other.isPeer:
-		return q.compare(a, b)
-	}
-	return compareRows(a, b)
-}
-
 // measure runs an entrant for one round. An entrant whose answer was kept must repeat it.
-func (q question) measure(ctx context.Context, e *entrant) (seconds float64, err error) {
+func (q question) measure(e *entrant) (seconds float64, err error) {
 	runWith := func(more ...string) (run, error) {
-		c := e.command
-		c.words = slices.Concat(c.words, more)
-		r, err := c.run(ctx, false)
+		r, err := e.run(false, more...)
 		if err == nil && e.first.answer != nil && !bytes.Equal(r.answer, e.first.answer) {
-			err = fmt.Errorf("printed different bytes on two runs: %q", c.words)
+			err = fmt.Errorf("printed different bytes on two runs: %q %q", e.words, more)
 		}
 		return r, err
 	}

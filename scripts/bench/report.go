@@ -25,12 +25,12 @@ func median(values []float64) float64 {
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
-// ratio is the median of the round-by-round ratios of an entrant's time to
-// rowfold's. Pairing the rounds cancels most of a shared machine's drift.
-func (r result) ratio(e *entrant) float64 {
+// over is the median of the round-by-round ratios of an entrant's time to
+// another's. Pairing the rounds cancels most of a shared machine's drift.
+func (e *entrant) over(other *entrant) float64 {
 	var ratios []float64
-	for i, ours := range r.entrants[0].times() {
-		ratios = append(ratios, e.times()[i%len(e.times())]/ours)
+	for i, seconds := range other.times() {
+		ratios = append(ratios, e.times()[i%len(e.times())]/seconds)
 	}
 	return median(ratios)
 }
@@ -57,16 +57,19 @@ func (e *entrant) time() string {
 	return fmt.Sprintf("%.2f s (%.2f)", middle, least)
 }
 
+// timeAndRatio holds a further kernel against the fastest peer, and any other entrant against rowfold.
 func (r result) timeAndRatio(e *entrant) string {
-	return fmt.Sprintf("%s, %.2f×", e.time(), r.ratio(e))
+	if best := r.fastestPeer(); e.isKernel && best != nil {
+		return fmt.Sprintf("%s, **%.2f×**", e.time(), best.over(e))
+	}
+	return fmt.Sprintf("%s, %.2f×", e.time(), e.over(r.entrants[0]))
 }
 
-func (r result) summary() string {
-	parts := []string{r.entrants[0].time()}
-	for _, e := range r.entrants[1:] {
-		parts = append(parts, e.name+" "+r.timeAndRatio(e))
+func (r result) summary() (text string) {
+	for _, e := range r.entrants {
+		text += fmt.Sprintf("\n\t%s %s", e.name, r.timeAndRatio(e))
 	}
-	return strings.Join(parts, "; ")
+	return text
 }
 
 // A cell is part of a table's row, under the column that it names.
@@ -77,16 +80,14 @@ func (r result) cells() []cell {
 	mib := func(e *entrant) string { return fmt.Sprintf("%d MiB", e.first.memory>>20) }
 	missed := map[bool]string{true: ", missed"}
 	cells := []cell{{"Workload", r.title}, {"Input", humanize.SI(float64(r.rows), "") + " rows, " + humanize.SIWithDigits(float64(r.bytes), 1, "B")}}
+	cells = append(cells, cell{"rowfold", ours.time()}, cell{"Memory", mib(ours)})
 	if r.perWorker {
-		cells = append(cells, cell{"CPU that each further worker adds", ours.time()},
-			cell{"Target", fmt.Sprintf("%g ms%s", r.target, missed[1000*median(ours.times()) > r.target])})
-	} else {
-		cells = append(cells, cell{"rowfold", ours.time()}, cell{"Memory", mib(ours)})
+		cells = append(cells, cell{"Target", fmt.Sprintf("%g ms%s", r.target, missed[1000*median(ours.times()) > r.target])})
 	}
 	if best := r.fastestPeer(); best != nil {
-		cells = append(cells, cell{"Fastest peer", best.name + " " + best.time()}, cell{"Peer's memory", mib(best)}, cell{"Ratio", fmt.Sprintf("**%.2f×**", r.ratio(best))})
+		cells = append(cells, cell{"Fastest peer", best.name + " " + best.time()}, cell{"Peer's memory", mib(best)}, cell{"Ratio", fmt.Sprintf("**%.2f×**", best.over(ours))})
 		if r.target > 0 {
-			cells = append(cells, cell{"Target", fmt.Sprintf("%g×%s", r.target, missed[r.ratio(best) < r.target])})
+			cells = append(cells, cell{"Target", fmt.Sprintf("%g×%s", r.target, missed[best.over(ours) < r.target])})
 		}
 	}
 	for _, e := range r.entrants[1:] {
@@ -97,33 +98,26 @@ func (r result) cells() []cell {
 	return cells
 }
 
-func printTables(w io.Writer, results []result) {
+// printTable prints the columns that some result has.
+func printTable(w io.Writer, results []result) {
 	// A virtual machine's brand name often leaves out the model.
-	fmt.Fprintf(w, "%s (family %d, model %d), %d cores, %s/%s. Each × is a time over rowfold's.\n", cmp.Or(strings.TrimSpace(cpuid.CPU.BrandName), "Unknown processor"),
+	fmt.Fprintf(w, "%s (family %d, model %d), %d cores, %s/%s.\n", cmp.Or(strings.TrimSpace(cpuid.CPU.BrandName), "Unknown processor"),
 		cpuid.CPU.Family, cpuid.CPU.Model, runtime.GOMAXPROCS(0), runtime.GOOS, runtime.GOARCH)
-	for _, perWorker := range []bool{false, true} {
-		var columns []string
-		var rows []map[string]string
-		for _, r := range results {
-			if r.perWorker != perWorker {
-				continue
+	fmt.Fprintln(w, "Each × is a time over rowfold's. In bold, it is the fastest peer's time.")
+	var columns []string
+	for _, r := range results {
+		for _, c := range r.cells() {
+			if !slices.Contains(columns, c.column) {
+				columns = append(columns, c.column)
 			}
-			row := map[string]string{}
-			for _, c := range r.cells() {
-				if row[c.column] = c.text; !slices.Contains(columns, c.column) {
-					columns = append(columns, c.column)
-				}
-			}
-			rows = append(rows, row)
 		}
-		if len(rows) > 0 {
-			fmt.Fprintf(w, "\n| %s |\n|%s\n", strings.Join(columns, " | "), strings.Repeat("---|", len(columns)))
+	}
+	fmt.Fprintf(w, "\n| %s |\n|%s\n", strings.Join(columns, " | "), strings.Repeat("---|", len(columns)))
+	for _, r := range results {
+		row := make([]string, len(columns))
+		for _, c := range r.cells() {
+			row[slices.Index(columns, c.column)] = c.text
 		}
-		for _, row := range rows {
-			for _, column := range columns {
-				fmt.Fprintf(w, "| %s ", row[column])
-			}
-			fmt.Fprintln(w, "|")
-		}
+		fmt.Fprintf(w, "| %s |\n", strings.Join(row, " | "))
 	}
 }

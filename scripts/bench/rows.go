@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -14,8 +13,6 @@ type draw struct {
 	*rand.Rand
 	row, rows int64
 }
-
-func newDraw(rows int64) *draw { return &draw{Rand: rand.New(rand.NewPCG(1, 2)), rows: rows} }
 
 var (
 	services = strings.Fields(`accounts api auth billing cart catalog checkout email feed gateway
@@ -51,14 +48,12 @@ func (d *draw) status() int {
 // skewed is log-normal around median, as latencies and sizes are.
 func (d *draw) skewed(median float64) int { return 1 + int(median*math.Exp(1.2*d.NormFloat64())) }
 
-// hundredths spells a count of hundredths with two decimals.
-func hundredths(n int) string {
-	return strconv.Itoa(n/100) + string([]byte{'.', byte('0' + n/10%10), byte('0' + n%10)})
-}
+// amount is skewed, and has two decimals at most.
+func (d *draw) amount(median float64) float64 { return float64(d.skewed(100*median)) / 100 }
 
 func metricsRow(b []byte, d *draw) []byte {
-	return fmt.Appendf(d.time().AppendFormat(b, time.RFC3339), ",host-%04d,%s,%s,%d,%s,%d",
-		d.IntN(1000), d.pick(services), d.pick(regions), d.status(), hundredths(d.skewed(6000)), d.skewed(12000))
+	return fmt.Appendf(d.time().AppendFormat(b, time.RFC3339), ",host-%04d,%s,%s,%d,%.2f,%d",
+		d.IntN(1000), d.pick(services), d.pick(regions), d.status(), d.amount(60), d.skewed(12000))
 }
 
 // shuffled and reshuffled are two orders of the numbers below n: a step that is
@@ -69,9 +64,9 @@ func reshuffled(i, n int64) int64 { return i * 1_618_033_999 % n }
 func eventRow(b []byte, d *draw) []byte {
 	service := d.pick(services)
 	return fmt.Appendf(b, `{"time":"%s","level":"%s","service":"%s","host":"host-%04d","region":"%s","trace":"%08x",`+
-		`"http":{"method":"%s","path":"/%s/%d","status":%d},"latency":%s,"bytes":%d,"msg":"%s"}`,
+		`"http":{"method":"%s","path":"/%s/%d","status":%d},"latency":%.2f,"bytes":%d,"msg":"%s"}`,
 		d.time().Format(time.RFC3339), d.pick(levels), service, d.IntN(1000), d.pick(regions), d.Uint32(),
-		d.pick(methods), service, d.IntN(50), d.status(), hundredths(d.skewed(6000)), d.skewed(12000), d.pick(messages))
+		d.pick(methods), service, d.IntN(50), d.status(), d.amount(60), d.skewed(12000), d.pick(messages))
 }
 
 func logfmtRow(b []byte, d *draw) []byte {

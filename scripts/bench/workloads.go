@@ -18,7 +18,7 @@ var workloads = []workload{
 	{"csv-hosts", "CSV, four statistics by host", metrics, byHost, 7},
 	{"csv-ratio", "CSV, stddev and a sum of ratios", metrics, ratioByHost, 3},
 	{"csv-p99", "CSV, exact p99 by hour and service", metrics, p99ByHour, 6},
-	{"csv-gzip", "One gzip CSV", gzipped(metrics.withRows(5e6)), byHost, 1.25},
+	{"csv-gzip", "One gzip CSV", gzipped, byHost, 1.25},
 	{"csv-files", "10,000 small files", smallFiles, byHost, 2},
 	{"csv-tiny", "A small CSV", metrics.withRows(minRows), byHost, 0},
 	{"csv-join", "A join to a million rows", orders(5).withRows(5e6), byTier, 2},
@@ -51,8 +51,8 @@ var workloads = []workload{
 	{"shape-new-keys", "Keys that keep appearing", arrivingKeys, minMeanMax, 1},
 	{"shape-floats", "Long floats", longFloats, minMeanMax, 1},
 
-	{"workers-413", "Challenge, 413 keys", keys413, perWorker(minMeanMax), 6},
-	{"workers-10k", "Challenge, 10,000 keys", keys10k, perWorker(minMeanMax), 15},
-	{"workers-csv", "CSV by host", metrics, perWorker(byHost), 6},
-	{"workers-access", "Access log, by path and status", accessLog, perWorker(byPathAndStatus), 9},
+	{"workers-413", "CPU that each further worker adds: Challenge, 413 keys", keys413, perWorker(minMeanMax), 6},
+	{"workers-10k", "CPU that each further worker adds: Challenge, 10,000 keys", keys10k, perWorker(minMeanMax), 15},
+	{"workers-csv", "CPU that each further worker adds: CSV by host", metrics, perWorker(byHost), 6},
+	{"workers-access", "CPU that each further worker adds: Access log, by path and status", accessLog, perWorker(byPathAndStatus), 9},
 }
