@@ -92,7 +92,7 @@ func TestFiltersAreRightOrRefused(t *testing.T) {
 	for _, c := range [][3]string{
 		{"v >= 'v1.9.0'", "v1.10.0", "!v1.9.0"}, {"v >= 'Feb-26'", "Jan-26", "!Feb-26"}, {"v >= 'Feb 1'", "Jan 5", "!Feb 1"},
 		{"v > 'USD 950'", "USD 1000", "!USD 950"}, {"v > 'Q1 2026'", "Q4 2025", "!Q1 2026"}, {"v < lower('V1.10.0' || substr(v, 99))", "v1.9.0", "!no order"},
-		{"v >= 'web-2'", "web-10|web-3", "1"}, {"v > '$6'", "$7", "!replace("},
+		{"v >= 'web-2'", "web-1|web-3", "1"}, {"v > '$6'", "$7", "!replace("},
 
 		{"v >= 'warn'", "[ERROR]", "!level(x)"}, {"v >= 'error'", "unknown", "!level(x)"}, {"v >= 'critical'", "high|low", "!level(x)"}, {"v >= 'warn'", "ERROR|-|info", "1"},
 
@@ -132,7 +132,7 @@ func TestDecimalMarksOfSizesAndDurations(t *testing.T) {
 }
 
 func TestExtremesOfMeasuresNameTheirFunction(t *testing.T) {
-	for cells, want := range map[string]string{"5s|10s": "!ms(", "5KB|1MB": "!size("} {
+	for cells, want := range map[string]string{"5s|10s": "!ms(", "5KB|1MB": "!size(", "9:30|10:00": "!time(x", "10.0.0.1": "!--top 1"} {
 		expectAnswer(t, want, aggregate.Query{Stats: []string{"max(v)"}}, merge.Options{}, columnOf(cells))
 	}
 }

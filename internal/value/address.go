@@ -2,11 +2,14 @@ package value
 
 import (
 	"bytes"
+	"fmt"
 	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
+
+	"github.com/rowfold/rowfold/internal/token"
 )
 
 // view saves a copy for the parsers of netip, of whose results no string is kept.
@@ -56,8 +59,29 @@ func (r *Reader) ReadKey(text []byte) {
 	}
 }
 
-// HoldsAddress says whether an address is some part of text, as of a list, a URL or tcpdump's 192.0.2.1.443.
-func HoldsAddress(text []byte) bool {
+// Locate has find seek a cell's address among some networks, and gives zero if the cell has none.
+// The address may have a port or, as in 10.0.0.5/24, the length of its network. It is an error if the
+// cell holds more than an address, or is itself a network and is found, as "inside" and "equal" then differ.
+func Locate[T comparable](cell []byte, find func(netip.Addr) T) (found T, err error) {
+	if address, ok := ParseHost(cell); ok {
+		return find(address), nil
+	}
+	var none T
+	if network, ok := ParseNetwork(cell); ok {
+		address, _ := ParseAddress(cell[:bytes.IndexByte(cell, '/')])
+		if found = find(address); found == none || network.IsSingleIP() || address != network.Addr() {
+			return found, nil
+		}
+		return none, fmt.Errorf("%s is a network that starts inside another without being equal to it: take an address, such as split(x, '/', 1), or test the spelling with ~", token.Quote(cell))
+	}
+	if holdsAddress(cell) {
+		return none, fmt.Errorf(`%s is not one IP address: take that out of it, as trim(x), split(x, ',', 1) or extract(x, '\d+\.\d+\.\d+\.\d+') does`, token.Quote(cell))
+	}
+	return none, nil
+}
+
+// holdsAddress says whether an address is some part of text, as of a list, a URL or tcpdump's 192.0.2.1.443.
+func holdsAddress(text []byte) bool {
 	if bytes.Count(text, []byte(".")) >= 3 && dottedQuad().Match(text) {
 		return true
 	}

@@ -1,8 +1,6 @@
 package value
 
 import (
-	"bytes"
-
 	"github.com/rowfold/rowfold/aggregate/decimal"
 )
 
@@ -30,8 +28,8 @@ func (s *Kinds) Add(v *Value) {
 		*s |= zeros
 	case v.Kind == Text && decimal.IsMissing(v.Text):
 		*s |= missingWords
-	case v.Kind == Clock && !isLetter(v.Text[len(v.Text)-1]):
-		*s |= 1<<Clock | twoParts<<(bytes.Count(v.Text, []byte(":"))-1)
+	case v.Kind == Clock && clockParts(v.Text) > 0:
+		*s |= 1<<Clock | twoParts<<(clockParts(v.Text)-2)
 	default:
 		*s |= 1 << v.Kind
 	}

@@ -2,8 +2,6 @@ package value
 
 import (
 	"bytes"
-	"cmp"
-	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -63,100 +61,3 @@ func hasDigit(text []byte) bool { return bytes.ContainsAny(text, "0123456789") }
 
 // FigureAdvice says how to give figures an order.
 const FigureAdvice = "replace(x, '[$%]', '') + 0 reads a number without its symbol, time(x, FORMAT) a date, and split(x, '.', 2) a part of a version"
-
-// Figures is what the cells of a column that sorts by bytes show of whether that is their order.
-// The outcome is the same in any order of cells.
-type Figures struct {
-	IsText bool // it holds names or the like, so nothing more can be learned
-
-	hasFigure bool
-	values    int    // cells with digits
-	word      string // the one cell that is a word, if there is any
-	mark      string // the greatest of the cells such as ? and #DIV/0!
-	least     string // of the values
-	greatest  string
-
-	shape     string // of the first value
-	unaligned bool   // some value has another shape, or a sign
-	isDates   bool   // some value has its year last
-
-	judged  map[string]bool // shapes that have been seen, as the patterns are slow
-	scratch []byte
-}
-
-// Add notes a cell that is not missing.
-func (f *Figures) Add(v *Value) {
-	switch text := v.Text; {
-	case v.Kind != Text:
-		f.addValue(v)
-	case text[0] == '#' && text[len(text)-1] == '!', text[0] < 'A' && text[0] != '/' && !hasDigit(text):
-		f.mark = max(f.mark, string(text))
-	case hasDigit(text):
-		f.addValue(v)
-	default:
-		f.IsText = f.IsText || f.word != "" && f.word != string(text)
-		f.word = string(text)
-	}
-}
-
-func (f *Figures) addValue(v *Value) {
-	const maxJudged = 1024
-	if f.values++; f.values == 1 || string(v.Text) < f.least {
-		f.least = string(v.Text)
-	}
-	if string(v.Text) > f.greatest {
-		f.greatest = string(v.Text)
-	}
-	f.isDates = f.isDates || v.Kind == Time && v.Err != nil
-
-	// A shape is the text with every digit a 1, but for the 0 that starts such as 0-17.
-	f.scratch = append(append(f.scratch[:0], v.Text...), byte(v.Kind))
-	shape := f.scratch[:len(v.Text)]
-	for i, c := range shape {
-		if token.IsDigit(c) && (i > 0 || !bytes.HasPrefix(shape, []byte("0-"))) {
-			shape[i] = '1'
-		}
-	}
-	if f.judged[string(f.scratch)] {
-		return
-	}
-	if f.judged == nil || len(f.judged) == maxJudged {
-		f.judged = map[string]bool{}
-	}
-	f.judged[string(f.scratch)] = true
-	f.addShape(shape, v.Kind)
-}
-
-func (f *Figures) addShape(shape []byte, kind Kind) {
-	if kind == Text {
-		f.IsText, f.hasFigure = f.IsText || !IsFigure(shape), true
-		f.isDates = f.isDates || yearLast().Match(shape)
-	}
-	if band().Match(shape) {
-		if shape = shape[:token.LeadingDigits(shape)]; string(shape) == "0" {
-			return // it is first in either order
-		}
-	}
-	f.shape = cmp.Or(f.shape, string(shape))
-	beforeDigits, _, _ := bytes.Cut(shape, []byte("1"))
-	f.unaligned = f.unaligned || f.shape != string(shape) || bytes.ContainsAny(beforeDigits, "-−(")
-}
-
-// Err returns why bytes may put the cells out of their order, or nil: they are figures, or
-// values among which some text stands for a missing one.
-func (f *Figures) Err() error {
-	const fewValues = 3 // beside which a word is as likely to be one more of a mixed lot
-	switch placeholder := cmp.Or(f.word, f.mark); {
-	case f.IsText, f.least == f.greatest, !f.unaligned && !f.isDates:
-	case f.isDates:
-		return fmt.Errorf("dates such as %q and %q have no order as text: read them with time(x, FORMAT)", f.least, f.greatest)
-	case f.hasFigure:
-		return fmt.Errorf("figures such as %q and %q have no order as text: %s", f.least, f.greatest, FigureAdvice)
-	case placeholder != "" && (f.word == "" || f.values > fewValues):
-		return fmt.Errorf("%q is text, among values such as %q: if it stands for a missing one, name it with --null", placeholder, f.least)
-	}
-	return nil
-}
-
-// AreDates says whether some cell is a date with its year last.
-func (f *Figures) AreDates() bool { return f.isDates }

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"bytes"
 	"fmt"
 	"net/netip"
 	"regexp"
@@ -61,30 +60,33 @@ func (s *quotedSet) hasAddress(cell []byte) verdict {
 	case s.texts[string(cell)]:
 		return verdict{truth: 1}
 	}
-	if network, ok := value.ParseNetwork(cell); ok {
-		return s.hasNetwork(cell, network)
-	}
-	if len(s.blocks) > 0 && value.HoldsAddress(cell) {
-		return verdict{err: fmt.Errorf("%s is not one IP address: take that out of it, as split(x, ',', 1) or extract(x, '\\d+\\.\\d+\\.\\d+\\.\\d+') does", token.Quote(cell))}
-	}
-	return verdict{}
-}
-
-// hasNetwork judges a cell that has a length. 10.0.0.5/32 and 10.0.0.5/24 are one host's address. But
-// 10.2.0.0/16 is inside 10.0.0.0/8 without being equal to it, and either may be what is asked.
-func (s *quotedSet) hasNetwork(cell []byte, network netip.Prefix) verdict {
-	address, _ := value.ParseAddress(cell[:bytes.IndexByte(cell, '/')])
-	isInside := s.networks.Find(address) != 0
-	if !isInside || network.IsSingleIP() || address != network.Addr() {
-		return verdict{truth: truth(isInside)}
-	}
-	if slices.Contains(s.blocks, network) {
+	if network, ok := value.ParseNetwork(cell); ok && slices.Contains(s.blocks, network) {
 		return verdict{truth: 1}
 	}
-	for _, block := range s.blocks {
-		if block.Contains(address) && block.Bits() < network.Bits() {
-			return verdict{err: fmt.Errorf("%s is inside '%s' without being equal to it: test an address, such as split(x, '/', 1), or the spelling with ~", token.Quote(cell), block)}
-		}
+	row, err := value.Locate(cell, s.networks.Find)
+	if len(s.blocks) == 0 { // only a network has an inside
+		err = nil
 	}
-	return verdict{}
+	return verdict{truth(row != 0), err}
+}
+
+// eitherIsInside says whether one of two cells is a network that has the other.
+func eitherIsInside(a, b []byte) (bool, error) {
+	x, isX := value.ParseNetwork(a)
+	y, isY := value.ParseNetwork(b)
+	switch {
+	case isX && isY && x.Bits() == y.Bits(): // they may be two hosts of one network
+		return x == y && (isBare(a, x) || isBare(b, y)), nil
+	case isX && (!isY || x.Bits() < y.Bits()):
+		return value.Locate(b, x.Contains)
+	case isY:
+		return value.Locate(a, y.Contains)
+	}
+	return false, nil
+}
+
+// isBare says whether a cell that was read as a network names no host in it.
+func isBare(cell []byte, network netip.Prefix) bool {
+	address, _ := value.ParseAddress(cell[:slices.Index(cell, '/')])
+	return address == network.Addr()
 }

@@ -3,12 +3,14 @@ package eval
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/aggregate/internal/column"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/times"
 	"github.com/rowfold/rowfold/internal/token"
 	"github.com/rowfold/rowfold/internal/value"
 )
@@ -93,7 +95,7 @@ type onlyCompares struct {
 
 func (e *onlyCompares) Error() string { return token.Quote([]byte(e.text)) + e.advice }
 
-// explainNonNumber returns a better error than err for a size or an infinity.
+// explainNonNumber returns a better error than err for a size, an infinity, a time of day or an address.
 func explainNonNumber(reader string, cell []byte, mark byte, err error) error {
 	if d, ok := value.Infinity(cell); ok {
 		return &onlyCompares{reader, string(cell), d, " is not a number to compute with; it can be compared, and so filtered out"}
@@ -102,6 +104,12 @@ func explainNonNumber(reader string, cell []byte, mark byte, err error) error {
 		if d, sizeErr := value.Bytes(cell, mark); sizeErr == nil {
 			return &onlyCompares{reader, string(cell), d, " is not a number; read a size with size(x)"}
 		}
+	}
+	if _, ok := times.TryClock(cell); ok {
+		return fmt.Errorf("%w; read a time of day with time(x, FORMAT), as in time(x, '%%H:%%M')", err)
+	}
+	if _, ok := value.ParseAddress(cell); ok {
+		return fmt.Errorf("%w; for the least address, give --by x --top 1, and for the greatest add --desc", err)
 	}
 	return err
 }

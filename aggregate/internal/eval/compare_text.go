@@ -50,7 +50,7 @@ func (p *Program) orderAgainst(e, quoted *syntax.Expr, v *truthTable) Numbers {
 	case bound.Kind == value.Size:
 		return p.compareNumbers(p.comparand(callOf(sizeFunction, e)), p.repeatNumber(bound.Number), v)
 	case bound.Kind == value.Clock:
-		return p.compareNumbers(p.readNumbers(e, times.Clock), p.repeatNumber(bound.Number), v)
+		return p.compareNumbers(p.readNumbers(e, clockBeside(bound.Value)), p.repeatNumber(bound.Number), v)
 	case quotedKind(quoted.Text) == value.Time, times.IsDated(bound.Text): // fixedTime refuses an impossible date
 		return p.compareTimes(p.readTimes(e, times.NewBoundParser(p.Zone).Parse), p.fixedTime(quoted), v)
 	case bound.Kind == value.Address:
@@ -64,8 +64,30 @@ func (p *Program) orderAgainst(e, quoted *syntax.Expr, v *truthTable) Numbers {
 		p.Fail(quoted, "%s is not an IP address; for a whole network, write ip = '192.0.2.0/24'", token.Quote(bound.Text))
 	case !isWord(bound.Text):
 		p.refuse(quoted, "nothing is in order with %s, which is no number, time, duration, size, address or word; %s", token.Quote(bound.Text), value.FigureAdvice)
+		return p.orderAgainstSlip(e, bound.Text, v)
 	}
 	return p.orderAgainstWord(e, bound, v)
+}
+
+// orderAgainstSlip finishes a saved statistic whose bound is refused today. Where bytes may mislead, it is missing.
+func (p *Program) orderAgainstSlip(e *syntax.Expr, bound []byte, v *truthTable) Numbers {
+	return p.testCells(e, func(_ int, cell []byte) int64 {
+		if order, err := value.CompareText(cell, bound); err == nil {
+			return v[1+order]
+		}
+		return column.Missing
+	})
+}
+
+// clockBeside returns a parser for the times of day that are to be put in order with a bound.
+func clockBeside(bound value.Value) func(cell []byte) (decimal.Decimal, error) {
+	return func(cell []byte) (decimal.Decimal, error) {
+		seconds, err := times.Clock(cell)
+		if err != nil || len(cell) == len(bound.Text) {
+			return seconds, err
+		}
+		return seconds, value.CheckClocks(&value.Value{Text: cell, Number: seconds}, &bound)
+	}
 }
 
 // withoutEpochs is comparand, but makes a bad row of a cell that may be an epoch, as the year that it meets may then be a time.
@@ -101,18 +123,21 @@ func isWord(text []byte) bool {
 
 func (p *Program) orderAgainstWord(e *syntax.Expr, bound *value.Reader, v *truthTable) Numbers {
 	x, written := value.NewReader(0, p.Zone), bound.Value
-	isLevel := isALevel(bound.Text)
+	isLevel, word := isALevel(bound.Text), value.NewTextBound(bound.Text, functionOf(e).cutsWords)
 	return p.judgeDistinct(e, func(cell []byte) verdict {
-		if !isLevel && value.IsWord(cell) {
-			return verdict{truth: v[1+bytes.Compare(cell, written.Text)]}
+		if isLevel || !value.IsWord(cell) {
+			x.Read(cell)
+			bound.Value = written // the last cell may have had it read as another kind
+			if isLevel && x.Kind == value.Text && !isALevel(cell) {
+				return notALevel(cell, written.Text)
+			}
+			if isLevel || x.Kind != value.Text {
+				truth, err := compareValues(x, bound, v)
+				return verdict{truth, err}
+			}
 		}
-		x.Read(cell)
-		bound.Value = written // the last cell may have had it read as another kind
-		if isLevel && x.Kind == value.Text && !isALevel(cell) {
-			return notALevel(cell, written.Text)
-		}
-		truth, err := compareValues(x, bound, v)
-		return verdict{truth, err}
+		order, err := word.Order(cell)
+		return verdict{v[1+order], err}
 	})
 }
 
@@ -229,14 +254,22 @@ func compareValues(x, y *value.Reader, v *truthTable) (int64, error) {
 	isAlike, isText := x.Kind == y.Kind, x.Kind == value.Text || y.Kind == value.Text
 	switch {
 	case isAlike && !isText && x.Err == nil && y.Err == nil:
+		if x.Kind == value.Clock {
+			return v[1+x.Compare(&y.Value)], value.CheckClocks(&x.Value, &y.Value)
+		}
 		return v[1+x.Compare(&y.Value)], nil
 	case !isAlike && (decimal.IsMissing(x.Text) || decimal.IsMissing(y.Text)) && (v.isOrder() || max(x.Kind, y.Kind) <= value.Time):
 		return column.Missing, nil
 	case !v.isOrder() && (!isAlike || isText || x.Err != nil && y.Err != nil):
-		return v[truth(bytes.Equal(x.Text, y.Text) || isText && (isInside(x, y) || isInside(y, x)))], nil
+		if isEqual := bytes.Equal(x.Text, y.Text); isEqual || !isText {
+			return v[truth(isEqual)], nil
+		}
+		inside, err := eitherIsInside(x.Text, y.Text)
+		return v[truth(inside)], err
 	case isAlike && isText:
-		if order := x.Compare(&y.Value); order == 0 || isWord(x.Text) || isWord(y.Text) {
-			return v[1+order], nil
+		if bytes.Equal(x.Text, y.Text) || isWord(x.Text) || isWord(y.Text) {
+			order, err := value.CompareText(x.Text, y.Text)
+			return v[1+order], err
 		}
 		return 0, fmt.Errorf("%s and %s have no order, as neither is a word; %s", token.Quote(x.Text), token.Quote(y.Text), value.FigureAdvice)
 	case x.Err != nil:
@@ -250,12 +283,3 @@ func compareValues(x, y *value.Reader, v *truthTable) (int64, error) {
 }
 
 func isLetter(c byte) bool { return c|0x20-'a' < 26 }
-
-func isInside(host, network *value.Reader) bool {
-	prefix, ok := value.ParseNetwork(network.Text)
-	if !ok {
-		return false
-	}
-	address, ok := value.ParseHost(host.Text)
-	return ok && prefix.Contains(address)
-}

@@ -30,6 +30,7 @@ type function struct {
 	edges     func(e *syntax.Expr, zone *time.Location, present []decimal.Decimal) (iter.Seq[decimal.Decimal], error)
 
 	edits       bool // it gives its first argument changed, so is absent only where that is; see [Program.absent]
+	cutsWords   bool // it gives some letters of a word, which are no word themselves
 	measures    bool // it gives a number that depends on how its argument is spelled
 	rounds      bool // it gives an exact number even of an inexact one
 	converts    bool // it gives the value that its first argument stands for, as another type
@@ -75,7 +76,7 @@ func init() {
 		{name: "split", usage: "split(text, '/', 2)", minArgs: 3, maxArgs: 3, texts: (*p).split, edits: true},
 		{name: "strftime", usage: "strftime(time, '%H:%M')", minArgs: 2, maxArgs: 2, texts: (*p).strftime, timeFormat: true},
 		{name: "subnet", usage: "subnet(ip, 24) or subnet(ip, 24, 64)", minArgs: 2, maxArgs: 3, texts: (*p).subnet},
-		{name: "substr", usage: "substr(text, from) or substr(text, from, count)", minArgs: 2, maxArgs: 3, texts: (*p).substr, edits: true},
+		{name: "substr", usage: "substr(text, from) or substr(text, from, count)", minArgs: 2, maxArgs: 3, texts: (*p).substr, edits: true, cutsWords: true},
 		{name: blocks.TemplateFunc, usage: "template(message)", minArgs: 1, maxArgs: 1, texts: (*p).template, edits: true},
 		{name: timeFunction, usage: "time(text) or time(text, '%d/%m/%Y')", minArgs: 1, maxArgs: 2, instants: (*p).parseTime, converts: true, timeFormat: true},
 		{name: "trim", usage: "trim(text) or trim(text, 'CHARACTERS')", minArgs: 1, maxArgs: 2, texts: (*p).trim, edits: true},

@@ -41,11 +41,12 @@ func (p *Program) Join(j *Join) (unmatched func() int) {
 
 	parts := make([]*batch.Column, len(sources))
 	finder := j.Table.Finder()
+	fault := func(row int, err error) { p.Faults = append(p.Faults, Fault{row, err}) }
 	rows := oncePerBatch(p, func() []uint32 {
 		for i, source := range sources {
 			parts[i] = source()
 		}
-		return finder.Rows(parts)
+		return finder.Rows(parts, fault)
 	})
 	p.joined = &joined{j, rows}
 	return func() (count int) {

@@ -153,7 +153,7 @@ func (s *quotedSet) has(cell []byte) verdict {
 func (s *quotedSet) hasValue(cell []byte) verdict {
 	r := s.reader
 	r.Read(cell)
-	if s.times != nil {
+	if s.times != nil || s.years != nil && len(cell) >= len("1000000000") { // it may be an epoch
 		r.Beside(value.Time)
 	}
 	switch {
@@ -220,7 +220,7 @@ func partsOfDate(text string) []string {
 
 // amongQuoted says whether text equals one of some quoted texts.
 func (p *Program) amongQuoted(e *syntax.Expr, quoted []*syntax.Expr) Numbers {
-	w := p.checkOf(e, 0)
+	w, test := p.checkOf(e, 0), p.checkingNested(e, quoted, p.amongTexts(e, quoted))
 	if w != nil && w.DashIsMissing && slices.ContainsFunc(quoted, func(item *syntax.Expr) bool { return item.Text == "-" }) {
 		source := p.Texts(e)
 		wasDash := p.truths(func(truths []int64) {
@@ -228,9 +228,9 @@ func (p *Program) amongQuoted(e *syntax.Expr, quoted []*syntax.Expr) Numbers {
 				truths[row] = truth(length == 0)
 			}
 		})
-		return p.join(wasDash, p.amongTexts(e, quoted), 1)
+		return p.join(wasDash, test, 1)
 	}
-	return p.amongTexts(e, quoted)
+	return test
 }
 
 func (p *Program) amongTexts(e *syntax.Expr, quoted []*syntax.Expr) Numbers {

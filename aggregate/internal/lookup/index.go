@@ -146,7 +146,8 @@ func (f *Finder) probe(parts []*batch.Column) (keys *batch.Column) {
 }
 
 // Rows returns the row that has each key, or 0. The result is valid until the next call.
-func (f *Finder) Rows(parts []*batch.Column) []uint32 {
+// It calls fault for each key that may or may not be meant to be in one of the table's networks.
+func (f *Finder) Rows(parts []*batch.Column, fault func(row int, err error)) []uint32 {
 	keys := f.probe(parts)
 	f.rows = batch.Sized(f.rows, len(f.probes))
 	f.pending = batch.Sized(f.pending, len(f.probes))
@@ -163,7 +164,7 @@ func (f *Finder) Rows(parts []*batch.Column) []uint32 {
 		f.rows[row] = x.search(f.probes[row], keys, int(row)).row
 	}
 	if f.networks != nil {
-		f.networks.find(f.rows, parts, &f.others)
+		f.networks.find(f.rows, parts, &f.others, fault)
 	}
 	return f.rows
 }

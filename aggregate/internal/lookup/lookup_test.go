@@ -54,7 +54,7 @@ func TestFindsWhatAMapDoes(t *testing.T) {
 			t.Fatalf("got %v, with a key repeated on line %d", err, repeatedAt)
 		}
 		as, bs := rapid.SliceOfN(part, 50, 50).Draw(t, "as"), rapid.SliceOfN(part, 50, 50).Draw(t, "bs")
-		for i, row := range table.Finder().Rows([]*batch.Column{columnOf(as...), columnOf(bs...)}) {
+		for i, row := range table.Finder().Rows([]*batch.Column{columnOf(as...), columnOf(bs...)}, nil) {
 			if got := table.Column(2).Cells.Cell(int(table.Column(2).Of[row])); string(got) != want[[2]string{as[i], bs[i]}] {
 				t.Fatalf("%q, %q found %q", as[i], bs[i], got)
 			}
@@ -72,7 +72,7 @@ func TestLimits(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if rows := table.Finder().Rows([]*batch.Column{columnOf("999999", "x")}); rows[0] != MaxRows || rows[1] != 0 {
+	if rows := table.Finder().Rows([]*batch.Column{columnOf("999999", "x")}, nil); rows[0] != MaxRows || rows[1] != 0 {
 		t.Errorf("found the rows %v", rows)
 	}
 	for _, over := range []string{text.String() + "x,1\n", "a,b\n1," + strings.Repeat("x", MaxSize)} {

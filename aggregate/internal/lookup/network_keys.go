@@ -80,7 +80,7 @@ func parseNetworkOrAddress(cell []byte) (netip.Prefix, bool) {
 }
 
 // find fills in the rows whose keys had no match by their bytes.
-func (x *networkIndex) find(rows []uint32, parts []*batch.Column, joined *column.Texts) {
+func (x *networkIndex) find(rows []uint32, parts []*batch.Column, joined *column.Texts, fault func(row int, err error)) {
 	others, networks := x.others(parts, joined), x.byOthers[""]
 	for i, row := range rows {
 		if row != 0 {
@@ -89,8 +89,12 @@ func (x *networkIndex) find(rows []uint32, parts []*batch.Column, joined *column
 		if others != nil {
 			networks = x.byOthers[string(others.Cell(i))]
 		}
-		if address, ok := value.ParseHost(parts[x.part].Cell(i)); ok && networks != nil {
-			rows[i] = networks.Find(address)
+		if networks == nil {
+			continue
+		}
+		var err error
+		if rows[i], err = value.Locate(parts[x.part].Cell(i), networks.Find); err != nil {
+			fault(i, err)
 		}
 	}
 }

@@ -52,7 +52,7 @@ func TestJoinToNetworks(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := table.Finder().Rows([]*batch.Column{hosts, tenants}[:keys]); !slices.Equal(got, want) {
+		if got := table.Finder().Rows([]*batch.Column{hosts, tenants}[:keys], nil); !slices.Equal(got, want) {
 			t.Errorf("by %d keys: got the rows %v, want %v", keys, got, want)
 		}
 	}

@@ -16,24 +16,25 @@ import (
 // A kindGuess sorts each column of text as the kind of value that its cells have been so
 // far. If a later cell changes that after rows have been sorted, the sort starts again.
 type kindGuess struct {
-	mutex   sync.Mutex
-	order   order
-	inUse   bool
-	doubts  []leastError    // by criterion
-	figures []value.Figures // likewise, of the columns that sort by bytes
-	byCore  []order         // copies, each with a reader of its own
+	mutex  sync.Mutex
+	order  order
+	inUse  bool
+	doubts []leastError      // by criterion
+	checks []value.SortCheck // likewise, of the columns that sort by bytes
+	byCore []order           // copies, each with a reader of its own
 }
 
 var errWrongGuess = errors.New("a column holds more than one kind of value")
 
 func newKindGuess(o order, cores int, zone *time.Location) *kindGuess {
-	g := &kindGuess{order: slices.Clone(o), doubts: make([]leastError, len(o)), figures: make([]value.Figures, len(o)), byCore: make([]order, cores)}
+	g := &kindGuess{order: slices.Clone(o), doubts: make([]leastError, len(o)), checks: make([]value.SortCheck, len(o)), byCore: make([]order, cores)}
 	for core := range g.byCore {
 		g.byCore[core] = slices.Clone(o)
 		for i := range o {
 			g.byCore[core][i].reader = value.NewReader(0, zone)
 		}
 	}
+	g.restart()
 	return g
 }
 
@@ -61,26 +62,28 @@ func (g *kindGuess) check(core int, page *typed.Page) (order, error) {
 		}
 		by.seen, by.kind, own[i].seen, own[i].kind = seen, kind, seen, kind
 		if c := &page.Columns[by.column]; kind == value.Text && c.Kind == typed.Text && by.numeric && (by.decisive || by.pivoted) {
-			addFigures(&g.figures[i], own[i].reader, c)
+			addCells(&g.checks[i], own[i].reader, c)
 		}
 	}
 	g.inUse = true
 	return own, err
 }
 
-// addFigures notes a page's cells, until they prove to be plain text.
-func addFigures(f *value.Figures, r *value.Reader, c *typed.Column) {
-	for row := 0; row < c.Len() && !f.IsText; row++ {
+// addCells notes a page's cells, until they prove to be plain text.
+func addCells(check *value.SortCheck, r *value.Reader, c *typed.Column) {
+	for row := 0; row < c.Len() && !check.IsText(); row++ {
 		if !decimal.IsMissing(c.Text(row)) {
-			f.Add(readCell(r, c, row))
+			check.Add(readCell(r, c, row))
 		}
 	}
 }
 
-// restart readies the guess for another pass over the same rows.
+// restart readies the guess for a pass over the rows.
 func (g *kindGuess) restart() {
 	g.inUse = false
-	clear(g.figures)
+	for i, by := range g.order {
+		g.checks[i] = value.SortCheck{Picks: by.picks}
+	}
 }
 
 // survey adds a page's cells to what has been seen, and notes those that may be out of order.
@@ -110,7 +113,7 @@ func (g *kindGuess) doubt() error {
 		if err := g.doubts[i].err; err != nil && by.seen.Common() != value.Text {
 			return err
 		}
-		if err := g.figures[i].Err(); err != nil && (by.decisive || g.figures[i].AreDates()) {
+		if err := g.checks[i].Err(); err != nil && (by.decisive || g.checks[i].AreDates()) {
 			return fmt.Errorf("the result cannot be sorted: %w", err)
 		}
 		if by.decisive && by.kind == value.Clock && by.seen.MixesClocks() {

@@ -139,9 +139,10 @@ func eachInList(list string, take func(item string) error) error {
 // order returns how to sort rows that have these columns. Ties go by key.
 func (s *shaper) order(columns []blocks.Column) (o order, err error) {
 	by := func(column int, desc, decisive bool) {
+		picks := decisive && s.Top > 0 && (s.Sort != "" || s.Desc) && len(o) == 0
 		if !slices.ContainsFunc(o, func(c criterion) bool { return c.column == column }) {
 			challenge := s.Challenge && columns[column].Key
-			o = append(o, criterion{column: column, desc: desc, numeric: !challenge, decisive: decisive, challenge: challenge})
+			o = append(o, criterion{column: column, desc: desc, numeric: !challenge, decisive: decisive, picks: picks, challenge: challenge})
 		}
 	}
 	err = eachInList(s.Sort, func(item string) error {

@@ -18,6 +18,7 @@ type criterion struct {
 
 	numeric   bool // text goes by value, as long as all the column's cells are of one kind
 	decisive  bool // it was asked for, or picks the top rows, so a number in doubt is an error
+	picks     bool // it was asked for first, and only the top rows are shown
 	pivoted   bool // it orders a pivot's columns, so dates that have no order are an error
 	challenge bool // the challenge's order: all but times sort as UTF-16 text, even if empty
 

@@ -1,0 +1,100 @@
+package aggregate_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/merge"
+)
+
+func expectCount(t *testing.T, want, where, text string) {
+	t.Helper()
+	expectAnswer(t, want, aggregate.Query{Stats: []string{"count"}, Where: where}, merge.Options{}, text)
+}
+
+func TestBytesOrderTextOnlyWhereNoOtherOrderDisagrees(t *testing.T) {
+	for _, c := range [][3]string{
+		{"Mar", "Jan|Apr", "!months"}, {"March", "DECEMBER", "!months"}, {"Wed", "Thu", "!days"}, {"Mon", "Sun", "!days"}, {"high", "low", "!priorities"},
+		{"High", "Very High|Low", "!priorities"}, {"M", "S|L", "!sizes"}, {"medium", "x-large|small", "!sizes"}, {"silver", "gold", "!tiers"},
+		{"ORD-50", "ORD-100", "!extract("}, {"ORD-50", "ORD-7", "!extract("}, {"ORD-50", "ORD-050", "!extract("}, {"go1.9", "go1.10", "!extract("}, {"a1-b9", "a1-b10", "!extract("},
+
+		{"M", "Alice|Mary|Sam|Zoe|May", "4"}, {"May", "Alice|Zoe|May", "2"}, {"ORD-050", "ORD-007|ORD-100|PO-1", "2"}, {"Mar", "Jan|May|Oct", "2"}, {"ORD", "ORD-9|ORD-10", "2"},
+	} {
+		bound, text, want := "'"+c[0]+"'", columnOf(c[1]), c[2]
+		expectCount(t, want, "v >= "+bound, text)
+		expectCount(t, want, "v >= "+bound+" || substr(v, 99)", text) // as between two fields
+		if want[0] == '!' {
+			expectAnswer(t, want, aggregate.Query{By: []string{"v"}}, merge.Options{Having: "v >= " + bound}, text)
+		}
+	}
+	expectCount(t, "1", "substr(v, 1, 1) >= 'M'", columnOf("Sam|Lea"))
+}
+
+func TestSortsThatWouldMisleadAreRefused(t *testing.T) {
+	q, all, top := aggregate.Query{By: []string{"v"}}, merge.Options{Sort: "v"}, merge.Options{Sort: "v desc", Top: 1}
+	for _, c := range []struct {
+		cells string
+		o     merge.Options
+		want  string
+	}{
+		{"Jan|Feb|Mar", all, "!months"}, {"Jan|Feb|Mar|Unknown", all, "!months"}, {"low|high", top, "!priorities"}, {"S|M|L|2XL", all, "!sizes"},
+		{"Jan|Feb", merge.Options{}, "Feb,1|Jan,1"}, {"May|April|June|Ann|Zoe", top, "Zoe,1"}, {"M|F", all, "F,1|M,1"},
+
+		{"10|9|abc", top, `!"abc" is text`}, {"10|9|100|TBD|pending", top, "!--null"}, {"10|9|100|7|a|b|c|d", top, "!--null"}, {"10s|9s|slow", top, "!--null"},
+		{"10|9|100|7|8|6|5|TBD|pending", all, "!--null"}, {"10|9|n/a", top, "10,1"}, {"10|9|ann|bob|eve", top, "eve,1"}, {"10|20|abc", top, "abc,1"},
+
+		{"ORD-99|ORD-100", top, "!extract("}, {"ORD-099|ORD-100", top, "ORD-100,1"}, {"web-9|db-10", top, "web-9,1"}, {"web-9|web-10", merge.Options{Top: 1}, "web-10,1"},
+		{"0.007|5.009|0.5, 0.25", all, `!"0.5, 0.25"`},
+	} {
+		expectAnswer(t, c.want, q, c.o, columnOf(c.cells))
+	}
+}
+
+func TestMinutesAreNotTakenForHours(t *testing.T) {
+	for _, c := range [][3]string{
+		{"v > '10:00'", "1:02:03", "!'0:10:00'"}, {"v > '1:00:00'", "25:10", "!hours or minutes"}, {"v > '01:00:00'", "25:10", "!hours or minutes"},
+		{"v > '10:00' || substr(v, 99)", "1:02:03", "!hours or minutes"},
+		{"v > '10:00'", "09:15:00|14:02:03|9:30|1:02:03 PM|0:05:00", "2"}, {"v > '0:10:00'", "1:02:03|0:09:00", "1"}, {"v > '10:00:00'", "1:02:03|11:00", "1"},
+	} {
+		expectCount(t, c[2], c[0], columnOf(c[1]))
+	}
+}
+
+func TestAYearIsNotSilentlyUnequalToItsEpochs(t *testing.T) {
+	for _, where := range []string{"v = '2026'", "v != '2026'", "v in ('2025', '2026')"} {
+		expectCount(t, "!bucket(x, 'year')", where, columnOf("1772352000"))
+		expectCount(t, "!bucket(x, 'year')", where, columnOf("1772352000123"))
+	}
+	expectCount(t, "1", "v = '2026'", columnOf("2026|1672352000|5551234567|12345678901"))
+}
+
+func TestAMemberOfNestedJSONIsNotSilentlyUnequal(t *testing.T) {
+	for _, c := range [][3]string{
+		{"v != 'x'", `["x","y"]`, "!x[0]"}, {"v = 'x'", `{"name": "x"}`, "!x[0]"}, {"lower(v) in ('x', 'z')", `["X"]`, "!x[0]"}, {"v = '7'", `[7]`, "!x[0]"},
+		{"v != 'x'", `["xy"]`, "1"}, {"v != 'x'", `"[x]"`, "1"}, {"v != 'x'", `"[\"x\"]"`, "1"}, {"v = '[]'", `[]`, "1"}, {"v[0] = 'x'", `["x"]`, "1"}, {`v ~ '"x"'`, `["x"]`, "1"},
+	} {
+		expectCount(t, c[2], c[0], `{"v":`+c[1]+"}\n")
+	}
+}
+
+func TestAnUnreadableAddressIsNotOutside(t *testing.T) {
+	table := filepath.Join(t.TempDir(), "nets.csv")
+	if err := os.WriteFile(table, []byte("net,team\n10.0.0.0/8,shop\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for cells, want := range map[string]string{
+		"10.1.1.1|10.1.1.1:80|10.0.0.5/24|10.0.0.5/32|10.0.0.0/8|11.0.0.1|11.0.0.0/16|web": "5",
+		"10.1.1.1, 8.8.8.8": "!not one IP", "10.1.1.1.443": "!not one IP", "010.001.001.001": "!not one IP", "10.2.0.0/16": "!inside",
+	} {
+		expectCount(t, want, "v = '10.0.0.0/8'", columnOf(cells))
+		expectCount(t, want, "v = '10.0.0.0/8' || substr(v, 99)", columnOf(cells))
+		expectAnswer(t, want, aggregate.Query{Stats: []string{"count(team)"}, Join: table, On: "v=net"}, merge.Options{}, columnOf(cells))
+	}
+}
+
+func TestStatisticsDivideLastThroughChoices(t *testing.T) {
+	q := aggregate.Query{Stats: []string{"abs(mean(v)) * 3, coalesce(mean(v), 0) * 3, sum(v) / 1000 * 1000"}}
+	expectAnswer(t, "1,1,1", q, merge.Options{}, columnOf("1|0|0"))
+}

@@ -1,0 +1,187 @@
+package value
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/rowfold/rowfold/internal/token"
+)
+
+// A SortCheck finds whether a column that sorts by bytes has another order, which a reader would expect.
+// The outcome is the same in any order of cells.
+type SortCheck struct {
+	// Picks says that the order decides which rows are shown. A reader cannot then see it go wrong, so less is let pass.
+	Picks bool
+
+	words  int             // cells with no digits
+	ranked map[string]bool // those that are on some scale
+	strays map[string]bool // the others, until there are over maxStrays
+	mark   string          // the greatest of the cells such as ? and #DIV/0!
+
+	values          int    // cells with digits
+	least, greatest string // of those
+	figure          string // the greatest that is a figure
+	names           int    // how many are neither that nor of any kind
+	isDates         bool   // some value has its year last
+
+	shape, outline sameness // of the values; an outline is a shape with one digit for each run of them
+
+	judged  map[string]textClass // by shape, as the patterns are slow
+	scratch []byte
+}
+
+// maxStrays is how many different words may all stand for a missing value.
+const maxStrays = 3
+
+// A textClass is what a cell with digits turns out to be.
+type textClass uint8
+
+const (
+	ofSomeKind textClass = iota
+	aFigure
+	aName
+)
+
+// A sameness tells whether some texts are all the same.
+type sameness struct {
+	first   string
+	differs bool
+}
+
+func (s *sameness) add(text []byte) {
+	s.first = cmp.Or(s.first, string(text))
+	s.differs = s.differs || s.first != string(text)
+}
+
+// IsText says that the column holds names or the like, so that no more cells can change the outcome.
+func (c *SortCheck) IsText() bool { return !c.Picks && (c.names > 0 || len(c.strays) > maxStrays) }
+
+// AreDates says whether some cell is a date with its year last.
+func (c *SortCheck) AreDates() bool { return c.isDates }
+
+// Add notes a cell that is not missing.
+func (c *SortCheck) Add(v *Value) {
+	switch text := v.Text; {
+	case v.Kind != Text:
+		c.addValue(v)
+	case text[0] == '#' && text[len(text)-1] == '!', text[0] < 'A' && text[0] != '/' && !hasDigit(text):
+		c.mark = max(c.mark, string(text))
+	case ranksOf(text) != nil:
+		c.words, c.ranked = c.words+1, with(c.ranked, text)
+	case hasDigit(text):
+		c.addValue(v)
+	case len(c.strays) <= maxStrays:
+		c.words, c.strays = c.words+1, with(c.strays, text)
+	default:
+		c.words++
+	}
+}
+
+func with(set map[string]bool, text []byte) map[string]bool {
+	if set == nil {
+		set = map[string]bool{}
+	}
+	set[string(text)] = true
+	return set
+}
+
+func (c *SortCheck) addValue(v *Value) {
+	const maxJudged = 1024
+	if c.values++; c.values == 1 || string(v.Text) < c.least {
+		c.least = string(v.Text)
+	}
+	if string(v.Text) > c.greatest {
+		c.greatest = string(v.Text)
+	}
+	c.isDates = c.isDates || v.Kind == Time && v.Err != nil
+
+	// A shape is the text with every digit a 1, but for the 0 that starts such as 0-17.
+	c.scratch = append(append(c.scratch[:0], v.Text...), byte(v.Kind))
+	shape := c.scratch[:len(v.Text)]
+	for i, b := range shape {
+		if token.IsDigit(b) && (i > 0 || !bytes.HasPrefix(shape, []byte("0-"))) {
+			shape[i] = '1'
+		}
+	}
+	class, known := c.judged[string(c.scratch)]
+	if !known {
+		if c.judged == nil || len(c.judged) == maxJudged {
+			c.judged = map[string]textClass{}
+		}
+		class = c.addShape(shape, v.Kind)
+		c.judged[string(c.scratch)] = class
+	}
+	if class == aName {
+		c.names++
+	} else if class == aFigure && string(v.Text) > c.figure {
+		c.figure = string(v.Text)
+	}
+}
+
+func (c *SortCheck) addShape(shape []byte, kind Kind) (class textClass) {
+	c.outline.add(slices.CompactFunc(bytes.Clone(shape), func(a, b byte) bool { return token.IsDigit(a) && token.IsDigit(b) }))
+	if kind == Text && IsFigure(shape) {
+		class, c.isDates = aFigure, c.isDates || yearLast().Match(shape)
+	} else if kind == Text {
+		class = aName
+	}
+	if class != aName && band().Match(shape) {
+		if shape = shape[:token.LeadingDigits(shape)]; string(shape) == "0" {
+			return class // it is first in either order
+		}
+	}
+	c.shape.add(shape)
+	beforeDigits, _, _ := bytes.Cut(shape, []byte("1"))
+	c.shape.differs = c.shape.differs || class != aName && bytes.ContainsAny(beforeDigits, "-−(") // a sign turns the order round
+	return class
+}
+
+// Err returns why bytes may put the cells out of their order, or nil.
+func (c *SortCheck) Err() error {
+	if c.IsText() {
+		return nil
+	}
+	if len(c.strays) <= maxStrays && c.values == 0 && len(c.ranked) > 2*len(c.strays) {
+		return c.scaleErr()
+	}
+	const fewValues = 3 // beside which a word is as likely to be one more of a mixed lot
+	others := c.words + c.names
+	switch {
+	case c.least == c.greatest, !c.shape.differs && !c.isDates:
+	case c.names == c.values && !c.outline.differs && c.values >= c.words:
+		return fmt.Errorf("names such as %q and %q are not in the order of their numbers as text: %s", c.least, c.greatest, numberAdvice)
+	case c.values-c.names < others && (c.Picks || len(c.strays)+len(c.ranked) > 1):
+	case c.isDates:
+		return fmt.Errorf("dates such as %q and %q have no order as text: read them with time(x, FORMAT)", c.least, c.greatest)
+	case c.figure != "":
+		return fmt.Errorf("figures such as %q have no order as text: %s", c.figure, FigureAdvice)
+	case c.Picks && others > 0, c.mark != "" && others == 0, others > 0 && c.values > fewValues*(len(c.strays)+len(c.ranked)):
+		return fmt.Errorf("%s, among values such as %q: if it stands for a missing one, name it with --null", c.someText(), c.least)
+	}
+	return nil
+}
+
+// someText names a cell that is no value, if the same one would be known in any order of cells.
+func (c *SortCheck) someText() string {
+	words := slices.Concat(slices.Collect(maps.Keys(c.strays)), slices.Collect(maps.Keys(c.ranked)), []string{c.mark})
+	if word := slices.Max(words); word != "" && len(c.strays) <= maxStrays {
+		return fmt.Sprintf("%q is text", word)
+	}
+	return "there is text"
+}
+
+func (c *SortCheck) scaleErr() error {
+	words := slices.Sorted(maps.Keys(c.ranked))
+	for i, b := range words {
+		for _, a := range words[:i] {
+			if scale := scaleAgainst([]byte(a), []byte(b)); scale != "" {
+				return fmt.Errorf("%q and %q are in one order as text and in another as %s: sort by a number or a time, "+
+					"such as if(x = 'low', 1, 2) or time(x, '%%b'); with no order given, keys are listed as text", a, b, scale)
+			}
+		}
+	}
+	return nil
+}
