@@ -166,7 +166,7 @@ func asArithmetic(texts ...string) []string {
 
 // check works out which tallies the statistics need, and finds the query's mistakes and its fields.
 func (p *plan) check(names []string) error {
-	planned, err := result.New(result.Request{Keys: p.Keys, Stats: p.stats, Zone: p.Zone, Now: p.recipe.Now, Names: names, Unprinted: p.recipe.Unprinted})
+	planned, err := result.New(result.Request{Keys: p.Keys, Stats: p.stats, Zone: p.Zone, Now: p.recipe.Now, Names: names, Saved: p.saved, Unprinted: p.recipe.Unprinted})
 	if err != nil {
 		return err
 	}

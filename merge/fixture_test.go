@@ -30,6 +30,7 @@ func TestSavedFilesOfEveryVersionOpen(t *testing.T) {
 		{"v2/query.csv", []string{"v2/query.rf"}},
 		{"v2/query.csv", []string{"v2/shard2.rf", "v2/shard1.rf"}},
 		{"v2/slips.csv", []string{"v2/slips.rf"}}, // a query that would now be refused
+		{"v2/slips-in-statistics.csv", []string{"v2/slips-in-statistics.rf"}},
 		{"v2/state.csv", []string{"v2/state.rf"}},
 	} {
 		var merger merge.Merger

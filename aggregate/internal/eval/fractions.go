@@ -10,26 +10,38 @@ import (
 // dividingLast rewrites arithmetic so that it has one division, at its end. It is then
 // rounded only once, and a / 60 * 60 is a again.
 func dividingLast(e *syntax.Expr) *syntax.Expr {
-	const mostOperands = 1024 // denominators repeat, so nested quotients grow quickly
-	if !isArithmetic(e) || !slices.ContainsFunc(e.Args, hasQuotient) {
+	if !IsArithmetic(e) || !slices.ContainsFunc(e.Args, func(arg *syntax.Expr) bool { return hasQuotient(arg, isLongDivision) }) {
 		return e
 	}
-	f := fractionOf(e, mostOperands)
-	if f.size > mostOperands {
+	f := fractionOf(e, isLongDivision)
+	if f.size > maxOperands {
 		return e
 	}
 	return &syntax.Expr{Op: syntax.Div, Args: []*syntax.Expr{f.over, f.under}, Pos: e.Pos}
 }
 
-func isArithmetic(e *syntax.Expr) bool { return syntax.Neg <= e.Op && e.Op <= syntax.Div }
-
-// hasQuotient says whether the number that e gives comes from a division that may not end.
-func hasQuotient(e *syntax.Expr) bool {
-	if c, ok := choiceOf(e); ok {
-		return TypeOf(e) == Number && (hasQuotient(c.first) || hasQuotient(c.second))
+// Fraction returns two expressions that divide nowhere and whose quotient is e, for a caller that rounds
+// in its own way. It gives e and nil if e has no division, or too many.
+func Fraction(e *syntax.Expr) (over, under *syntax.Expr) {
+	if f := fractionOf(e, func(e *syntax.Expr) bool { return e.Op == syntax.Div }); f.size <= maxOperands {
+		return f.over, f.under
 	}
-	f, isCall := called(e)
-	return isLongDivision(e) || (isArithmetic(e) || isCall && f.keepsRatios) && slices.ContainsFunc(e.Args, hasQuotient)
+	return e, nil
+}
+
+// maxOperands limits a fraction. Denominators repeat, so nested quotients grow quickly.
+const maxOperands = 4096
+
+// IsArithmetic says whether e is a sum, difference, product, quotient or negation.
+func IsArithmetic(e *syntax.Expr) bool { return syntax.Neg <= e.Op && e.Op <= syntax.Div }
+
+// hasQuotient says whether the number that e gives comes from a division that is to be put off.
+func hasQuotient(e *syntax.Expr, putOff func(*syntax.Expr) bool) bool {
+	has := func(arg *syntax.Expr) bool { return hasQuotient(arg, putOff) }
+	if c, ok := choiceOf(e); ok {
+		return TypeOf(e) == Number && (has(c.first) || has(c.second))
+	}
+	return putOff(e) || (IsArithmetic(e) || functionOf(e).keepsRatios) && slices.ContainsFunc(e.Args, has)
 }
 
 // A fraction is two expressions that can each be computed exactly.
@@ -38,9 +50,9 @@ type fraction struct {
 	size        int          // at least the number of operands in either
 }
 
-// fractionOf gives up, with a size over the limit, once it has that many operands.
-func fractionOf(e *syntax.Expr, limit int) fraction {
-	if !hasQuotient(e) {
+// fractionOf gives up, with a size over maxOperands, once it has that many.
+func fractionOf(e *syntax.Expr, putOff func(*syntax.Expr) bool) fraction {
+	if !hasQuotient(e, putOff) {
 		return fraction{over: e, size: 1}
 	}
 	with := func(op syntax.Op, name string, args ...*syntax.Expr) *syntax.Expr {
@@ -56,16 +68,16 @@ func fractionOf(e *syntax.Expr, limit int) fraction {
 	if !isChoice {
 		c.first, c.second = e.Args[0], e.Args[len(e.Args)-1]
 	}
-	a := fractionOf(c.first, limit)
+	a := fractionOf(c.first, putOff)
 	switch {
-	case a.size > limit:
+	case a.size > maxOperands:
 		return a
 	case e.Op == syntax.Neg:
 		return fraction{with(e.Op, "", a.over), a.under, a.size}
 	case e.Op == syntax.Call && !isChoice:
 		return fraction{with(e.Op, e.Text, a.over), with(e.Op, e.Text, a.under), a.size}
 	}
-	b := fractionOf(c.second, limit)
+	b := fractionOf(c.second, putOff)
 	size := a.size + b.size
 	switch {
 	case isChoice:

@@ -1,7 +1,6 @@
 package result
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/rowfold/rowfold/aggregate/internal/eval"
@@ -79,11 +78,7 @@ func (p *program) mayBeTime(e *syntax.Expr) bool {
 // countsSeconds says whether e is arithmetic in which a slot of times stands for its seconds.
 func (p *program) countsSeconds(e *syntax.Expr) bool {
 	isOtherTime := func(arg *syntax.Expr) bool { return arg.Op == syntax.Text || eval.TypeOf(arg) == eval.Time }
-	return isArithmetic(e) && (e.Op != syntax.Sub || !slices.ContainsFunc(e.Args, isOtherTime))
-}
-
-func isArithmetic(e *syntax.Expr) bool {
-	return slices.Contains([]syntax.Op{syntax.Neg, syntax.Add, syntax.Sub, syntax.Mul, syntax.Div}, e.Op)
+	return eval.IsArithmetic(e) && (e.Op != syntax.Sub || !slices.ContainsFunc(e.Args, isOtherTime))
 }
 
 // isInexact says whether a formula may give a rounded number that it was not asked to round.
@@ -92,52 +87,4 @@ func (p *program) isInexact(e *syntax.Expr) bool {
 		return false
 	}
 	return e.Op == syntax.Div || p.kind(e) == typed.Ratio || p.kind(e) == typed.Float || slices.ContainsFunc(e.Args, p.isInexact)
-}
-
-// A fraction is arithmetic with its divisions put off to the end. Each of its two
-// sides can then be computed exactly.
-type fraction struct {
-	over, under *syntax.Expr // under is nil for one
-	size        int          // at least the number of operands in either
-}
-
-// fraction binds a formula that gives numbers.
-func (p *program) fraction(e *syntax.Expr) fraction {
-	const mostOperands = 4096 // denominators repeat, so nested quotients grow quickly
-	if p.kind(e) == typed.Ratio {
-		return fraction{p.field(e, number), p.field(e, count), 1}
-	}
-	if !p.countsSeconds(e) {
-		return fraction{over: p.bind(e), size: 1}
-	}
-	operand := func(arg *syntax.Expr) fraction {
-		if p.mayBeTime(arg) {
-			return fraction{over: p.field(arg, number), size: 1}
-		}
-		f := p.fraction(arg)
-		if f.size > mostOperands && f.under != nil {
-			return fraction{over: p.bind(arg), size: 1}
-		}
-		return f
-	}
-	times := func(a, b *syntax.Expr) *syntax.Expr {
-		if a == nil || b == nil {
-			return cmp.Or(a, b)
-		}
-		return operation(syntax.Mul, e.Pos, a, b)
-	}
-	a := operand(e.Args[0])
-	if e.Op == syntax.Neg {
-		return fraction{operation(syntax.Neg, e.Pos, a.over), a.under, a.size}
-	}
-	b := operand(e.Args[1])
-	size := 2 * (a.size + b.size)
-	switch e.Op {
-	case syntax.Mul:
-		return fraction{times(a.over, b.over), times(a.under, b.under), size}
-	case syntax.Div:
-		// Both sides have b's denominator once more, so that a zero there is not lost.
-		return fraction{times(times(a.over, b.under), b.under), times(times(a.under, b.over), b.under), size}
-	}
-	return fraction{operation(e.Op, e.Pos, times(a.over, b.under), times(b.over, a.under)), times(a.under, b.under), size}
 }

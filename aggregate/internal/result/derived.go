@@ -127,7 +127,7 @@ type shift struct {
 
 // formula returns e in the earlier bucket, or missing if there is no such bucket.
 func (s shift) formula(e *syntax.Expr) *syntax.Expr {
-	if len(e.Args) == 0 || isArithmetic(e) { // a missing slot makes these missing
+	if len(e.Args) == 0 || eval.IsArithmetic(e) { // a missing slot makes these missing
 		return mapArgs(s.leaf(e), s.formula)
 	}
 	// Anything else, such as coalesce, might make a value of missing slots.

@@ -57,6 +57,7 @@ func (p *Plan) compile(slots []typed.Kind, formulas []Formula, unrounded bool) (
 
 func (p *Plan) evaluator(slots []typed.Kind, formulas []Formula, unrounded bool) (blocks.Step, error) {
 	e := &evaluator{program: p.newProgram(slots), unrounded: unrounded, plan: p, page: typed.Page{Zone: p.Zone}}
+	e.AllowSlips = p.Saved // but not in conditions, which are given anew
 	var kinds []typed.Kind
 	for _, f := range formulas {
 		kind, step := e.compile(f)
@@ -87,7 +88,7 @@ func (e *evaluator) compile(f Formula) (typed.Kind, func(*typed.Page) *typed.Col
 	var fill func(out *typed.Column)
 	switch kind {
 	case typed.Number:
-		kind, fill = e.numbers(f.Expr)
+		kind, fill = e.numbers(bound, e.isInexact(f.Expr))
 	case typed.Time:
 		seconds := e.Seconds(bound)
 		fill = func(out *typed.Column) { appendNumbers(out, seconds(), false) }
@@ -115,20 +116,20 @@ func (e *evaluator) needsRounding(slot int) bool {
 
 // numbers compiles a formula that gives numbers. They are exact until they are
 // rounded once to a float64, if there is a quotient.
-func (e *evaluator) numbers(formula *syntax.Expr) (typed.Kind, func(*typed.Column)) {
-	f := e.fraction(formula)
-	if e.unrounded && f.under != nil {
-		f = fraction{over: operation(syntax.Div, formula.Pos, f.over, f.under)}
+func (e *evaluator) numbers(bound *syntax.Expr, isInexact bool) (typed.Kind, func(*typed.Column)) {
+	dividend, divisor := eval.Fraction(bound)
+	if e.unrounded && divisor != nil {
+		dividend, divisor = operation(syntax.Div, bound.Pos, dividend, divisor), nil
 	}
-	over := e.Numbers(f.over)
-	if f.under == nil {
+	over := e.Numbers(dividend)
+	if divisor == nil {
 		kind := typed.Number
-		if e.isInexact(formula) {
+		if isInexact {
 			kind = typed.Float
 		}
 		return kind, func(out *typed.Column) { appendNumbers(out, over(), kind == typed.Float && !e.unrounded) }
 	}
-	under := e.Numbers(f.under)
+	under := e.Numbers(divisor)
 	return typed.Float, func(out *typed.Column) {
 		a, b := over(), under()
 		for row := range a.Ints {

@@ -27,6 +27,7 @@ type Request struct {
 	Zone        *time.Location
 	Now         time.Time // what quoted times such as '1h ago' count from; zero is when the plan is made
 	Names       []string  // of the input's fields, if they are known
+	Saved       bool      // the rows have been folded already, perhaps by a release that refused less
 
 	// Unprinted are expressions whose statistics are tallied, though no column shows them.
 	Unprinted []string
