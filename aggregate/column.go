@@ -14,6 +14,9 @@ type Column struct {
 	Kind Kind   // of its cells that are not missing; only the row of totals may differ
 	Func string // the outermost function, such as "bucket", "mean" or "p99"; empty if none
 
+	// KindFromRows says that the query alone does not fix Kind: max(x) is a time if x holds times, but a number with no rows.
+	KindFromRows bool
+
 	// Decimals is the most decimal places in any number that a statistic read.
 	Decimals int
 

@@ -86,6 +86,7 @@ type Column struct {
 
 	AsRead   bool // it is a sum or the like of a field, and so is shown with the field's decimals
 	Decimals int  // the most that the field was written with
+	Inferred bool // if it holds times, it is the input and not the query that makes it so
 }
 
 // CountKeys returns how many of the columns are keys.

@@ -2,6 +2,7 @@ package render
 
 import (
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/rowfold/rowfold/internal/typed"
@@ -25,6 +26,9 @@ func writeParquet(w io.Writer, t Table, o Options) (Notes, error) {
 	names, notUTF8 := uniqueNames(t, (*buffer).addUTF8)
 	columns := make([]parquetColumn, len(names))
 	for i, column := range t.Columns() {
+		if column.KindFromRows {
+			return Notes{}, fmt.Errorf("%q holds times, but would be a Parquet double in a run with no rows: say that it is a time, as in max(time(x))", column.Name)
+		}
 		columns[i] = parquetColumn{name: names[i], parquetType: parquetTypeOf(column, o)}
 	}
 	if chart.Groups(t) < t.Len() {

@@ -62,7 +62,13 @@ func (f *finisher) EmptyGroup() *typed.Page { return f.plan.emptyGroup(f.read) }
 
 func (f *finisher) Columns() []blocks.Column {
 	columns := f.plan.Columns()
+	kinds, withNoRows := f.EmptyGroup().Kinds(), f.plan.emptyGroup(make([]stat.Reading, len(f.read))).Kinds()
 	for i, output := range f.plan.Outputs {
+		for slot := range slotsOf(output.Expr) {
+			if kinds[slot] != withNoRows[slot] && eval.TypeOf(output.Expr) != eval.Time {
+				columns[len(f.keys)+i].Inferred = true
+			}
+		}
 		if slot := f.plan.shownAs(slotOf(output.Expr)); slot >= 0 && f.plan.Slots[slot].Stat.PlacesFrom >= 0 {
 			column := &columns[len(f.keys)+i]
 			column.Decimals, column.AsRead = f.decimals[slot], true
