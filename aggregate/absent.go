@@ -40,7 +40,7 @@ func (e *absentError) finding() string {
 	return message + e.hint
 }
 
-// nearest lists the known names that the field may be a slip for, likeliest first.
+// nearest lists the known names that the field may be a misspelling of, likeliest first.
 func (e *absentError) nearest() (nearest []string) {
 	plain := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, `"`, "")) }
 	wanted, distances := plain(e.field), map[string]int{}

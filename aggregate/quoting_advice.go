@@ -35,13 +35,13 @@ func (p *plan) quotingAdvice(absent field.Field) string {
 // checkQuotedNames refuses such as Actual != 'Plan', where Plan is another field's name and the
 // first rows of Actual hold no text that could equal it.
 func (p *plan) checkQuotedNames(in source.Input, names []string) error {
-	var slip func(e *syntax.Expr) *syntax.Expr
-	slip = func(e *syntax.Expr) *syntax.Expr {
+	var findQuoted func(e *syntax.Expr) *syntax.Expr
+	findQuoted = func(e *syntax.Expr) *syntax.Expr {
 		for i, arg := range e.Args {
 			if (e.Op == syntax.Eq || e.Op == syntax.Ne) && arg.Op == syntax.Text && slices.Contains(names, arg.Text) && neverEquals(in, e.Args[1-i], arg.Text) {
 				return arg
 			}
-			if found := slip(arg); found != nil {
+			if found := findQuoted(arg); found != nil {
 				return found
 			}
 		}
@@ -51,7 +51,7 @@ func (p *plan) checkQuotedNames(in source.Input, names []string) error {
 		if it.Expr == nil {
 			continue
 		}
-		if quoted := slip(it.Expr); quoted != nil {
+		if quoted := findQuoted(it.Expr); quoted != nil {
 			msg := "the other side holds no text, so never equals this: " + eval.LikelyField(quoted) + "; if text is meant, seek it with ~"
 			return p.recipe.blame(fault.Query(&syntax.Error{Source: it.Source, Pos: quoted.Pos, Msg: msg}))
 		}

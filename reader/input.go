@@ -91,3 +91,8 @@ func (in *input) Record(end source.Boundary, earlier identity.Fingerprint) (*ide
 }
 
 func (in *input) firstRecord() int64 { return int64(in.reading.Layout.Start) }
+
+func (in *input) DetectSequel(needs source.Needs, s source.Sequel) (source.Reading, *source.Format, error) {
+	r, err := detect.ReadSequel(in.preview(), in.options, needs, s)
+	return r, r.Inheritance(), err
+}

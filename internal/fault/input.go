@@ -25,3 +25,6 @@ const MaxRowText = 400
 
 // RowText returns as much of a row as a RowError keeps.
 func RowText(row []byte) string { return string(row[:min(len(row), MaxRowText)]) }
+
+// ErrUnavailable matches a failure of S3 that another try may not meet.
+var ErrUnavailable = errors.New("S3 is unavailable")

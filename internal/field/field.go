@@ -77,3 +77,9 @@ func Named(name string) Field { return Field{Path: []Step{{Name: name}}} }
 
 // IsLine says whether f is _line, the whole record.
 func (f Field) IsLine() bool { return len(f.Path) == 1 && f.Path[0].Name == "_line" }
+
+// IsWithin says whether f is another field, or a part of it, in any letter case.
+func (f Field) IsWithin(whole Field) bool {
+	rest, ok := strings.CutPrefix(strings.ToLower(f.Flat()), strings.ToLower(whole.Flat()))
+	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}

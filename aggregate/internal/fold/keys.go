@@ -12,7 +12,7 @@ import (
 	"github.com/rowfold/rowfold/internal/times"
 )
 
-// Package groups says how a key is laid out, and reads it back.
+// This file writes keys. Package blocks says how they are laid out, and reads them back.
 
 // compileKey compiles one cell of the key.
 func compileKey(p *eval.Program, e *syntax.Expr) eval.Texts {

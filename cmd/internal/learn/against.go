@@ -117,7 +117,7 @@ func (p program) run(ctx context.Context, in input) (time.Duration, error) {
 	for i, arg := range args {
 		args[i] = strings.ReplaceAll(arg, "{}", in.path)
 	}
-	stdout, stderr := &cappedText{limit: len(in.answer) + spareOutput}, &lastWords{}
+	stdout, stderr := &cappedText{limit: len(in.answer) + spareOutput}, &textTail{}
 	cmd := exec.CommandContext(ctx, p[0], args...)
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	// In a group of its own, the program can be ended along with all it started.
@@ -158,17 +158,17 @@ func (c *cappedText) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// lastWords keeps the end of what is written to it.
-type lastWords struct{ text []byte }
+// textTail keeps the end of what is written to it.
+type textTail struct{ text []byte }
 
-func (l *lastWords) Write(p []byte) (int, error) {
+func (l *textTail) Write(p []byte) (int, error) {
 	const kept = 240
 	l.text = append(l.text, p...)
 	l.text = l.text[max(0, len(l.text)-kept):]
 	return len(p), nil
 }
 
-func (l *lastWords) String() string {
+func (l *textTail) String() string {
 	if len(l.text) == 0 {
 		return ""
 	}

@@ -2,6 +2,7 @@
 package union
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 
@@ -9,6 +10,8 @@ import (
 	"github.com/rowfold/rowfold/internal/partial"
 	"github.com/rowfold/rowfold/internal/wire"
 	"github.com/rowfold/rowfold/merge/internal/partition"
+	"github.com/rowfold/rowfold/merge/internal/shape"
+	"github.com/rowfold/rowfold/merge/internal/template"
 )
 
 // Limits say how much memory a result may take, and where the rest goes. None changes a result.
@@ -207,4 +210,37 @@ func (u *Union) snapshot() snapshot {
 		queries = append(queries, q.store.Snapshot())
 	}
 	return snapshot{queries[0], queries, u.countInputs(0), u.census.Append(nil), u.census.Readings()}
+}
+
+// Finish shapes and sorts the groups, and leaves them as they are.
+func (u *Union) Finish(o shape.Options) (*shape.Rows, error) {
+	s := u.snapshot()
+	groups, release, err := template.Regroup(s.Snapshot)
+	defer release()
+	if err != nil {
+		return nil, err
+	}
+	return shape.Shape(groups, s.read, s.inputs <= 1, o)
+}
+
+// Compact is part of [partial.Union]. Blocks on disk are never united where they lie, so a
+// Union that is given the same keys again and again needs this. Nothing may be finishing or saving u meanwhile.
+func (u *Union) Compact() (err error) {
+	u.whole.Lock()
+	defer u.whole.Unlock()
+	for i := 0; i < len(u.queries) && err == nil; i++ {
+		q := u.queries[i]
+		old := q.store
+		q.store = u.newStore(q.plan)
+		w := q.store.NewWriter()
+		err = old.Snapshot().Encode(func(encoded []byte) (err error) {
+			for r := wire.NewReader(encoded); r.Len() > 0 && err == nil; {
+				err = w.Add(blocks.ReadBlock(r), wire.Provenance{Version: wire.Version}, nil)
+			}
+			return err
+		})
+		err = cmp.Or(err, w.Flush())
+		old.Close()
+	}
+	return err
 }

@@ -22,11 +22,10 @@ type preview struct {
 	rest io.Reader // nil if the head is the whole
 }
 
-// look reads the head of r. Its size depends on the text alone, never on how r
-// happens to deliver it. expect is a guess at the size of r. A hasty look is the
-// exception: it stops at the first line, so as not to wait for a slow pipe.
-// It holds no more than about longest bytes.
-func look(r io.Reader, expect int64, hasty bool, longest longestLine) (preview, error) {
+// readHead reads the head of r, which is about expect bytes long. The size of a head depends on the
+// text alone, never on how r happens to deliver it. Callers that find no format from it, such as
+// --follow on a pipe and the pipe command, set firstLine: they must not wait for a slow writer.
+func readHead(r io.Reader, expect int64, firstLine bool, longest lineLimit) (preview, error) {
 	seen := make([]byte, 0, min(expect, headSize)+1)
 	for size := headSize; ; size *= 2 {
 		for len(seen) <= size {
@@ -40,7 +39,7 @@ func look(r io.Reader, expect int64, hasty bool, longest longestLine) (preview, 
 			} else if err != nil && err != io.EOF {
 				return preview{}, err
 			}
-			if hasty && err == nil && bytes.Contains(seen, newline) {
+			if firstLine && err == nil && bytes.Contains(seen, newline) {
 				return preview{seen: seen, rest: r}, nil
 			}
 		}
@@ -85,10 +84,10 @@ func (p preview) head() (head []byte, whole bool) {
 }
 
 // through returns a preview of what filter makes of the text.
-func (p preview) through(filter func(io.Reader) io.Reader, hasty bool, longest longestLine) (preview, error) {
+func (p preview) through(filter func(io.Reader) io.Reader, firstLine bool, longest lineLimit) (preview, error) {
 	var text io.Reader = bytes.NewReader(p.seen)
 	if p.rest != nil {
 		text = io.MultiReader(text, p.rest)
 	}
-	return look(filter(text), 4*int64(len(p.seen)), hasty, longest)
+	return readHead(filter(text), 4*int64(len(p.seen)), firstLine, longest)
 }

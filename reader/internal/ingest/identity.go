@@ -3,6 +3,7 @@ package ingest
 import (
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/rowfold/rowfold/internal/identity"
 	"github.com/rowfold/rowfold/internal/source"
@@ -75,4 +76,12 @@ func (in *Input) Record(end source.Boundary, earlier identity.Fingerprint) (_ *i
 	in.lines.Unlock()
 	r.Fingerprint, err = in.Fingerprint(end.Offset, earlier)
 	return r, err
+}
+
+// Modified returns when the input last changed. It is zero for a pipe or a remote object.
+func (in *Input) Modified() time.Time {
+	if in.disk == nil || in.disk.remote != nil {
+		return time.Time{}
+	}
+	return in.disk.info.ModTime()
 }

@@ -31,9 +31,9 @@ type Input struct {
 	blocks *blockPool
 	lines  lineCursor
 
-	packed  bool // it is compressed
-	growing bool // see OpenGrowing
-	hasty   bool // the head need hold only enough to know the compression and the encoding by
+	packed    bool // it is compressed
+	growing   bool // see OpenGrowing
+	firstLine bool // the head need hold only enough to know the compression and the encoding by
 
 	end       atomic.Int64 // of a mapped input: Size, less a half-written line
 	unended   atomic.Bool  // a last line with no newline was handed out
@@ -48,7 +48,7 @@ func (in *Input) start(pipe io.Reader, o Options) (err error) {
 	case in.disk == nil:
 		if f, ok := pipe.(*os.File); ok {
 			widen(f)
-			if !in.hasty || o.Raw {
+			if !in.firstLine || o.Raw {
 				in.stream.timer.pipe = f
 				*watcher = headWatcher{Reader: f, timer: in.stream.timer, paused: o.Paused}
 				pipe = watcher
@@ -65,10 +65,10 @@ func (in *Input) start(pipe io.Reader, o Options) (err error) {
 		expect = in.disk.size()
 		pipe = io.NewSectionReader(in.disk.bytes(), in.disk.base, expect)
 	}
-	in.stream.raw.Reader, in.stream.longest = pipe, longestLine(o.Memory)
+	in.stream.raw.Reader, in.stream.longest = pipe, lineLimit(o.Memory)
 	if in.disk != nil && in.disk.whole != nil {
 		in.text.seen, in.stream.raw.n = in.disk.whole, expect
-	} else if in.text, err = look(&in.stream.raw, expect, in.hasty, in.stream.longest); err != nil {
+	} else if in.text, err = readHead(&in.stream.raw, expect, in.firstLine, in.stream.longest); err != nil {
 		return err
 	}
 	watcher.paused, watcher.seen = nil, nil
@@ -112,7 +112,7 @@ func (in *Input) start(pipe io.Reader, o Options) (err error) {
 // filter passes the text through a reader, which makes a stream of it.
 func (in *Input) filter(through func(io.Reader) io.Reader) (err error) {
 	in.Streamed = true
-	in.text, err = in.text.through(through, in.hasty, in.stream.longest)
+	in.text, err = in.text.through(through, in.firstLine, in.stream.longest)
 	return err
 }
 

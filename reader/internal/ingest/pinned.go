@@ -169,3 +169,11 @@ func (e remoteError) Is(target error) bool {
 }
 
 func (e remoteError) As(target any) bool { return errors.As(e.cause, target) }
+
+// Version tells one state of a pinned input from any other. It is empty for all other inputs.
+func (s *Source) Version() string {
+	if s.pinned == nil {
+		return ""
+	}
+	return s.pinned.Version
+}

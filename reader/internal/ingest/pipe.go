@@ -38,7 +38,7 @@ const (
 // there is news, it calls wake from another goroutine.
 func (s *Source) Follow(ctx context.Context, o Options, wake func()) *Pipe {
 	p := &Pipe{
-		name: s.Name, skipped: o.SkipLines, blocks: s.blocks, stream: &stream{last: &Range{counted: true}, longest: longestLine(o.Memory)},
+		name: s.Name, skipped: o.SkipLines, blocks: s.blocks, stream: &stream{last: &Range{counted: true}, longest: lineLimit(o.Memory)},
 		filled: make(chan []byte, chunksAhead), spare: make(chan []byte, chunksAhead),
 	}
 	if s.Name == "-" {
@@ -55,7 +55,7 @@ func (s *Source) Follow(ctx context.Context, o Options, wake func()) *Pipe {
 
 // pump unpacks and decodes the source into chunks.
 func (p *Pipe) pump(ctx context.Context, s *Source, o Options, wake func()) error {
-	in := &Input{Name: s.Name, blocks: s.blocks, stream: new(stream), hasty: true}
+	in := &Input{Name: s.Name, blocks: s.blocks, stream: new(stream), firstLine: true}
 	if err := s.begin(in, o); err != nil {
 		return err
 	}

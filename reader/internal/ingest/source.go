@@ -116,7 +116,7 @@ func (s *Source) begin(in *Input, o Options) error {
 	if err := o.Validate(); err != nil {
 		return err
 	}
-	in.hasty = in.hasty || o.Raw // raw text has no format to find from its head
+	in.firstLine = in.firstLine || o.Raw // raw text has no format to find from its head
 	in.blocks.join()
 	pipe, err := s.attach(in, o)
 	if err == nil {

@@ -18,7 +18,7 @@ const maxBlock = 1 << 30
 // A stream is text that is read once, straight into blocks. What is read past a
 // cut is given back, to start the next block.
 type stream struct {
-	longest longestLine
+	longest lineLimit
 
 	raw       meter
 	unpackers []*unpacker
@@ -239,4 +239,13 @@ func (s *stream) fillLine(b *block, offset int) (int, error) {
 			return 0, err
 		}
 	}
+}
+
+// LikelySize estimates the size of a stream's text from its first range, which shows how
+// tightly it is packed. It is 0 for a pipe.
+func (in *Input) LikelySize(first *Range) int64 {
+	if in.disk == nil || first.Disk <= 0 {
+		return 0
+	}
+	return int64(float64(in.disk.size()) * float64(first.End) / float64(first.Disk))
 }

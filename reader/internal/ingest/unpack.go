@@ -33,7 +33,7 @@ func (in *Input) unpack(memory int64) error {
 			return c.explain(io.ErrUnexpectedEOF)
 		}
 	}
-	return refuseForeign(in.text.seen)
+	return refuseNotText(in.text.seen)
 }
 
 // A packedSource is the compressed data. It remembers a failure to read, which a

@@ -196,3 +196,8 @@ func SampleDigest(in source.Input) (string, error) {
 	}
 	return fmt.Sprintf("%08x", sum), nil
 }
+
+// InputID returns the saved.CountedInput.ID of one version of an input.
+func InputID(name string, size int64, version string) string {
+	return Digest(fmt.Appendf(nil, "%q %d %q", filepath.Base(name), size, version))
+}

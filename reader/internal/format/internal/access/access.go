@@ -120,7 +120,7 @@ func (s *Splitter) Split(b *batch.Batch) int {
 	if s.tail.Text != "" {
 		s.advance(b.Text, len(s.steps), &s.tail, *s.stops[' '])
 	}
-	s.markGlued(b, brackets)
+	s.markConcatenated(b, brackets)
 	for row := bytes.IndexByte(s.states, rowOdd); 0 <= row && row < len(s.states); row++ {
 		if s.states[row] == rowOdd {
 			s.Redo(b, row, s)

@@ -50,7 +50,7 @@ type Splitter struct {
 	options Options
 	places  []int
 	parser  parser
-	usual   usual
+	fast    fastPath
 	speller speller
 
 	gaps    logtext.Bitmap // made when it is first needed
@@ -72,13 +72,13 @@ func (s *Splitter) Split(b *batch.Batch) int {
 	for row := 0; row < len(s.headers); row++ {
 		switch {
 		case s.HasNULs:
-		case s.usual.isLater:
+		case s.fast.isLater:
 			if len(s.gaps) == 0 {
 				s.gaps.Mark(s.Kernel, b.Text, 0, ' ')
 			}
-			row += s.usual.takeLater(b.Text, s.gaps, b.Starts[row:], s.headers[row:])
+			row += s.fast.takeLater(b.Text, s.gaps, b.Starts[row:], s.headers[row:])
 		default:
-			row += s.usual.take(b.Text, b.Starts[row:], s.headers[row:])
+			row += s.fast.take(b.Text, b.Starts[row:], s.headers[row:])
 		}
 		if row < len(s.headers) {
 			s.headers[row] = header{}
@@ -121,7 +121,7 @@ func (s *Splitter) ParseLine(_ *batch.Batch, row int, line []byte) error {
 	if h.time.clock == h.time.start && s.options.NeedsDates {
 		h.time = stamp{}
 	}
-	s.usual.learn(line, h)
+	s.fast.learn(line, h)
 	s.headers[row], s.respell = h, s.respell || h.time.respell
 	return nil
 }

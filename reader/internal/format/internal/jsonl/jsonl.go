@@ -136,17 +136,17 @@ func (s *Splitter) followLikely(b *batch.Batch, row int, last *shapeLink, at uin
 				return last, at
 			}
 		default:
-			if link.duty != noDuty {
+			if link.action != noAction {
 				return last, at
 			}
 			return link, start
 		}
-		if link.duty != noDuty {
-			if link.duty == anyDuty || s.claimed&link.claims != 0 {
+		if link.action != noAction {
+			if link.action == anyAction || s.claimed&link.claims != 0 {
 				return last, at
 			}
 			s.claimed |= link.claims
-			if link.duty == oneValue {
+			if link.action == oneValue {
 				setJSONSpan(&b.Columns[link.column], row, start, end)
 			}
 		}

@@ -15,8 +15,8 @@ const (
 	maxShapeForks   = 64      // links from one fork; past this the oldest goes
 	maxShapeLiteral = 512
 	maxShapeLine    = 64 << 10
-	eagerLessons    = 1024 // so many unknown lines are all learnt, and
-	lessonInterval  = 16   // after them one in so many
+	learnFirst      = 1024 // so many unknown lines are all learnt, and
+	learnEvery      = 16   // after them one in so many
 )
 
 // jsonShapes is a graph of the ways in which lines have gone. A line is
@@ -41,12 +41,12 @@ type shapeFork struct{ links []*shapeLink }
 
 // A shapeLink is a literal and the value after it.
 type shapeLink struct {
-	literal logtext.Literal
-	then    shapeSequel
-	duty    shapeDuty
-	column  uint32     // of oneValue
-	likely  *shapeLink // what came next last time
-	takes   []shapeTake
+	literal  logtext.Literal
+	then     nextValue
+	action   linkAction
+	column   uint32     // of oneValue
+	likely   *shapeLink // what came next last time
+	captures []capture
 
 	// claims has a bit for each step of a wanted path that the literal enters.
 	// A line that enters one twice has rival names, for the general parser to settle.
@@ -54,27 +54,27 @@ type shapeLink struct {
 	fork   *shapeFork
 }
 
-type shapeSequel uint8
+type nextValue uint8
 
 const (
-	thenString shapeSequel = iota
+	thenString nextValue = iota
 	thenScalar
 	thenNewline
 )
 
-// A shapeDuty sums up a link's claims and takes.
-type shapeDuty uint8
+// A linkAction says what following a link involves beyond the comparison, so that the hot loop tests one byte.
+type linkAction uint8
 
 const (
-	noDuty shapeDuty = iota
+	noAction linkAction = iota
 	onlyClaims
 	oneValue // its value goes to one column
-	anyDuty
+	anyAction
 )
 
-// A shapeTake sets a column's cell to a link's value, or to an object or array
+// A capture sets a column's cell to a link's value, or to an object or array
 // that opens or closes inside its literal.
-type shapeTake struct {
+type capture struct {
 	part   shapePart
 	column uint32
 	offset uint32 // from the start of the literal
@@ -90,7 +90,7 @@ const (
 
 // take fills in cells for a link whose literal starts at a position and whose value ends at end.
 func (l *shapeLink) take(b *batch.Batch, row int, at, end uint32) {
-	for _, t := range l.takes {
+	for _, t := range l.captures {
 		switch c := &b.Columns[t.column]; t.part {
 		case wholeValue:
 			setJSONSpan(c, row, at+t.offset, end)
@@ -106,7 +106,7 @@ func (l *shapeLink) take(b *batch.Batch, row int, at, end uint32) {
 type shapePlace struct {
 	inside  map[field.Step]*shapePlace
 	after   [thenNewline]shapeFork
-	onward  []shapeTrail // wanted paths that go deeper
+	onward  []pathCursor // wanted paths that go deeper
 	columns []uint32     // of the wanted paths that end here
 	claims  uint64
 
@@ -114,25 +114,25 @@ type shapePlace struct {
 	lastIndex int
 }
 
-// A shapeTrail is a wanted path, of which some steps are behind.
-type shapeTrail struct{ column, step, firstClaim int }
+// A pathCursor is a wanted path, of which some steps are behind.
+type pathCursor struct{ column, step, firstClaim int }
 
-// noShape is what is likely after a link until something has been seen there. Its duty sends the walk to look further.
-var noShape = shapeLink{then: thenNewline, duty: anyDuty}
+// noShape is what is likely after a link until something has been seen there. Its action sends the walk to look further.
+var noShape = shapeLink{then: thenNewline, action: anyAction}
 
 func (s *jsonShapes) forget(paths []jsonPath) {
 	s.entry, s.root, s.parts = shapeLink{likely: &noShape, fork: new(shapeFork)}, new(shapePlace), 0
 	claims := 0
 	for column, p := range paths {
 		if len(p.steps) > 0 {
-			s.root.lead(paths, shapeTrail{column: column, firstClaim: claims})
+			s.root.lead(paths, pathCursor{column: column, firstClaim: claims})
 			claims += len(p.steps)
 		}
 	}
 }
 
 // lead notes that a wanted path leads to p.
-func (p *shapePlace) lead(paths []jsonPath, t shapeTrail) {
+func (p *shapePlace) lead(paths []jsonPath, t pathCursor) {
 	rest := paths[t.column].steps[t.step:]
 	if len(rest) == 0 {
 		p.columns = append(p.columns, uint32(t.column))
@@ -166,7 +166,7 @@ func (s *jsonShapes) enter(paths []jsonPath, parent *shapePlace, step field.Step
 // willLearn counts an unknown line, and says whether it is worth learning.
 func (s *jsonShapes) willLearn(line []byte) bool {
 	s.unknown++
-	return len(line) <= maxShapeLine && (s.unknown <= eagerLessons || s.unknown%lessonInterval == 0)
+	return len(line) <= maxShapeLine && (s.unknown <= learnFirst || s.unknown%learnEvery == 0)
 }
 
 // learn adds the shape of a valid line, given with its newline and parsed to its full depth.
@@ -174,27 +174,27 @@ func (s *jsonShapes) learn(paths []jsonPath, tape *jsontape.Tape, line []byte) {
 	if s.parts > maxShapeParts {
 		s.forget(paths)
 	}
-	l := shapeLesson{shapes: s, paths: paths, tape: tape, line: line, fork: s.entry.fork}
+	l := shapeLearner{shapes: s, paths: paths, tape: tape, line: line, fork: s.entry.fork}
 	if l.container(0, s.root) {
 		l.link(uint32(len(line)), thenNewline, nil)
 	}
 }
 
-// A shapeLesson is the learning of one line. Its methods say whether it can go on.
-type shapeLesson struct {
+// A shapeLearner adds one line to the graph. Its methods report whether the line is within the limits.
+type shapeLearner struct {
 	shapes *jsonShapes
 	paths  []jsonPath
 	tape   *jsontape.Tape
 	line   []byte
 
 	// The link being gathered.
-	fork   *shapeFork
-	start  uint32
-	takes  []shapeTake
-	claims uint64
+	fork     *shapeFork
+	start    uint32
+	captures []capture
+	claims   uint64
 }
 
-func (l *shapeLesson) container(index int, place *shapePlace) bool {
+func (l *shapeLearner) container(index int, place *shapePlace) bool {
 	v := &l.tape.Values[index]
 	l.take(place, valueOpens, v.Start)
 	for rank, child := range l.tape.Children(index) {
@@ -210,7 +210,7 @@ func (l *shapeLesson) container(index int, place *shapePlace) bool {
 	return true
 }
 
-func (l *shapeLesson) value(index int, place *shapePlace) bool {
+func (l *shapeLearner) value(index int, place *shapePlace) bool {
 	if l.claims&place.claims != 0 {
 		return false
 	}
@@ -224,18 +224,18 @@ func (l *shapeLesson) value(index int, place *shapePlace) bool {
 	}
 	l.take(place, wholeValue, v.Start)
 	ok := l.link(v.Start, then, &place.after[then])
-	l.fork, l.start, l.takes, l.claims = &place.after[then], v.End, l.takes[:0], 0
+	l.fork, l.start, l.captures, l.claims = &place.after[then], v.End, l.captures[:0], 0
 	return ok
 }
 
-func (l *shapeLesson) take(place *shapePlace, part shapePart, at uint32) {
+func (l *shapeLearner) take(place *shapePlace, part shapePart, at uint32) {
 	for _, column := range place.columns {
-		l.takes = append(l.takes, shapeTake{part: part, column: column, offset: at - l.start})
+		l.captures = append(l.captures, capture{part: part, column: column, offset: at - l.start})
 	}
 }
 
 // link ends the literal being gathered, and adds it to the graph if it is new.
-func (l *shapeLesson) link(end uint32, then shapeSequel, to *shapeFork) bool {
+func (l *shapeLearner) link(end uint32, then nextValue, to *shapeFork) bool {
 	literal := l.line[l.start:end]
 	if len(literal) > maxShapeLiteral {
 		return false
@@ -244,13 +244,13 @@ func (l *shapeLesson) link(end uint32, then shapeSequel, to *shapeFork) bool {
 		return true
 	}
 	link := &shapeLink{literal: logtext.NewLiteral(string(literal)), then: then, likely: &noShape, claims: l.claims, fork: to}
-	switch link.takes = slices.Clone(l.takes); {
-	case len(l.takes) == 1 && l.takes[0].part == wholeValue:
-		link.duty, link.column = oneValue, l.takes[0].column
-	case len(l.takes) > 0:
-		link.duty = anyDuty
+	switch link.captures = slices.Clone(l.captures); {
+	case len(l.captures) == 1 && l.captures[0].part == wholeValue:
+		link.action, link.column = oneValue, l.captures[0].column
+	case len(l.captures) > 0:
+		link.action = anyAction
 	case l.claims != 0:
-		link.duty = onlyClaims
+		link.action = onlyClaims
 	}
 	if len(l.fork.links) == maxShapeForks {
 		l.fork.links = slices.Delete(l.fork.links, 0, 1)

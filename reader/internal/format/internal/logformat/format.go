@@ -37,7 +37,7 @@ type Format struct {
 	// MayBeEmpty says whether it writes nothing, rather than a dash, for a missing value.
 	MayBeEmpty bool
 
-	timesBeforeQuotes int // see IsGlued
+	timesBeforeQuotes int // see IsConcatenated
 
 	variants []variant
 

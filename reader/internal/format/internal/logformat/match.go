@@ -21,8 +21,8 @@ type Span struct{ Start, End int }
 // A run of spaces is padding. Only if the line does not fit so are there empty
 // variables between them.
 func (f *Format) Match(spans []Span, line []byte) ([]Span, error) {
-	if f.IsGlued(line) {
-		return nil, errGlued
+	if f.IsConcatenated(line) {
+		return nil, errConcatenated
 	}
 	padded, err := f.match(spans, line, true)
 	if err != nil {
@@ -71,7 +71,7 @@ func (f *Format) match(spans []Span, line []byte, padded bool) ([]Span, error) {
 		}
 		if i == len(f.Variables) {
 			if f.Spaced && start < len(line) && line[start] != ' ' {
-				return nil, errGlued
+				return nil, errConcatenated
 			}
 			return spans, f.checkClient(spans, line)
 		}

@@ -29,7 +29,8 @@ type Splitter struct {
 	rows                   kernels.Rows
 	shape                  kernels.Shape
 	valueStarts, valueLens []uint32
-	failures, rest         int      // batches running that had no shape, and to go before the next try
+	failures               int      // how many batches in a row had no common shape
+	cooldownBatches        int      // how many to read without the fast path, before it is tried again
 	dropped                []uint32 // blank and bad rows
 	decoded                batch.Decoded
 
@@ -106,17 +107,17 @@ func (p *Splitter) read(b *batch.Batch, shape *kernels.Shape) {
 
 // decode tries the fast path, and says whether it served.
 func (p *Splitter) decode(b *batch.Batch) bool {
-	if p.rest > 0 {
-		p.rest--
+	if p.cooldownBatches > 0 {
+		p.cooldownBatches--
 		return false
 	}
 	r := &p.rows
 	p.read(b, &p.shape)
 	if len(r.Odd) > len(r.Ends)/8 {
 		// If the values have no one shape, trying for it only wastes time.
-		const mostRest = 64
+		const longestCooldown = 64
 		p.learnShape(p.row(b, r.Odd[len(r.Odd)/2]))
-		p.rest, p.failures = min(p.failures, mostRest), p.failures+1
+		p.cooldownBatches, p.failures = min(p.failures, longestCooldown), p.failures+1
 		return false
 	}
 	p.failures = 0

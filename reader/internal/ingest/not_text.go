@@ -5,9 +5,9 @@ import (
 	"fmt"
 )
 
-// foreign lists files that people take for tables of text. Each magic has a byte
+// notText lists files that people take for tables of text. Each magic has a byte
 // that text would not, or is long enough not to need one.
-var foreign = [...]struct {
+var notText = [...]struct {
 	offset              int
 	magic, kind, advice string
 }{
@@ -30,8 +30,8 @@ var foreign = [...]struct {
 	{0, "%PDF-1.", "a PDF document", "export its table as CSV"},
 }
 
-func refuseForeign(head []byte) error {
-	for _, f := range foreign {
+func refuseNotText(head []byte) error {
+	for _, f := range notText {
 		if hasAt(head, f.offset, f.magic) {
 			return fmt.Errorf("this is %s, not text: %s", f.kind, f.advice)
 		}

@@ -37,19 +37,19 @@ func (t *laterText) load(text []byte, at, size uint32) {
 }
 
 // takeLater is take for such lines. Gaps marks the spaces and control characters of text.
-func (u *usual) takeLater(text []byte, gaps logtext.Bitmap, starts []uint32, headers []header) int {
+func (f *fastPath) takeLater(text []byte, gaps logtext.Bitmap, starts []uint32, headers []header) int {
 	var key laterText
 	for row, start := range starts {
-		if !u.fits(text, start) {
+		if !f.fits(text, start) {
 			return row
 		}
-		at := start + u.time.end
-		key.load(text, at, min(gaps.AfterWords(at, u.later.words)+1, laterSize))
-		known, ok := u.later.known[key]
+		at := start + f.time.end
+		key.load(text, at, min(gaps.AfterWords(at, f.later.words)+1, laterSize))
+		known, ok := f.later.known[key]
 		if !ok {
 			return row
 		}
-		headers[row] = header{u.time, known.level, u.time.end + known.size}
+		headers[row] = header{f.time, known.level, f.time.end + known.size}
 	}
 	return len(starts)
 }

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// patience is how long lines that have come through a pipe wait for more.
-const patience = 200 * time.Millisecond
+// maxPipeDelay is how long lines that have come through a pipe wait for more.
+const maxPipeDelay = 200 * time.Millisecond
 
 // errPaused says that a pipe has kept some text waiting for too long. It may be read again.
 var errPaused = errors.New("the pipe has paused")
@@ -43,7 +43,7 @@ type pauseTimer struct {
 // start notes that some text waits, unless some already does.
 func (t *pauseTimer) start() {
 	if t.pipe != nil && t.due.IsZero() {
-		t.due = time.Now().Add(patience)
+		t.due = time.Now().Add(maxPipeDelay)
 	}
 }
 

@@ -6,20 +6,20 @@ import (
 	"strings"
 )
 
-var errGlued = errors.New("the line holds two records, as where a log with no last newline was joined to another: give the files one by one")
+var errConcatenated = errors.New("the line holds two records, as where a log with no last newline was joined to another: give the files one by one")
 
 // afterTime is what comes between the time and the request in most formats.
 const afterTime = `] "`
 
-// MayBeGlued says whether a line could fit the format although it holds two records.
-func (f *Format) MayBeGlued() bool { return f.timesBeforeQuotes > 0 }
+// MayBeConcatenated says whether a line could fit the format although it holds two records.
+func (f *Format) MayBeConcatenated() bool { return f.timesBeforeQuotes > 0 }
 
-// IsGlued says whether a line has more times in brackets before a quote than one record
+// IsConcatenated says whether a line has more times in brackets before a quote than one record
 // has. No value has such a quote, as the server would have escaped it.
-func (f *Format) IsGlued(line []byte) bool {
+func (f *Format) IsConcatenated(line []byte) bool {
 	const longestTime = len("[01/Mar/2026:08:00:00.000000 +0000")
 	times := 0
-	for at := 0; f.MayBeGlued(); at++ {
+	for at := 0; f.MayBeConcatenated(); at++ {
 		i := bytes.Index(line[at:], []byte(afterTime))
 		if i < 0 {
 			break

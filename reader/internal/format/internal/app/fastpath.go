@@ -6,10 +6,10 @@ import (
 	"github.com/rowfold/rowfold/internal/typed"
 )
 
-// usual is the fast path, for lines that start with a time and then a level. It learns from
+// A fastPath reads lines that start with a time and then a level. It learns from
 // the general parser: the shape of the latest time, and the text of each level that has followed one.
 // A line then costs five comparisons of words.
-type usual struct {
+type fastPath struct {
 	time    stamp
 	shapes  [4]logtext.Shape // of the line up to the end of its time; the last ones overlap
 	offsets [4]uint32
@@ -32,41 +32,41 @@ const (
 	mostSeeds     = 100           // some levels differ only in later bytes
 )
 
-func (u *usual) slot(text uint64) *knownLevel {
-	return &u.levels[text<<(64-8*shortestLevel)*(0x9e3779b97f4a7c15*(2*u.seeds+1))>>56]
+func (f *fastPath) slot(text uint64) *knownLevel {
+	return &f.levels[text<<(64-8*shortestLevel)*(0x9e3779b97f4a7c15*(2*f.seeds+1))>>56]
 }
 
 // fits says whether a line starts with a time of the latest shape.
-func (u *usual) fits(text []byte, start uint32) bool {
+func (f *fastPath) fits(text []byte, start uint32) bool {
 	var misfits uint64
-	for i := range u.shapes {
-		misfits |= u.shapes[i].Misfits(logtext.Word(text, start+u.offsets[i]))
+	for i := range f.shapes {
+		misfits |= f.shapes[i].Misfits(logtext.Word(text, start+f.offsets[i]))
 	}
 	return misfits == 0
 }
 
 // take fills in the headers of the first lines, for as long as they are usual, and returns how many.
-func (u *usual) take(text []byte, starts []uint32, headers []header) int {
+func (f *fastPath) take(text []byte, starts []uint32, headers []header) int {
 	headers = headers[:len(starts)]
 	for row, start := range starts {
-		if !u.fits(text, start) {
+		if !f.fits(text, start) {
 			return row
 		}
-		first, second := logtext.Word(text, start+u.time.end), logtext.Word(text, start+u.time.end+8)
-		known := u.slot(first)
+		first, second := logtext.Word(text, start+f.time.end), logtext.Word(text, start+f.time.end+8)
+		known := f.slot(first)
 		if (first&known.mask[0]^known.text[0])|(second&known.mask[1]^known.text[1]) != 0 || known.level == 0 {
 			return row
 		}
 		h := &headers[row]
-		h.time, h.level, h.end = u.time, known.level, u.time.end+known.size
+		h.time, h.level, h.end = f.time, known.level, f.time.end+known.size
 	}
 	return len(starts)
 }
 
 // learn remembers a header, if neither the values of its digits nor the rest of its line had a say in it.
-func (u *usual) learn(line []byte, h header) {
+func (f *fastPath) learn(line []byte, h header) {
 	t := h.time
-	if h.end <= t.end || t.end < 8 || t.end > 8*uint32(len(u.shapes)) || int(h.end) == len(line) ||
+	if h.end <= t.end || t.end < 8 || t.end > 8*uint32(len(f.shapes)) || int(h.end) == len(line) ||
 		t.start > 1 || t.respell || t.kind > plainDate || !token.IsDigit(line[t.start]) && line[t.end] != ']' {
 		return
 	}
@@ -79,26 +79,26 @@ func (u *usual) learn(line []byte, h header) {
 	switch {
 	case !isSettled || w.mayBeLogger():
 		return
-	case isFirst && u.learnFirst(line, h):
-		u.isLater = false
-	case u.later.learn(line, h):
-		u.isLater = true
+	case isFirst && f.learnFirst(line, h):
+		f.isLater = false
+	case f.later.learn(line, h):
+		f.isLater = true
 	default:
 		return
 	}
-	if u.time == t && u.fits(line, 0) {
+	if f.time == t && f.fits(line, 0) {
 		return
 	}
 	shape := string(appendAsZeros(nil, line[:t.end]))
-	for i := range u.shapes {
-		u.offsets[i] = min(8*uint32(i), t.end-8)
-		u.shapes[i] = logtext.NewShape(shape[u.offsets[i]:][:8])
+	for i := range f.shapes {
+		f.offsets[i] = min(8*uint32(i), t.end-8)
+		f.shapes[i] = logtext.NewShape(shape[f.offsets[i]:][:8])
 	}
-	u.time = t
+	f.time = t
 }
 
 // learnFirst says whether it could remember a level that comes straight after its time.
-func (u *usual) learnFirst(line []byte, h header) bool {
+func (f *fastPath) learnFirst(line []byte, h header) bool {
 	text := line[h.time.end:min(max(int(h.end)+1, int(h.time.end)+shortestLevel), len(line))]
 	if len(text) < shortestLevel || len(text) > 16 {
 		return false
@@ -108,9 +108,9 @@ func (u *usual) learnFirst(line []byte, h header) bool {
 		known.text[i/8] |= uint64(c) << (i % 8 * 8)
 		known.mask[i/8] |= 0xff << (i % 8 * 8)
 	}
-	if old := u.slot(known.text[0]); old.level != 0 && *old != known && u.seeds < mostSeeds {
-		u.levels, u.seeds = [256]knownLevel{}, u.seeds+1
+	if old := f.slot(known.text[0]); old.level != 0 && *old != known && f.seeds < mostSeeds {
+		f.levels, f.seeds = [256]knownLevel{}, f.seeds+1
 	}
-	*u.slot(known.text[0]) = known
+	*f.slot(known.text[0]) = known
 	return true
 }
