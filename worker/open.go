@@ -1,6 +1,8 @@
 package worker
 
 import (
+	"slices"
+
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/internal/source"
@@ -60,6 +62,7 @@ func (f *feeder) inspect(in *input) (err error) {
 		return err
 	}
 	if in.facts = in.reading.Facts(); f.groups == nil {
+		in.facts.Notes = slices.Concat(in.facts.Notes, handle.Get(f.plan).SpellingAdvice(in.Input, in.reading))
 		_, whole := in.Head()
 		return f.start(whole && len(f.sources) == 1)
 	}

@@ -19,6 +19,9 @@ type Plan interface {
 	// that reading. Of the needs, the caller gives those that come from the run.
 	Bind(source.Input, source.Needs) (source.Reading, error)
 
+	// SpellingAdvice notes the cells in an input's head that the query misses only by how they are spelled.
+	SpellingAdvice(source.Input, source.Reading) []string
+
 	NewFolder(Options) (Folder, error)
 	NewCensus() Census
 
