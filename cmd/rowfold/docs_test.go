@@ -88,6 +88,28 @@ func check(t *testing.T, err error) {
 	}
 }
 
+// TestGoPrograms compiles each main function that the pages show.
+func TestGoPrograms(t *testing.T) {
+	const module = "github.com/rowfold/rowfold/"
+	known := []string{"bytes", "context", "fmt", "log", "os", "slices", module + "aggregate", module + "worker", module + "worker/pool"}
+	for _, page := range []string{"../../README.md", "../../docs/pool.md"} {
+		text, err := os.ReadFile(page)
+		check(t, err)
+		program := regexp.MustCompile("(?s)```go\n(func main.*?)```").FindSubmatch(text)[1]
+		source := "package main\n"
+		for _, name := range known {
+			if bytes.Contains(program, []byte(filepath.Base(name)+".")) {
+				source += "import \"" + name + "\"\n"
+			}
+		}
+		file := filepath.Join(t.TempDir(), "main.go")
+		check(t, os.WriteFile(file, append([]byte(source), program...), 0o600))
+		if out, err := exec.Command("go", "vet", file).CombinedOutput(); err != nil {
+			t.Errorf("%s: %v\n%s", page, err, out)
+		}
+	}
+}
+
 func TestArchitectureNamesEveryPackage(t *testing.T) {
 	page, err := os.ReadFile("../../docs/architecture.md")
 	check(t, err)
