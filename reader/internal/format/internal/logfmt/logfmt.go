@@ -104,8 +104,11 @@ func (s *Splitter) redoOddLines(b *batch.Batch) {
 // or commas round their pairs.
 func (s *Splitter) markWords() {
 	s.gaps.Add(s.Kernel, s.spare)
-	s.DropEscaped(s.quotes)
-	s.maskQuoted()
+	s.countRows()
+	if !s.quotes.Empty(s.Kernel) {
+		s.DropEscaped(s.quotes)
+		s.maskQuoted()
+	}
 
 	n := len(s.gaps)
 	s.keyStarts, s.keyEnds = batch.Sized(s.keyStarts, n), batch.Sized(s.keyEnds, n)
@@ -138,14 +141,11 @@ func (s *Splitter) markWords() {
 }
 
 // maskQuoted drops the gaps and punctuation that are inside quotes, and leaves
-// only the opening quotes marked. It also counts rows, and marks as odd the lines
-// whose quotes close badly.
+// only the opening quotes marked. It marks as odd the lines whose quotes close badly.
 func (s *Splitter) maskQuoted() {
 	n := len(s.Newlines)
-	s.rowsBefore = batch.Sized(s.rowsBefore, n)
-	gaps, quotes, odd, rowsBefore := s.gaps[:n], s.quotes[:n], s.odd[:n], s.rowsBefore[:n]
+	gaps, quotes, odd, punctuation := s.gaps[:n], s.quotes[:n], s.odd[:n], s.punctuation[:n]
 	var open, lastCloses uint64
-	punctuation, rows := s.punctuation[:n], 0
 	for i, newlines := range s.Newlines {
 		quoted := scan.Parity(quotes[i]) ^ open
 		for left := quoted & newlines; left != 0; left = quoted & newlines {
@@ -157,9 +157,16 @@ func (s *Splitter) maskQuoted() {
 		odd[i] |= (closes<<1 | lastCloses>>63) &^ spaces
 		gaps[i], quotes[i] = spaces&^quoted, quotes[i]&quoted
 		punctuation[i] &^= quoted
+		open, lastCloses = uint64(int64(quoted)>>63), closes
+	}
+}
+
+func (s *Splitter) countRows() {
+	s.rowsBefore = batch.Sized(s.rowsBefore, len(s.Newlines))
+	rowsBefore, rows := s.rowsBefore[:len(s.Newlines)], 0
+	for i, newlines := range s.Newlines {
 		rowsBefore[i] = uint32(rows)
 		rows += bits.OnesCount64(newlines)
-		open, lastCloses = uint64(int64(quoted)>>63), closes
 	}
 }
 
@@ -177,18 +184,18 @@ func (s *Splitter) fillColumn(c *batch.Column, k *key) {
 // keepExact narrows the positions to those of a key. A line that may have the
 // key in another letter case is marked as odd.
 func (s *Splitter) keepExact(text []byte, k *key) []uint32 {
-	n := 0
-	for _, at := range s.positions {
+	positions, n := s.positions, 0
+	for _, at := range positions {
 		switch {
 		case !k.MayBeInAnyCase(text, at):
 		case k.HeadAt(text, at) && k.TailAt(text, at):
-			s.positions[n] = at
+			positions[n] = at
 			n++
 		case logtext.EqualButForCase(text[at:][:len(k.Text)], k.Text):
 			s.odd.Set(at)
 		}
 	}
-	return s.positions[:n]
+	return positions[:n]
 }
 
 // takeValues sets cells to the values of the keys of some size at the given positions.
