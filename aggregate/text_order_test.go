@@ -46,6 +46,8 @@ func TestSortsThatWouldMisleadAreRefused(t *testing.T) {
 		{"10|9|100|7|8|6|5|TBD|pending", all, "!--null"}, {"10|9|n/a", top, "10,1"}, {"10|9|ann|bob|eve", top, "eve,1"}, {"10|20|abc", top, "abc,1"},
 
 		{"ORD-99|ORD-100", top, "!extract("}, {"ORD-099|ORD-100", top, "ORD-100,1"}, {"web-9|db-10", top, "web-9,1"}, {"web-9|web-10", merge.Options{Top: 1}, "web-10,1"},
+		{"1|10|9|unknown|other", all, "!--null"}, {"0|12 (3m ago)|2 (5h ago)", all, "!figures"}, {"9 days 02:00:00|10 days 01:00:00|03:00:00", top, "!figures"},
+		{"PT9M|PT10M|PT1H", top, "!figures"}, {"P1|P2", top, "P2,1"}, {"01.2026|12.2025", all, "!'%m.%Y'"}, {"1.2026|12.2025", top, "12.2025,1"},
 		{"0.007|5.009|0.5, 0.25", all, `!"0.5, 0.25"`},
 	} {
 		expectAnswer(t, c.want, q, c.o, columnOf(c.cells))
@@ -76,6 +78,40 @@ func TestAMemberOfNestedJSONIsNotSilentlyUnequal(t *testing.T) {
 		{"v != 'x'", `["xy"]`, "1"}, {"v != 'x'", `"[x]"`, "1"}, {"v != 'x'", `"[\"x\"]"`, "1"}, {"v = '[]'", `[]`, "1"}, {"v[0] = 'x'", `["x"]`, "1"}, {`v ~ '"x"'`, `["x"]`, "1"},
 	} {
 		expectCount(t, c[2], c[0], `{"v":`+c[1]+"}\n")
+	}
+}
+
+func TestLengthOfAJSONArrayCountsItsElements(t *testing.T) {
+	for cell, want := range map[string]string{`[]`: "0", `["a,b", [1, 2], {"p": 1}]`: "3", `"[1,2]"`: "5", `"[\"a\"]"`: "5"} {
+		expectAnswer(t, want, aggregate.Query{Stats: []string{"sum(length(v))"}}, merge.Options{}, `{"v":`+cell+"}\n")
+	}
+}
+
+func TestDigitsThatMayBeAnAmountOrACode(t *testing.T) {
+	for _, c := range [][3]string{
+		{"v = '10.5'", "10.50", "!drop the quotes"}, {"v != '10.50'", "10.5", "!drop the quotes"}, {"v in ('1', '2')", "1.0", "!drop the quotes"}, {"v = '10.0'", "10", "!drop the quotes"},
+		{"v = '10.5'", "10,5", "!drop the quotes"}, {"v = '1000'", "1,000.00", "!drop the quotes"}, {"v = '0'", "0.0", "!drop the quotes"},
+		{"v = '1.10'", "1.10|1.100.2|1.20", "1"}, {"v in ('1.1', '1.10')", "1.1|1.10", "2"}, {"v = '007'", "7|007|7.0", "1"}, {"v = '7'", "007|70|7", "1"},
+	} {
+		expectCount(t, c[2], c[0], columnOf(c[1]))
+	}
+	for key, want := range map[string]string{"coalesce(v, 0)": "!leading zero", "coalesce(v, '0')": "0,1|02134,1", "coalesce(v + 0, 0)": "0,1|2134,1", "if(id = 2, v, 5)": "5,1|,1"} {
+		expectAnswer(t, want, aggregate.Query{By: []string{key}}, merge.Options{}, columnOf("02134|"))
+	}
+}
+
+func TestCountInAConditionIsNotTakenForAFieldOfThatName(t *testing.T) {
+	const text = "name,count\na,5\na,2\nb,1\n"
+	for having, want := range map[string]string{"count > 1": "!count()", "count() > 1": "a,7", `sum("count") > 4`: "a,7"} {
+		q := aggregate.Query{By: []string{"name"}, Stats: []string{"sum(count)"}, Unprinted: []string{having}}
+		expectAnswer(t, want, q, merge.Options{Having: having}, text)
+	}
+}
+
+func TestAnExtremeMeetsATimeEvenWithNoRows(t *testing.T) {
+	q := aggregate.Query{Stats: []string{"count, max(v) > '2026-03-01'"}}
+	for text, want := range map[string]string{"id,v\n": "0,", columnOf("2026-03-02"): "1,true", columnOf("1772452000"): "1,true", columnOf("5"): "!time"} {
+		expectAnswer(t, want, q, merge.Options{}, text)
 	}
 }
 

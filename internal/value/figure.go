@@ -19,10 +19,13 @@ const (
 	period = `(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|january|february|march|april|june|july|august|sept|september|october|november|december)\.?`
 	digits = `\d(?:[\d\p{Zs}\p{Sc}.,:/'%‰°+–)-]|\pL{1,3}(?:[\d\p{Zs}./-]|$))*`
 	unit   = `(?: (?:\p{Ll}+|[KMGT]i?(?:[bB]ps|bits?))(?:/s| ago)?)?` // a longer one than digits takes
+
+	counted   = `^\d+ (?:\(|\p{Ll}+,? \d)` // such as 12 (3m ago) and 9 days 02:00:00
+	isoPeriod = `^PT?(?:[\d.]+[YMWDHS]T?)+$`
 )
 
 var (
-	figure = pattern(`^ *(?:[-+−(<>=≤≥~.\p{Zs}]|[A-Z]{0,2}\p{Sc}|[A-Z]{3}\p{Zs})*` + digits + unit + `$|^(?:v\d+|[vV]?\d+(?:\.\d+)+(?:[-+][\w.+-]+)?)$`)
+	figure = pattern(`^ *(?:[-+−(<>=≤≥~.\p{Zs}]|[A-Z]{0,2}\p{Sc}|[A-Z]{3}\p{Zs})*` + digits + unit + `$|^(?:v\d+|[vV]?\d+(?:\.\d+)+(?:[-+][\w.+-]+)?)$|` + counted + `|` + isoPeriod)
 
 	// label matches what starts as a figure and is none: a hexadecimal id, or such as 1 - Low.
 	label = pattern(`^[\dA-Fa-f-]{7,}$|^\d+ ?[-.:)] ?\pL`)
@@ -48,16 +51,21 @@ func IsFigure(text []byte) bool {
 	return yearLast().Match(text) || !isLabel && figure().Match(text)
 }
 
-// mayStartFigure spares most names the patterns: it holds for a month, and for such as v1, Q1, US$ and USD 1.
+// mayStartFigure spares most names the patterns: it holds for a month, and for such as v1, Q1, PT1H, US$ and USD 1.
 func mayStartFigure(text []byte) bool {
-	if token.IsDigit(text[1]) {
-		return strings.IndexByte("vVQH", text[0]) >= 0
+	if token.IsDigit(text[1]) || text[1] == 'T' && text[0] == 'P' {
+		return strings.IndexByte("vVQHP", text[0]) >= 0
 	}
 	after := bytes.TrimLeftFunc(text, func(r rune) bool { return 'A' <= r && r <= 'Z' })
 	return times.StartsWithName(text) || len(after) > 0 && len(after) < len(text) && (after[0] == '$' || after[0] == ' ' || after[0] >= utf8.RuneSelf)
 }
 
 func hasDigit(text []byte) bool { return bytes.ContainsAny(text, "0123456789") }
+
+// IsMonthAndYear says whether a number is such as 01.2026, which no amount is padded like.
+func IsMonthAndYear(number []byte) bool {
+	return len(number) == len("01.2026") && number[0] == '0' && number[2] == '.' && (string(number[3:5]) == "19" || string(number[3:5]) == "20")
+}
 
 // FigureAdvice says how to give figures an order.
 const FigureAdvice = "replace(x, '[$%]', '') + 0 reads a number without its symbol, time(x, FORMAT) a date, and split(x, '.', 2) a part of a version"

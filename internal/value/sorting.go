@@ -147,18 +147,18 @@ func (c *SortCheck) Err() error {
 	if len(c.strays) <= maxStrays && c.values == 0 && len(c.ranked) > 2*len(c.strays) {
 		return c.scaleErr()
 	}
-	const fewValues = 3 // beside which a word is as likely to be one more of a mixed lot
-	others := c.words + c.names
+	const fewCells = 4 // among which a word is as likely to be one more of a mixed lot
+	others, different := c.words+c.names, len(c.strays)+len(c.ranked)
 	switch {
 	case c.least == c.greatest, !c.shape.differs && !c.isDates:
 	case c.names == c.values && !c.outline.differs && c.values >= c.words:
 		return fmt.Errorf("names such as %q and %q are not in the order of their numbers as text: %s", c.least, c.greatest, numberAdvice)
-	case c.values-c.names < others && (c.Picks || len(c.strays)+len(c.ranked) > 1):
+	case c.values-c.names < others && (c.Picks || different > 1):
 	case c.isDates:
 		return fmt.Errorf("dates such as %q and %q have no order as text: read them with time(x, FORMAT)", c.least, c.greatest)
 	case c.figure != "":
-		return fmt.Errorf("figures such as %q have no order as text: %s", c.figure, FigureAdvice)
-	case c.Picks && others > 0, c.mark != "" && others == 0, others > 0 && c.values > fewValues*(len(c.strays)+len(c.ranked)):
+		return fmt.Errorf("figures such as %q have no order as text: %s; with no order given, keys are listed as text", c.figure, FigureAdvice)
+	case c.Picks && others > 0, c.mark != "" && others == 0, others > 0 && c.values > different && c.values+different > fewCells:
 		return fmt.Errorf("%s, among values such as %q: if it stands for a missing one, name it with --null", c.someText(), c.least)
 	}
 	return nil

@@ -39,6 +39,9 @@ func (p *Program) comparison(e *syntax.Expr) Numbers {
 		a, b, v = b, a, v.flipped()
 	}
 	typeA, typeB := TypeOf(a), TypeOf(b)
+	if p.OfGroups && typeA == Number && b.Op == syntax.Text && quotedKind(b.Text) == value.Time {
+		typeA = Time // max(t) is a number if it is of epochs, or of no rows
+	}
 	switch {
 	case isNothing(b) && e.Op == syntax.Ne:
 		return p.testCells(a, func(int, []byte) int64 { return 1 })

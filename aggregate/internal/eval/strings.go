@@ -148,11 +148,16 @@ func characters(text []byte) int {
 
 func (p *Program) length(e *syntax.Expr) Numbers {
 	source, absent, out := p.Texts(e.Args[0]), p.absent(e.Args[0]), p.newNumbers()
+	isJSON := p.isJSONField(e.Args[0])
 	return func() *column.Numbers {
 		cells := source()
 		out.Start(p.rows)
 		for row := range out.Ints {
-			n := int64(characters(cells.Cell(row)))
+			cell := cells.Cell(row)
+			n := int64(characters(cell))
+			if isJSON && n > 0 && cell[0] == '[' && !cells.Quoted(row) {
+				n = elements(cell, n)
+			}
 			out.Ints[row], out.Bound = n, max(out.Bound, n)
 		}
 		absent(cells, out.SetMissing)

@@ -11,7 +11,7 @@ import (
 // are masked messages, which become templates when the result is finished.
 func (p *Program) Key(e *syntax.Expr) Texts {
 	if f, ok := called(e); !ok || f.name != blocks.TemplateFunc {
-		return p.Texts(e)
+		return p.keepingCodes(e, p.Texts(e))
 	}
 	messages, masker := p.Texts(e.Args[0]), mask.Masker{Kernel: p.Kernel}
 	return func() *batch.Column { return masker.Mask(messages()) }

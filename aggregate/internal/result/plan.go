@@ -193,6 +193,8 @@ func (r *resolver) resolve(e *syntax.Expr) (*syntax.Expr, error) {
 			name, advice = e.Field.Path[0].Name, "Text goes in 'single quotes'"
 		}
 		return nil, r.fail(e, "%v. %s", noSuchColumn(r.plan.Columns(), name), advice)
+	case e.Op == syntax.Field && r.seesColumns && slices.ContainsFunc(r.plan.Names, func(name string) bool { return strings.EqualFold(name, stat.Count) }):
+		return nil, r.fail(e, `the input has a field of this name, and the result no such column: write count() for the rows, or sum("count") for the field`)
 	case e.Op == syntax.Field || stat.Is(e):
 		return r.statistic(e)
 	}

@@ -99,6 +99,8 @@ func (by *criterion) survey(c *typed.Column, doubt *leastError) {
 		case !by.decisive:
 		case meaning == typed.InDoubt:
 			doubt.note(fmt.Errorf("the rows cannot be sorted, as the decimal mark of %q is in doubt: %s", text, typed.DoubtAdvice))
+		case v.Kind == value.Number && value.IsMonthAndYear(text):
+			doubt.note(fmt.Errorf("the rows cannot be sorted, as %q may be a month: read it with time(x, '%%m.%%Y'), or as a number with x + 0", text))
 		case v.Err != nil && v.Kind == value.Time:
 			doubt.note(fmt.Errorf("the rows cannot be sorted: %w", v.Err))
 		case v.Err != nil && v.Kind == value.Size:
