@@ -20,6 +20,10 @@ type Live struct {
 	// Its groups are taken over, so it must not be used again.
 	From *aggregate.Partial
 
+	// State, if set, names the file that the result is kept in. When that differs from
+	// last time, the logs may have been copied with it, and their copies go on from them.
+	State string
+
 	// Window, if above zero, keeps only the time buckets within so long of the end of the newest.
 	// A bucket that the clock has not reached is kept, and does not count as the newest. Nor does one
 	// that is further on than the window is long, until later rows bear it out.
@@ -93,7 +97,7 @@ func newPasses(job Job, l Live, following bool) (*passes, live.Job, error) {
 	limit := descriptorLimit()
 	return p, live.Job{
 		Runner: p, Inputs: job.Inputs, Ignore: l.Ignore, Query: job.query(), Read: job.Read, Mode: job.mode(),
-		From: l.From, Window: l.Window, Shorten: l.Shorten, Prints: job.Print != nil,
+		From: l.From, State: l.State, Window: l.Window, Shorten: l.Shorten, Prints: job.Print != nil,
 		PassSize: size, MostInPass: limit.mostInPass(), MostHeld: limit.mostHeld(),
 	}, nil
 }

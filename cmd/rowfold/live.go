@@ -72,7 +72,7 @@ func (f *queryFlags) openRejects(files *cli.Files) (io.Writer, error) {
 // runLive is a run under --follow or --state.
 func (f *queryFlags) runLive(ctx context.Context, job worker.Job, files *cli.Files, output *cli.Output) error {
 	live := worker.Live{
-		Window: time.Duration(f.Window), Every: time.Duration(f.Every), Shorten: f.Force,
+		State: f.State, Window: time.Duration(f.Window), Every: time.Duration(f.Every), Shorten: f.Force,
 		Ignore: []string{f.State, f.Save, f.Report, f.Metrics, f.Trace, f.Rejects},
 		Warn:   func(message string) { f.Warn("%s", message) },
 	}

@@ -13,6 +13,9 @@ type Live struct {
 	// Looked is when the inputs were last listed, in Unix nanoseconds.
 	Looked int64 `json:"looked"`
 
+	// Path is where the state was kept then. One that is elsewhere now may have been copied with its logs.
+	Path string `json:"path,omitempty"`
+
 	// Window is the one that the state was last run with.
 	Window time.Duration `json:"window,omitempty"`
 
@@ -70,6 +73,9 @@ type Tracking struct {
 	Tail []byte `json:"tail,omitempty"`
 	Cut  bool   `json:"cut,omitempty"`
 
+	// Gap says that lines may be missing between this text and the next generation.
+	Gap bool `json:"gap,omitempty"`
+
 	// Joined bytes at the start of the text ended a record of the generation before. Spent bytes
 	// after the content were counted too, as that or as a tail. Torn says that they end within a line.
 	Joined int64 `json:"joined,omitempty"`
@@ -81,6 +87,9 @@ type Tracking struct {
 
 	// Marks know lines at even steps through one of the latest pipes, should another start among them.
 	Marks []Mark `json:"marks,omitempty"`
+
+	// LastLines has the CRC-32 of each of such a pipe's last lines.
+	LastLines []uint32 `json:"lastLines,omitempty"`
 }
 
 // An Ending stands for the last bytes of a text.

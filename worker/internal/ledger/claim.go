@@ -44,7 +44,7 @@ func (u *update) claimTexts() {
 	}
 	slices.SortStableFunc(lost, longestFirst)
 	lost = slices.Concat(atHand, lost)
-	for _, candidates := range []func(*text) []File{u.rotatedTo, u.replacedBy, u.madeBeside} {
+	for _, candidates := range []func(*text) []File{u.rotatedTo, u.replacedBy, u.madeBeside, u.movedAside} {
 		for _, t := range lost {
 			if t.lost && t.wanted {
 				u.offer(t, candidates(t))
@@ -77,7 +77,7 @@ const copySlack = int64(2 * time.Second)
 
 // rotatedTo returns the files that are named after a text's log or file.
 func (u *update) rotatedTo(t *text) []File {
-	files := slices.Concat(u.derived(t.Home), u.derived(t.Path), u.archived(t.Home))
+	files := slices.Concat(u.derived(t.Home), u.derived(unstagedName(t.Path)), u.archived(t.Home))
 	old, held := u.held(t)
 	var siblings []File
 	// It may be a rotated file that was taken for a log of its own. If it is held, all of it is compared, so a little will do.
@@ -114,7 +114,7 @@ func (u *update) rotatedTo(t *text) []File {
 
 // isInPlaceOf judges by name and age whether a file is of a text that shows no row, since any generation may start so.
 func (u *update) isInPlaceOf(f File, t *text) bool {
-	if !isGeneration(f, t.Home, u.schemes(t.Log)) && identity.UnpackedName(f.Path) != t.Home {
+	if !isGeneration(f, t.Home, u.schemes(t.Log)) && unpackedName(f.Path) != t.Home {
 		return false
 	}
 	head, _, _ := u.head(f)
@@ -155,11 +155,19 @@ func (u *update) madeBeside(t *text) (files []File) {
 	}
 	for _, f := range u.free(u.directory(filepath.Dir(t.Path)).paths) {
 		isNew := f.Modified >= t.Counted.Modified-copySlack && (f.Born == 0 || f.Born >= t.Counted.Modified-copySlack)
-		if isNew && f.Path != t.Path && (t.isDistinctive() || t.Counted.Packed == "" && identity.UnpackedName(f.Path) != f.Path) {
+		if isNew && f.Path != t.Path && (t.isDistinctive() || t.Counted.Packed == "" && isPackedName(f.Path)) {
 			files = append(files, f)
 		}
 	}
 	return files
+}
+
+// movedAside returns the files of a log's name that have appeared in the directories beside its own.
+func (u *update) movedAside(t *text) []File {
+	if old, _ := u.held(t); !u.mayBeAside(t) || !t.showsRows() && old.Size == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(u.archivedAside(t.Home), func(f File) bool { return f.Modified < t.Counted.Modified-copySlack })
 }
 
 // claimByInputs lets a new input have any text that is gone, if more than chance speaks for it.
@@ -171,7 +179,7 @@ func (u *update) claimByInputs(someLost bool) {
 		texts := u.missingLike(f)
 		slices.SortStableFunc(texts, longestFirst)
 		for _, t := range texts {
-			sameName := identity.UnpackedName(filepath.Base(f.Path)) == identity.UnpackedName(t.Counted.Base)
+			sameName := unpackedName(filepath.Base(f.Path)) == unpackedName(t.Counted.Base)
 			wasMoved := t.claimable().Length > t.Counted.Start && (sameName || isDerived(f.Path, t.Path)) && (t.lost || f.Modified == t.Counted.Modified)
 			isAnothers := u.isByANamesake(f, t) || slices.ContainsFunc(u.originalsOf(f), func(log *text) bool {
 				return log.Log != t.Log && log.Role == saved.Current && log.hasFile() && filepath.Dir(log.Home) != filepath.Dir(t.Home)
@@ -241,14 +249,14 @@ func (u *update) offer(t *text, files []File) bool {
 			return true
 		}
 		// A file and the one that it is being compressed from hold one text, and the original stands for both.
-		if original, ok := u.files[twinName(f.Path)]; ok && original.ID != f.ID && u.isStartOf(f, original) {
+		if original, ok := u.files[u.twinOf(f.Path)]; ok && original.ID != f.ID && u.isStartOf(f, original) {
 			if u.taken[original.ID] != nil {
 				continue
 			}
 			f = original
 		}
 		if t.Role == saved.Pipe {
-			t.Log, t.Home, t.Role, t.Ending, t.Marks = f.Log, f.Path, saved.Current, nil, nil
+			t.Log, t.Home, t.Role, t.Ending, t.Marks, t.LastLines = f.Log, f.Path, saved.Current, nil, nil, nil
 		}
 		t.wanted = true
 		u.place(t, f)

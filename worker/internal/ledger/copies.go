@@ -12,23 +12,28 @@ import (
 // index files a text under the names that its copies would be made from.
 func (u *update) index(t *text) {
 	if u.ofName != nil && t.Role != saved.Pipe {
-		for _, base := range slices.Compact([]string{filepath.Base(t.Path), filepath.Base(t.Home)}) {
+		for _, base := range slices.Compact([]string{filepath.Base(unstagedName(t.Path)), filepath.Base(t.Home)}) {
 			u.ofName[base] = append(u.ofName[base], t)
 		}
 	}
+}
+
+// namedBy returns the texts whose file or log has a base name.
+func (u *update) namedBy(base string) []*text {
+	if u.ofName == nil {
+		u.ofName = map[string][]*text{}
+		for _, t := range u.texts {
+			u.index(t)
+		}
+	}
+	return u.ofName[base]
 }
 
 // originalsOf returns the texts that a file is named after.
 func (u *update) originalsOf(f File) (texts []*text) {
 	dir := filepath.Dir(f.Path)
 	for _, base := range originals(filepath.Base(f.Path)) {
-		if u.ofName == nil {
-			u.ofName = map[string][]*text{}
-			for _, t := range u.texts {
-				u.index(t)
-			}
-		}
-		for _, t := range u.ofName[base] {
+		for _, t := range u.namedBy(base) {
 			if home := filepath.Dir(t.Home); filepath.Dir(t.Path) != dir && home != dir {
 				isAmbiguous := home != filepath.Dir(dir) && (f.Log == "" || u.isBesideALog(dir, base) ||
 					slices.ContainsFunc(u.ofName[base], func(other *text) bool { return other.Log != t.Log }))
@@ -60,7 +65,7 @@ func (u *update) isCopy(f File) bool {
 	if u.isKnownCopy(f) {
 		return true
 	}
-	if twin := twinName(f.Path); twin != f.Path {
+	if twin := u.twinOf(f.Path); twin != f.Path {
 		if _, exists := u.stat(twin); exists {
 			if _, _, readable := u.head(f); !readable { // it is being compressed
 				return true
@@ -74,7 +79,7 @@ func (u *update) isCopy(f File) bool {
 	head, _, readable := u.head(f)
 	start := identity.Record{Fingerprint: identity.OfHead(head)}
 	for _, t := range named {
-		original, isTwin := t.File, twinName(f.Path) == t.Path && !t.File.Held
+		original, isTwin := t.File, u.twinOf(f.Path) == t.Path && !t.File.Held
 		switch {
 		case t.Role == saved.Copy && !isTwin:
 		case t.Role == saved.Bystander && f.Log != "": // an input is counted, even if it is the copy of a file that is not
@@ -83,7 +88,7 @@ func (u *update) isCopy(f File) bool {
 				return true
 			}
 		case !readable || len(head) > 0 && !start.Agrees(t.Text()):
-		case isTwin && identity.UnpackedName(f.Path) != f.Path: // it may not be whole yet
+		case isTwin && isPackedName(f.Path): // it may not be whole yet
 			if originalHead, _, _ := u.head(original); bytes.HasPrefix(originalHead, head) {
 				return true
 			}
@@ -100,15 +105,15 @@ func (u *update) isCopy(f File) bool {
 // mayBeInTheMaking says whether a file is the newest of those named after a log, and is not compressed.
 func (u *update) mayBeInTheMaking(f File, log *text) bool {
 	isNewer := func(other File) bool {
-		return twinName(other.Path) != f.Path && isUsualRotation(other.Path, log.Home) && compareAge(other, f) > 0 && other.Size > 0
+		return u.twinOf(other.Path) != f.Path && isUsualRotation(other.Path, log.Home) && compareAge(other, f) > 0 && other.Size > 0
 	}
 	var others []File
 	for _, path := range u.directory(filepath.Dir(f.Path)).derived[filepath.Base(log.Home)] {
-		if other, ok := u.stat(path); ok && identity.UnpackedName(path) == path {
+		if other, ok := u.stat(path); ok && !isPackedName(path) {
 			others = append(others, other)
 		}
 	}
-	return identity.UnpackedName(f.Path) == f.Path && !slices.ContainsFunc(others, isNewer)
+	return !isPackedName(f.Path) && !slices.ContainsFunc(others, isNewer)
 }
 
 // mayBeMadeFrom rules out a file that is older than the other, and so starts alike for another reason, such as a banner.

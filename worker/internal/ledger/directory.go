@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 )
@@ -9,15 +10,19 @@ import (
 type directory struct {
 	paths, subdirs []string
 	derived        map[string][]string // the paths, by each name that they may have been rotated from
+	staged         map[string]string   // those that wait to be compressed, by their unstagedName
 }
 
 func (u *update) directory(path string) *directory {
 	d := u.dirs[path]
 	if d == nil {
-		d = &directory{derived: map[string][]string{}}
+		d = &directory{derived: map[string][]string{}, staged: map[string]string{}}
 		u.dirs[path] = d
 		d.paths, d.subdirs = u.disk.Dir(path)
 		for _, file := range d.paths {
+			if name := unstagedName(file); name != file {
+				d.staged[name] = file
+			}
 			if f, listed := u.files[file]; !listed || u.taken[f.ID] == nil {
 				for _, base := range originals(filepath.Base(file)) {
 					d.derived[base] = append(d.derived[base], file)
@@ -26,6 +31,15 @@ func (u *update) directory(path string) *directory {
 		}
 	}
 	return d
+}
+
+// twinOf returns the path of the file that another would be compressed or copied from, or its own if it is not named so.
+func (u *update) twinOf(path string) string {
+	name := twinName(path)
+	if name == path || unstagedName(path) != path {
+		return path
+	}
+	return cmp.Or(u.directory(filepath.Dir(path)).staged[name], name)
 }
 
 func (u *update) stat(path string) (File, bool) {
@@ -61,8 +75,27 @@ func (u *update) derived(home string) []File {
 
 // archived returns those that lie in a directory beside it.
 func (u *update) archived(home string) []File {
+	return u.derivedIn(u.directory(filepath.Dir(home)).subdirs, home)
+}
+
+// mostNeighbours is how many directories beside a log's own are worth searching.
+const mostNeighbours = 256
+
+// archivedAside returns those that lie in a directory beside its own, which is not that of a log of the same name.
+func (u *update) archivedAside(home string) []File {
+	dirs := u.directory(filepath.Dir(filepath.Dir(home))).subdirs
+	if len(dirs) > mostNeighbours {
+		return nil
+	}
+	return u.derivedIn(slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
+		namesake := filepath.Join(dir, filepath.Base(home))
+		return slices.ContainsFunc(u.namedBy(filepath.Base(home)), func(t *text) bool { return t.Home == namesake })
+	}), home)
+}
+
+func (u *update) derivedIn(dirs []string, home string) []File {
 	var paths []string
-	for _, dir := range u.directory(filepath.Dir(home)).subdirs {
+	for _, dir := range dirs {
 		if _, hasItsOwn := u.stat(filepath.Join(dir, filepath.Base(home))); !hasItsOwn {
 			paths = append(paths, u.directory(dir).derived[filepath.Base(home)]...)
 		}

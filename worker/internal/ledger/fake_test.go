@@ -29,6 +29,7 @@ type fakeDisk struct {
 	held  map[identity.ID]*fakeFile
 	now   int64
 
+	patterns  []string // of the last listing
 	tick      int64
 	noBirths  bool     // the file system does not tell when a file was made
 	inodes    uint64   // how many there are
@@ -128,6 +129,18 @@ func (d *fakeDisk) Stat(name string) (File, bool) {
 	return f, true
 }
 
+func (d *fakeDisk) Compressed(suffix string) (files []File) {
+	for _, path := range slices.Sorted(maps.Keys(d.files)) {
+		if slices.ContainsFunc(d.patterns, func(pattern string) bool {
+			matches, _ := filepath.Match(pattern+suffix, path)
+			return matches && strings.Contains(pattern, "*")
+		}) {
+			files = append(files, describe(path, d.files[path]))
+		}
+	}
+	return files
+}
+
 // open returns the text of a file as far as it was listed.
 func (d *fakeDisk) open(listed File) (*fakeFile, []byte, error) {
 	d.meanwhile()
@@ -173,7 +186,7 @@ func fingerprint(text []byte) identity.Fingerprint {
 
 // list returns the files whose names match some patterns. One with no wildcard is named outright.
 func (d *fakeDisk) list(patterns []string) Listing {
-	d.now += d.tick
+	d.now, d.patterns = d.now+d.tick, patterns
 	listing, listed := Listing{Now: d.now}, map[identity.ID]bool{}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(d.files)), maps.Keys(d.links))
 	slices.Sort(names)

@@ -3,6 +3,7 @@ package ledger
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rowfold/rowfold/internal/saved"
 )
@@ -48,6 +49,9 @@ func (u *update) findFiles() {
 		if _, found := u.byID[t.Counted.ID]; !found {
 			u.archived(t.Home)
 		}
+		if _, found := u.byID[t.Counted.ID]; !found && u.mayBeAside(t) {
+			u.archivedAside(t.Home)
+		}
 		if f, found := u.byID[t.Counted.ID]; found {
 			u.verify(t, f)
 		} else if f, held := u.held(t); held && !f.Deleted {
@@ -56,11 +60,21 @@ func (u *update) findFiles() {
 	}
 }
 
+// mayBeAside says whether a text is worth seeking further off: its log is an input, and it was written under that name until now.
+func (u *update) mayBeAside(t *text) bool { return t.Role == saved.Current && u.rank[t.Log] > 0 }
+
 // whereabouts returns the directories that a text may have been rotated within.
 func (u *update) whereabouts(t *text) []string {
 	dirs := []string{filepath.Dir(t.Path), filepath.Dir(t.Home)}
 	if f, ok := u.leads[t.Log]; ok {
 		dirs = append(dirs, filepath.Dir(f.Path))
+	}
+	if t.Role == saved.Current {
+		for _, e := range u.rotated(t.Log) {
+			if e.Gone == 0 && !strings.HasPrefix(e.Path, filepath.Dir(e.Home)+"/") {
+				dirs = append(dirs, filepath.Dir(e.Path))
+			}
+		}
 	}
 	slices.Sort(dirs)
 	return slices.Compact(dirs)

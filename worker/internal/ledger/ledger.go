@@ -42,6 +42,7 @@ type Listing struct {
 	Missing []string // the absolute names of logs that were named, but lead nowhere
 	Held    []File   // every file that is kept open and is not among the Files
 	Now     int64    // in Unix nanoseconds, from just before they were listed
+	State   string   // the path that the ledger is kept at, if that is known
 }
 
 // A Disk shows the files. Its methods fail with fault.ErrChanged if a file has been
@@ -52,6 +53,9 @@ type Disk interface {
 
 	// Stat returns the regular file that a path leads to.
 	Stat(path string) (File, bool)
+
+	// Compressed returns the files with a suffix of compression whose names, without it, would match a pattern among the inputs.
+	Compressed(suffix string) []File
 
 	// Head returns the first identity.HeadSize bytes of a file's text, and its identity.File.Packed.
 	Head(File) (head []byte, packed string, err error)
@@ -122,6 +126,7 @@ func (e *Entry) isSameAs(f File) bool { return e.Size == f.Size && e.Counted.Mod
 type Ledger struct {
 	entries []*Entry
 	looked  int64
+	state   string         // see Listing
 	rank    map[string]int // of each log in the last listing
 }
 
@@ -129,7 +134,8 @@ type Ledger struct {
 func New(origin saved.Origin, resolve func(name string) string) (*Ledger, error) {
 	l, inputs := new(Ledger), origin.Inputs
 	if origin.Live != nil {
-		l.looked, inputs = origin.Live.Looked, append(inputs[:len(inputs):len(inputs)], origin.Live.Uncounted...)
+		l.looked, l.state = origin.Live.Looked, origin.Live.Path
+		inputs = append(inputs[:len(inputs):len(inputs)], origin.Live.Uncounted...)
 	}
 	var untracked []*Entry
 	for _, in := range inputs {
@@ -155,7 +161,7 @@ func New(origin saved.Origin, resolve func(name string) string) (*Ledger, error)
 
 // Origin returns the ledger as a saved result records it.
 func (l *Ledger) Origin() saved.Origin {
-	origin := saved.Origin{Inputs: make([]saved.CountedInput, 0, len(l.entries)), Live: &saved.Live{Looked: l.looked}}
+	origin := saved.Origin{Inputs: make([]saved.CountedInput, 0, len(l.entries)), Live: &saved.Live{Looked: l.looked, Path: l.state}}
 	for _, e := range l.entries {
 		content, tracking := e.Counted, e.Tracking
 		if e.Path == e.Home {

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -58,7 +59,7 @@ func (u *update) findShiftedEdits(l *log, files []File, s scheme, movedTo string
 		n, numbered := s.counter(t.Path)
 		f, found := byCounter[n+shift]
 		if found = found && counts; !numbered {
-			i := slices.IndexFunc(files, func(f File) bool { return identity.UnpackedName(f.Path) == identity.UnpackedName(t.Path) })
+			i := slices.IndexFunc(files, func(f File) bool { return unpackedName(f.Path) == unpackedName(t.Path) })
 			if found = i >= 0 && countDigits(filepath.Base(t.Path))-countDigits(filepath.Base(t.Home)) > counterDigits; found {
 				f = files[i]
 			}
@@ -69,42 +70,47 @@ func (u *update) findShiftedEdits(l *log, files []File, s scheme, movedTo string
 	}
 }
 
-// reportUnseen warns if a log had no row to know its text by, and there are signs that the text has expired since.
+// reportUnseen warns if a log had no file, or no row to know its text by, and nothing shows that no generation has expired since.
 func (u *update) reportUnseen(l *log) {
-	i := slices.IndexFunc(l.texts, func(t *text) bool { return t.was != nil && t.was.Role == saved.Current && t.was.Gone == 0 })
-	if i < 0 {
+	var oldest *text // of the generations that may have been written since
+	switch i := slices.IndexFunc(l.texts, func(t *text) bool { return t.was != nil && t.was.Role == saved.Current && t.was.Gone == 0 }); {
+	case i >= 0:
+		oldest = u.standIn(l.texts[i], l)
+	case l.latest != nil:
+		oldest = l.firstAdded
+	}
+	if oldest == nil || slices.ContainsFunc(l.texts, func(t *text) bool { return t != oldest && u.remains(t) }) {
 		return
 	}
-	t := l.texts[i]
-	if !t.wanted || !t.hasFile() || t.File.Held || (&text{Entry: *t.was}).showsRows() || t.File.ID == t.was.Counted.ID && t.was.isSameAs(t.File) {
-		return
+	u.warn("%s had no rows when it was last read, and its oldest rotated file is %s: if an older one has expired, its lines are not counted",
+		cmp.Or(u.leads[l.name].Name, l.name), oldest.Name)
+	for _, t := range l.texts {
+		t.Gap = t.Gap || t.Generation < oldest.Generation && (!t.hasFile() || t.File.Deleted && t.movedTo == "")
 	}
-	var expired, remains bool // of the generations before it, which expire first
-	for _, earlier := range l.texts {
-		if earlier != t && earlier.was != nil && earlier.was.Gone == 0 && earlier.showsRows() &&
-			isGeneration(File{Path: earlier.was.Path}, t.was.Home, u.schemes(l.name)) {
-			inPlace := earlier.hasFile() && (!earlier.File.Deleted || earlier.movedTo != "")
-			expired, remains = expired || !inPlace, remains || inPlace
+}
+
+// standIn returns a log's last current text, if that showed no row and has been given to another file by its name and age alone.
+func (u *update) standIn(t *text, l *log) *text {
+	if !t.wanted || !t.hasFile() || t.File.Held || (&text{Entry: *t.was}).showsRows() {
+		return nil
+	}
+	if t.File.ID != t.was.Counted.ID {
+		if wasWatched := t.was.File.Path != "" && u.Now-u.looked <= stall; wasWatched || unpackedName(t.Path) == t.Home {
+			return nil
 		}
+		return t
 	}
-	if t.File.ID == t.was.Counted.ID {
-		if t.Role == saved.Current && t.Size == 0 && t.was.Size == 0 && len(l.texts) == 1 &&
-			len(u.directory(filepath.Dir(t.Home)).derived[filepath.Base(t.Home)]) == 0 && len(u.archived(t.Home)) == 0 {
-			u.warn("%s is empty again although it has been changed, and has no copy beside it: any lines that it had meanwhile are lost", t.Name)
-		}
-		return
+	if t.Role == saved.Current && t.Size == 0 && t.was.Size == 0 && len(l.texts) == 1 && !t.was.isSameAs(t.File) &&
+		len(u.directory(filepath.Dir(t.Home)).derived[filepath.Base(t.Home)]) == 0 && len(u.archived(t.Home)) == 0 {
+		u.warn("%s is empty again although it has been changed, and has no copy beside it: any lines that it had meanwhile are lost", t.Name)
 	}
-	// Renaming keeps a file, so one that is gone has expired unless the log's files are copied or compressed.
-	isAnotherFile := !t.Cut && t.Path != t.Home &&
-		!slices.ContainsFunc(u.directory(filepath.Dir(t.Path)).derived[filepath.Base(t.Home)], func(path string) bool { return twinName(path) != path }) &&
-		t.Counted.Packed == ""
-	if !remains && (expired || isAnotherFile) {
-		u.warn("%s had no rows when it was last read, and its rotated files before %s have expired: any lines in those are lost", t.was.Name, t.Name)
-		// The files look the same whether or not one is missing between the two halves of a line.
-		if slices.ContainsFunc(l.texts, func(e *text) bool { return e.Generation < t.Generation && e.Cut && len(e.Tail) > 0 }) {
-			u.warn("the line that rotation cut before %s is joined to that file's start: if a file between them has expired, that row is wrong", t.Name)
-		}
-	}
+	return nil
+}
+
+// remains says whether a rotated file that was there last time is known to be there still. No later one can then have expired.
+func (u *update) remains(t *text) bool {
+	return t.was != nil && t.was.Gone == 0 && t.hasFile() && (!t.File.Deleted || t.movedTo != "") &&
+		(t.showsRows() || t.File.ID == t.was.Counted.ID) && isGeneration(File{Path: t.was.Path}, t.was.Home, u.schemes(t.Log))
 }
 
 // reportLost warns of each text that is gone, if it may have had lines that were not counted.
@@ -119,6 +125,7 @@ func (u *update) reportLost() {
 			t.Role = saved.Rotated
 		}
 		_, replaced := u.leads[t.Log]
+		t.Gap = t.Gap || t.was.Role == saved.Current || t.Unread && t.Size >= 0
 		switch {
 		case t.was.Role != saved.Current && (!t.Unread || t.Size < 0):
 		case t.Cut && t.movedTo != "":

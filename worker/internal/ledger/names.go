@@ -23,16 +23,51 @@ func isInStamp(c byte) bool {
 // draftSuffixes mark a file that is still being made, or is a backup.
 var draftSuffixes = []string{".tmp", ".temp", ".part", ".partial", ".bak", ".old", "~"}
 
-// twinName returns the name of the file that another is being compressed or copied from.
+// Some rotators give a file a passing name while it waits to be compressed. Logback adds the
+// clock's nanoseconds and .tmp. Svlogd and multilog call it @TIME.u, write @TIME.t, and rename that @TIME.s.
+
+// unstagedName returns a path without what marks it as waiting to be compressed.
+func unstagedName(path string) string {
+	const leastNanoDigits = 9
+	if name, ok := strings.CutSuffix(path, ".tmp"); ok {
+		if stem := strings.TrimRight(name, "0123456789"); len(name)-len(stem) >= leastNanoDigits && stem != "" && isLetter(stem[len(stem)-1]) {
+			return stem
+		}
+	}
+	return cutTAISuffix(path, ".u")
+}
+
+// cutTAISuffix removes a suffix from a name that is a TAI64N time.
+func cutTAISuffix(path, suffix string) string {
+	if name, ok := strings.CutSuffix(path, suffix); ok && isTAI(filepath.Base(name)) {
+		return name
+	}
+	return path
+}
+
+func isTAI(base string) bool {
+	return len(base) == 25 && base[0] == '@' && strings.Trim(base[1:], "0123456789abcdef") == ""
+}
+
+// unpackedName returns the name that a generation has whether it is plain, waiting or compressed.
+func unpackedName(path string) string {
+	return identity.UnpackedName(cutTAISuffix(unstagedName(path), ".s"))
+}
+
+// isPackedName says whether a file is named as a compressed one may be.
+func isPackedName(path string) bool { return unpackedName(path) != unstagedName(path) }
+
+// twinName is unpackedName, for a draft or a backup too.
 func twinName(name string) string {
+	name = cutTAISuffix(unstagedName(name), ".t")
 	for _, suffix := range draftSuffixes {
 		name = strings.TrimSuffix(name, suffix)
 	}
-	return identity.UnpackedName(name)
+	return unpackedName(name)
 }
 
 // IsDraft says whether a file is named as one that is still being made.
-func IsDraft(name string) bool { return twinName(name) != identity.UnpackedName(name) }
+func IsDraft(name string) bool { return twinName(name) != unpackedName(name) }
 
 // originals returns the base names that a file may have been copied or rotated from:
 // for app.log.2.gz, app.log.2 and app.log.
@@ -40,6 +75,9 @@ func originals(base string) (names []string) {
 	name := twinName(base)
 	if name != base {
 		names = append(names, name)
+	}
+	if isTAI(name) {
+		return append(names, "current")
 	}
 	for from := 1; from < len(name)-1; from++ {
 		if !isSeparator(name[from]) || !isDigit(name[from+1]) {
@@ -64,7 +102,7 @@ func isUsualRotation(path, home string) bool {
 	if !isDerived(path, home) || IsDraft(path) {
 		return false
 	}
-	name, log := identity.UnpackedName(filepath.Base(path)), filepath.Base(home)
+	name, log := unpackedName(filepath.Base(path)), filepath.Base(home)
 	digits := countDigits(name) - countDigits(log)
 	separators := len(name) - len(log) - digits
 	isCounter := separators == 1 && digits <= counterDigits && strings.Count(name, ".") > strings.Count(log, ".")
@@ -85,7 +123,7 @@ type scheme struct{ dir, prefix, stamp, suffix string }
 
 // schemeOf returns the scheme by which the file at one path came to be at another.
 func schemeOf(from, to string) scheme {
-	old, name := filepath.Base(from), identity.UnpackedName(filepath.Base(to))
+	old, name := filepath.Base(from), unpackedName(filepath.Base(to))
 	atBoundary := func(text string, i int) bool {
 		return i == 0 || i == len(text) || !isDigit(text[i-1]) && !isLetter(text[i-1]) || isSeparator(text[i])
 	}
@@ -102,7 +140,7 @@ func schemeOf(from, to string) scheme {
 }
 
 func (s scheme) stampOf(path string) (stamp string, ok bool) {
-	if stamp, ok = strings.CutPrefix(identity.UnpackedName(filepath.Base(path)), s.prefix); ok {
+	if stamp, ok = strings.CutPrefix(unpackedName(filepath.Base(path)), s.prefix); ok {
 		stamp, ok = strings.CutSuffix(stamp, s.suffix)
 	}
 	return stamp, ok && shape(stamp) == s.stamp
@@ -157,11 +195,52 @@ func shape(name string) string {
 	return string(masked)
 }
 
+// sortGenerations puts a log's rotated files in the order of writing. If only their counters differ, those
+// tell it, and the times tell which way they count. Oldest is the path of the generation before them all, if known.
+func sortGenerations(files []File, oldest string) []File {
+	slices.SortFunc(files, compareAge)
+	if files = slices.Compact(files); len(files) < 2 {
+		return files
+	}
+	nameOf := func(path string) string { return twinName(filepath.Base(path)) }
+	like := shape(nameOf(files[0].Path))
+	if strings.Contains(like, "####") || slices.ContainsFunc(files, func(f File) bool { return shape(nameOf(f.Path)) != like }) {
+		return files
+	}
+	anchored := oldest != "" && shape(nameOf(oldest)) == like
+	for _, direction := range []int{-1, +1} {
+		compare := func(a, b string) int { return direction * compareNames(nameOf(a), nameOf(b)) }
+		counted := slices.SortedStableFunc(slices.Values(files), func(a, b File) int { return compare(a.Path, b.Path) })
+		// An empty file has the time of its making, and a compressed one may have that of its compression.
+		timed := slices.DeleteFunc(slices.Clone(counted), func(f File) bool {
+			return f.Size == 0 || anchored && isPackedName(f.Path)
+		})
+		if (!anchored || compare(oldest, counted[0].Path) <= 0) &&
+			slices.IsSortedFunc(timed, func(a, b File) int { return cmp.Compare(a.Modified, b.Modified) }) {
+			return counted
+		}
+	}
+	return files // the counters go round in a ring
+}
+
+// compareNames orders names of one shape by their numbers.
+func compareNames(x, y string) int {
+	same := 0
+	for same < min(len(x), len(y)) && x[same] == y[same] {
+		same++
+	}
+	digits := func(name string) int { return len(name[same:]) - len(strings.TrimLeft(name[same:], "0123456789")) }
+	if len(x) == len(y) { // its numbers may be hexadecimal
+		return strings.Compare(x, y)
+	}
+	return cmp.Or(digits(x)-digits(y), strings.Compare(x, y))
+}
+
 // compareAge orders files by their times of writing. Dates that start with the year tell those best, since
 // a compressor may not keep a file's time. Where the clock cannot tell, counters count downwards.
 func compareAge(a, b File) int {
 	x, y := twinName(filepath.Base(a.Path)), twinName(filepath.Base(b.Path))
-	byName, masked := cmp.Or(len(x)-len(y), strings.Compare(x, y)), shape(x)
+	byName, masked := compareNames(x, y), shape(x)
 	year := strings.Index(masked, "####")
 	if year >= 0 && masked == shape(y) && x[:year] == y[:year] && byName != 0 {
 		return byName

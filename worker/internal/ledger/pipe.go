@@ -45,8 +45,12 @@ func (l *Ledger) OpenPipe(name string, pipe Stream, more bool, now int64) (e *En
 			return nil, "", err
 		case got.Equal(known.Counted.Fingerprint):
 			e = known
-		case got.Length < known.Counted.Length && got.Agrees(known.Counted.Fingerprint) && (more || part.Distinctive()):
+		case got.Length >= known.Counted.Length || !got.Agrees(known.Counted.Fingerprint):
+		case more || part.Distinctive():
 			return nil, "", nil
+		case len(known.LastLines) > 0 && len(known.LastLines) < mostLastLines: // every line of it can be compared
+		case got.HasLines() && bytes.HasSuffix(head, []byte("\n")):
+			return nil, name + " holds only the first few lines of " + known.describe() + ", so they are left out as counted already", nil
 		}
 	}
 	if e == nil && latest != nil && latest.Counted.Length == 0 && len(latest.Tail) > 0 && bytes.HasPrefix(head, latest.Tail) {
@@ -54,16 +58,28 @@ func (l *Ledger) OpenPipe(name string, pipe Stream, more bool, now int64) (e *En
 	}
 	switch {
 	case e == nil || !e.Counted.HasRows() && len(e.Tail) == 0:
-		e = new(Entry)
+		if e, warning = l.afterOverlap(name, head, more); e == nil {
+			return nil, warning, nil
+		}
 		l.entries = append(l.entries, e)
 	case e.Torn:
 		return nil, "", fmt.Errorf("%s repeats a text whose last line was counted before it had ended, and a pipe cannot be searched for the rest of it: name the file", name)
 	case !e.Counted.Distinctive():
 		warning = name + " starts with the few lines that the last pipe had, so those are left out as counted already"
 	}
-	e.Tracking = saved.Tracking{Role: saved.Pipe, Gone: now, Format: e.Format, Tail: e.Tail, Spent: e.Spent, Joined: e.Joined, Ending: e.Ending, Marks: e.Marks}
+	e.Tracking = saved.Tracking{
+		Role: saved.Pipe, Gone: now, Format: e.Format, Tail: e.Tail, Spent: e.Spent, Joined: e.Joined,
+		Ending: e.Ending, Marks: e.Marks, LastLines: e.LastLines,
+	}
 	e.Name, e.open, e.File, e.Counted.File = name, true, File{}, identity.File{}
 	return e, warning, nil
+}
+
+func (e *Entry) describe() string {
+	if e.Role == saved.Pipe {
+		return "an earlier pipe"
+	}
+	return e.Name
 }
 
 func (l *Ledger) latestPipe() (latest *Entry) {
@@ -81,13 +97,13 @@ const mostCompared = 8
 // EarlierPipes returns the latest pipes that are not being read, and forgets the marks of the others.
 func (l *Ledger) EarlierPipes() (pipes []*Entry) {
 	for _, e := range slices.Backward(l.entries) {
-		if e.Ending == nil || e.open {
+		if e.Role != saved.Pipe || e.open {
 			continue
 		}
 		if len(pipes) < mostCompared {
 			pipes = append(pipes, e)
 		} else {
-			e.Marks = nil
+			e.Marks, e.LastLines = nil, nil
 		}
 	}
 	return pipes
@@ -103,7 +119,7 @@ func (l *Ledger) FileWith(lines []byte, disk Disk) *Entry {
 	for _, e := range files[:min(len(files), mostCompared)] {
 		from := max(e.Counted.Length-mostSearched, 0)
 		text, err := disk.Text(e.File, from, int(e.Counted.Length-from)+len(lines)-1)
-		if err == nil && bytes.Index(text, lines) > 0 {
+		if err == nil && bytes.Contains(append([]byte("\n"), text...), append([]byte("\n"), lines...)) {
 			return e
 		}
 	}
@@ -114,6 +130,9 @@ func (l *Ledger) FileWith(lines []byte, disk Disk) *Entry {
 func (l *Ledger) SettlePipes(c Counter) error {
 	for _, e := range l.entries {
 		if e.Role == saved.Pipe && !e.open {
+			if len(e.Tail) > 0 {
+				e.LastLines = AppendLineSums(e.LastLines, e.Tail)
+			}
 			if _, err := (&reading{Counter: c}).settle(e, nil); err != nil {
 				return err
 			}

@@ -169,6 +169,7 @@ func (r *reading) settle(e *Entry, later []*Entry) (goOn bool, err error) {
 	}
 	isDone := e.Gone != 0 || e.Counted.Packed != ""
 	text, ended, lengths := slices.Clip(e.Tail), false, make([]int, 0, len(later))
+	gap, sound := e.Gap, len(text) // so much of the text comes before any gap
 	for _, next := range later {
 		if next.Offset() > 0 { // the log had moved on before this tail was written
 			if !isDone {
@@ -181,17 +182,18 @@ func (r *reading) settle(e *Entry, later []*Entry) (goOn bool, err error) {
 		if rest, ended, err = r.restIn(next, e, text); err != nil {
 			return false, err
 		}
-		if len(rest) > 0 {
-			e.carried, e.carriedAt = slices.Concat(e.carried, rest), next.Counted.Modified
+		if len(rest) > 0 && !gap {
+			e.carried, e.carriedAt, sound = slices.Concat(e.carried, rest), next.Counted.Modified, sound+len(rest)
 		}
 		if text, lengths = append(text, rest...), append(lengths, len(rest)); ended {
 			break
 		}
+		gap = gap || next.Gap
 	}
 	if last := append([]*Entry{e}, later...)[len(later)]; !ended && !r.due[e] && last.Gone == 0 && last.Counted.Packed == "" {
 		return false, nil
 	}
-	if err := r.CountRecord(e, text); err != nil {
+	if err := r.countUpTo(sound, e, text); err != nil {
 		return false, err
 	}
 	at := len(e.Tail)
@@ -203,6 +205,23 @@ func (r *reading) settle(e *Entry, later []*Entry) (goOn bool, err error) {
 		}
 	}
 	return true, nil
+}
+
+// countUpTo counts a record that has a gap at some offset, or none if that is its end.
+// The halves may be of two records, and would then make a row that nobody wrote.
+func (r *reading) countUpTo(gap int, e *Entry, text []byte) error {
+	if gap == len(text) {
+		return r.CountRecord(e, text)
+	}
+	whole := 0
+	if text[gap-1] == '\n' {
+		whole = gap
+	}
+	r.Warn(fmt.Sprintf("%s ends within a record, and lines may be missing after it, so the two are not joined: %.60q is left out", e.Name, text[whole:]))
+	if whole == 0 {
+		return nil
+	}
+	return r.CountRecord(e, text[:whole])
 }
 
 // restIn returns the start of a generation that goes on with a text, and whether that ends its record.

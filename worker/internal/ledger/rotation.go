@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rowfold/rowfold/internal/identity"
 	"github.com/rowfold/rowfold/internal/saved"
 )
 
@@ -18,6 +17,8 @@ type log struct {
 	current *text // the text that the name led to last time, or nil
 	latest  *text // its last generation
 	next    int   // the generation of a new text
+
+	firstAdded *text // the oldest rotated file that has come while it had no file, or nil
 }
 
 // followLogs gives an entry to each new input, and to each generation of a log that has come and gone unseen.
@@ -47,6 +48,7 @@ func (u *update) followLogs() {
 	for _, l := range fresh {
 		u.begin(l)
 	}
+	u.addCompressed()
 	for _, l := range logs {
 		if l.current != nil && l.current.wanted && l.current.hasFile() {
 			u.noteBystanders(l)
@@ -134,17 +136,22 @@ func (u *update) adoptFalseCopies() {
 	}
 }
 
-// schemes returns how a log's rotated files have been seen to be named.
-func (u *update) schemes(log string) (schemes []scheme) {
+// rotated returns the entries of a log's rotated files, as they were.
+func (u *update) rotated(log string) []*Entry {
 	if u.rotatedOf == nil {
 		u.rotatedOf = map[string][]*Entry{}
 		for _, t := range u.texts {
-			if was := t.was; was != nil && was.Role == saved.Rotated && identity.UnpackedName(was.Path) != was.Home {
+			if was := t.was; was != nil && was.Role == saved.Rotated && unpackedName(was.Path) != was.Home {
 				u.rotatedOf[was.Log] = append(u.rotatedOf[was.Log], was)
 			}
 		}
 	}
-	for _, e := range u.rotatedOf[log] {
+	return u.rotatedOf[log]
+}
+
+// schemes returns how a log's rotated files have been seen to be named.
+func (u *update) schemes(log string) (schemes []scheme) {
+	for _, e := range u.rotated(log) {
 		if s := schemeOf(e.Home, e.Path); !slices.Contains(schemes, s) {
 			schemes = append(schemes, s)
 		}
@@ -180,8 +187,9 @@ func (u *update) rotate(l *log) {
 	if old.hasFile() && !old.File.Held {
 		movedTo = old.Path
 	}
-	if movedTo == "" && old.File.Deleted && exists && u.Now-u.looked > stall {
-		u.warn("%s was deleted while it was not being watched: if it was rotated again meanwhile, lines may be lost", old.Name)
+	if movedTo == "" && old.File.Held && exists && u.Now-u.looked > stall {
+		u.warn("%s was deleted or moved away while it was not being watched: if it was rotated again meanwhile, lines may be lost", old.Name)
+		old.Gap = true
 	}
 	if exists && home == l.name && filepath.Dir(movedTo) == filepath.Dir(now.Path) { // version 2 did not note where a link led
 		home = now.Path
@@ -189,9 +197,12 @@ func (u *update) rotate(l *log) {
 
 	schemes, dirs := u.schemes(l.name), u.whereabouts(old)
 	switch {
-	case movedTo != "" && identity.UnpackedName(movedTo) != home:
+	case movedTo != "" && unpackedName(movedTo) != home:
 		schemes, dirs = []scheme{schemeOf(home, movedTo)}, append(dirs, filepath.Dir(movedTo))
 	case len(schemes) == 0 && u.rank[l.name] == 0:
+		if suffix := filepath.Ext(movedTo); movedTo != "" && !slices.Contains(u.packedAs, suffix) {
+			u.packedAs = append(u.packedAs, suffix)
+		}
 		return // it was deleted, and nothing else is known to have been written under its name
 	}
 	var paths []string
@@ -207,12 +218,11 @@ func (u *update) rotate(l *log) {
 			return false // a link has moved on or gone, after its target was rotated
 		case relinked && (schemeOf(home, now.Path).fits(f.Path) || isUsualRotation(f.Path, now.Path)):
 			isNewer := cmp.Or(f.Born, f.Modified) > cmp.Or(now.Born, now.Modified)
-			return isNewer && identity.UnpackedName(f.Path) == f.Path // the link has yet to get there
+			return isNewer && !isPackedName(f.Path) // the link has yet to get there
 		}
 		return !isGeneration(f, home, schemes) || u.rank[l.name] == 0 && home == l.name && !isDerived(f.Path, home)
 	})
-	slices.SortFunc(files, compareAge)
-	files = slices.Compact(files)
+	files = sortGenerations(files, movedTo)
 	if i := slices.IndexFunc(files, func(f File) bool { return f.Path == home }); i >= 0 && !exists {
 		files = slices.Concat(files[:i], files[i+1:], files[i:i+1])
 	}
@@ -221,6 +231,19 @@ func (u *update) rotate(l *log) {
 	if !exists && home != l.name && l.current == nil {
 		if f, ok := u.stat(home); ok && u.taken[f.ID] != nil && u.taken[f.ID].Log == l.name {
 			u.taken[f.ID].Role = saved.Current // its link has gone, and it may yet be rotated again
+		}
+	}
+}
+
+// addCompressed adds the files that a pattern would have matched, had they not been started and compressed since the last look.
+func (u *update) addCompressed() {
+	for _, suffix := range u.packedAs {
+		for _, found := range u.disk.Compressed(suffix) {
+			f, ok := u.stat(found.Path)
+			if ok && u.taken[f.ID] == nil && f.Modified > u.looked-clockSlack && !u.isCopy(f) {
+				t := u.add(f, unpackedName(f.Path), unpackedName(f.Path), saved.Rotated)
+				t.Generation, t.wanted = 1, true
+			}
 		}
 	}
 }
@@ -250,15 +273,17 @@ func (u *update) begin(l *log) {
 	if l.latest != nil && u.rank[l.name] > 0 {
 		files = slices.Concat(u.archived(home), u.free(u.directory(filepath.Dir(home)).paths))
 	}
-	slices.SortFunc(files, compareAge)
-	files = slices.DeleteFunc(slices.Compact(files), func(f File) bool {
-		isOlder := f.Modified <= now.Modified || now.Size == 0 || identity.UnpackedName(f.Path) != f.Path
+	files = slices.DeleteFunc(files, func(f File) bool {
+		isOlder := f.Modified <= now.Modified || now.Size == 0 || isPackedName(f.Path)
 		return f.ID == now.ID || !isGeneration(f, home, schemes) || f.Modified <= since && (f.Log == "" || !isOlder)
 	})
-	for _, t := range u.extend(l, home, files, false) {
+	for _, t := range u.extend(l, home, sortGenerations(files, ""), false) {
 		// A rotated file that is younger than the log itself was copied from it.
 		t.Cut = exists && t.Counted.Packed == "" && now.Born != 0 && t.File.Born > now.Born
 		t.Finished = t.File.Modified <= since
+		if l.firstAdded == nil || t.Generation < l.firstAdded.Generation {
+			l.firstAdded = t
+		}
 	}
 }
 
@@ -282,7 +307,7 @@ func (u *update) extend(l *log, home string, files []File, cut bool) (added []*t
 	for _, twins := range []bool{false, true} {
 		for i, f := range files {
 			switch {
-			case u.taken[f.ID] != nil || (twinName(f.Path) != f.Path) != twins:
+			case u.taken[f.ID] != nil || (u.twinOf(f.Path) != f.Path) != twins:
 			case (twins || mayCopy || exists && f.Born != 0 && f.Born >= now.Born) && u.isCopy(f):
 				if t := u.addCopy(f, l.name, home); !twins && t.was == nil {
 					t.Generation = first + i // in case it proves to be none
@@ -316,7 +341,7 @@ func (u *update) noteBystanders(l *log) {
 	if now.Path != l.name { // the link may be moved on, to a file that was started after this one
 		like := shape(filepath.Base(now.Path))
 		paths := slices.DeleteFunc(slices.Clone(u.directory(filepath.Dir(now.Path)).paths), func(path string) bool {
-			return shape(identity.UnpackedName(filepath.Base(path))) != like
+			return shape(unpackedName(filepath.Base(path))) != like
 		})
 		files = append(files, slices.DeleteFunc(u.free(paths), func(f File) bool { return cmp.Or(f.Born, f.Modified) >= now.Modified })...)
 	}

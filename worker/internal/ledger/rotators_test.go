@@ -59,10 +59,16 @@ func newSetup(r *rand.Rand) *setup {
 		s.keepTime = r.IntN(2) == 0
 	}
 	switch s.rotator {
-	case "svlogd", "link": // a compressed file has nothing of the log's name, so an empty log would leave no trace
-		if s.inputs = "name"; s.rotator == "svlogd" {
+	case "lumberjack":
+		if s.compress == "now" && s.draft != "" {
+			s.rotator, s.draft = "logback", ""
+		}
+	case "svlogd":
+		if s.compress == "later" {
 			s.compress = ""
 		}
+	case "link":
+		s.inputs = "name"
 	case "kubelet":
 		s.inputs = "directory"
 	case "rsync":
@@ -109,7 +115,7 @@ func (h *host) patterns() []string {
 		return []string{h.dir + "/containers/*"}
 	case h.inputs == "directory":
 		return []string{h.dir + "/*", h.dir + "/*/*"}
-	case h.inputs == "pattern":
+	case h.inputs == "pattern" && h.rotator != "svlogd":
 		return []string{h.dir + "/*.log"}
 	}
 	return []string{h.log}
@@ -220,12 +226,20 @@ func (h *host) rotate(r *rand.Rand) {
 		name = fmt.Sprintf("%s/app-2026-03-01T08-%02d-00.000.log", h.dir, turn)
 	case "log4j":
 		name = fmt.Sprintf("%s/2026-%02d/app-2026-%02[2]d-01-%d.log", h.dir, 1+turn/3, turn)
+	case "logback":
+		name = fmt.Sprintf("%s/app.2026-03-%02d.%d.log", h.dir, 1+turn/4, 8+turn%4)
 	case "svlogd":
 		name = fmt.Sprintf("%s/@4000000065e1a%03x00000000.s", h.dir, turn*7)
 	case "link":
 		name = home
 	}
 	h.rotated = slices.Insert(h.rotated, 0, name)
+	staged := name // the name that it waits to be compressed under
+	if h.rotator == "logback" {
+		staged = fmt.Sprint(name, d.now, ".tmp")
+	} else if h.rotator == "svlogd" && h.compress != "" {
+		staged = strings.TrimSuffix(name, "s") + "u"
+	}
 
 	switch h.rotator {
 	case "copytruncate":
@@ -239,7 +253,7 @@ func (h *host) rotate(r *rand.Rand) {
 		h.then(func() { h.turns++; h.reopen(r) })
 		h.then(func() { d.links[h.log] = h.home() })
 	default:
-		h.then(func() { d.rename(home, name) })
+		h.then(func() { d.rename(home, staged) })
 		if r.IntN(2) == 0 {
 			h.then(func() { d.create(home) })
 		}
@@ -250,9 +264,16 @@ func (h *host) rotate(r *rand.Rand) {
 	}
 	if age := slices.Index([]string{"now", "later"}, h.compress); age >= 0 && age < len(h.rotated) {
 		plain := h.rotated[age]
-		h.copyFile(r, func() *fakeFile { return d.files[plain] }, plain+".gz"+h.draft, true)
-		if h.draft != "" {
-			h.then(func() { d.rename(plain+".gz"+h.draft, plain+".gz") })
+		packed, draft := plain+".gz", plain+".gz"+h.draft
+		if h.rotator == "svlogd" {
+			packed, draft = name, strings.TrimSuffix(name, "s")+"t"
+		}
+		if staged != name {
+			plain = staged
+		}
+		h.copyFile(r, func() *fakeFile { return d.files[plain] }, draft, true)
+		if draft != packed {
+			h.then(func() { d.rename(draft, packed) })
 		}
 		h.then(func() { d.remove(plain) })
 	}

@@ -42,20 +42,10 @@ func TestSimulation(t *testing.T) {
 
 // Each of these histories once showed a fault that is too rare for the default number of them.
 func TestRareHistories(t *testing.T) {
-	for _, seed := range []uint64{505131, 512095, 543637, 584609, 587841, 501599, 505600, 725144, 702763, 780595, 986690} {
+	for _, seed := range []uint64{505131, 512095, 543637, 584609, 587841, 501599, 505600, 725144, 702763, 780595, 986690, 919606, 791490, 12212} {
 		if err := newHistory(seed).play(); err != nil {
 			t.Errorf("-seed %d -histories 1: %v", seed, err)
 		}
-	}
-}
-
-// Here a log is cut in one line, and the file with the rest of it expires unseen. The next file starts
-// in another line, and the two halves happen to spell a third. Nothing shows the gap for certain.
-func TestJoinOverAPossibleGapIsWarnedOf(t *testing.T) {
-	h := newHistory(791490)
-	_ = h.play() // the judge takes the joined row for the line that it spells
-	if !slices.ContainsFunc(h.counted.warnings, func(w string) bool { return strings.Contains(w, "that row is wrong") }) {
-		t.Errorf("the warnings are %q", h.counted.warnings)
 	}
 }
 
@@ -286,7 +276,11 @@ func (h *history) judge() error {
 	for _, host := range h.hosts {
 		expired = expired || h.keep > 0 && host.turns > h.keep
 	}
-	if len(warnings) > 0 && !expired && h.rotator != "rsync" { // an empty file that is replaced may have been rotated away
+	// Nothing shows whether a log that was blank has had a generation that is missing.
+	sure := slices.DeleteFunc(slices.Clone(warnings), func(w string) bool {
+		return h.sawBlank && strings.Contains(w, "had no rows when")
+	})
+	if len(sure) > 0 && !expired && h.rotator != "rsync" { // an empty file that is replaced may have been rotated away
 		return fmt.Errorf("no line can have been lost, but: %q", warnings)
 	}
 	for _, host := range h.hosts {
@@ -305,6 +299,11 @@ func (h *history) judge() error {
 				same++
 			}
 			return fmt.Errorf("%s: of %d lines, %d were counted, with warnings %q; after %d come %.12q", host.dir, len(host.written), len(got), warnings, same, got[same:])
+		}
+		for _, text := range got {
+			if !slices.ContainsFunc(host.written, func(record string) bool { return strings.Contains(record, strings.TrimSpace(text)) }) {
+				return fmt.Errorf("%q was never written", text)
+			}
 		}
 		slices.Sort(got)
 		for i := 1; i < len(got); i++ {

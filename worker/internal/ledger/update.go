@@ -60,7 +60,7 @@ func (l *Ledger) Settle(look func() (Listing, Disk, error)) (*Ledger, News, erro
 // Update returns the ledger in which every file that is to be read has an entry. It leaves l as it is.
 func (l *Ledger) Update(listing Listing, disk Disk) (*Ledger, News, error) {
 	u := newUpdate(l, listing, disk)
-	u.followMoves()
+	u.followMoves(l.state != "" && l.state != listing.State)
 	u.findFiles()
 	u.claimTexts()
 	u.followLogs()
@@ -91,6 +91,7 @@ type update struct {
 	ofName    map[string][]*text     // by the base of their path and of their home; nil until it is needed
 	missing   *identity.Index[*text] // the texts that are in no file; likewise
 	rotatedOf map[string][]*Entry    // by log, as they were; likewise
+	packedAs  []string               // the suffixes of inputs that were compressed where they lay, and so ceased to be inputs
 }
 
 // A text is an entry, and what this update has found of it.
@@ -251,9 +252,9 @@ func (u *update) result() *Ledger {
 	if slices.Sort(times); len(times) > mostGone {
 		oldest = times[len(times)-mostGone]
 	}
-	next := &Ledger{entries: u.pipes, looked: u.Now, rank: u.rank}
+	next := &Ledger{entries: u.pipes, looked: u.Now, state: u.State, rank: u.rank}
 	for _, t := range u.texts {
-		worthless := !t.isCounted() || t.Offset() == 0 && t.Format == nil
+		worthless := !t.isCounted() || t.Offset() == 0 && t.Format == nil && !t.Gap
 		if t.Gone == 0 || len(t.Tail) > 0 || !worthless && t.Gone >= oldest {
 			next.entries = append(next.entries, &t.Entry)
 		}

@@ -19,6 +19,7 @@ type disk struct {
 	watcher *watcher // nil unless following
 	names   []string // the inputs that are not pipes
 	workDir string
+	state   string // see ledger.Listing
 
 	ignored  map[filelist.Key]bool
 	resolved map[string]string      // the real path of each directory, as it was named
@@ -30,6 +31,10 @@ func newDisk(job *Job, w *watcher) *disk {
 	d := &disk{job: job, watcher: w, resolved: map[string]string{}, openFiles: newOpenFiles()}
 	dir, _ := os.Getwd() // unknown, it leaves the names as they are
 	d.workDir = d.realDir(dir)
+	if d.state = job.State; d.state != "" && !filepath.IsAbs(d.state) {
+		d.state = filepath.Join(d.workDir, d.state)
+	}
+	d.state = strings.ToValidUTF8(d.state, "?") // as it is saved
 	return d
 }
 
@@ -57,7 +62,7 @@ func (d *disk) absolute(name string) string {
 
 // look lists the inputs.
 func (d *disk) look() (ledger.Listing, ledger.Disk, error) {
-	listing := ledger.Listing{Now: time.Now().UnixNano()}
+	listing := ledger.Listing{Now: time.Now().UnixNano(), State: d.state}
 	found, err := filelist.SearchExisting(d.names)
 	if err != nil {
 		return listing, nil, err
@@ -128,6 +133,21 @@ func (d *disk) Dir(path string) (files, dirs []string) {
 		}
 	}
 	return files, dirs
+}
+
+// Compressed is part of [ledger.Disk].
+func (d *disk) Compressed(suffix string) (files []ledger.File) {
+	var patterns []string
+	for _, name := range d.names {
+		if filelist.IsPattern(name) {
+			patterns = append(patterns, name+suffix)
+		}
+	}
+	found, _ := filelist.SearchExisting(patterns) // the listing has just read the same directories
+	for _, file := range found.Files {
+		files = append(files, d.describe(file.Name, file.Info))
+	}
+	return files
 }
 
 // Stat is part of [ledger.Disk].

@@ -32,6 +32,7 @@ type Job struct {
 	Mode           source.Mode
 
 	From    *aggregate.Partial
+	State   string
 	Window  time.Duration
 	Shorten bool
 	Prints  bool // the records are printed, so one that waits for more lines is due when Follow ends

@@ -113,7 +113,7 @@ func (t *tracker) readPipe(p *pipe) (err error) {
 		}
 		in.advance(counted, tail)
 		p.entry.Counted.ID = identity.ID{}
-		p.entry.Marks = slices.Clone(p.recent.marks)
+		p.entry.Marks, p.entry.LastLines = slices.Clone(p.recent.marks), p.recent.sums
 		if ending := p.recent.endingWith(nil); ending != nil {
 			p.entry.Ending = ending
 		} else if last := len(p.entry.Marks) - 1; last >= 0 {
@@ -133,13 +133,17 @@ func (t *tracker) matchPipe(p *pipe, text source.Input) (err error) {
 		t.Warn(warning)
 	}
 	if p.entry != nil {
-		p.recent.length, p.recent.marks = p.entry.Offset(), slices.Clone(p.entry.Marks)
+		p.recent.length, p.recent.marks, p.recent.sums = p.entry.Offset(), slices.Clone(p.entry.Marks), p.entry.LastLines
 	}
 	if p.entry != nil && p.entry.Offset() == 0 {
 		p.recent.avoid(t.ledger.EarlierPipes())
-		if head, _ := text.Head(); len(head) >= endingSize && !mayRecur(head[:endingSize]) {
-			if file := t.ledger.FileWith(head[:endingSize], t.disk); file != nil {
+		head, _ := text.Head()
+		if head = head[:min(len(head), endingSize)]; !mayRecur(head) {
+			switch file := t.ledger.FileWith(head, t.disk); {
+			case file != nil && len(head) == endingSize:
 				return fmt.Errorf("%s starts among the counted lines of %s, so some would be counted twice: name the file", p.entry.Name, file.Name)
+			case file != nil:
+				t.Warn(fmt.Sprintf("%s starts with lines that %s had, perhaps by chance: if not, they are counted twice", p.entry.Name, file.Name))
 			}
 		}
 	}

@@ -17,6 +17,7 @@ type recentText struct {
 	text   []byte
 	length int64 // of the whole
 	marks  []saved.Mark
+	sums   []uint32 // see saved.Tracking.LastLines
 
 	// These are of earlier pipes that this one did not start as. If it
 	// starts within one, it meets a mark before its length passes reach.
@@ -30,10 +31,10 @@ const (
 	endingSize = 1 << 10 // fewer bytes may be alike by chance
 )
 
-var indented, timeOfDay = regexp.MustCompile(`\n[ \t]`), regexp.MustCompile(`:\d\d:\d\d`)
+var indented = regexp.MustCompile(`\n[ \t]`)
 
 // mayRecur says whether some lines may be written again as they are, as a stack trace is.
-func mayRecur(lines []byte) bool { return indented.Match(lines) && !timeOfDay.Match(lines) }
+func mayRecur(lines []byte) bool { return indented.Match(lines) && !ledger.TimeOfDay.Match(lines) }
 
 // markStep is the distance between the marks of a text of some length.
 func markStep(length int64) int64 { return max(length/64, endingSize/4) }
@@ -49,6 +50,9 @@ var (
 func (r *recentText) avoid(pipes []*ledger.Entry) {
 	r.earlier = map[int][]saved.Mark{}
 	for _, e := range pipes {
+		if e.Ending == nil {
+			continue
+		}
 		r.endings, r.reach = append(r.endings, e.Ending), max(r.reach, 2*markStep(e.Counted.Length)+recentSize)
 		for _, mark := range e.Marks {
 			r.earlier[mark.LineLength] = append(r.earlier[mark.LineLength], mark)
@@ -62,6 +66,7 @@ func (r *recentText) add(lines []byte) error {
 		return err
 	}
 	r.mark(lines)
+	r.sums = ledger.AppendLineSums(r.sums, lines)
 	r.text, r.length = r.with(lines, recentSize), r.length+int64(len(lines))
 	return nil
 }
@@ -137,20 +142,11 @@ func (r *recentText) endingWith(lines []byte) *saved.Ending {
 	if len(text) < endingSize || mayRecur(text[len(text)-endingSize:]) {
 		return nil
 	}
-	line := lastLines(text, 1)
+	line := ledger.LastLines(text, 1)
 	return &saved.Ending{LineLength: len(line), LineSum: crc32.ChecksumIEEE(line), Digest: digest(text[len(text)-endingSize:])}
 }
 
 func digest(text []byte) []byte {
 	sum := sha256.Sum256(text)
 	return sum[:16]
-}
-
-// lastLines returns so many lines from the end of a text, or all if it has fewer.
-func lastLines(text []byte, count int) []byte {
-	start := len(text)
-	for ; count > 0 && start > 0; count-- {
-		start = bytes.LastIndexByte(text[:start-1], '\n') + 1
-	}
-	return text[start:]
 }

@@ -182,7 +182,7 @@ func (t *tracker) lastRows(inputs []*Input) func(query int) (time.Time, bool) {
 					last = in
 				}
 			}
-			rows = t.trial([]*ledger.Entry{last.entry}, func(*ledger.Entry) []byte { return lastLines(last.recentLines(), 2) })
+			rows = t.trial([]*ledger.Entry{last.entry}, func(*ledger.Entry) []byte { return ledger.LastLines(last.recentLines(), 2) })
 		}
 		if len(rows) > 0 {
 			if buckets, _ := queryOf(rows[0], query).Buckets(); len(buckets) > 0 {
