@@ -177,14 +177,11 @@ func (w *inputPipe) Write(p []byte) (written int, err error) {
 	return written, nil
 }
 
-var copyBuffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
-
 // collect copies the command's output.
 func (c *command) collect(to io.Writer) {
-	buf := copyBuffers.Get().(*[64 << 10]byte)
-	defer copyBuffers.Put(buf)
+	buf := make([]byte, 64<<10)
 	for {
-		n, err := c.stdout.Read(buf[:])
+		n, err := c.stdout.Read(buf)
 		if err != nil { // the end of the output, or of a process that has failed
 			return
 		}

@@ -238,12 +238,8 @@ func (r *run[T]) shutDown() {
 	r.unfinished.Wait()
 
 	var stopping sync.WaitGroup
-	for i, l := range r.slots {
-		if i < len(r.slots)-1 {
-			stopping.Go(l.stop)
-		} else {
-			l.stop()
-		}
+	for _, l := range r.slots {
+		stopping.Go(l.stop)
 	}
 	stopping.Wait()
 }

@@ -51,7 +51,7 @@ func Serve(name string, handler func(c *Call) ([]byte, error)) {
 	syscall.CloseOnExec(replyFD)
 	becomeWorker()
 
-	s := server{replies: frameWriter{to: newReplyPipe()}}
+	s := server{replies: frameWriter{to: os.NewFile(replyFD, "replies")}}
 	if err := s.serve(handler); !errors.Is(err, io.EOF) {
 		fmt.Fprintln(os.Stderr, "pool worker:", err)
 		os.Exit(1)
@@ -85,9 +85,6 @@ func (s *server) serve(handler func(c *Call) ([]byte, error)) error {
 	tasks := newFrameReader(socket)
 	var spare []byte
 	for {
-		if tasks.from.Buffered() == 0 {
-			awaitTask()
-		}
 		task, err := tasks.read(spare)
 		if err != nil {
 			return err

@@ -66,3 +66,6 @@ func sessionActivity(session int) uint64 {
 	times, _ := exec.Command("/bin/ps", "-o", "pid=", "-o", "time=", "-g", strconv.Itoa(session)).Output()
 	return uint64(crc32.ChecksumIEEE(times))
 }
+
+// loosenTimers does nothing: the system has no timer slack.
+func loosenTimers() (restore func()) { return func() {} }

@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"syscall"
 	"time"
@@ -96,4 +97,24 @@ func sessionActivity(session int) (digest uint64) {
 		digest += uint64(pid) + uint64(crc32.ChecksumIEEE(traffic))
 	}
 	return digest
+}
+
+// Whenever Go's runtime finds a goroutine blocked in a system call, its monitor thread starts over
+// with some sixty short sleeps, which cost more than a round trip to a worker does.
+
+// loosenTimers lets the sleeps of a child that this goroutine starts run a little long, until
+// restore is called. Its monitor thread inherits that, and so wakes far less often in its first moments.
+func loosenTimers() (restore func()) {
+	runtime.LockOSThread()
+	usual, _ := unix.PrctlRetInt(unix.PR_GET_TIMERSLACK, 0, 0, 0, 0)
+	setTimerSlack(2 * time.Millisecond)
+	return func() {
+		setTimerSlack(time.Duration(usual))
+		runtime.UnlockOSThread()
+	}
+}
+
+// setTimerSlack is for the calling thread. Refusal costs only speed.
+func setTimerSlack(slack time.Duration) {
+	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(slack), 0, 0, 0)
 }
