@@ -1,15 +1,11 @@
 package worker
 
-import "golang.org/x/sys/unix"
+import "github.com/rowfold/rowfold/internal/osfile"
 
 // descriptors is the limit on open files. A low one slows a run, and does not end it.
 type descriptors int
 
-func descriptorLimit() descriptors {
-	var limit unix.Rlimit
-	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // unknown, it allows one of everything
-	return descriptors(min(limit.Cur, 1<<20))
-}
+func descriptorLimit() descriptors { return descriptors(osfile.Limit()) }
 
 // mostWorkers allows each worker its pipes, their other ends while it starts, a
 // stream, and the files of its ranges.

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/rowfold/rowfold/internal/osfile"
 )
 
 // pipeSize is large enough to cut the wake-ups of a long transfer, and small
@@ -113,7 +115,7 @@ func (l *launcher) startCommand(req Request, chaosKills bool) (c *command, err e
 			return nil, &StartError{Program: spec.path, Err: err}
 		}
 		defer spec.stdin.Close()
-		widenPipe(spec.stdin)
+		osfile.WidenPipe(spec.stdin, pipeSize)
 	}
 	if spec.stdout == nil {
 		if c.stdout, spec.stdout, err = os.Pipe(); err != nil {
@@ -124,7 +126,7 @@ func (l *launcher) startCommand(req Request, chaosKills bool) (c *command, err e
 		if chaosKills {
 			fillPipe(spec.stdout)
 		} else {
-			widenPipe(spec.stdout)
+			osfile.WidenPipe(spec.stdout, pipeSize)
 		}
 	}
 	spec.ends = []*os.File{c.stdin, c.stdout}

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/rowfold/rowfold/internal/fdtable"
+	"github.com/rowfold/rowfold/internal/osfile"
 )
 
 // descriptorsPerWorker are its pipes, with the ends that the parent holds while it starts.
@@ -37,7 +37,7 @@ func Run[T any](ctx context.Context, s Settings, job Job[T]) (Summary, error) {
 		exhausted: make(chan struct{}),
 		runners:   1,
 	}
-	fdtable.Expect(r.Min * descriptorsPerWorker)
+	osfile.Expect(r.Min * descriptorsPerWorker)
 	if job.Handler != "" && ctx.Err() == nil {
 		r.startMinimum()
 	}

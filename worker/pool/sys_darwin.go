@@ -56,9 +56,6 @@ func privatePair(open func() ([2]int, error)) (a, b *os.File, err error) {
 	return filePair(fds, err)
 }
 
-// widenPipe does nothing here: pipes grow by themselves.
-func widenPipe(*os.File) {}
-
 // sessionActivity returns a number that changes when any process of the
 // session leader's group starts, ends or uses the processor.
 func sessionActivity(session int) uint64 {

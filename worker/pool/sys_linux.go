@@ -70,11 +70,6 @@ func blockingSocketPair() (a, b *os.File, err error) {
 	return filePair(unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0))
 }
 
-// widenPipe takes the child's end. A pipe that the kernel will not widen is only slower.
-func widenPipe(end *os.File) {
-	_, _ = unix.FcntlInt(end.Fd(), unix.F_SETPIPE_SZ, pipeSize)
-}
-
 // sessionActivity returns a number that changes when any process of the
 // session starts, ends, reads, writes or uses the processor.
 func sessionActivity(session int) (digest uint64) {

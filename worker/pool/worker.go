@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/rowfold/rowfold/internal/osfile"
 )
 
 // How long a new child may take to reach Serve.
@@ -52,7 +54,7 @@ func (l *launcher) startWorker() (*worker, error) {
 		closeAll(tasks)
 		return nil, &StartError{Program: args[0], Err: err}
 	}
-	widenPipe(childReplies)
+	osfile.WidenPipe(childReplies, pipeSize)
 	_ = syscall.SetsockoptInt(int(tasks.Fd()), syscall.SOL_SOCKET, syscall.SO_SNDBUF, pipeSize) // only a hint
 	defer loosenTimers()()
 	p, err := l.start(launch{path: path, args: args, extra: []*os.File{childTasks, childReplies}, ends: []*os.File{tasks, replies}})

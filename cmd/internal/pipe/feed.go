@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/rowfold/rowfold/internal/osfile"
 	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/reader"
 )
@@ -30,7 +31,7 @@ func newFeed(header []byte, part *source.Extent, size int) (f *feed, err error) 
 	if f.readEnd, f.writeEnd, err = os.Pipe(); err != nil {
 		return nil, err
 	}
-	widen(f.readEnd, size)
+	osfile.WidenPipe(f.readEnd, size)
 	return f, nil
 }
 

@@ -9,9 +9,6 @@ import (
 	"github.com/rowfold/rowfold/reader"
 )
 
-// widen enlarges a pipe's buffer, given the command's end. If it is refused, only speed is lost.
-func widen(end *os.File, size int) { _, _ = unix.FcntlInt(end.Fd(), unix.F_SETPIPE_SZ, size) }
-
 // send splices the file's own pages into the pipe, so that the only copy made is the
 // command's read.
 func send(pipe, from *os.File, offset, length int64) error {

@@ -5,6 +5,8 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+
+	"github.com/rowfold/rowfold/internal/osfile"
 )
 
 const (
@@ -63,10 +65,8 @@ func (s *spool) grow() (err error) {
 		s.chunks = append(s.chunks, chunk)
 		return nil
 	}
-	if s.file, err = os.CreateTemp("", "rowfold"); err != nil {
-		return err
-	}
-	return os.Remove(s.file.Name())
+	s.file, err = osfile.Temp("")
+	return err
 }
 
 func (s *spool) copyTo(w io.Writer) error {

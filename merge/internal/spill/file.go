@@ -3,6 +3,7 @@
 package spill
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -11,6 +12,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/rowfold/rowfold/internal/osfile"
 )
 
 // A Space is where a run spills. The zero value uses the system's temporary directory.
@@ -27,10 +30,7 @@ func (s *Space) fail(err error) error {
 	if inFile, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inFile.Err
 	}
-	dir := s.Dir
-	if dir == "" {
-		dir = os.TempDir()
-	}
+	dir := cmp.Or(s.Dir, os.TempDir())
 	return fmt.Errorf("cannot spill to %s: %w; give --temp-dir another directory, or raise --memory", dir, err)
 }
 
@@ -74,13 +74,12 @@ func (f *File) reserve(length int) (offset int64, err error) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	if f.file == nil {
-		if f.file, err = os.CreateTemp(f.space.Dir, "rowfold-"); err != nil {
+		if f.file, err = osfile.Temp(f.space.Dir); err != nil {
 			return 0, err
 		}
-		err = os.Remove(f.file.Name())
 	}
 	f.size += int64(length)
-	return f.size - int64(length), err
+	return f.size - int64(length), nil
 }
 
 // Close gives the file's space back. Its extents can no longer be read.

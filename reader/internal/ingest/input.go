@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/rowfold/rowfold/internal/fault"
+	"github.com/rowfold/rowfold/internal/osfile"
 )
 
 // An Input is an open Source. Its offsets count bytes of its text, after any
@@ -47,7 +48,7 @@ func (in *Input) start(pipe io.Reader, o Options) (err error) {
 	switch {
 	case in.disk == nil:
 		if f, ok := pipe.(*os.File); ok {
-			widen(f)
+			osfile.WidenPipe(f, 1<<20)
 			if !in.firstLine || o.Raw {
 				in.stream.timer.pipe = f
 				*watcher = headWatcher{Reader: f, timer: in.stream.timer, paused: o.Paused}

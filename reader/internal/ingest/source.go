@@ -8,10 +8,8 @@ import (
 	"os"
 	"sync"
 
-	"golang.org/x/sys/unix"
-
-	"github.com/rowfold/rowfold/internal/fdtable"
 	"github.com/rowfold/rowfold/internal/filelist"
+	"github.com/rowfold/rowfold/internal/osfile"
 	"github.com/rowfold/rowfold/internal/source"
 )
 
@@ -42,17 +40,13 @@ type Source struct {
 // open, so that renaming them changes nothing. The rest are opened when their
 // turn comes, and give [fault.ErrChanged] if the name then leads to another file.
 func Stat(names []string) ([]*Source, error) {
-	var limit unix.Rlimit
-	if err := unix.Getrlimit(unix.RLIMIT_NOFILE, &limit); err != nil {
-		return nil, os.NewSyscallError("getrlimit", err)
-	}
-	held := int(min(maxHeld, limit.Cur/8))
+	held := min(maxHeld, osfile.Limit()/8)
 	files, err := filelist.Expand(names)
 	if err != nil {
 		return nil, err
 	}
 
-	fdtable.Expect(len(files))
+	osfile.Expect(len(files))
 	blocks := new(blockPool)
 	sources := make([]*Source, 0, len(files))
 	for i, file := range files {

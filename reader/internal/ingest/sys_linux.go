@@ -18,14 +18,6 @@ func newSharedFile() (*os.File, error) {
 	return os.NewFile(uintptr(fd), "shared memory"), nil
 }
 
-// widen lets the writer of a pipe run further ahead, which saves context
-// switches. Refusal costs only speed.
-func widen(pipe *os.File) {
-	if conn, err := pipe.SyscallConn(); err == nil {
-		_ = conn.Control(func(fd uintptr) { _, _ = unix.FcntlInt(fd, unix.F_SETPIPE_SZ, 1<<20) })
-	}
-}
-
 // bornAfter says whether f is known to have been made since info was noted.
 func bornAfter(f *os.File, info fs.FileInfo) bool {
 	var now unix.Statx_t

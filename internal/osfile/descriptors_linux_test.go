@@ -1,4 +1,4 @@
-package fdtable
+package osfile
 
 import (
 	"os"
