@@ -36,6 +36,15 @@ type (
 
 	// A FieldInfo describes one field.
 	FieldInfo = source.FieldInfo
+	// A LogKind says what the records of an input are about.
+	LogKind = source.LogKind
+)
+
+// The kinds of log.
+const (
+	NoLog  = source.NoLog  // a table, metrics, plain text, or records of anything else
+	WebLog = source.WebLog // requests to a server or proxy
+	AppLog = source.AppLog // messages, with a time or a level
 )
 
 // Describe looks at the first rows. Where a query would refuse the input as in doubt,
