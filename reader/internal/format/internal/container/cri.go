@@ -70,7 +70,14 @@ func JudgeCRI(line []byte) (fits, proves bool) {
 	return err == nil, err == nil
 }
 
-// CRIHasNoParts says whether text surely has no split record.
+// CRIHasNoParts says whether text surely has no split record. It seeks the tag
+// first, since the bytes of a stream's name are too common to skip to.
 func CRIHasNoParts(text []byte) bool {
-	return !bytes.Contains(text, []byte("stdout P")) && !bytes.Contains(text, []byte("stderr P"))
+	for {
+		before, after, found := bytes.Cut(text, []byte("P"))
+		if !found || bytes.HasSuffix(before, []byte("stdout ")) || bytes.HasSuffix(before, []byte("stderr ")) {
+			return !found
+		}
+		text = after
+	}
 }
