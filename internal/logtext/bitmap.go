@@ -116,16 +116,6 @@ func (b Bitmap) AllSet(at, size uint32) bool {
 	return size-1 < uint32(bits.TrailingZeros64(^b.from(at)|1<<reach))
 }
 
-// NextClear is Next for a bit that is not set.
-func (b Bitmap) NextClear(at uint32) uint32 {
-	for {
-		if run := uint32(bits.TrailingZeros64(^b.from(at))); run < reach {
-			return at + run
-		}
-		at += reach
-	}
-}
-
 // NextBefore returns the first set bit from at up to end, or else end. Both
 // must lie in the text.
 func (b Bitmap) NextBefore(at, end uint32) uint32 {

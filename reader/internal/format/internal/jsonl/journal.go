@@ -28,19 +28,16 @@ func (s *Splitter) decodeByteArrays(b *batch.Batch, column int) {
 		return
 	}
 	decoded.Resize(b.Rows())
-	decoded.Rewrite(func(dst []byte, row int) []byte {
+	decoded.RewriteQuoted(func(dst []byte, row int) []byte {
 		if isArray(row) {
 			if text, ok := appendBytes(append(dst, '"'), c.Cell(row)); ok {
 				return text
 			}
-		} else if c.Quoted(row) {
-			return append(append(dst, '"'), c.Cell(row)...)
 		}
-		return append(append(dst, ' '), c.Cell(row)...)
+		return c.AppendQuoted(dst, row)
 	})
-	for row := range b.Rows() { // past the byte that tells whether a cell was in quotes
-		c.Starts[row], c.Lens[row] = decoded.Starts[row]+1, decoded.Lens[row]-1
-	}
+	copy(c.Starts, decoded.Starts)
+	copy(c.Lens, decoded.Lens)
 	c.Text = decoded.Text
 }
 

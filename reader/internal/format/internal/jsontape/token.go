@@ -72,10 +72,7 @@ func wordEnd(text []byte, at int, word string) (end int, ok bool) {
 }
 
 func digitsEnd(text []byte, at int) (end int, ok bool) {
-	end = at
-	for byteAt(text, end)-'0' <= 9 {
-		end++
-	}
+	end = logtext.DigitsEnd(text, at)
 	return end, end > at
 }
 

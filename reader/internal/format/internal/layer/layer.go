@@ -111,18 +111,10 @@ func (b *buffer) split(s *stage, rows []uint32) []uint32 {
 // that was in quotes is still known to have been.
 func compose(dst *batch.Column, rows int, pick func(row int) (*batch.Column, int)) {
 	dst.Resize(rows)
-	dst.Rewrite(func(text []byte, row int) []byte {
+	dst.RewriteQuoted(func(text []byte, row int) []byte {
 		from, at := pick(row)
-		before := byte(' ')
-		if from.Quoted(at) {
-			before = '"'
-		}
-		return append(append(text, before), from.Cell(at)...)
+		return from.AppendQuoted(text, at)
 	})
-	for row := range rows {
-		dst.Starts[row]++
-		dst.Lens[row]--
-	}
 }
 
 // WholeRecords makes each cell of dst the whole of its row.

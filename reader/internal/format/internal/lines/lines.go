@@ -33,7 +33,7 @@ type Lines struct {
 	Unusual []uint32
 
 	backslashes logtext.Bitmap // of Escapes
-	dropped     []int
+	dropped     []uint32
 }
 
 // A Parser is a format's general parser. It alone says what is wrong with a line.
@@ -136,7 +136,7 @@ func (l *Lines) Redo(b *batch.Batch, row int, parser Parser) {
 	var err error
 	switch {
 	case IsBlank(line):
-		l.dropped = append(l.dropped, row)
+		l.dropped = append(l.dropped, uint32(row))
 	case bytes.IndexByte(line, 0) >= 0:
 		err = ErrNULs
 	default:
@@ -148,7 +148,7 @@ func (l *Lines) Redo(b *batch.Batch, row int, parser Parser) {
 }
 
 func (l *Lines) reject(b *batch.Batch, row int, cause error) {
-	l.dropped = append(l.dropped, row)
+	l.dropped = append(l.dropped, uint32(row))
 	if !errors.Is(cause, ErrHeader) {
 		_, fatal := errors.AsType[FatalError](cause)
 		b.Bad = append(b.Bad, batch.BadRow{Start: b.Starts[row], End: b.Ends[row], Cause: cause.Error(), Fatal: fatal})
@@ -162,24 +162,13 @@ func IsBlank(line []byte) bool {
 
 // Finish takes out the blank and bad lines, and notes which fields were found.
 func (l *Lines) Finish(b *batch.Batch) {
-	b.Starts, b.Ends = l.kept(b.Starts), l.kept(b.Ends)
+	b.Starts, b.Ends = batch.WithoutRows(b.Starts, l.dropped), batch.WithoutRows(b.Ends, l.dropped)
 	for i := range b.Columns {
 		c := &b.Columns[i]
-		c.Starts, c.Lens = l.kept(c.Starts), l.kept(c.Lens)
+		c.Starts, c.Lens = batch.WithoutRows(c.Starts, l.dropped), batch.WithoutRows(c.Lens, l.dropped)
 		set := func(n uint32) bool { return n != 0 }
 		c.Found = slices.ContainsFunc(c.Starts, set) || slices.ContainsFunc(c.Lens, set)
 	}
-}
-
-func (l *Lines) kept(rows []uint32) []uint32 {
-	for i, row := range l.dropped {
-		end := len(rows)
-		if i+1 < len(l.dropped) {
-			end = l.dropped[i+1]
-		}
-		copy(rows[row-i:], rows[row+1:end])
-	}
-	return rows[:len(rows)-len(l.dropped)]
 }
 
 // HasBackslash says whether any cell of a column that still lies in the batch's text has one.
@@ -199,9 +188,9 @@ func (l *Lines) HasBackslash(c *batch.Column) bool {
 // A quote still comes before each of those afterwards, and before no other.
 func (l *Lines) Unescape(c *batch.Column) {
 	escapes := l.Escapes
-	c.Rewrite(func(dst []byte, row int) []byte {
+	c.RewriteQuoted(func(dst []byte, row int) []byte {
 		if !c.Quoted(row) {
-			return append(append(dst, ' '), c.Cell(row)...)
+			return c.AppendQuoted(dst, row)
 		}
 		start := c.Starts[row]
 		for len(escapes) > 0 && escapes[0] < start {
@@ -210,10 +199,6 @@ func (l *Lines) Unescape(c *batch.Column) {
 		dst, escapes = logtext.UnescapeAt(append(dst, '"'), c.Text, start, start+c.Lens[row], escapes)
 		return dst
 	})
-	for row := range c.Lens {
-		c.Starts[row]++
-		c.Lens[row]--
-	}
 	if bytes.IndexByte(c.Text, logtext.Escape) >= 0 {
 		for row := range c.Lens {
 			cell := c.Cell(row)

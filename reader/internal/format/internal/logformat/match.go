@@ -205,10 +205,7 @@ func (f *Format) index(line []byte, at int, stop byte) int {
 	if stop == '"' && f.Escaped {
 		return logtext.IndexQuote(line, at)
 	}
-	if i := bytes.IndexByte(line[at:], stop); i >= 0 {
-		return at + i
-	}
-	return len(line)
+	return logtext.Index(line, at, stop)
 }
 
 // quotableEnd finds the end of a word, or of text in quotes that may hold more of them.
@@ -238,9 +235,9 @@ func listEnd(line []byte, start int, stop byte) int {
 	for at := start; at < len(line); at++ {
 		switch c := line[at]; {
 		case c != ' ' && c != ',' && c != stop:
-		case c == ' ' && hasAt(line, at, " : "):
+		case c == ' ' && bytes.HasPrefix(line[at:], []byte(" : ")):
 			at += 2
-		case c == ',' && hasAt(line, at, ", ") && (stop != ',' || startsListItem(line[at+2:])):
+		case c == ',' && bytes.HasPrefix(line[at:], []byte(", ")) && (stop != ',' || startsListItem(line[at+2:])):
 			at++
 		case c == stop:
 			return at
@@ -259,12 +256,5 @@ func bareRequestEnd(line []byte, start int) int {
 	if i := bytes.Index(line[start:], []byte(" HTTP/")); i >= 0 {
 		start += i + 1
 	}
-	if i := bytes.IndexByte(line[start:], ' '); i >= 0 {
-		return start + i
-	}
-	return len(line)
-}
-
-func hasAt(line []byte, at int, literal string) bool {
-	return len(line)-at >= len(literal) && string(line[at:at+len(literal)]) == literal
+	return logtext.WordEnd(line, start)
 }

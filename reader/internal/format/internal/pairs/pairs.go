@@ -254,9 +254,9 @@ func (p *Splitter) closeGaps() {
 		return
 	}
 	r := &p.rows
-	r.Starts, r.Ends = withoutRows(r.Starts, p.dropped), withoutRows(r.Ends, p.dropped)
-	r.KeyLens, r.Values = withoutRows(r.KeyLens, p.dropped), withoutRows(r.Values, p.dropped)
-	p.valueStarts, p.valueLens = withoutRows(p.valueStarts, p.dropped), withoutRows(p.valueLens, p.dropped)
+	r.Starts, r.Ends = batch.WithoutRows(r.Starts, p.dropped), batch.WithoutRows(r.Ends, p.dropped)
+	r.KeyLens, r.Values = batch.WithoutRows(r.KeyLens, p.dropped), batch.WithoutRows(r.Values, p.dropped)
+	p.valueStarts, p.valueLens = batch.WithoutRows(p.valueStarts, p.dropped), batch.WithoutRows(p.valueLens, p.dropped)
 
 	odd, gone := r.Odd[:0], 0 // every dropped row was odd
 	for _, row := range r.Odd {
@@ -267,17 +267,4 @@ func (p *Splitter) closeGaps() {
 		}
 	}
 	r.Odd = odd
-}
-
-// withoutRows deletes the listed rows, which are in order, from s.
-func withoutRows[T uint32 | int64](s []T, rows []uint32) []T {
-	kept := s[:rows[0]]
-	for i, row := range rows {
-		next := uint32(len(s))
-		if i+1 < len(rows) {
-			next = rows[i+1]
-		}
-		kept = append(kept, s[row+1:next]...)
-	}
-	return kept
 }
