@@ -14,11 +14,24 @@ import (
 type Span struct {
 	Start, End Instant
 	Unit       string // the width of a bucket that is as long, such as "month"
+
+	// IsPeriod says that "up to" it may well mean up to its end. A time with minutes
+	// is a point, unless it is the last of an hour, such as 23:59.
+	IsPeriod bool
 }
 
 // IsYear says whether text is four digits that could be a year near our own.
 func IsYear(text string) bool {
 	return len(text) == len("2026") && token.LeadingDigits([]byte(text)) == len(text) && IsDated([]byte(text+"-01"))
+}
+
+// Spell writes a time as briefly as [ParseSpan] reads it in a zone.
+func Spell(sec int64, location *time.Location) string {
+	text := strings.TrimSuffix(time.Unix(sec, 0).In(location).Format("2006-01-02 15:04"), " 00:00")
+	if span, err := ParseSpan(text, location); err != nil || span.Start.Sec != sec { // the clocks may show it twice
+		return time.Unix(sec, 0).In(location).Format(time.RFC3339)
+	}
+	return text
 }
 
 // ParseSpan reads text that must be a time. It may stop at its year, its month or its hour.
@@ -36,6 +49,7 @@ func ParseSpan(text string, location *time.Location) (Span, error) {
 	case s.clockParts > 0:
 		span.End.Sec += [...]int64{hour, minute, 1}[s.clockParts-1]
 		span.Unit = [...]string{"1h", "1m", "1s"}[s.clockParts-1]
+		span.IsPeriod = s.clockParts == 1 || s.minute == 59 && (s.clockParts == 2 || s.second == 59)
 		return span, nil
 	case isYear:
 		s.year, span.Unit = s.year+1, "year"
@@ -44,7 +58,7 @@ func ParseSpan(text string, location *time.Location) (Span, error) {
 	default:
 		s.day, span.Unit = s.day+1, "1d"
 	}
-	span.End.Sec = p.zone.instant(s.wall())
+	span.End.Sec, span.IsPeriod = p.zone.instant(s.wall()), true
 	return span, nil
 }
 

@@ -12,28 +12,13 @@ import (
 // refuse says why text is not read as a time, and how it could be.
 func refuse(text []byte, s *stamp, v verdict) error {
 	quoted, bare := token.Quote(text), unwrap(text)
-	year := "%Y"
-	if s.yearDigits == 2 {
-		year = "%y"
-	}
 	switch v {
 	case impossible:
 		return refuseImpossible(text)
 	case dayOrMonth:
-		var fixes []string
-		if couldBeDate(s.day, s.month) {
-			fixes = append(fixes, suggest(text, "%d", "%m", year))
-		}
-		if couldBeDate(s.month, s.day) {
-			fixes = append(fixes, suggest(text, "%m", "%d", year))
-		}
-		return fmt.Errorf("%s is a kind of date that may have the day or the month first: read it with %s", quoted, strings.Join(fixes, " or "))
+		return fmt.Errorf("%s is a kind of date that may have the day or the month first: read it with %s", quoted, s.readings(text))
 	case shortYear:
-		fix := suggest(text, "%d", "%m", year)
-		if s.monthNamed {
-			fix = suggest(text, "%d", year)
-		}
-		return fmt.Errorf("%s has a two-digit year: read it with a format, such as %s", quoted, fix)
+		return fmt.Errorf("%s has a two-digit year: read it with %s", quoted, s.readings(text))
 	case noYear:
 		return fmt.Errorf("%s has no year: %s reads it in the latest year that does not put it after the input's last change", quoted, suggest(text, "%d"))
 	}
@@ -49,6 +34,27 @@ func refuse(text []byte, s *stamp, v verdict) error {
 		return fmt.Errorf("%s is not a time, as an epoch has 9, 10, 13, 16 or 19 digits: give its format, such as %s", quoted, fix)
 	}
 	return fmt.Errorf("%s is not a time; if it is meant as one, give its format with time(x, FORMAT)", quoted)
+}
+
+// readings suggests a format for each order in which the numbers of a date make one.
+func (s *stamp) readings(text []byte) string {
+	year := "%Y"
+	if s.yearDigits == 2 {
+		year = "%y"
+	}
+	var fixes []string
+	add := func(fits bool, date ...string) {
+		if s.monthNamed {
+			date = slices.DeleteFunc(date, func(directive string) bool { return directive == "%m" })
+		}
+		if fits {
+			fixes = append(fixes, suggest(text, date...))
+		}
+	}
+	add(couldBeDate(s.day, s.month), "%d", "%m", year)
+	add(s.unordered && couldBeDate(s.month, s.day), "%m", "%d", year)
+	add(s.yearDigits == 2 && couldBeDate(s.year, s.month) && token.LeadingDigits(unwrap(text)) == 2, year, "%m", "%d")
+	return strings.Join(fixes, " or ")
 }
 
 // isSerial says whether text is five digits and perhaps a fraction, as a

@@ -57,6 +57,8 @@ type FormatParser struct {
 	hasOffset, hasZoneName, hasDay, hasYearDay, lacksYear bool
 	hasLongYear                                           bool
 	week                                                  string // the directive that numbers weeks, if there is one
+	fixedZone                                             string // the zone that the format has as plain text, if it does
+	leastDigits                                           []int  // see [parts.leastDigits]
 
 	last     []byte // the last text that was read, if any
 	lastTime Instant
@@ -83,6 +85,8 @@ func NewFormatParser(format string, location *time.Location, written time.Time) 
 		hasLongYear: strings.ContainsAny(letters, "YGFc+v"),
 		lacksYear:   strings.ContainsAny(letters, "mBbhj") && !strings.ContainsAny(letters, "YyCgGsc+vFDx"),
 	}
+	parts := partsOf(format)
+	p.fixedZone, p.leastDigits = parts.fixedZone(), parts.leastDigits()
 	if i := strings.IndexAny(letters, "VUW"); i >= 0 && !p.hasDay && !p.hasYearDay {
 		p.week = "%" + letters[i:i+1]
 	}
@@ -108,6 +112,9 @@ func (p *FormatParser) Parse(text []byte) (Instant, error) {
 	if err != nil {
 		return Instant{}, fmt.Errorf("%s does not fit the time format %q: %.60w", token.Quote(text), p.typed, errors.Unwrap(err))
 	}
+	if !hasDigits(text, p.leastDigits) {
+		return Instant{}, fmt.Errorf("%s does not fit the time format %q: numbers that run together need their leading zeros", token.Quote(text), p.typed)
+	}
 	if t.Year() < 1 || t.Year() > 9999 {
 		return Instant{}, refuseImpossible(text)
 	}
@@ -123,7 +130,7 @@ func (p *FormatParser) Parse(text []byte) (Instant, error) {
 	sec, ok := p.place(t)
 	if !ok {
 		name, _ := t.Zone()
-		return Instant{}, refuseAbbreviation(text, name)
+		return Instant{}, refuseAbbreviation(text, cmp.Or(p.fixedZone, name))
 	}
 	p.last, p.lastTime = append(p.last[:0], text...), Instant{sec, int32(t.Nanosecond())}
 	return p.lastTime, nil
@@ -182,7 +189,9 @@ func (p *FormatParser) place(t time.Time) (sec int64, ok bool) {
 	}
 	name, offset := t.Zone()
 	wall := t.Unix() + int64(offset)
-	if !p.hasZoneName {
+	if p.fixedZone != "" {
+		name = p.fixedZone
+	} else if !p.hasZoneName {
 		return p.zone.instant(wall), true
 	}
 	if offset, ok := parseOffset(name); ok || isUTC([]byte(name)) {

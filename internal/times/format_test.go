@@ -19,6 +19,17 @@ func TestFormatParser(t *testing.T) {
 		{"%F %R %Z", "2026-03-01 08:00 GMT", "2026-03-01T08:00:00Z"},
 		{"%F %R %Z", "2026-03-01 08:00 +03", "2026-03-01T05:00:00Z"},
 		{"%F %T%z", "2016-12-31 23:59:60Z", "2017-01-01T00:00:00Z"},
+		{"%FT%TZ", "2026-03-01T08:00:00Z", "2026-03-01T08:00:00Z"},
+		{"%Y%m%dT%H%M%S.000Z", "20260301T080000.000Z", "2026-03-01T08:00:00Z"},
+		{"%a %b %d %T UTC %Y", "Sun Mar 01 08:00:00 UTC 2026", "2026-03-01T08:00:00Z"},
+		{"%F %R GMT+0300", "2026-03-01 08:00 GMT+0300", "2026-03-01T05:00:00Z"},
+		{"%F %T.%f-05:00", "2026-03-01 08:00:00.5-05:00", "2026-03-01T13:00:00.5Z"},
+		{"%F %R (UTC)", "2026-03-01 08:00 (UTC)", "2026-03-01T08:00:00Z"},
+		{"%F %R Uhr", "2026-03-01 08:00 Uhr", "2026-03-01T07:00:00Z"},
+		{"%F %R PST", "2026-03-01 08:00 PST", "--tz"},
+		{"%F %H%M", "2026-03-01 0130", "2026-03-01T00:30:00Z"},
+		{"%F %H%M", "2026-03-01 130", "leading zeros"},
+		{"%d%m%y", "11026", "leading zeros"},
 		{"%s", "86400", "1970-01-02T00:00:00Z"},
 		{"%Y-%j", "2024-061", "2024-02-29T23:00:00Z"},
 		{"%b %d %T", "Mar  1 08:00:00", "2026-03-01T07:00:00Z"},
@@ -81,6 +92,60 @@ func TestBadFormats(t *testing.T) {
 	}
 }
 
+func TestSlipsInFormats(t *testing.T) {
+	for _, c := range []struct{ format, reading, writing string }{
+		{"%M/%d/%Y", "no hour", "no hour"},
+		{"%Y-%M", "no hour", "no hour"},
+		{"%Y-%M-%d %T", "no month", "no month"},
+		{"%F %H:%m:%S", "month after the hour", "month after the hour"},
+		{"%Y%m%d%H%m", "month twice", "month twice"},
+		{"%F %R:%s", "epoch after", "epoch after"},
+		{"%Y-W%V", "is %G", "is %G"},
+		{"%G-%m-%d", "is %Y", "is %Y"},
+		{"%d/%M %R", "minute twice", ""},
+		{"%F %I:%M", "AM or PM", ""},
+		{"%b %H", "no day", ""},
+		{"%a %R", "no date", ""},
+		{"%FT%TZ", "", "Z after times of Europe/Berlin"},
+		{"%G-W%V", "", ""},
+		{"%F W%V", "", ""},
+		{"%Y-%W", "", ""},
+		{"%M:%S", "", ""},
+		{"%d/%b/%Y:%T %z", "", ""},
+		{"%+", "", ""},
+		{"%Y-%j %-I%P", "", ""},
+		{"%%F %M", "", ""},
+	} {
+		check := func(err error, want string) {
+			if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+				t.Errorf("%s: got %v, want %q", c.format, err, want)
+			}
+		}
+		check(CheckForReading(c.format), c.reading)
+		check(CheckForWriting(c.format, "Europe/Berlin"), c.writing)
+	}
+	if err := CheckForWriting("%FT%TZ", "UTC"); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestAdviceListsEveryReading(t *testing.T) {
+	for text, want := range map[string]string{
+		"26/03/01 08:00": "%d/%m/%y %H:%M|%y/%m/%d %H:%M",
+		"01-02-03":       "%d-%m-%y|%m-%d-%y|%y-%m-%d",
+		"26.03.01":       "%d.%m.%y|%y.%m.%d",
+		"26-Mar-01":      "%d-%b-%y|%y-%b-%d",
+		"26-Mar-65":      "%d-%b-%y",
+		"3/26/01":        "%m/%d/%y",
+		"26/03/2001":     "%d/%m/%Y",
+	} {
+		_, err := NewParser(time.UTC).Parse([]byte(text))
+		if want = "with time(x, '" + strings.ReplaceAll(want, "|", "') or time(x, '") + "')"; !strings.HasSuffix(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
 func TestFormatterRemembersOnlyWhatIsTheSame(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		location, sec := nearChange(t)
@@ -101,6 +166,7 @@ func FuzzFormatParser(f *testing.F) {
 	f.Add("%d/%m/%Y %T %Z", []byte("01/02/2026 08:00:00 UTC"))
 	f.Add("%-j %y%:z", []byte("366 24+02:00"))
 	f.Fuzz(func(t *testing.T, format string, text []byte) {
+		_, _ = CheckForReading(format), CheckForWriting(format, "UTC")
 		p, err := NewFormatParser(format, time.UTC, time.Time{})
 		if err != nil {
 			return

@@ -50,6 +50,8 @@ func (p *Program) comparison(e *syntax.Expr) Numbers {
 		return nil
 	case typeA == Time && b.Op == syntax.Text && !v.isOrder():
 		return p.unless(e.Op == syntax.Ne, p.amongTimes(a, []*syntax.Expr{b}))
+	case typeA == Time && b.Op == syntax.Text:
+		return p.orderTimes(a, p.Instants(a), b, v)
 	case typeA == Time || typeB == Time:
 		return p.compareTimes(p.Instants(a), p.Instants(b), v)
 	case isFlag(a) || isFlag(b):

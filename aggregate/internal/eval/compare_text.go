@@ -40,7 +40,7 @@ func (p *Program) orderAgainst(e, quoted *syntax.Expr, v *truthTable) Numbers {
 	case bound.Err != nil && bound.Kind != value.Time:
 		p.Fail(quoted, "a number in a query has a decimal point, and no commas")
 	case times.IsYear(quoted.Text) && p.Seems(e) == Time:
-		return p.compareTimes(p.Instants(e), p.fixedTime(quoted), v)
+		return p.orderTimes(e, p.Instants(e), quoted, v)
 	case times.IsYear(quoted.Text):
 		return p.compareNumbers(p.withoutEpochs(e, quoted.Text), p.repeatNumber(bound.Number), v)
 	case bound.Kind == value.Number:
@@ -51,8 +51,8 @@ func (p *Program) orderAgainst(e, quoted *syntax.Expr, v *truthTable) Numbers {
 		return p.compareNumbers(p.comparand(callOf(sizeFunction, e)), p.repeatNumber(bound.Number), v)
 	case bound.Kind == value.Clock:
 		return p.compareNumbers(p.readNumbers(e, clockBeside(bound.Value)), p.repeatNumber(bound.Number), v)
-	case quotedKind(quoted.Text) == value.Time, times.IsDated(bound.Text): // fixedTime refuses an impossible date
-		return p.compareTimes(p.readTimes(e, times.NewBoundParser(p.Zone).Parse), p.fixedTime(quoted), v)
+	case quotedKind(quoted.Text) == value.Time, times.IsDated(bound.Text): // orderTimes refuses an impossible date
+		return p.orderTimes(e, p.readTimes(e, times.NewBoundParser(p.Zone).Parse), quoted, v)
 	case bound.Kind == value.Address:
 		return p.testCells(e, func(row int, cell []byte) int64 {
 			if address, ok := p.readAddress(row, e, cell); ok {

@@ -1,6 +1,10 @@
 package eval
 
 import (
+	"cmp"
+	"fmt"
+	"time"
+
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/aggregate/internal/column"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
@@ -131,10 +135,52 @@ func (p *Program) parseTime(e *syntax.Expr) Instants {
 		}
 		return parser, err
 	})
+	p.refuseIf(e.Args[1], times.CheckForReading(e.Args[1].Text))
 	return p.readTimes(e.Args[0], parser.Parse)
 }
 
 func (p *Program) strftime(e *syntax.Expr) Texts {
 	format := setting(p, e.Args[1], func(format string) (*times.Formatter, error) { return times.NewFormatter(format, p.Zone) })
+	p.refuseIf(e.Args[1], times.CheckForWriting(e.Args[1].Text, p.Zone.String()))
 	return p.writeTimes(p.Instants(e.Args[0]), format.Append)
+}
+
+func (p *Program) refuseIf(e *syntax.Expr, slip error) {
+	if slip != nil {
+		p.refuse(e, "%v", slip)
+	}
+}
+
+// orderTimes puts the times of e in order with a quoted one. Under <= and >, it makes a bad row of a time within
+// a quoted period: SQL would have 31 March at noon after '2026-03-31', and most people would not.
+func (p *Program) orderTimes(e *syntax.Expr, source Instants, quoted *syntax.Expr, v *truthTable) Numbers {
+	bound := p.span(quoted)
+	var doubt error
+	if equalsLess := v[1] == v[0]; !equalsLess || !bound.IsPeriod || p.AllowSlips {
+		bound.End = bound.Start
+	} else {
+		doubt = withinPeriod(quoted.Text, bound, cmp.Or(p.Zone, time.UTC), v[0] == 1)
+	}
+	return p.truths(func(truths []int64) {
+		for row, t := range source() {
+			switch order := t.Compare(bound.Start); {
+			case t == NoTime:
+				truths[row] = column.Missing
+			case t.Sec < bound.End.Sec && order > 0 && doubt != nil:
+				truths[row] = p.settle(row, e, verdict{err: doubt})
+			default:
+				truths[row] = v[1+order]
+			}
+		}
+	})
+}
+
+func withinPeriod(written string, period times.Span, zone *time.Location, isUpTo bool) error {
+	op, withAll, withNone := ">", written, times.Spell(period.End.Sec, zone)
+	advice := ">="
+	if isUpTo {
+		op, advice, withAll, withNone = "<=", "<", withNone, withAll
+	}
+	return fmt.Errorf("this time is within '%[1]s', so x %[2]s '%[1]s' may or may not hold: write x %[3]s '%[4]s' to take in all of that, or x %[3]s '%[5]s' for none of it",
+		written, op, advice, withAll, withNone)
 }
