@@ -65,6 +65,9 @@ func (r *resolver) derived(e *syntax.Expr) (resolved *syntax.Expr, err error) {
 	case inner.statistics == 0:
 		return nil, r.fail(e, "%[1]s takes a statistic, as in %[1]s(count)", e.Text)
 	case how == blocks.Running:
+		if part := p.partThatDoesNotAdd(of); part != "" {
+			return nil, r.fail(e, "running is a sum over the buckets so far, and %s does not add up: it takes counts, sums and shares, and the mean so far is running(sum(x)) / running(count(x))", part)
+		}
 		return r.withinLimits(e, slotExpr(p.formulaSlot(how, Formula{of, r.source}), e.Pos))
 	}
 	if other := p.dependentKey(key); other != nil {
@@ -82,6 +85,36 @@ func (r *resolver) derived(e *syntax.Expr) (resolved *syntax.Expr, err error) {
 	return r.withinLimits(e, back.formula(of))
 }
 
+// partThatDoesNotAdd names what keeps the sum of a formula over some buckets from being its value
+// for them together, or returns "". The sum of a condition counts buckets, whatever it tests.
+func (p *Plan) partThatDoesNotAdd(e *syntax.Expr) string {
+	if slot := slotOf(e); slot >= 0 {
+		switch origin := p.origin(slot); {
+		case origin.Stat != nil && !origin.Stat.Adds:
+			return origin.Stat.Name
+		case origin.isComputed():
+			return origin.notAdding
+		}
+		return ""
+	}
+	if eval.TypeOf(e) == eval.Condition {
+		return ""
+	}
+	for _, arg := range e.Args {
+		if part := p.partThatDoesNotAdd(arg); part != "" {
+			return part
+		}
+	}
+	if e.Op == syntax.Div {
+		for slot := range slotsOf(e.Args[1]) {
+			if p.origin(slot).How != blocks.Sum {
+				return "a ratio of statistics"
+			}
+		}
+	}
+	return ""
+}
+
 func (r *resolver) withinLimits(call, resolved *syntax.Expr) (*syntax.Expr, error) {
 	switch {
 	case r.plan.dependencies(resolved).stage > maxStages:
@@ -96,12 +129,14 @@ func (r *resolver) withinLimits(call, resolved *syntax.Expr) (*syntax.Expr, erro
 type dependencies struct {
 	stage    int // the last one that it needs, counted from 1
 	hasShare bool
+
+	notAdding string // of a computed slot, see [Plan.partThatDoesNotAdd]; kept, as formulas share slots many times over
 }
 
 func (p *Plan) dependencies(e *syntax.Expr) (all dependencies) {
 	for slot := range slotsOf(e) {
 		d := p.Slots[slot].dependencies
-		all = dependencies{max(all.stage, d.stage), all.hasShare || d.hasShare}
+		all = dependencies{stage: max(all.stage, d.stage), hasShare: all.hasShare || d.hasShare}
 	}
 	return all
 }
@@ -112,7 +147,7 @@ func (p *Plan) formulaSlot(how blocks.Derivation, f Formula) int {
 	if how != 0 {
 		slot.stage++
 	}
-	slot.hasShare = slot.hasShare || how == blocks.Sum
+	slot.hasShare, slot.notAdding = slot.hasShare || how == blocks.Sum, p.partThatDoesNotAdd(f.Expr)
 	return p.slot(fmt.Sprint("derivation ", how, " of ", f.Expr), slot)
 }
 
@@ -156,6 +191,7 @@ func (s shift) slot(of int) int {
 	case from.isComputed():
 		shifted = Slot{Formula: &Formula{s.formula(from.Formula.Expr), from.Formula.Source}}
 		shifted.dependencies = p.dependencies(shifted.Formula.Expr)
+		shifted.notAdding = from.notAdding
 		return p.slot(name, shifted)
 	case from.How == blocks.Earlier:
 		shifted.From, shifted.FromHow, shifted.Lags = from.From, from.FromHow, slices.Concat(shifted.Lags, from.Lags)
