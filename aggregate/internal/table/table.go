@@ -106,16 +106,6 @@ func (t *Table) Key(id uint32) []byte {
 // Hashes returns the keys' hashes, by id.
 func (t *Table) Hashes() []uint32 { return t.hashes }
 
-// Hash returns the hash of any key.
-func (t *Table) Hash(key []byte) uint32 {
-	if len(key) > maxShort {
-		return t.seed.long(key)
-	}
-	var padded [16]byte
-	copy(padded[:], key)
-	return t.seed.short(packKey(unsafe.Pointer(&padded), uint32(len(key))))
-}
-
 func (t *Table) findShort(key record, hash uint32) uint32 {
 	for slot := hash & t.mask; ; slot = (slot + 1) & t.mask {
 		entry := t.index[slot]
