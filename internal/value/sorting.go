@@ -18,7 +18,7 @@ type SortCheck struct {
 
 	words  int             // cells with no digits
 	ranked map[string]bool // those that are on some scale
-	strays map[string]bool // the others, until there are over maxStrays
+	strays map[string]bool // the others, until they show that the column is text
 	mark   string          // the greatest of the cells such as ? and #DIV/0!
 
 	values          int    // cells with digits
@@ -27,14 +27,13 @@ type SortCheck struct {
 	names           int    // how many are neither that nor of any kind
 	isDates         bool   // some value has its year last
 
-	shape, outline sameness // of the values; an outline is a shape with one digit for each run of them
+	shape     string          // of the first value
+	unaligned bool            // some value has another shape, or a sign
+	outlines  map[string]bool // of the names: their shapes, with one digit for each run of them
 
 	judged  map[string]textClass // by shape, as the patterns are slow
 	scratch []byte
 }
-
-// maxStrays is how many different words may all stand for a missing value.
-const maxStrays = 3
 
 // A textClass is what a cell with digits turns out to be.
 type textClass uint8
@@ -45,19 +44,14 @@ const (
 	aName
 )
 
-// A sameness tells whether some texts are all the same.
-type sameness struct {
-	first   string
-	differs bool
-}
-
-func (s *sameness) add(text []byte) {
-	s.first = cmp.Or(s.first, string(text))
-	s.differs = s.differs || s.first != string(text)
-}
-
 // IsText says that the column holds names or the like, so that no more cells can change the outcome.
-func (c *SortCheck) IsText() bool { return !c.Picks && (c.names > 0 || len(c.strays) > maxStrays) }
+func (c *SortCheck) IsText() bool {
+	const few, many = 3, 100
+	if c.Picks {
+		return len(c.outlines) > few || len(c.strays) > many
+	}
+	return c.names > 0 || len(c.strays) > few
+}
 
 // AreDates says whether some cell is a date with its year last.
 func (c *SortCheck) AreDates() bool { return c.isDates }
@@ -69,14 +63,12 @@ func (c *SortCheck) Add(v *Value) {
 		c.addValue(v)
 	case text[0] == '#' && text[len(text)-1] == '!', text[0] < 'A' && text[0] != '/' && !hasDigit(text):
 		c.mark = max(c.mark, string(text))
-	case ranksOf(text) != nil:
+	case ranks().of(text) != nil:
 		c.words, c.ranked = c.words+1, with(c.ranked, text)
 	case hasDigit(text):
 		c.addValue(v)
-	case len(c.strays) <= maxStrays:
-		c.words, c.strays = c.words+1, with(c.strays, text)
 	default:
-		c.words++
+		c.words, c.strays = c.words+1, with(c.strays, text)
 	}
 }
 
@@ -84,7 +76,9 @@ func with(set map[string]bool, text []byte) map[string]bool {
 	if set == nil {
 		set = map[string]bool{}
 	}
-	set[string(text)] = true
+	if !set[string(text)] { // which needs no copy
+		set[string(text)] = true
+	}
 	return set
 }
 
@@ -122,20 +116,20 @@ func (c *SortCheck) addValue(v *Value) {
 }
 
 func (c *SortCheck) addShape(shape []byte, kind Kind) (class textClass) {
-	c.outline.add(slices.CompactFunc(bytes.Clone(shape), func(a, b byte) bool { return token.IsDigit(a) && token.IsDigit(b) }))
 	if kind == Text && IsFigure(shape) {
 		class, c.isDates = aFigure, c.isDates || yearLast().Match(shape)
 	} else if kind == Text {
-		class = aName
+		bothDigits := func(a, b byte) bool { return token.IsDigit(a) && token.IsDigit(b) }
+		class, c.outlines = aName, with(c.outlines, slices.CompactFunc(bytes.Clone(shape), bothDigits))
 	}
 	if class != aName && band().Match(shape) {
 		if shape = shape[:token.LeadingDigits(shape)]; string(shape) == "0" {
 			return class // it is first in either order
 		}
 	}
-	c.shape.add(shape)
+	c.shape = cmp.Or(c.shape, string(shape))
 	beforeDigits, _, _ := bytes.Cut(shape, []byte("1"))
-	c.shape.differs = c.shape.differs || class != aName && bytes.ContainsAny(beforeDigits, "-−(") // a sign turns the order round
+	c.unaligned = c.unaligned || c.shape != string(shape) || class != aName && bytes.ContainsAny(beforeDigits, "-−(") // a sign turns the order round
 	return class
 }
 
@@ -144,14 +138,14 @@ func (c *SortCheck) Err() error {
 	if c.IsText() {
 		return nil
 	}
-	if len(c.strays) <= maxStrays && c.values == 0 && len(c.ranked) > 2*len(c.strays) {
+	if c.values == 0 && len(c.ranked) > 2*len(c.strays) {
 		return c.scaleErr()
 	}
 	const fewCells = 4 // among which a word is as likely to be one more of a mixed lot
 	others, different := c.words+c.names, len(c.strays)+len(c.ranked)
 	switch {
-	case c.least == c.greatest, !c.shape.differs && !c.isDates:
-	case c.names == c.values && !c.outline.differs && c.values >= c.words:
+	case c.least == c.greatest, !c.unaligned && !c.isDates:
+	case c.names == c.values && len(c.outlines) == 1 && c.values >= c.words:
 		return fmt.Errorf("names such as %q and %q are not in the order of their numbers as text: %s", c.least, c.greatest, numberAdvice)
 	case c.values-c.names < others && (c.Picks || different > 1):
 	case c.isDates:
@@ -164,10 +158,10 @@ func (c *SortCheck) Err() error {
 	return nil
 }
 
-// someText names a cell that is no value, if the same one would be known in any order of cells.
+// someText names a word among the cells, if there is one.
 func (c *SortCheck) someText() string {
 	words := slices.Concat(slices.Collect(maps.Keys(c.strays)), slices.Collect(maps.Keys(c.ranked)), []string{c.mark})
-	if word := slices.Max(words); word != "" && len(c.strays) <= maxStrays {
+	if word := slices.Max(words); word != "" {
 		return fmt.Sprintf("%q is text", word)
 	}
 	return "there is text"

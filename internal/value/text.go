@@ -15,8 +15,8 @@ import (
 
 // CompareText orders two texts by their bytes, unless a reader might well expect another order.
 func CompareText(a, b []byte) (int, error) {
-	order := bytes.Compare(a, b)
-	if order != compareNumbered(a, b) {
+	order, hasNumbers := compareNumbered(a, b)
+	if hasNumbers && order != bytes.Compare(a, b) {
 		return 0, fmt.Errorf("%s and %s are in one order as text and in another by their numbers: %s, or test the spelling with ~", token.Quote(a), token.Quote(b), numberAdvice)
 	}
 	if scale := scaleAgainst(a, b); scale != "" {
@@ -27,12 +27,12 @@ func CompareText(a, b []byte) (int, error) {
 
 const numberAdvice = `extract(x, '\d+') + 0 gives the number`
 
-// compareNumbered is bytes.Compare, but that runs of digits go by their value.
-func compareNumbered(a, b []byte) int {
+// compareNumbered is bytes.Compare, but that runs of digits go by their value. It also says whether it met any.
+func compareNumbered(a, b []byte) (order int, hasNumbers bool) {
 	for len(a) > 0 && len(b) > 0 {
 		if !token.IsDigit(a[0]) || !token.IsDigit(b[0]) {
 			if a[0] != b[0] {
-				return cmp.Compare(a[0], b[0])
+				return cmp.Compare(a[0], b[0]), hasNumbers
 			}
 			a, b = a[1:], b[1:]
 			continue
@@ -40,11 +40,11 @@ func compareNumbered(a, b []byte) int {
 		i, j := token.LeadingDigits(a), token.LeadingDigits(b)
 		x, y := bytes.TrimLeft(a[:i], "0"), bytes.TrimLeft(b[:j], "0")
 		if order := cmp.Or(cmp.Compare(len(x), len(y)), bytes.Compare(x, y)); order != 0 {
-			return order
+			return order, true
 		}
-		a, b = a[i:], b[j:]
+		a, b, hasNumbers = a[i:], b[j:], true
 	}
-	return cmp.Compare(len(a), len(b))
+	return cmp.Compare(len(a), len(b)), hasNumbers
 }
 
 // scales lists words that are commonly ranked, from the least. A bar parts those of one rank, and
@@ -75,24 +75,36 @@ const weekdays = "mon|monday tue|tues|tuesday wed|wednesday thu|thur|thurs|thurs
 // A rank is a word's place on one of the scales.
 type rank struct{ scale, place int }
 
-var ranksByWord = sync.OnceValue(func() map[string][]rank {
-	ranks := map[string][]rank{}
+// A rankTable has the places of each word on the scales that have it.
+type rankTable struct {
+	byWord  map[string][]rank
+	lengths [32][32]uint32 // a bit for each that a word has, by the low bits of its first and last byte
+}
+
+var ranks = sync.OnceValue(func() *rankTable {
+	t := &rankTable{byWord: map[string][]rank{}}
 	for i, scale := range scales {
 		for place, words := range strings.Fields(scale.words) {
 			for word := range strings.SplitSeq(words, "|") {
-				ranks[word] = append(ranks[word], rank{i, place})
+				t.byWord[word] = append(t.byWord[word], rank{i, place})
+				t.lengths[word[0]%32][word[len(word)-1]%32] |= 1 << len(word)
 			}
 		}
 	}
-	return ranks
+	return t
 })
 
-// ranksOf returns the places of a word, in any case, on the scales that have it.
-func ranksOf(text []byte) []rank {
-	var word [len("strongly_disagree")]byte
-	if text = bytes.TrimSpace(text); len(text) > len(word) {
+// mayHave is a quick test that turns most text away.
+func (t *rankTable) mayHave(text []byte) bool {
+	return len(text) > 0 && t.lengths[text[0]%32][text[len(text)-1]%32]>>len(text)&1 != 0
+}
+
+// of returns the places of a word in any case.
+func (t *rankTable) of(text []byte) []rank {
+	if !t.mayHave(text) {
 		return nil
 	}
+	var word [32]byte
 	for i, c := range text {
 		switch word[i] = c; {
 		case c == ' ' || c == '-':
@@ -101,13 +113,17 @@ func ranksOf(text []byte) []rank {
 			word[i] |= 0x20
 		}
 	}
-	return ranksByWord()[string(word[:len(text)])]
+	return t.byWord[string(word[:len(text)])]
 }
 
 // scaleAgainst names a scale on which two words are in another order than their bytes are, if there is one.
 func scaleAgainst(a, b []byte) string {
-	for _, y := range ranksOf(b) {
-		for _, x := range ranksOf(a) {
+	t := ranks()
+	if !t.mayHave(a) {
+		return ""
+	}
+	for _, y := range t.of(b) {
+		for _, x := range t.of(a) {
 			if x.scale == y.scale && cmp.Compare(x.place, y.place) != bytes.Compare(a, b) {
 				return scales[x.scale].name
 			}
@@ -124,7 +140,7 @@ type TextBound struct {
 
 // NewTextBound returns a bound. If letters is set, it meets pieces of words, so a lone M is no size.
 func NewTextBound(text []byte, letters bool) TextBound {
-	return TextBound{text, !hasDigit(text) && (ranksOf(text) == nil || letters && len(text) == 1)}
+	return TextBound{text, !hasDigit(text) && (ranks().of(text) == nil || letters && len(text) == 1)}
 }
 
 // Order is [CompareText] of text and the bound.

@@ -267,7 +267,7 @@ func compareValues(x, y *value.Reader, v *truthTable) (int64, error) {
 		inside, err := eitherIsInside(x.Text, y.Text)
 		return v[truth(inside)], err
 	case isAlike && isText:
-		if bytes.Equal(x.Text, y.Text) || isWord(x.Text) || isWord(y.Text) {
+		if isWord(x.Text) || isWord(y.Text) || bytes.Equal(x.Text, y.Text) {
 			order, err := value.CompareText(x.Text, y.Text)
 			return v[1+order], err
 		}

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -259,11 +260,17 @@ func (p *Program) amongTexts(e *syntax.Expr, quoted []*syntax.Expr) Numbers {
 			return truth(string(cell) == text || len(cell) == len(text) && value.IsFlag(cell))
 		})
 	case set.reader == nil && len(set.numbers) > 0:
-		last := strings.TrimRight(text, "0.") // another spelling ends in its last digit or in a zero
-		mayDiffer = func(cell []byte) bool {
-			end := cell[len(cell)-1]
-			return (len(cell) != len(text) || set.numberHasMark) && cell[0] == text[0] && (end == '0' || last != "" && end == last[len(last)-1])
-		}
+		digits := cmp.Or(strings.TrimRight(text, "0."), "0") // any spelling ends in the last of them, or in a zero
+		first, end := text[0], digits[len(digits)-1]
+		return p.testCells(e, func(row int, cell []byte) int64 {
+			if len(cell) == len(text) && !set.numberHasMark {
+				return truth(string(cell) == text)
+			}
+			if c := cell[len(cell)-1]; truth(cell[0] == first)&(truth(c == '0')|truth(c == end)) == 0 { // one branch, as each part is hard to predict
+				return 0
+			}
+			return p.settle(row, e, set.has(cell))
+		})
 	case set.reader == nil && set.networks == nil:
 		return p.testCells(e, func(_ int, cell []byte) int64 { return truth(string(cell) == text) })
 	case set.unreadTime != nil:
