@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"slices"
+
+	"github.com/rowfold/rowfold/internal/osfile"
 )
 
 // An Appender adds to the end of a file, which it makes if there is none.
@@ -53,10 +55,7 @@ func (a *Appender) Write(p []byte) (n int, err error) {
 		return a.file.Write(p)
 	}
 	if a.held == nil {
-		if a.held, err = os.CreateTemp("", "rowfold-"); err == nil {
-			err = os.Remove(a.held.Name()) // so it goes with the process
-		}
-		if err != nil {
+		if a.held, err = osfile.Temp(""); err != nil {
 			return 0, err
 		}
 	}
