@@ -41,12 +41,25 @@ func (in *input) End(checkLast bool) (end int64, err error) {
 	return end, in.checkTotals(end)
 }
 
-// checkTotals refuses a mapped input whose rows before end have a total at their top or bottom.
+// checkTotals refuses a mapped input whose rows before end have a total among them.
 func (in *input) checkTotals(end int64) error {
 	first := min(in.firstRecord(), end)
 	ends := tableEnds{input: in, rows: in, first: first, end: end, summed: first + detect.MaxSummed}
-	if head, _ := in.Head(); first < int64(len(head)) {
+	head, _ := in.Head()
+	if first < int64(len(head)) {
 		ends.top = in.reading.FirstTotal(head[first:min(end, int64(len(head)))])
+	}
+	switch {
+	case end <= int64(len(head)):
+		ends.rows = bytes.NewReader(head)
+	case in.Remote() && end <= ends.summed && (in.memory == 0 || end <= budget.Budget(in.memory).LargestCopy()):
+		text := make([]byte, end) // in one request, and not hundreds
+		if _, err := in.ReadAt(text, 0); err != nil {
+			return err
+		}
+		ends.rows = bytes.NewReader(text)
+	case in.Remote():
+		ends.headOnly = true
 	}
 	err := in.searchTail(end, func(start int64, tail []byte) (decided bool) {
 		ends.tail = start
@@ -75,23 +88,28 @@ type tableEnds struct {
 	summed     int64 // how far they may be added up
 	tail       int64 // what the offsets of bottom count from
 
+	headOnly bool // it would take too long to search all the rows for subtotals
+
 	top             *detect.Total
 	bottom, skipped []*detect.Total
 }
 
-// check refuses the first of them that the other rows bear out.
+// check refuses the first of them that the other rows bear out, and then looks for a total between the ends.
 func (e *tableEnds) check(lineOf func(offset int64) (int64, error)) error {
 	skipped, _ := e.skipLast()
-	refuse := func(total *detect.Total, offset, from, to int64) error {
-		if to > e.summed && total.NeedsSums() {
-			return nil
-		}
-		refusal, err := total.Check(io.NewSectionReader(e.rows, from, to-from), to <= e.summed, skipped)
+	refuseAt := func(offset int64, refusal, err error) error {
 		if err != nil || refusal == nil {
 			return err
 		}
 		line, err := lineOf(offset)
 		return cmp.Or[error](err, &fault.RowError{File: e.Name, Line: line, Offset: offset, Cause: refusal.Error()})
+	}
+	refuse := func(total *detect.Total, offset, from, to int64) error {
+		if to > e.summed && total.NeedsSums() {
+			return nil
+		}
+		refusal, err := total.Check(io.NewSectionReader(e.rows, from, to-from), to <= e.summed, skipped)
+		return refuseAt(offset, refusal, err)
 	}
 	for _, total := range e.bottom {
 		offset := e.tail + int64(total.Offset)
@@ -104,10 +122,17 @@ func (e *tableEnds) check(lineOf func(offset int64) (int64, error)) error {
 			return err
 		}
 	}
-	if e.top == nil {
-		return nil
+	if e.top != nil {
+		if err := refuse(e.top, e.first, e.first+int64(e.top.End), e.end); err != nil {
+			return err
+		}
 	}
-	return refuse(e.top, e.first, e.first+int64(e.top.End), e.end)
+	rows, end, complete := e.rows, e.end, e.end <= e.summed && !e.headOnly
+	if head, _ := e.Head(); !complete {
+		rows, end = bytes.NewReader(head), min(end, int64(bytes.LastIndexByte(head, '\n')+1))
+	}
+	offset, refusal, err := e.reading.InnerTotal(io.NewSectionReader(rows, e.first, max(end-e.first, 0)), complete)
+	return refuseAt(e.first+offset, refusal, err)
 }
 
 // searchTail gives found more and more of the records before end, until it is content.
@@ -169,7 +194,7 @@ func (in *input) checkingLastRows(c ingest.Cut) iter.Seq2[*ingest.Range, error] 
 		if ends.rows == nil {
 			return
 		}
-		if err := ends.check(func(offset int64) (int64, error) { return ends.lines[offset], nil }); err != nil {
+		if err := ends.check(ends.lineOf); err != nil {
 			yield(nil, err)
 		}
 	}
@@ -220,6 +245,17 @@ func (e *streamEnds) add(r *ingest.Range, text []byte) (err error) {
 		}
 	}
 	return err
+}
+
+// lineOf returns the line of a row that was noted, or is in the head or the rows that were kept.
+func (e *streamEnds) lineOf(offset int64) (int64, error) {
+	if line, ok := e.lines[offset]; ok {
+		return line, nil
+	}
+	head, _ := e.Head()
+	above := bytes.Clone(head[:min(offset, int64(len(head)))])
+	rest, err := io.ReadAll(io.NewSectionReader(e, int64(len(above)), offset-int64(len(above))))
+	return int64(1 + bytes.Count(append(above, rest...), []byte{'\n'})), err
 }
 
 // ReadAt reads the rows that were kept.

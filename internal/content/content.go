@@ -107,17 +107,38 @@ func HasDecimalComma(rows []byte, delimiter byte) bool {
 
 // HasQuotedDecimalComma is [HasDecimalComma] for a table that commas cut.
 func HasQuotedDecimalComma(rows []byte) bool {
-	const longest = 32
-	for {
-		_, rest, _ := bytes.Cut(rows, []byte{'"'})
-		cell, rest, closed := bytes.Cut(rest, []byte{'"'})
-		if !closed {
+	for at := 0; ; {
+		opening := bytes.IndexByte(rows[at:], '"')
+		length := bytes.IndexByte(rows[at+opening+1:], '"')
+		if opening < 0 || length < 0 {
 			return false
 		}
-		if rows = rest; len(cell) <= longest && HasDecimalComma(cell, '"') {
+		at += opening + 1
+		if comma := bytes.IndexByte(rows[at:at+length], ','); comma >= 0 && IsQuotedDecimalComma(rows, at+comma) {
 			return true
 		}
+		at += length + 1
 	}
+}
+
+// IsQuotedDecimalComma says whether a byte within a quoted cell is a comma that only a decimal mark explains, in
+// a number that starts the cell. It is quick to rule out the commas of prose, and those of thousands.
+func IsQuotedDecimalComma(text []byte, at int) bool {
+	const longest = 32
+	if text[at] != ',' || at == 0 || at+1 == len(text) || !token.IsDigit(text[at-1]) || !token.IsDigit(text[at+1]) {
+		return false
+	}
+	start := at - 1
+	for start > 0 && token.IsDigit(text[start-1]) {
+		start--
+	}
+	if token.LeadingDigits(text[at+1:]) == 3 && at-start <= 3 && start > 0 && text[start-1] != '.' && (text[start] != '0' || text[start-1] == ',') {
+		return false
+	}
+	near := text[max(at-longest, 0):at]
+	opening := bytes.LastIndexByte(near, '"')
+	cell, _, closed := bytes.Cut(text[at-len(near)+opening+1:min(at+longest, len(text))], []byte{'"'})
+	return opening >= 0 && closed && HasDecimalComma(cell, '"')
 }
 
 // isAddress tells 192.168.100.200 from a number in the billions.

@@ -16,7 +16,7 @@ import (
 // proposeColumns answers the query's questions from the rows of the head, once it is sure that they are rows.
 func (d *detector) proposeColumns() error {
 	d.reading.Layout.AllRows = d.needs.Explore || d.hints.SkipLast != nil && *d.hints.SkipLast == 0
-	if err := d.refuseIntruders(); err != nil {
+	if err := d.refuseSecondTable(); err != nil {
 		return err
 	}
 	if l := &d.reading.Layout; l.IsTable() && l.Delimiter == ',' && d.hints.Mark == 0 {
@@ -80,11 +80,11 @@ func (d *detector) proposeColumns() error {
 	return nil
 }
 
-// suggestsCommas says whether a table that commas do not cut is likely to have them as decimal
+// suggestsCommas says whether a table is likely to have commas as decimal
 // marks: it has some, or it has a header and semicolons, as spreadsheets then write.
 func (d *detector) suggestsCommas() bool {
 	l, delimiter := &d.reading.Layout, d.reading.rivalDelimiter()
-	return delimiter == ';' && l.Header || content.HasDecimalComma(d.text[min(l.Start, len(d.text)):], delimiter)
+	return delimiter == ';' && l.Header || l.QuotedCommas || content.HasDecimalComma(d.text[min(l.Start, len(d.text)):], delimiter)
 }
 
 // isSecondAttempt says whether what is known comes from these very rows, which refuted how they were

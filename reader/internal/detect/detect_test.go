@@ -225,7 +225,7 @@ func TestMark(t *testing.T) {
 		var text strings.Builder
 		text.WriteString("other,v\n")
 		for cell := range strings.FieldsSeq(cells) {
-			text.WriteString(`"9,99","` + cell + "\"\n")
+			text.WriteString(`"x,y","` + cell + "\"\n")
 		}
 		if r, err := read("in", text.String(), source.Options{}, "v"); err != nil || r.Columns[0].Mark != want {
 			t.Errorf("%s: got %+v, %v, want %q", cells, r.Columns, err, want)

@@ -6,32 +6,92 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/internal/content"
+	"github.com/rowfold/rowfold/internal/times"
+	"github.com/rowfold/rowfold/internal/token"
 	"github.com/rowfold/rowfold/reader/internal/format"
 )
 
-func isAmount(cell []byte) bool { return content.Of(format.Amount(cell)).Has(content.Numbers) }
+// isAmount says whether a cell is something that a table may add up: a number, or a duration.
+func isAmount(cell []byte) bool {
+	_, isDuration := duration(cell)
+	return isDuration || content.Of(format.Amount(cell)).Has(content.Numbers)
+}
+
+func parseAmount(cell []byte, mark byte) (decimal.Decimal, error) {
+	if d, ok := duration(cell); ok {
+		return d, nil
+	}
+	return decimal.Parse(format.Amount(cell), mark)
+}
+
+// duration reads such as 2h30m.
+func duration(cell []byte) (milliseconds decimal.Decimal, ok bool) {
+	if len(cell) < 2 || !token.IsDigit(cell[0]) || cell[len(cell)-1] < 'a' {
+		return milliseconds, false
+	}
+	milliseconds, err := times.Milliseconds(cell)
+	return milliseconds, err == nil
+}
 
 // A sum adds up some numbers. Floats will do, as it is only compared with one that may be rounded.
 type sum struct {
-	value float64
-	terms int // that are not zero
+	value       float64
+	terms       int // that are not zero
+	count       int
+	least, most float64
+	places      int // the most that any has after its decimal mark
 }
 
-func (s *sum) add(value float64) {
+func (s *sum) add(value float64, places int) {
 	if s.value += value; value != 0 {
 		s.terms++
 	}
+	if s.count++; s.count == 1 {
+		s.least, s.most = value, value
+	}
+	s.least, s.most, s.places = min(s.least, value), max(s.most, value), max(s.places, places)
 }
 
-// equals says whether a number is the sum of at least so many others. One with cents may be
-// the sum of numbers that were rounded to be shown.
-func (s sum) equals(d decimal.Decimal, terms int) bool {
-	value := d.Float64()
-	slack := 1e-12 * math.Abs(value)
-	if d.Scale() >= 2 && s.terms > 2 {
-		slack += min(math.Sqrt(float64(s.terms))*math.Pow10(-d.Scale()), 1e-3*math.Abs(value))
+// rounding is how far the sum of numbers that were rounded to be shown may be from their true sum.
+// Each is off by half a unit at most, and the errors of many cancel out.
+func (s sum) rounding() float64 {
+	n := float64(s.count)
+	return min(n/2, math.Sqrt(n)) * math.Pow10(-s.places)
+}
+
+// fit says how well a number fits as the sum of at least so many others: 1 if it is exact, 0 if it is
+// not their sum, and in between if rounding explains the difference, as in 1.3 + 2.3 = 3.7.
+func (s sum) fit(d decimal.Decimal, terms int) float64 {
+	const mostError = 0.05 // or any small number would do
+	value, unit := d.Float64(), math.Pow10(-d.Scale())
+	off, noise := math.Abs(s.value-value), 1e-12*math.Abs(value)
+	switch slack := s.rounding() + unit/2; {
+	case s.terms < terms || value == 0:
+		return 0
+	case off <= noise:
+		return 1
+	case s.terms > 1 && off <= min(slack, mostError*math.Abs(value))+noise:
+		return unit / (2 * slack)
 	}
-	return s.terms >= terms && value != 0 && math.Abs(s.value-value) <= slack
+	return 0
+}
+
+func (s sum) equals(d decimal.Decimal, terms int) bool { return s.fit(d, terms) > 0 }
+
+// oddsOfMean is 0 unless a number is the mean of the others. Then it is how many such values lie between the least and the greatest.
+func (s sum) oddsOfMean(d decimal.Decimal) float64 {
+	if s.count < 2 {
+		return 0
+	}
+	n, slack := float64(s.count), math.Pow10(-d.Scale())/2
+	off := math.Abs(s.value/n-d.Float64()) - 1e-12*math.Abs(d.Float64())
+	if off > slack && s.places > 0 {
+		slack += s.rounding() / n
+	}
+	if off > slack {
+		return 0
+	}
+	return (s.most - s.least) / (2 * slack)
 }
 
 // A columnSum adds up one column, under one decimal mark.
@@ -41,7 +101,7 @@ type columnSum struct {
 	total  decimal.Decimal // what the row in question has
 
 	all, data, group sum   // of every row; of those that are no subtotals; of those since the last subtotal
-	subtotals        int   // that were the sums of their groups
+	subtotals        int   // that were the sums or means of their groups
 	refuted          bool  // a row that is marked as a subtotal was none
 	step             int64 // the greatest common divisor of the numbers, in units of the total's last digit
 	exceeded, signed bool  // some number is greater than the total; is negative
@@ -68,13 +128,14 @@ func (c *columnSum) odds(s sum) float64 {
 // mostLevels allows for SQL's CUBE of three keys.
 const mostLevels = 7
 
-// levels returns how many times over the rows add up to the total, if that is twice or more, as it
-// is where each level of subtotals repeats them. Otherwise it returns 0. A count such as
-// 1 to 6 is a multiple of the next number too, but has just two terms for each level.
-func (c *columnSum) levels() float64 {
-	levels := math.Round(c.all.value / c.total.Float64())
-	if 2 <= levels && levels <= mostLevels && (!c.exceeded || c.signed) && (sum{c.all.value / levels, c.all.terms}).equals(c.total, 2*int(levels)+1) {
-		return levels
+// fitOfLevels is [sum.fit] for rows that add up to the total twice or more, as they do where each
+// level of subtotals repeats them. A count such as 1 to 6 is a multiple of the next number too,
+// but has just two terms for each level.
+func (c *columnSum) fitOfLevels() float64 {
+	levels, once := math.Round(c.all.value/c.total.Float64()), c.all
+	once.value /= levels
+	if 2 <= levels && levels <= mostLevels && (!c.exceeded || c.signed) && once.equals(c.total, 2*int(levels)+1) {
+		return once.fit(c.total, 0)
 	}
 	return 0
 }
@@ -96,7 +157,7 @@ func newSums(total row, label int) *sums {
 		}
 		s.width++
 		for _, mark := range []byte{'.', ','} {
-			if d, err := decimal.Parse(format.Amount(cell), mark); err == nil {
+			if d, err := parseAmount(cell, mark); err == nil {
 				s.columns = append(s.columns, columnSum{column: column, mark: mark, total: d})
 			}
 		}
@@ -113,7 +174,7 @@ func (s *sums) add(r row, isSubtotal bool) {
 		if c.column >= len(r.cells) {
 			continue
 		}
-		d, err := decimal.Parse(format.Amount(r.cells[c.column]), c.mark)
+		d, err := parseAmount(r.cells[c.column], c.mark)
 		if err != nil {
 			continue
 		}
@@ -123,11 +184,11 @@ func (s *sums) add(r row, isSubtotal bool) {
 		for n := c.units(value); n != 0 && c.step != 1; {
 			c.step, n = n, c.step%n
 		}
-		switch c.all.add(value); {
+		switch c.all.add(value, d.Scale()); {
 		case !isSubtotal:
-			c.data.add(value)
-			c.group.add(value)
-		case c.group.equals(d, 1) || c.data.equals(d, 1):
+			c.data.add(value, d.Scale())
+			c.group.add(value, d.Scale())
+		case c.group.equals(d, 1) || c.data.equals(d, 1) || c.group.oddsOfMean(d) > 0:
 			c.subtotals, c.group = c.subtotals+1, sum{}
 		default:
 			c.refuted = true
@@ -139,10 +200,24 @@ func (s *sums) add(r row, isSubtotal bool) {
 // twice: within a few rows, the row's mark has proved common, or each sum has passed its number.
 // Only a subtotal of the last group can be told no sooner than at the end.
 func (s *sums) mayMatch(mayBeSubtotal bool) bool {
-	const enough, enoughForBalance = 20, 200
-	return s.rows < enough || !s.isMarkCommon() && (mayBeSubtotal || slices.ContainsFunc(s.columns, func(c columnSum) bool {
+	return s.rows < enoughRows || !s.isMarkCommon() && (mayBeSubtotal || slices.ContainsFunc(s.columns, func(c columnSum) bool {
 		return math.Abs(c.all.value) <= (mostLevels+1)*math.Abs(c.total.Float64()) && (!c.exceeded || c.signed && s.rows < enoughForBalance)
 	}))
+}
+
+// How many rows are added up before a sum is ruled out, and how many if some are negative.
+const enoughRows, enoughForBalance = 20, 200
+
+// mayReach says whether more rows may yet bring some sum to the row's number.
+// A patient search waits longer for negative numbers to bring it back.
+func (s *sums) mayReach(patient bool) bool {
+	return patient && s.rows < enoughRows || slices.ContainsFunc(s.columns, func(c columnSum) bool {
+		return math.Abs(c.all.value) < math.Abs(c.total.Float64()) || c.all.equals(c.total, 1) || c.signed && (patient || s.rows < enoughRows)
+	})
+}
+
+func (s *sums) anyEqual() bool {
+	return slices.ContainsFunc(s.columns, func(c columnSum) bool { return c.all.equals(c.total, 1) })
 }
 
 func (s *sums) isMarkCommon() bool { return 2*s.marked > s.rows }
@@ -176,15 +251,25 @@ func (s *sums) asSum(recurs bool) (odds float64, matches int) {
 		switch {
 		case s.isMarkCommon():
 		case !recurs && c.all.equals(c.total, fewest):
-			return max(c.odds(c.all), 1)
+			return max(c.odds(c.all)*c.all.fit(c.total, fewest), 1)
 		case !c.refuted && c.data.terms >= fewest && (c.data.equals(c.total, fewest) || c.subtotals > 0 && c.group.equals(c.total, 1)):
-			return max(c.odds(c.data), 1)
+			return max(c.odds(c.data)*max(c.data.fit(c.total, fewest), c.group.fit(c.total, 1)), 1)
 		}
 		return 0
 	})
 }
 
+// asMean returns the odds that the row is the mean of the rows that are not marked as it is, or of their last group.
+func (s *sums) asMean() (odds float64, matches int) {
+	return s.odds(func(c *columnSum) float64 {
+		if isBelowSum := c.subtotals == 1 && c.group.count == 0; isBelowSum || c.refuted || s.isMarkCommon() { // that sum is refused, with better advice
+			return 0
+		}
+		return max(c.data.oddsOfMean(c.total), c.group.oddsOfMean(c.total))
+	})
+}
+
 // asGrandTotal returns the odds that the row is a sum of rows that have their own subtotals among them.
 func (s *sums) asGrandTotal() (odds float64, matches int) {
-	return s.odds(func(c *columnSum) float64 { return min(c.levels(), 1) * c.odds(c.all) })
+	return s.odds(func(c *columnSum) float64 { return c.fitOfLevels() * c.odds(c.all) })
 }

@@ -67,11 +67,7 @@ func (r row) texts() []string {
 	return texts
 }
 
-// isRule says whether a row only underlines a header, as |---|--:| does. A lone dash is a missing value.
-func (r row) isRule() bool {
-	return slices.ContainsFunc(r.cells, func(cell []byte) bool { return len(cell) > 2 }) &&
-		!slices.ContainsFunc(r.cells, func(cell []byte) bool { return len(bytes.Trim(cell, "-=:─")) > 0 })
-}
+func (r row) isRule() bool { return format.IsRule(r.cells) }
 
 // fits says whether a row has the table's width, or an empty cell more.
 func (t *table) fits(r row) bool {

@@ -79,6 +79,7 @@ func kindOfLabel(cell []byte, isFirst bool) labelKind {
 		return dataLabel
 	case isTotal(words[n-1]) && (n <= 2 || n <= mostWords && !bytes.Equal(cell, bytes.ToLower(cell))),
 		isTotal(words[0]) && n > 1 && slices.Contains([]string{"général", "general", "geral", "for"}, words[1]),
+		isTotal(words[0]) && strings.HasPrefix(text, words[0]+":"), // Total: Account
 		isFirst && n == 1 && slices.Contains(summaryWords, words[0]):
 		return totalLabel
 	case slices.ContainsFunc(words, isTotal), slices.Contains(summaryWords, words[0]):
@@ -139,7 +140,12 @@ func (r *Reading) FirstTotal(lines []byte) *Total {
 
 // isMarked says whether a line starts with a blank label, or has the word total.
 func (r *Reading) isMarked(line []byte) bool {
-	return line[0] == r.Layout.Delimiter || bytes.HasPrefix(line, []byte("NULL")) || indexTotal(line) >= 0
+	return line[0] == r.Layout.Delimiter || bytes.HasPrefix(line, []byte("NULL")) || hasTotal(line)
+}
+
+// hasTotal says whether some text has the word total, Total or TOTAL.
+func hasTotal(text []byte) bool {
+	return bytes.Contains(text, []byte("otal")) || bytes.Contains(text, []byte("OTAL"))
 }
 
 // SkippedTotals returns those of the rows that --skip-last leaves out that have numbers.
@@ -167,8 +173,8 @@ func (r *Reading) LastTotals(lines []byte) (totals []*Total, decided bool) {
 	for end, start := len(lines), 0; end > 0 && !decided; end = start {
 		start = bytes.LastIndexByte(lines[:end-1], '\n') + 1
 		// One row is weighed above an ordinary one, as an average or a tax may follow a sum.
-		hasTotal := func() bool { return indexTotal(lines[max(start-footerSize, 0):end]) >= 0 }
-		if ordinary > 0 && len(totals) == 0 && lines[start] > ' ' && !r.isMarked(lines[start:end]) && !l.MayBeSum(lines[start:end], lines[:start], nil) && !hasTotal() {
+		nearTotal := func() bool { return hasTotal(lines[max(start-footerSize, 0):end]) }
+		if ordinary > 0 && len(totals) == 0 && lines[start] > ' ' && !r.isMarked(lines[start:end]) && !l.MayBeSum(lines[start:end], lines[:start], nil) && !nearTotal() {
 			decided = true
 			break
 		}
@@ -201,7 +207,7 @@ func (r *Reading) LastTotals(lines []byte) (totals []*Total, decided bool) {
 				totals = append(totals, kept(t.label))
 			}
 			ordinary++
-			decided = !isMarked && ordinary > 1 && !hasTotal()
+			decided = !isMarked && ordinary > 1 && !nearTotal()
 		case rows == 1 && l.IsTable() && len(l.Names) == 1 && len(t.row.cells) == 1 && bytes.IndexByte(t.row.cells[0], ' ') > 0 && rowCount().Match(t.row.cells[0]):
 			note = kept(noteLabel)
 		case ordinary == 0 && len(l.Typed) > 0 && t.row.isPaddedNote(len(l.Names)):
@@ -233,7 +239,7 @@ func (t *Total) findLabel() {
 		case isAmount(cell):
 		case len(cell) > 0 && !decimal.IsMissing(cell):
 			kind = kindOfLabel(cell, t.column < 0 || t.label == noLabel)
-		case i > 0 && (i >= len(t.layout.Names) || slices.Contains(t.layout.Typed, i)):
+		case !t.isLabelColumn(i):
 		case !isBlank(cell): // NA is Namibia
 			kind = dataLabel
 		case t.column < 0, len(cell) > 0 && t.label == noLabel: // ROLLUP blanks the last label first
@@ -243,6 +249,11 @@ func (t *Total) findLabel() {
 			t.column, t.label = i, kind
 		}
 	}
+}
+
+// isLabelColumn is true of the first column, and of those that hold text.
+func (t *Total) isLabelColumn(i int) bool {
+	return i == 0 || i < len(t.layout.Names) && !slices.Contains(t.layout.Typed, i)
 }
 
 // isBlank says whether a label is left out, as SQL's ROLLUP does too.
@@ -258,6 +269,11 @@ func (t *Total) Check(others io.Reader, complete bool, skipped int) (refusal, er
 	if complete && t.label != noteLabel || !t.NeedsSums() && t.label == totalLabel {
 		found, err = t.survey(others, complete)
 	}
+	return t.refusal(found, skipped), err
+}
+
+// refusal words what was found, or returns nil if the row is data.
+func (t *Total) refusal(found findings, skipped int) (refusal error) {
 	const filter = "give --skip-last 0, with a --where that leaves out such rows"
 	subject, advice := "this last row", fmt.Sprintf("give --skip-last %d to leave it out, or --skip-last 0 to count it", skipped+t.rows)
 	if t.place != lastRow {
@@ -281,10 +297,14 @@ func (t *Total) Check(others io.Reader, complete bool, skipped int) (refusal, er
 		refusal = fmt.Errorf("%s has no label, and holds the sum of others: %s", subject, advice)
 	case found.isSum:
 		refusal = fmt.Errorf("%s is labelled %.40q, and holds the sum of others: %s", subject, t.row.cells[t.column], advice)
+	case found.isMean && t.label == noLabel:
+		refusal = fmt.Errorf("%s has no label, and holds the average of others: %s", subject, advice)
+	case found.isMean:
+		refusal = fmt.Errorf("%s is labelled %.40q, and holds the average of others: %s", subject, t.row.cells[t.column], advice)
 	case t.label == totalLabel && found.rows && !found.recurs:
 		refusal = fmt.Errorf("%s is labelled %.40q, so it may sum up the others: %s", subject, t.row.cells[t.column], advice)
 	}
-	return refusal, err
+	return refusal
 }
 
 // findings are what the other rows show of a [Total].
@@ -296,6 +316,7 @@ type findings struct {
 	blanks    bool // some lack a label that it lacks too
 	standsOut bool // some label is not as long as its own, as codes and dates would be
 	isSum     bool
+	isMean    bool
 }
 
 // survey reads the other rows. Unless they are complete, it only looks for the label.
@@ -335,25 +356,31 @@ func (t *Total) survey(others io.Reader, complete bool) (found findings, err err
 	return found, records.Err()
 }
 
+// The odds against chance that a row needs to be taken for a total.
+const shortOdds, longOdds = 32, 128
+
 // weigh decides whether the row's numbers are sums by more than chance. The less that its label
 // and place set it apart, the longer the odds must be.
 func (t *Total) weigh(sums *sums, found *findings) {
-	const short, long = 32, 128
-	least := float64(long)
-	switch isMarked := t.column >= 0 && t.label != dataLabel; {
+	least, isMarked := float64(longOdds), t.column >= 0 && t.label != dataLabel
+	switch {
 	case t.label > dataLabel, isMarked && t.place == lastRow:
 		least = 0
 	case isMarked:
-		least = short
+		least = shortOdds
 	case !found.standsOut, t.place == firstRow && !sums.rise(): // a ranking starts with its largest number anyway
-		least = 8 * long
+		least = 8 * longOdds
 	}
 	odds, matches := sums.asSum(found.recurs)
 	found.isSum = t.place != skippedRow && matches > 0 && odds >= least && (t.column >= 0 || matches == sums.width)
+	if isMarked && t.place <= nearEnd {
+		odds, matches = sums.asMean()
+		found.isMean = matches > 0 && matches == sums.width && odds >= max(least, 2)
+	}
 	found.subtotals = found.subtotals || sums.hasSubtotals()
 	if t.place == skippedRow || t.label > dataLabel || t.label == noLabel && found.blanks {
-		if least = short; t.label == dataLabel || t.column < 0 || t.label == noLabel && t.place != lastRow && t.place != skippedRow {
-			least = long
+		if least = shortOdds; t.label == dataLabel || t.column < 0 || t.label == noLabel && t.place != lastRow && t.place != skippedRow {
+			least = longOdds
 		}
 		if odds, matches = sums.asGrandTotal(); matches > 0 && odds >= least {
 			found.isSum, found.subtotals = true, true

@@ -24,3 +24,6 @@ func (l *Layout) MayBeSum(line, above, below []byte) bool {
 	_, ok := l.dialect().Outweighs(line, above, below, enough)
 	return ok
 }
+
+// IsRule says whether a row of a table only underlines its header.
+func IsRule(row [][]byte) bool { return csv.IsRule(row) }

@@ -237,10 +237,12 @@ func (c *Splitter) admit(b *batch.Batch, start, end uint32, regular bool) (_ uin
 			return 0, false, false
 		case intruder != "":
 			bad.Cause, bad.Fatal = intruder, true
-		case isHeader, r.blank(b.Text) && !c.isMissingValue(r, b.Text):
+		case isHeader, r.blank(b.Text) && !c.isMissingRow(r, b.Text):
 			return bad.End, false, true
 		case cause != "":
 			bad.Cause, bad.Fatal = cause, c.Width > 1
+		case IsRule(c.cells) && (r.width() < c.Width || c.header.isUnits(c.cells)):
+			bad.Cause = "is a line of dashes, and no row"
 		case c.header.isUnits(c.cells):
 			bad.Cause = UnitsCause
 		case c.fits(r, b.Text) && (c.spare || r.width() == c.stride):
@@ -253,11 +255,11 @@ func (c *Splitter) admit(b *batch.Batch, start, end uint32, regular bool) (_ uin
 	return bad.End, false, true
 }
 
-// isMissingValue says whether a blank record is "", which is how a table of one column tells a
-// missing value from a blank line.
-func (c *Splitter) isMissingValue(r *record, text []byte) bool {
+// isMissingRow says whether a blank record has quotes in just its first cell, as "",, has. That is how
+// a row of missing values is told from a blank line, and from the empty row of a spreadsheet.
+func (c *Splitter) isMissingRow(r *record, text []byte) bool {
 	_, quoted := bareCell(r.cell(text, 0))
-	return quoted && c.Width == 1 && r.width() == 1 && c.stride == 1
+	return quoted && r.width() == c.stride && bytes.Count(text[r.start:r.end], []byte{'"'}) == 2
 }
 
 func (c *Splitter) wrongWidth(width int) string {

@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 	"strings"
@@ -55,6 +56,12 @@ func texts(row [][]byte) []string {
 		cells[i] = string(cell)
 	}
 	return cells
+}
+
+// IsRule says whether a row only underlines a header, as |---|--:| and ---+--- do. A lone dash is a missing value.
+func IsRule(row [][]byte) bool {
+	return slices.ContainsFunc(row, func(cell []byte) bool { return len(cell) > 2 }) &&
+		!slices.ContainsFunc(row, func(cell []byte) bool { return len(bytes.Trim(cell, "-=:─+")) > 0 })
 }
 
 // UnitsCause is why a line of [Top.Units] is a bad row.

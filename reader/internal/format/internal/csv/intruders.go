@@ -25,7 +25,7 @@ func (c *Splitter) intruder(b *batch.Batch, r *record) (cause string, ok bool) {
 	switch {
 	case !c.findsIntruders:
 		return "", true
-	case r.blank(b.Text):
+	case r.blank(b.Text) && !c.isMissingRow(r, b.Text):
 		return c.secondTable(b, r.end+1)
 	case slices.ContainsFunc(totalLabels, func(label string) bool { return bytes.EqualFold(c.cells[0], []byte(label)) }) && c.isTotal(b, r):
 		return fmt.Sprintf("this row is labelled %q, and outweighs hundreds round it together, as a total does: "+
