@@ -3,12 +3,17 @@ package keyvalue
 import (
 	"bytes"
 	"errors"
+	"strings"
 
 	"github.com/rowfold/rowfold/internal/logtext"
 )
 
+// The punctuation that prose puts round and between pairs.
+const openers, closers, separators = "([{", ")]}", ",;"
+
 // A Finder finds the value of one key in any text, such as a message or the tail of an
-// access log. It reads pairs as a [Record] does, but the prose round them is never at fault.
+// access log. It reads pairs as a [Record] does, but the prose round them is never at fault,
+// and its punctuation is no part of them: "(user=ann; n=2)" has ann and 2.
 type Finder struct {
 	Key    string
 	record Record
@@ -24,13 +29,13 @@ func (f *Finder) Append(dst, text []byte) ([]byte, error) {
 }
 
 // glance looks only round the equals signs. That settles most texts: those that lack the
-// key, and those with no quoted value and no doubt about a comma or the key's letter case.
+// key, and those with no quoted value and no doubt about punctuation or the key's letter case.
 func (f *Finder) glance(text []byte) (value []byte, isSettled bool) {
 	found, hasQuotes := false, false
 	for at := 0; ; {
 		i := bytes.IndexByte(text[at:], '=')
 		if i < 0 {
-			return value, !found || !hasQuotes && !bytes.HasSuffix(value, []byte(","))
+			return value, !found || !hasQuotes && !bytes.ContainsAny(value, separators+closers)
 		}
 		keyStart, keyEnd := at+i-len(f.Key), at+i
 		at = keyEnd + 1
@@ -38,7 +43,13 @@ func (f *Finder) glance(text []byte) (value []byte, isSettled bool) {
 			return nil, false
 		}
 		hasQuotes = hasQuotes || at < len(text) && (text[at] == '"' || text[at] == '\'')
-		if keyStart < 0 || keyStart > 0 && !logtext.IsSpace(text[keyStart-1]) || !logtext.EqualButForCase(text[keyStart:keyEnd], f.Key) {
+		if keyStart < 0 || !logtext.EqualButForCase(text[keyStart:keyEnd], f.Key) {
+			continue
+		}
+		if keyStart > 0 && !logtext.IsSpace(text[keyStart-1]) {
+			if strings.IndexByte(openers+closers, text[keyStart-1]) >= 0 {
+				return nil, false
+			}
 			continue
 		}
 		if string(text[keyStart:keyEnd]) != f.Key || endOfWord(text, keyStart) < keyEnd || bytes.IndexByte(text[keyStart:keyEnd], '=') >= 0 {
@@ -54,7 +65,11 @@ func (f *Finder) appendParsed(dst, text []byte) ([]byte, error) {
 	const mostUnclosed = 16 // each costs a search to the end
 	unclosed := 0
 	for at := 0; at < len(text); at++ {
-		p, next, err := parsePair(text, at)
+		p, next, err := parsePair(text, at, separators+closers+".")
+		word := text[p.KeyStart:p.KeyEnd]
+		if opener := bytes.LastIndexAny(word, openers+closers); opener >= 0 && text[at] != '"' && !p.IsBare() && strings.IndexByte(openers, word[opener]) >= 0 {
+			p.KeyStart += uint32(opener + 1)
+		}
 		key := text[p.KeyStart:p.KeyEnd]
 		if errors.Is(err, errOpenQuote) {
 			unclosed++
@@ -62,14 +77,20 @@ func (f *Finder) appendParsed(dst, text []byte) ([]byte, error) {
 		switch {
 		case err != nil && (unclosed > mostUnclosed || logtext.EqualButForCase(key, f.Key)):
 			return dst, err
-		case text[at] != '"' && bytes.ContainsAny(key, "?&") || p.KeyStart == uint32(at) && text[at] == '"':
+		case text[at] != '"' && bytes.ContainsAny(word, "?&") || p.KeyStart == uint32(at) && text[at] == '"':
 			next = endOfWord(text, at) // in a URL or quoted prose, a quote after = opens no value
 		case err == nil && !p.IsBare() && len(key) > 0:
+			if !p.Quoted {
+				value := text[p.Start:p.End]
+				if end := unopened(value); end < len(value) && bytes.ContainsAny(text[:p.Start], openers) {
+					value, next = value[:end], int(p.Start)+end
+				}
+				p.End = p.Start + uint32(len(bytes.TrimRight(value, separators)))
+			}
 			r.Pairs = append(r.Pairs, p)
 		}
 		at = next
 	}
-	_ = r.dropCommas(text) // pairs with only commas between them are one value here
 	p, ok := r.Find(text, f.Key)
 	switch {
 	case !ok:
@@ -78,4 +99,19 @@ func (f *Finder) appendParsed(dst, text []byte) ([]byte, error) {
 		return logtext.Unescape(dst, text[p.Start:p.End]), nil
 	}
 	return append(dst, text[p.Start:p.End]...), nil
+}
+
+// unopened returns where the first bracket is that closes what a value did not open, or else its length.
+func unopened(value []byte) int {
+	depth := 0
+	for i, c := range value {
+		if strings.IndexByte(openers, c) >= 0 {
+			depth++
+		} else if strings.IndexByte(closers, c) >= 0 {
+			if depth--; depth < 0 {
+				return i
+			}
+		}
+	}
+	return len(value)
 }

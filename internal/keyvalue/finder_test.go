@@ -15,6 +15,13 @@ var examples = map[string]string{
 	`user='tis rt=5 (name="x")`:           "5",
 	`"GET /?rt=9&q='a HTTP/1.1" rt=5 x='`: "5",
 	`"http://x/?q=" "curl" rt=0.047`:      "0.047",
+	`(rt=1, n=2)`:                         "1",
+	`[n=1][rt=2] done`:                    "2",
+	`Order{n=1, rt=f(2)} saved`:           "f(2)",
+	`for rt=3; retrying`:                  "3",
+	`[rt='a b'] (n="x")`:                  "a b",
+	`(rt="a b").`:                         "a b",
+	`n=1 rt=:)`:                       ":)",
 	`rt="never closed`:                    "!",
 }
 

@@ -43,7 +43,7 @@ func (r *Record) Parse(line []byte) error {
 	for at := 0; at < len(line); at++ {
 		var p Pair
 		var err error
-		if p, at, err = parsePair(line, at); err != nil {
+		if p, at, err = parsePair(line, at, ","); err != nil {
 			return err
 		}
 		if p.KeyEnd > p.KeyStart {
@@ -53,8 +53,8 @@ func (r *Record) Parse(line []byte) error {
 	return r.dropCommas(line)
 }
 
-// parsePair reads the word at a position, and returns where it ends.
-func parsePair(line []byte, at int) (p Pair, next int, err error) {
+// parsePair reads the word at a position, and returns where it ends. Some marks may follow a closing quote.
+func parsePair(line []byte, at int, marks string) (p Pair, next int, err error) {
 	keyStart, keyEnd := at, -1
 	if line[at] == '"' {
 		if closing := logtext.IndexQuote(line, at+1); closing+1 < len(line) && line[closing+1] == '=' {
@@ -73,7 +73,7 @@ func parsePair(line []byte, at int) (p Pair, next int, err error) {
 	}
 
 	start := at + 1
-	closing, err := closingQuote(line, start)
+	closing, err := closingQuote(line, start, marks)
 	next = endOfWord(line, max(closing, start))
 	p.comma, p.Quoted = line[next-1] == ',', closing >= 0
 	if p.Quoted {
@@ -85,9 +85,9 @@ func parsePair(line []byte, at int) (p Pair, next int, err error) {
 }
 
 // closingQuote returns the last quote of the value at start, or -1 if it is not in quotes.
-func closingQuote(line []byte, start int) (int, error) {
+func closingQuote(line []byte, start int, marks string) (int, error) {
 	endsWord := func(quote int) bool {
-		rest := bytes.TrimPrefix(line[quote+1:], []byte(","))
+		rest := bytes.TrimLeft(line[quote+1:], marks)
 		return len(rest) == 0 || logtext.IsSpace(rest[0])
 	}
 	switch {
