@@ -102,6 +102,7 @@ const (
 	Host         // of an address with a port
 	Port
 	FirstItem // of a list with commas
+	Frontend  // HAProxy's, without the ~ that marks TLS
 	Method
 	URL
 	Path
