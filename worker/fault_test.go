@@ -155,8 +155,8 @@ func TestHalfWrittenLineIsLeftOut(t *testing.T) {
 	eachWayToMap(t, header+rows(0, 20_000)+"k00,12", func(t *testing.T, job Job, name string) {
 		job.Pool.Max = 1 // a second could reach the end before the first range is done
 		s := expect(t, meanwhile(job, func() error { return appendTo(name, "34,plain\n") }), answer(20_000))
-		if len(s.Notes) != 1 || !strings.Contains(s.Notes[0], "still being written") {
-			t.Errorf("notes %q", s.Notes)
+		if len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], "still being written") {
+			t.Errorf("warnings %q", s.Warnings)
 		}
 	})
 }

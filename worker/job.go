@@ -225,6 +225,7 @@ type Summary struct {
 
 	Readings []string              // how the inputs were read: the first of each kind
 	Notes    []string              // on guesses that the user should know of
+	Warnings []string              // on lines that are left out although they are not bad, such as a banner
 	Skipped  []*aggregate.RowError // the first few
 
 	// Missing lists the ranges given up under pool.KeepGoing. Unless it is empty,

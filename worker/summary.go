@@ -2,6 +2,7 @@ package worker
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -19,16 +20,25 @@ func (r *run) summarise(in *input) {
 	if !in.touched {
 		return
 	}
-	s, notes := &r.summary, in.facts.Notes
+	s, facts, part := &r.summary, in.facts, in.Name
+	if in.span.Start.Offset > int64(facts.Start) {
+		facts.Banner = 0
+	}
+	notes, warnings := facts.Notes, in.findings.records.Warnings(facts)
 	if r.Shard.Count == 0 {
-		notes = slices.Concat(notes, in.findings.records.Notes(handle.Get(r.plan), in.facts))
+		notes = slices.Concat(notes, in.findings.records.Notes(handle.Get(r.plan), facts))
+	} else {
+		part += fmt.Sprintf(", shard %d/%d", r.Shard.Index, r.Shard.Count)
 	}
 	s.addReading(in.Name, in.reading)
 	if !r.Unsaved {
 		r.origin.Inputs = append(r.origin.Inputs, in.record)
 	}
 	if in.HalfWritten() && !in.Growing() {
-		notes = append(slices.Clip(notes), source.HalfWrittenNote)
+		warnings = append(warnings, source.HalfWrittenNote)
+	}
+	for _, warning := range warnings {
+		s.addWarning(part + ": " + warning)
 	}
 	for _, note := range notes {
 		s.addNote(in.Name + ": " + note)
@@ -51,11 +61,23 @@ func (s *Summary) addReading(name string, r source.Reading) {
 }
 
 func (s *Summary) addNote(note string) {
-	if len(s.Notes) < notesShown {
-		s.Notes = append(s.Notes, note)
-	} else if len(s.Notes) == notesShown {
-		s.Notes = append(s.Notes, "later inputs have more notes")
+	s.Notes = appendShown(s.Notes, note, "later inputs have more notes")
+}
+
+func (s *Summary) addWarning(warning string) {
+	if !slices.Contains(s.Warnings, warning) { // each look at a live log may pass over the same number
+		s.Warnings = appendShown(s.Warnings, warning, "more lines were left out later")
 	}
+}
+
+// appendShown adds a message to a list or, if that has just become too long to show, what stands for the rest.
+func appendShown(list []string, message, rest string) []string {
+	if len(list) < notesShown {
+		return append(list, message)
+	} else if len(list) == notesShown {
+		return append(list, rest)
+	}
+	return list
 }
 
 func (s *Summary) addSkipped(rows []*aggregate.RowError) {
@@ -74,6 +96,9 @@ func (s *Summary) AddShard(next *Summary) {
 		if !slices.Contains(s.Notes, note) { // each shard of a file has the file's notes
 			s.addNote(note)
 		}
+	}
+	for _, warning := range next.Warnings {
+		s.addWarning(warning)
 	}
 	s.addSkipped(next.Skipped)
 }

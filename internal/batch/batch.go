@@ -40,7 +40,7 @@ type Batch struct {
 	// Repeats lists the rows that stand for several, in input order. A scanner hands those on as so many rows.
 	Repeats []Repeat
 
-	Prose    int  // how many rows are lines of prose, with no fields
+	Prose    int  // how many rows of logfmt have no pair
 	Passed   int  // how many lines were left out as other messages of the program that wrote the log
 	Filtered int  // how many records were left out unread, as the query's filter would not keep them
 	NoCommas bool // if set, no cell holds a comma
@@ -63,10 +63,21 @@ type Batch struct {
 // Rows is the number of good rows.
 func (b *Batch) Rows() int { return len(b.Ends) }
 
-// A Repeat says that the row with some Start happened so many times.
+// Refuse makes a row a fatal bad row too, unless an earlier one is.
+func (b *Batch) Refuse(row int, cause error) {
+	at := 0
+	for ; at < len(b.Bad) && b.Bad[at].Start < b.Starts[row]; at++ {
+		if b.Bad[at].Fatal {
+			return
+		}
+	}
+	b.Bad = slices.Insert(b.Bad, at, BadRow{Start: b.Starts[row], End: b.Ends[row], Cause: cause.Error(), Fatal: true})
+}
+
+// A Repeat says that the row with some Start happened so many times more.
 type Repeat struct {
 	Start uint32
-	Times int
+	More  int
 }
 
 // A BadRow is a record that its format does not allow: Text[Start:End], where

@@ -42,13 +42,22 @@ func (f *Findings) Add(other Findings) {
 	}
 }
 
-// Notes words the findings of a whole input.
-func (f *Findings) Notes(p Plan, facts source.Facts) (notes []string) {
-	if f.Prose > 0 {
-		notes = append(notes, fmt.Sprintf("counted %s of prose, with no key=value, as rows that have no fields", english.Plural(int(f.Prose), "line", "")))
+// Warnings tells of the lines of an input that are in no row.
+func (f *Findings) Warnings(facts source.Facts) []string {
+	var warnings []string
+	if facts.Banner > 0 {
+		warnings = append(warnings, fmt.Sprintf("passed over %s above the first record", english.Plural(facts.Banner, "line", "")))
 	}
 	if f.Passed > 0 {
-		notes = append(notes, fmt.Sprintf("passed over %s of %s", english.Plural(int(f.Passed), "line", ""), facts.OtherLines))
+		warnings = append(warnings, fmt.Sprintf("passed over %s of %s", english.Plural(int(f.Passed), "line", ""), facts.OtherLines))
+	}
+	return warnings
+}
+
+// Notes words the other findings of a whole input.
+func (f *Findings) Notes(p Plan, facts source.Facts) (notes []string) {
+	if f.Prose > 0 {
+		notes = append(notes, fmt.Sprintf("counted %s with no key=value as rows that have no fields", english.Plural(int(f.Prose), "record", "")))
 	}
 	for i, found := range f.Found {
 		if !found {

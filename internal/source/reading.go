@@ -100,6 +100,7 @@ type Facts struct {
 	Written time.Time
 
 	OtherLines string // says what the lines are that the format passes over
+	Banner     int    // how many lines above the first record it passes over, besides those that batches count
 }
 
 // A Scanner walks text a batch at a time. It is not safe for concurrent use.

@@ -19,7 +19,7 @@ import (
 // A Console is all that a command says on standard error.
 type Console struct {
 	Verbose bool `short:"v" xor:"console"` // its help is the Command's
-	Quiet   bool `short:"q" xor:"console" help:"Print no progress bar, notes or retries. Errors and skipped rows are still reported."`
+	Quiet   bool `short:"q" xor:"console" help:"Print no progress bar, notes or retries. Errors and lines that were left out are still reported."`
 
 	mutex     sync.Mutex
 	barShown  bool
@@ -57,17 +57,21 @@ func (c *Console) Note(format string, args ...any) {
 	}
 }
 
-// noteOnce says those of some notes that it has not said before.
-func (c *Console) noteOnce(notes ...string) {
+// noteOnce says those notes and warnings of a summary that it has not said before.
+func (c *Console) noteOnce(s *worker.Summary) {
 	if c.noted == nil {
 		c.noted = map[string]bool{}
 	}
-	for _, note := range notes {
-		if !c.noted[note] {
-			c.noted[note] = true
-			c.Note("%s", note)
+	once := func(say func(string, ...any), messages []string) {
+		for _, message := range messages {
+			if !c.noted[message] {
+				c.noted[message] = true
+				say("%s", message)
+			}
 		}
 	}
+	once(c.Note, s.Notes)
+	once(c.Warn, s.Warnings)
 }
 
 // Logger returns the logger for a pool, which tells of each retry.
@@ -92,7 +96,7 @@ var ErrIncomplete = errors.New("the result is incomplete")
 // Summarise says what there is to say after a run. It returns ErrIncomplete if
 // ranges are missing.
 func (c *Console) Summarise(s *worker.Summary) error {
-	c.noteOnce(s.Notes...)
+	c.noteOnce(s)
 	if s.Expired > 0 {
 		c.Note("left out %s older than the window", Count(s.Expired, "row"))
 	}

@@ -53,7 +53,7 @@ func (o *Output) Follow(order merge.Options, every time.Duration) *View {
 
 // Show is a worker.Live.Show.
 func (v *View) Show(saved *aggregate.Partial, summary worker.Summary) error {
-	v.console.noteOnce(summary.Notes...)
+	v.console.noteOnce(&summary)
 	periods := summary.Elapsed / v.every
 	due := periods > v.periods
 	v.periods = periods
@@ -115,7 +115,7 @@ func (v *View) publish(saved *aggregate.Partial, summary worker.Summary) error {
 // render makes the text of a result, fitted to a screen unless its size is zero.
 func (v *View) render(saved *aggregate.Partial, summary worker.Summary, size screenSize) error {
 	if err := handle.Get(saved).Census().CheckFields(); err != nil && !v.absentAllowed {
-		v.console.noteOnce("so far " + err.Error())
+		v.console.noteOnce(&worker.Summary{Notes: []string{"so far " + err.Error()}})
 	}
 	a, err := v.finish(saved, v.order, &summary)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -55,8 +56,11 @@ func (d *detector) noteShadowed(l format.Layout, sample []byte) {
 	}
 }
 
-// noteUnread points out what an access log has after the last variable of its format.
+// noteUnread points out what an access log has after the last variable of its format, to whoever lists its fields or names one that it lacks.
 func (d *detector) noteUnread(layout format.Layout, sample []byte) {
+	if !d.needs.Explore && !slices.ContainsFunc(d.needs.Fields, func(f field.Field) bool { return !layout.Reaches(f) }) {
+		return
+	}
 	if rest := layout.Unread(sample); len(rest) > 0 {
 		example := "add variables for them to --log-format"
 		if name := cmp.Or(layout.LogFormat, "combined"); !strings.Contains(name, " ") {
@@ -65,6 +69,17 @@ func (d *detector) noteUnread(layout format.Layout, sample []byte) {
 		if name, _, isPair := bytes.Cut(bytes.TrimSpace(rest), []byte("=")); isPair && field.NameLength(string(name)) == len(name) {
 			example = fmt.Sprintf("read one as in kv(_line, '%s')", name)
 		}
-		d.note("lines end with values that the format leaves unread, such as %.60q: %s", rest, example)
+		d.reading.Unread = fmt.Sprintf("lines end with values that the format leaves unread, such as %.60q: %s", rest, example)
+		d.note("%s", d.reading.Unread)
+	}
+}
+
+// noteLinesAsRows points out that a query of only a wrapper's fields counts each line of a stack trace.
+func (d *detector) noteLinesAsRows(l format.Layout, sample []byte) {
+	if l.Format != format.Lines || !l.IsShared() || l.EveryLine {
+		return
+	}
+	if text := l.Payloads(sample); countRecords(text, false).full > 0 && misfits(format.Layout{Format: format.App}, text) > 0 {
+		d.note("each line is a row, as the query names no field of the log inside; --format app counts records, with their stack traces")
 	}
 }

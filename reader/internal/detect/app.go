@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/field"
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/reader/internal/format"
 )
 
@@ -73,8 +72,11 @@ func countRecords(text []byte, prefixed bool) (p appPoll) {
 }
 
 // style says how the log differs from the usual.
-func (p appPoll) style() format.AppStyle {
-	return format.AppStyle{Untimed: p.timed == 0, Prefixed: p.prefixed, LevelBelow: 3*p.levelsBelow > 2*(p.timed-p.full)}
+func (p appPoll) style(isShared bool) format.AppStyle {
+	return format.AppStyle{
+		Untimed: p.timed == 0, Timed: 2*p.timed > p.records && !isShared,
+		Prefixed: p.prefixed, LevelBelow: 3*p.levelsBelow > 2*(p.timed-p.full),
+	}
 }
 
 // findAppBelowTrace reads on where a stack trace fills the sample, as it may after rotation or tail.
@@ -145,7 +147,9 @@ func (d *detector) prefersApp(text []byte, winner format.Layout, votes poll, out
 		return false
 	case !d.carried(votes):
 		return len(outer) > 0 || !d.isTableOfRecords(p, onlyApps, notApps)
-	case notApps || winner.Format == format.Access && !onlyApps || isNamed(named, field.Named("level")) && p.records <= votes.votes:
+	case winner.Format == format.Access && !onlyApps && !notApps: // app has a row for each request too
+		return p.full > votes.votes && misfits(winner, text) > 0
+	case notApps || isNamed(named, field.Named("level")) && p.records <= votes.votes:
 		return false
 	}
 	return onlyApps && (p.levelled > 0 || p.records > votes.votes) || p.records > votes.votes || 2*p.levelled > votes.votes && winner.Format == format.Logfmt
@@ -182,7 +186,7 @@ func (d *detector) isTableOfRecords(p appPoll, onlyApps, notApps bool) bool {
 	}
 	columns, _, proves := format.ProposeColumns(d.logSample())
 	isHeading := func(name string) bool { return columns.Reaches(field.Named(name)) }
-	return proves && (p.full == 0 || slices.ContainsFunc(slices.Concat(timeNames, levelNames), isHeading))
+	return proves && (p.full == 0 || slices.ContainsFunc(slices.Concat(logtext.TimeNames, logtext.LevelNames), isHeading))
 }
 
 func (d *detector) isNamedAsTable() bool {
@@ -201,23 +205,22 @@ func (d *detector) planTraces(l *format.Layout, sample []byte) {
 	if l.JoinLines || l.Format != format.App && !l.Uses(format.Syslog) {
 		return
 	}
-	var continued, above int // such lines in the sample, and those of them above its first record
+	var continued, repeated, above int // such lines in the sample, and those of them above its first record
 	seenRecord := false
 	scanSample(*l, nil, sample, func(b *batch.Batch) {
 		for _, bad := range b.Bad {
 			continued += count(format.IsContinuation(bad))
+			repeated += count(format.IsRepeat(bad))
 			above += count(format.IsContinuation(bad) && !seenRecord && (b.Rows() == 0 || bad.Start < b.Starts[0]))
 		}
 		seenRecord = seenRecord || b.Rows() > 0
 	})
-	needsWhole := d.needs.WholeRecords || slices.ContainsFunc(d.needs.Fields, field.Field.IsLine)
+	needsWhole := d.needs.WholeRecords || slices.ContainsFunc(d.needs.Fields, l.HoldsRecord)
 	switch {
-	case l.Format == format.App && (needsWhole || l.IsShared() || l.Style.LevelBelow), needsWhole && continued > 0:
+	case l.Format == format.App && (needsWhole || l.IsShared() || l.Style.LevelBelow), needsWhole && continued > 0, repeated > 0:
 		l.Traces = format.JoinTraces
 	case !needsWhole:
 		l.Traces = format.DropTraces
-		if above > 0 {
-			d.note("passed over %s above the first record", english.Plural(above, "line", ""))
-		}
+		l.Banner = above
 	}
 }

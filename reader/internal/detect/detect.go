@@ -118,7 +118,7 @@ func (d *detector) findLayout() error {
 	err := d.findFormat()
 	layout := &d.reading.Layout
 	layout.Comment, layout.Guessed = d.hints.Comment, d.hints.Format == ""
-	layout.Year, layout.Written = d.hints.Year, d.lastDay()
+	d.planTimes()
 	if err == nil && !d.Whole && layout.Start == len(d.text) && len(layout.Names) == 0 && !layout.SelfNamed() {
 		return fmt.Errorf("the first %s hold no row to find the format from: remove any long run of comments or blank lines",
 			english.Plural(len(d.Head), "byte", ""))

@@ -65,7 +65,7 @@ func (d *detector) prefersWrapped(w format.Format, inner, bare format.Layout, te
 
 // fitting counts the lines of text that a layout reads as records with fields.
 func fitting(layout format.Layout, text []byte) (n int) {
-	scanSample(layout, nil, text, func(b *batch.Batch) { n += b.Rows() + b.Passed - b.Prose })
+	scanSample(layout, nil, text, func(b *batch.Batch) { n += b.Rows() + b.Passed - fieldless(layout, b) })
 	return n
 }
 

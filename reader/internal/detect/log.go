@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/field"
@@ -183,8 +182,8 @@ func (d *detector) everyLine(l format.Layout) format.Layout {
 	if named, _, _ := l.Fields(sample, maxNames); slices.ContainsFunc(named, field.Field.IsLine) {
 		return l
 	}
-	if l.Format == format.App && misfits(l, sample) > 0 {
-		d.note("each line is a row, as the query's only field is _line; --multiline keeps stack traces with their records")
+	if l.Format == format.App || l.Uses(format.Syslog) && bytes.Contains(sample, []byte("message repeated ")) {
+		d.note("each line is a row, as the query's only field is _line; --format %s counts records, as other queries do", l.Format)
 	}
 	return l.Plain()
 }
@@ -265,13 +264,18 @@ func (d *detector) takeLog(layout format.Layout) error {
 	}
 	layout.AsWritten = format.Format(d.hints.Format) == format.Lines || mentionsEscape(layout.Pattern)
 	if layout.Format == format.App {
-		layout.Style = pollApp(layout.Payloads(sample)).style()
+		layout.Style = pollApp(layout.Payloads(sample)).style(layout.IsShared())
+	}
+	if layout.Format == format.Logfmt && !layout.IsShared() && (format.Format(d.hints.Format) != format.Logfmt || d.hints.Multiline) {
+		layout.PairFirst = format.PairsComeFirst(layout.Payloads(sample))
+	}
+	if layout.Format == format.Access {
+		layout.Values = layout.CountValues(sample)
 	}
 	d.planTraces(&layout, sample)
 	d.noteShadowed(layout, sample)
-	if d.needs.Explore {
-		d.noteUnread(layout, sample)
-	}
+	d.noteUnread(layout, sample)
+	d.noteLinesAsRows(layout, sample)
 	d.reading.Layout = layout
 	return err
 }
@@ -279,16 +283,4 @@ func (d *detector) takeLog(layout format.Layout) error {
 // mentionsEscape says whether a pattern expects colour codes.
 func mentionsEscape(pattern string) bool {
 	return slices.ContainsFunc([]string{"\x1b", `\x1b`, `\033`, `\x{1b}`}, func(escape string) bool { return strings.Contains(strings.ToLower(pattern), escape) })
-}
-
-// lastDay returns the day that dates with no year are not after, if the reading has any
-// use for that. Where it has none, inputs of any age can share a compiled plan.
-func (d *detector) lastDay() time.Time {
-	l := d.reading.Layout
-	mayLackYear := (l.Uses(format.Syslog) || l.Format == format.App) && (d.needs.Explore ||
-		slices.ContainsFunc(d.needs.Fields, func(f field.Field) bool { return strings.EqualFold(f.Flat(), "time") }))
-	if d.hints.Year != 0 || !mayLackYear && !d.needs.TimeFormats {
-		return time.Time{}
-	}
-	return d.Modified.UTC().Truncate(24 * time.Hour)
 }

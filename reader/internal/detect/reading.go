@@ -22,12 +22,13 @@ type Reading struct {
 
 	KeyValue bool     // it is a table of two columns, the second of them numbers
 	Notes    []string // what was passed over, and what was guessed
+	Unread   string   // tells of values at the ends of lines, which may be a field that the layout lacks
 }
 
 // Shape returns r without what is particular to one input, and does not change
 // how its records are read. Inputs of equal shapes can share a compiled plan.
 func (r Reading) Shape() source.Reading {
-	r.Layout.Start, r.Notes = 0, nil
+	r.Layout.Start, r.Layout.Banner, r.Notes, r.Unread = 0, 0, nil, ""
 	return r
 }
 
@@ -61,15 +62,20 @@ func (r Reading) Facts() source.Facts {
 		Format: l.String(), Start: l.Start, Names: l.Names, Notes: r.Notes,
 		Table: l.IsTable(), SelfNamed: l.SelfNamed(), Plain: l.Format == format.Lines, Pairs: l.Format == format.Pairs,
 		KeyValue: r.KeyValue, Multiline: l.Multiline(), Guessed: l.Guessed,
-		RowsDependOnFields: len(l.Wrappers) > 0 && !l.SelfNamed() || len(l.Wrappers) == 0 && l.Format == format.Logfmt,
+		RowsDependOnFields: len(l.Wrappers) > 0 && !l.SelfNamed() || l.Format == format.Logfmt,
 		Columns:            r.Columns, Mark: r.Mark, TypedNumbers: l.TypedNumbers(), RivalDelimiter: r.rivalDelimiter(), Year: l.Year, Written: l.Written,
-		OtherLines: "the server's other messages, such as that it has started",
+		OtherLines: "the server's other messages, such as that it has started", Banner: l.Banner,
 	}
 	if f.Table && l.Header {
 		f.Header = &source.Header{Names: l.Names, Delimiter: l.Delimiter}
 	}
-	if l.Format == format.App {
-		f.OtherLines = "text that starts no record, and has none of the same program above it"
+	switch l.Format {
+	case format.App:
+		f.OtherLines = "text in another format, or with no record of the same program above it"
+	case format.Logfmt:
+		f.OtherLines = "prose, such as a banner or a stack trace; --multiline keeps a trace with its record"
+	case format.Syslog:
+		f.OtherLines = "notices, such as of a reboot or that an earlier file's last message was repeated"
 	}
 	return f
 }
@@ -106,6 +112,9 @@ func (r Reading) Fields(text []byte, most int) ([]field.Field, bool, error) {
 func (r Reading) Lacks(f field.Field) (hint string, lacks bool) {
 	if r.Layout.SelfNamed() || r.Layout.Reaches(f) {
 		return "", false
+	}
+	if r.Unread != "" {
+		return "; " + r.Unread, true
 	}
 	return absenceHint(r.Layout, f.Position > 0), true
 }

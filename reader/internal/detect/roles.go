@@ -4,15 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/reader/internal/format"
-)
-
-// The names that loggers give the parts of a record, the likeliest first.
-var (
-	timeNames    = []string{"time", `@timestamp`, "timestamp", "ts", "t", "datetime", "asctime", "@t", "t.$date", "__REALTIME_TIMESTAMP", "date"}
-	levelNames   = []string{"level", "lvl", "severity", "levelname", "log.level", "loglevel", "log_level", "level_name", "severity_text", "severityText", "@l"}
-	messageNames = []string{"msg", "message", "event", "fields.message", "@m", "@mt"}
 )
 
 // assignRoles says what kind of log a description is of, and which fields are its time, level and message.
@@ -32,14 +26,14 @@ func assignRoles(d *source.Description, layout format.Layout) {
 
 	// Whoever wrote a table, JSON or logfmt may have meant anything by two such names.
 	namesAreFixed := d.OwnNames || len(layout.Wrappers) > 0
-	if times := present(timeNames...); len(times) == 1 || len(times) > 1 && namesAreFixed {
+	if times := present(logtext.TimeNames...); len(times) == 1 || len(times) > 1 && namesAreFixed {
 		d.Time = times[0]
 	}
 	if layout.IsTable() || layout.Format == format.Columns {
 		return
 	}
-	d.Level, d.Message = first(levelNames), first(messageNames)
-	switch hasTime := first(timeNames) != ""; {
+	d.Level, d.Message = first(logtext.LevelNames), first(logtext.MessageNames)
+	switch hasTime := first(logtext.TimeNames) != ""; {
 	case d.OwnNames && len(present("path", "status")) == 2:
 		d.Log = source.WebLog
 	case d.Message != "" && (d.OwnNames && !layout.SelfNamed() || hasTime && (d.Level != "" || d.Time == "__REALTIME_TIMESTAMP")):

@@ -31,7 +31,7 @@ func countUnread(in Preview, r Reading, notes []string) (bad int, _ []string) {
 		bad, passed = bad+len(b.Bad), passed+b.Passed
 		return nil
 	})
-	if passed > 0 {
+	if passed += r.Layout.Banner; passed > 0 {
 		notes = append(notes, fmt.Sprintf("passed over %s of %s", english.Plural(passed, "line", ""), r.Facts().OtherLines))
 	}
 	return bad, notes

@@ -169,8 +169,17 @@ func scanSample(layout format.Layout, fields []field.Field, text []byte, use fun
 
 // misfits counts the lines of text that a layout finds bad, or finds no field in.
 func misfits(layout format.Layout, text []byte) (n int) {
-	if !scanSample(layout, nil, text, func(b *batch.Batch) { n += len(b.Bad) + b.Prose }) {
+	if !scanSample(layout, nil, text, func(b *batch.Batch) { n += len(b.Bad) + fieldless(layout, b) }) {
 		return bytes.Count(text, []byte("\n"))
 	}
 	return n
+}
+
+// fieldless counts the lines of a batch that are not bad, and yet do not speak for a layout.
+// A server's own messages do speak for it, but App and Logfmt pass over any text.
+func fieldless(layout format.Layout, b *batch.Batch) int {
+	if layout.Format == format.App || layout.Format == format.Logfmt {
+		return b.Prose + b.Passed
+	}
+	return 0
 }

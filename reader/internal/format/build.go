@@ -25,7 +25,7 @@ import (
 func (l Layout) newSplitter(fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
 	s, err := l.newWrapped(fields, k)
 	if err == nil && l.joins() {
-		s = layer.NewMultiline(s, fields, l.JoinLines)
+		s = layer.NewMultiline(s, fields, l.HoldsRecord, l.JoinLines)
 	}
 	return s, err
 }
@@ -33,15 +33,20 @@ func (l Layout) newSplitter(fields []field.Field, k kernel.Kernel) (layer.Splitt
 func (l Layout) newWrapped(fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
 	if len(l.Wrappers) == 0 {
 		s, err := l.newBare(fields, k)
-		if l.JoinLines && l.Format != Pattern && l.Format != Syslog && l.Format != App { // the messages of those may hold anything
+		switch {
+		case !l.JoinLines, l.Format == Pattern, l.Format == Syslog: // the messages of those may hold anything
+		case l.Format == App:
+			s = layer.ApartRecords{Splitter: s, IsRecord: hasOwnLevel}
+		default:
 			s = layer.ApartRecords{Splitter: s, IsRecord: startsRecord}
 		}
 		return s, err
 	}
-	outer, inner := Layout{Format: l.Wrappers[0], Year: l.Year, Written: l.Written, EveryLine: l.EveryLine}, l.Inner()
+	outer, inner := l.outer(), l.Inner()
 	if !outer.Format.IsWrapper() {
 		return nil, fmt.Errorf("unknown wrapper %q", outer.Format)
 	}
+	inner.isInSyslog = l.isInSyslog || outer.Format == Syslog
 	inner.hasOuterTime = l.hasOuterTime || outer.Format.Has(field.Named("time"))
 	return layer.NewWrapper(l.envelope(),
 		func(fields []field.Field) (layer.Splitter, error) { return outer.newBare(fields, k) },
@@ -111,14 +116,12 @@ func newJSONL(_ Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, 
 }
 
 func newLogfmt(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
-	s := logfmt.New(fields, k)
-	s.RefuseProse = l.JoinLines
-	return s, nil
+	return logfmt.New(fields, logfmt.Options{Judge: app.NewJudge(), PairFirst: l.PairFirst, EveryLine: l.isInSyslog, JoinLines: l.JoinLines}, k), nil
 }
 
 func newApp(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
 	places, err := l.columns(fields)
-	return app.New(places, app.Options{Years: l.years(), Style: l.Style, NeedsDates: l.hasOuterTime, IsStructured: startsRecord}, k), err
+	return app.New(places, app.Options{Years: l.years(), Style: l.Style, NeedsDates: l.hasOuterTime, JudgeStranger: judgeStranger}, k), err
 }
 
 func newPlain(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
@@ -205,5 +208,5 @@ func prefixed(prefix container.Prefix) builder {
 
 func newSyslog(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
 	places, err := l.columns(fields)
-	return syslog.New(places, l.years(), k), err
+	return syslog.New(places, l.years(), l.joins(), k), err
 }

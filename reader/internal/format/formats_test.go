@@ -69,13 +69,17 @@ var examples = []example{{
 	input: "a=1\npanic: no\n\n\tmain.go\na=2\n\x00a=3\n", rows: []string{"1|a=1\npanic: no\n\n\tmain.go", "2|a=2"}, bad: []int{6},
 }, {
 	name: "syslog", layout: Layout{Format: Syslog, Written: time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC)}, fields: "time host program pid msg facility severity",
-	input: "Dec 31 23:59:58 gate sshd[71]: a: b\n<86>Jan 1 00:00:03.5 cron: x\nFeb 29 01:02:03 gate last message repeated 2 times\n" +
+	input: "Dec 31 23:59:58 gate sshd[71]: a: b\n<86>Jan 1 00:00:03.5 cron: x\nFeb 29 01:02:03 gate last message was late\n" +
 		"2026-03-01T08:00:00+01:00 mac Google Chrome[9]: y\n<11>1 - gate app - id [x@1 k=\"a\\]\\\"]\"][y] \ufeffz\n-- Reboot --\n<192>Jan  1 00:00:00 h p: m\n<1>1 - h a - - [x\n",
 	rows: []string{
-		"2025-12-31T23:59:58|gate|sshd|71|a: b||", "2026-01-01T00:00:03.5||cron||x|authpriv|info", "2024-02-29T01:02:03|gate|||last message repeated 2 times||",
+		"2025-12-31T23:59:58|gate|sshd|71|a: b||", "2026-01-01T00:00:03.5||cron||x|authpriv|info", "2024-02-29T01:02:03|gate|||last message was late||",
 		"2026-03-01T08:00:00+01:00|mac|Google Chrome|9|y||", "|gate|app||z|user|err",
 	},
 	bad: []int{7, 8},
+}, {
+	name: "notices that repeat the line above", layout: Layout{Format: Syslog, Traces: JoinTraces}, fields: "program",
+	input: "Mar  1 08:00:00 a p: m\nMar  1 08:00:01 a last message repeated 2 times\nMar  1 08:00:02 b last message repeated 2 times\n",
+	rows:  []string{"p"}, bad: []int{3},
 }, {
 	name: "groups that share a name", layout: Layout{Format: Pattern, Pattern: `^(?:a(?P<n>\d)|b(?P<n>\d))(x)?(?P<rest>.+)?`}, fields: "n rest",
 	input: "a1\nb2xé\r\nc3\n", rows: []string{"1|", "2|é"}, bad: []int{3},

@@ -39,11 +39,26 @@ type Layout struct {
 	Year    int
 	Written time.Time `json:",omitzero"`
 
+	// FirstMonth is that of the first record, by which to check those years. It may be zero.
+	FirstMonth logtext.YearMonth `json:",omitempty"`
+
 	// Choices pick out the lines to read, by the fields of each wrapper.
 	Choices map[Format][]source.Choice
 
 	// SyslogOwnsAll says that no field of syslog's is replaced by that of a message.
 	SyslogOwnsAll bool
+
+	// RuntimeOwnsTime says that the time is the wrapper's, because those of the records are in an unknown zone.
+	RuntimeOwnsTime bool `json:",omitempty"`
+
+	// PairFirst says that the records of Logfmt start with a pair, so that a line with other words first is in doubt.
+	PairFirst bool `json:",omitempty"`
+
+	// Values is how many the lines of Access have. A last line with fewer, and no newline, was cut short.
+	Values int `json:",omitempty"`
+
+	// Banner is how many lines above the first record are passed over, where DropTraces hides them.
+	Banner int `json:",omitempty"`
 
 	Style  app.Style // of App
 	Traces Traces
@@ -73,6 +88,7 @@ type Layout struct {
 	Typed       []int      // the columns of numbers or times
 
 	isSample     bool // the input may end within a record
+	isInSyslog   bool // each line is a message
 	hasOuterTime bool // a wrapper gives each record a time
 
 	Start int // where the first record is, after any byte order mark, title and header
@@ -91,7 +107,9 @@ const (
 // joins says whether any lines go on the record above.
 func (l Layout) joins() bool { return l.JoinLines || l.Traces == JoinTraces }
 
-func (l Layout) years() logtext.Years { return logtext.Years{Year: l.Year, Written: l.Written} }
+func (l Layout) years() logtext.Years {
+	return logtext.Years{Year: l.Year, Written: l.Written, First: l.FirstMonth}
+}
 
 // SelfNamed says whether each record names its own fields, so that a field
 // outside Names may still turn up.

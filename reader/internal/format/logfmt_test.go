@@ -28,7 +28,8 @@ func TestLogfmt(t *testing.T) {
 		{line: "  level=a\tlevel=b", cells: "b||"},
 		{line: `LEVEL=a MSG=b`, cells: "a|b|"},
 		{line: `msg=a Msg=b`, cells: "|a|"},
-		{line: `the level of this "msg is prose`, cells: "||"},
+		{line: `2026-03-01 08:00:00 the level of this "msg is prose`, cells: "||"},
+		{line: `2026-03-01 08:00:00 ERROR failed msg=a`, cause: "level as a word"},
 		{line: `level=a bad level`, cells: "a||"},
 		{line: `"user id"=7 "msg"="a b" level='not so' x='level=no y'`, cells: "not so|a b|"},
 		{line: `level=info, msg="a", http.status=200`, cells: "info|a|200"},
@@ -50,12 +51,12 @@ var (
 )
 
 // generalLogfmt has the general parser read a line, as a byte order mark before it does.
-func generalLogfmt(tb guardtest.TB) logOracle {
-	s := logScanner(tb, logfmtTestLayout, logfmtTestFields, kernel.Portable)
+func generalLogfmt(tb guardtest.TB, layout Layout) logOracle {
+	s := logScanner(tb, layout, logfmtTestFields, kernel.Portable)
 	return func(line string) (cells []*string, ok bool) {
 		got, _ := scanLog(tb, s, []byte(batch.ByteOrderMark+strings.TrimPrefix(line, batch.ByteOrderMark)))
 		if len(got.Rows) == 0 {
-			return nil, false
+			return nil, len(got.Bad) == 0
 		}
 		cells = make([]*string, len(logfmtTestFields))
 		for i := range cells {
@@ -91,14 +92,16 @@ func TestLogfmtFastPathAgreesWithGeneralParser(t *testing.T) {
 	})
 	line := rapid.Map(rapid.SliceOfN(word, 1, 6), func(words []string) string { return strings.Join(words, " ") })
 	rapid.Check(t, func(t *rapid.T) {
-		checkLog(t, logfmtTestLayout, logfmtTestFields, drawLog(t, line, []string{"=", `="`, "a", "\v", ",", "'", "='", ",b=", "{"}), generalLogfmt(t))
+		layout := logfmtTestLayout
+		layout.PairFirst = rapid.Bool().Draw(t, "pair first")
+		checkLog(t, layout, logfmtTestFields, drawLog(t, line, []string{"=", `="`, "a", "\v", ",", "'", "='", ",b=", "{"}), generalLogfmt(t, layout))
 	})
 }
 
 func FuzzLogfmt(f *testing.F) {
 	f.Add(`a=1 b="x \"y\" a=2" a.b` + "\r\n" + `prose "b` + "\n\n" + `B=="open É="x"y`)
 	f.Fuzz(func(t *testing.T, input string) {
-		checkLog(t, logfmtTestLayout, logfmtTestFields, input, generalLogfmt(t))
+		checkLog(t, logfmtTestLayout, logfmtTestFields, input, generalLogfmt(t, logfmtTestLayout))
 	})
 }
 

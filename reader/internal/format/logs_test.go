@@ -75,7 +75,7 @@ func scanLog(tb guardtest.TB, s *Scanner, input []byte) (result logResult, cause
 	return result, causes
 }
 
-// A logOracle reads one line the plain way. A nil cell is a field that the line lacks.
+// A logOracle reads one line the plain way. A nil cell is a field that the line lacks, and a line with no cells is passed over.
 type logOracle func(line string) (cells []*string, ok bool)
 
 func (o logOracle) read(input string, columns int) logResult {
@@ -87,6 +87,9 @@ func (o logOracle) read(input string, columns int) logResult {
 		cells, ok := o(strings.TrimPrefix(line, batch.ByteOrderMark))
 		if !ok || strings.Contains(line, "\x00") {
 			result.Bad = append(result.Bad, i+1)
+			continue
+		}
+		if cells == nil {
 			continue
 		}
 		row := make([]string, columns)

@@ -23,7 +23,7 @@ func (r *repeater) each(b *batch.Batch, use func(*batch.Batch) error) error {
 		times := 1
 		for ; len(rest.Repeats) > 0 && rest.Repeats[0].Start <= start; rest.Repeats = rest.Repeats[1:] {
 			if rest.Repeats[0].Start == start {
-				times = rest.Repeats[0].Times
+				times += rest.Repeats[0].More
 			}
 		}
 		for range times {

@@ -80,6 +80,9 @@ func (s *Scanner) Scan(input []byte, stop int, use func(*batch.Batch) error) (en
 			return end, err
 		}
 		s.Context = s.batch.Context
+		if end+used == len(input) && input[len(input)-1] != '\n' && s.layout.Values > 0 {
+			s.checkUnended()
+		}
 		s.passOver()
 		if err := use(&s.batch); err != nil {
 			return end, err
@@ -192,6 +195,21 @@ func (s *Scanner) fillLines() {
 		// A splitter may have lent the column its own slices, so those are not written to.
 		layer.WholeRecords(&s.whole, b)
 		c.Text, c.Starts, c.Lens, c.Found = b.Text, s.whole.Starts, s.whole.Lens, true
+	}
+}
+
+// checkUnended makes a bad row of the last line, which has no newline, if one of its values may have lost its end.
+func (s *Scanner) checkUnended() {
+	b := &s.batch
+	row := b.Rows() - 1
+	if row < 0 || int(b.Ends[row]) != len(b.Text)-1 || !s.layout.endsInValue(b.Text[b.Starts[row]:]) {
+		return
+	}
+	const cause = "the last line has no newline and is shorter than the others, so its last value may be cut short"
+	b.Bad = append(b.Bad, batch.BadRow{Start: b.Starts[row], End: b.Ends[row], Cause: cause})
+	b.Starts, b.Ends = b.Starts[:row], b.Ends[:row]
+	for i := range b.Columns {
+		b.Columns[i].Resize(row)
 	}
 }
 

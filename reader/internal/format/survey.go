@@ -13,6 +13,8 @@ import (
 	"github.com/rowfold/rowfold/reader/internal/format/internal/jsonl"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/layer"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/logfmt"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/syslog"
 )
 
 // Recognize returns the layout of the log format that a line proves, if any does.
@@ -39,16 +41,8 @@ func JudgeApp(line []byte, prefixed bool) AppStart { return app.Judge(line, pref
 // IsContinuation says whether a bad row is no fault, but more of the record above.
 func IsContinuation(bad batch.BadRow) bool { return layer.IsContinuation(bad) }
 
-// startsRecord says whether a line is a record from its first byte on. The lines of a stack
-// trace may have pairs too, but only after an indent or other words.
-func startsRecord(line []byte) bool {
-	word, _, _ := bytes.Cut(line, []byte(" "))
-	if len(word) == 0 || word[0] <= ' ' {
-		return false
-	}
-	l, ok := Recognize(line)
-	return ok && (l.Format != Logfmt || bytes.IndexByte(word, '=') > 0)
-}
+// IsRepeat says whether a bad row is no fault, but stands for copies of the record above.
+func IsRepeat(bad batch.BadRow) bool { return syslog.IsRepeat(bad) }
 
 // checkAbsent refuses a line that is a record with a field that plain text was taken to lack.
 func (l Layout) checkAbsent(line []byte) error {
@@ -115,6 +109,34 @@ func (l Layout) Unread(text []byte) []byte {
 		}
 	}
 	return nil
+}
+
+// PairsComeFirst says whether the records of some logfmt start with a pair.
+func PairsComeFirst(text []byte) bool { return logfmt.PairsComeFirst(text) }
+
+// CountValues returns the fewest values that a whole line of an access log has.
+func (l Layout) CountValues(text []byte) (fewest int) {
+	compiled, err := compileLogFormat(l)
+	if err != nil {
+		return 0
+	}
+	for line := range lines.Trimmed(l.Payloads(text[:bytes.LastIndexByte(text, '\n')+1])) {
+		if spans, err := compiled.Match(nil, line); err == nil && (fewest == 0 || len(spans) < fewest) {
+			fewest = len(spans)
+		}
+	}
+	return fewest
+}
+
+// endsInValue says whether a line of an access log stops short, within a value that nothing closes, such as its size.
+func (l Layout) endsInValue(line []byte) bool {
+	compiled, err := compileLogFormat(l)
+	if err != nil {
+		return false
+	}
+	line = bytes.TrimRight(l.Payloads(line), "\r\n")
+	spans, err := compiled.Match(nil, line)
+	return err == nil && len(spans) < l.Values && len(spans) > 0 && spans[len(spans)-1].End == len(line)
 }
 
 // Refuse returns an error if text starts as something that is mistaken for a log.

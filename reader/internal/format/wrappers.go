@@ -8,6 +8,7 @@ import (
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/reader/internal/format/internal/container"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/layer"
 )
 
@@ -82,6 +83,19 @@ func (l Layout) Inner() Layout {
 	return l
 }
 
+// outer returns the layout of the outermost wrapper alone.
+func (l Layout) outer() Layout {
+	return Layout{
+		Format: l.Wrappers[0], Year: l.Year, Written: l.Written, FirstMonth: l.FirstMonth,
+		EveryLine: l.EveryLine, Traces: l.Traces, JoinLines: l.JoinLines,
+	}
+}
+
+// HoldsRecord says whether a field is all of a record, with its stack trace: _line, or Docker's log.
+func (l Layout) HoldsRecord(f field.Field) bool {
+	return f.IsLine() || len(l.Wrappers) > 0 && l.Wrappers[0] == Docker && f.Flat() == container.Docker.Payload
+}
+
 // Uses says whether a format is the layout's, or one of its wrappers.
 func (l Layout) Uses(f Format) bool { return l.Format == f || slices.Contains(l.Wrappers, f) }
 
@@ -103,6 +117,9 @@ func (l Layout) envelope() *layer.Envelope {
 	}
 	if l.Wrappers[0] == Syslog && l.SyslogOwnsAll {
 		e.Owned = e.Names
+	}
+	if l.RuntimeOwnsTime {
+		e.Owned = append(slices.Clip(e.Owned), "time")
 	}
 	if l.isSample {
 		e.PartSize = batch.MaxRecord

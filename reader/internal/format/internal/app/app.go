@@ -29,8 +29,8 @@ const (
 	msgField
 )
 
-var errStructured = errors.New("the line is JSON or logfmt with a level of its own, among lines that start with a time or a level: " +
-	"read those with --format app --skip-bad, and these with --format jsonl or logfmt and --skip-bad")
+var errQuoted = errors.New("the line has a time and a level after other text, so it may be a record or quote one: " +
+	"give --multiline if it belongs to the record above, or a --pattern that reads it")
 
 // Options say how to read one log.
 type Options struct {
@@ -40,8 +40,8 @@ type Options struct {
 	// NeedsDates leaves out a time with no date, because a wrapper has a better one.
 	NeedsDates bool
 
-	// IsStructured says whether a line is a record of JSON or logfmt.
-	IsStructured func(line []byte) bool
+	// JudgeStranger says what is wrong with a line that is not indented, and starts no record.
+	JudgeStranger func(line []byte) error
 }
 
 // Splitter cuts these logs.
@@ -109,11 +109,10 @@ func (s *Splitter) Split(b *batch.Batch) int {
 func (s *Splitter) ParseLine(_ *batch.Batch, row int, line []byte) error {
 	h, ok := s.parser.parse(line)
 	if !ok {
-		// Taking such a record for part of another would hide its level.
-		if line[0] > ' ' && (bytes.Contains(line, []byte(`"level":`)) || bytes.Contains(line, []byte("level="))) && s.options.IsStructured(line) {
-			return errStructured
+		var err error
+		if h, err = s.parseStranger(line); err != nil {
+			return err
 		}
-		return lines.ErrContinuation
 	}
 	if h.time.end == 0 && s.options.Style.LevelBelow {
 		return lines.ErrContinuation
@@ -126,14 +125,52 @@ func (s *Splitter) ParseLine(_ *batch.Batch, row int, line []byte) error {
 	return nil
 }
 
+// parseStranger reads a line that does not start as the log's records do. It is a record
+// all the same if a time follows some context, such as a thread or a client's address.
+func (s *Splitter) parseStranger(line []byte) (header, error) {
+	if line[0] <= ' ' {
+		return header{}, lines.ErrContinuation
+	}
+	err := s.options.JudgeStranger(line)
+	if !errors.Is(err, lines.ErrContinuation) && !errors.Is(err, lines.ErrOtherLine) || !hasClock(line) {
+		return header{}, err
+	}
+	h, ok := s.parser.parsePrefixed(line)
+	switch {
+	case !ok || h.time.kind == epoch:
+		return h, err
+	case h.isQuoted(line):
+		if h.end > h.time.end && errors.Is(err, lines.ErrContinuation) { // a level follows the time
+			err = errQuoted
+		}
+		return h, err
+	case h.level != 0, line[0] == '[', bytes.HasSuffix(line[:h.time.start], []byte(" [")):
+		return h, nil
+	}
+	return h, err
+}
+
+// hasClock is a quick test for minutes between two colons.
+func hasClock(line []byte) bool {
+	for at := logtext.Index(line, 0, ':'); at+3 < len(line); at = logtext.Index(line, at+1, ':') {
+		if line[at+3] == ':' {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *Splitter) giveTimes(b *batch.Batch, c *batch.Column) {
 	if s.respell {
 		c.Rewrite(func(dst []byte, row int) []byte {
 			t, line := s.headers[row].time, b.Text[b.Starts[row]:]
-			if t.respell {
-				return s.speller.append(dst, line, t)
+			if !t.respell {
+				return append(dst, line[t.start:t.end]...)
 			}
-			return append(dst, line[t.start:t.end]...)
+			if dst = s.speller.append(dst, line, t); s.speller.err != nil {
+				b.Refuse(row, s.speller.err)
+			}
+			return dst
 		})
 		return
 	}

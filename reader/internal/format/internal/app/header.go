@@ -22,6 +22,9 @@ type Style struct {
 	// stack trace of JavaScript, and so belongs to the record above.
 	Untimed bool
 
+	// Timed says that most of them have. Then "error: no such file" is the output of some command, within a message.
+	Timed bool
+
 	// Prefixed says that something else comes before the time, such as a thread or the name of a file.
 	Prefixed bool
 
@@ -76,6 +79,12 @@ func (p *parser) parsePrefixed(line []byte) (h header, ok bool) {
 		return h, true
 	}
 	return header{}, false
+}
+
+// isQuoted says whether a message has started before the time.
+func (h *header) isQuoted(line []byte) bool {
+	before := line[:h.time.start]
+	return bytes.Contains(before, []byte(": ")) || bytes.ContainsAny(before, `"'=`)
 }
 
 // startsWithRole says whether a line starts as Redis's do: "7:M 01 Mar 2026 08:00:00.000 # ".
@@ -148,6 +157,8 @@ func (p *parser) parseLevelFirst(w word) (h header, ok bool) {
 		return h, w.before() == '[' && w.next() == ']'
 	case string(w.text()) == "Error" && w.before() != '[':
 		return h, p.Untimed && w.next() == ':'
+	case p.Timed && !w.isCapitals() && w.before() != '[':
+		return h, w.isBeforeCategory()
 	}
 	return h, w.isCapitals() && w.after() != '=' || w.next() == ':' || w.before() == '[' && w.after() == ']'
 }
@@ -257,6 +268,9 @@ type Start struct {
 	// IsLabelled says that the line starts as "SEVERE: " does.
 	IsLabelled bool
 
+	// IsQuoted says that a message has started before the time.
+	IsQuoted bool
+
 	// Next is the first byte after the time or level that the line starts with, past any spaces and closing quote.
 	Next byte
 }
@@ -264,12 +278,19 @@ type Start struct {
 // Judge says how a line starts. A time or a level with nothing after it is more likely a cell than a record.
 func Judge(line []byte, prefixed bool) Start {
 	p := parser{Style: Style{Untimed: true, Prefixed: prefixed}}
+	return p.judge(line)
+}
+
+// NewJudge returns a quicker Judge for the many lines of one log, whose records have times.
+func NewJudge() func(line []byte) Start { return (&parser{Style: Style{Timed: true}}).judge }
+
+func (p *parser) judge(line []byte) Start {
 	h, ok := p.parse(line)
 	if !ok || messageStart(line, &h) == len(line) {
 		return Start{}
 	}
 	end := int(h.time.end)
-	if first := nextWord(line, 0); first.start != int(h.time.start) && !prefixed || end == 0 {
+	if first := nextWord(line, 0); first.start != int(h.time.start) && !p.Prefixed || end == 0 {
 		end = first.end
 	}
 	next := word{line, end, end}
@@ -277,5 +298,5 @@ func Judge(line []byte, prefixed bool) Start {
 		next.end++
 	}
 	_, msg := readLabel(line)
-	return Start{HasTime: h.time.end > 0, HasLevel: h.level != 0, IsLabelled: msg > 0, Next: next.after()}
+	return Start{HasTime: h.time.end > 0, HasLevel: h.level != 0, IsLabelled: msg > 0, IsQuoted: h.isQuoted(line), Next: next.after()}
 }

@@ -18,6 +18,7 @@ type speller struct {
 	years logtext.Years
 
 	written, date []byte // the last date, before and after
+	err           error  // why its year cannot be right
 
 	zoneName string // the last, such as Europe/Paris
 	zone     *times.Parser
@@ -56,6 +57,7 @@ func appendClock(dst, clock []byte) []byte {
 // appendDate keeps an impossible day, for whoever reads it as a time to refuse.
 func (s *speller) appendDate(dst, written []byte, kind dateKind) []byte {
 	date := bareDate(written)
+	s.err = nil
 	digits := strings.Map(func(r rune) rune {
 		if unicode.IsDigit(r) {
 			return r
@@ -66,7 +68,9 @@ func (s *speller) appendDate(dst, written []byte, kind dateKind) []byte {
 	switch {
 	case kind == yearless, kind == klogDate:
 		month := max(time.Month(n/100), monthIn(date))
-		return fmt.Appendf(dst, "%04d-%02d-%02dT", s.years.Of(month, n%100), month, n%100)
+		var year int
+		year, s.err = s.years.Of(month, n%100)
+		return fmt.Appendf(dst, "%04d-%02d-%02dT", year, month, n%100)
 	case kind != oddDate:
 		return append(dst, written...)
 	case token.LeadingDigits(date) == len("20260301"):

@@ -93,6 +93,17 @@ func (w word) isLoggerBeforeLevel() bool {
 	return string(w.line[w.end:next.start]) == " - " && next.isCapitals() && next.level() != 0 && next.after() == '-'
 }
 
+// isBeforeCategory says whether the word starts a line as in .NET's "fail: Shop.Db[0]".
+func (w word) isBeforeCategory() bool {
+	category, ok := bytes.CutPrefix(w.line[w.end:], []byte(": "))
+	return ok && bytes.HasSuffix(category, []byte("]")) && bytes.IndexByte(category, ' ') < 0
+}
+
+// endsPHPLabel says whether the word is the last of a label such as "PHP Parse error:".
+func (w word) endsPHPLabel() bool {
+	return w.next() == ':' && bytes.Contains(w.line[:w.start], []byte(" PHP "))
+}
+
 func (w word) isValueOfLevel() bool {
 	key := bytes.TrimSuffix(w.line[:w.start], []byte(`"`))
 	return bytes.HasSuffix(key, []byte("level=")) || bytes.HasSuffix(key, []byte("lvl=")) || bytes.HasSuffix(key, []byte("severity="))
@@ -108,6 +119,8 @@ func (w word) level() typed.Level {
 	switch {
 	case w.next() != ':' && len(text) == len("log") && text[0]|0x20 == 'l' && (w.start == 0 || !w.isCapitals()): // PostgreSQL's, but also an ordinary word
 		return 0
+	case level == typed.Error && w.endsPHPLabel() && bytes.HasSuffix(w.line[:w.start], []byte(" Fatal ")):
+		return typed.Fatal
 	case level != 0 || w.next() != ':':
 		return level
 	case w.start == 0 && string(text) == "fail": // .NET
@@ -149,7 +162,7 @@ func (w word) standsOut(isFirst, afterNumbers bool) bool {
 		return false
 	case len(text) == 1:
 		return before == '[' && w.next() == ']' || w.next() == '!' && isFirst || afterNumbers && !isFirst && w.next() == ' '
-	case w.isCapitals(), w.next() == ':' && (text[0] < 'a' || bytes.IndexByte(text, '.') >= 0):
+	case w.isCapitals(), w.endsPHPLabel(), w.next() == ':' && (text[0] < 'a' || bytes.IndexByte(text, '.') >= 0):
 		return true
 	case w.isClosed():
 		return isFirst || strings.IndexByte("[(<|:\t-", before) >= 0

@@ -212,7 +212,7 @@ func (h *holder) holds(cell []byte) bool {
 
 func (h *holder) newSplitter(k kernel.Kernel) Splitter {
 	if h.opener == 0 {
-		return logfmt.New(h.rests, k)
+		return logfmt.New(h.rests, logfmt.Options{}, k)
 	}
 	build := func(fields []field.Field) (Splitter, error) { return jsonl.New(fields, k), nil }
 	s, _ := WithEmbedded(build, h.rests, Holding{MayHold: func(_, _ field.Field) bool { return true }, IsJSON: true}, k) // build cannot fail

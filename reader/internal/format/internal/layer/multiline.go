@@ -25,11 +25,11 @@ type Multiline struct {
 }
 
 // NewMultiline returns a splitter for the same fields as inner.
-func NewMultiline(inner Splitter, fields []field.Field, joinAll bool) *Multiline {
+func NewMultiline(inner Splitter, fields []field.Field, holdsRecord func(field.Field) bool, joinAll bool) *Multiline {
 	m := &Multiline{joinAll: joinAll, inner: newStage(inner, len(fields)), joined: make([]batch.Column, len(fields))}
 	m.wrapper, _ = inner.(*Wrapper)
 	for _, f := range fields {
-		m.isLine = append(m.isLine, f.IsLine())
+		m.isLine = append(m.isLine, holdsRecord(f))
 	}
 	return m
 }
@@ -129,13 +129,17 @@ func (m *Multiline) joinPayloads(b *batch.Batch, column int) {
 	first, joined, appended := &b.Columns[column], &m.joined[column], m.appended
 	joined.Resize(b.Rows())
 	joined.Rewrite(func(dst []byte, row int) []byte {
-		dst = append(dst, first.Cell(row)...)
+		cell, isEnded := bytes.CutSuffix(first.Cell(row), []byte("\n")) // as Docker's log is
+		dst = append(dst, cell...)
 		for ; len(appended) > 0 && (row+1 == b.Rows() || appended[0].Start < b.Starts[row+1]); appended = appended[1:] {
 			line := b.Text[appended[0].Start:appended[0].End]
 			if record := m.wrapper.recordAt(appended[0].Start); record >= 0 && !m.wrapper.envelope.KeepsLine {
 				line = m.wrapper.payloadOf(record)
 			}
 			dst = append(append(dst, '\n'), bytes.TrimRight(line, "\r")...)
+		}
+		if isEnded {
+			dst = append(dst, '\n')
 		}
 		return dst
 	})

@@ -2,14 +2,11 @@ package logfmt
 
 import (
 	"bytes"
-	"errors"
 
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/keyvalue"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
 )
-
-var errProse = errors.New("the line has no key=value")
 
 const cellDelimiters = ",;\t|"
 
@@ -51,4 +48,17 @@ func Survey(text []byte, yield func([]field.Step) bool) {
 			}
 		}
 	}
+}
+
+// PairsComeFirst says whether most of the lines of text that have a pair start with one.
+func PairsComeFirst(text []byte) bool {
+	lead := 0
+	for line := range bytes.Lines(text) {
+		if key, _, ok := bytes.Cut(line, []byte("=")); ok && bytes.ContainsAny(key, " \t") {
+			lead--
+		} else if ok {
+			lead++
+		}
+	}
+	return lead > 0
 }

@@ -3,6 +3,7 @@ package logfmt
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/rowfold/rowfold/internal/batch"
@@ -19,13 +20,12 @@ import (
 // so that neither the other keys nor their order cost anything.
 type Splitter struct {
 	lines.Lines
+	Options
 
-	// RefuseProse makes a bad row of a line with no pair, rather than a row with no fields.
-	RefuseProse bool
-
-	keys    []key
-	record  keyvalue.Record
-	anyBare bool // whether some cell of the batch is a bare key
+	keys        []key
+	levelColumn int // or -1
+	record      keyvalue.Record
+	anyBare     bool // whether some cell of the batch is a bare key
 
 	gaps               logtext.Bitmap // white space outside quotes
 	keyStarts, keyEnds logtext.Bitmap
@@ -43,8 +43,9 @@ type key struct {
 }
 
 // New returns a splitter for these fields.
-func New(fields []field.Field, k kernel.Kernel) *Splitter {
-	s := new(Splitter)
+func New(fields []field.Field, o Options, k kernel.Kernel) *Splitter {
+	s := &Splitter{Options: o}
+	s.levelColumn = slices.IndexFunc(fields, func(f field.Field) bool { return logtext.LevelNames.Has(f.Flat()) })
 	s.Init(k)
 	s.Marker.Want(&s.gaps, ' ', ' ')
 	s.Marker.Want(&s.spare, '\t', '\r')
@@ -74,6 +75,7 @@ func (s *Splitter) Split(b *batch.Batch) int {
 			s.fillColumn(&b.Columns[i], key)
 		}
 	}
+	s.markLevelless(b)
 	s.anyBare = false
 	if !s.odd.Empty(s.Kernel) {
 		s.redoOddLines(b)
@@ -116,6 +118,10 @@ func (s *Splitter) markWords() {
 	equals, opens, odd := s.equals[:n], s.quotes[:n], s.odd[:n]
 	punctuation, newlines := s.punctuation[:n], s.Newlines[:n]
 	var lastAssigns, lastMarks, carry, markCarry uint64
+	var anyKey uint64 // whether a bare key, like a newline, ends the search for a line's first pair
+	if s.PairFirst {
+		anyKey = ^anyKey
+	}
 	lastGaps, lineCarry := uint64(1<<63), uint64(1)
 	for i, gaps := range s.gaps {
 		starts := ^gaps & (gaps<<1 | lastGaps>>63)
@@ -126,15 +132,16 @@ func (s *Splitter) markWords() {
 		ends := sum &^ inKey
 		assigns := ends &^ gaps
 		values, marks := assigns<<1|lastAssigns>>63, punctuation[i]
-		doubts := opens[i]&^values | marks&values | (marks<<1|lastMarks>>63)&gaps
+		doubts := starts&assigns | opens[i]&^values | marks&values | (marks<<1|lastMarks>>63)&gaps
 
 		// Likewise a mark carries to an equals sign in its word, as in a=1,b=2,
 		// and the start of a line carries to its end if it has no pair.
 		sum, markCarry = bits.Add64(inKey, marks, markCarry)
 		doubts |= sum & equals[i]
-		sum, lineCarry = bits.Add64(^(assigns | newlines[i]), newlines[i]<<1, lineCarry)
+		pairless := newlines[i] | ends&gaps&anyKey
+		sum, lineCarry = bits.Add64(^(assigns | pairless), newlines[i]<<1, lineCarry)
 		lineCarry |= newlines[i] >> 63
-		odd[i] |= doubts | sum&newlines[i]
+		odd[i] |= doubts | sum&pairless
 		keyStarts[i], keyEnds[i] = starts, ends
 		lastGaps, lastAssigns, lastMarks = gaps, assigns, marks
 	}
@@ -220,11 +227,12 @@ func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
 	if err := s.record.Parse(line); err != nil {
 		return err
 	}
-	if s.record.IsProse() {
-		if s.RefuseProse {
-			return errProse
+	if s.Judge != nil && (len(s.record.Pairs) == 0 || s.record.Pairs[0].IsBare()) {
+		if err := s.checkWordsFirst(b, line); err != nil {
+			return err
 		}
-		b.Prose++
+	}
+	if s.record.IsProse() {
 		return nil
 	}
 	for i := range s.keys {

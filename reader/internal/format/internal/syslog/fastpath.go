@@ -9,8 +9,11 @@ import (
 
 const stampSize = len("Mar  1 08:00:00")
 
-// repeatedWord is how the notice of a repeated message starts.
-const repeatedWord = 'm' | 'e'<<8 | 's'<<16 | 's'<<24 | 'a'<<32 | 'g'<<40 | 'e'<<48 | ' '<<56
+// How the notices of a repeated message start.
+const (
+	repeatedWord = 'm' | 'e'<<8 | 's'<<16 | 's'<<24 | 'a'<<32 | 'g'<<40 | 'e'<<48 | ' '<<56
+	lastWord     = 'l' | 'a'<<8 | 's'<<16 | 't'<<24 | ' '<<32 | 'm'<<40 | 'e'<<48 | 's'<<56
+)
 
 // takeUsual is the fast path, for lines with no priority that go on as "host program[pid]: msg"
 // or "host program: msg". It appends the other rows to odd.
@@ -39,7 +42,7 @@ func (s *Splitter) takeUsual(b *batch.Batch, odd []uint32) []uint32 {
 		} else {
 			fits = fits && logtext.Index(text, int(program), ':') == int(programEnd)
 		}
-		if !fits || programEnd <= program || text[ends[row]-1] <= ' ' || logtext.Word(text, tagEnd+1) == repeatedWord {
+		if msg := logtext.Word(text, tagEnd+1); !fits || programEnd <= program || text[ends[row]-1] <= ' ' || msg == repeatedWord || msg == lastWord {
 			found[row], odd = usualLine{}, append(odd, uint32(row))
 			continue
 		}

@@ -3,7 +3,6 @@ package syslog
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -19,11 +18,7 @@ var (
 	errPriority  = errors.New("the line's priority is not a number from <0> to <191>")
 	errShort     = errors.New("the line lacks some of RFC 5424's time, host, program, pid, msgid and structured data")
 	errData      = errors.New("the line's structured data is not - or [elements] that close")
-	errRepeats   = fmt.Errorf("the line says that a message was repeated more than the limit of %d times", maxRepeats)
 )
-
-// maxRepeats is the most rows that one line may stand for.
-const maxRepeats = 100_000
 
 // A parser finds the fields of lines. Facility and severity are both the priority's number.
 type parser struct {
@@ -48,23 +43,6 @@ func (p *parser) cut(line []byte) ([]int, error) {
 
 func (p *parser) trimMessage(line []byte) {
 	p.edges[2*msgField+1] = p.edges[2*msgField] + len(logtext.TrimSpaces(p.cell(line, msgField)))
-}
-
-// cutRepeats narrows rsyslog's "message repeated 5 times: [ text]" to its text.
-func (p *parser) cutRepeats(line []byte) error {
-	const before, after = "message repeated ", " times: ["
-	p.repeats = 0
-	msg := p.cell(line, msgField)
-	end := logtext.DigitsEnd(msg, len(before))
-	if !bytes.HasPrefix(msg, []byte(before)) || !bytes.HasPrefix(msg[end:], []byte(after)) || msg[len(msg)-1] != ']' {
-		return nil
-	}
-	if p.repeats = number(msg[len(before):end]); end-len(before) > 9 || p.repeats > maxRepeats {
-		return errRepeats
-	}
-	p.set(msgField, afterSpace(line, p.edges[2*msgField]+end+len(after)), p.edges[2*msgField+1]-1)
-	p.trimMessage(line)
-	return nil
 }
 
 // afterSpace passes over the space after a tag, which rsyslog keeps as the start of the message.

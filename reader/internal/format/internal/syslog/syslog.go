@@ -56,16 +56,22 @@ type Splitter struct {
 
 	// The last date with no year, as it was written and as it is given.
 	day, date []byte
+	errYear   error
+
+	above *lookBack // nil unless each batch starts at a record, so that a line can refer to the one above
 }
 
 // New returns a splitter for some fields, by their places in Envelope.Names.
-func New(places []int, years logtext.Years, k kernel.Kernel) *Splitter {
+func New(places []int, years logtext.Years, joinsLines bool, k kernel.Kernel) *Splitter {
 	p := new(parser)
 	s := &Splitter{Fixed: lines.NewFixed(p.cut, places, k), places: places, years: years}
 	s.Parsed = func(b *batch.Batch, row int) {
 		if p.repeats > 1 {
-			b.Repeats = append(b.Repeats, batch.Repeat{Start: b.Starts[row], Times: p.repeats})
+			b.Repeats = append(b.Repeats, batch.Repeat{Start: b.Starts[row], More: p.repeats - 1})
 		}
+	}
+	if joinsLines {
+		s.above = new(lookBack)
 	}
 	s.FastPath = s.takeUsual
 	s.Marker.Want(&s.gaps, 0, ' ')
@@ -75,10 +81,19 @@ func New(places []int, years logtext.Years, k kernel.Kernel) *Splitter {
 // Split cuts all of a batch.
 func (s *Splitter) Split(b *batch.Batch) int {
 	used := s.Fixed.Split(b)
+	if s.above != nil {
+		s.above.takeRepeats(b)
+	}
 	for i, place := range s.places {
 		switch c := &b.Columns[i]; place {
 		case timeField:
-			c.Rewrite(func(dst []byte, row int) []byte { return s.appendTime(dst, c.Cell(row)) })
+			c.Rewrite(func(dst []byte, row int) []byte {
+				dst, err := s.appendTime(dst, c.Cell(row))
+				if err != nil {
+					b.Refuse(row, err)
+				}
+				return dst
+			})
 		case facilityField:
 			namePriorities(c, func(n int) string { return facilities[n/8] })
 		case severityField:
@@ -98,24 +113,24 @@ func namePriorities(c *batch.Column, name func(priority int) string) {
 }
 
 // appendTime writes a time such as "Mar  1 08:00:00" as ISO 8601 does, with no offset.
-func (s *Splitter) appendTime(dst, stamp []byte) []byte {
+func (s *Splitter) appendTime(dst, stamp []byte) ([]byte, error) {
 	if len(stamp) == 0 || token.IsDigit(stamp[0]) { // it has its year, or counts seconds
-		return append(dst, stamp...)
+		return append(dst, stamp...), nil
 	}
 	clock := logtext.Index(stamp, 0, ':') - len("08")
 	if day := stamp[:clock]; !bytes.Equal(day, s.day) {
 		s.day, s.date = append(s.day[:0], day...), s.appendDate(s.date[:0], day)
 	}
-	return append(append(dst, s.date...), stamp[clock:]...)
+	return append(append(dst, s.date...), stamp[clock:]...), s.errYear
 }
 
 // appendDate keeps an impossible day, for whoever reads it as a time to refuse.
 func (s *Splitter) appendDate(dst, text []byte) []byte {
 	words := bytes.Fields(text)
 	month, day := monthOf(text), number(words[1])
-	year := s.years.Of(month, day)
-	if len(words) > 2 {
-		year = number(words[2])
+	var year int
+	if year, s.errYear = s.years.Of(month, day); len(words) > 2 {
+		year, s.errYear = number(words[2]), nil
 	}
 	return fmt.Appendf(dst, "%04d-%02d-%02dT", year, month, day)
 }
