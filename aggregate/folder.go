@@ -22,6 +22,7 @@ type Folder struct {
 	folder  partial.Folder
 	input   source.Input
 	reading source.Reading
+	advice  []string // on the spelling of the input's cells
 }
 
 // NewFolder finds how to read an input for p's query. Call it before the input is cut.
@@ -32,6 +33,7 @@ func (p *Plan) newFolder(in source.Input, known []content.Set) (_ *Folder, err e
 	if f.reading, err = p.run.Bind(in, source.Needs{Known: known, OneInput: true}); err != nil {
 		return nil, err
 	}
+	f.advice = p.run.SpellingAdvice(in, f.reading)
 	// A large input may have so many groups that they are best united in parts, on every core.
 	megabytes := max(in.About().Size, 0) >> 20
 	f.folder, err = p.run.NewFolder(partial.Options{Partitions: 1 << min(bits.Len64(uint64(megabytes)), 8)})
@@ -78,7 +80,7 @@ func (f *Folder) fold(r source.Range, from source.Boundary) (end source.Boundary
 func (f *Folder) take(findings partial.Findings) *Partial {
 	p, facts := f.plan.takeFolded(f.folder, f.reading), f.reading.Facts()
 	state := handle.Get(p)
-	for _, note := range slices.Concat(facts.Notes, findings.Warnings(facts), findings.Notes(f.plan.run, facts)) {
+	for _, note := range slices.Concat(facts.Notes, f.advice, findings.Warnings(facts), findings.Notes(f.plan.run, facts)) {
 		state.Notes = append(state.Notes, f.input.About().Name+": "+note)
 	}
 	return p

@@ -45,6 +45,9 @@ type Batch struct {
 	Filtered int  // how many records were left out unread, as the query's filter would not keep them
 	NoCommas bool // if set, no cell holds a comma
 
+	// QuotedDecimalCommas, if set, says whether some cell of a table that commas cut is such as "2,50".
+	QuotedDecimalCommas func() bool
+
 	// NoControls, if set, says that newlines are the only control characters in Text.
 	NoControls bool
 
