@@ -7,6 +7,7 @@ import (
 	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/merge/internal/shape"
 )
 
 // Check refuses options that do not suit a plan, as Finish would after all the rows were read.
@@ -15,7 +16,7 @@ func Check(p *aggregate.Plan, o Options) error {
 		return fault.Query(errors.New("several queries are finished one by one: pick each with Only"))
 	}
 	plan, name := handle.Get(p).Result(), p.Recipe().Name
-	err := o.Check(plan)
+	err := shape.Check(o, plan)
 	if err == nil || name == "" {
 		return err
 	}
@@ -35,7 +36,7 @@ func flagAtFault(plan blocks.Plan, o Options, err error) string {
 	} {
 		without := o
 		option.clear(&without)
-		if other := without.Check(plan); other == nil || other.Error() != err.Error() {
+		if other := shape.Check(without, plan); other == nil || other.Error() != err.Error() {
 			return option.flag
 		}
 	}

@@ -38,6 +38,8 @@ type function struct {
 	insertsLast bool // its last argument is text that it puts into its result
 	timeFormat  bool // its second argument, if it has one, is a format of times
 
+	recase func(string) string // what it does to a word, if it only changes the case of letters
+
 	unit value.Kind // what its number measures, so that it compares with quoted text of that kind
 }
 
@@ -66,7 +68,7 @@ func init() {
 		{name: "length", usage: "length(text)", minArgs: 1, maxArgs: 1, numbers: (*p).length, measures: true},
 		{name: "logbin", usage: "logbin(number)", minArgs: 1, maxArgs: 1, numbers: (*p).logbin, rounds: true, intervals: LogBins, edges: logbinEdges},
 		{name: "level", usage: "level(text)", minArgs: 1, maxArgs: 1, texts: (*p).level},
-		{name: "lower", usage: "lower(text)", minArgs: 1, maxArgs: 1, texts: (*p).lower, edits: true},
+		{name: "lower", usage: "lower(text)", minArgs: 1, maxArgs: 1, texts: (*p).lower, edits: true, recase: strings.ToLower},
 		{name: millisecondsFunction, usage: "ms(duration)", minArgs: 1, maxArgs: 1, numbers: (*p).milliseconds, converts: true, unit: value.Duration},
 		{name: "param", usage: "param(url, 'NAME')", minArgs: 2, maxArgs: 2, texts: (*p).param},
 		{name: "replace", usage: "replace(text, 'REGEXP', 'WITH')", minArgs: 3, maxArgs: 3, texts: (*p).replace, edits: true, insertsLast: true},
@@ -80,7 +82,7 @@ func init() {
 		{name: blocks.TemplateFunc, usage: "template(message)", minArgs: 1, maxArgs: 1, texts: (*p).template, edits: true},
 		{name: timeFunction, usage: "time(text) or time(text, '%d/%m/%Y')", minArgs: 1, maxArgs: 2, instants: (*p).parseTime, converts: true, timeFormat: true},
 		{name: "trim", usage: "trim(text) or trim(text, 'CHARACTERS')", minArgs: 1, maxArgs: 2, texts: (*p).trim, edits: true},
-		{name: "upper", usage: "upper(text)", minArgs: 1, maxArgs: 1, texts: (*p).upper, edits: true},
+		{name: "upper", usage: "upper(text)", minArgs: 1, maxArgs: 1, texts: (*p).upper, edits: true, recase: strings.ToUpper},
 	}
 }
 

@@ -108,11 +108,11 @@ func (p *Program) newQuotedSet(e *syntax.Expr, quoted []*syntax.Expr) *quotedSet
 // asWrittenIn spells a level as the field does, if its format has one word for each.
 func (p *Program) asWrittenIn(e *syntax.Expr, text string) string {
 	if level, ok := typed.ParseLevel([]byte(text)); ok {
-		switch isCall := e.Op == syntax.Call && len(e.Args) == 1; {
-		case p.holdsLevels(e), isCall && e.Text == "lower" && p.holdsLevels(e.Args[0]):
+		if p.holdsLevels(e) {
 			return level.String()
-		case isCall && e.Text == "upper" && p.holdsLevels(e.Args[0]):
-			return strings.ToUpper(level.String())
+		}
+		if recase := functionOf(e).recase; recase != nil && len(e.Args) == 1 && p.holdsLevels(e.Args[0]) {
+			return recase(level.String())
 		}
 	}
 	return text

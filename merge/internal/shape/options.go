@@ -44,7 +44,7 @@ func (o Options) Conditions() []string {
 }
 
 // Check returns an error that matches [fault.ErrQuery] if the options do not suit a plan.
-func (o Options) Check(plan blocks.Plan) error {
+func Check(o Options, plan blocks.Plan) error {
 	_, err := newShaper(plan, o)
 	return err
 }
