@@ -40,7 +40,7 @@ type run struct {
 	cancel context.CancelCauseFunc
 
 	sources     []source.Source
-	resumed     []*resumed // if set, the sources are open already: see tracker
+	resumed     []*resumed // if set, the sources are open already, as in a pass of Resume or Follow
 	ofObjects   bool       // it is a pass of Resume or Follow, over objects that are new
 	growing     bool       // the inputs' last records may be unfinished
 	share       *shard.Share
