@@ -2,6 +2,7 @@ package detect
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"slices"
 	"sync"
@@ -10,13 +11,14 @@ import (
 	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/token"
 	"github.com/rowfold/rowfold/reader/internal/format"
 )
 
 // proposeColumns answers the query's questions from the rows of the head, once it is sure that they are rows.
 func (d *detector) proposeColumns() error {
 	d.reading.Layout.AllRows = d.needs.Explore || d.hints.SkipLast != nil && *d.hints.SkipLast == 0
-	if err := d.refuseSecondTable(); err != nil {
+	if err := cmp.Or(d.refuseRowAsNames(), d.refuseSecondTable()); err != nil {
 		return err
 	}
 	if l := &d.reading.Layout; l.IsTable() && l.Delimiter == ',' && d.hints.Mark == 0 {
@@ -40,12 +42,7 @@ func (d *detector) proposeColumns() error {
 	isSettled := func(i int) bool {
 		return columns[i].Seen.Settles(d.needs.Questions[i]) && (!weighsMarks || marks[i].Has(content.Point|content.Text|content.Times|content.Measures))
 	}
-	open := len(asked)
-	sample(d.Preview, d.reading.Layout, asked, d.scanners, func(n int, cell []byte) bool {
-		i := places[n]
-		if isSettled(i) || d.needs.Nulls.Match(cell, d.hints.Mark) {
-			return true
-		}
+	see := func(i int, cell []byte) {
 		c, holds := &columns[i], content.OfValue(cell)
 		if marks[i] |= holds; holds == content.Numbers && weighsMarks {
 			marks[i] |= content.CommaNearby // 900 makes 1.250 likelier a thousand than one
@@ -55,10 +52,22 @@ func (d *detector) proposeColumns() error {
 		} else if d.needs.Questions[i] != 0 {
 			c.Seen |= holds
 		}
-		if isSettled(i) {
-			open--
+	}
+	eachBatch(d.Preview, d.reading.Layout, asked, d.scanners, func(b *batch.Batch) (more bool) {
+		for n, i := range places {
+			sawWhole, settled := false, isSettled(i)
+			for row := 0; row < b.Rows() && !settled; row++ {
+				cell := b.Columns[n].Cell(row)
+				isWhole := token.LeadingDigits(cell) == len(cell)
+				if len(cell) == 0 || isWhole && sawWhole || d.needs.Nulls.Match(cell, d.hints.Mark) { // one whole number shows all that any does
+					continue
+				}
+				see(i, cell)
+				sawWhole, settled = sawWhole || isWhole, isSettled(i)
+			}
+			more = more || !settled
 		}
-		return open > 0
+		return more
 	})
 
 	suggestsCommas := sync.OnceValue(d.suggestsCommas)
@@ -150,13 +159,25 @@ var errEnough = errors.New("enough rows")
 // Sample calls use with each cell of the head's good rows that is not empty, until
 // it returns false. It returns how many rows it has looked at.
 func Sample(in Preview, layout format.Layout, fields []field.Field, use func(field int, cell []byte) bool) (rows int) {
-	return sample(in, layout, fields, nil, use)
+	eachBatch(in, layout, fields, nil, func(b *batch.Batch) bool {
+		for row := range b.Rows() {
+			rows++
+			for i := range b.Columns {
+				if cell := b.Columns[i].Cell(row); len(cell) > 0 && !use(i, cell) {
+					return false
+				}
+			}
+		}
+		return true
+	})
+	return rows
 }
 
-// sample takes its scanner from a pool, if there is one, and puts it back.
-func sample(in Preview, layout format.Layout, fields []field.Field, scanners *sync.Pool, use func(field int, cell []byte) bool) (rows int) {
+// eachBatch calls use with the batches of the head, until it returns false. It takes its scanner
+// from a pool, if there is one, and puts it back.
+func eachBatch(in Preview, layout format.Layout, fields []field.Field, scanners *sync.Pool, use func(*batch.Batch) bool) {
 	if len(fields) == 0 {
-		return 0
+		return
 	}
 	var scanner *format.Scanner
 	if scanners != nil {
@@ -166,20 +187,14 @@ func sample(in Preview, layout format.Layout, fields []field.Field, scanners *sy
 	if scanner == nil {
 		var err error
 		if scanner, err = format.New(layout, fields, kernel.Auto); err != nil {
-			return 0
+			return
 		}
 	}
 	text := in.rows(layout)
 	_, _ = scanner.Scan(text, len(text), func(b *batch.Batch) error { // the run itself reports any fault
-		for row := range b.Rows() {
-			rows++
-			for i := range b.Columns {
-				if cell := b.Columns[i].Cell(row); len(cell) > 0 && !use(i, cell) {
-					return errEnough
-				}
-			}
+		if !use(b) {
+			return errEnough
 		}
 		return nil
 	})
-	return rows
 }

@@ -261,6 +261,21 @@ func (d *detector) findHeader(t *table) (*row, error) {
 	return &top, nil
 }
 
+// refuseRowAsNames refuses an aligned table whose first line has a number, as a row of uniq -c does, unless the query names a cell of it.
+func (d *detector) refuseRowAsNames() error {
+	l := &d.reading.Layout
+	if l.Format != format.Columns {
+		return nil
+	}
+	names := row{cells: bytes.Fields([]byte(l.Declaration))}
+	isNumber := func(name []byte) bool { return content.Of(name).Has(content.Numbers) && !isYear(name) }
+	if !slices.ContainsFunc(names.cells, isNumber) || d.asked(names) > 0 {
+		return nil
+	}
+	return d.refuse(l.Start, "--format columns needs a header, and %.60q may be a row: if it is, cut the lines with --pattern; "+
+		"if not, name one of its columns in the query", strings.TrimSpace(l.Declaration))
+}
+
 // isSecondHeader says whether the row under the first may be the header, and the first a title.
 func (t *table) isSecondHeader(r row) bool {
 	below := t.below(r)

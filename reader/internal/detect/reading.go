@@ -126,7 +126,8 @@ func absenceHint(l format.Layout, byPosition bool) string {
 	case l.Format == format.Syslog, l.Format == format.Lines && len(l.Wrappers) > 0:
 		return "; its first messages are plain text, unless --pattern or --log-format cuts them into fields" + laterRecords
 	case l.Format == format.Lines && byPosition:
-		return "; it is plain text, whose one field is _line; --no-header makes it a table, and --delimiter cuts its columns"
+		return `; it is plain text, whose one field is _line; extract(_line, '\S+') is its first word, and --pattern cuts out more; ` +
+			"if one character parts its cells, give --no-header with that --delimiter"
 	case l.Format == format.Lines:
 		return "; it is plain text, whose one field is _line, unless --pattern, --log-format or --delimiter cuts it into more" + laterRecords
 	case l.Format == format.App && !byPosition:

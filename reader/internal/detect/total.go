@@ -90,7 +90,8 @@ func kindOfLabel(cell []byte, isFirst bool) labelKind {
 
 // isPlainWord spares most cells the work of [kindOfLabel]: it is one word of ASCII, and no label.
 func isPlainWord(cell []byte) bool {
-	isSame := func(word string) bool { return len(word) == len(cell) && strings.EqualFold(word, string(cell)) }
+	first := cell[0] | 0x20
+	isSame := func(word string) bool { return word[0] == first && strings.EqualFold(word, string(cell)) }
 	return !slices.ContainsFunc(cell, func(c byte) bool { return c >= utf8.RuneSelf || c <= '*' || '<' <= c && c <= '>' || c == '[' }) &&
 		cell[len(cell)-1] != ':' && !slices.ContainsFunc(totalWords, isSame) && !slices.ContainsFunc(summaryWords, isSame)
 }

@@ -16,7 +16,7 @@ func Amount(cell []byte) []byte {
 
 // MayBeSum is a quick test of whether a line of a table may hold the sum of those above or below it.
 func (l *Layout) MayBeSum(line, above, below []byte) bool {
-	const enough, short = 16, 1 << 10
+	const enough, short = 256, 1 << 10
 	minus := []byte{l.Delimiter, '-'} // a balance may be less than its terms
 	if !l.IsTable() || len(above)+len(below) < short && (bytes.Contains(above, minus) || bytes.Contains(below, minus)) {
 		return true

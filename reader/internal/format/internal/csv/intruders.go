@@ -145,12 +145,31 @@ func magnitude(cell []byte) float64 {
 	if !MayBeAmount(cell) {
 		return 0
 	}
+	if n, ok := plainMagnitude(cell); ok {
+		return n
+	}
 	cell = WithoutUnit(cell)
 	n, err := decimal.Parse(cell, '.')
 	if err != nil {
 		n, _ = decimal.Parse(cell, ',')
 	}
 	return math.Abs(n.Float64())
+}
+
+// plainMagnitude is a short cut for digits with at most a point among them, as the ends of thousands of small files are weighed.
+func plainMagnitude(cell []byte) (n float64, ok bool) {
+	places := 0
+	for i, c := range cell {
+		switch {
+		case token.IsDigit(c):
+			n = 10*n + float64(c-'0')
+		case c == '.' && places == 0:
+			places = len(cell) - i - 1
+		default:
+			return 0, false
+		}
+	}
+	return n / math.Pow10(places), true
 }
 
 // MayBeAmount rules out most words, dates and times at a glance.
