@@ -22,6 +22,7 @@ type appPoll struct {
 
 	timed, levelled, full int // records with a time, a level, and both
 	levelsBelow           int // records with only a time, and a level on the next line
+	namesFirst            int // records whose level follows a name in brackets
 	delimited             int // records whose first item a table's delimiter follows
 	sentences             int // those of them that have several words in a later cell
 }
@@ -61,6 +62,7 @@ func countRecords(text []byte, prefixed bool) (p appPoll) {
 		p.records++
 		p.timed += count(start.HasTime)
 		p.levelled += count(start.HasLevel)
+		p.namesFirst += count(start.IsNameFirst)
 		p.full += count(start.HasTime && start.HasLevel)
 		if strings.IndexByte(delimiters, start.Next) >= 0 {
 			p.delimited++
@@ -75,7 +77,7 @@ func countRecords(text []byte, prefixed bool) (p appPoll) {
 func (p appPoll) style(isShared bool) format.AppStyle {
 	return format.AppStyle{
 		Untimed: p.timed == 0, Timed: 2*p.timed > p.records && !isShared,
-		Prefixed: p.prefixed, LevelBelow: 3*p.levelsBelow > 2*(p.timed-p.full),
+		Prefixed: p.prefixed, NameFirst: 2*p.namesFirst > p.levelled, LevelBelow: 3*p.levelsBelow > 2*(p.timed-p.full),
 	}
 }
 

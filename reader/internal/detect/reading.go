@@ -62,7 +62,7 @@ func (r Reading) Facts() source.Facts {
 		Format: l.String(), Start: l.Start, Names: l.Names, Notes: r.Notes,
 		Table: l.IsTable(), SelfNamed: l.SelfNamed(), Plain: l.Format == format.Lines, Pairs: l.Format == format.Pairs,
 		KeyValue: r.KeyValue, Multiline: l.Multiline(), Guessed: l.Guessed,
-		RowsDependOnFields: len(l.Wrappers) > 0 && !l.SelfNamed() || l.Format == format.Logfmt,
+		RowsDependOnFields: len(l.Wrappers) > 0 && !l.SelfNamed() || len(l.Wrappers) == 0 && l.Format == format.Logfmt,
 		Columns:            r.Columns, Mark: r.Mark, TypedNumbers: l.TypedNumbers(), RivalDelimiter: r.rivalDelimiter(), Year: l.Year, Written: l.Written,
 		OtherLines: "the server's other messages, such as that it has started", Banner: l.Banner,
 	}

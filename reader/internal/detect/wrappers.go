@@ -138,6 +138,8 @@ func (d *detector) needsInner(inner format.Layout, p poll, text []byte, wrappers
 		return d.needs.Explore || d.hints.Multiline || !slices.ContainsFunc(wrappers, format.Format.IsShared)
 	case last == format.Syslog && inner.SelfNamed() && !inner.NeedsHeader() && !d.needs.Explore:
 		return false
+	case inner.Format == format.Logfmt && 2*p.votes > p.lines && !allOwned && !slices.ContainsFunc(wrappers, format.Format.IsShared):
+		return true // so that a bare count leaves out stack traces, as other queries do
 	case d.hints.Multiline && last != format.Syslog:
 		return d.carried(p)
 	case p.votes == p.lines || misfits(inner, text) == 0 && inner.Format != format.Logfmt:

@@ -46,7 +46,7 @@ func (l Layout) newWrapped(fields []field.Field, k kernel.Kernel) (layer.Splitte
 	if !outer.Format.IsWrapper() {
 		return nil, fmt.Errorf("unknown wrapper %q", outer.Format)
 	}
-	inner.isInSyslog = l.isInSyslog || outer.Format == Syslog
+	inner.isInShared = l.isInShared || outer.Format.IsShared()
 	inner.hasOuterTime = l.hasOuterTime || outer.Format.Has(field.Named("time"))
 	return layer.NewWrapper(l.envelope(),
 		func(fields []field.Field) (layer.Splitter, error) { return outer.newBare(fields, k) },
@@ -116,7 +116,7 @@ func newJSONL(_ Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, 
 }
 
 func newLogfmt(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
-	return logfmt.New(fields, logfmt.Options{Judge: app.NewJudge(), PairFirst: l.PairFirst, EveryLine: l.isInSyslog, JoinLines: l.JoinLines}, k), nil
+	return logfmt.New(fields, logfmt.Options{Judge: app.NewJudge(), PairFirst: l.PairFirst, EveryLine: l.isInShared, JoinLines: l.JoinLines}, k), nil
 }
 
 func newApp(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {

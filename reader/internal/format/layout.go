@@ -88,7 +88,7 @@ type Layout struct {
 	Typed       []int      // the columns of numbers or times
 
 	isSample     bool // the input may end within a record
-	isInSyslog   bool // each line is a message
+	isInShared   bool // its lines lie among those of other programs
 	hasOuterTime bool // a wrapper gives each record a time
 
 	Start int // where the first record is, after any byte order mark, title and header

@@ -45,7 +45,7 @@ func startsRecord(line []byte) bool {
 // format is bad if it has a level, and is passed over if it has a time. Anything else is part of a message.
 func judgeStranger(line []byte) error {
 	const mostFields = 100
-	if !bytes.ContainsAny(line, `="<`) {
+	if line[0] != '<' && bytes.IndexByte(line, '=') < 0 && bytes.IndexByte(line, '"') < 0 {
 		return lines.ErrContinuation
 	}
 	l, ok := recognizeRecord(line)

@@ -120,7 +120,9 @@ func (s *Splitter) ParseLine(_ *batch.Batch, row int, line []byte) error {
 	if h.time.clock == h.time.start && s.options.NeedsDates {
 		h.time = stamp{}
 	}
-	s.fast.learn(line, h)
+	if !s.options.Style.NameFirst || h.levelWord(line).isCapitals() { // or else the next word has a say
+		s.fast.learn(line, h)
+	}
 	s.headers[row], s.respell = h, s.respell || h.time.respell
 	return nil
 }

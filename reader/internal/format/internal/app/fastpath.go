@@ -70,10 +70,7 @@ func (f *fastPath) learn(line []byte, h header) {
 		t.start > 1 || t.respell || t.kind > plainDate || !token.IsDigit(line[t.start]) && line[t.end] != ']' {
 		return
 	}
-	w := word{line, int(h.end), int(h.end)}
-	for isWordByte(line[w.start-1]) && w.start > int(t.end) {
-		w.start--
-	}
+	w := h.levelWord(line)
 	isFirst := nextWord(line, int(t.end)).end == w.end
 	isSettled := w.isCapitals() || w.next() != ' ' && w.isClosed() || isFirst && w.before() != '[' && line[w.start] >= 'a'
 	switch {

@@ -28,6 +28,9 @@ type Style struct {
 	// Prefixed says that something else comes before the time, such as a thread or the name of a file.
 	Prefixed bool
 
+	// NameFirst says that a name in brackets comes before the level, as in "[main] INFO". The name may be "trace" or "alert".
+	NameFirst bool
+
 	// LevelBelow says that a record's level and message are on the line below its time, as java.util.logging writes them.
 	LevelBelow bool
 }
@@ -81,6 +84,15 @@ func (p *parser) parsePrefixed(line []byte) (h header, ok bool) {
 	return header{}, false
 }
 
+// levelWord returns the word that a header ends with, which is its level if that follows its time.
+func (h *header) levelWord(line []byte) word {
+	w := word{line, int(h.end), int(h.end)}
+	for w.start > int(h.time.end) && isWordByte(line[w.start-1]) {
+		w.start--
+	}
+	return w
+}
+
 // isQuoted says whether a message has started before the time.
 func (h *header) isQuoted(line []byte) bool {
 	before := line[:h.time.start]
@@ -123,6 +135,11 @@ func (p *parser) parseStart(line []byte) (h header, ok bool) {
 	}
 	if h.time, ok = p.findTime(line, at); ok && indent <= 1 {
 		h.level, h.end = findLevel(line, int(h.time.end))
+		if p.NameFirst && h.level != 0 && !h.levelWord(line).isCapitals() {
+			if next := nextWord(line, int(h.end)); next.isAfterName() && next.level() != 0 {
+				h.level, h.end = next.level(), uint32(next.end)
+			}
+		}
 		if h.level != 0 || h.time.kind != doubtfulDate {
 			return h, true
 		}
@@ -268,6 +285,9 @@ type Start struct {
 	// IsLabelled says that the line starts as "SEVERE: " does.
 	IsLabelled bool
 
+	// IsNameFirst says that the level is as in "[main] INFO".
+	IsNameFirst bool
+
 	// IsQuoted says that a message has started before the time.
 	IsQuoted bool
 
@@ -298,5 +318,8 @@ func (p *parser) judge(line []byte) Start {
 		next.end++
 	}
 	_, msg := readLabel(line)
-	return Start{HasTime: h.time.end > 0, HasLevel: h.level != 0, IsLabelled: msg > 0, IsQuoted: h.isQuoted(line), Next: next.after()}
+	return Start{
+		HasTime: h.time.end > 0, HasLevel: h.level != 0, Next: next.after(),
+		IsLabelled: msg > 0, IsNameFirst: h.levelWord(line).isAfterName(), IsQuoted: h.isQuoted(line),
+	}
 }

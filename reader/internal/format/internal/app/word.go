@@ -93,6 +93,9 @@ func (w word) isLoggerBeforeLevel() bool {
 	return string(w.line[w.end:next.start]) == " - " && next.isCapitals() && next.level() != 0 && next.after() == '-'
 }
 
+// isAfterName says whether the word is in capitals, and follows a closing bracket.
+func (w word) isAfterName() bool { return w.isCapitals() && w.end-w.start > 1 && w.before() == ']' }
+
 // isBeforeCategory says whether the word starts a line as in .NET's "fail: Shop.Db[0]".
 func (w word) isBeforeCategory() bool {
 	category, ok := bytes.CutPrefix(w.line[w.end:], []byte(": "))

@@ -22,7 +22,7 @@ type Options struct {
 	Judge func(line []byte) app.Start
 
 	PairFirst bool // the log's records start with a pair
-	EveryLine bool // each line is a message of its own, as in syslog
+	EveryLine bool // each line is a row, as it may be another program's message
 	JoinLines bool // what is no record is a bad row, for a layer to put on the record above
 }
 

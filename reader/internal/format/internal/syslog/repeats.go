@@ -56,14 +56,14 @@ func (p *parser) cutRepeats(line []byte) error {
 // lookBack finds the record that a notice repeats.
 type lookBack struct{ notice, record parser }
 
-// takeRepeats turns such notices from bad rows into repeats of the rows above them.
+// takeRepeats makes each such notice a part of the row above it, and repeats that row.
 func (l *lookBack) takeRepeats(b *batch.Batch) {
-	kept := b.Bad[:0]
 	var lastFault uint32 // where the latest line ends that is no part of a record
-	for _, bad := range b.Bad {
+	for i := range b.Bad {
+		bad := &b.Bad[i]
 		below, _ := slices.BinarySearch(b.Starts, bad.Start)
 		switch {
-		case !IsRepeat(bad):
+		case !IsRepeat(*bad):
 			if bad.Cause != lines.ErrContinuation.Error() {
 				lastFault = bad.End
 			}
@@ -71,13 +71,11 @@ func (l *lookBack) takeRepeats(b *batch.Batch) {
 			bad.Cause = lines.ErrOtherLine.Error()
 		case lastFault <= b.Starts[below-1] && l.repeats(b.Text[bad.Start:bad.End], b.Text[b.Starts[below-1]:b.Ends[below-1]]):
 			b.Repeats = append(b.Repeats, batch.Repeat{Start: b.Starts[below-1], More: l.notice.repeats})
-			continue
+			bad.Cause = lines.ErrContinuation.Error()
 		default:
 			bad.Cause, bad.Apart = errRepeatsOther.Error(), true
 		}
-		kept = append(kept, bad)
 	}
-	b.Bad = kept
 	slices.SortFunc(b.Repeats, func(x, y batch.Repeat) int { return cmp.Compare(x.Start, y.Start) })
 }
 
