@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"bytes"
 	"cmp"
 	"path/filepath"
 	"slices"
@@ -122,6 +123,9 @@ func (u *update) isInPlaceOf(f File, t *text) bool {
 		return false
 	}
 	hasGrown := int64(len(head)) > t.claimable().Length
+	if hasGrown && t.Counted.Packed != "" { // a compressed file is written only once
+		return false
+	}
 	return !slices.ContainsFunc(u.texts, func(later *text) bool {
 		if later.Log != t.Log || later.Generation <= t.Generation || !later.isCounted() {
 			return false
@@ -131,8 +135,11 @@ func (u *update) isInPlaceOf(f File, t *text) bool {
 				return true
 			}
 		}
+		if rest := head[min(later.Offset(), int64(len(head))):]; later.lost && len(later.Tail) > 0 && bytes.HasPrefix(rest, later.Tail) {
+			return true
+		}
 		isRotated := later.hasFile() && later.Path != later.Home
-		return hasGrown && later.Counted.HasRows() || isRotated && compareAge(f, later.File) > 0
+		return hasGrown && later.Counted.HasRows() || isRotated && isAfter(f, later.File)
 	})
 }
 

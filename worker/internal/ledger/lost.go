@@ -82,14 +82,14 @@ func (u *update) reportUnseen(l *log) {
 	if oldest == nil || slices.ContainsFunc(l.texts, func(t *text) bool { return t != oldest && u.remains(t) }) {
 		return
 	}
-	u.warn("%s had no rows when it was last read, and its oldest rotated file is %s: if an older one has expired, its lines are not counted",
+	u.warn("%s had no rows when it was last read, and its oldest generation is %s: if an older one has expired, its lines are not counted",
 		cmp.Or(u.leads[l.name].Name, l.name), oldest.Name)
 	for _, t := range l.texts {
 		t.Gap = t.Gap || t.Generation < oldest.Generation && (!t.hasFile() || t.File.Deleted && t.movedTo == "")
 	}
 }
 
-// standIn returns a log's last current text, if that showed no row and has been given to another file by its name and age alone.
+// standIn returns a log's last current text, if that showed no row and its file may now hold a later one.
 func (u *update) standIn(t *text, l *log) *text {
 	if !t.wanted || !t.hasFile() || t.File.Held || (&text{Entry: *t.was}).showsRows() {
 		return nil
@@ -100,8 +100,14 @@ func (u *update) standIn(t *text, l *log) *text {
 		}
 		return t
 	}
-	if t.Role == saved.Current && t.Size == 0 && t.was.Size == 0 && len(l.texts) == 1 && !t.was.isSameAs(t.File) &&
-		len(u.directory(filepath.Dir(t.Home)).derived[filepath.Base(t.Home)]) == 0 && len(u.archived(t.Home)) == 0 {
+	if t.Role != saved.Current || t.was.isSameAs(t.File) {
+		return nil
+	}
+	hasCopies := len(u.directory(filepath.Dir(t.Home)).derived[filepath.Base(t.Home)]) > 0
+	if hasCopies && slices.ContainsFunc(l.texts, func(earlier *text) bool { return earlier.Cut && earlier.lost }) {
+		return t // it has been truncated again, to copies that show nothing
+	}
+	if !hasCopies && t.Size == 0 && t.was.Size == 0 && len(l.texts) == 1 && len(u.archived(t.Home)) == 0 {
 		u.warn("%s is empty again although it has been changed, and has no copy beside it: any lines that it had meanwhile are lost", t.Name)
 	}
 	return nil
@@ -125,7 +131,8 @@ func (u *update) reportLost() {
 			t.Role = saved.Rotated
 		}
 		_, replaced := u.leads[t.Log]
-		t.Gap = t.Gap || t.was.Role == saved.Current || t.Unread && t.Size >= 0
+		mayHaveGrown := t.was.Role == saved.Current || len(t.Tail) > 0 && !t.Cut && t.Counted.Packed == ""
+		t.Gap = t.Gap || mayHaveGrown || t.Unread && t.Size >= 0
 		switch {
 		case t.was.Role != saved.Current && (!t.Unread || t.Size < 0):
 		case t.Cut && t.movedTo != "":

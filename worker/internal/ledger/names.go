@@ -223,6 +223,11 @@ func sortGenerations(files []File, oldest string) []File {
 	return files // the counters go round in a ring
 }
 
+// isAfter says whether one generation was written after another, by their times and by any counters.
+func isAfter(a, b File) bool {
+	return compareAge(a, b) > 0 && sortGenerations([]File{a, b}, "")[0] == b
+}
+
 // compareNames orders names of one shape by their numbers.
 func compareNames(x, y string) int {
 	same := 0

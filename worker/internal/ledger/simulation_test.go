@@ -25,7 +25,7 @@ var (
 // Programs write numbered lines, every kind of rotator moves their files a step at a time, and
 // runs start and are killed at any moment, even while a step is taken. In the end each line
 // must have been counted once, in order and with no warning. If files expired, none may have
-// been counted twice, and any that is missing must have been warned of.
+// been counted twice or made of two, and any that is missing must have been warned of.
 func TestSimulation(t *testing.T) {
 	failures := 0
 	for seed := *firstSeed; seed < *firstSeed+*histories && failures < 8; seed++ {
@@ -42,7 +42,10 @@ func TestSimulation(t *testing.T) {
 
 // Each of these histories once showed a fault that is too rare for the default number of them.
 func TestRareHistories(t *testing.T) {
-	for _, seed := range []uint64{505131, 512095, 543637, 584609, 587841, 501599, 505600, 725144, 702763, 780595, 986690, 919606, 791490, 12212} {
+	for _, seed := range []uint64{
+		505131, 512095, 543637, 584609, 587841, 501599, 505600, 725144, 702763, 780595, 986690,
+		919606, 791490, 12212, 9295, 2005529, 2020383, 2062393,
+	} {
 		if err := newHistory(seed).play(); err != nil {
 			t.Errorf("-seed %d -histories 1: %v", seed, err)
 		}
