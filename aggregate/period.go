@@ -38,12 +38,17 @@ func (p *plan) planPeriod(names []string) error {
 		at = eval.AsTime(at)
 	}
 
-	var ends []time.Time
+	period := &p.period
+	period.Of = at
+	if q.Until == "" && times.IsByClock(q.Since) {
+		p.recipe.AsOf = q.Now.UTC()
+	}
 	for _, end := range []struct {
 		flag string
 		text *string
+		at   **time.Time
 		op   syntax.Op
-	}{{"--since", &q.Since, syntax.Ge}, {"--until", &q.Until, syntax.Lt}} {
+	}{{"--since", &q.Since, &period.Since, syntax.Ge}, {"--until", &q.Until, &period.Until, syntax.Lt}} {
 		if *end.text == "" {
 			continue
 		}
@@ -51,11 +56,14 @@ func (p *plan) planPeriod(names []string) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", end.flag, err)
 		}
-		*end.text, ends = t.UTC().Format(time.RFC3339Nano), append(ends, t)
+		*end.text, *end.at = t.UTC().Format(time.RFC3339Nano), &t
 		p.require(&syntax.Expr{Op: end.op, Args: []*syntax.Expr{at, {Op: syntax.Text, Text: *end.text}}})
 	}
-	if len(ends) == 2 && !ends[0].Before(ends[1]) {
+	if period.Since != nil && period.Until != nil && !period.Since.Before(*period.Until) {
 		return fmt.Errorf("no time is from --since %s and before --until %s", q.Since, q.Until)
+	}
+	if !p.recipe.AsOf.IsZero() {
+		period.Until = &p.recipe.AsOf
 	}
 	return nil
 }

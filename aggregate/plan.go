@@ -57,6 +57,10 @@ type Recipe struct {
 	Names []string     `json:"names,omitempty"` // that keys may use with no quotes; in a Plan's own, the challenge's two columns
 	Parts []Recipe     `json:"parts,omitempty"` // in a Plan's own, they stand for Several
 
+	// AsOf is when a period ends that has no Until, and whose Since was counted from the clock, as 1h is.
+	// It keeps out no row, but tells how far empty buckets go.
+	AsOf time.Time `json:"asOf,omitzero"`
+
 	// Saved says that the rows have been folded already, perhaps by a release that let more
 	// queries pass. The Plan is then only for merging, and likely slips in its query are not refused.
 	Saved bool `json:"-"`
@@ -90,7 +94,7 @@ func (r Recipe) compileOne(earlier []*plan) (*plan, error) {
 	} else if err := r.LoadJoin(reader.Options{}); err != nil {
 		return nil, err
 	}
-	p := &plan{recipe: Recipe{Query: r.Query, Table: r.Table}, onAsGiven: r.On, saved: r.Saved}
+	p := &plan{recipe: Recipe{Query: r.Query, Table: r.Table, AsOf: r.AsOf}, onAsGiven: r.On, saved: r.Saved}
 	if i := slices.IndexFunc(earlier, p.joinsAs); i >= 0 {
 		p.shareJoin(earlier[i])
 	} else if err := p.openJoin(r.Names); err != nil {
@@ -113,6 +117,7 @@ type plan struct {
 	fold.Spec
 	recipe    Recipe
 	stats     []result.Item
+	period    result.Period
 	join      *joinPlan          // nil without one
 	saved     bool               // see Recipe.Saved
 	onAsGiven string             // the recipe has its canonical spelling
@@ -166,7 +171,7 @@ func asArithmetic(texts ...string) []string {
 
 // check works out which tallies the statistics need, and finds the query's mistakes and its fields.
 func (p *plan) check(names []string) error {
-	planned, err := result.New(result.Request{Keys: p.Keys, Stats: p.stats, Zone: p.Zone, Now: p.recipe.Now, Names: names, Saved: p.saved, Unprinted: p.recipe.Unprinted})
+	planned, err := result.New(result.Request{Keys: p.Keys, Stats: p.stats, Zone: p.Zone, Now: p.recipe.Now, Names: names, Period: p.period, Saved: p.saved, Unprinted: p.recipe.Unprinted})
 	if err != nil {
 		return err
 	}

@@ -36,15 +36,15 @@ func TestFailIf(t *testing.T) {
 		options o
 		want    string
 	}{
-		{"host", o{}, "{0 [] []}"},
-		{"host", o{FailIf: "n > 5"}, "{0 [host] []}"},
-		{"host", o{FailIf: "n = 1", Top: 1}, "{2 [host] [[b] []]}"},
-		{"host", o{FailIf: "p99(ms) > 1", Having: "distinct(ip) = 1"}, "{1 [host] [[b]]}"},
-		{"host", o{FailIf: "share(count) > 0.5", Total: true}, "{1 [host] [[a]]}"},
-		{"status host", o{FailIf: "max(ms) > 5", Pivot: "host"}, "{2 [status host] [[200 a] [1000 a]]}"},
-		{"bucket(at,'1h')", o{FailIf: "n = 0", Fill: true}, "{1 [bucket(at,'1h')] [[2026-03-01T09:00:00Z]]}"},
-		{"", o{FailIf: "n = 5"}, "{1 [] [[]]}"},
-		{"", o{FailIf: "n = 4"}, "{0 [] []}"},
+		{"host", o{}, "{0 [] [] false}"},
+		{"host", o{FailIf: "n > 5"}, "{0 [host] [] false}"},
+		{"host", o{FailIf: "n = 1", Top: 1}, "{2 [host] [[b] []] false}"},
+		{"host", o{FailIf: "p99(ms) > 1", Having: "distinct(ip) = 1"}, "{1 [host] [[b]] false}"},
+		{"host", o{FailIf: "share(count) > 0.5", Total: true}, "{1 [host] [[a]] false}"},
+		{"status host", o{FailIf: "max(ms) > 5", Pivot: "host"}, "{2 [status host] [[200 a] [1000 a]] false}"},
+		{"bucket(at,'1h')", o{FailIf: "n = 0", Fill: true}, "{1 [bucket(at,'1h')] [[2026-03-01T09:00:00Z]] false}"},
+		{"", o{FailIf: "n = 5"}, "{1 [] [[]] false}"},
+		{"", o{FailIf: "n = 4"}, "{0 [] [] false}"},
 	} {
 		if got, err := failing(visits, strings.Fields(c.by), c.options); err != nil || fmt.Sprint(got) != c.want {
 			t.Errorf("by %s, %+v: got %v, %v; want %s", c.by, c.options, got, err, c.want)

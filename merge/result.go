@@ -36,7 +36,7 @@ func finish(p *aggregate.Partial, o Options) (*shape.Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	return groups.Finish(o)
+	return groups.Finish(o, state.Window != nil)
 }
 
 // A Result is a finished table. It is safe for concurrent use. A large one may be

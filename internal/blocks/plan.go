@@ -43,6 +43,10 @@ type Plan interface {
 	// It returns nil if there would be more than most.
 	Edges(key int, present []decimal.Decimal, most int) (iter.Seq[decimal.Decimal], error)
 
+	// WholeBuckets returns the starts of such a key's first bucket that is wholly after the start of the query's
+	// period, and of the last that is wholly before its end. With no such bound, they are MaxInt64 and MinInt64.
+	WholeBuckets(key int) (first, last int64)
+
 	// WithConditions returns a plan that reads the same blocks, and has these for CompileCondition.
 	WithConditions(Conditions) (Plan, error)
 
@@ -69,13 +73,14 @@ type Condition int
 const (
 	Having Condition = iota
 	FailIf
+	FailIfKnown // FailIf is not missing; it has no source of its own
 )
 
 // String returns the flag that sets the condition.
-func (c Condition) String() string { return [...]string{"--having", "--fail-if"}[c] }
+func (c Condition) String() string { return [...]string{"--having", "--fail-if", "--fail-if"}[c] }
 
 // Conditions holds the source of each Condition, which is empty if it is not set.
-type Conditions [FailIf + 1]string
+type Conditions [FailIfKnown + 1]string
 
 // A Column describes one of those that a user sees.
 type Column struct {

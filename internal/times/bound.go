@@ -89,6 +89,14 @@ func Relative(text string, location *time.Location, now time.Time) (written stri
 	return t.UTC().Format("2006-01-02T15:04:05.000000000Z"), false, ok
 }
 
+// IsByClock says whether [Bound] counts text from now.
+func IsByClock(text string) bool {
+	_, isAgo := Ago(text, time.Time{})
+	_, _, isRelative := Relative(text, time.UTC, time.Time{})
+	_, isClock := TryClock([]byte(text))
+	return isAgo || isRelative || isClock
+}
+
 // Bound reads one end of a period: what [ParseSpan], [Ago] or [Relative] reads, or a time of day today.
 func Bound(text string, location *time.Location, now time.Time) (time.Time, error) {
 	if t, ok := Ago(text, now); ok {

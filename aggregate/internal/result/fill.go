@@ -4,10 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/aggregate/internal/eval"
+	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/internal/times"
 )
 
@@ -38,6 +42,29 @@ func (p *Plan) KeysToFill() (places []int, err error) {
 		}
 	}
 	return places, nil
+}
+
+// A Period is the times that --since and --until keep. Either end may be nil.
+type Period struct {
+	Of           *syntax.Expr // a row's time
+	Since, Until *time.Time
+}
+
+// WholeBuckets implements [blocks.Plan].
+func (p *Plan) WholeBuckets(key int) (first, last int64) {
+	first, last = math.MaxInt64, math.MinInt64
+	e, period := p.Keys[key].Expr, p.Period
+	if period.Of == nil || !eval.IsBucket(e) || !strings.EqualFold(eval.Unconverted(e.Args[0]).String(), eval.Unconverted(period.Of).String()) {
+		return first, last
+	}
+	buckets, _ := eval.Buckets(e, p.Zone) // it has compiled
+	if period.Since != nil {
+		first = buckets.Next(buckets.Start(period.Since.Add(-time.Nanosecond).Unix()))
+	}
+	if period.Until != nil {
+		last = buckets.Start(buckets.Start(period.Until.Unix()) - 1)
+	}
+	return first, last
 }
 
 // dependentKey returns a key that cannot have every value in every bucket or bin of another, or nil.

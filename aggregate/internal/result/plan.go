@@ -27,7 +27,8 @@ type Request struct {
 	Zone        *time.Location
 	Now         time.Time // what quoted times such as '1h ago' count from; zero is when the plan is made
 	Names       []string  // of the input's fields, if they are known
-	Saved       bool      // the rows have been folded already, perhaps by a release that refused less
+	Period      Period
+	Saved       bool // the rows have been folded already, perhaps by a release that refused less
 
 	// Unprinted are expressions whose statistics are tallied, though no column shows them.
 	Unprinted []string
@@ -142,6 +143,7 @@ func (p *Plan) WithConditions(sources blocks.Conditions) (blocks.Plan, error) {
 			return nil, fmt.Errorf("%[1]s needs %[2]s, which this result did not keep: run the query with that statistic, or with this %[1]s", blocks.Condition(c), added[0])
 		}
 	}
+	with.planAlert()
 	return with, with.check()
 }
 

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/rowfold/rowfold/worker"
 )
 
 // An alertError lists the groups that meet the conditions of --fail-if. It ends a run after its result is printed.
@@ -23,6 +25,7 @@ type alarm struct {
 	condition string   // with the query's name
 	groups    []string // the first so many, each by its keys; one with no keys is empty
 	unlisted  int
+	untested  bool
 }
 
 func (a *answer) alarms() (alarms []alarm) {
@@ -31,7 +34,7 @@ func (a *answer) alarms() (alarms []alarm) {
 			continue
 		}
 		failing := result.Failing()
-		each := alarm{condition: a.orders[i].FailIf, unlisted: failing.Count - len(failing.Keys)}
+		each := alarm{condition: a.orders[i].FailIf, unlisted: failing.Count - len(failing.Keys), untested: failing.Untested}
 		if name := a.Sections[i].Name; name != "" {
 			each.condition = "[" + name + "] " + each.condition
 		}
@@ -69,6 +72,16 @@ func (a *answer) failures() (lines []string) {
 		}
 	}
 	return lines
+}
+
+// noteUntested tells of each condition that had nothing to test.
+func (a *answer) noteUntested(console *Console) {
+	for _, each := range a.alarms() {
+		if each.untested {
+			note := fmt.Sprintf(`--fail-if had no value to test in %s; to fail then too, test "is null" or "count = 0"`, each.condition)
+			console.noteOnce(&worker.Summary{Notes: []string{note}})
+		}
+	}
 }
 
 // alert returns an error if there are failures.

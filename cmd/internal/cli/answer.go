@@ -37,6 +37,7 @@ func (o *Output) finish(saved *aggregate.Partial, order merge.Options, summary *
 	}
 	order.Challenge = a.options.Format == render.Challenge
 	order.AllowAbsent = order.AllowAbsent || len(summary.Missing) > 0
+	defer a.noteUntested(o.console)
 	if len(names) == 0 {
 		return a, a.add(render.Section{}, saved, order, summary)
 	}

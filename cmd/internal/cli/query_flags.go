@@ -17,7 +17,7 @@ type QueryFlags struct {
 	Stat  repeated `short:"s" placeholder:"STATS" help:"Statistics to compute, such as count,p99(ms): see the list below. The default is count."`
 	Where repeated `short:"w" placeholder:"CONDITION" help:"Use only the rows where this holds, such as \"status >= 500 or took > '1s'\"."`
 	Since string   `placeholder:"TIME" help:"Use only the rows from this time on: a time such as 2026-03-01T08, or a duration ago such as 30m."`
-	Until string   `placeholder:"TIME" help:"Use only the rows before this time, or duration ago."`
+	Until string   `placeholder:"TIME" help:"Use only the rows before this time, or duration ago. A date is its first instant, so that day is left out."`
 	Time  string   `placeholder:"FIELD" help:"The field or expression for --since and --until, where several could be meant."`
 	Join  repeated `placeholder:"FILE" help:"Add the fields of the row of this small table that has the key of --on. Rows with no match stay."`
 	On    repeated `placeholder:"A=B" help:"The key of --join: the input's field and the table's, or one name that both have."`
@@ -48,10 +48,9 @@ func (f *QueryFlags) Query(read reader.Options) (q aggregate.Query, err error) {
 var started = time.Now().Truncate(time.Millisecond)
 
 func (f *QueryFlags) query() (q aggregate.Query, err error) {
-	now := started
 	q = aggregate.Query{
 		By: f.By, Stats: f.Stat, Where: joinConditions("and", f.Where...), Zone: f.TZ, Nulls: f.Null,
-		Since: absolute(f.Since, now), Until: absolute(f.Until, now), Time: f.Time, Now: now,
+		Since: f.Since, Until: f.Until, Time: f.Time, Now: started,
 	}
 	switch {
 	case f.Time != "" && f.Since == "" && f.Until == "":
@@ -66,17 +65,11 @@ func (f *QueryFlags) query() (q aggregate.Query, err error) {
 	return q, nil
 }
 
-// absolute writes out a duration ago as a time, and leaves anything else for the query to check.
-func absolute(bound string, now time.Time) string {
-	if t, ok := times.Ago(bound, now); ok {
-		return t.UTC().Format(time.RFC3339Nano)
-	}
-	return bound
-}
-
 // DependsOnClock says whether the query would be another if it were run a moment later.
 func (f *QueryFlags) DependsOnClock() bool {
-	return absolute(f.Since, time.Now()) != f.Since || absolute(f.Until, time.Now()) != f.Until
+	_, sinceAgo := times.Ago(f.Since, started)
+	_, untilAgo := times.Ago(f.Until, started)
+	return sinceAgo || untilAgo
 }
 
 // functionNames lists the functions, for the help.

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"errors"
 	"sync/atomic"
 
 	"github.com/rowfold/rowfold/internal/blocks"
@@ -15,6 +16,48 @@ type Failing struct {
 	Count int        // of all such groups
 	Names []string   // of the query's keys, even one that is pivoted
 	Keys  [][]string // of the first 1,000 groups in the order of their keys, as CSV prints them
+
+	// Untested says that the condition is missing for every group, as mean(x) > 5 is if there is no x.
+	Untested bool
+}
+
+// alert tests the rows that are kept of some groups. If there are no groups at all, it tests one
+// of no rows, and gives it no keys: otherwise count < 10 would hold for a quiet input, but not for a silent one.
+func (s *shaper) alert(groups, rows stream) (Failing, error) {
+	silent, err := groups.isEmpty()
+	if err == nil && silent {
+		rows, err = s.kept(streamOf(s.empty))
+	}
+	if err != nil {
+		return Failing{}, err
+	}
+	f, err := s.failing(rows)
+	if err != nil || f.Count > 0 {
+		if silent {
+			f.Names, f.Keys = nil, [][]string{{}}
+		}
+		return f, err
+	}
+	known, err := s.meeting(blocks.FailIfKnown, rows)
+	if err == nil {
+		f.Untested, err = known.isEmpty()
+	}
+	return f, err
+}
+
+// isEmpty stops at the first row.
+func (s stream) isEmpty() (bool, error) {
+	found := errors.New("a row")
+	err := s.each(func(_ int, page *typed.Page) error {
+		if page.Rows > 0 {
+			return found
+		}
+		return nil
+	})
+	if errors.Is(err, found) {
+		return false, nil
+	}
+	return true, err
 }
 
 // failing finds the groups that meet FailIf in a stream of slots.

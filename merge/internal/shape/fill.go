@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
@@ -14,7 +15,7 @@ import (
 const maxFilled = 10_000_000
 
 // fill adds a group of no rows for each bucket or bin of a key, from the first to
-// the last, that any combination of the other keys lacks.
+// the last, that any combination of the other keys lacks. Buckets reach to the ends of the query's period.
 func (s *shaper) fill(in stream, key int) (stream, error) {
 	others := without(s.keys(), key)
 	sorted, err := s.sort(in, plainOrder(append(slices.Clone(others), key)))
@@ -27,7 +28,13 @@ func (s *shaper) fill(in stream, key int) (stream, error) {
 	}
 	return stream{in.kinds, 1, func(visit visitor) error {
 		out, w := s.newOutput(in.kinds, visit), sorted.walk(others)
-		var first typed.Page // the first row of the series, for its other keys
+		var first typed.Page               // the first row of the series, for its other keys
+		if len(others) == 0 && w.ended() { // there is one series even so
+			for edge := range edges {
+				out.Columns[key].AppendNumber(edge)
+				s.addEmpty(out, nil)
+			}
+		}
 		for w.nextSeries() && out.err == nil {
 			first.Reset(in.kinds)
 			first.AppendRow(&w.page, w.row)
@@ -83,9 +90,12 @@ func (s *shaper) edges(sorted *Sorted, others []int, key int) (iter.Seq[decimal.
 			}
 		}
 	}
-	present := slices.Concat(bounds[:]...)
-	if w.err != nil || len(present) == 0 {
-		return slices.Values(present), w.err
+	if len(others) == 0 {
+		series = 1
+	}
+	present := s.throughPeriod(key, slices.Concat(bounds[:]...))
+	if w.err != nil || len(present) == 0 || series == 0 {
+		return slices.Values[[]decimal.Decimal](nil), w.err
 	}
 
 	edges, err := s.plan.Edges(key, present, maxFilled/series)
@@ -94,13 +104,33 @@ func (s *shaper) edges(sorted *Sorted, others []int, key int) (iter.Seq[decimal.
 	}
 	what, stray := "bins", "values"
 	if sorted.kinds[key] == typed.Time {
-		what, stray = "buckets", "times"
+		what, stray = "buckets", "times with --since and --until"
 	}
 	span := typed.Column{Kind: sorted.kinds[key]}
 	span.AppendNumber(present[0])
 	span.AppendNumber(present[len(present)-1])
 	return nil, fmt.Errorf("filling in the %[1]s from %[2]s to %[3]s would make over the limit of %[4]d rows; widen the %[1]s, or filter out stray %[5]s",
 		what, span.Format(nil, 0, s.plan.Location()), span.Format(nil, 1, s.plan.Location()), maxFilled, stray)
+}
+
+// throughPeriod adds the first and last buckets of the period to some that are present, if those do not reach
+// so far. A bucket that the period cuts is not added, as it may have had rows in its other part.
+func (s *shaper) throughPeriod(key int, present []decimal.Decimal) []decimal.Decimal {
+	first, last := s.plan.WholeBuckets(key)
+	from, to := decimal.New(first, 0), decimal.New(last, 0)
+	if len(present) == 0 {
+		if first > last || s.windowed {
+			return nil
+		}
+		return []decimal.Decimal{from, to}
+	}
+	if first != math.MaxInt64 && !s.windowed && from.Cmp(present[0]) < 0 {
+		present = slices.Insert(present, 0, from)
+	}
+	if last != math.MinInt64 && to.Cmp(present[len(present)-1]) > 0 {
+		present = append(present, to)
+	}
+	return present
 }
 
 func without(columns []int, column int) []int {

@@ -27,6 +27,7 @@ type shaper struct {
 	per, filled []int // keys
 	pivotKey    int   // or -1
 	bucketKey   int   // or -1 if the query has no previous or running
+	windowed    bool
 
 	budget   partition.Budget
 	finisher blocks.Finisher
@@ -38,7 +39,8 @@ type shaper struct {
 var one = decimal.New(1, 0)
 
 // Shape makes rows of the groups in a snapshot. For read and oneInput, see [blocks.FinishOptions].
-func Shape(snapshot *partition.Snapshot, read blocks.Readings, oneInput bool, o Options) (rows *Rows, err error) {
+// Windowed says that the oldest buckets have been dropped, so they must not be filled in as empty.
+func Shape(snapshot *partition.Snapshot, read blocks.Readings, oneInput, windowed bool, o Options) (rows *Rows, err error) {
 	s, err := newShaper(snapshot.Layout.Plan, o)
 	if err != nil {
 		return nil, err
@@ -48,7 +50,7 @@ func Shape(snapshot *partition.Snapshot, read blocks.Readings, oneInput bool, o 
 	if err != nil {
 		return nil, err
 	}
-	s.budget, s.empty = snapshot.Budget, s.finisher.EmptyGroup()
+	s.budget, s.empty, s.windowed = snapshot.Budget, s.finisher.EmptyGroup(), windowed
 	snapshot.Layout.Plan = s.plan // --having may ask for more percentiles
 	defer func() {
 		for _, sorted := range s.sorts {
@@ -86,18 +88,13 @@ func (s *shaper) rows(snapshot *partition.Snapshot) (*Rows, error) {
 			return nil, err
 		}
 	}
-	rows, err := s.derive(groups, s.per)
+	rows, err := s.kept(groups)
 	if err != nil {
 		return nil, err
 	}
-	if s.Having != "" {
-		if rows, err = s.meeting(blocks.Having, rows); err != nil {
-			return nil, err
-		}
-	}
 	var failing Failing
 	if s.FailIf != "" {
-		if failing, err = s.failing(rows); err != nil {
+		if failing, err = s.alert(groups, rows); err != nil {
 			return nil, err
 		}
 	}
@@ -127,6 +124,15 @@ func (s *shaper) rows(snapshot *partition.Snapshot) (*Rows, error) {
 	}
 	sorted, err := s.sortAndCut(rows, columns, per)
 	return &Rows{Columns: columns, Sorted: sorted, Failing: failing}, err
+}
+
+// kept derives the slots of some groups, and returns those that Having keeps.
+func (s *shaper) kept(groups stream) (stream, error) {
+	rows, err := s.derive(groups, s.per)
+	if err != nil || s.Having == "" {
+		return rows, err
+	}
+	return s.meeting(blocks.Having, rows)
 }
 
 // sortAndCut orders the rows, and keeps the top ones of all, or of each value of the per keys.

@@ -213,14 +213,14 @@ func (u *Union) snapshot() snapshot {
 }
 
 // Finish shapes and sorts the groups, and leaves them as they are.
-func (u *Union) Finish(o shape.Options) (*shape.Rows, error) {
+func (u *Union) Finish(o shape.Options, windowed bool) (*shape.Rows, error) {
 	s := u.snapshot()
 	groups, release, err := template.Regroup(s.Snapshot)
 	defer release()
 	if err != nil {
 		return nil, err
 	}
-	return shape.Shape(groups, s.read, s.inputs <= 1, o)
+	return shape.Shape(groups, s.read, s.inputs <= 1, windowed, o)
 }
 
 // Compact is part of [partial.Union]. Blocks on disk are never united where they lie, so a
