@@ -64,6 +64,9 @@ func ParseSpan(text string, location *time.Location) (Span, error) {
 
 // Ago reads "now" or a duration such as 30m or "2 hours ago", and returns the time that long before now.
 func Ago(text string, now time.Time) (t time.Time, ok bool) {
+	if strings.HasSuffix(strings.TrimRight(text, " agoAGO"), "M") { // a month to some, and a minute to others
+		return t, false
+	}
 	if text = strings.ToLower(strings.TrimSpace(text)); text == "now" {
 		return now, true
 	}
@@ -77,7 +80,7 @@ func Ago(text string, now time.Time) (t time.Time, ok bool) {
 func Relative(text string, location *time.Location, now time.Time) (written string, isDay, ok bool) {
 	year, month, today := now.In(location).Date()
 	date := func(day int) string { return time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly) }
-	switch text = strings.ToLower(strings.TrimSpace(text)); {
+	switch text := strings.ToLower(strings.TrimSpace(text)); {
 	case text == "today":
 		return date(today), true, true
 	case text == "yesterday":

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/rowfold/rowfold/internal/token"
@@ -27,13 +28,32 @@ func refuse(text []byte, s *stamp, v verdict) error {
 			"if it is seconds since 1970, read it with time(x, '%%s')", quoted)
 	}
 	if n := len(bare); n > 0 && token.LeadingDigits(bare) == n {
-		fix := "time(x, '%s')"
-		if n == 8 || n == 12 || n == 14 {
-			fix = "time(x, '" + "%Y%m%d%H%M%S"[:n-2] + "')"
-		}
-		return fmt.Errorf("%s is not a time, as an epoch has 9, 10, 13, 16 or 19 digits: give its format, such as %s", quoted, fix)
+		return digitsError(bare)
 	}
 	return fmt.Errorf("%s is not a time; if it is meant as one, give its format with time(x, FORMAT)", quoted)
+}
+
+// A digitsError is a whole number that is no epoch. Its advice takes some work, which waits until it is shown.
+type digitsError string
+
+func (digits digitsError) Error() string {
+	text, fixes := []byte(digits), []string(nil)
+	formats := map[int][]string{
+		4: {"%Y"}, 6: {"%Y%m", "%y%m%d", "%d%m%y", "%m%d%y"}, 8: {"%Y%m%d", "%d%m%Y", "%m%d%Y"},
+		12: {"%Y%m%d%H%M", "%y%m%d%H%M%S"}, 14: {"%Y%m%d%H%M%S"},
+	}
+	for _, format := range formats[len(text)] {
+		p, _ := NewFormatParser(format, time.UTC, time.Time{})
+		if t, err := p.Parse(text); err == nil && monthStart(1700, 1) <= t.Sec && t.Sec < monthStart(2300, 1) {
+			fixes = append(fixes, "time(x, '"+format+"')")
+		}
+	}
+	if len(digits) < len("100000000") {
+		fixes = append(fixes, "time(x, '%s')")
+	} else if fixes == nil {
+		fixes = []string{"time(x, FORMAT)"}
+	}
+	return fmt.Sprintf("%s is not a time, as an epoch has 9, 10, 13, 16 or 19 digits: read it with %s", token.Quote(text), strings.Join(fixes, " or "))
 }
 
 // readings suggests a format for each order in which the numbers of a date make one.

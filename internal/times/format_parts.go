@@ -46,7 +46,7 @@ func (p parts) has(letters string) bool { return strings.ContainsAny(p.letters, 
 // CheckForReading returns an error if the parts of a format cannot make up one time.
 func CheckForReading(format string) error {
 	p := partsOf(format)
-	return slipIn(format, p.mixedUp(), p.incomplete())
+	return slipIn(format, p.mixedUp(true), p.incomplete())
 }
 
 // CheckForWriting returns an error if a format has a likely slip. It may leave parts out, as '%b %H' does.
@@ -55,7 +55,7 @@ func CheckForWriting(format, zone string) error {
 	if name := p.fixedZone(); isUTC([]byte(name)) && !isUTC([]byte(strings.TrimPrefix(zone, "Etc/"))) {
 		falseZone = fmt.Sprintf("would put %s after times of %s: write %%z or %%Z, or leave out --tz", name, zone)
 	}
-	return slipIn(format, p.mixedUp(), falseZone)
+	return slipIn(format, p.mixedUp(false), falseZone)
 }
 
 func slipIn(format string, slips ...string) error {
@@ -68,7 +68,7 @@ func slipIn(format string, slips ...string) error {
 }
 
 // mixedUp says which directive has been taken for another that is much like it, if any has.
-func (p parts) mixedUp() string {
+func (p parts) mixedUp(isRead bool) string {
 	const monthOrMinute = "%m is the month, and %M the minute"
 	for i, d := range p.directives[1:] {
 		switch last := p.directives[i].name; {
@@ -86,6 +86,8 @@ func (p parts) mixedUp() string {
 		return "has a year and a day, but no month: " + monthOrMinute + "; %j is the day of the year"
 	case strings.Count(p.letters, "m") > 1 && p.has(hourLetters) && !p.has("M"):
 		return "has the month twice: " + monthOrMinute
+	case p.has("Il") && !p.has("pP") && (p.has(dayLetters) || isRead):
+		return "has an hour of 12, but no %p for AM or PM: %H is the hour of 24"
 	case p.has("V") && p.has(yearLetters) && !p.has(isoYearLetters+monthLetters+"j"):
 		return "has an ISO week in a calendar year, which is wrong around New Year: the year of %V is %G"
 	case p.has(isoYearLetters) && !p.has("V"+yearLetters) && p.has(monthLetters+dayLetters+"jUW"):
@@ -100,8 +102,6 @@ func (p parts) incomplete() string {
 	switch {
 	case strings.Count(p.letters, "M") > 1:
 		return "has the minute twice: %m is the month"
-	case p.has("Il") && !p.has("pP"):
-		return "has an hour of 12, but no %p for AM or PM: %H is the hour of 24"
 	case p.has("S") && !p.has("M") && p.has(hourLetters+dayLetters):
 		return "has a second, but no minute, which is %M"
 	case p.has(hourLetters) && p.has(yearLetters+monthLetters) && !hasDay:

@@ -28,6 +28,9 @@ func verdictOf(op syntax.Op) *truthTable {
 
 func (v *truthTable) isOrder() bool { return v[0] != v[2] }
 
+// cutsAfterBound says whether an order is <= or >, and not < or >=.
+func (v *truthTable) cutsAfterBound() bool { return v[0] == v[1] }
+
 // flipped returns the truthTable for the two sides the other way round.
 func (v *truthTable) flipped() *truthTable { return &truthTable{v[2], v[1], v[0]} }
 
@@ -50,7 +53,7 @@ func (p *Program) comparison(e *syntax.Expr) Numbers {
 		return nil
 	case typeA == Time && b.Op == syntax.Text && !v.isOrder():
 		return p.unless(e.Op == syntax.Ne, p.amongTimes(a, []*syntax.Expr{b}))
-	case typeA == Time && b.Op == syntax.Text:
+	case typeA == Time && (b.Op == syntax.Text || b.Op == syntax.Number && v.isOrder()):
 		return p.orderTimes(a, p.Instants(a), b, v)
 	case typeA == Time || typeB == Time:
 		return p.compareTimes(p.Instants(a), p.Instants(b), v)

@@ -156,7 +156,7 @@ func (p *Program) refuseIf(e *syntax.Expr, slip error) {
 func (p *Program) orderTimes(e *syntax.Expr, source Instants, quoted *syntax.Expr, v *truthTable) Numbers {
 	bound := p.span(quoted)
 	var doubt error
-	if equalsLess := v[1] == v[0]; !equalsLess || !bound.IsPeriod || p.AllowSlips {
+	if !v.cutsAfterBound() || !bound.IsPeriod || p.AllowSlips {
 		bound.End = bound.Start
 	} else {
 		doubt = withinPeriod(quoted.Text, bound, cmp.Or(p.Zone, time.UTC), v[0] == 1)
