@@ -28,8 +28,7 @@ func verdictOf(op syntax.Op) *truthTable {
 
 func (v *truthTable) isOrder() bool { return v[0] != v[2] }
 
-// cutsAfterBound says whether an order is <= or >, and not < or >=.
-func (v *truthTable) cutsAfterBound() bool { return v[0] == v[1] }
+func (v *truthTable) is(op syntax.Op) bool { return *v == *verdictOf(op) }
 
 // flipped returns the truthTable for the two sides the other way round.
 func (v *truthTable) flipped() *truthTable { return &truthTable{v[2], v[1], v[0]} }

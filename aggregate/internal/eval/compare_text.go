@@ -51,7 +51,7 @@ func (p *Program) orderAgainst(e, quoted *syntax.Expr, v *truthTable) Numbers {
 	case bound.Kind == value.Size:
 		return p.compareNumbers(p.comparand(callOf(sizeFunction, e)), p.repeatNumber(bound.Number), v)
 	case bound.Kind == value.Clock:
-		return p.compareNumbers(p.readNumbers(e, clockBeside(bound.Value, v.cutsAfterBound() && !p.AllowSlips)), p.repeatNumber(bound.Number), v)
+		return p.compareNumbers(p.readNumbers(e, clockBeside(bound.Value, v.is(syntax.Le) && !p.AllowSlips)), p.repeatNumber(bound.Number), v)
 	case quotedKind(quoted.Text) == value.Time, times.IsDated(bound.Text): // orderTimes refuses an impossible date
 		return p.orderTimes(e, p.readTimes(e, times.NewBoundParser(p.Zone).Parse), quoted, v)
 	case bound.Kind == value.Address:
@@ -81,11 +81,11 @@ func (p *Program) orderAgainstSlip(e *syntax.Expr, bound []byte, v *truthTable) 
 }
 
 // clockBeside returns a parser for the times of day that are to be put in order with a bound.
-// As [Program.orderTimes] does, it refuses one within the last minute or second of an hour, if the cut is after that.
-func clockBeside(bound value.Value, cutsAfter bool) func(cell []byte) (decimal.Decimal, error) {
+// As [Program.orderTimes] does, it refuses one within the last minute or second of an hour, under <= that.
+func clockBeside(bound value.Value, isUpTo bool) func(cell []byte) (decimal.Decimal, error) {
 	span, _ := times.ParseSpan("2000-01-01 "+string(bound.Text), time.UTC)
 	end := bound.Number.Add(decimal.New(span.End.Sec-span.Start.Sec, 0))
-	isPeriod := cutsAfter && span.IsPeriod && span.Unit != "1h"
+	isPeriod := isUpTo && span.IsPeriod && span.Unit != "1h"
 	return func(cell []byte) (decimal.Decimal, error) {
 		seconds, err := times.Clock(cell)
 		if err != nil || len(cell) == len(bound.Text) {

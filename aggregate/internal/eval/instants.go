@@ -151,22 +151,22 @@ func (p *Program) refuseIf(e *syntax.Expr, slip error) {
 	}
 }
 
-// orderTimes puts the times of e in order with a quoted one. Under <= and >, it makes a bad row of a time within
-// a quoted period: SQL would have 31 March at noon after '2026-03-31', and most people would not.
+// orderTimes puts the times of e in order with a quoted one. It makes a bad row of a time within a quoted
+// period if that decides the answer: in SQL, noon on 31 March is not <= '2026-03-31', and to most people it is.
 func (p *Program) orderTimes(e *syntax.Expr, source Instants, quoted *syntax.Expr, v *truthTable) Numbers {
 	bound := p.span(quoted)
 	var doubt error
-	if !v.cutsAfterBound() || !bound.IsPeriod || p.AllowSlips {
-		bound.End = bound.Start
-	} else {
-		doubt = withinPeriod(quoted.Text, bound, cmp.Or(p.Zone, time.UTC), v[0] == 1)
+	// People do write > '2026-03-01' for "after that midnight", but not so with a month.
+	isLong := bound.Unit == "month" || bound.Unit == "year"
+	if bound.IsPeriod && (v.is(syntax.Le) || v.is(syntax.Gt) && isLong) && !p.AllowSlips {
+		doubt = withinPeriod(quoted.Text, bound, cmp.Or(p.Zone, time.UTC), v.is(syntax.Le))
 	}
 	return p.truths(func(truths []int64) {
 		for row, t := range source() {
 			switch order := t.Compare(bound.Start); {
 			case t == NoTime:
 				truths[row] = column.Missing
-			case t.Sec < bound.End.Sec && order > 0 && doubt != nil:
+			case doubt != nil && t.Sec < bound.End.Sec && order > 0:
 				truths[row] = p.settle(row, e, verdict{err: doubt})
 			default:
 				truths[row] = v[1+order]
