@@ -67,11 +67,11 @@ func TestShaping(t *testing.T) {
 		{"host", "count", o{Having: "share(count) > 0.5"}, "host,count|a,3"},
 		{"", "count", o{Having: "count > 5"}, "count"},
 
-		{"host", "mean(ms) * 3 as a,sum(ms) / count as b,1 / (1 / (count - 1)) as c", o{}, "host,a,b,c|a,100,33.333333333333336,2|b,15,5,|,,,"},
+		{"host", "mean(ms) * 3 as a,sum(ms) / count as b,1 / (1 / (count - 1)) as c", o{}, `host,a,b,c|a,100,33.333333333333336,2|b,15,5,|"",,,`},
 		{"host", "round(mean(ms), 1) as a,coalesce(mean(ms), 0) as b,if(count > 1, 'busy', 'idle') as c", o{}, "host,a,b,c|a,33.3,33.333333333333336,busy|b,5,5,idle|,,0,idle"},
 		{"host", "bucket(max(at), '1h') as a,max(at) + 0 as b", o{Top: 1}, "host,a,b|a,2026-03-01T08:00:00Z,1772353200"},
 
-		{"host", "sum(ms) as s,100 * share(s) as p", o{}, "host,s,p|a,100,95.23809523809524|b,5,4.761904761904762|,,"},
+		{"host", "sum(ms) as s,100 * share(s) as p", o{}, `host,s,p|a,100,95.23809523809524|b,5,4.761904761904762|"",,`},
 		{"host,status", "share(count)", o{Per: "host", Having: "status = 200"}, "host,status,share(count)|a,200,0.6666666666666666|b,200,1"},
 		{"host", "share(sum(ms) * 0) as none", o{Top: 1}, "host,none|a,"},
 

@@ -35,8 +35,8 @@ func delimitedLayout(t Table, o Options, delimiter byte) layout {
 				switch text, isText := r.text(i); {
 				case isText:
 					cells.addText(b, text)
-				case len(rules) == 1 && r.isMissing(i):
-					b.add(`""`) // Readers pass over a blank line.
+				case i == 0 && r.isAllMissing():
+					b.add(`""`) // Readers pass over a blank line, or one of only delimiters.
 				default:
 					b.out = r.append(b.out, i, rule)
 				}

@@ -26,6 +26,15 @@ type row struct {
 
 func (r row) isMissing(column int) bool { return r.page.Columns[column].IsMissing(r.at) }
 
+func (r row) isAllMissing() bool {
+	for column := range r.page.Columns {
+		if !r.isMissing(column) {
+			return false
+		}
+	}
+	return true
+}
+
 // text returns a cell, if it is text that is not missing.
 func (r row) text(column int) (string, bool) {
 	c := &r.page.Columns[column]

@@ -161,6 +161,9 @@ func (p *Program) Survey(b *batch.Batch, filtered bool) {
 			content.HasDecimalComma(b.Text, p.RivalDelimiter) {
 			w.add(content.CommaNearby)
 		}
+		if b.QuotedDecimalCommas != nil && w.Mark == 0 && w.markIsUnsettled() && !seen.Has(content.CommaNearby|content.Point) && b.QuotedDecimalCommas() {
+			w.add(content.CommaNearby)
+		}
 	}
 }
 
