@@ -44,7 +44,7 @@ func (in *input) End(checkLast bool) (end int64, err error) {
 // checkTotals refuses a mapped input whose rows before end have a total among them.
 func (in *input) checkTotals(end int64) error {
 	first := min(in.firstRecord(), end)
-	ends := tableEnds{input: in, rows: in, first: first, end: end, summed: first + detect.MaxSummed}
+	ends := tableEnds{input: in, rows: in, first: first, end: end, summed: first + detect.MaxSummed, searched: first + mostSearched}
 	head, _ := in.Head()
 	if first < int64(len(head)) {
 		ends.top = in.reading.FirstTotal(head[first:min(end, int64(len(head)))])
@@ -52,14 +52,15 @@ func (in *input) checkTotals(end int64) error {
 	switch {
 	case end <= int64(len(head)):
 		ends.rows = bytes.NewReader(head)
-	case in.Remote() && end <= ends.summed && (in.memory == 0 || end <= budget.Budget(in.memory).LargestCopy()):
+	case !in.Remote():
+	case end > ends.summed || in.memory > 0 && end > budget.Budget(in.memory).LargestCopy():
+		ends.summed, ends.searched = 0, 0
+	default:
 		text := make([]byte, end) // in one request, and not hundreds
 		if _, err := in.ReadAt(text, 0); err != nil {
 			return err
 		}
 		ends.rows = bytes.NewReader(text)
-	case in.Remote():
-		ends.headOnly = true
 	}
 	err := in.searchTail(end, func(start int64, tail []byte) (decided bool) {
 		ends.tail = start
@@ -80,15 +81,17 @@ func (in *input) checkTotals(end int64) error {
 // mostSkipped is how much of what --skip-last leaves out is searched for a total.
 const mostSkipped = 4 << 10
 
+// mostSearched is how much of a table too large to add up is searched for subtotals.
+const mostSearched = detect.MaxSummed / 16
+
 // tableEnds are the rows at the ends of a table that may be totals.
 type tableEnds struct {
 	*input
 	rows       io.ReaderAt
 	first, end int64 // of the rows
 	summed     int64 // how far they may be added up
+	searched   int64 // how far they are searched for subtotals if they go past that, beyond the head
 	tail       int64 // what the offsets of bottom count from
-
-	headOnly bool // it would take too long to search all the rows for subtotals
 
 	top             *detect.Total
 	bottom, skipped []*detect.Total
@@ -127,9 +130,11 @@ func (e *tableEnds) check(lineOf func(offset int64) (int64, error)) error {
 			return err
 		}
 	}
-	rows, end, complete := e.rows, e.end, e.end <= e.summed && !e.headOnly
-	if head, _ := e.Head(); !complete {
-		rows, end = bytes.NewReader(head), min(end, int64(bytes.LastIndexByte(head, '\n')+1))
+	rows, end, complete := e.rows, e.end, e.end <= e.summed
+	if head, _ := e.Head(); !complete && e.searched <= int64(len(head)) {
+		rows, end = bytes.NewReader(head), min(end, int64(len(head)))
+	} else if !complete {
+		end = min(end, e.searched)
 	}
 	offset, refusal, err := e.reading.InnerTotal(io.NewSectionReader(rows, e.first, max(end-e.first, 0)), complete)
 	return refuseAt(e.first+offset, refusal, err)
@@ -218,7 +223,7 @@ func (e *streamEnds) add(r *ingest.Range, text []byte) (err error) {
 	case e.rows == nil:
 		room := int64(detect.MaxSummed)
 		if e.LikelySize(r) > 2*room { // copying would only hold up the unpacking
-			room /= 64
+			room = mostSearched
 		}
 		if e.memory > 0 {
 			room = min(room, budget.Budget(e.memory).LargestCopy())
@@ -230,11 +235,10 @@ func (e *streamEnds) add(r *ingest.Range, text []byte) (err error) {
 			noteLine(r.Start)
 		}
 		e.kept = [][]byte{bytes.Clone(rows[:min(int64(len(rows)), room)])}
-	case r.End <= e.summed:
-		e.kept = append(e.kept, bytes.Clone(rows))
-	default:
-		e.kept, e.summed = [][]byte{e.kept[0]}, 0 // to look for the label in
+	case r.Start < e.summed:
+		e.kept = append(e.kept, bytes.Clone(rows[:min(int64(len(rows)), e.summed-r.Start)]))
 	}
+	e.searched = min(e.summed, e.first+mostSearched)
 	if e.end = r.Start + int64(len(rows)); e.end <= e.summed && e.options.SkipLast != nil {
 		noteLine(e.end)
 	}

@@ -62,9 +62,9 @@ func (f *feeder) dispatch(o opened) {
 
 // introduce does what must be done for the inputs one by one, in order.
 func (f *feeder) introduce(in *input) (err error) {
-	f.groups.Census().Note(in.reading)
 	f.offerHeader(in)
 	if shape := in.reading.Shape(); f.lastEncoded == nil || !reflect.DeepEqual(shape, f.lastShape) {
+		f.groups.Census().Note(in.reading)
 		f.lastShape = shape
 		f.lastEncoded, err = protocol.EncodeReading(shape)
 	}

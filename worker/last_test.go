@@ -32,6 +32,17 @@ func TestAKeyMayBeCalledTotal(t *testing.T) {
 	expect(t, newJob(files(t, text)...), "[Total 2 3]\n"+answer(18000))
 }
 
+func TestASubtotalInATableTooLargeToAddUp(t *testing.T) {
+	row := func(key string, n int) string { return strings.Repeat(key+",1,"+strings.Repeat("x", 1000)+"\n", n) }
+	above := "k,n,note\n" + row("East", 500)
+	eachSource(t, above+"East Total,500,\n"+row("West", 17000), func(t *testing.T, newJob func() Job) {
+		job := newJob()
+		job.Query, job.RangeSize = aggregate.Query{Stats: []string{"sum(n)"}}, 256<<10
+		_, _, err := try(t, job)
+		expectBadRow(t, err, job.Inputs[0], nextLine(above))
+	})
+}
+
 func TestSkipLinesAndRows(t *testing.T) {
 	const preamble = 30000 // longer than a head
 	text := strings.Repeat("a preamble\n", preamble) + header + rows(0, 9000) + "\n(9000 rows)\n"

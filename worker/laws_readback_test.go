@@ -50,14 +50,15 @@ func TestLawOfReadingBack(t *testing.T) {
 			fmt.Fprintf(&input, "{\"k\":%s,\"j\":%s,\"n\":%s}\n", k, j, number.Draw(t, "n"))
 		}
 		by := rapid.SampledFrom([][]string{{"k"}, {"k", "j"}, {"j", "k"}}).Draw(t, "keys")
-		q := aggregate.Query{By: by, Stats: []string{"sum(n) as n", "count as rows"}}
+		stats := rapid.IntRange(1, 2).Draw(t, "statistics") // without the count, every cell of a row may be missing
+		q := aggregate.Query{By: by, Stats: []string{"sum(n) as n", "count as rows"}[:stats]}
 		first, err := foldText(q, input.Bytes(), reader.Options{})
 		must(err)
 		var written bytes.Buffer
 		_, err = render.Write(&written, first, render.Options{Format: format})
 		must(err)
 
-		q.Stats = []string{"sum(n)", "sum(rows)"}
+		q.Stats = []string{"sum(n)", "sum(rows)"}[:stats]
 		again, err := foldText(q, written.Bytes(), reader.Options{SkipLast: new(0)}) // a last row with no key may hold a sum by chance
 		if err != nil && isExact || err == nil && show(again) != show(first) {
 			if err == nil {

@@ -28,7 +28,7 @@ import (
 //  3. the other statistics in the query;
 //  4. a field that the query does not name;
 //  5. how many rows the head holds;
-//  6. the entry point (entry_test.go, and the command's own laws_test.go);
+//  6. the entry point (entry_test.go, and the laws_test.go of each command);
 //  7. being written by rowfold and read back (laws_readback_test.go).
 //
 // And every line of input is accounted for.
@@ -127,6 +127,49 @@ func TestLaws(t *testing.T) {
 		maps.DeleteFunc(answers, func(_, answer string) bool { return answer == "" })
 		if different := slices.Compact(slices.Sorted(maps.Values(answers))); len(different) > 1 {
 			t.Fatalf("%+v of %v has several answers: %q", q, records, answers)
+		}
+	})
+}
+
+// TestLawOfTheHead puts, anywhere in a table, a row that casts doubt on the others. However many rows the
+// head holds, the table is refused, and --skip-last 0 with --decimal-point reads it as it stands.
+func TestLawOfTheHead(t *testing.T) {
+	dir := t.TempDir()
+	rapid.Check(t, func(t *rapid.T) {
+		f := lawtest.Formats[rapid.SampledFrom([]string{"csv", "semicolons", "tsv"}).Draw(t, "format")]
+		other := strings.Repeat("x", rapid.SampledFrom([]int{1, 500, 8000}).Draw(t, "padding"))
+		var records []lawtest.Record
+		group := func(key string, least int) (sum int) {
+			for range rapid.IntRange(least, 150).Draw(t, "rows") {
+				n := 101 + 6*len(records)%47
+				records, sum = append(records, lawtest.Record{K: key, V: fmt.Sprint(n), Other: other}), sum+n
+			}
+			return sum
+		}
+		group("North", 0)
+		sum, flag := fmt.Sprint(group("East", 3)), "--skip-last"
+		switch label := rapid.SampledFrom([]string{"East Total", "Total East", "Subtotal", "TOTAL", "", "a comma"}).Draw(t, "doubt"); label {
+		case "a comma":
+			records, flag = append(records, lawtest.Record{K: "East", V: "7", Other: "2,50"}), "--decimal-comma"
+			records[rapid.IntRange(0, len(records)-1).Draw(t, "thousand")].V = "1.250"
+		default:
+			records = append(records, lawtest.Record{K: label, V: sum})
+		}
+		group("West", 0)
+
+		text := f.Text(records)
+		job := lawJob(t, f, dir, aggregate.Query{Stats: []string{"count,sum(v)"}}, text)
+		job.RangeSize = rapid.SampledFrom([]int64{0, 20 << 10}).Draw(t, "range")
+		piped := job
+		piped.Inputs, piped.Read.Stdin = []string{"-"}, strings.NewReader(text)
+		for _, job := range []Job{job, piped} {
+			if result, _, err := Run(t.Context(), job); err == nil || !strings.Contains(err.Error(), flag) {
+				t.Fatalf("%v: got %q, %v; want %s", job.Inputs, firstStatistic(result, err), err, flag)
+			}
+		}
+		job.Read.SkipLast, job.Read.Mark = new(0), '.'
+		if result, _, err := Run(t.Context(), job); !strings.HasPrefix(firstStatistic(result, err), fmt.Sprint(len(records), " ")) {
+			t.Fatalf("of %d rows: got %q, %v", len(records), firstStatistic(result, err), err)
 		}
 	})
 }

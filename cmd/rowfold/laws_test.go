@@ -40,12 +40,7 @@ func TestLawOfEntryPoints(t *testing.T) {
 		_, err = render.Write(&want, result, render.Options{Format: render.CSV})
 		check(err)
 
-		args := []string{"-j", "1", "-o", "csv", "--by", q.By[0], "--stat", q.Stats[0]}
-		if f.Hints.Format != "" {
-			args = append(args, "--format", f.Hints.Format)
-		} else if f.Hints.Pattern != "" {
-			args = append(args, "--pattern", f.Hints.Pattern)
-		}
+		args := append(f.Flags(), "-j", "1", "-o", "csv", "--by", q.By[0], "--stat", q.Stats[0])
 		run := func(text string, more ...string) ([]byte, error) {
 			check(os.WriteFile(file, []byte(text), 0o600))
 			command := exec.CommandContext(t.Context(), "rowfold", append(more, args...)...)

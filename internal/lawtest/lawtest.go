@@ -28,6 +28,17 @@ type Format struct {
 	K, V   string // how a query names those fields, if not so
 }
 
+// Flags are its Hints, as a command takes them.
+func (f Format) Flags() []string {
+	switch {
+	case f.Hints.Format != "":
+		return []string{"--format", f.Hints.Format}
+	case f.Hints.Pattern != "":
+		return []string{"--pattern", f.Hints.Pattern}
+	}
+	return nil
+}
+
 func delimited(delimiter string) Format {
 	return Format{Header: strings.Join([]string{"k", "v", "other"}, delimiter) + "\n", Line: func(r Record) string {
 		cells := []string{r.K, r.V, r.Other}

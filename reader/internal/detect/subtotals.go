@@ -22,13 +22,16 @@ func (r *Reading) InnerTotal(rows *io.SectionReader, complete bool) (offset int6
 		signs = append(signs, "\n"+d, d+d, d+"\n", d+"\r", `""`, "NULL")
 	}
 	s := subtotalSearch{reading: r, rows: rows}
-	err = findSigns(rows, signs, func(sign int, at int64) bool { return s.found == nil && s.err == nil && s.try(&s.series[sign], at) })
-	switch err = cmp.Or(err, s.err); {
-	case err != nil:
+	err = findSigns(rows, signs, func(sign int, at int64) bool { return s.err == nil && s.try(&s.series[sign], at) })
+	if err = cmp.Or(err, s.err); err != nil {
 		return 0, nil, err
-	case s.found != nil:
-		return int64(s.found.Offset), s.found.refusal(findings{isSum: true}, 0), nil
-	case s.largest == nil || !complete:
+	}
+	for _, series := range s.series {
+		if t := series.best.first; t != nil && series.best.odds >= series.leastOdds() {
+			return int64(t.Offset), t.refusal(findings{isSum: true}, 0), nil
+		}
+	}
+	if s.largest == nil || !complete {
 		return 0, nil, nil
 	}
 	start, end := int64(s.largest.Offset), int64(s.largest.End)
@@ -42,22 +45,37 @@ type subtotalSearch struct {
 	reading *Reading
 	rows    *io.SectionReader
 	series  [mostSigns]series
-	found   *Total
 	largest *Total // of the marked rows, and so the one that may be a grand total
 	err     error
 }
 
 // A series is the rows that have one sign of a total.
 type series struct {
-	next   int64   // where the row after the last of them starts
-	odds   float64 // against chance, of the sums that they have held since the last miss
-	misses int     // how many have held no sum
+	next         int64 // where the row after the last of them starts
+	ordinary     int   // how many were not marked, or held no sum
+	misses       int   // how many were marked, and held no sum
+	latest, best streak
+}
+
+// A streak is marked rows that held sums, one after another.
+type streak struct {
+	first *Total
+	odds  float64 // against chance
+}
+
+// leastOdds is what the best streak must reach. Each miss was another chance, and a sign that the mark is a key like any other.
+func (s *series) leastOdds() float64 {
+	least := math.Pow(float64(s.misses+1), 3)
+	if s.best.first.label == noLabel {
+		return least * shortOdds
+	}
+	return least
 }
 
 // try weighs the row that has a sign at an offset, and says whether later rows with that sign are worth trying.
-// They are not once it has proved common in ordinary rows.
+// They are not once it has proved common in ordinary rows, or has left no doubt.
 func (s *subtotalSearch) try(series *series, at int64) bool {
-	const firstMisses, bytesPerMiss = 12, 64 << 10
+	const firstOrdinary, bytesPerOrdinary, certain = 12, 64 << 10, 1e12
 	if at < series.next {
 		return true
 	}
@@ -72,20 +90,20 @@ func (s *subtotalSearch) try(series *series, at int64) bool {
 		}
 		if t.markBlank(); t.label != dataLabel && t.column >= 0 {
 			odds = max(t.oddsOfRun(s.linesAbove(int64(t.Offset))), t.oddsOfRun(s.linesBelow(series.next)))
+			if odds < 1 {
+				series.misses++
+			}
 		}
 	}
 	if odds < 1 {
-		series.odds, series.misses = 0, series.misses+1
-		return series.misses < firstMisses+int(at/bytesPerMiss)
+		series.latest, series.ordinary = streak{}, series.ordinary+1
+		return series.ordinary < firstOrdinary+int(at/bytesPerOrdinary)
 	}
-	least := float64((series.misses + 1) * (series.misses + 1)) // each miss was another chance
-	if t.label == noLabel {
-		least *= shortOdds
+	series.latest = streak{cmp.Or(series.latest.first, t), max(series.latest.odds, 1) * odds}
+	if series.latest.odds > series.best.odds {
+		series.best = series.latest
 	}
-	if series.odds = max(series.odds, 1) * odds; series.odds >= least {
-		s.found = t
-	}
-	return true
+	return series.best.odds < certain
 }
 
 // rowAt returns the line that has an offset.

@@ -376,7 +376,7 @@ func (t *Total) weigh(sums *sums, found *findings) {
 	found.isSum = t.place != skippedRow && matches > 0 && odds >= least && (t.column >= 0 || matches == sums.width)
 	if isMarked && t.place <= nearEnd {
 		odds, matches = sums.asMean()
-		found.isMean = matches > 0 && matches == sums.width && odds >= max(least, 2)
+		found.isMean = matches > 0 && matches == sums.width && odds >= max(least, 2) && (t.place == lastRow || odds >= shortOdds)
 	}
 	found.subtotals = found.subtotals || sums.hasSubtotals()
 	if t.place == skippedRow || t.label > dataLabel || t.label == noLabel && found.blanks {

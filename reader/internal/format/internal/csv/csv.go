@@ -79,6 +79,10 @@ func (c *Splitter) Split(b *batch.Batch) (used int) {
 		c.readColumn(b, &b.Columns[i], index)
 	}
 	b.NoCommas = c.Delimiter == ',' && !c.edges.Quoted
+	if b.QuotedDecimalCommas = nil; c.Delimiter == ',' && c.edges.Quoted && b.Rows() > 0 {
+		text := b.Text[:min(used, len(b.Text))]
+		b.QuotedDecimalCommas = func() bool { return c.hasQuotedDecimalComma(text) }
+	}
 	return used
 }
 

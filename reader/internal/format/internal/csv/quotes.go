@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/scan"
 )
@@ -44,6 +45,18 @@ func (m *tableMarks) positions(dst []uint32) []uint32 {
 		return scan.Positions(m.kernel, dst, m.marks)
 	}
 	return m.all.Positions(m.kernel, dst)
+}
+
+// hasQuotedDecimalComma looks at the commas within quotes, in the start of the text that was marked.
+func (m *tableMarks) hasQuotedDecimalComma(text []byte) bool {
+	for w, marks := range m.marks[:min(len(m.marks), (len(text)+63)/64)] {
+		for inside := m.all.Cuts[w] &^ marks; inside != 0; inside &= inside - 1 {
+			if at := 64*w + bits.TrailingZeros64(inside); at < len(text) && content.IsQuotedDecimalComma(text, at) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // markUnquoted pairs quotes a word at a time, and has the general parser read
