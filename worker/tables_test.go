@@ -120,6 +120,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"words alone":                   {text: "Alice,pending\nBob,done\nCy,pending\n", stat: "count", want: "give --header or --no-header"},
 		"the rule of psql":              {text: " k | v\n---+----\n a | 10\n b | 20\n", want: ":2: is a line of dashes"},
 
+		"a list beside three decimals":    {text: "k,v,p\na,1.250,\"12,15\"\nb,2.125,7\n", want: "[2 3.375]"},
 		"a late quoted comma":             {text: "k,v,p\n" + many("a,1.250,x\n") + "b,900,\"2,50\"\n", want: "--decimal-comma"},
 		"a comma far from the thousands":  {text: "k,v,p\n" + many("a,9,x\n") + "b,9,\"2,50\"\n" + many("a,9,x\n") + "b,1.250,x\n", want: "--decimal-comma"},
 		"late commas that are no marks":   {text: "k,v,p\n" + many("a,1.250,x\n") + "b,900,\"1,250.5\"\nb,1,\"Bo, Ltd\"\n", want: "[20002 25901]"},

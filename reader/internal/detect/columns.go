@@ -93,7 +93,24 @@ func (d *detector) proposeColumns() error {
 // marks: it has some, or it has a header and semicolons, as spreadsheets then write.
 func (d *detector) suggestsCommas() bool {
 	l, delimiter := &d.reading.Layout, d.reading.rivalDelimiter()
-	return delimiter == ';' && l.Header || l.QuotedCommas || content.HasDecimalComma(d.text[min(l.Start, len(d.text)):], delimiter)
+	return delimiter == ';' && l.Header || l.QuotedCommas && d.hasCommaColumn() || content.HasDecimalComma(d.text[min(l.Start, len(d.text)):], delimiter)
+}
+
+// hasCommaColumn says whether most values of some column have decimal commas, in the first rows.
+// A few such cells may be lists, as "12,15" is beside 7.
+func (d *detector) hasCommaColumn() bool {
+	l := &d.reading.Layout
+	lead := make([]int, len(l.Names)) // of such values over the others
+	for _, r := range d.sample(l.Format, l.Delimiter, l.Start).rows {
+		for i, cell := range r.cells[:min(len(r.cells), len(lead))] {
+			if content.HasDecimalComma(cell, '"') {
+				lead[i]++
+			} else if holds := content.Of(cell); holds == content.Numbers || holds.Has(content.Text|content.Point) {
+				lead[i]--
+			}
+		}
+	}
+	return slices.ContainsFunc(lead, func(n int) bool { return n > 0 })
 }
 
 // isSecondAttempt says whether what is known comes from these very rows, which refuted how they were

@@ -21,6 +21,8 @@ type Table struct {
 	Top
 	Trailing bool // every row ends with an empty cell too many
 	AllRows  bool // none is a total, or the header of another table
+
+	QuotedCommas bool // its head has such as "2,50", so later ones are no news
 }
 
 // A Splitter cuts a table in three steps: it lists the delimiters and newlines
@@ -39,6 +41,7 @@ type Splitter struct {
 	causes  map[int]string // by a row's width
 
 	findsIntruders bool
+	findsCommas    bool // decimal ones, in quotes
 
 	// cuts is where each cell ends. After listRows, each row has Width of them.
 	cuts []uint32
@@ -50,6 +53,7 @@ func New(t Table, columns []int, k kernel.Kernel) *Splitter {
 	c := &Splitter{
 		tableMarks: tableMarks{Dialect: t.Dialect, kernel: k},
 		columns:    columns, header: NewHeader(t.Top), stride: t.Width, causes: map[int]string{},
+		findsCommas: t.Delimiter == ',' && !t.QuotedCommas,
 	}
 	if c.spare = len(t.Header) > t.Width; t.Trailing {
 		c.stride++
@@ -79,7 +83,7 @@ func (c *Splitter) Split(b *batch.Batch) (used int) {
 		c.readColumn(b, &b.Columns[i], index)
 	}
 	b.NoCommas = c.Delimiter == ',' && !c.edges.Quoted
-	if b.QuotedDecimalCommas = nil; c.Delimiter == ',' && c.edges.Quoted && b.Rows() > 0 {
+	if b.QuotedDecimalCommas = nil; c.findsCommas && c.edges.Quoted && b.Rows() > 0 {
 		text := b.Text[:min(used, len(b.Text))]
 		b.QuotedDecimalCommas = func() bool { return c.hasQuotedDecimalComma(text) }
 	}
