@@ -80,7 +80,7 @@ func (f *Folder) fold(r source.Range, from source.Boundary) (end source.Boundary
 func (f *Folder) take(findings partial.Findings) *Partial {
 	p, facts := f.plan.takeFolded(f.folder, f.reading), f.reading.Facts()
 	state := handle.Get(p)
-	for _, note := range slices.Concat(facts.Notes, f.advice, findings.Warnings(facts), findings.Notes(f.plan.run, facts)) {
+	for _, note := range slices.Concat(facts.Notes, f.advice, findings.Warnings(facts), findings.Notes(f.plan.run)) {
 		state.Notes = append(state.Notes, f.input.About().Name+": "+note)
 	}
 	return p

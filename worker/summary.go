@@ -26,7 +26,7 @@ func (r *run) summarise(in *input) {
 	}
 	notes, warnings := facts.Notes, in.findings.records.Warnings(facts)
 	if r.Shard.Count == 0 {
-		notes = slices.Concat(notes, in.findings.records.Notes(handle.Get(r.plan), facts))
+		notes = slices.Concat(notes, in.findings.records.Notes(handle.Get(r.plan)))
 	} else {
 		part += fmt.Sprintf(", shard %d/%d", r.Shard.Index, r.Shard.Count)
 	}

@@ -21,7 +21,7 @@ var examples = map[string]string{
 	`for rt=3; retrying`:                  "3",
 	`[rt='a b'] (n="x")`:                  "a b",
 	`(rt="a b").`:                         "a b",
-	`n=1 rt=:)`:                       ":)",
+	`n=1 rt=:)`:                           ":)",
 	`rt="never closed`:                    "!",
 }
 

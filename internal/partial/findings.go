@@ -55,7 +55,7 @@ func (f *Findings) Warnings(facts source.Facts) []string {
 }
 
 // Notes words the other findings of a whole input.
-func (f *Findings) Notes(p Plan, facts source.Facts) (notes []string) {
+func (f *Findings) Notes(p Plan) (notes []string) {
 	if f.Prose > 0 {
 		notes = append(notes, fmt.Sprintf("counted %s with no key=value among the rows, with no fields", english.Plural(int(f.Prose), "line", "")))
 	}

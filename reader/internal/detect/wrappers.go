@@ -138,7 +138,7 @@ func (d *detector) needsInner(inner format.Layout, p poll, text []byte, wrappers
 		return d.needs.Explore || d.hints.Multiline || !slices.ContainsFunc(wrappers, format.Format.IsShared)
 	case last == format.Syslog && inner.SelfNamed() && !inner.NeedsHeader() && !d.needs.Explore:
 		return false
-	case inner.Format == format.Logfmt && 2*p.votes > p.lines && !allOwned && !slices.ContainsFunc(wrappers, format.Format.IsShared):
+	case inner.Format == format.Logfmt && 2*p.votes > p.lines && !allOwned && !slices.ContainsFunc(wrappers, format.Format.IsShared) && hasNoBadRow(inner, text):
 		return true // so that a bare count leaves out stack traces, as other queries do
 	case d.hints.Multiline && last != format.Syslog:
 		return d.carried(p)
@@ -175,6 +175,11 @@ func misfits(layout format.Layout, text []byte) (n int) {
 		return bytes.Count(text, []byte("\n"))
 	}
 	return n
+}
+
+func hasNoBadRow(layout format.Layout, text []byte) bool {
+	bad := 0
+	return scanSample(layout, nil, text, func(b *batch.Batch) { bad += len(b.Bad) }) && bad == 0
 }
 
 // fieldless counts the lines of a batch that are not bad, and yet do not speak for a layout.
