@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/content"
@@ -73,7 +74,7 @@ func (r *run) textsComparedWith(f field.Field) (texts [][]byte) {
 }
 
 func isComparedByBytes(text string) bool {
-	return value.KindOf(text) == value.Text && !value.IsFlag([]byte(text))
+	return value.KindOf(text) <= value.Number && !value.IsFlag([]byte(text))
 }
 
 // A spellingAdviser looks at one field's cells for those that a query misses only by their spelling.
@@ -92,17 +93,32 @@ func (a *spellingAdviser) advise(cell []byte) string {
 	if a.asksMissing && (string(cell) == "NULL" || string(cell) == `\N`) {
 		return fmt.Sprintf("%s in %s is text, like the cells around it; --null '%[1]s' makes it missing", cell, name)
 	}
-	level, isLevel := typed.ParseLevel(cell)
 	for _, text := range a.sought {
-		var alike string
-		if other, ok := typed.ParseLevel(text); ok && isLevel && other == level {
-			alike = fmt.Sprintf("level(%s) = '%s'", name, level)
-		} else if bytes.EqualFold(bytes.TrimSpace(cell), text) {
-			alike = fmt.Sprintf("lower(trim(%s))", name)
-		} else {
-			continue
+		if remedy := a.remedy(cell, text); remedy != "" {
+			return fmt.Sprintf("%s has %s, which does not equal %s; use %s to take any spelling", name, token.Quote(cell), token.Quote(text), remedy)
 		}
-		return fmt.Sprintf("%s has %s, which does not equal %s; use %s to take any spelling", name, token.Quote(cell), token.Quote(text), alike)
+	}
+	return ""
+}
+
+// remedy returns what a query can write to take a cell for a text, if they differ only in spelling.
+func (a *spellingAdviser) remedy(cell, text []byte) string {
+	name := a.column.Name
+	if level, ok := typed.ParseLevel(text); ok {
+		if other, ok := typed.ParseLevel(cell); ok && other == level {
+			return fmt.Sprintf("level(%s) = '%s'", name, level)
+		}
+	}
+	if number, err := decimal.Parse(text, '.'); err == nil {
+		if other, err := decimal.Parse(cell, a.column.Mark); err == nil && other.Cmp(number) == 0 {
+			return fmt.Sprintf("%s = %s, with no quotes,", name, number)
+		}
+	}
+	if bytes.EqualFold(bytes.TrimSpace(cell), text) {
+		return fmt.Sprintf("lower(trim(%s))", name)
+	}
+	if string(bytes.TrimSuffix(cell, []byte("~"))) == string(text) { // HAProxy's mark of TLS
+		return fmt.Sprintf("trim(%s, '~')", name)
 	}
 	return ""
 }

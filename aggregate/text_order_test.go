@@ -89,8 +89,7 @@ func TestLengthOfAJSONArrayCountsItsElements(t *testing.T) {
 
 func TestDigitsThatMayBeAnAmountOrACode(t *testing.T) {
 	for _, c := range [][3]string{
-		{"v = '10.5'", "10.50", "!drop the quotes"}, {"v != '10.50'", "10.5", "!drop the quotes"}, {"v in ('1', '2')", "1.0", "!drop the quotes"}, {"v = '10.0'", "10", "!drop the quotes"},
-		{"v = '10.5'", "10,5", "!drop the quotes"}, {"v = '1000'", "1,000.00", "!drop the quotes"}, {"v = '0'", "0.0", "!drop the quotes"},
+		{"v = '1.1'", "1.1|1.10", "1"},
 		{"v = '1.10'", "1.10|1.100.2|1.20", "1"}, {"v in ('1.1', '1.10')", "1.1|1.10", "2"}, {"v = '007'", "7|007|7.0", "1"}, {"v = '7'", "007|70|7", "1"},
 	} {
 		expectCount(t, c[2], c[0], columnOf(c[1]))

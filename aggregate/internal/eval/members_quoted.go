@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -33,12 +32,9 @@ type quotedSet struct {
 	unreadTime  error             // why a date cannot be read
 	years       *timeSet          // numbers such as '2026'
 	codes       []decimal.Decimal // sizes such as '12B', in a field that may as well hold house numbers
-	numbers     []decimal.Decimal // in order; see [quotedSet.otherSpelling]
 	unreadDates [][]string        // the numbers in each date that cannot be read
 	nearNetwork string            // such as '10.0.0.*'
 	levels      map[string]string // by the usual word for a level, how the query spells it otherwise
-
-	numberHasMark bool
 
 	classes    [10]bool // by first digit: statuses such as '4xx', which match every number that they stand for
 	hasClasses bool
@@ -58,9 +54,6 @@ func (p *Program) newQuotedSet(e *syntax.Expr, quoted []*syntax.Expr) *quotedSet
 		r.Read([]byte(text))
 		_, isDay := isRelative(text) // nobody seeks the very instant of now, so that stays a word
 		_, isInfinite := value.Infinity(r.Text)
-		if r.Kind == value.Number && r.Err == nil && !isInfinite && !isPadded(r.Text) {
-			s.numbers, s.numberHasMark = append(s.numbers, r.Number), s.numberHasMark || hasMark(r.Text)
-		}
 		switch network, isNetwork := value.ParseNetwork(r.Text); {
 		case isNetwork:
 			networks, s.blocks = append(networks, lookup.Network{Prefix: network, Row: 1}), append(s.blocks, network)
@@ -95,7 +88,6 @@ func (p *Program) newQuotedSet(e *syntax.Expr, quoted []*syntax.Expr) *quotedSet
 	for _, amounts := range s.amounts {
 		slices.SortFunc(amounts, decimal.Decimal.Cmp)
 	}
-	slices.SortFunc(s.numbers, decimal.Decimal.Cmp)
 	s.networks, s.times, s.years = lookup.NewNetworks(networks), p.newTimeSet(instants), p.newTimeSet(years)
 	if len(s.amounts[value.Size]) > 0 {
 		s.reader = value.NewReader(p.markOf(e), p.Zone)
@@ -147,9 +139,6 @@ func (s *quotedSet) has(cell []byte) verdict {
 	}
 	if written, ok := s.levels[string(cell)]; ok && !s.texts[string(cell)] {
 		return verdict{err: fmt.Errorf("the level '%s' is spelled '%s' in this result: write that, or test the spelling with ~", written, cell)}
-	}
-	if err := s.otherSpelling(cell); err != nil && !s.texts[string(cell)] {
-		return verdict{err: err}
 	}
 	if s.reader != nil {
 		v := s.hasValue(cell)
@@ -258,18 +247,6 @@ func (p *Program) amongTexts(e *syntax.Expr, quoted []*syntax.Expr) Numbers {
 	case value.IsFlag([]byte(text)):
 		return p.testCells(e, func(_ int, cell []byte) int64 {
 			return truth(string(cell) == text || len(cell) == len(text) && value.IsFlag(cell))
-		})
-	case set.reader == nil && len(set.numbers) > 0:
-		digits := cmp.Or(strings.TrimRight(text, "0."), "0") // any spelling ends in the last of them, or in a zero
-		first, end := text[0], digits[len(digits)-1]
-		return p.testCells(e, func(row int, cell []byte) int64 {
-			if len(cell) == len(text) && !set.numberHasMark {
-				return truth(string(cell) == text)
-			}
-			if c := cell[len(cell)-1]; truth(cell[0] == first)&(truth(c == '0')|truth(c == end)) == 0 { // one branch, as each part is hard to predict
-				return 0
-			}
-			return p.settle(row, e, set.has(cell))
 		})
 	case set.reader == nil && set.networks == nil:
 		return p.testCells(e, func(_ int, cell []byte) int64 { return truth(string(cell) == text) })

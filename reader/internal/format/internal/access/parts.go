@@ -19,7 +19,6 @@ func narrow(c *batch.Column, cut func(cell []byte) (start, end int)) {
 // partCutters find the parts that need no bitmap.
 var partCutters = map[logformat.Part]func([]byte) (start, end int){
 	logformat.Host: host, logformat.Port: port, logformat.FirstItem: firstItem, logformat.AbsolutePath: afterAuthority,
-	logformat.Frontend: beforeTilde,
 }
 
 func host(address []byte) (start, end int) {
@@ -40,8 +39,6 @@ func port(address []byte) (start, end int) {
 }
 
 func firstItem(list []byte) (start, end int) { return 0, logtext.Index(list, 0, ',') }
-
-func beforeTilde(name []byte) (start, end int) { return 0, len(bytes.TrimSuffix(name, []byte("~"))) }
 
 // afterAuthority leaves out the https://example.com:443 of a URL that has one.
 func afterAuthority(url []byte) (start, end int) {

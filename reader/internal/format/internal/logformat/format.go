@@ -102,7 +102,6 @@ const (
 	Host         // of an address with a port
 	Port
 	FirstItem // of a list with commas
-	Frontend  // HAProxy's, without the ~ that marks TLS
 	Method
 	URL
 	Path

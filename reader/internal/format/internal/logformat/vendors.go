@@ -61,7 +61,7 @@ const (
 var (
 	haproxyFields = []alias{
 		{"ip", "client", Host}, {"time", "request_date", Whole}, {"path", "http_request", AbsolutePath}, {"bytes", "bytes_read", Whole}, {"status", "status_code", Whole},
-		{"frontend", "frontend_name", Frontend}, {"backend", "backend_name", Whole}, {"server", "server_name", Whole},
+		{"frontend", "frontend_name", Whole}, {"backend", "backend_name", Whole}, {"server", "server_name", Whole},
 		{"client_ip", "client", Host}, {"client_port", "client", Port}, {"accept_date", "request_date", Whole},
 		{"Tq", "TR", Whole}, {"Tt", "Ta", Whole},
 	}
