@@ -144,6 +144,8 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"a Markdown rule":        {text: "| k | w |\n|---|---|\n| a | x |\n", stat: "distinct(k)", want: ":2: is a line of dashes"},
 		"a column of some words": {text: "k,v\na,none\nb,1\nc,2\nd,none\ne,3\n", stat: "distinct(k)", want: "[5]"},
 
+		"commands under tight names": {text: "USER PID RSS COMMAND\nroot   1  10 a b\nann    2  20 c\n", stat: "sum(RSS),count(COMMAND = 'a b')", want: "[30 1]"},
+
 		"a second table":              {text: "k,v\na,1\nb,2\n\nPeople,\ncity,pop\nOslo,5\n", stat: "distinct(k)", want: ":4: \"city,pop\" follows"},
 		"a second aligned table":      {text: "k    state\nweb  up\ndb   down\n\nkind  owner\nsvc   ann\n", stat: "distinct(k)", want: "another table"},
 		"a late second aligned table": {text: "K    V\n" + many("web  1\n") + "KIND      PORT\nsvc       80\n", stat: "distinct(k)", want: "another table"},

@@ -92,7 +92,7 @@ func (t *table) cut(line []byte) (cells []span, inLine bool) {
 	if len(t.words) == n && t.areInLine(t.words) {
 		return t.words, true
 	}
-	if t.padded && t.byPosition() && t.areInLine(t.cells) {
+	if (t.padded || len(t.words) > n && isPadded(line) && t.areInLine(t.words)) && t.byPosition() && t.areInLine(t.cells) {
 		if t.isSentence(line) {
 			return nil, false
 		}
