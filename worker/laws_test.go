@@ -219,6 +219,12 @@ func TestEveryLineIsAccountedFor(t *testing.T) {
 		job := lawJob(t, f, dir, aggregate.Query{Stats: []string{"count"}}, text)
 		job.SkipBad, job.Rejects, job.RangeSize = true, &rejects, rapid.SampledFrom([]int64{0, 700}).Draw(t, "range")
 		_, summary, err := Run(t.Context(), job)
+		for _, warning := range summary.Warnings {
+			var passed int
+			_, count, _ := strings.Cut(warning, "passed over ")
+			_, _ = fmt.Sscan(count, &passed) // any other warning leaves it zero
+			rows -= passed
+		}
 		if got := summary.Rows; err != nil || got.Read != int64(rows) || got.Skipped != int64(bytes.Count(rejects.Bytes(), []byte("\n"))) {
 			t.Fatalf("%q has %d rows: got %+v, %v, and the rejects %q", text[len(f.Header)+60*len(good):], rows, got, err, &rejects)
 		}

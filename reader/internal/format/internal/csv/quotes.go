@@ -23,6 +23,7 @@ type tableMarks struct {
 
 	all      scan.Table
 	unquoted []uint64
+	digits   []uint64
 	record   record
 }
 
@@ -47,10 +48,13 @@ func (m *tableMarks) positions(dst []uint32) []uint32 {
 	return m.all.Positions(m.kernel, dst)
 }
 
-// hasQuotedDecimalComma looks at the commas within quotes, in the start of the text that was marked.
+// hasQuotedDecimalComma looks at the commas within quotes and between digits, in the start of the text that was marked.
 func (m *tableMarks) hasQuotedDecimalComma(text []byte) bool {
-	for w, marks := range m.marks[:min(len(m.marks), (len(text)+63)/64)] {
-		for inside := m.all.Cuts[w] &^ marks; inside != 0; inside &= inside - 1 {
+	m.digits = scan.Mark(m.kernel, m.digits, text, '0', '9')
+	words := min(len(m.marks), len(m.digits))
+	all, marks := m.all.Cuts[:words], m.marks[:words]
+	for w, digits := range m.digits[:words] {
+		for inside := all[w] &^ marks[w] & (digits<<1 | 1) & (digits>>1 | 1<<63); inside != 0; inside &= inside - 1 {
 			if at := 64*w + bits.TrailingZeros64(inside); at < len(text) && content.IsQuotedDecimalComma(text, at) {
 				return true
 			}
