@@ -22,9 +22,9 @@ type snapshot struct {
 	file *os.File
 	info fs.FileInfo
 	base int64  // where the input starts: 0, but for a redirected standard input
-	ends uint32 // a checksum of the first and last bytes, unless whole has them
+	ends uint32 // a checksum of the first and last bytes
 
-	// whole is all of a small file, read once both to be its head and to know it by.
+	// whole is all of a small file, read once for both the checksum and the head.
 	whole []byte
 
 	// virtual marks files like those in /proc, whose size means nothing.
@@ -86,7 +86,9 @@ func adopt(stdin io.Reader) (*snapshot, error) {
 // take checks that the file is the one noted, and samples it.
 func (s *snapshot) take() error {
 	var err error
-	if s.whole == nil {
+	if s.whole != nil {
+		s.ends, err = sumEnds(bytes.NewReader(s.whole), 0, s.size())
+	} else {
 		s.ends, err = s.sumEnds()
 	}
 	holdsMore := s.info.Size() == 0 && !errors.Is(s.read(make([]byte, 1), 0), fault.ErrChanged)
@@ -175,12 +177,8 @@ func (s *snapshot) verify() error {
 	if now.Size() <= s.info.Size() {
 		return fault.ErrChanged
 	}
-	before := s.ends
-	if s.whole != nil {
-		before, _ = sumEnds(bytes.NewReader(s.whole), 0, s.size()) // memory does not fail to be read
-	}
 	ends, err := s.sumEnds()
-	if err == nil && ends != before {
+	if err == nil && ends != s.ends {
 		return fault.ErrChanged // emptied, and since grown past its old size
 	}
 	return err
