@@ -2,6 +2,7 @@ package cli
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rowfold/rowfold/aggregate"
@@ -48,7 +49,7 @@ func suggest(d reader.Description) aggregate.Query {
 		switch f := &d.Fields[i]; {
 		case f.Type == "text" && (key == nil || keyRank(f) > keyRank(key)):
 			key = f
-		case (f.Type == "number" || f.Type == "duration") && !looksLikeID(f.Name) && !needsMark(*f) && (measure == nil || f.Distinct > measure.Distinct):
+		case (f.Type == "number" || f.Type == "duration") && !looksLikeID(*f) && !needsMark(*f) && (measure == nil || f.Distinct > measure.Distinct):
 			measure = f
 		case f.Type == "time" && clock == nil && holdsTimes(*f):
 			clock = f
@@ -70,9 +71,23 @@ func suggest(d reader.Description) aggregate.Query {
 	return q
 }
 
-func looksLikeID(name string) bool {
-	name = strings.ToLower(name)
-	return strings.HasSuffix(name, "id") || slices.Contains([]string{"ts", "time", "timestamp", "port"}, name)
+func looksLikeID(f reader.FieldInfo) bool {
+	name := strings.ToLower(f.Name)
+	return strings.HasSuffix(name, "id") || slices.Contains([]string{"ts", "time", "timestamp", "port"}, name) || isSerial(f)
+}
+
+// isSerial says whether a field's values never repeat, and start by counting up in ones.
+func isSerial(f reader.FieldInfo) bool {
+	if f.Distinct < f.Present || len(f.Samples) < 3 {
+		return false
+	}
+	first, _ := strconv.Atoi(f.Samples[0])
+	for i, sample := range f.Samples {
+		if sample != strconv.Itoa(first+i) {
+			return false
+		}
+	}
+	return true
 }
 
 // needsMark says whether a field's first values may be refused until a flag gives their decimal mark.
