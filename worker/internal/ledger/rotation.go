@@ -18,6 +18,7 @@ type log struct {
 	latest  *text // its last generation
 	next    int   // the generation of a new text
 
+	waits      bool  // it has rotated, but is named after another log, whose generations are found first
 	firstAdded *text // the oldest rotated file that has come while it had no file, or nil
 }
 
@@ -25,7 +26,7 @@ type log struct {
 func (u *update) followLogs() {
 	logs := u.gatherLogs()
 	u.adoptFalseCopies()
-	var fresh []*log
+	var later []*log
 	for _, l := range logs {
 		f, exists := u.leads[l.name]
 		switch {
@@ -34,19 +35,26 @@ func (u *update) followLogs() {
 		case l.current != nil && !l.current.wanted:
 		case l.current != nil && !exists && l.current.Path == l.current.Home && l.current.hasFile() && !l.current.File.Held:
 			// Only its link has gone.
-		case l.current != nil:
+		case l.current != nil && len(u.originalsOf(File{Path: l.current.Home, Log: l.name, ID: l.current.File.ID})) == 0:
 			u.rotate(l)
-		case u.rank[l.name] > 0 || l.latest != nil && l.latest.wanted && l.latest.Gone == 0:
-			fresh = append(fresh, l)
+		case l.current != nil || u.rank[l.name] > 0 || l.latest != nil && l.latest.wanted && l.latest.Gone == 0:
+			later, l.waits = append(later, l), l.current != nil
 		}
 	}
 	for _, l := range logs {
-		u.findEdits(l)
+		if !l.waits {
+			u.findEdits(l)
+		}
 	}
-	// An original comes before what is named after it, and so has a longer name.
-	slices.SortStableFunc(fresh, func(a, b *log) int { return len(filepath.Base(a.name)) - len(filepath.Base(b.name)) })
-	for _, l := range fresh {
-		u.begin(l)
+	// An original has the first right to its generations, and what is named after it has a longer name.
+	slices.SortStableFunc(later, func(a, b *log) int { return len(filepath.Base(a.name)) - len(filepath.Base(b.name)) })
+	for _, l := range later {
+		if l.waits {
+			u.rotate(l)
+			u.findEdits(l)
+		} else {
+			u.begin(l)
+		}
 	}
 	u.addCompressed()
 	for _, l := range logs {
