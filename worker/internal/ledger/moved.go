@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,50 +25,68 @@ func (u *update) followMoves(stateMoved bool) {
 	if len(left) == 0 {
 		return
 	}
-	fresh := map[string][]File{} // the new inputs, by base name
+	fresh := map[string][]File{} // the new inputs, by each of their endings
 	for _, f := range u.Files {
-		if base := filepath.Base(f.Log); !known[f.Log] {
-			fresh[base] = append(fresh[base], f)
+		if !known[f.Log] {
+			for ending := range endings(f.Log) {
+				fresh[ending] = append(fresh[ending], f)
+			}
 		}
 	}
 	for _, log := range left {
-		base, texts := filepath.Base(log), textsOf[log]
-		if len(fresh[base]) == 0 {
+		texts := textsOf[log]
+		if len(fresh["/"+filepath.Base(log)]) == 0 {
 			continue
 		}
-		remains := u.anyRemains(texts)
-		if len(texts) == 1 && !remains && !stateMoved { // it is claimed as any other text
+		remains, tries := u.anyRemains(texts), mostTries
+		switch {
+		case stateMoved:
+		case remains:
+			tries = 1
+		case len(texts) == 1: // it is claimed as any other text
 			continue
 		}
-		// Of two hosts that wrote the same lines, each goes on under the path that is most like its own.
-		slices.SortStableFunc(fresh[base], func(a, b File) int { return sharedEnd(log, b.Log) - sharedEnd(log, a.Log) })
-		i := slices.IndexFunc(fresh[base], func(f File) bool { return u.goesOnFrom(f, texts, stateMoved) })
-		if i < 0 {
-			continue
-		}
-		f := fresh[base][i]
-		if fresh[base] = slices.Delete(fresh[base], i, i+1); remains && !stateMoved {
-			if !slices.ContainsFunc(texts, func(t *text) bool { return t.Counted.ID == f.ID }) {
-				u.warn("%s starts with the counted lines of %s, which still exists: if it is a copy, they are now counted twice", f.Name, log)
+		f, ending := successor(log, fresh, tries, func(f File) bool { return !known[f.Log] && u.goesOnFrom(f, texts, stateMoved) })
+		switch {
+		case ending == "":
+		case stateMoved || !remains:
+			for _, t := range texts {
+				t.move(strings.TrimSuffix(log, ending), strings.TrimSuffix(f.Log, ending))
 			}
-			continue
+			known[f.Log], u.Changed = true, true
+		case !slices.ContainsFunc(texts, func(t *text) bool { return t.Counted.ID == f.ID }):
+			u.warn("%s starts with the counted lines of %s, which still exists: if it is a copy, they are now counted twice", f.Name, log)
 		}
-		shared := sharedEnd(log, f.Log)
-		for _, t := range texts {
-			t.move(log[:len(log)-shared], f.Log[:len(f.Log)-shared])
-		}
-		u.Changed = true
 	}
 }
 
-// sharedEnd returns the length of the last elements that two paths have in common, with the slash before them.
-func sharedEnd(a, b string) (length int) {
-	for i := 1; i <= min(len(a), len(b)) && a[len(a)-i] == b[len(b)-i]; i++ {
-		if a[len(a)-i] == '/' {
-			length = i
+// mostTries is how many inputs of a log's name are compared with it.
+const mostTries = 1024
+
+// successor returns the first input that passes a test, and the ending that its name shares with a log's. Those that
+// share most come first, so that of two hosts that wrote the same lines each goes on under its own path.
+func successor(log string, byEnding map[string][]File, tries int, test func(File) bool) (File, string) {
+	for ending := range endings(log) {
+		for _, f := range byEnding[ending] {
+			if test(f) {
+				return f, ending
+			} else if tries--; tries == 0 {
+				return File{}, ""
+			}
 		}
 	}
-	return length
+	return File{}, ""
+}
+
+// endings yields what follows each directory of an absolute path, longest first: /a/b, and then /b.
+func endings(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i := range len(path) {
+			if path[i] == '/' && !yield(path[i:]) {
+				return
+			}
+		}
+	}
 }
 
 func (u *update) anyRemains(texts []*text) bool {

@@ -110,7 +110,7 @@ func (l *Ledger) EarlierPipes() (pipes []*Entry) {
 }
 
 // FileWith returns a file that is no input now, and whose last counted lines include the start of some, as after tail -n.
-func (l *Ledger) FileWith(lines []byte, disk Disk) *Entry {
+func (l *Ledger) FileWith(lines []byte, isLong bool, disk Disk) *Entry {
 	const mostSearched = 16 << 20
 	files := slices.DeleteFunc(slices.Clone(l.entries), func(e *Entry) bool {
 		return e.wanted || !e.isCounted() || e.File.Path == "" || e.Counted.Packed != ""
@@ -119,7 +119,8 @@ func (l *Ledger) FileWith(lines []byte, disk Disk) *Entry {
 	for _, e := range files[:min(len(files), mostCompared)] {
 		from := max(e.Counted.Length-mostSearched, 0)
 		text, err := disk.Text(e.File, from, int(e.Counted.Length-from)+len(lines)-1)
-		if err == nil && bytes.Contains(append([]byte("\n"), text...), append([]byte("\n"), lines...)) {
+		// A long start that only begins alike is a banner, since the pipe would otherwise go on from that text.
+		if at := bytes.Index(text, lines); err == nil && (at > 0 || at == 0 && !isLong) {
 			return e
 		}
 	}

@@ -139,7 +139,7 @@ func (t *tracker) matchPipe(p *pipe, text source.Input) (err error) {
 		p.recent.avoid(t.ledger.EarlierPipes())
 		head, _ := text.Head()
 		if head = head[:min(len(head), endingSize)]; !mayRecur(head) {
-			switch file := t.ledger.FileWith(head, t.disk); {
+			switch file := t.ledger.FileWith(head, len(head) == endingSize, t.disk); {
 			case file != nil && len(head) == endingSize:
 				return fmt.Errorf("%s starts among the counted lines of %s, so some would be counted twice: name the file", p.entry.Name, file.Name)
 			case file != nil:
