@@ -71,10 +71,8 @@ func (f *Folder) foldAll() (*Partial, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := f.take(all)
-	state := handle.Get(p)
-	state.Inputs = []saved.CountedInput{{Name: about.Name, ID: rand.Text(), Reading: f.reading.String(), Content: record}}
-	if err := partial.Conclude(state.Census(), about.Name, false); err != nil {
+	p := f.take(saved.CountedInput{Name: about.Name, ID: rand.Text(), Reading: f.reading.String(), Content: record}, all)
+	if err := partial.Conclude(handle.Get(p).Census(), about.Name, false); err != nil {
 		return nil, err
 	}
 	return p, nil

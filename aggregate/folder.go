@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"math/bits"
 	"reflect"
@@ -42,22 +41,36 @@ func (p *Plan) newFolder(in source.Input, known []content.Set) (_ *Folder, err e
 
 // Fold returns the tallies of one range, and releases it. The first bad row gives a [*RowError].
 func (f *Folder) Fold(r *reader.Range) (*Partial, error) {
+	defer r.Release()
 	proved := handle.Get(r)
-	if proved.Input != f.input || !reflect.DeepEqual(proved.Reading, f.reading) {
-		r.Release()
+	if f == nil || proved.Input == nil || proved.Input != f.input || !reflect.DeepEqual(proved.Reading, f.reading) {
 		return nil, errors.New("the range is of another input, or was cut for another query")
 	}
 	f.folder.Reset()
-	_, findings, err := f.fold(proved.Range, proved.From)
-	if err != nil {
-		return nil, err
+	var findings partial.Findings
+	if proved.Range != nil {
+		var err error
+		_, findings, err = f.fold(proved.Range, proved.From)
+		if !f.input.About().Streamed { // the file is read only now, perhaps long after it was cut
+			err = cmp.Or(f.input.Verify(), err)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	findings.Found = nil // another range may have those fields
-	p := f.take(findings)
-	state := handle.Get(p)
-	state.Part = &partial.Part{Input: f.input, Start: r.Start, End: r.End}
-	state.Inputs = []saved.CountedInput{{Name: f.input.About().Name, ID: rand.Text()}}
-	return p, nil
+
+	counted := saved.CountedInput{Name: f.input.About().Name, ID: proved.InputID, Reading: f.reading.String(), Content: proved.Content}
+	span := saved.Span{proved.From.Offset, proved.End}
+	if proved.First {
+		span[0] = 0
+	}
+	if proved.Last {
+		span[1] = saved.ToEnd
+	}
+	if !proved.First || !proved.Last {
+		counted.Ranges = &saved.Ranges{Spans: []saved.Span{span}}
+	}
+	return f.take(counted, findings), nil
 }
 
 // fold adds a range that starts at a record to the groups so far, and releases it.
@@ -76,12 +89,27 @@ func (f *Folder) fold(r source.Range, from source.Boundary) (end source.Boundary
 	return end, findings, err
 }
 
-// take returns what has been folded, with its notes.
-func (f *Folder) take(findings partial.Findings) *Partial {
+// take returns what has been folded of an input, with its notes.
+func (f *Folder) take(in saved.CountedInput, findings partial.Findings) *Partial {
 	p, facts := f.plan.takeFolded(f.folder, f.reading), f.reading.Facts()
 	state := handle.Get(p)
-	for _, note := range slices.Concat(facts.Notes, f.advice, findings.Warnings(facts), findings.Notes(f.plan.run)) {
-		state.Notes = append(state.Notes, f.input.About().Name+": "+note)
+	state.Inputs = []saved.CountedInput{in}
+	note := func(about string, notes []string) {
+		for _, note := range notes {
+			state.Notes = append(state.Notes, about+": "+note)
+		}
+	}
+	note(in.Name, slices.Concat(facts.Notes, f.advice))
+	part := in.Name
+	if in.Ranges != nil { // the counts of lines are the range's own, and another may have the fields that it lacks
+		span := in.Ranges.Spans[0]
+		if part, findings.Found = part+", "+span.String(), nil; span[0] > 0 {
+			facts.Banner = 0
+		}
+	}
+	note(part, slices.Concat(findings.Warnings(facts), findings.Notes(f.plan.run)))
+	if (in.Ranges == nil || in.Ranges.HasEnd()) && f.input.HalfWritten() {
+		note(in.Name, []string{source.HalfWrittenNote})
 	}
 	return p
 }

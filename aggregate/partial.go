@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"errors"
 	"io"
 	"slices"
 
@@ -47,8 +46,8 @@ func (p *Partial) Notes() []string {
 // WriteTo saves p as --save does, for merge.Merger or `rowfold merge` to read.
 func (p *Partial) WriteTo(w io.Writer) (int64, error) {
 	state := handle.Get(p)
-	if state.Unrecorded {
-		return 0, errors.New("the job was marked Unsaved, so merging could not tell if its inputs came twice")
+	if err := state.CheckRecorded(); err != nil {
+		return 0, err
 	}
 	return saved.Write(w, saved.Header[Recipe]{Recipe: p.plan.Recipe().toSave(), Origin: state.Origin}, state.ToKeep().Encode)
 }

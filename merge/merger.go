@@ -1,18 +1,16 @@
 package merge
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"sort"
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/internal/partial"
 	"github.com/rowfold/rowfold/internal/saved"
-	"github.com/rowfold/rowfold/internal/source"
-	"github.com/rowfold/rowfold/internal/wire"
 	"github.com/rowfold/rowfold/merge/internal/union"
 )
 
@@ -20,7 +18,10 @@ import (
 var ErrTwice = saved.ErrTwice
 
 // A Merger unites results of one query into exactly what one run over all their
-// inputs would give. The zero value is ready to use. After an error it is of no further use.
+// inputs would give. The zero value is ready to use. It is for one goroutine. After an
+// error it has no result, and gives that error again.
+//
+// Inputs are in the order in which they first come, which matters to first, last, arg_min and arg_max.
 type Merger struct {
 	Memory  int64  // bytes that the groups may take before they go to disk; zero is no limit
 	TempDir string // where they then go; the default is the system's
@@ -29,70 +30,46 @@ type Merger struct {
 	total  *aggregate.Partial // nil until something is added
 	groups *union.Union       // total's
 
-	origins       originIndex
-	firstOfShards int64                   // how many inputs came before those of the shards
-	ranged        map[source.Input]*parts // the inputs that are coming range by range
+	origins    originIndex
+	pastShards bool  // some other input has come after a shard's
+	err        error // the first that there was
 }
 
 // opaque hides what only the other stages may use of a type.
 type opaque[T any] = handle.Of[T]
 
-// parts are the ranges of one input that have been added.
-type parts struct {
-	place  int64
-	ranges []*partial.Part // in order
+// Add merges a Partial, and leaves it as it is. The ranges of an input may come in any
+// order, singly or merged already. Text that would be counted twice gives [ErrTwice].
+func (m *Merger) Add(p *aggregate.Partial) error {
+	if m.err == nil {
+		m.err = m.add(p)
+	}
+	return m.err
 }
 
-// Add merges a Partial, and leaves it as it is. The ranges of an input may come in any order.
-func (m *Merger) Add(p *aggregate.Partial) error {
+func (m *Merger) add(p *aggregate.Partial) error {
+	next := handle.Get(p)
+	if err := next.Check(); err != nil {
+		return err
+	}
 	if err := m.start(p.Plan()); err != nil {
 		return err
 	}
-	next, total := handle.Get(p), handle.Get(m.total)
-	place, err := m.placePart(next)
+	total := handle.Get(m.total)
+	if next.Unrecorded && m.total.Rows().Read > 0 || total.Unrecorded && p.Rows().Read > 0 {
+		return saved.ErrUnrecorded
+	}
+	places, err := m.place("an earlier result", next.Origin)
 	if err != nil {
 		return err
 	}
-	total.Unrecorded = total.Unrecorded || next.Unrecorded
+	total.Unrecorded, total.Incomplete = total.Unrecorded || next.Unrecorded, total.Incomplete || next.Incomplete
 	for _, note := range next.Notes {
 		if !slices.Contains(total.Notes, note) {
 			total.Notes = append(total.Notes, note)
 		}
 	}
-	return m.groups.AddAt(next.ToKeep(), place)
-}
-
-// placePart is place for a state that may be of one range.
-func (m *Merger) placePart(next *partial.State) (int64, error) {
-	const name = "an earlier result"
-	part := next.Part
-	if part == nil {
-		return m.place(name, next.Origin)
-	}
-	known := m.ranged[part.Input]
-	if known == nil {
-		place, err := m.place(name, next.Origin)
-		m.ranged[part.Input] = &parts{place, []*partial.Part{part}}
-		return place, err
-	}
-	at := sort.Search(len(known.ranges), func(i int) bool { return known.ranges[i].End > part.Start })
-	if at < len(known.ranges) && known.ranges[at].Start < part.End {
-		return 0, fmt.Errorf("%s: bytes %d to %d %w", part.Input.About().Name, part.Start, part.End, ErrTwice)
-	}
-	known.ranges = slices.Insert(known.ranges, at, part)
-	return known.place, nil
-}
-
-// place records the origin of the named result, and returns the place of its first input. Its
-// inputs come after those of the results before it, but the shards of a run share theirs.
-func (m *Merger) place(name string, next saved.Origin) (int64, error) {
-	merged, first := &handle.Get(m.total).Origin, m.groups.Inputs()
-	if len(merged.Shards) == 0 {
-		m.firstOfShards = first
-	} else if len(next.Shards) > 0 {
-		first = m.firstOfShards
-	}
-	return first, m.origins.add(merged, name, next)
+	return m.groups.AddAt(next.ToKeep(), places)
 }
 
 // start readies the Merger for its first plan, and refuses any later one that differs.
@@ -108,21 +85,27 @@ func (m *Merger) start(plan *aggregate.Plan) (err error) {
 	if m.groups, err = union.New(handle.Get(plan), options, limits); err != nil {
 		return err
 	}
-	m.total, m.ranged = plan.NewPartial(), map[source.Input]*parts{}
+	m.total = plan.NewPartial()
 	handle.Get(m.total).Groups = m.groups
 	return nil
 }
 
 // Read merges what --save or [aggregate.Partial.WriteTo] wrote, a piece at a time. The name is for messages.
 func (m *Merger) Read(name string, file io.Reader) error {
+	if m.err != nil {
+		return m.err
+	}
 	err := saved.Read(file, func(h saved.Header[aggregate.Recipe], body io.Reader) error { return m.read(name, h, body) })
 	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+		m.err = fmt.Errorf("%s: %w", name, err)
 	}
-	return nil
+	return m.err
 }
 
 func (m *Merger) read(name string, h saved.Header[aggregate.Recipe], body io.Reader) error {
+	if m.total != nil && handle.Get(m.total).Unrecorded {
+		return saved.ErrUnrecorded
+	}
 	h.Recipe.Saved = true
 	plan, err := h.Recipe.Compile()
 	if err != nil {
@@ -133,7 +116,7 @@ func (m *Merger) read(name string, h saved.Header[aggregate.Recipe], body io.Rea
 			return m.readEmpty(name, h, plan, body)
 		}
 		origin := handle.Get(m.total).Origin
-		m.Close()
+		m.total.Close()
 		m.total = nil
 		if err := m.start(plan); err != nil {
 			return err
@@ -143,11 +126,12 @@ func (m *Merger) read(name string, h saved.Header[aggregate.Recipe], body io.Rea
 	if err := m.start(plan); err != nil {
 		return err
 	}
-	first, err := m.place(name, h.Origin)
+	places, err := m.place(name, h.Origin)
 	if err != nil {
 		return err
 	}
-	return m.groups.Load(body, wire.Provenance{Version: h.Version, FirstInput: first})
+	places.Version = h.Version
+	return m.groups.Load(body, places)
 }
 
 // differInTimeField says whether two plans differ in nothing but the field that
@@ -176,26 +160,29 @@ func (m *Merger) readEmpty(name string, h saved.Header[aggregate.Recipe], plan *
 	return err
 }
 
-// Partial returns all that was merged. It fails if that is nothing, or only some shards of a run.
+// Partial returns all that was merged. It fails if that is nothing, or only some shards of
+// a run, or only some ranges of an input. The Partial is the Merger's own: it grows with
+// whatever is merged later, and to close one is to close both.
 func (m *Merger) Partial() (*aggregate.Partial, error) {
 	total := m.Subtotal()
 	if total == nil {
-		return nil, errors.New("no result has been merged")
+		return nil, cmp.Or(m.err, errors.New("no result has been merged"))
 	}
 	origin := &handle.Get(total).Origin
-	if err := checkShards(origin.Shards); err != nil {
+	if err := cmp.Or(checkShards(origin.Shards), origin.CheckRanges()); err != nil {
 		return nil, err
 	}
 	forgetShards(origin)
 	return total, nil
 }
 
-// Subtotal returns what has been merged so far, or nil, even if shards are missing.
-// It can be saved for another Merger to go on with.
+// Subtotal is Partial for what has been merged so far, even if shards or ranges are missing.
+// Another Merger can go on with it, saved or not. It is nil if there is nothing, or was an error.
 func (m *Merger) Subtotal() *aggregate.Partial {
-	if m.total != nil {
-		slices.SortFunc(handle.Get(m.total).Shards, func(a, b saved.ShardRange) int { return a.Index - b.Index })
+	if m.total == nil || m.err != nil {
+		return nil
 	}
+	slices.SortFunc(handle.Get(m.total).Shards, func(a, b saved.ShardRange) int { return a.Index - b.Index })
 	return m.total
 }
 

@@ -7,11 +7,12 @@ import (
 	"github.com/rowfold/rowfold/internal/identity"
 	"github.com/rowfold/rowfold/internal/saved"
 	"github.com/rowfold/rowfold/internal/source"
+	"github.com/rowfold/rowfold/internal/wire"
 )
 
 // forgetShards makes the origin of a complete set of shards that of a whole result.
 func forgetShards(o *saved.Origin) {
-	o.Shards = nil
+	o.Shards, o.FirstOfShards = nil, 0
 	for i := range o.Inputs {
 		o.Inputs[i].Place, o.Inputs[i].Digest = 0, ""
 	}
@@ -29,10 +30,11 @@ type originIndex struct {
 type use struct {
 	saved.CountedInput
 	result string
+	index  int // in the merged list, if it has Ranges
 }
 
 // add extends merged by the origin of the named result, unless that would count something twice.
-func (x *originIndex) add(merged *saved.Origin, name string, next saved.Origin) error {
+func (x *originIndex) add(merged *saved.Origin, name string, next saved.Origin, to wire.Provenance) error {
 	if x.ids == nil {
 		x.ids, x.places, x.shards = map[string]*use{}, map[int]int{}, map[int]string{}
 	}
@@ -50,11 +52,14 @@ func (x *originIndex) add(merged *saved.Origin, name string, next saved.Origin) 
 		merged.Headers = map[string]*source.Header{}
 	}
 	maps.Copy(merged.Headers, next.Headers)
-	return x.addInputs(merged, name, next.Inputs)
+	return x.addInputs(merged, name, next.Inputs, to)
 }
 
-func (x *originIndex) addInputs(merged *saved.Origin, name string, inputs []saved.CountedInput) error {
+func (x *originIndex) addInputs(merged *saved.Origin, name string, inputs []saved.CountedInput, to wire.Provenance) error {
 	for _, in := range inputs {
+		if x.rangesOf(in) != nil {
+			continue
+		}
 		earlier := x.find(in)
 		switch {
 		case earlier == nil:
@@ -65,7 +70,16 @@ func (x *originIndex) addInputs(merged *saved.Origin, name string, inputs []save
 		}
 	}
 	for _, in := range inputs {
-		x.ids[in.ID] = &use{in, name}
+		if x.rangesOf(in) != nil {
+			if err := x.addRanges(merged, in); err != nil {
+				return fmt.Errorf("%s: %w", in.Name, err)
+			}
+			continue
+		}
+		if in.Ranges != nil {
+			in.Ranges = &saved.Ranges{Place: to.Place(in.Ranges.Place), Spans: in.Ranges.Spans}
+		}
+		x.ids[in.ID] = &use{in, name, len(merged.Inputs)}
 		if in.Content != nil && in.Content.HasRows() {
 			x.texts.Add(in.Content.Fingerprint, x.ids[in.ID])
 		}
@@ -81,6 +95,28 @@ func (x *originIndex) addInputs(merged *saved.Origin, name string, inputs []save
 			merged.Inputs[i].Content = in.Content
 		}
 	}
+	return nil
+}
+
+// rangesOf returns the ranges that have been merged of an input that is coming range by range, or nil.
+func (x *originIndex) rangesOf(in saved.CountedInput) *saved.Ranges {
+	if earlier := x.ids[in.ID]; earlier != nil && in.Ranges != nil {
+		return earlier.Ranges
+	}
+	return nil
+}
+
+// addRanges adds more ranges of such an input. With the last, it is an input like any other.
+func (x *originIndex) addRanges(merged *saved.Origin, in saved.CountedInput) error {
+	known := x.ids[in.ID]
+	all, err := known.Ranges.Plus(in.Ranges)
+	if err != nil {
+		return err
+	}
+	if known.Ranges = all; in.Ranges.HasEnd() && in.Content != nil {
+		known.Content = in.Content
+	}
+	merged.Inputs[known.index] = known.CountedInput
 	return nil
 }
 

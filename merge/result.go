@@ -26,7 +26,7 @@ func finish(p *aggregate.Partial, o Options) (*shape.Rows, error) {
 	if state == nil {
 		return nil, errors.New("the Partial is of no query")
 	}
-	if err := cmp.Or(Check(p.Plan(), o), state.Census().CheckReading()); err != nil {
+	if err := cmp.Or(Check(p.Plan(), o), state.HeldRow(), state.Census().CheckReading()); err != nil {
 		return nil, err
 	}
 	if err := state.Census().CheckFields(); err != nil && !o.AllowAbsent {

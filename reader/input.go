@@ -3,6 +3,7 @@ package reader
 import (
 	"cmp"
 	"fmt"
+	"math/rand/v2"
 
 	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/handle"
@@ -59,6 +60,7 @@ type input struct {
 	*ingest.Input
 	options Options
 	memory  int64
+	nonce   uint64         // tells this opening from any other
 	reading detect.Reading // with a zero layout, each line is a record
 }
 
@@ -66,12 +68,14 @@ func newInput(text *ingest.Input, o Options, m source.Mode) source.Input {
 	if text == nil {
 		return nil
 	}
-	return &input{Input: text, options: o, memory: m.Memory}
+	return &input{Input: text, options: o, memory: m.Memory, nonce: rand.Uint64()}
 }
 
 func (in *input) About() source.About {
 	return source.About{Name: in.Name, Size: in.Size, Streamed: in.Streamed, Remote: in.Remote()}
 }
+
+func (in *input) Options() Options { return in.options }
 
 func (in *input) preview() detect.Preview {
 	head, whole := in.Head()

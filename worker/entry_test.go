@@ -57,7 +57,7 @@ func foldRanges(q aggregate.Query, name string, _ []byte, o reader.Options) (*ag
 	if err != nil {
 		return nil, err
 	}
-	parts := []*aggregate.Partial{plan.NewPartial()}
+	var parts []*aggregate.Partial
 	for r, err := range in.Ranges(40) {
 		if err != nil {
 			return nil, err
@@ -92,6 +92,7 @@ func TestEveryEntryPointGivesOneAnswer(t *testing.T) {
 		want  string // rows, or how the error goes on after the file's name
 	}{
 		"carriage returns":    {strings.ReplaceAll(plain, "\n", "\r"), byHost, sums},
+		"no rows":             {"host,ms\n", aggregate.Query{Stats: []string{"count,sum(ms)"}}, "[0 ]\n"},
 		"UTF-16":              {wide, byHost, sums},
 		"gzip":                {packed.String(), byHost, sums},
 		"quoted newlines":     {header + rows(0, 300), countAndSum, answer(300)},

@@ -3,6 +3,7 @@ package worker
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"sync"
@@ -82,6 +83,12 @@ func TestKeepGoingLosesExactlyWhatItLists(t *testing.T) {
 		job := newJob()
 		job.Inputs = files(t, poisoned[:first.Start]+poisoned[first.End:second.Start]+poisoned[second.End:])
 		expect(t, job, got)
+
+		incomplete, _, err := Collect(t.Context(), faulty(newJob(), pool.KeepGoing, fault{syscall.SIGKILL, 3}))
+		must(err)
+		if _, err := incomplete.WriteTo(io.Discard); err == nil {
+			t.Error("it was saved as if it were whole")
+		}
 	})
 }
 

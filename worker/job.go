@@ -255,9 +255,6 @@ func Run(ctx context.Context, job Job) (*merge.Result, Summary, error) {
 		return nil, summary, err
 	}
 	defer saved.Close()
-	if err := handle.Get(saved).HeldRow(); err != nil {
-		return nil, summary, err
-	}
 	job.Order.AllowAbsent = job.Order.AllowAbsent || job.Shard.Count > 0 || len(summary.Missing) > 0
 	result, err := summary.Finish(saved, job.Order)
 	summary.Spilled = saved.Spilled()

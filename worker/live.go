@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/worker/internal/live"
 	"github.com/rowfold/rowfold/worker/pool"
 )
@@ -78,6 +79,12 @@ func Follow(ctx context.Context, job Job, l Live) (*aggregate.Partial, Summary, 
 func newPasses(job Job, l Live, following bool) (*passes, live.Job, error) {
 	if err := l.validate(&job, following); err != nil {
 		return nil, live.Job{}, err
+	}
+	if l.From != nil {
+		from := handle.Get(l.From)
+		if err := cmp.Or(from.CheckRecorded(), from.CheckRanges()); err != nil {
+			return nil, live.Job{}, fmt.Errorf("%w: %w", ErrResume, err)
+		}
 	}
 	if err := job.Query.LoadJoin(job.Read); err != nil {
 		return nil, live.Job{}, err

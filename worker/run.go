@@ -130,6 +130,7 @@ func (r *run) collect(ctx context.Context) (*aggregate.Partial, error) {
 	}
 	state := handle.Get(r.total)
 	r.summary.Rows, state.Origin, state.Unrecorded = r.total.Rows(), r.origin, r.Unsaved
+	state.Incomplete = len(r.summary.Missing) > 0
 	if r.Shard.Count > 0 {
 		state.Shards = []saved.ShardRange{r.share.Record}
 	} else if err := partial.Conclude(state.Census(), r.inputNames(), r.isPass() || enough || len(r.summary.Missing) > 0); err != nil {

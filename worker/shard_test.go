@@ -207,3 +207,26 @@ func TestCompletedShardsMergeAsAWholeResult(t *testing.T) {
 		}
 	}
 }
+
+func TestShardsKeepTheirPlaceAmongOtherResults(t *testing.T) {
+	names := files(t, header+rows(0, 10), header+rows(10, 20), header+rows(20, 30))
+	job := newJob(names[0])
+	job.Query = aggregate.Query{Stats: []string{"first(n),last(n)"}}
+	whole, err := saveShard(t, job, Shard{})
+	must(err)
+	job.Inputs = names[1:]
+	var shards [2][]byte
+	for i := range shards {
+		shards[i], err = saveShard(t, job, Shard{Index: i + 1, Count: 2})
+		must(err)
+	}
+
+	var m merge.Merger
+	must(errors.Join(m.Read("whole", bytes.NewReader(whole)), m.Read("second", bytes.NewReader(shards[1]))))
+	if result, err := mergeShards(shards[0], marshal(m.Subtotal())); err != nil || show(result) != "[0 29]\n" {
+		t.Errorf("with a subtotal: got %v, %v", result, err)
+	}
+	if _, err := mergeShards(shards[1], whole, shards[0]); err == nil {
+		t.Error("an input was put between the shards of a run")
+	}
+}

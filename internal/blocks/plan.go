@@ -22,6 +22,9 @@ type Plan interface {
 	// NewTables returns an empty table for each lane. Tables with one seed agree on partitions.
 	NewTables(k kernel.Kernel, seed uint64) []Table
 
+	// DependsOnOrder says whether the same rows in another order might give another result.
+	DependsOnOrder() bool
+
 	// Columns lists the keys, and then the statistics.
 	Columns() []Column
 

@@ -11,8 +11,16 @@ func (h *Of[T]) place() *T { return &h.inner }
 // A holder is a pointer to a type that embeds Of.
 type holder[T any] interface{ place() *T }
 
-// Get returns what is behind h.
-func Get[T any](h holder[T]) T { return *h.place() }
+// Get returns what is behind h, which is zero if h is nil.
+func Get[H, T any, P interface {
+	*H
+	holder[T]
+}](h P) (inner T) {
+	if h != nil {
+		inner = *h.place()
+	}
+	return inner
+}
 
 // Set puts inner behind h.
 func Set[T any](h holder[T], inner T) { *h.place() = inner }

@@ -1,6 +1,7 @@
 package partial
 
 import (
+	"errors"
 	"time"
 
 	"github.com/rowfold/rowfold/internal/blocks"
@@ -17,10 +18,23 @@ type State struct {
 	saved.Origin
 
 	Notes []string // on how the inputs were read
-	Part  *Part    // nil unless it is of one range
 
 	// Settled, if set, is the Groups less the rows of lines that may yet go on. The Origin is of these.
 	Settled Groups
+}
+
+// ErrNoPartial and ErrNoPlan report a nil or zero value where one was needed.
+var (
+	ErrNoPartial = errors.New("the Partial is of no query")
+	ErrNoPlan    = errors.New("the Plan is of no query: aggregate.Compile makes one")
+)
+
+// Check returns an error unless s, which may be nil, has groups to read.
+func (s *State) Check() error {
+	if s == nil {
+		return ErrNoPartial
+	}
+	return nil
 }
 
 // ToKeep returns the groups to save, or to add to.
@@ -29,12 +43,6 @@ func (s *State) ToKeep() Groups {
 		return s.Settled
 	}
 	return s.Groups
-}
-
-// A Part says which range of an input a State is of.
-type Part struct {
-	Input      source.Input
-	Start, End int64
 }
 
 // Rows accounts for every row that is not blank: Read = Used + Filtered + Skipped.

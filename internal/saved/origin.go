@@ -14,8 +14,11 @@ type Origin struct {
 	Inputs []CountedInput `json:"inputs"`
 	Shards []ShardRange   `json:"shards,omitempty"`
 
-	// Unrecorded says that the inputs were not noted, so the result must not be saved.
-	Unrecorded bool `json:"-"`
+	// FirstOfShards is the place of the first input of the shards' run, from 0.
+	FirstOfShards int64 `json:"firstOfShards,omitempty"`
+
+	// Unrecorded says that the inputs were not noted, and Incomplete that some of their ranges were given up.
+	Unrecorded, Incomplete bool `json:"-"`
 
 	// Live is set in a state.
 	Live *Live `json:"live,omitempty"`
@@ -32,6 +35,20 @@ type Origin struct {
 	Merged bool `json:"merged,omitempty"`
 }
 
+// CheckRecorded returns an error unless the origin tells all that a later merge or run must know.
+func (o *Origin) CheckRecorded() error {
+	switch {
+	case o.Unrecorded:
+		return ErrUnrecorded
+	case o.Incomplete:
+		return errors.New("the run gave up part of its input, and nothing later could tell that it is incomplete")
+	}
+	return nil
+}
+
+// ErrUnrecorded reports a result that cannot be put together with any other.
+var ErrUnrecorded = errors.New("the job was marked Unsaved, so merging could not tell if its inputs came twice")
+
 // A CountedInput is a file or stream that was read.
 type CountedInput struct {
 	Name string `json:"name"`
@@ -45,6 +62,9 @@ type CountedInput struct {
 
 	// Content knows the input again after it has grown, or been renamed, copied or compressed.
 	Content *identity.Record `json:"content,omitempty"`
+
+	// Ranges is set if the result has only some of the input. Content may then be of more or less than that.
+	Ranges *Ranges `json:"ranges,omitempty"`
 
 	// Tracking is set in a state.
 	Tracking *Tracking `json:"tracking,omitempty"`

@@ -13,6 +13,9 @@ import (
 type Input interface {
 	About() About
 
+	// Options are those that it was opened with.
+	Options() Options
+
 	// Head returns the first 64 KiB of the text or so, and whether that is all of it.
 	Head() (head []byte, whole bool)
 
@@ -102,6 +105,9 @@ type Identifier interface {
 	SetNewlines(count, before int64)
 }
 
+// ErrNotOpen reports a nil or zero value where an input was needed.
+var ErrNotOpen = errors.New("there is no input: reader.Open gives one")
+
 // ErrPassed reports an offset that a stream has been read beyond.
 var ErrPassed = errors.New("a stream cannot go back")
 
@@ -156,8 +162,13 @@ type Window struct {
 
 // A ProvedRange is known to start at a record.
 type ProvedRange struct {
-	Range
+	Range   // nil if the input has no rows
 	From    Boundary
 	Input   Input
 	Reading Reading // that it was cut by
+
+	First, Last bool             // it has the input's first rows, or its last
+	End         int64            // of its last record
+	InputID     string           // ranges that have the same are of one text, read in one way
+	Content     *identity.Record // of the input: as it is counted if Last, and otherwise as far as it is known
 }

@@ -18,9 +18,18 @@ const Version = 3
 type Provenance struct {
 	Version int
 
-	// FirstInput is added to the place of each input, as the inputs of a saved
-	// result come after those of the results that were merged before it.
+	// These give the inputs of a result their places among those of the results that were merged before
+	// it. Shared has the places of its first few, which are there already. The rest count up from FirstInput.
+	Shared     []int64
 	FirstInput int64
+}
+
+// Place returns the new place of an input.
+func (p *Provenance) Place(input int64) int64 {
+	if uint64(input) < uint64(len(p.Shared)) {
+		return p.Shared[input]
+	}
+	return p.FirstInput + input - int64(len(p.Shared))
 }
 
 // A Reader reads values from the front of a slice. After a fault it returns

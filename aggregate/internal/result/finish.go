@@ -21,6 +21,9 @@ func (p *Plan) Layout(k kernel.Kernel, seed uint64) groups.Layout {
 	return groups.Layout{Keys: len(p.Keys), Needs: p.Needs, Kernel: k, Seed: seed}
 }
 
+// DependsOnOrder implements [blocks.Plan].
+func (p *Plan) DependsOnOrder() bool { return slices.ContainsFunc(p.Needs, stat.Need.DependsOnOrder) }
+
 // Lanes implements [blocks.Plan].
 func (p *Plan) Lanes() int { return groups.Layout{Needs: p.Needs}.Lanes() }
 

@@ -24,6 +24,12 @@ func pick(c *call, how picks) Finisher {
 // picks has the settings of a [tally.Picks].
 type picks struct{ greatest, latest bool }
 
+// DependsOnOrder says whether the tally is given the positions of its rows.
+func (n Need) DependsOnOrder() bool {
+	_, is := n.state.(*picks)
+	return is
+}
+
 func (s *picks) newTally(Settings) tally.Tally {
 	return &tally.Picks{Greatest: s.greatest, Latest: s.latest}
 }

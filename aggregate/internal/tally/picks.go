@@ -143,7 +143,7 @@ func (t *Picks) Merge(r *wire.Reader, groups []uint32) {
 	r.Counts(offsets, len(groups))
 	t.positions = t.positions[:0]
 	for i, input := range inputs {
-		t.positions = append(t.positions, Position{Input: r.FirstInput + input, Offset: offsets[i]})
+		t.positions = append(t.positions, Position{Input: r.Place(input), Offset: offsets[i]})
 	}
 	readNumbers(r, &t.ranks, len(groups))
 	values := t.values.read(r, len(groups))

@@ -6,7 +6,7 @@ import "github.com/rowfold/rowfold/internal/blocks"
 func (s *Snapshot) copyInOrder(store *Store, rewrite blocks.Rewrite) error {
 	serial := *s
 	serial.Budget.Cores = 1
-	return serial.CopyTo(store, 0, rewrite)
+	return serial.CopyTo(store, rewrite)
 }
 
 // EachKey shows visit the key of every group and of every member of a distinct, as often

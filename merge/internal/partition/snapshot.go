@@ -110,10 +110,17 @@ func (s *Snapshot) withWriters(store *Store, work func([]*Writer) error) error {
 	return err
 }
 
-// CopyTo adds the groups to a store, with so many inputs before their own. The
-// rewrite may be nil, and must be safe for concurrent use.
-func (s *Snapshot) CopyTo(store *Store, firstInput int64, rewrite blocks.Rewrite) error {
-	source := wire.Provenance{Version: wire.Version, FirstInput: firstInput}
+// CopyTo adds the groups to a store. The rewrite may be nil, and must be safe for concurrent use.
+func (s *Snapshot) CopyTo(store *Store, rewrite blocks.Rewrite) error {
+	return s.copyTo(store, inStore, rewrite)
+}
+
+// AddTo adds the groups to the store of another result, in which their inputs have other places.
+func (s *Snapshot) AddTo(store *Store, places wire.Provenance) error {
+	return s.copyTo(store, places, nil)
+}
+
+func (s *Snapshot) copyTo(store *Store, source wire.Provenance, rewrite blocks.Rewrite) error {
 	return s.withWriters(store, func(writers []*Writer) error {
 		return s.inParallel(s.lists, func(core int, u *uniter, i int) error {
 			return s.lists[i].each(&u.read, func(b blocks.Block) error { return writers[core].Add(b, source, rewrite) })

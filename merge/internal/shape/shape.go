@@ -168,7 +168,7 @@ func (s *shaper) total(snapshot *partition.Snapshot) (*typed.Page, error) {
 	defer store.Close()
 	keys := s.keyCount
 	blank := blocks.AppendKey(nil, make([][]byte, keys))
-	err := snapshot.CopyTo(store, 0, func(dst, key []byte) ([]byte, bool) {
+	err := snapshot.CopyTo(store, func(dst, key []byte) ([]byte, bool) {
 		if s.pivotKey < 0 {
 			return append(dst, blank...), true
 		}

@@ -82,7 +82,7 @@ func (u *Union) Load(file io.Reader, source wire.Provenance) error {
 	if r.Err() != nil {
 		return r.Err()
 	}
-	u.countInputs(source.FirstInput + prelude.Inputs)
+	u.countInputs(source.Place(prelude.Inputs))
 	for i, q := range u.queries {
 		more, err := u.loadQuery(q.store, p, source)
 		if err != nil {

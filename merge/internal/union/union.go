@@ -173,10 +173,12 @@ func (u *Union) countInputs(n int64) int64 {
 func (u *Union) Inputs() int64 { return u.countInputs(0) }
 
 // Add is part of [partial.Union].
-func (u *Union) Add(other partial.Groups) error { return u.AddAt(other, u.Inputs()) }
+func (u *Union) Add(other partial.Groups) error {
+	return u.AddAt(other, wire.Provenance{Version: wire.Version, FirstInput: u.Inputs()})
+}
 
-// AddAt is Add for groups whose first input has that place among u's.
-func (u *Union) AddAt(other partial.Groups, first int64) error {
+// AddAt is Add for groups whose inputs have those places among u's.
+func (u *Union) AddAt(other partial.Groups, places wire.Provenance) error {
 	from, err := Of(u.plan, other)
 	if err != nil {
 		return err
@@ -184,10 +186,10 @@ func (u *Union) AddAt(other partial.Groups, first int64) error {
 	s := from.snapshot()
 	u.whole.Lock()
 	defer u.whole.Unlock()
-	u.countInputs(first + s.inputs)
+	u.countInputs(places.Place(s.inputs))
 	u.census.Merge(wire.NewReader(s.census))
 	for i := 0; i < len(u.queries) && err == nil; i++ {
-		err = s.queries[i].CopyTo(u.queries[i].store, first, nil)
+		err = s.queries[i].AddTo(u.queries[i].store, places)
 	}
 	return err
 }

@@ -86,7 +86,7 @@ func (u *Union) DropBefore(t time.Time) (rows int64, err error) {
 	old := q.store
 	defer old.Close()
 	q.store = u.newStore(q.plan)
-	return rows, s.CopyTo(q.store, 0, func(dst, key []byte) ([]byte, bool) {
+	return rows, s.CopyTo(q.store, func(dst, key []byte) ([]byte, bool) {
 		start, ok := bucket(key)
 		return append(dst, key...), !ok || !isOld(start)
 	})

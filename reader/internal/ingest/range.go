@@ -78,10 +78,10 @@ func (r *Range) Map(use func(text []byte) error) error {
 	switch {
 	case r.block != nil:
 		return use(r.block.text())
+	case r.in.Streamed || r.in.Remote(): // its File may hold another range by now
+		return errors.New("the range has been released")
 	case r.File != nil:
 		return Map(r.File, r.Window, use)
-	case r.in.Streamed || r.in.Remote():
-		return errors.New("the range has been released")
 	}
 	return use(r.in.disk.memory[r.Window.Offset:][:r.Window.Reach])
 }
