@@ -44,7 +44,7 @@ func TestSimulation(t *testing.T) {
 func TestRareHistories(t *testing.T) {
 	for _, seed := range []uint64{
 		505131, 512095, 543637, 584609, 587841, 501599, 505600, 725144, 702763, 780595, 986690,
-		919606, 791490, 12212, 9295, 2005529, 2020383, 2062393, 3013311,
+		919606, 791490, 12212, 9295, 2005529, 2020383, 2062393, 3013311, 6028994,
 	} {
 		if err := newHistory(seed).play(); err != nil {
 			t.Errorf("-seed %d -histories 1: %v", seed, err)
