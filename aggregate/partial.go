@@ -37,10 +37,10 @@ func (p *Partial) Plan() *Plan { return p.plan }
 func (p *Partial) Rows() Rows { return handle.Get(p).Census().Rows() }
 
 // Notes tells what the user should know of how p was made, such as a line that was
-// passed over. A run on workers has those about its inputs in its summary.
+// passed over, or a last record that has not ended. A run on workers has those about its inputs in its summary.
 func (p *Partial) Notes() []string {
 	state := handle.Get(p)
-	return slices.Concat(state.Notes, state.Census().JoinNotes())
+	return slices.Concat(state.Notes, state.Unfinished(), state.Census().JoinNotes())
 }
 
 // WriteTo saves p as --save does, for merge.Merger or `rowfold merge` to read.

@@ -184,7 +184,7 @@ func (in *input) checkingLastRows(c ingest.Cut) iter.Seq2[*ingest.Range, error] 
 			return start
 		}
 	}
-	if !check || in.Growing() {
+	if !check || in.Growing() && !in.HeldBack() {
 		return in.Input.Ranges(c)
 	}
 	return func(yield func(*ingest.Range, error) bool) {
@@ -199,6 +199,9 @@ func (in *input) checkingLastRows(c ingest.Cut) iter.Seq2[*ingest.Range, error] 
 		if ends.rows == nil {
 			return
 		}
+		if record, line := in.EndOfPipe(); skip == 0 && len(record) > 0 {
+			ends.addLast(record, line)
+		}
 		if err := ends.check(ends.lineOf); err != nil {
 			yield(nil, err)
 		}
@@ -209,6 +212,7 @@ func (in *input) checkingLastRows(c ingest.Cut) iter.Seq2[*ingest.Range, error] 
 type streamEnds struct {
 	tableEnds
 	kept  [][]byte        // the first rows, as far as they may be summed
+	above []byte          // the last rows so far
 	lines map[int64]int64 // of the rows in question, by offset
 }
 
@@ -248,7 +252,22 @@ func (e *streamEnds) add(r *ingest.Range, text []byte) (err error) {
 			noteLine(r.Start + int64(total.Offset))
 		}
 	}
+	e.above = append(e.above[:0], text[bytes.LastIndexByte(text[:max(len(text)-mostSkipped, 0)], '\n')+1:]...)
 	return err
+}
+
+// addLast adds a last row that is in no range, as it has no newline.
+func (e *streamEnds) addLast(record []byte, line int64) {
+	text, start := slices.Concat(e.above, record), e.end-int64(len(e.above))
+	if e.end += int64(len(record)); e.end <= e.summed {
+		e.kept = append(e.kept, record)
+	}
+	if totals, decided := e.reading.LastTotals(text); decided {
+		e.bottom, e.tail = totals, start
+		for _, total := range totals {
+			e.lines[start+int64(total.Offset)] = line - int64(bytes.Count(e.above[min(total.Offset, len(e.above)):], []byte{'\n'}))
+		}
+	}
 }
 
 // lineOf returns the line of a row that was noted, or is in the head or the rows that were kept.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -138,10 +139,27 @@ func TestAnUnendedLineIsNotResumedAsARow(t *testing.T) {
 	}
 	var m merge.Merger
 	must(m.Add(first))
+	if notes := m.Subtotal().Notes(); len(first.Notes()) > 0 || len(notes) != 1 || !strings.Contains(notes[0], "has not ended yet") {
+		t.Errorf("the result has the notes %q, and once merged %q", first.Notes(), notes)
+	}
 	extend(log, "n\n"+rows(3, 4))
 	for _, from := range []*aggregate.Partial{m.Subtotal(), first} {
 		if next, _, err := Resume(t.Context(), newJob(log), Live{From: from}); err != nil || tableOf(next) != answer(4) {
 			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestAResultTellsOfALineThatItLeavesOut(t *testing.T) {
+	unended := header + strings.TrimSuffix(rows(0, 3), "\n")
+	logs := files(t, unended, unended)
+	must(os.Chtimes(logs[1], time.Time{}, time.Now().Add(-time.Hour)))
+	for _, inputs := range [][]string{logs[:1], logs} {
+		result, summary, err := Resume(t.Context(), newJob(inputs...), Live{})
+		must(err)
+		want := logs[0] + ": its last line or record has not ended yet, and is not counted until it has"
+		if !slices.Contains(result.Notes(), want) || !slices.Contains(summary.Notes, want) {
+			t.Errorf("the result has the notes %q, and the summary %q", result.Notes(), summary.Notes)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package partial
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/rowfold/rowfold/internal/blocks"
@@ -43,6 +44,29 @@ func (s *State) ToKeep() Groups {
 		return s.Settled
 	}
 	return s.Groups
+}
+
+// Unfinished returns a note on the records that the Origin holds as text, unless some of them are among the Groups.
+func (s *State) Unfinished() (notes []string) {
+	var names []string
+	for _, in := range s.Inputs {
+		if in.Tracking != nil && len(in.Tracking.Tail) > 0 {
+			names = append(names, in.Name)
+		}
+	}
+	if len(names) == 0 || s.Settled != nil {
+		return nil
+	}
+	return []string{UnfinishedNote(names)}
+}
+
+// UnfinishedNote says that the last records of some inputs are left out.
+func UnfinishedNote(names []string) string {
+	name := names[0]
+	if len(names) > 1 {
+		name += fmt.Sprintf(" and %d more", len(names)-1)
+	}
+	return name + ": its last line or record has not ended yet, and is not counted until it has"
 }
 
 // Rows accounts for every row that is not blank: Read = Used + Filtered + Skipped.

@@ -19,6 +19,9 @@ type Live struct {
 	// Window is the one that the state was last run with.
 	Window time.Duration `json:"window,omitempty"`
 
+	// Mark is the decimal mark that a flag gave its rows, or 0.
+	Mark byte `json:"mark,omitempty"`
+
 	// Starts has where the window of each query starts, if there are several.
 	Starts []time.Time `json:"starts,omitempty"`
 
@@ -33,7 +36,10 @@ func (l *Live) Join(other *Live) *Live {
 	} else if other == nil {
 		return l
 	}
-	return &Live{Looked: max(l.Looked, other.Looked), Window: max(l.Window, other.Window), Uncounted: slices.Concat(l.Uncounted, other.Uncounted)}
+	return &Live{
+		Looked: max(l.Looked, other.Looked), Window: max(l.Window, other.Window), Mark: max(l.Mark, other.Mark),
+		Uncounted: slices.Concat(l.Uncounted, other.Uncounted),
+	}
 }
 
 // A Role says what a file is to its log.

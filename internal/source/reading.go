@@ -24,6 +24,7 @@ type Needs struct {
 
 	Known     []content.Set // by field, or nil: what an earlier attempt saw in all the rows
 	OneInput  bool          // those rows were all this input's
+	Continues bool          // the text goes on from some of those rows, so it has their decimal marks
 	Precedent Precedent     // or nil
 	Header    *Header       // if set, the input must be rows that go on below it
 

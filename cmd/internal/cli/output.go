@@ -186,9 +186,7 @@ func (o *Output) Write(saved *aggregate.Partial, order merge.Options, summary *w
 	if err != nil {
 		return err
 	}
-	for _, note := range saved.Notes() {
-		o.console.Note("%s", note)
-	}
+	o.console.noteOnce(&worker.Summary{Notes: saved.Notes()})
 	if notes.NotUTF8 {
 		o.console.Note(`some text is not UTF-8, and is shown as \xNN; --encoding reads it as what it is, such as latin1`)
 	}

@@ -131,6 +131,14 @@ func (d *detector) propose(i int) error {
 		// An input that proves its own mark keeps it, and one in doubt stays so if the
 		// proof may be another's. The others take the mark that all the rows agree on.
 		known := d.needs.Known[i]
+		const marks = content.Point | content.Comma
+		if d.needs.Continues && known&marks != marks {
+			c.Seen |= known & marks
+			c.Mark = c.Seen.Mark()
+		}
+		if known&marks == content.Comma && c.Seen&marks == marks && !d.isSecondAttempt() {
+			c.Seen |= content.Misread // the rows with commas that were counted before would now be bad
+		}
 		inDoubt := c.Seen.Has(content.EitherMark) && !d.needs.OneInput
 		if c.Mark == 0 && !inDoubt && (!known.Has(content.Point) || !known.Has(content.Comma)) {
 			c.Mark = known.Mark()

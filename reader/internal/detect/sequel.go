@@ -34,6 +34,7 @@ func (r Reading) Inheritance() *source.Format {
 
 // ReadSequel is [Read] for an input that goes on from an earlier one.
 func ReadSequel(in Preview, hints source.Options, needs source.Needs, s source.Sequel) (r Reading, err error) {
+	needs.Continues = s.Only
 	if s.Only = s.Only || s.Start > 0; s.Only {
 		hints.SkipLines, needs.Precedent = 0, nil
 		in.Head, in.Whole = in.Head[min(s.Start, len(in.Head)):], in.Whole || s.Start >= len(in.Head)

@@ -65,7 +65,7 @@ func (in *Input) Offset() int64 {
 func (in *Input) HoldBack() error {
 	if in.Streamed {
 		in.beginStream() // with all of the head
-		in.stream.growing = true
+		in.stream.growing, in.stream.heldBack = true, true
 	}
 	if in.growing = true; in.text.rest == nil {
 		in.text.seen = in.text.seen[:in.keep(in.text.seen)]
@@ -74,6 +74,17 @@ func (in *Input) HoldBack() error {
 		return nil
 	}
 	return in.endAtNewline()
+}
+
+// HeldBack says whether a stream is read to its end, but for an unfinished record.
+func (in *Input) HeldBack() bool { return in.stream.heldBack }
+
+// EndOfPipe returns the record that was held back when a pipe was cut, and its line. That of a file may be half written, so it is not given.
+func (in *Input) EndOfPipe() (record []byte, line int64) {
+	if in.disk != nil || !in.HeldBack() {
+		return nil, 0
+	}
+	return in.Unfinished(), in.stream.last.count() + 1
 }
 
 // Unfinished returns what is left of a stream once it has been cut.

@@ -34,6 +34,8 @@ type stream struct {
 	sampler *identity.Sampler // is given that text, unless it is nil
 	timer   pauseTimer
 	growing bool // the end of rest is errCaughtUp
+
+	heldBack bool // see HoldBack
 }
 
 // A meter counts the bytes read through it.

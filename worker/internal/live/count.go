@@ -45,6 +45,7 @@ func (t *tracker) Count(entries []*ledger.Entry) error {
 
 // countSome counts as many of some entries as suit one pass, and returns those.
 func (t *tracker) countSome(entries []*ledger.Entry) (some []*ledger.Entry, err error) {
+	tooLate := false
 	return partial.Drive(func(known []content.Set) (some []*ledger.Entry, err error) {
 		var inputs []*Input
 		defer func() { releaseAll(inputs) }()
@@ -60,8 +61,24 @@ func (t *tracker) countSome(entries []*ledger.Entry) (some []*ledger.Entry, err 
 				inputs, size = append(inputs, in), size+in.Unread()
 			}
 		}
-		return some, t.pass(inputs, known, t.advanceFile)
-	}, func() bool { return !t.broken })
+		err = t.pass(inputs, known, t.advanceFile)
+		tooLate = t.refutesCounted(err) && slices.ContainsFunc(some, func(e *ledger.Entry) bool { return e.Counted.HasRows() })
+		return some, err
+	}, func() bool { return !t.broken && !tooLate })
+}
+
+// refutesCounted says whether a pass has proved a decimal point where commas were counted, which no second attempt can undo.
+func (t *tracker) refutesCounted(err error) bool {
+	misread, ok := errors.AsType[*partial.ReadingError](err)
+	if !ok || t.plan() == nil {
+		return false
+	}
+	for i, counted := range handle.Get(t.total).Census().Evidence() {
+		if counted.Mark() == ',' && misread.Known[i].Mark() == '.' {
+			return true
+		}
+	}
+	return false
 }
 
 // open opens an entry's file. It returns nil if that has no new line, and so needs no pass.

@@ -281,7 +281,9 @@ func (t *tracker) show() error {
 		return nil
 	}
 	result, err := t.result()
-	if err != nil {
+	if _, badRow := errors.AsType[*aggregate.RowError](err); badRow {
+		return err
+	} else if err != nil {
 		return nil //nolint:nilerr // the query may name a field of a header that has not come yet
 	}
 	return t.Show(result)

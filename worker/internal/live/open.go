@@ -65,13 +65,16 @@ func (o *opened) release() {
 }
 
 // open opens a file as it is now, which must be as it was listed but for what has been added.
-func (d *disk) open(f ledger.File) (*opened, error) {
+func (d *disk) open(f ledger.File) (*opened, error) { return d.openAs(f, true) }
+
+// openAs is open for a file that may grow, or is taken to be finished.
+func (d *disk) openAs(f ledger.File, growing bool) (*opened, error) {
 	stored, err := d.source(f)
 	if err != nil {
 		return nil, err
 	}
 	mode := d.job.Mode
-	mode.Growing = true
+	mode.Growing = growing
 	in, err := stored.Open(mode)
 	if err == nil && in.About().Streamed && in.Growing() { // it is being decoded
 		_ = in.Close() // it was only read

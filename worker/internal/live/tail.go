@@ -2,6 +2,8 @@ package live
 
 import (
 	"bytes"
+	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/kernel"
+	"github.com/rowfold/rowfold/internal/partial"
 	"github.com/rowfold/rowfold/internal/saved"
 	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/worker/internal/ledger"
@@ -20,6 +23,9 @@ func (t *tracker) CountRecord(e *ledger.Entry, text []byte) error {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil
 	}
+	if err := t.checkLastRow(e, text); err != nil {
+		return err
+	}
 	in, err := t.textInput(e, text)
 	if err != nil {
 		return err
@@ -28,10 +34,49 @@ func (t *tracker) CountRecord(e *ledger.Entry, text []byte) error {
 	return t.pass([]*Input{in}, nil, func(*Input, saved.CountedInput, []byte) {})
 }
 
+// checkLastRow refuses a table's last line, which has no newline and is about to be a row, if a plain run
+// would take it for a total. Until now it may have been half written, so no pass has looked at it.
+func (t *tracker) checkLastRow(e *ledger.Entry, text []byte) error {
+	isTable := e.Format != nil && (e.Format.Delimiter != 0 || e.Format.Name == "columns")
+	if !isTable || e.File.Path == "" || !bytes.Equal(text, e.Tail) || bytes.HasSuffix(text, []byte("\n")) {
+		return nil
+	}
+	if refusal, ok := errors.AsType[*aggregate.RowError](t.readEnds(e)); ok {
+		return refusal
+	}
+	return nil // any other fault is for a pass to report
+}
+
+// readEnds cuts an entry's file as a plain run does, if it has not changed.
+func (t *tracker) readEnds(e *ledger.Entry) error {
+	file, err := t.disk.openAs(e.File, false)
+	if err != nil {
+		return err
+	}
+	in := newInput(file.source, file.Input, e)
+	defer in.release()
+	reading, err := in.Detect(source.Needs{Explore: true})
+	if err != nil || file.source.Size() != e.Size {
+		return err
+	}
+	in.Use(reading)
+	end, err := in.End(true)
+	if err != nil || !in.About().Streamed {
+		return err
+	}
+	for r, err := range in.Ranges(int64(reading.Facts().Start), end, func(int64) int64 { return 1 << 20 }) {
+		if err != nil {
+			return err
+		}
+		r.Release()
+	}
+	return nil
+}
+
 // Rest is part of [ledger.Counter]. Truncation cuts a line anywhere, and any other rotation
 // only between lines, so that is what is assumed unless the format shows otherwise.
 func (t *tracker) Rest(e *ledger.Entry, text, next []byte) (n int, known bool) {
-	if skip := t.Read.SkipLast; skip != nil && *skip > 0 { // the tail is a footer
+	if t.skipsLast() {
 		return 0, true
 	}
 	lines := slices.Concat(text, next[:bytes.LastIndexByte(next, '\n')+1])
@@ -119,27 +164,36 @@ type tailKey struct {
 }
 
 // foldTails brings up to date the rows of the tails that are likely to be whole, and says whether they changed.
-func (t *tracker) foldTails() bool {
+func (t *tracker) foldTails() (changed bool, err error) {
 	likely, others := t.ledger.Unfinished(time.Now().UnixNano())
-	if t.final {
-		for _, e := range others {
-			t.Note(e.Name + ": its last line or record has not ended yet, and is not counted until it has")
+	t.unfinished = nil
+	for _, e := range others {
+		t.unfinished = append(t.unfinished, e.Name)
+	}
+	if t.final && len(others) > 0 {
+		t.Note(partial.UnfinishedNote(t.unfinished))
+	}
+	keys := make(map[tailKey]bool, len(likely))
+	for _, e := range likely {
+		key := tailKey{e.Path, e.Offset(), int64(len(e.Record()))}
+		if keys[key] = true; !t.tailKeys[key] {
+			if err := t.checkLastRow(e, e.Record()); err != nil {
+				return false, err
+			}
 		}
 	}
-	keys := make([]tailKey, len(likely))
-	for i, e := range likely {
-		keys[i] = tailKey{e.Path, e.Offset(), int64(len(e.Record()))}
+	if changed = !maps.Equal(keys, t.tailKeys) || t.plan() != t.tailPlan; changed {
+		t.tailKeys, t.tailPlan, t.tails = keys, t.plan(), t.trial(likely, (*ledger.Entry).Record)
 	}
-	if slices.Equal(keys, t.tailKeys) && t.plan() == t.tailPlan {
-		return false
-	}
-	t.tailKeys, t.tailPlan, t.tails = keys, t.plan(), t.trial(likely, (*ledger.Entry).Record)
 	left := int64(len(likely))
 	for _, rows := range t.tails {
 		left -= rows.Rows().Read - rows.Rows().Skipped
 	}
-	if left > 0 && t.final {
+	if left > 0 && t.final && !t.skipsLast() {
 		t.Warn(english.Plural(int(left), "unfinished last line or record is", "unfinished last lines or records are") + " left out for now")
 	}
-	return true
+	return changed, nil
 }
+
+// skipsLast says whether each tail is a footer that is meant to be left out.
+func (t *tracker) skipsLast() bool { return t.Read.SkipLast != nil && *t.Read.SkipLast > 0 }

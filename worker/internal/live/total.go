@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/internal/partial"
 	"github.com/rowfold/rowfold/internal/saved"
@@ -22,8 +23,10 @@ type totals struct {
 	spilled, compacted int64
 
 	tails    []*aggregate.Partial // see foldTails
-	tailKeys []tailKey
+	tailKeys map[tailKey]bool
 	tailPlan *aggregate.Plan
+
+	unfinished []string // the inputs whose tails are not among those
 
 	shown     *aggregate.Partial // nil once it is out of date
 	withTails *aggregate.Partial // its groups, if they are not the total's
@@ -55,7 +58,23 @@ func (t *tracker) startTotal(from saved.Origin) (err error) {
 	if t.total, err = t.takeOver(t.From); err != nil {
 		return err
 	}
+	if err := t.checkMark(from); err != nil {
+		return err
+	}
 	return t.keepWindows(from)
+}
+
+// checkMark refuses a flag for the decimal mark, or the lack of one, that the counted rows were not read by.
+func (t *tracker) checkMark(from saved.Origin) error {
+	flags := map[byte]string{'.': "--decimal-point", ',': "--decimal-comma"}
+	if from.Live != nil && from.Live.Mark != 0 && from.Live.Mark != t.Read.Mark {
+		return fmt.Errorf("%w: its rows were read with %s: give that, or start another state", ErrResume, flags[from.Live.Mark])
+	}
+	otherMark := map[byte]content.Set{'.': content.Comma, ',': content.Point | content.PointGuessed}[t.Read.Mark]
+	if slices.ContainsFunc(handle.Get(t.total).Census().Evidence(), func(seen content.Set) bool { return seen.Has(otherMark) }) {
+		return fmt.Errorf("%w: its numbers were read with the other decimal mark: start another state with %s", ErrResume, flags[t.Read.Mark])
+	}
+	return nil
 }
 
 func (t *tracker) takeOver(earlier *aggregate.Partial) (*aggregate.Partial, error) {
@@ -126,7 +145,9 @@ func (t *tracker) forgetShown() {
 
 // result returns the total with its origin, and with the rows of any likely tails.
 func (t *tracker) result() (*aggregate.Partial, error) {
-	if t.foldTails() {
+	if changed, err := t.foldTails(); err != nil {
+		return nil, err
+	} else if changed {
 		t.forgetShown()
 	}
 	if t.shown != nil {
@@ -137,6 +158,7 @@ func (t *tracker) result() (*aggregate.Partial, error) {
 	}
 	state := partial.State{Groups: unionOf(t.total), Origin: t.ledger.Origin(), Notes: handle.Get(t.total).Notes}
 	state.Inputs = append(state.Inputs, t.bucket.counted.Inputs()...)
+	state.Live.Mark = t.Read.Mark
 	t.recordWindows(&state.Origin)
 	if len(t.tails) > 0 {
 		var err error
@@ -152,6 +174,9 @@ func (t *tracker) result() (*aggregate.Partial, error) {
 			}
 		}
 		state.Groups, state.Settled = unionOf(t.withTails), state.Groups
+		if len(t.unfinished) > 0 {
+			state.Notes = append(slices.Clip(state.Notes), partial.UnfinishedNote(t.unfinished))
+		}
 	}
 	t.shown = t.total.Plan().NewPartial()
 	handle.Set(t.shown, &state)
