@@ -126,9 +126,6 @@ func (s *Sampler) Add(text []byte) {
 	}
 }
 
-// Length is how many bytes have been added.
-func (s *Sampler) Length() int64 { return s.length }
-
 // Fingerprint returns that of all that was added, which starts as head does.
 func (s *Sampler) Fingerprint(head []byte) Fingerprint {
 	return newFingerprint(s.length, head, s.tail, s.windows)

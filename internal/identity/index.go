@@ -29,16 +29,6 @@ func (x *Index[T]) Add(f Fingerprint, value T) {
 	x.items = slices.Insert(x.items, x.search(f.Lines), indexed[T]{f.Lines, value})
 }
 
-// Remove undoes Add.
-func (x *Index[T]) Remove(f Fingerprint, value T) {
-	for i := x.search(f.Lines); i < len(x.items) && bytes.Equal(x.items[i].lines, f.Lines); i++ {
-		if x.items[i].value == value {
-			x.items = slices.Delete(x.items, i, i+1)
-			return
-		}
-	}
-}
-
 // StartingAlike yields the values of the texts whose first lines are f's, as far as both go.
 func (x *Index[T]) StartingAlike(f Fingerprint) iter.Seq[T] {
 	return func(yield func(T) bool) {

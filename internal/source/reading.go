@@ -80,7 +80,6 @@ type Facts struct {
 	Table     bool    // records are rows of cells, which $N picks by number
 	Header    *Header // nil unless it is a table that has one
 	SelfNamed bool    // each record names its own fields, so more may turn up
-	Plain     bool    // its lines have no fields
 	Pairs     bool    // its rows are key;value, with no quotes
 	KeyValue  bool    // it is a table of two columns, the second of them numbers
 	Multiline bool    // a record may have several lines

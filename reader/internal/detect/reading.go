@@ -60,7 +60,7 @@ func (r Reading) Facts() source.Facts {
 	l := &r.Layout
 	f := source.Facts{
 		Format: l.String(), Start: l.Start, Names: l.Names, Notes: r.Notes,
-		Table: l.IsTable(), SelfNamed: l.SelfNamed(), Plain: l.Format == format.Lines, Pairs: l.Format == format.Pairs,
+		Table: l.IsTable(), SelfNamed: l.SelfNamed(), Pairs: l.Format == format.Pairs,
 		KeyValue: r.KeyValue, Multiline: l.Multiline(), Guessed: l.Guessed,
 		RowsDependOnFields: len(l.Wrappers) > 0 && !l.SelfNamed() || len(l.Wrappers) == 0 && l.Format == format.Logfmt,
 		Columns:            r.Columns, Mark: r.Mark, TypedNumbers: l.TypedNumbers(), RivalDelimiter: r.rivalDelimiter(), Year: l.Year, Written: l.Written,
