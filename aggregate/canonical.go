@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate/internal/result"
+	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/internal/partial"
 )
 
@@ -54,7 +55,12 @@ func (r *run) CheckSame(other partial.Plan) error {
 }
 
 // String describes what is computed, however it was spaced and whatever its columns are called.
-func (p *Plan) String() string { return p.run.String() }
+func (p *Plan) String() string {
+	if handle.Get(p) == nil {
+		return "no query"
+	}
+	return p.run.String()
+}
 
 func (r *run) String() string {
 	if len(r.recipe.Parts) == 0 {

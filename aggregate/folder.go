@@ -28,6 +28,11 @@ type Folder struct {
 func (p *Plan) NewFolder(in *reader.Input) (*Folder, error) { return p.newFolder(handle.Get(in), nil) }
 
 func (p *Plan) newFolder(in source.Input, known []content.Set) (_ *Folder, err error) {
+	if handle.Get(p) == nil {
+		return nil, partial.ErrNoPlan
+	} else if in == nil {
+		return nil, source.ErrNotOpen
+	}
 	f := &Folder{plan: p, input: in}
 	if f.reading, err = p.run.Bind(in, source.Needs{Known: known, OneInput: true}); err != nil {
 		return nil, err
@@ -36,7 +41,10 @@ func (p *Plan) newFolder(in source.Input, known []content.Set) (_ *Folder, err e
 	// A large input may have so many groups that they are best united in parts, on every core.
 	megabytes := max(in.About().Size, 0) >> 20
 	f.folder, err = p.run.NewFolder(partial.Options{Partitions: 1 << min(bits.Len64(uint64(megabytes)), 8)})
-	return f, err
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // Fold returns the tallies of one range, and releases it. The first bad row gives a [*RowError].

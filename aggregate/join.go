@@ -30,7 +30,7 @@ type JoinedTable struct {
 }
 
 // LoadJoin reads the table that Join names into JoinText, unless that has been done. The file
-// may be packed, encoded or a pipe, as any input may. Compiling does this with no options.
+// may be packed, encoded or a pipe, as any input may. [Compile] does this with its input's options.
 func (q *Query) LoadJoin(o reader.Options) error {
 	q.Several = slices.Clone(q.Several)
 	for i := range q.Several {

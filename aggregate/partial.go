@@ -21,6 +21,9 @@ type Partial struct {
 
 // NewPartial returns the Partial of no rows.
 func (p *Plan) NewPartial() *Partial {
+	if handle.Get(p) == nil {
+		return new(Partial)
+	}
 	var dividers []byte
 	for range len(p.run.queries) - 1 {
 		dividers = blocks.AppendDivider(dividers)
@@ -31,14 +34,27 @@ func (p *Plan) NewPartial() *Partial {
 }
 
 // Plan returns the plan that p is a state of.
-func (p *Partial) Plan() *Plan { return p.plan }
+func (p *Partial) Plan() *Plan {
+	if p == nil {
+		return nil
+	}
+	return p.plan
+}
 
 // Rows counts the rows behind p.
-func (p *Partial) Rows() Rows { return handle.Get(p).Census().Rows() }
+func (p *Partial) Rows() Rows {
+	if p.Plan() == nil {
+		return Rows{}
+	}
+	return handle.Get(p).Census().Rows()
+}
 
 // Notes tells what the user should know of how p was made, such as a line that was
 // passed over, or a last record that has not ended. A run on workers has those about its inputs in its summary.
 func (p *Partial) Notes() []string {
+	if p.Plan() == nil {
+		return nil
+	}
 	state := handle.Get(p)
 	return slices.Concat(state.Notes, state.Unfinished(), state.Census().JoinNotes())
 }
@@ -46,6 +62,9 @@ func (p *Partial) Notes() []string {
 // WriteTo saves p as --save does, for merge.Merger or `rowfold merge` to read.
 func (p *Partial) WriteTo(w io.Writer) (int64, error) {
 	state := handle.Get(p)
+	if err := state.Check(); err != nil {
+		return 0, err
+	}
 	if err := state.CheckRecorded(); err != nil {
 		return 0, err
 	}
@@ -55,7 +74,6 @@ func (p *Partial) WriteTo(w io.Writer) (int64, error) {
 func (r Recipe) toSave() Recipe {
 	r.On, r.JoinText = "", nil                    // the Table stands for them
 	r.AllowAbsent = r.AllowAbsent && r.Name != "" // merge has a flag for it, but not for each of several queries
-	r.Parts = slices.Clone(r.Parts)
 	for i, part := range r.Parts {
 		r.Parts[i] = part.toSave()
 	}
@@ -63,10 +81,19 @@ func (r Recipe) toSave() Recipe {
 }
 
 // Spilled is how many bytes p, and the results that were finished from it, have written to disk.
-func (p *Partial) Spilled() int64 { return handle.Get(p).Spilled() }
+func (p *Partial) Spilled() int64 {
+	if p.Plan() == nil {
+		return 0
+	}
+	return handle.Get(p).Spilled()
+}
 
 // Close gives back any space on disk that the groups take. Otherwise the garbage collector does.
-func (p *Partial) Close() { handle.Get(p).Close() }
+func (p *Partial) Close() {
+	if p.Plan() != nil {
+		handle.Get(p).Close()
+	}
+}
 
 // folded is the [partial.Groups] that one folder encoded.
 type folded struct {

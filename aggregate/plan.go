@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -31,10 +32,18 @@ func newPlan(r *run) *Plan {
 }
 
 // Compile checks a query. If there is an input, a key that is exactly the name of one of its fields
-// needs no quotes, and Since and Until find their field there. Mistakes match [ErrQuery].
+// needs no quotes, and Since and Until find their field there. The table of a join is
+// read with the input's options, as [Query.LoadJoin] does. Mistakes match [ErrQuery].
 func Compile(q Query, in *reader.Input) (*Plan, error) {
 	if in == nil {
 		return Recipe{Query: q}.Compile()
+	}
+	opened := handle.Get(in)
+	if opened == nil {
+		return nil, source.ErrNotOpen
+	}
+	if err := q.LoadJoin(opened.Options()); err != nil {
+		return nil, err
 	}
 	if slices.ContainsFunc(q.queries(), func(q Query) bool { return q.hasPeriod() && q.Time == "" }) {
 		d, err := in.Describe()
@@ -42,10 +51,10 @@ func Compile(q Query, in *reader.Input) (*Plan, error) {
 			return nil, err
 		}
 		if q.Time, err = timeField(d); err != nil {
-			return nil, fault.Query(fmt.Errorf("%s: %w", handle.Get(in).About().Name, err))
+			return nil, fault.Query(fmt.Errorf("%s: %w", opened.About().Name, err))
 		}
 	}
-	likely, _ := handle.Get(in).Detect(source.Needs{Explore: true, Nulls: content.NewNulls(q.Nulls)}) // binding reports any fault
+	likely, _ := opened.Detect(source.Needs{Explore: true, Nulls: content.NewNulls(q.Nulls)}) // binding reports any fault
 	return Recipe{Query: q, Names: likely.Facts().Names}.Compile()
 }
 
@@ -70,7 +79,27 @@ type Recipe struct {
 func (r Recipe) IsChallenge() bool { return len(r.Parts) == 0 && r.Query.IsChallenge() }
 
 // Recipe returns what makes p again.
-func (p *Plan) Recipe() Recipe { return p.run.recipe }
+func (p *Plan) Recipe() Recipe {
+	if handle.Get(p) == nil {
+		return Recipe{}
+	}
+	return p.run.recipe.clone()
+}
+
+// clone copies all but the text of a joined table, so that a caller may change a query and use it again.
+func (r Recipe) clone() Recipe {
+	for _, list := range []*[]string{&r.By, &r.Stats, &r.Nulls, &r.Unprinted, &r.Names} {
+		*list = slices.Clone(*list)
+	}
+	if r.Table != nil {
+		r.Table = new(*r.Table)
+	}
+	r.Parts = slices.Clone(r.Parts)
+	for i, part := range r.Parts {
+		r.Parts[i] = part.clone()
+	}
+	return r
+}
 
 // Compile makes the Plan.
 func (r Recipe) Compile() (*Plan, error) {
@@ -89,8 +118,10 @@ func (r Recipe) Compile() (*Plan, error) {
 
 // compileOne compiles a single query. If it joins as one of the earlier ones does, they share the table.
 func (r Recipe) compileOne(earlier []*plan) (*plan, error) {
-	if r.Table != nil {
+	if r = r.clone(); r.Table != nil {
 		r.Join, r.On = r.Table.Name, r.Table.On
+	} else if (r.Join == "") != (r.On == "") || r.Join == "" && r.JoinText != nil {
+		return nil, fault.Query(errors.New("a join needs both Join, which names its table, and On"))
 	} else if err := r.LoadJoin(reader.Options{}); err != nil {
 		return nil, err
 	}
@@ -143,7 +174,6 @@ func (p *plan) parse(names []string) (err error) {
 	if p.saved {
 		q.By, q.Stats, q.Unprinted, q.Where = asArithmetic(q.By...), asArithmetic(q.Stats...), asArithmetic(q.Unprinted...), syntax.SpaceDates(q.Where)
 	}
-	q.By = slices.Clone(q.By)
 	for i, list := range q.By {
 		q.By[i] = quoteNames(list, names)
 	}

@@ -37,7 +37,7 @@ type Query struct {
 
 	// Join names the file of a small table. Each row gets the fields of the table's row
 	// that has its key, which On gives: "store=id" is the input's field, then the
-	// table's. If JoinText is not nil, it is the table, and no file is read.
+	// table's. If JoinText is not nil, it is the table, which must not change, and no file is read.
 	Join     string `json:"join,omitempty"`
 	On       string `json:"on,omitempty"`
 	JoinText []byte `json:"joinText,omitzero"`
@@ -74,14 +74,23 @@ var (
 	ErrMemory = fault.ErrMemory
 )
 
-type (
-	// Rows accounts for every row that is not blank: Read = Used + Filtered + Skipped.
-	Rows = partial.Rows
+// Rows accounts for every row that is not blank.
+//
+//	Read, Used, Filtered, Skipped int64 // the first is the sum of the others
+//
+//	Plus(more Rows) Rows // those of two results together
+type Rows = partial.Rows
 
-	// A RowError is a bad row that ended a run, or was skipped in one. It has the File, the
-	// Line and the Offset of the row, the Cause, and the Row as it is in the input.
-	RowError = fault.RowError
-)
+// A RowError is a bad row that ended a run, or was skipped in one. A pointer to it is an error.
+//
+//	File string
+//	Line int64   // from 1; zero if the lines have not been counted
+//	Offset int64 // of its first byte, in the unpacked text
+//	Cause string
+//	Row string   // as it is in the input; a long one is cut short
+//
+//	Error() string // names the file, the line and the cause
+type RowError = fault.RowError
 
 // opaque hides what only the other stages may use of a type.
 type opaque[T any] = handle.Of[T]

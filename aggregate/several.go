@@ -135,7 +135,7 @@ func (p *plan) blameField(err error, name string) error {
 
 // Names lists the names of [Query.Several], in order. It is empty for a single query.
 func (p *Plan) Names() (names []string) {
-	for _, part := range p.run.recipe.Parts {
+	for _, part := range p.Recipe().Parts {
 		names = append(names, part.Name)
 	}
 	return names
@@ -153,7 +153,7 @@ func (p *Plan) Only(name string) (*Plan, error) {
 // Only returns the state of one of [Query.Several], which is what that query alone would have.
 // It shares the groups of p, and so is valid until p is closed.
 func (p *Partial) Only(name string) (*Partial, error) {
-	query, err := p.plan.placeOf(name)
+	query, err := p.Plan().placeOf(name)
 	if err != nil {
 		return nil, err
 	}

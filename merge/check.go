@@ -7,11 +7,15 @@ import (
 	"github.com/rowfold/rowfold/internal/blocks"
 	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/internal/partial"
 	"github.com/rowfold/rowfold/merge/internal/shape"
 )
 
 // Check refuses options that do not suit a plan, as Finish would after all the rows were read.
 func Check(p *aggregate.Plan, o Options) error {
+	if handle.Get(p) == nil {
+		return partial.ErrNoPlan
+	}
 	if len(p.Names()) > 0 {
 		return fault.Query(errors.New("several queries are finished one by one: pick each with Only"))
 	}

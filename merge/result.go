@@ -4,7 +4,7 @@ package merge
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"iter"
 	"strings"
 	"time"
@@ -16,15 +16,28 @@ import (
 	"github.com/rowfold/rowfold/merge/internal/union"
 )
 
-// Options say which rows a Result has, and in what order: Having, FailIf, Sort, Desc, Top, Per, Pivot,
-// Fill and Total, of which docs/queries.md tells under the names of their flags. The default is
-// all the rows, by key.
+// Options say which rows a Result has, and in what order. The default is all the rows, by key.
+// docs/queries.md tells of each, under the name of its flag.
+//
+//	Having string    // a condition on the result's columns, or, in a worker.Job, on any statistic
+//	FailIf string    // a condition like Having, for Result.Failing
+//	Sort string      // columns, each with an optional asc or desc; ties go by key
+//	Desc bool        // for the columns that have neither
+//	Top int          // keep only so many rows, if it is above zero
+//	Per string       // keys within each value of which Top and shares work
+//	Pivot string     // a key whose values become columns
+//	Fill bool        // add the buckets and bins that have no rows
+//	Total bool       // add a last row over all the groups
+//	Challenge bool   // sort and round for the challenge's output format
+//	AllowAbsent bool // let the query name fields that no record has; aggregate.Fold needs the query's own
+//
+//	Conditions() []string // Having and FailIf, for aggregate.Query.Unprinted
 type Options = shape.Options
 
 func finish(p *aggregate.Partial, o Options) (*shape.Rows, error) {
 	state := handle.Get(p)
-	if state == nil {
-		return nil, errors.New("the Partial is of no query")
+	if err := state.Check(); err != nil {
+		return nil, err
 	}
 	if err := cmp.Or(Check(p.Plan(), o), state.HeldRow(), state.Census().CheckReading()); err != nil {
 		return nil, err
@@ -93,36 +106,72 @@ func (r *Result) decimalsNeeded(column int) (most int) {
 	return most
 }
 
-// Columns describes the keys, and then the statistics.
-func (r *Result) Columns() []aggregate.Column { return r.columns }
+// isEmpty says whether r is nil or zero, and so has no columns and no rows.
+func (r *Result) isEmpty() bool { return r == nil || r.rows == nil }
+
+// Columns describes the keys, and then the statistics. The caller must not change the list.
+func (r *Result) Columns() []aggregate.Column {
+	if r.isEmpty() {
+		return nil
+	}
+	return r.columns
+}
 
 // Len is the number of rows, with any row of totals.
 func (r *Result) Len() int {
-	if r.HasTotal() {
+	switch {
+	case r.isEmpty():
+		return 0
+	case r.HasTotal():
 		return r.rows.Len() + 1
 	}
 	return r.rows.Len()
 }
 
 // HasTotal says whether the last row is that of [Options.Total].
-func (r *Result) HasTotal() bool { return r.rows.Total != nil }
+func (r *Result) HasTotal() bool { return !r.isEmpty() && r.rows.Total != nil }
 
-// Failing describes the groups that meet [Options.FailIf]: their Count, the Names of the query's
-// keys, and the Keys of the first 1,000 in the order of their keys, as text.
+// Failing describes the groups that meet Options.FailIf.
+//
+//	Count int       // of all such groups
+//	Names []string  // of the query's keys, even one that is pivoted
+//	Keys [][]string // of the first 1,000 groups in the order of their keys, as CSV prints them
+//	Untested bool   // the condition is missing for every group, as mean(x) > 5 is if there is no x
 type Failing = shape.Failing
 
 // Failing returns the groups that meet [Options.FailIf].
-func (r *Result) Failing() Failing { return r.rows.Failing }
+func (r *Result) Failing() Failing {
+	if r.isEmpty() {
+		return Failing{}
+	}
+	return r.rows.Failing
+}
 
 // Close gives back the result's space on disk.
-func (r *Result) Close() { r.rows.Close() }
+func (r *Result) Close() {
+	if !r.isEmpty() {
+		r.rows.Close()
+	}
+}
 
-// Err returns an error if Cell or Rows could not read some rows back from disk. Cell
-// then gives missing values, and Rows ends early.
-func (r *Result) Err() error { return pages.Err(r.pageSource) }
+// Err returns an error if Cell was asked for a cell that there is not, or if Cell or Rows could
+// not read some rows back from disk. Cell then gives missing values, and Rows ends early.
+func (r *Result) Err() error {
+	if r.isEmpty() {
+		return nil
+	}
+	return pages.Err(r.pageSource)
+}
 
-// Cell returns one value. A key's Text is set whatever its kind. It is quickest for rows in order.
+// Cell returns one value, counting from 0. A key's Text is set whatever its kind. It is quickest for rows in order. See Err.
 func (r *Result) Cell(row, column int) aggregate.Value {
+	if r.isEmpty() {
+		return aggregate.Value{}
+	}
+	if row < 0 || row >= r.Len() || column < 0 || column >= len(r.columns) {
+		pages.Fail(r.pageSource, fmt.Errorf("there is no cell %d, %d in a result of %d rows and %d columns", row, column, r.Len(), len(r.columns)))
+		return aggregate.Value{}
+	}
 	v := pages.Cell(r.pageSource, row, column)
 	if v.Kind != aggregate.Text && r.columns[column].Key {
 		v.Text = v.String()

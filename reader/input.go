@@ -31,15 +31,34 @@ func Open(name string, o Options) (*Input, error) {
 	return sources[0].Open()
 }
 
-type (
-	// A Description tells what the start of an input holds.
-	Description = source.Description
+// A Description tells what the start of an input holds.
+//
+//	Reading string              // its format and the like, in a few words
+//	Notes []string              // what was passed over, and what was guessed
+//	KeyValue bool               // it suits the challenge's query
+//	Table bool                  // its records are rows of cells
+//	OwnNames bool               // its format names its fields, and not whoever wrote it
+//	Log LogKind
+//	Time, Level, Message string // the fields that play those parts in a log, if any clearly does
+//	SharedByPrograms bool       // it has applications' records inside a wrapper, such as syslog
+//	Rows int                    // how many were looked at
+//	Unread int                  // how many more records are bad rows
+//	Whole bool                  // those are all
+//	Fields []FieldInfo
+//	More bool                   // it has more fields than those
+type Description = source.Description
 
-	// A FieldInfo describes one field.
-	FieldInfo = source.FieldInfo
-	// A LogKind says what the records of an input are about.
-	LogKind = source.LogKind
-)
+// A FieldInfo describes one field.
+//
+//	Name string      // as a query spells it
+//	Type string      // text, number, time or duration; empty if no row has a value
+//	Present int      // in how many rows it has a value
+//	Distinct int     // how many values
+//	Samples []string // the first few of those
+type FieldInfo = source.FieldInfo
+
+// A LogKind says what the records of an input are about: [NoLog], [WebLog] or [AppLog].
+type LogKind = source.LogKind
 
 // The kinds of log.
 const (
@@ -50,10 +69,20 @@ const (
 
 // Describe looks at the first rows. Where a query would refuse the input as in doubt,
 // it takes the likelier reading and has a note of that.
-func (in *Input) Describe() (Description, error) { return handle.Get(in).Describe() }
+func (in *Input) Describe() (Description, error) {
+	if opened := handle.Get(in); opened != nil {
+		return opened.Describe()
+	}
+	return Description{}, source.ErrNotOpen
+}
 
 // Close closes the file, which its ranges share.
-func (in *Input) Close() error { return handle.Get(in).Close() }
+func (in *Input) Close() error {
+	if opened := handle.Get(in); opened != nil {
+		return opened.Close()
+	}
+	return nil
+}
 
 // input is a [source.Input]: the bytes that package ingest gives, and the reading that makes records of them.
 type input struct {

@@ -25,9 +25,9 @@ func statWithObjects(names []string, o Options) ([]*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, objects := range found {
-		if objects == nil {
-			return nil, source.NoObject(objectNames[i])
+	for i, name := range objectNames {
+		if i >= len(found) || found[i] == nil {
+			return nil, source.NoObject(name)
 		}
 	}
 	files, err := ingest.Stat(fileNames)

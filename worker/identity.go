@@ -24,7 +24,7 @@ func (r *run) identify(in *input) (err error) {
 	switch {
 	case stored.Version() != "":
 		version = stored.Version()
-	case stored.Size() < 0:
+	case stored.Size() < 0 || stored.Info() == nil:
 		version = fmt.Sprint(rand.Uint64(), rand.Uint64())
 	default:
 		version = fmt.Sprint(stored.Info().ModTime().UnixNano(), crc32.ChecksumIEEE(head))

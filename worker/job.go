@@ -80,8 +80,13 @@ type Job struct {
 // opaque hides what only the commands may use of a type.
 type opaque[T any] = handle.Of[T]
 
-// A Shard is one of Count shares of the inputs, by bytes, numbered by Index from 1. Its Start, if above
-// zero, is where its first record truly is, as the error of merging the shards gives it.
+// A Shard is one of several shares of the inputs, by bytes.
+//
+//	Index, Count int // Index is from 1
+//	Start int64      // if above zero, where its first record truly is, as the error of merging the shards gives it
+//
+//	Validate() error                     // refuses a shard that cannot be
+//	Bounds(total int64) (from, to int64) // its share of so many bytes, before that is moved to records
 type Shard = shard.Shard
 
 // Main returns at once, unless this process was started as a worker. Then it
@@ -106,7 +111,7 @@ func (j *Job) Validate() error {
 	switch {
 	case len(j.Inputs) == 0 && len(j.Pinned) == 0:
 		err = errors.New("no inputs")
-	case slices.Contains(j.Inputs[slices.Index(j.Inputs, "-")+1:], "-"):
+	case slices.Contains(j.Inputs[slices.Index(j.Inputs, "-")+1:], "-"), slices.Contains(j.Inputs, "-") && joinsStdin(j.Query):
 		err = errors.New("standard input can be read only once")
 	case j.RangeSize < 0 || j.Memory < 0:
 		err = errors.New("a size is below zero")
@@ -115,10 +120,19 @@ func (j *Job) Validate() error {
 	case j.Rejects != nil && !j.SkipBad:
 		err = errors.New("only skipped rows can be saved as rejects")
 	}
+	for name := range j.Orders {
+		if name != j.Query.Name && !slices.ContainsFunc(j.Query.Several, func(q aggregate.Query) bool { return q.Name == name }) {
+			err = fmt.Errorf("there is an order for %q, but no query of that name", name)
+		}
+	}
 	if err = cmp.Or(err, j.Shard.Validate(), reader.Validate(j.Read)); err != nil {
 		return fmt.Errorf("%w: %w", ErrJob, err)
 	}
 	return nil
+}
+
+func joinsStdin(q aggregate.Query) bool {
+	return q.Join == "-" || slices.ContainsFunc(q.Several, joinsStdin)
 }
 
 func (j *Job) kernel() (k kernel.Kernel, err error) {
@@ -133,12 +147,15 @@ func (j *Job) mode() source.Mode { return source.Mode{Memory: int64(budget.New(j
 
 // Plan compiles the job's query for an input, or for none, as a run does, and checks its orders.
 func (j *Job) Plan(in *reader.Input) (*aggregate.Plan, error) {
-	if j.Default != nil && j.Query.IsChallenge() && in != nil && !suitsChallenge(in) {
+	if j.Default != nil && j.Query.IsChallenge() && handle.Get(in) != nil && !suitsChallenge(in) {
 		if d, err := in.Describe(); err == nil && len(d.Fields) > 0 {
 			if j.Query, err = j.Default(d); err != nil {
 				return nil, err
 			}
 		}
+	}
+	if err := j.Query.LoadJoin(j.Read); err != nil {
+		return nil, err
 	}
 	plan, err := aggregate.Compile(j.query(), in)
 	if err != nil {
@@ -249,6 +266,9 @@ type MissingRange struct {
 // aggregate.ErrQuery, aggregate.ErrMemory or ErrJob is the job's fault. The pool
 // and ctx give the rest.
 func Run(ctx context.Context, job Job) (*merge.Result, Summary, error) {
+	if len(job.Query.Several) > 0 {
+		return nil, Summary{}, fmt.Errorf("%w: several queries have several results: use Collect, and pick each with Only", aggregate.ErrQuery)
+	}
 	job.Unsaved = true
 	saved, summary, err := Collect(ctx, job)
 	if err != nil {

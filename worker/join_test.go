@@ -6,7 +6,25 @@ import (
 	"testing"
 
 	"github.com/rowfold/rowfold/aggregate"
+	"github.com/rowfold/rowfold/merge"
+	"github.com/rowfold/rowfold/reader"
 )
+
+func TestEveryEntryPointDecodesTheJoinedTable(t *testing.T) {
+	const text = "host,ms\na,1\n"
+	names := files(t, text, "host,town\na,Malm\xf6\n")
+	q := aggregate.Query{By: []string{"town"}, Join: names[1], On: "host"}
+	for entry, run := range entryPoints {
+		if entry == "Fold" { // it takes no options
+			continue
+		}
+		p, err := run(q, names[0], []byte(text), reader.Options{Encoding: "latin1"})
+		must(err)
+		if result, err := merge.Finish(p, merge.Options{}); err != nil || show(result) != "[Malmö 1]\n" {
+			t.Errorf("%s: got %q, %v", entry, show(result), err)
+		}
+	}
+}
 
 // Workers are sent a table that is ready to use, or else its text.
 func TestJoinedTableReachesEveryWorker(t *testing.T) {

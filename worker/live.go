@@ -18,7 +18,7 @@ import (
 // The zero value starts from nothing, and keeps every row.
 type Live struct {
 	// From is an earlier result of the same query. Only what it has not counted is read.
-	// Its groups are taken over, so it must not be used again.
+	// Its groups are taken over, even by a run that fails, so any later use of it is refused.
 	From *aggregate.Partial
 
 	// State, if set, names the file that the result is kept in. When that differs from
@@ -37,7 +37,7 @@ type Live struct {
 	Ignore []string
 
 	// Warn, if set, is told at once where lines are left out or may have been lost and, by Follow, of
-	// rows that are skipped or too late.
+	// rows that are skipped or too late. Otherwise the first few are in Summary.Warnings.
 	Warn func(message string)
 
 	// Show, if set, is given the result so far by Follow: soon after each change, and at
@@ -56,6 +56,7 @@ var ErrResume = live.ErrResume
 //
 // A last line with no newline is a row of the finished result once its file has been quiet for
 // a minute. It is saved, merged and resumed only as text, until its file is rotated or gone.
+// The Notes of a result that leaves it out say so.
 func Resume(ctx context.Context, job Job, l Live) (*aggregate.Partial, Summary, error) {
 	p, liveJob, err := newPasses(job, l, false)
 	if err != nil {
@@ -80,14 +81,11 @@ func newPasses(job Job, l Live, following bool) (*passes, live.Job, error) {
 	if err := l.validate(&job, following); err != nil {
 		return nil, live.Job{}, err
 	}
-	if l.From != nil {
-		from := handle.Get(l.From)
-		if err := cmp.Or(from.CheckRecorded(), from.CheckRanges()); err != nil {
-			return nil, live.Job{}, fmt.Errorf("%w: %w", ErrResume, err)
-		}
-	}
 	if err := job.Query.LoadJoin(job.Read); err != nil {
 		return nil, live.Job{}, err
+	}
+	if err := l.takeFrom(); err != nil {
+		return nil, live.Job{}, fmt.Errorf("%w: %w", ErrResume, err)
 	}
 	size := int64(math.MaxInt64 / 2)
 	switch {
@@ -107,6 +105,20 @@ func newPasses(job Job, l Live, following bool) (*passes, live.Job, error) {
 		From: l.From, State: l.State, Window: l.Window, Shorten: l.Shorten, Prints: job.Print != nil,
 		PassSize: size, MostInPass: limit.mostInPass(), MostHeld: limit.mostHeld(),
 	}, nil
+}
+
+// takeFrom refuses a From that does not tell just what it has counted, and marks any other as used.
+func (l *Live) takeFrom() error {
+	if l.From == nil {
+		return nil
+	}
+	from := handle.Get(l.From)
+	if err := from.Check(); err != nil {
+		return err
+	}
+	err := cmp.Or(from.CheckRecorded(), from.CheckRanges())
+	from.Taken = err == nil
+	return err
 }
 
 func (l *Live) validate(job *Job, following bool) error {

@@ -114,6 +114,8 @@ func (p *passes) Show(result *aggregate.Partial) error {
 func (p *passes) Warn(message string) {
 	if p.live.Warn != nil {
 		p.live.Warn(message)
+	} else {
+		p.summary.addWarning(message)
 	}
 }
 

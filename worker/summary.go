@@ -84,10 +84,10 @@ func (s *Summary) addSkipped(rows []*aggregate.RowError) {
 	s.Skipped = append(s.Skipped, rows[:min(len(rows), protocol.SkippedShown-len(s.Skipped))]...)
 }
 
-// AddShard adds the bytes, ranges, notes and skipped rows of the next shard.
+// AddShard adds the bytes, ranges, notes, and skipped and missing parts of the next shard.
 func (s *Summary) AddShard(next *Summary) {
 	s.Bytes, s.Kernel, s.Redone = s.Bytes+next.Bytes, next.Kernel, s.Redone+next.Redone
-	s.Spilled += next.Spilled
+	s.Spilled, s.Missing = s.Spilled+next.Spilled, append(s.Missing, next.Missing...)
 	s.Pool.Tasks += next.Pool.Tasks
 	s.Pool.Retries += next.Pool.Retries
 	s.Pool.Started += next.Pool.Started

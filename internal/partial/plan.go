@@ -137,3 +137,6 @@ func (e *NoQueryError) Error() string {
 
 // ErrAbsent matches the error of a field that no record has.
 var ErrAbsent = errors.New("no record has the field")
+
+// ErrNoPlan reports a nil or zero value where a plan was needed.
+var ErrNoPlan = errors.New("the Plan is of no query: aggregate.Compile makes one")

@@ -20,20 +20,20 @@ type State struct {
 
 	Notes []string // on how the inputs were read
 
+	// Taken says that a live run has gone on from the groups, and so may have added to them.
+	Taken bool
+
 	// Settled, if set, is the Groups less the rows of lines that may yet go on. The Origin is of these.
 	Settled Groups
 }
 
-// ErrNoPartial and ErrNoPlan report a nil or zero value where one was needed.
-var (
-	ErrNoPartial = errors.New("the Partial is of no query")
-	ErrNoPlan    = errors.New("the Plan is of no query: aggregate.Compile makes one")
-)
-
-// Check returns an error unless s, which may be nil, has groups to read.
+// Check returns an error unless s, which may be nil, has groups of its own.
 func (s *State) Check() error {
-	if s == nil {
-		return ErrNoPartial
+	switch {
+	case s == nil:
+		return errors.New("the Partial is of no query")
+	case s.Taken:
+		return errors.New("the Partial was the From of a run, which took over its groups")
 	}
 	return nil
 }

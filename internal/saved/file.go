@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"io/fs"
 
 	"github.com/rowfold/rowfold/internal/exactjson"
 	"github.com/rowfold/rowfold/internal/wire"
@@ -41,6 +42,9 @@ type Header[R any] struct {
 
 // Write writes a saved file. Body gives its function all that follows the header.
 func Write[R any](w io.Writer, h Header[R], body func(write func([]byte) error) error) (written int64, err error) {
+	if w == nil {
+		return 0, fs.ErrInvalid
+	}
 	if err := h.packObjects(); err != nil {
 		return 0, err
 	}
@@ -104,6 +108,9 @@ type checkedReader struct {
 
 // open stops after a few bytes of what it cannot read, which may be huge.
 func open(file io.Reader) (*checkedReader, error) {
+	if file == nil {
+		return nil, fs.ErrInvalid
+	}
 	r := bufio.NewReaderSize(file, 64<<10)
 	start, err := r.Peek(headerAt)
 	switch {

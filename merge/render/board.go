@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/rowfold/rowfold/merge/internal/pages"
 )
 
 // A Board is the results of a run's queries. A single query is a board of one section with no name.
@@ -60,7 +62,7 @@ func (o Options) Check(names ...string) error {
 func WriteBoard(w io.Writer, b Board, o Options) (Notes, error) {
 	names := make([]string, len(b.Sections))
 	for i, section := range b.Sections {
-		if err := checkPrecision(section.Precision); err != nil {
+		if err := cmp.Or(pages.Check(section.Table), checkPrecision(section.Precision)); err != nil {
 			return Notes{}, err
 		}
 		names[i] = section.Name

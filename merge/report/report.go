@@ -9,6 +9,7 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/merge/internal/chart"
+	"github.com/rowfold/rowfold/merge/internal/pages"
 	"github.com/rowfold/rowfold/merge/render"
 )
 
@@ -33,6 +34,9 @@ func WriteHTML(w io.Writer, t render.Table, run Run) error {
 func WriteBoard(w io.Writer, b render.Board, run Run) error {
 	sections := make([]section, len(b.Sections))
 	for i, s := range b.Sections {
+		if err := pages.Check(s.Table); err != nil {
+			return err
+		}
 		sections[i] = section{chart.NewResult(s.Table, s.Precision), chart.Clip(cmp.Or(s.Title, s.Name), chart.MaxKeyLength)}
 	}
 	title := chart.Clip(b.Title, chart.MaxKeyLength)
@@ -59,6 +63,11 @@ func WriteBoard(w io.Writer, b render.Board, run Run) error {
 	p.sections(sections)
 	p.run(run)
 	p.put("</main>\n</html>\n")
+	for _, s := range b.Sections { // a cell that could not be read was taken as missing
+		if err := pages.Check(s.Table); err != nil {
+			return err
+		}
+	}
 	_, err := p.WriteTo(w)
 	return err
 }

@@ -3,6 +3,7 @@
 package pages
 
 import (
+	"errors"
 	"strings"
 	"time"
 	"unsafe"
@@ -17,6 +18,17 @@ type Table interface {
 	Columns() []aggregate.Column
 	Len() int
 	Cell(row, column int) aggregate.Value
+}
+
+// Check returns an error if there is no table, or one of its cells could not be read.
+func Check(t Table) error {
+	if _, isResult := t.(embedder); t == nil || isResult && len(t.Columns()) == 0 {
+		return errors.New("there is no table to write")
+	}
+	if s := sourceOf(t); s != nil {
+		return Err(s)
+	}
+	return nil
 }
 
 // RowsIn returns about how many of t's rows fit in so many bytes, from 1 up to most.

@@ -36,11 +36,14 @@ func NewSource(owner Table, rows Rows, total *typed.Page) *Source {
 	return &Source{owner: owner, rows: rows, total: total}
 }
 
+// An embedder is a table that embeds a Source.
+type embedder interface{ self() *Source }
+
 func (s *Source) self() *Source { return s }
 
 // sourceOf returns t's own Source, or nil. A table that wraps the owner has none, as it may change the cells.
 func sourceOf(t Table) *Source {
-	if embeds, ok := t.(interface{ self() *Source }); ok && embeds.self().owner == t {
+	if embeds, ok := t.(embedder); ok && embeds.self().owner == t {
 		return embeds.self()
 	}
 	return nil
@@ -68,7 +71,7 @@ func Cell(s *Source, row, column int) aggregate.Value {
 		for page = new(cachedPage); first <= row; first += page.Rows {
 			page.first = first
 			if err := s.read(&page.Page, first, end); err != nil {
-				s.err.Store(&err)
+				Fail(s, err)
 				return aggregate.Value{}
 			}
 		}
@@ -77,5 +80,8 @@ func Cell(s *Source, row, column int) aggregate.Value {
 	return Value(&page.Page, row-page.first, column)
 }
 
-// Err returns the error of a page that Cell could not read, if there was one.
+// Fail records why a cell could not be read.
+func Fail(s *Source, err error) { s.err.Store(&err) }
+
+// Err returns the error of a cell that could not be read, if there was one.
 func Err(s *Source) error { return *cmp.Or(s.err.Load(), new(error)) }

@@ -27,8 +27,8 @@ type Options struct {
 	// keys sort by UTF-16 code units even if they are numbers.
 	Challenge bool
 
-	// AllowAbsent lets the query name fields that no record has. It is for a
-	// worker.Job: aggregate.Fold and FoldReader refuse such a query.
+	// AllowAbsent lets the query name fields that no record has. It comes too
+	// late for aggregate.Fold and FoldReader, which need the query's own.
 	AllowAbsent bool
 }
 

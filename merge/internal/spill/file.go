@@ -27,6 +27,9 @@ func (s *Space) Written() int64 { return s.written.Load() }
 
 // fail words an error without the file's name, which means nothing to a user.
 func (s *Space) fail(err error) error {
+	if errors.Is(err, fs.ErrClosed) {
+		return errors.New("the result has been closed, and what it had on disk is gone")
+	}
 	if inFile, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inFile.Err
 	}
