@@ -113,7 +113,7 @@ func (s *search) visit(file File) error {
 	}
 	var names []string
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), ".") {
+		if !isHidden(entry.Name()) {
 			// filepath.Join would resolve .. as if no name were a link.
 			names = append(names, strings.TrimRight(file.Name, "/")+"/"+entry.Name())
 		}

@@ -1,6 +1,7 @@
 package filelist
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,22 +14,6 @@ import (
 
 // IsPattern says whether a name is a pattern, provided that no file has it.
 func IsPattern(name string) bool { return strings.ContainsAny(name, "*?[") }
-
-// Match says whether a path or an object's key matches a pattern, by the rules of [Search]:
-// ** stands for any number of directories, and only a written dot matches a hidden name.
-func Match(pattern, name string) bool {
-	if matches, _ := doublestar.Match(pattern, name); !matches { // a malformed pattern matches nothing
-		return false
-	}
-	written := strings.Split(pattern, "/")
-	for part := range strings.SplitSeq(name, "/") {
-		spells := func(p string) bool { return strings.HasPrefix(p, ".") && doublestar.MatchUnvalidated(p, part) }
-		if strings.HasPrefix(part, ".") && !slices.ContainsFunc(written, spells) {
-			return false
-		}
-	}
-	return true
-}
 
 // NoMatch returns the error of a pattern that matches no file.
 func NoMatch(pattern string) error {
@@ -46,6 +31,8 @@ func (s *search) visitMatches(pattern string, missingOK bool) error {
 		options = append(options, doublestar.WithNoFollow())
 	}
 	names, err := doublestar.Glob(root, rest, options...)
+	// Glob hides names only from * and ?, and gives . for the directory that ** starts in.
+	names = slices.DeleteFunc(names, func(name string) bool { return name != "." && hides(rest, name) })
 	switch {
 	case errors.Is(err, doublestar.ErrBadPattern):
 		return fmt.Errorf("%s: %w, and as a pattern it has an unclosed bracket or a stray backslash", pattern, fs.ErrNotExist)
@@ -55,7 +42,9 @@ func (s *search) visitMatches(pattern string, missingOK bool) error {
 		return NoMatch(pattern)
 	}
 	for i, name := range names {
-		names[i] = root.prefix + name
+		if names[i] = root.prefix + name; name == "." {
+			names[i] = cmp.Or(root.prefix, ".")
+		}
 	}
 	slices.Sort(names)
 	return s.visitAll(names)

@@ -27,6 +27,8 @@ func TestPatterns(t *testing.T) {
 		".*.log":         ".h.log",
 		"d/**/*.log":     "d/c.log d/e/f.log",
 		"**/?.log":       "a.log d/c.log d/e/f.log \xff/i.log",
+		"d/e/**":         "d/e/f.log",
+		"[!ab]*.log":     "[a].log",
 		"d/e*":           "d/e/f.log",
 		"d/u*/a.log":     "d/up/a.log",
 		"?.log *.{log,}": "a.log [a].log",
@@ -51,16 +53,39 @@ func TestPatterns(t *testing.T) {
 	}
 }
 
-func TestMatch(t *testing.T) {
-	for _, c := range []struct {
-		pattern, name string
-		want          bool
-	}{
-		{"l/**/*.gz", "l/a.gz", true}, {"l/**/*.gz", "l/x/y/a.gz", true}, {"l/*.gz", "l/x/a.gz", false},
-		{"l/**/*.gz", "l/.x/a.gz", false}, {"l/.x/*", "l/.x/a", true}, {"l/[", "l/[", false},
+// Files and keys are found by the same rules.
+func TestHiddenNames(t *testing.T) {
+	t.Chdir(t.TempDir())
+	keys := strings.Fields("d/.h d/ELBAccessLogTestFile d/_.access.log d/_SUCCESS d/_old/a d/_temporary/0/part d/e/.x/a d/e/_committed_1 d/e/part d/part")
+	for _, key := range keys {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(key), 0o700), os.WriteFile(key, nil, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	const data = "d/_.access.log d/_old/a d/e/part d/part"
+	for name, want := range map[string]string{
+		"d": data, "d/": data, "d/*": data, "d/**": data, "d/**/*": data, "d/[!a]*": data, "?": data,
+		"d/*/":           "d/_old/a d/e/part",
+		"d/**/part":      "d/e/part d/part",
+		"d/.*":           "d/.h",
+		"d/*/.x/*":       "d/e/.x/a",
+		"d/_S*":          "d/_SUCCESS",
+		"d/_temporary":   "d/_temporary/0/part",
+		"d/_temporary/*": "d/_temporary/0/part",
+		"d/[":            "",
 	} {
-		if Match(c.pattern, c.name) != c.want {
-			t.Errorf("%s against %s: want %t", c.name, c.pattern, c.want)
+		var gotFiles, gotKeys []string
+		files, _ := Expand([]string{name})
+		for _, f := range files {
+			gotFiles = append(gotFiles, f.Name)
+		}
+		for _, key := range keys {
+			if _, matches := Match(name, key); matches || Under(name, key) {
+				gotKeys = append(gotKeys, key)
+			}
+		}
+		if strings.Join(gotFiles, " ") != want || strings.Join(gotKeys, " ") != want {
+			t.Errorf("%s: got the files %q and the keys %q, want %s", name, gotFiles, gotKeys, want)
 		}
 	}
 }

@@ -22,34 +22,23 @@ type match struct {
 	remote.Snapshot
 }
 
-func (s *selection) dir() string { return strings.TrimPrefix(Join(s.key, ""), "/") }
-
 // prefix is what must be listed.
 func (s *selection) prefix() string {
 	if filelist.IsPattern(s.key) {
 		return s.key[:strings.IndexAny(s.key, `*?[{\`)]
 	}
-	return s.dir()
+	return strings.TrimPrefix(Join(s.key, ""), "/")
 }
 
 func (s *selection) offer(key string, object remote.Snapshot) {
-	isHidden := func(below string) bool { return strings.Contains("/"+below, "/.") }
 	if strings.HasSuffix(key, "/") { // it only marks a directory
 		return
 	}
-	if below, isBelow := strings.CutPrefix(key, s.dir()); isBelow && !isHidden(below) {
-		s.inDir = append(s.inDir, match{"", below, object})
+	if filelist.Under(s.key, key) {
+		s.inDir = append(s.inDir, match{"", key, object})
 	}
-	if !filelist.IsPattern(s.key) {
-		return
-	}
-	pattern, onlyDirs := strings.CutSuffix(s.key, "/")
-	for end, c := range []byte(key + "/") { // a pattern may match any directory on the way
-		root, below := key[:end], key[end:]
-		if c == '/' && !isHidden(below) && (below != "" || !onlyDirs) && filelist.Match(pattern, root) {
-			s.matching = append(s.matching, match{root, below, object})
-			return
-		}
+	if root, matches := filelist.Match(s.key, key); matches {
+		s.matching = append(s.matching, match{root, key[len(root):], object})
 	}
 }
 
