@@ -18,34 +18,45 @@ import (
 )
 
 // Find takes a name for an exact key, or else for a directory, or else for a pattern.
+// An empty key gives way to the directory of its name, since some tools mark a directory so.
 func (s *objects) Find(ctx context.Context, name string) ([]remote.Snapshot, error) {
 	bucket, key, err := s.resolve(name)
 	if err != nil {
 		return nil, err
 	}
+	var empty []remote.Snapshot
 	var denied error
 	if key != "" && !strings.HasSuffix(key, "/") {
 		exact, err := s.head(ctx, bucket, key)
 		switch {
-		case err == nil:
+		case err == nil && exact.Size > 0:
 			return []remote.Snapshot{exact}, nil
+		case err == nil:
+			empty = []remote.Snapshot{exact}
 		case errors.Is(err, fs.ErrPermission):
 			denied = err
 		case !errors.Is(err, fs.ErrNotExist):
 			return nil, err
 		}
 	}
-	selected, exists := selection{key: key}, false
+	selected, exists, hasText := selection{key: key}, empty != nil, false
 	err = s.list(ctx, bucket, selected.prefix(), func(listed string, object remote.Snapshot) {
-		exists = exists || listed == key && !strings.HasSuffix(key, "/")
+		if listed == key && !strings.HasSuffix(key, "/") {
+			exists, hasText = true, object.Size > 0
+		}
 		selected.offer(listed, object)
 	})
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrPermission) && empty != nil: // reading one key needs no right to list
+		return empty, nil
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("there is no bucket %s", bucket)
-	} else if err != nil {
+	case err != nil:
 		return nil, err
+	case exists && (hasText || selected.inDir == nil): // no other may stand in for it, even if it cannot be read
+		return empty, denied
 	}
-	if found := selected.objects(); found != nil && !exists { // no other may stand in for a key that cannot be read
+	if found := selected.objects(); found != nil {
 		return found, nil
 	}
 	return nil, denied

@@ -143,11 +143,17 @@ func TestFind(t *testing.T) {
 	for _, key := range []string{"r[1].csv", "r1.csv", "r2.csv", "odd/a b+c%41.csv", "odd/\x01&<.csv", "d/", "d/a.csv", "d/a/b.csv", "d/.hidden", "d/.git/c", "d2/x", "e[1]/x", "e1"} {
 		server.Put("data/"+key, []byte("k\n"))
 	}
+	for _, key := range []string{"d", "r[3].csv", "none/"} { // the first only marks a directory
+		server.Put("data/"+key, nil)
+	}
+	server.Put("data/r3.csv", []byte("k\n"))
+	server.Put("data/e1/x", []byte("k\n"))
 	for name, want := range map[string][]string{
+		"r[3].csv": {"r[3].csv"}, "e1": {"e1"}, "e1/": {"e1/x"}, "none": nil,
 		"r[1].csv": {"r[1].csv"}, "r[12].csv": {"r1.csv", "r2.csv"}, "r[2].csv": {"r2.csv"},
 		"odd/*": {"odd/\x01&<.csv", "odd/a b+c%41.csv"},
 		"d":     {"d/a/b.csv", "d/a.csv"}, "d/": {"d/a/b.csv", "d/a.csv"}, "e[1]": {"e[1]/x"},
-		"d*": {"d/a/b.csv", "d/a.csv", "d2/x"}, "[de]*/": {"d/a/b.csv", "d/a.csv", "d2/x", "e[1]/x"}, "**/b.csv": {"d/a/b.csv"},
+		"d*": {"d", "d/a/b.csv", "d/a.csv", "d2/x"}, "[de]*/": {"d/a/b.csv", "d/a.csv", "d2/x", "e1/x", "e[1]/x"}, "**/b.csv": {"d/a/b.csv"},
 		"d/*.csv": {"d/a.csv"}, "d/.h*": {"d/.hidden"}, "{d,d2}/?": {"d/a/b.csv", "d2/x"},
 		"absent": nil, "r[": nil,
 	} {

@@ -98,24 +98,23 @@ func (r *Roots) Pinned(ctx context.Context, inputs []remote.Snapshot, memory int
 // ExpandDirectories puts the files under each local directory in its place, as a
 // run on one machine does.
 func ExpandDirectories(names []string) (expanded []string, err error) {
-	for len(names) > 0 {
-		local := slices.IndexFunc(names, source.IsObject)
-		if local == 0 {
-			expanded, names = append(expanded, names[0]), names[1:]
-			continue
-		} else if local < 0 {
-			local = len(names)
+	// The files are searched together, so that none is found twice. The search passes "-"
+	// through untouched, so that name holds the place of each name of objects.
+	var held []string
+	local := slices.Clone(names)
+	for i, name := range names {
+		if source.IsObject(name) || name == "-" {
+			local[i], held = "-", append(held, name)
 		}
-		files, err := filelist.Expand(names[:local])
-		if err != nil {
-			return nil, err
-		}
-		for _, file := range files {
-			expanded = append(expanded, file.Name)
-		}
-		names = names[local:]
 	}
-	return expanded, nil
+	files, err := filelist.Expand(local)
+	for _, file := range files {
+		if file.Name == "-" {
+			file.Name, held = held[0], held[1:]
+		}
+		expanded = append(expanded, file.Name)
+	}
+	return expanded, err
 }
 
 // Join returns the location of a name in a directory.

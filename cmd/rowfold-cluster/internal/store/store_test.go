@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/rowfold/rowfold/cmd/internal/remote"
@@ -42,5 +43,13 @@ func TestRoots(t *testing.T) {
 				t.Errorf("%s, use %d: %v", location, i, err)
 			}
 		}
+	}
+}
+
+func TestFilesOnBothSidesOfAnObjectAreFoundOnce(t *testing.T) {
+	t.Chdir(t.TempDir())
+	check(t, errors.Join(os.Mkdir("d", 0o777), os.WriteFile("d/a", nil, 0o666)))
+	if got, err := ExpandDirectories([]string{"d", "s3://data/", "d/*"}); !slices.Equal(got, []string{"d/a", "s3://data/"}) {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
