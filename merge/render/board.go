@@ -62,7 +62,7 @@ func (o Options) Check(names ...string) error {
 func WriteBoard(w io.Writer, b Board, o Options) (Notes, error) {
 	names := make([]string, len(b.Sections))
 	for i, section := range b.Sections {
-		if err := cmp.Or(pages.Check(section.Table), checkPrecision(section.Precision)); err != nil {
+		if err := checkPrecision(section.Precision); err != nil {
 			return Notes{}, err
 		}
 		names[i] = section.Name
@@ -72,6 +72,11 @@ func WriteBoard(w io.Writer, b Board, o Options) (Notes, error) {
 	}
 	if o.Only != "" {
 		b = Board{Sections: b.Sections[slices.Index(names, o.Only):][:1]}
+	}
+	for _, section := range b.Sections {
+		if err := pages.Check(section.Table); err != nil {
+			return Notes{}, err
+		}
 	}
 
 	format, _ := findFormat(o.Format)
