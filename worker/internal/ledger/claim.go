@@ -87,6 +87,9 @@ func (u *update) rotatedTo(t *text) []File {
 			siblings = append(siblings, u.derived(filepath.Join(filepath.Dir(t.Home), base))...)
 		}
 	}
+	if !t.showsRows() { // a link's next target starts with the same header
+		siblings = slices.DeleteFunc(siblings, func(f File) bool { return f.ID == u.leads[t.Log].ID })
+	}
 	files = append(files, siblings...)
 	for _, dir := range u.whereabouts(t) {
 		if home := filepath.Join(dir, filepath.Base(cmp.Or(u.leads[t.Log].Path, t.Home))); home != t.Home {

@@ -124,8 +124,8 @@ func mayBeMadeFrom(f, original File, distinctive bool) bool {
 // isCoveredBy says whether all of a file was counted as part of a text that is in no file now.
 func (u *update) isCoveredBy(f File, t *text) bool {
 	all, ok := u.whole(f)
-	covered := ok && f.ID != t.Counted.ID && t.Counted.Start < all.Length && all.Length < t.Counted.Length &&
-		(t.Cut || len(all.Lines) > 0) && all.Agrees(t.Counted.Fingerprint) // less than a line agrees with any text
+	hasRow := all.HasLines() || t.Counted.Start == 0 && len(all.Lines) > 0 // less agrees with any text
+	covered := ok && hasRow && f.ID != t.Counted.ID && t.Counted.Start < all.Length && all.Length < t.Counted.Length && all.Agrees(t.Counted.Fingerprint)
 	if covered && t.lost {
 		t.movedTo = f.Path
 	}

@@ -72,51 +72,94 @@ func (u *update) findShiftedEdits(l *log, files []File, s scheme, movedTo string
 
 // reportUnseen warns if a log had no file, or no row to know its text by, and nothing shows that no generation has expired since.
 func (u *update) reportUnseen(l *log) {
-	var oldest *text // of the generations that may have been written since
+	oldest, name := l.firstAdded, "" // of the generations that may have been written since
 	switch i := slices.IndexFunc(l.texts, func(t *text) bool { return t.was != nil && t.was.Role == saved.Current && t.was.Gone == 0 }); {
 	case i >= 0:
-		oldest = u.standIn(l.texts[i], l)
-	case l.latest != nil:
-		oldest = l.firstAdded
+		oldest, name = l.texts[i], u.standIn(l.texts[i], l)
+	case l.latest != nil && oldest != nil:
+		name = oldest.Name
 	}
-	if oldest == nil || slices.ContainsFunc(l.texts, func(t *text) bool { return t != oldest && u.remains(t) }) {
+	if name == "" || slices.ContainsFunc(l.texts, func(t *text) bool { return t != oldest && u.remains(t) }) {
 		return
 	}
 	u.warn("%s had no rows when it was last read, and its oldest generation is %s: if an older one has expired, its lines are not counted",
-		cmp.Or(u.leads[l.name].Name, l.name), oldest.Name)
+		cmp.Or(u.leads[l.name].Name, l.name), name)
 	for _, t := range l.texts {
 		t.Gap = t.Gap || t.Generation < oldest.Generation && (!t.hasFile() || t.File.Deleted && t.movedTo == "")
 	}
 }
 
-// standIn returns a log's last current text, if that showed no row and its file may now hold a later one.
-func (u *update) standIn(t *text, l *log) *text {
-	if !t.wanted || !t.hasFile() || t.File.Held || (&text{Entry: *t.was}).showsRows() {
-		return nil
+// reportAbandoned warns of a rotated file that has expired although the writer had not been seen to leave it for the next.
+func (u *update) reportAbandoned(l *log) {
+	if l.latest == nil {
+		return
 	}
-	if t.File.ID != t.was.Counted.ID {
-		if wasWatched := t.was.File.Path != "" && u.Now-u.looked <= stall; wasWatched || unpackedName(t.Path) == t.Home {
-			return nil
+	known := slices.DeleteFunc(slices.Clone(l.texts), func(t *text) bool { return t.was == nil || t.was.Gone != 0 || !t.wanted || !t.isCounted() })
+	slices.SortFunc(known, func(a, b *text) int { return b.was.Generation - a.was.Generation })
+	movedOn := l.current != nil && l.current.was == nil || l.next > l.latest.was.Generation+1
+	var abandoned *text
+	left := false // the writer wrote no more to the older ones
+	for i, t := range known {
+		if i > 0 {
+			next := known[i-1].was.Counted.Modified
+			left = left || known[i-1].hadRows() || t.was.Counted.Modified <= next && next < u.looked-int64(Quiet)
 		}
-		return t
+		switch {
+		case t.was.Role == saved.Current:
+		case u.remains(t):
+			abandoned = nil
+		case left || t.was.Cut || t.was.Counted.Packed != "":
+		case t.lost && movedOn, t.hasFile() && t.File.ID != t.was.Counted.ID && !t.hadRows() && unpackedName(t.Path) != t.Home:
+			abandoned = t
+		}
 	}
-	if t.Role != saved.Current || t.was.isSameAs(t.File) {
-		return nil
+	if abandoned != nil {
+		abandoned.Gap = true
+		u.warn("%s had no rows when it was last read, and %s is gone: any lines that were still being added to that are lost",
+			cmp.Or(u.leads[l.name].Name, l.name), abandoned.was.Name)
 	}
-	hasCopies := len(u.directory(filepath.Dir(t.Home)).derived[filepath.Base(t.Home)]) > 0
-	if hasCopies && slices.ContainsFunc(l.texts, func(earlier *text) bool { return earlier.Cut && earlier.lost }) {
-		return t // it has been truncated again, to copies that show nothing
+}
+
+// hadRows is showsRows, as of the last look.
+func (t *text) hadRows() bool { return (&text{Entry: *t.was}).showsRows() }
+
+// standIn names the file that is taken to have a log's last current text, if that showed no row and the file may hold a later one.
+func (u *update) standIn(t *text, l *log) string {
+	wasWatched := t.was.File.Path != "" && u.Now-u.looked <= stall
+	switch {
+	case !t.wanted || !t.hasFile() || t.hadRows():
+		return ""
+	case t.File.Held && (t.movedTo == "" || t.showsRows()):
+		return ""
+	case t.File.Held || t.File.ID != t.was.Counted.ID:
+		if wasWatched || unpackedName(t.Path) == t.Home {
+			return ""
+		}
+		return t.Name
+	case t.Role != saved.Current || t.was.isSameAs(t.File):
+		return ""
 	}
-	if !hasCopies && t.Size == 0 && t.was.Size == 0 && len(l.texts) == 1 && len(u.archived(t.Home)) == 0 {
+	// It is the same file, but may have been truncated to copies that show nothing.
+	var copies []File
+	for _, path := range u.directory(filepath.Dir(t.Home)).derived[filepath.Base(t.Home)] {
+		if f, ok := u.stat(path); ok && isGeneration(f, t.Home, u.schemes(t.Log)) {
+			copies = append(copies, f)
+		}
+	}
+	if len(copies) == 0 && t.Size == 0 && t.was.Size == 0 && len(l.texts) == 1 && len(u.archived(t.Home)) == 0 {
 		u.warn("%s is empty again although it has been changed, and has no copy beside it: any lines that it had meanwhile are lost", t.Name)
 	}
-	return nil
+	isNew := func(f File) bool { return f.Modified > u.looked-clockSlack }
+	if wasWatched || !slices.ContainsFunc(copies, isNew) || slices.ContainsFunc(copies, func(f File) bool { return u.copies[f.ID] != nil }) {
+		return ""
+	}
+	return slices.MinFunc(copies, compareAge).Name
 }
 
 // remains says whether a rotated file that was there last time is known to be there still. No later one can then have expired.
 func (u *update) remains(t *text) bool {
-	return t.was != nil && t.was.Gone == 0 && t.hasFile() && (!t.File.Deleted || t.movedTo != "") &&
-		(t.showsRows() || t.File.ID == t.was.Counted.ID) && isGeneration(File{Path: t.was.Path}, t.was.Home, u.schemes(t.Log))
+	return t.was != nil && t.was.Gone == 0 && t.hasFile() && (!t.File.Deleted || t.movedTo != "" && t.showsRows()) &&
+		(t.hadRows() || t.File.ID == t.was.Counted.ID) && isGeneration(File{Path: t.was.Path}, t.was.Home, u.schemes(t.Log))
 }
 
 // reportLost warns of each text that is gone, if it may have had lines that were not counted.

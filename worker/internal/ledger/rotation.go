@@ -64,6 +64,7 @@ func (u *update) followLogs() {
 	}
 	for _, l := range logs {
 		u.reportUnseen(l)
+		u.reportAbandoned(l)
 	}
 	u.reportLost()
 }
@@ -195,10 +196,6 @@ func (u *update) rotate(l *log) {
 	if old.hasFile() && !old.File.Held {
 		movedTo = old.Path
 	}
-	if movedTo == "" && old.File.Held && exists && u.Now-u.looked > stall {
-		u.warn("%s was deleted or moved away while it was not being watched: if it was rotated again meanwhile, lines may be lost", old.Name)
-		old.Gap = true
-	}
 	if exists && home == l.name && filepath.Dir(movedTo) == filepath.Dir(now.Path) { // version 2 did not note where a link led
 		home = now.Path
 	}
@@ -233,6 +230,10 @@ func (u *update) rotate(l *log) {
 	files = sortGenerations(files, movedTo)
 	if i := slices.IndexFunc(files, func(f File) bool { return f.Path == home }); i >= 0 && !exists {
 		files = slices.Concat(files[:i], files[i+1:], files[i:i+1])
+	}
+	if movedTo == "" && old.File.Held && (exists || len(files) > 0) && u.Now-u.looked > stall {
+		u.warn("%s was deleted or moved away while it was not being watched: if it was rotated again meanwhile, lines may be lost", old.Name)
+		old.Gap = true
 	}
 	u.findShiftedEdits(l, files, schemeOf(home, cmp.Or(movedTo, home)), movedTo)
 	u.extend(l, home, files, old.Cut)

@@ -45,6 +45,7 @@ func TestRareHistories(t *testing.T) {
 	for _, seed := range []uint64{
 		505131, 512095, 543637, 584609, 587841, 501599, 505600, 725144, 702763, 780595, 986690,
 		919606, 791490, 12212, 9295, 2005529, 2020383, 2062393, 3013311, 6028994,
+		916, 961, 1753, 3063, 3672, 9834, 27838, 32234, 39718, 41334, 46451, 66894, 75244,
 	} {
 		if err := newHistory(seed).play(); err != nil {
 			t.Errorf("-seed %d -histories 1: %v", seed, err)
@@ -296,7 +297,7 @@ func (h *history) judge() error {
 		if slices.Equal(got, host.written) {
 			continue
 		}
-		if !expired || len(warnings) == 0 && !h.sawBlank {
+		if !expired || len(warnings) == 0 {
 			same := 0
 			for same < min(len(got), len(host.written)) && got[same] == host.written[same] {
 				same++
