@@ -102,6 +102,11 @@ func (u *update) rotatedTo(t *text) []File {
 		head, _, _ := u.head(old)
 		showsRows = identity.OfHead(head).HasLines()
 	}
+	if !held && !showsRows { // nothing after a later generation can be this one
+		if i := slices.IndexFunc(files, func(f File) bool { return isGeneration(f, t.Home, u.schemes(t.Log)) && u.startsLater(f, t) }); i >= 0 {
+			files = files[:i]
+		}
+	}
 	files = slices.DeleteFunc(files, func(f File) bool {
 		if t.isDistinctive() { // a copy that was left beside the log has less right to it than the log, restored
 			return slices.ContainsFunc(u.replacedBy(t), func(now File) bool { return now.ID != f.ID && u.isStartOf(f, now) })
@@ -129,20 +134,27 @@ func (u *update) isInPlaceOf(f File, t *text) bool {
 	if hasGrown && t.Counted.Packed != "" { // a compressed file is written only once
 		return false
 	}
-	return !slices.ContainsFunc(u.texts, func(later *text) bool {
+	return !u.startsLater(f, t) && !slices.ContainsFunc(u.texts, func(later *text) bool {
 		if later.Log != t.Log || later.Generation <= t.Generation || !later.isCounted() {
 			return false
-		}
-		if text := later.claimable(); later.lost && hasGrown && text.Length > later.Counted.Start {
-			if starts, _ := u.startsWith(f, text); starts {
-				return true
-			}
 		}
 		if rest := head[min(later.Offset(), int64(len(head))):]; later.lost && len(later.Tail) > 0 && bytes.HasPrefix(rest, later.Tail) {
 			return true
 		}
 		isRotated := later.hasFile() && later.Path != later.Home
 		return hasGrown && later.Counted.HasRows() || isRotated && isAfter(f, later.File)
+	})
+}
+
+// startsLater says whether a file has more than a text, and starts with a later one of its log that is being sought.
+func (u *update) startsLater(f File, t *text) bool {
+	return slices.ContainsFunc(u.texts, func(later *text) bool {
+		if !later.lost || later.Log != t.Log || later.Generation <= t.Generation || !later.isCounted() || later.claimable().Length <= later.Counted.Start {
+			return false
+		}
+		head, _, _ := u.head(f)
+		starts, _ := u.startsWith(f, later.claimable())
+		return starts && int64(len(head)) > t.claimable().Length
 	})
 }
 

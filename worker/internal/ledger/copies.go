@@ -37,7 +37,7 @@ func (u *update) originalsOf(f File) (texts []*text) {
 			if home := filepath.Dir(t.Home); filepath.Dir(t.Path) != dir && home != dir {
 				isAmbiguous := home != filepath.Dir(dir) && (f.Log == "" || u.isBesideALog(dir, base) ||
 					slices.ContainsFunc(u.ofName[base], func(other *text) bool { return other.Log != t.Log }))
-				if _, hasItsOwn := u.stat(filepath.Join(dir, base)); hasItsOwn || isAmbiguous || !isUsualRotation(f.Path, t.Home) {
+				if _, hasItsOwn := u.stat(filepath.Join(dir, base)); hasItsOwn || isAmbiguous || base != filepath.Base(t.Home) || !isUsualRotation(f.Path, t.Home) {
 					continue
 				}
 			}

@@ -3,7 +3,6 @@ package ledger
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/rowfold/rowfold/internal/saved"
 )
@@ -70,11 +69,7 @@ func (u *update) whereabouts(t *text) []string {
 		dirs = append(dirs, filepath.Dir(f.Path))
 	}
 	if t.Role == saved.Current {
-		for _, e := range u.rotated(t.Log) {
-			if e.Gone == 0 && !strings.HasPrefix(e.Path, filepath.Dir(e.Home)+"/") {
-				dirs = append(dirs, filepath.Dir(e.Path))
-			}
-		}
+		dirs = append(dirs, u.archives(t.Log)...)
 	}
 	slices.Sort(dirs)
 	return slices.Compact(dirs)
@@ -121,7 +116,7 @@ func (u *update) checkShortText(t *text) {
 	}
 	schemes := u.schemes(t.Log)
 	u.doubtful = u.doubtful || !t.was.Counted.HasRows() || len(u.directory(filepath.Dir(t.Home)).derived[filepath.Base(t.Home)]) > 0
-	for _, f := range slices.Concat(u.derived(t.Home), u.archivedLike(t.Home, schemes)) {
+	for _, f := range slices.Concat(u.derived(t.Home), u.archivedLike(t.Log, t.Home)) {
 		if f.Modified < t.was.Counted.Modified || f.Born != 0 && f.Born < t.File.Born || !isGeneration(f, t.Home, schemes) {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rowfold/rowfold/internal/identity"
 	"github.com/rowfold/rowfold/internal/saved"
 )
 
@@ -51,6 +52,9 @@ func (u *update) followMoves(stateMoved bool) {
 		case ending == "":
 		case stateMoved || !remains:
 			for _, t := range texts {
+				if remains { // or its text would be found in the original again
+					t.Counted.ID = identity.ID{}
+				}
 				t.move(strings.TrimSuffix(log, ending), strings.TrimSuffix(f.Log, ending))
 			}
 			known[f.Log], u.Changed = true, true

@@ -5,6 +5,7 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rowfold/rowfold/internal/saved"
@@ -176,12 +177,22 @@ func isGeneration(f File, home string, schemes []scheme) bool {
 	return slices.ContainsFunc(schemes, func(s scheme) bool { return s.fits(f.Path) })
 }
 
-// archivedLike is archived, for a log that is known to be rotated into another directory.
-func (u *update) archivedLike(home string, schemes []scheme) []File {
-	if slices.ContainsFunc(schemes, func(s scheme) bool { return s.dir != shape(filepath.Dir(home)) }) {
-		return u.archived(home)
+// archivedLike is archived, for a log that is known to be rotated into another directory, below its own or elsewhere.
+func (u *update) archivedLike(log, home string) []File {
+	if !slices.ContainsFunc(u.schemes(log), func(s scheme) bool { return s.dir != shape(filepath.Dir(home)) }) {
+		return nil
 	}
-	return nil
+	return u.derivedIn(slices.Concat(u.directory(filepath.Dir(home)).subdirs, u.archives(log)), home)
+}
+
+// archives returns the directories that have a log's rotated files, but for those below its own.
+func (u *update) archives(log string) (dirs []string) {
+	for _, e := range u.rotated(log) {
+		if dir := filepath.Dir(e.Path); e.Gone == 0 && !strings.HasPrefix(e.Path, filepath.Dir(e.Home)+"/") && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
 }
 
 // stall is too long a time between looks to be sure that a log was rotated only once in it.
@@ -278,9 +289,9 @@ func (u *update) begin(l *log) {
 		home = l.latest.Home
 	}
 	schemes := u.schemes(l.name)
-	files := slices.Concat(u.derived(home), u.archivedLike(home, schemes))
+	files := slices.Concat(u.derived(home), u.archivedLike(l.name, home))
 	if l.latest != nil && u.rank[l.name] > 0 {
-		files = slices.Concat(u.archived(home), u.free(u.directory(filepath.Dir(home)).paths))
+		files = slices.Concat(u.archived(home), u.derivedIn(u.archives(l.name), home), u.free(u.directory(filepath.Dir(home)).paths))
 	}
 	files = slices.DeleteFunc(files, func(f File) bool {
 		isOlder := f.Modified <= now.Modified || now.Size == 0 || isPackedName(f.Path)
@@ -345,8 +356,8 @@ func (u *update) addCopy(f File, log, home string) *text {
 // noteBystanders remembers the files that are named after a log although it was not rotated to
 // them, so that they are not taken for its generations when they are compressed or written to.
 func (u *update) noteBystanders(l *log) {
-	now, schemes := l.current.File, u.schemes(l.name)
-	files := slices.Concat(u.derived(now.Path), u.archivedLike(now.Path, schemes))
+	now := l.current.File
+	files := slices.Concat(u.derived(now.Path), u.archivedLike(l.name, now.Path))
 	if now.Path != l.name { // the link may be moved on, to a file that was started after this one
 		like := shape(filepath.Base(now.Path))
 		paths := slices.DeleteFunc(slices.Clone(u.directory(filepath.Dir(now.Path)).paths), func(path string) bool {
