@@ -25,6 +25,7 @@ type Folder struct {
 }
 
 // NewFolder finds how to read an input for p's query. Call it before the input is cut.
+// After that, any goroutine may call it again for a Folder of its own.
 func (p *Plan) NewFolder(in *reader.Input) (*Folder, error) { return p.newFolder(handle.Get(in), nil) }
 
 func (p *Plan) newFolder(in source.Input, known []content.Set) (_ *Folder, err error) {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -105,6 +106,41 @@ func TestAnyTreeOfMergesGivesOneAnswer(t *testing.T) {
 			t.Fatalf("got %q, %v", got, err)
 		}
 	})
+}
+
+func TestGoroutinesShareOutTheRanges(t *testing.T) {
+	for _, name := range []string{"a.csv", "a.csv.gz"} {
+		in, err := reader.Open(stored(t, name, numbered(0, 30_000)), reader.Options{})
+		check(err)
+		plan, err := aggregate.Compile(picks, in)
+		check(err)
+		_, err = plan.NewFolder(in)
+		check(err)
+		ranges, subtotals := make(chan *reader.Range), make([]*aggregate.Partial, 4)
+		var running sync.WaitGroup
+		for i := range subtotals {
+			running.Go(func() {
+				folder, err := plan.NewFolder(in)
+				check(err)
+				m := merged(false, plan.NewPartial())
+				for r := range ranges {
+					part, err := folder.Fold(r)
+					check(errors.Join(err, m.Add(part)))
+				}
+				subtotals[i] = m.Subtotal()
+			})
+		}
+		for r, err := range in.Ranges(10_000) {
+			check(err)
+			ranges <- r
+		}
+		close(ranges)
+		running.Wait()
+		if got, err := answerOf(merged(false, subtotals...)); !strings.HasSuffix(got, "|web,30000,0,29999,0,0") {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+		check(in.Close())
+	}
 }
 
 func TestMergesThatDisagreeOnTheOrderOfInputs(t *testing.T) {

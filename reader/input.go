@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 
 	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/handle"
@@ -117,7 +118,12 @@ func (in *input) Detect(needs source.Needs) (source.Reading, error) {
 	return detect.Read(in.preview(), in.options, needs)
 }
 
-func (in *input) Use(r source.Reading) { in.reading = r.(detect.Reading) }
+// Use writes nothing if the reading is in use already, so that more Folders can be made while the input is cut.
+func (in *input) Use(r source.Reading) {
+	if in.reading.Layout.Format == "" || !reflect.DeepEqual(r, source.Reading(in.reading)) {
+		in.reading = r.(detect.Reading)
+	}
+}
 
 func (in *input) Precedent() source.Precedent {
 	if p := detect.NewPrecedent(in.preview(), in.reading); p != nil {
