@@ -6,19 +6,20 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/internal/typed"
 )
 
 // A Kind says which fields of a Value hold it.
-type Kind uint8
+type Kind = typed.Kind
 
 // The kinds of value.
 const (
-	Missing Kind = iota // no value: not zero, and not empty text
-	Text                // Text, as it was in the input, so not always UTF-8
-	Number              // Number, exactly
-	Ratio               // Number / Count, exactly; it prints as the nearest float64
-	Float               // Number is the float64 nearest to a root or quotient
-	Time                // Time, in the query's zone
+	Missing Kind = 0            // no value: not zero, and not empty text
+	Text    Kind = typed.Text   // Text, as it was in the input, so not always UTF-8
+	Number  Kind = typed.Number // Number, exactly
+	Ratio   Kind = typed.Ratio  // Number / Count, exactly; it prints as the nearest float64
+	Float   Kind = typed.Float  // Number is the float64 nearest to a root or quotient
+	Time    Kind = typed.Time   // Time, in the query's zone
 )
 
 // A Value is one cell of a result.

@@ -73,7 +73,7 @@ func Finish(p *aggregate.Partial, o Options) (*Result, error) {
 	r := &Result{rows: rows}
 	r.pageSource = pages.NewSource(r, rows, rows.Total)
 	for i, c := range rows.Columns {
-		r.columns = append(r.columns, aggregate.Column{Name: c.Name, Key: c.Key, Kind: aggregate.Kind(rows.Kinds()[i]), Func: c.Func, Decimals: c.Decimals})
+		r.columns = append(r.columns, aggregate.Column{Name: c.Name, Key: c.Key, Kind: rows.Kinds()[i], Func: c.Func, Decimals: c.Decimals})
 		r.columns[i].KindFromRows = c.Inferred && r.columns[i].Kind == aggregate.Time
 		if c.Key && r.columns[i].Traits().Bucket {
 			r.columns[i].Step = bucketLength(p.Plan())

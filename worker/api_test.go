@@ -23,7 +23,7 @@ func TestTheCommentOfAnAliasListsItsFieldsAndMethods(t *testing.T) {
 	aliases := map[string]any{
 		"reader.Options": new(reader.Options), "reader.Pinned": new(reader.Pinned), "reader.Description": new(reader.Description),
 		"reader.FieldInfo": new(reader.FieldInfo), "reader.LogKind": new(reader.LogKind), "aggregate.Rows": new(aggregate.Rows),
-		"aggregate.RowError": new(aggregate.RowError), "merge.Options": new(merge.Options), "merge.Failing": new(merge.Failing), "worker.Shard": new(Shard),
+		"aggregate.Kind": new(aggregate.Kind), "aggregate.RowError": new(aggregate.RowError), "merge.Options": new(merge.Options), "merge.Failing": new(merge.Failing), "worker.Shard": new(Shard),
 	}
 	names, err := filepath.Glob("../*/*.go")
 	must(err)

@@ -51,7 +51,7 @@ func Read(page *typed.Page, t Table, from, to int) error {
 	page.Rows, page.Zone = 1, time.UTC
 	for i := range page.Columns {
 		c, v := &page.Columns[i], t.Cell(from, i)
-		c.Reset(max(typed.Kind(v.Kind), typed.Text))
+		c.Reset(max(v.Kind, typed.Text))
 		switch v.Kind {
 		case aggregate.Missing:
 			c.AppendMissing()
@@ -100,7 +100,7 @@ func Value(page *typed.Page, row, column int) aggregate.Value {
 	case c.Kind == typed.Time:
 		return aggregate.Value{Kind: aggregate.Time, Time: c.Time(row, page.Zone)}
 	case c.Kind != typed.Ratio:
-		return aggregate.Value{Kind: aggregate.Kind(c.Kind), Number: c.Number(row)}
+		return aggregate.Value{Kind: c.Kind, Number: c.Number(row)}
 	default:
 		if _, inRange := c.Mean(row); !inRange {
 			return aggregate.Value{Kind: aggregate.Float, Number: typed.Quotient(c.Number(row), decimal.New(c.Count(row), 0))}
