@@ -69,6 +69,7 @@ func (x *originIndex) addInputs(merged *saved.Origin, name string, inputs []save
 			return fmt.Errorf("%s is already in %s, as %s, and %w", in.Name, earlier.result, earlier.Name, saved.ErrTwice)
 		}
 	}
+	var texts []*use
 	for _, in := range inputs {
 		if x.rangesOf(in) != nil {
 			if err := x.addRanges(merged, in); err != nil {
@@ -81,7 +82,7 @@ func (x *originIndex) addInputs(merged *saved.Origin, name string, inputs []save
 		}
 		x.ids[in.ID] = &use{in, name, len(merged.Inputs)}
 		if in.Content != nil && in.Content.HasRows() {
-			x.texts.Add(in.Content.Fingerprint, x.ids[in.ID])
+			texts = append(texts, x.ids[in.ID])
 		}
 		i, seen := x.places[in.Place]
 		switch {
@@ -95,6 +96,7 @@ func (x *originIndex) addInputs(merged *saved.Origin, name string, inputs []save
 			merged.Inputs[i].Content = in.Content
 		}
 	}
+	x.texts.AddAll(texts, func(u *use) identity.Fingerprint { return u.Content.Fingerprint })
 	return nil
 }
 
@@ -123,6 +125,10 @@ func (x *originIndex) addRanges(merged *saved.Origin, in saved.CountedInput) err
 // find returns an earlier use of some of an input's rows, or nil. Only shards may share an input.
 func (x *originIndex) find(in saved.CountedInput) *use {
 	bothShards := func(earlier *use) bool { return in.Digest != "" && earlier.Digest != "" }
+	isObject := source.IsObject(in.Name)
+	if isObject && in.Ranges == nil && in.Content != nil && !in.Content.HasRows() { // empty ones of one base name have one ID
+		return nil
+	}
 	if earlier := x.ids[in.ID]; earlier != nil && !bothShards(earlier) && (!onDisk(in) || !onDisk(earlier.CountedInput)) {
 		return earlier
 	}
@@ -130,7 +136,8 @@ func (x *originIndex) find(in saved.CountedInput) *use {
 		return nil
 	}
 	for earlier := range x.texts.StartingAlike(in.Content.Fingerprint) {
-		if !bothShards(earlier) && in.Content.Overlaps(earlier.Content) {
+		grew := isObject && in.Name == earlier.Name && in.Content.Agrees(earlier.Content.Fingerprint)
+		if !bothShards(earlier) && (grew || in.Content.Overlaps(earlier.Content)) {
 			return earlier
 		}
 	}

@@ -65,6 +65,7 @@ func (r *run) checkRepeats() error {
 		return nil
 	}
 	files := make(map[filelist.Key]source.Source, len(r.sources))
+	pinned := map[string]bool{}
 	byName := map[string]source.Source{} // the compressed files, by their names once unpacked
 	for _, stored := range r.sources {
 		if name := identity.UnpackedName(stored.Name()); name != stored.Name() {
@@ -74,6 +75,12 @@ func (r *run) checkRepeats() error {
 	for _, stored := range r.sources {
 		if packed := byName[identity.UnpackedName(stored.Name())]; packed != nil && packed.Name() != stored.Name() && r.startAlike(stored, packed) {
 			return fmt.Errorf("%s holds the same rows as %s, which %w: name only one of them", packed.Name(), stored.Name(), saved.ErrTwice)
+		}
+		if name := stored.Name(); stored.Version() != "" { // it is pinned, and known only by its name
+			if pinned[name] {
+				r.summary.addNote(name + " is named twice, and is counted twice")
+			}
+			pinned[name] = true
 		}
 		if stored.Size() < 0 || stored.Info() == nil {
 			continue

@@ -70,7 +70,7 @@ func (p *passes) Run(ctx context.Context, pass live.Pass) (live.Outcome, error) 
 		r.resumed = append(r.resumed, &resumed{in.Source, in})
 	}
 	r.Pinned, r.ofObjects = pass.Objects, pass.Objects != nil
-	r.Unsaved, r.Trace = r.ofObjects, r.Trace && !p.following
+	r.Unsaved, r.Trace = false, r.Trace && !p.following
 	if r.Rejects != nil {
 		r.Rejects = &rejects
 	}

@@ -41,6 +41,9 @@ func TestObjectsAreReadAsFilesAre(t *testing.T) {
 		r.put(fmt.Sprintf("in/%02d/%d.csv.gz", i%3, i), r.gzip(table(100+i*1000), gzip.BestSpeed))
 	}
 	r.put("in/00/.hidden", []byte("not a table"))
+	for _, marker := range []string{"ELBAccessLogTestFile", "00/_SUCCESS", "00/_temporary/0/0.csv"} {
+		r.put("in/"+marker, []byte("not a table"))
+	}
 	large, packed := r.put("in/large.csv", table(400_000)), r.put("in/packed.gz", r.gzip(table(400_000), gzip.HuffmanOnly))
 	teams, log := r.put("teams.csv", []byte("host,team\nh0,red\nh1,blue\n")), r.put("access.log", accessLog(500))
 	r.must(os.WriteFile(r.dir+"/local.csv", []byte("host,ms\nh1,7\n"), 0o666))
@@ -49,6 +52,7 @@ func TestObjectsAreReadAsFilesAre(t *testing.T) {
 	for _, args := range [][]string{
 		with(ends, r.base+"/in"),
 		with(ends, r.base+"/in/0[01]", "local.csv", r.base+"/in/**/1*.gz", packed, r.base+"/in/01/1.csv.gz"),
+		{"--by", "team", teams, teams},
 		with(ends, "--range-size", "300KB", large),
 		{"--join", teams, "--on", "host", "--by", "team", "local.csv"},
 		{"--queries", "q.toml", "--only", "hosts", "--where", "ms < 900", r.base + "/in/"},

@@ -63,8 +63,9 @@ func TestStateFetchesOnlyNewObjects(t *testing.T) {
 	server.Put("data/in/b.csv", oneRow(1))
 	step("3,12")
 	server.Put("data/in/b.csv.gz", r.gzip(oneRow(1), gzip.BestSpeed))
-	r.wantRefusal(r.start("rowfold", args...), "named as a copy of s3://data/in/b.csv")
+	r.wantRefusal(r.start("rowfold", args...), "b.csv.gz has rows that were counted from s3://data/in/b.csv")
 	server.Delete("data/in/b.csv.gz")
+	fetched()
 
 	r.put("local.csv", append(oneRow(100), '\n'))
 	r.wantOutput("count,sum(n)\n4,112\n", with(sumState, "local.csv")...)
@@ -80,6 +81,23 @@ func TestStateFetchesOnlyNewObjects(t *testing.T) {
 		server.Delete(name)
 	}
 	step("3,12")
+	for _, typo := range []string{"s3://data/inn/", "s3://data/i", "s3://data/in/*.log"} {
+		r.wantRefusal(r.start("rowfold", with(sumState, "s3://data/in/*.csv", typo)...), typo+": no object matches")
+	}
+}
+
+func TestStateCountsAnEmptyObjectOnceItIsFilled(t *testing.T) {
+	r, server := newStoreRig(t)
+	count := []string{"--state", "count.rf", "--header", "--stat", "count", "-o", "csv", "s3://data/"}
+	for _, text := range [][]byte{nil, r.gzip(nil, gzip.BestSpeed), table(0)} {
+		server.Put("data/a", text)
+		r.wantOutput("count\n0\n", count...)
+	}
+	server.Put("data/a", table(2))
+	r.wantOutput("count\n2\n", count...)
+	r.wantOutput("count\n2\n", count...)
+	server.Put("data/a", nil)
+	r.wantRefusal(r.start("rowfold", count...), "has been replaced")
 }
 
 func TestKilledRunLosesAndDoublesNoObject(t *testing.T) {
@@ -138,7 +156,7 @@ func TestStateIsSmallForEachObject(t *testing.T) {
 	}
 	r.wantOutput("count,sum(n)\n300,300\n", with(sumState, "s3://logs")...)
 	state, err := os.ReadFile(r.dir + "/sum.rf")
-	if err != nil || len(state) > 60*objects {
+	if err != nil || len(state) > 100*objects {
 		t.Errorf("%d bytes for %d objects: %v", len(state), objects, err)
 	}
 }

@@ -29,6 +29,14 @@ func (x *Index[T]) Add(f Fingerprint, value T) {
 	x.items = slices.Insert(x.items, x.search(f.Lines), indexed[T]{f.Lines, value})
 }
 
+// AddAll is Add for many values, which it sorts so that few items must move.
+func (x *Index[T]) AddAll(values []T, fingerprint func(T) Fingerprint) {
+	slices.SortStableFunc(values, func(a, b T) int { return bytes.Compare(fingerprint(a).Lines, fingerprint(b).Lines) })
+	for _, value := range values {
+		x.Add(fingerprint(value), value)
+	}
+}
+
 // StartingAlike yields the values of the texts whose first lines are f's, as far as both go.
 func (x *Index[T]) StartingAlike(f Fingerprint) iter.Seq[T] {
 	return func(yield func(T) bool) {

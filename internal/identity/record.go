@@ -70,13 +70,32 @@ func (r *Record) Distinctive() bool { return r.Length-r.Start >= distinctiveSize
 
 // Overlaps says whether two records count some of the same rows.
 func (r *Record) Overlaps(other *Record) bool {
-	switch {
-	case !r.HasRows() || !other.HasRows() || !r.Agrees(other.Fingerprint):
+	if !r.HasRows() || !other.HasRows() || !r.Agrees(other.Fingerprint) {
 		return false
-	case r.Distinctive() && other.Distinctive():
+	}
+	if r.Length > other.Length {
+		r, other = other, r
+	}
+	switch shareARow := r.Length == other.Length || r.marksARow(); {
+	case shareARow && r.Distinctive() && other.Distinctive():
 		return true
+	case r.isObject() || other.isObject(): // it has no inode or birth to tell it from a copy by
+		return shareARow && (r.Length == other.Length || r.NamedLike(other.File))
 	}
 	return r.Is(other.ID) || r.MadeFrom(other.File) || other.MadeFrom(r.File)
+}
+
+// marksARow says whether any mark covers a row. A lone row with no newline has none, so it agrees with every longer text.
+func (r *Record) marksARow() bool {
+	return !r.Unended || r.HasLines() || r.Start == 0 && len(r.Lines) > 0
+}
+
+func (f File) isObject() bool { return f.Base != "" && f.Inode == 0 }
+
+// NamedLike says whether two inputs have one name, but for rotation and compression.
+func (f File) NamedLike(other File) bool {
+	names := append(Stems(other.Base), other.Base)
+	return slices.ContainsFunc(append(Stems(f.Base), f.Base), func(name string) bool { return slices.Contains(names, name) })
 }
 
 // MadeFrom says whether f is named and dated as a rotated or compressed copy of original would be.

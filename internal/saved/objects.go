@@ -18,7 +18,7 @@ import (
 func (h *Header[R]) packObjects() error {
 	var objects, others []CountedInput
 	for _, in := range h.Inputs {
-		if source.IsObject(in.Name) && in.Content == nil && in.Digest == "" {
+		if source.IsObject(in.Name) && h.Live != nil {
 			objects = append(objects, in)
 		} else {
 			others = append(others, in)

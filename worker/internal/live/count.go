@@ -141,6 +141,10 @@ func (t *tracker) pass(inputs []*Input, known []content.Set, advance func(in *In
 	if err != nil {
 		return err
 	}
+	if err := t.bucket.counted.CheckFiles(outcome.Inputs); err != nil {
+		outcome.Total.Close()
+		return err
+	}
 	tails := make([][]byte, len(outcome.Inputs))
 	for i, counted := range outcome.Inputs {
 		if tails[i], err = inputs[i].tail(counted.Content.Length); err != nil {

@@ -80,7 +80,7 @@ func (t *tracker) listObjects() ([]source.Pinned, error) {
 	for i, name := range b.names {
 		switch {
 		case found[i] != nil || !b.due.IsZero():
-		case t.watcher == nil && len(b.counted.Inputs()) == 0:
+		case t.watcher == nil && !b.counted.Knows(name):
 			return nil, source.NoObject(name)
 		default: // they may all have expired, or be yet to come
 			t.Warn(source.NoObject(name).Error())
@@ -102,7 +102,15 @@ func (t *tracker) countObjects(uncounted []source.Pinned) error {
 		if err != nil {
 			return err
 		}
-		t.bucket.counted.Add(uncounted[:n])
+		moves, err := t.bucket.counted.Moves(outcome.Inputs, t.ledger.Origin().Inputs, t.objectExists)
+		if err != nil || len(moves) > 0 { // the rest are read again without them
+			if outcome.Total.Close(); err != nil {
+				return err
+			}
+			uncounted = t.passOver(moves, uncounted)
+			continue
+		}
+		t.bucket.counted.Add(outcome.Inputs...)
 		if err := t.commit(outcome, []*Input{}); err != nil {
 			return err
 		}
@@ -112,4 +120,21 @@ func (t *tracker) countObjects(uncounted []source.Pinned) error {
 		uncounted = uncounted[n:]
 	}
 	return nil
+}
+
+func (t *tracker) objectExists(name string) (bool, error) {
+	found, err := t.Read.FindObjects([]string{name})
+	return err == nil && len(found[0]) > 0 && found[0][0].Name == name, err
+}
+
+// passOver records the objects that were only moved, and returns the others.
+func (t *tracker) passOver(moves []objects.Move, uncounted []source.Pinned) []source.Pinned {
+	moved := map[string]bool{}
+	for _, move := range moves {
+		t.bucket.counted.Add(move.To)
+		t.Note(move.To.Name + " is not counted again, since it has the text of " + move.From)
+		moved[move.To.Name] = true
+	}
+	t.forgetShown()
+	return slices.DeleteFunc(uncounted, func(object source.Pinned) bool { return moved[object.Name] })
 }

@@ -1,12 +1,12 @@
-// Package objects keeps account of which objects in a store a result has counted. An object
-// never grows and is never renamed, so its key and its version are all that need be known.
+// Package objects keeps account of which objects in a store a result has counted. One is known by
+// its key and its version without being fetched, and by its text once it has been moved or compressed.
 package objects
 
 import (
 	"fmt"
 	"slices"
 
-	"github.com/rowfold/rowfold/internal/identity"
+	"github.com/rowfold/rowfold/internal/filelist"
 	"github.com/rowfold/rowfold/internal/saved"
 	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/worker/internal/shard"
@@ -16,16 +16,19 @@ import (
 // in case it is restored.
 type Ledger struct {
 	counted []saved.CountedInput
-	ids     map[string]string // by name
-	texts   map[string]string // the names, by what they would be once unpacked
+	places  map[string]int  // in counted, by name
+	listed  map[string]bool // the names in the last listing
+
+	texts   textIndex // is filled only when it is needed
+	indexed int       // how many of counted are in it
 }
 
 // Split returns the ledger of the objects among a result's inputs, and the other inputs.
 func Split(inputs []saved.CountedInput) (_ *Ledger, others []saved.CountedInput) {
-	l := &Ledger{ids: map[string]string{}, texts: map[string]string{}}
+	l := &Ledger{places: map[string]int{}}
 	for _, in := range inputs {
 		if source.IsObject(in.Name) {
-			l.add(in)
+			l.Add(in)
 		} else {
 			others = append(others, in)
 		}
@@ -33,39 +36,42 @@ func Split(inputs []saved.CountedInput) (_ *Ledger, others []saved.CountedInput)
 	return l, others
 }
 
-// Uncounted returns those of a listing that are new, each once. It refuses one that has been replaced,
-// or that is a counted one under a suffix of compression.
-func (l *Ledger) Uncounted(listed []source.Pinned) (uncounted []source.Pinned, err error) {
-	seen := map[string]bool{}
-	for _, object := range listed {
-		switch id, counted := l.ids[object.Name]; {
-		case counted && id != idOf(object):
-			return nil, fmt.Errorf("%s has been replaced since it was counted, and its old rows cannot be taken out: "+
-				"start a new state, or leave that object out of the inputs", object.Name)
-		case !counted && l.texts[identity.UnpackedName(object.Name)] != "":
-			return nil, fmt.Errorf("%s is named as a copy of %s, whose rows %w: leave it out of the inputs, as with a pattern",
-				object.Name, l.texts[identity.UnpackedName(object.Name)], saved.ErrTwice)
-		case !counted && !seen[object.Name]:
-			uncounted, seen[object.Name] = append(uncounted, object), true
+// Knows says whether a key, a directory or a pattern stands for some object that was counted.
+func (l *Ledger) Knows(name string) bool {
+	return slices.ContainsFunc(l.counted, func(in saved.CountedInput) bool {
+		_, matches := filelist.Match(name, in.Name)
+		return matches || in.Name == name || filelist.Under(name, in.Name)
+	})
+}
+
+// Uncounted returns those of a listing that are new, each once. It refuses one that has been replaced, unless it had no rows.
+func (l *Ledger) Uncounted(listing []source.Pinned) (uncounted []source.Pinned, err error) {
+	l.listed = make(map[string]bool, len(listing))
+	for _, object := range listing {
+		switch place, counted := l.places[object.Name]; {
+		case l.listed[object.Name], counted && l.counted[place].ID == shard.InputID(object.Name, object.Size, object.Version):
+		case counted && (l.counted[place].Content == nil || l.counted[place].Content.HasRows()):
+			return nil, fmt.Errorf("%s has been replaced since it was counted, and its old rows cannot be taken out: %s", object.Name, remedy)
+		default:
+			uncounted = append(uncounted, object)
 		}
+		l.listed[object.Name] = true
 	}
 	return uncounted, nil
 }
 
-// Add notes that some objects have been counted.
-func (l *Ledger) Add(objects []source.Pinned) {
-	for _, object := range objects {
-		l.add(saved.CountedInput{Name: object.Name, ID: idOf(object)})
-	}
-}
+const remedy = "start a new state, or leave it out of the inputs, as with a pattern"
 
-func (l *Ledger) add(in saved.CountedInput) {
-	l.counted, l.ids[in.Name], l.texts[identity.UnpackedName(in.Name)] = append(l.counted, in), in.ID, in.Name
+// Add notes that some objects have been counted.
+func (l *Ledger) Add(objects ...saved.CountedInput) {
+	for _, in := range objects {
+		if place, wasEmpty := l.places[in.Name]; wasEmpty && l.counted[place].Content != nil && !l.counted[place].Content.HasRows() {
+			l.counted[place], l.texts, l.indexed = in, textIndex{}, 0
+			continue
+		}
+		l.places[in.Name], l.counted = len(l.counted), append(l.counted, in)
+	}
 }
 
 // Inputs returns the ledger as a saved result records it.
 func (l *Ledger) Inputs() []saved.CountedInput { return slices.Clip(l.counted) }
-
-func idOf(object source.Pinned) string {
-	return shard.InputID(object.Name, object.Size, object.Version)
-}
