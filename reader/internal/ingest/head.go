@@ -48,7 +48,7 @@ func readHead(r io.Reader, expect int64, firstLine bool, longest lineLimit) (pre
 			lines = bytes.Count(seen, []byte{'\r'})
 		}
 		switch full := longest.isUnder(2 * size); {
-		case lines >= headLines || size >= batch.MaxRecord || full && lines > 1:
+		case lines >= headLines || size >= batch.MaxRecord || full && lines > 1 || !firstLine && startsWithJSONRun(seen):
 			return preview{seen: seen, rest: r}, nil
 		case full:
 			return preview{}, longest.refuse()

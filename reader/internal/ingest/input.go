@@ -131,6 +131,9 @@ func (in *Input) decode(o Options) error {
 	if err == nil && endsLinesInCR(in.Head()) {
 		err = in.filter(func(r io.Reader) io.Reader { return crToLF{r} })
 	}
+	if err == nil && startsWithJSONRun(in.text.seen) {
+		err = in.filter(func(r io.Reader) io.Reader { return transform.NewReader(r, new(jsonRunCutter)) })
+	}
 	return err
 }
 

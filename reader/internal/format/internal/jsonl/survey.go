@@ -11,13 +11,16 @@ import (
 )
 
 // Fits says whether a line is a JSON object. One that is broken still counts,
-// but not one that is only the first cell of a row.
+// and so do several on a line, but not one that is only the first cell of a row.
 func Fits(line []byte) bool {
 	if !startsJSONObject(line) {
 		return false
 	}
 	err := new(jsontape.Tape).Parse(line, 0)
-	return err == nil || !errors.Is(err, jsontape.ErrTrailing) && firstVisible(bytes.TrimSpace(line)[1:]) == '"'
+	if errors.Is(err, jsontape.ErrTrailing) {
+		return bytes.Contains(line, []byte(`}{"`)) && bytes.HasSuffix(bytes.TrimSpace(line), []byte("}"))
+	}
+	return err == nil || firstVisible(bytes.TrimSpace(line)[1:]) == '"'
 }
 
 // Survey yields the path to each plain value, empty object and empty array in
