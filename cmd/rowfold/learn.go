@@ -41,7 +41,7 @@ func (f *learnFlags) Run(ctx context.Context, files *cli.Files) error {
 		File: f.File, Rows: int64(f.Rows), Step: step, Show: show,
 		CPUProfile: f.CPUProfile, Against: f.Against, Stdout: os.Stdout, Stderr: os.Stderr,
 	}
-	if err := cmp.Or(errStep, errShow, options.Validate()); err != nil {
+	if err := cmp.Or(errStep, errShow, cli.RefuseObjects("learn", f.File), options.Validate()); err != nil {
 		return cli.Usage(err)
 	}
 	if err := files.Check("--cpuprofile", f.CPUProfile); err != nil {

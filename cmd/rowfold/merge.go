@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,7 +38,7 @@ type mergeFlags struct {
 
 func (f *mergeFlags) Run(_ context.Context, files *cli.Files) error {
 	order, err := f.Order()
-	if err != nil {
+	if err = cmp.Or(err, cli.RefuseObjects("merge", f.Files...)); err != nil {
 		return err
 	}
 	files.ProtectMerged(f.Files...)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"time"
@@ -36,7 +37,7 @@ type pipeFlags struct {
 
 func (f *pipeFlags) Run(ctx context.Context, files *cli.Files) error {
 	settings, err := f.Settings(0, &f.Console) // a command may have good reason to wait
-	if err != nil {
+	if err = cmp.Or(err, cli.RefuseObjects("pipe", f.File)); err != nil {
 		return err
 	}
 	job := pipe.Job{

@@ -9,11 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/rowfold/rowfold/cmd/internal/privacy"
 	"github.com/rowfold/rowfold/internal/filelist"
+	"github.com/rowfold/rowfold/internal/source"
 )
 
 // ForceFlag is for every command that writes files.
@@ -47,6 +47,14 @@ type outputFile struct {
 func (o *outputFile) Write(p []byte) (int, error) {
 	n, err := o.to.Write(p)
 	return n, unwritable(o.name, err)
+}
+
+// RefuseObjects returns an error if any of the names that a command or a flag must read is in S3.
+func RefuseObjects(reader string, names ...string) error {
+	if i := slices.IndexFunc(names, source.IsObject); i >= 0 {
+		return Usagef("%s reads only local files: download %s with `aws s3 cp`", reader, names[i])
+	}
+	return nil
 }
 
 // Protect names inputs, which may be directories, before any file is created.
@@ -123,6 +131,9 @@ func (f *Files) Replace(flag, name string, write func(io.Writer) error) error {
 func (f *Files) create(flag, name string) (*outputFile, error) {
 	if name == "-" {
 		return nil, Usagef("%s needs the name of a file, not -", flag)
+	}
+	if source.IsObject(name) {
+		return nil, Usagef("%s %s: rowfold writes only local files: name one, and upload it with `aws s3 cp`", flag, name)
 	}
 	file, err := f.open(flag, name)
 	if err != nil {
@@ -212,7 +223,7 @@ func (f *Files) examineInputs(file fs.FileInfo) (limit privacy.Limit, isInput bo
 		switch {
 		case name == "-":
 			examine("/dev/stdin")
-		case strings.HasPrefix(name, "s3://"):
+		case source.IsObject(name):
 			limit.OwnerOnly()
 		default:
 			examine(name)

@@ -45,6 +45,9 @@ type querySettings struct {
 const maxQueriesFile = 1 << 20
 
 func readQueriesFile(name string) (*QueriesFile, error) {
+	if err := RefuseObjects("--queries", name); err != nil {
+		return nil, err
+	}
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, fmt.Errorf("--queries: %w", err)
