@@ -247,10 +247,17 @@ func (u *update) missingLike(f File) []*text {
 	return slices.DeleteFunc(slices.Collect(u.missing.StartingAlike(identity.OfHead(head))), func(t *text) bool { return !isMissing(t) })
 }
 
+// hasRotatedSince says whether a text's log has a rotated file that was written after it.
+func (u *update) hasRotatedSince(t *text) bool {
+	return slices.ContainsFunc(slices.Concat(u.derived(t.Home), u.archived(t.Home)), func(f File) bool {
+		return f.Modified > t.Counted.Modified && isGeneration(f, t.Home, u.schemes(t.Log))
+	})
+}
+
 // offer gives a text to the first of some files that starts with it, and says whether one did.
 func (u *update) offer(t *text, files []File) bool {
 	for _, f := range files {
-		if u.taken[f.ID] != nil {
+		if u.taken[f.ID] != nil || f.Path == t.Home && !t.showsRows() && u.hasRotatedSince(t) { // any generation may start so
 			continue
 		}
 		head, packed, _ := u.head(f)

@@ -98,18 +98,20 @@ func (u *update) reportAbandoned(l *log) {
 	slices.SortFunc(known, func(a, b *text) int { return b.was.Generation - a.was.Generation })
 	movedOn := l.current != nil && l.current.was == nil || l.next > l.latest.was.Generation+1
 	var abandoned *text
-	left := false // the writer wrote no more to the older ones
+	left := false   // the writer wrote no more to the older ones
+	placed := false // a later one is known for sure, so a file before that cannot be a new generation
 	for i, t := range known {
 		if i > 0 {
-			next := known[i-1].was.Counted.Modified
-			left = left || known[i-1].hadRows() || t.was.Counted.Modified <= next && next < u.looked-int64(Quiet)
+			next := known[i-1]
+			placed = placed || next.hasFile() && !next.File.Held && next.File.ID == next.was.Counted.ID
+			left = left || next.hadRows() || t.was.Counted.Modified <= next.was.Counted.Modified && next.was.Counted.Modified < u.looked-int64(Quiet)
 		}
 		switch {
 		case t.was.Role == saved.Current:
 		case u.remains(t):
 			abandoned = nil
 		case left || t.was.Cut || t.was.Counted.Packed != "":
-		case t.lost && movedOn, t.hasFile() && t.File.ID != t.was.Counted.ID && !t.hadRows() && unpackedName(t.Path) != t.Home:
+		case t.lost && movedOn, !placed && t.hasFile() && t.File.ID != t.was.Counted.ID && !t.hadRows() && unpackedName(t.Path) != t.Home:
 			abandoned = t
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/identity"
 	"github.com/rowfold/rowfold/internal/saved"
 )
@@ -228,7 +229,7 @@ func (r *reading) countUpTo(gap int, e *Entry, text []byte) error {
 func (r *reading) restIn(next, e *Entry, text []byte) (rest []byte, ended bool, err error) {
 	for most := identity.HeadSize; ; most *= 32 {
 		if rest = next.Tail; next.Gone == 0 && next.Size > 0 {
-			rest, err = r.disk.Text(next.File, 0, most)
+			rest, err = r.start(next, most)
 		}
 		if errors.Is(err, io.ErrUnexpectedEOF) { // that is reported when it is counted
 			return nil, true, nil
@@ -241,6 +242,15 @@ func (r *reading) restIn(next, e *Entry, text []byte) (rest []byte, ended bool, 
 			return rest, len(rest) >= batch.MaxRecord, nil
 		}
 	}
+}
+
+// start returns the start of an entry's file, unless that has been truncated and written again since it was listed.
+func (r *reading) start(e *Entry, most int) ([]byte, error) {
+	text, err := r.disk.Text(e.File, 0, most)
+	if known := e.Text(); err == nil && known.Length <= identity.HeadSize && !identity.OfHead(text[:min(int(known.Length), len(text))]).Equal(known) {
+		err = fmt.Errorf("%s: %w", e.Name, fault.ErrChanged)
+	}
+	return text, err
 }
 
 // Quiet is how long a file must be left alone for its tail to be shown as a row.

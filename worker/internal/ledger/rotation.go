@@ -215,7 +215,7 @@ func (u *update) rotate(l *log) {
 	switch {
 	case movedTo != "" && unpackedName(movedTo) != home:
 		schemes, dirs = []scheme{schemeOf(home, movedTo)}, append(dirs, filepath.Dir(movedTo))
-	case len(schemes) == 0 && u.rank[l.name] == 0:
+	case len(schemes) == 0 && u.rank[l.name] == 0 && (movedTo != "" || !u.hasRotatedSince(old)):
 		if suffix := filepath.Ext(movedTo); movedTo != "" && !slices.Contains(u.packedAs, suffix) {
 			u.packedAs = append(u.packedAs, suffix)
 		}
