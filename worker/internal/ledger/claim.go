@@ -134,11 +134,12 @@ func (u *update) isInPlaceOf(f File, t *text) bool {
 	if hasGrown && t.Counted.Packed != "" { // a compressed file is written only once
 		return false
 	}
+	isJustIt := !hasGrown && t.claimable().Length > t.Counted.Start // then it is no matter that a later one starts alike
 	return !u.startsLater(f, t) && !slices.ContainsFunc(u.texts, func(later *text) bool {
 		if later.Log != t.Log || later.Generation <= t.Generation || !later.isCounted() {
 			return false
 		}
-		if rest := head[min(later.Offset(), int64(len(head))):]; later.lost && len(later.Tail) > 0 && bytes.HasPrefix(rest, later.Tail) {
+		if rest := head[min(later.Offset(), int64(len(head))):]; later.lost && !isJustIt && len(later.Tail) > 0 && bytes.HasPrefix(rest, later.Tail) {
 			return true
 		}
 		isRotated := later.hasFile() && later.Path != later.Home
