@@ -2,6 +2,7 @@ package main
 
 import (
 	"compress/gzip"
+	"debug/buildinfo"
 	"fmt"
 	"net/http"
 	"os"
@@ -145,6 +146,44 @@ func TestSmallObjectsAreFetchedSideBySide(t *testing.T) {
 		if got := r.rowfold(with(command, "s3://data")...); got.status != 0 || fetches.Load() != objects {
 			t.Errorf("%q: %d requests for %d objects: %.600v", command, fetches.Load(), objects, got)
 		}
+	}
+}
+
+func TestSmallObjectsAreFetchedWithinTheBudget(t *testing.T) {
+	const objects, budgetMiB = 100, 64
+	r, server := newStoreRig(t)
+	nearlyAMiB := table(100_000)
+	for i := range objects {
+		server.Put(fmt.Sprint("data/", i), nearlyAMiB)
+	}
+	var waiting atomic.Int64
+	server.SetFault(func(w http.ResponseWriter, request *http.Request, serve http.HandlerFunc) {
+		if n := waiting.Add(1); n > budgetMiB/4 {
+			t.Errorf("%d objects are fetched at once", n)
+		}
+		time.Sleep(10 * time.Millisecond) // so that requests overlap
+		waiting.Add(-1)
+		serve(w, request)
+	})
+	r.wantOutput(counted(objects*100_000), with(countRows, "--memory", fmt.Sprint(budgetMiB, "MiB"), "s3://data/")...)
+}
+
+func TestStrayObjectIsNamedWithAWayRound(t *testing.T) {
+	r, server := newStoreRig(t)
+	server.Put("data/a/1.log", accessLog(5))
+	server.Put("data/README", []byte("These are logs\n"))
+	if got := r.rowfold("--by", "status", "s3://data/"); got.status != 2 || !strings.Contains(got.stderr, "data/README") || !strings.Contains(got.stderr, "with a pattern") {
+		t.Error(got)
+	}
+	r.wantOutput(counted(5), with(countRows, "s3://data/**/*.log")...)
+}
+
+// The SDK would slow the start of every run and every worker.
+func TestRowfoldDoesNotLinkTheSDK(t *testing.T) {
+	need(t, "go", buildPrograms)
+	info, err := buildinfo.ReadFile(filepath.Join(home, "rowfold"))
+	if err != nil || strings.Contains(info.String(), "github.com/aws/") {
+		t.Errorf("it was built from %v, %v", info, err)
 	}
 }
 

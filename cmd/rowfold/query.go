@@ -14,7 +14,9 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/cmd/internal/cli"
+	"github.com/rowfold/rowfold/internal/filelist"
 	"github.com/rowfold/rowfold/internal/handle"
+	"github.com/rowfold/rowfold/internal/partial"
 	"github.com/rowfold/rowfold/worker"
 )
 
@@ -137,12 +139,18 @@ func (f *queryFlags) saveShard(saved *aggregate.Partial, summary *worker.Summary
 	return f.Summarise(summary)
 }
 
-// explain improves on the error of a command's name that was taken for a file's.
+// explain improves on the error of a command's name that was taken for a file's, and on that of a stray file among the logs.
 func (f *queryFlags) explain(err error) error {
 	name := f.Files[0]
 	if _, statErr := os.Stat(name); errors.Is(statErr, fs.ErrNotExist) &&
 		slices.ContainsFunc(program().Commands[1:], func(c cli.Command) bool { return c.Name == name }) {
 		return cli.Usagef("the command %s must come before any flag", name)
+	}
+	if file, _, lacksField := strings.Cut(err.Error(), ": "+partial.ErrAbsent.Error()); lacksField && slices.ContainsFunc(f.Files, func(name string) bool {
+		_, matches := filelist.Match(name, file)
+		return matches || filelist.Under(name, file)
+	}) {
+		return fmt.Errorf("%w\nTo leave that file out, name the others with a pattern, such as 'logs/**/*.gz'.", err) //nolint:staticcheck // advice is a sentence
 	}
 	return err
 }

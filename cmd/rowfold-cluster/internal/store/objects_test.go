@@ -74,6 +74,23 @@ func countRows(ctx context.Context, roots *Roots, name string) (int64, error) {
 	return summary.Rows.Read, err
 }
 
+func TestProgressReachesTheSizeOfTheObjects(t *testing.T) {
+	server, roots := newS3(t)
+	var size int64
+	for name, data := range tables(t) {
+		server.Put("data/"+name+"/part", data)
+		size += int64(len(data))
+	}
+	inputs, err := roots.objects.Find(t.Context(), "s3://data/")
+	check(t, err)
+	var last [2]int64
+	job := worker.Job{Pinned: roots.Pinned(t.Context(), inputs, 0), Query: aggregate.Query{By: []string{"k"}}}
+	job.Progress = func(done, total int64) { last = [2]int64{done, total} }
+	if _, _, err := worker.Collect(t.Context(), job); err != nil || last[1] != size || last[0] < size-int64(len("k,v\n")) {
+		t.Errorf("it ended at %v of %d bytes, with the error %v", last, size, err)
+	}
+}
+
 func isPastTheHead(r *http.Request) bool {
 	return r.Header.Get("Range") != "" && !strings.HasPrefix(r.Header.Get("Range"), "bytes=0-")
 }
