@@ -75,6 +75,18 @@ var appLines = [][2]string{
 	{"[01-Mar-2026 08:00:11 UTC] PHP Parse error:  syntax error", "01-Mar-2026 08:00:11 UTC|error|syntax error"},
 	{"[main] 2026-03-01 08:00:02 ERROR down", "2026-03-01 08:00:02|error|down"},
 	{`192.0.2.1 - - [01/Mar/2026 08:00:01] "GET /" 200 -`, `01/Mar/2026 08:00:01||"GET /" 200 -`},
+	{"2026-03-01T08:00:02.000Z [api] error: db down", "2026-03-01T08:00:02.000Z|error|db down"},
+	{"2026-03-01T08:00:02.000Z [7] (api) warn: slow", "2026-03-01T08:00:02.000Z|warn|slow"},
+	{"2026-03-01T08:00:02.000Z [api] dial [::1] error: refused", "2026-03-01T08:00:02.000Z||[api] dial [::1] error: refused"},
+	{"2026-03-01 08:00:02 fail: Shop.Db[0] down", "2026-03-01 08:00:02|error|Shop.Db[0] down"},
+	{"2026-03-01 08:00:02 fail: no row", "2026-03-01 08:00:02||fail: no row"},
+	{"E20260301 08:00:02.000000 7 db.cc:12] down", "2026-03-01T08:00:02.000000|error|down"},
+	{"[E 260301 08:00:02 web:1] down", "260301 08:00:02|error|down"},
+	{"2026-03-01 08:00:02.000000: W core/run.cc:12] slow", "2026-03-01 08:00:02.000000|warn|core/run.cc:12] slow"},
+	{"2026-03-01T08:00:02.000+0000 E  STORAGE  [main] down", "2026-03-01T08:00:02.000+0000|error|STORAGE  [main] down"},
+	{"03-01 08:00:02.000 E/Db( 7): down", "2026-03-01T08:00:02.000|error|Db( 7): down"},
+	{"2026-03-01 08:00:02 I/O failed", "2026-03-01 08:00:02||I/O failed"},
+	{"2026-03-01 08:00:02 I am up", "2026-03-01 08:00:02||I am up"},
 	{"PSQLException: ERROR: no row at 2026-03-01 08:00:00"}, {"Date: Sun, 01 Mar 2026 08:00:00 GMT"}, {"idle since 2026-03-01 08:00:00"},
 	{"DEBUG = True"},
 	{"java.sql.SQLException: at 08:00:01"}, {"\tat app.Db.run(Db.java:41)"}, {"Error: connect ECONNREFUSED"}, {"Note that it failed"},
@@ -116,7 +128,7 @@ func checkAppAlone(tb guardtest.TB, layout Layout, input []byte) {
 func TestAppLinesStandAlone(t *testing.T) {
 	piece := func(all ...string) *rapid.Generator[string] { return rapid.SampledFrom(all) }
 	starts := piece("2026-03-01 08:00:01", "2026-03-01 08:00:01", "[2026-03-01 08:00:01", "2026-03-01T08:00:01.123Z", "08:00:01", "2026-03-01 08:00", "[Mar  1 08:00:01 2026")
-	words := piece("", " ", " ", " INFO", " INFO", " Error", " error", " Note", " [warn", " LOG", " E", "]", ":", "-", "=", ".x", " UTC", ",123", " 2026", " +01", " [t-1]", " [t-2]", " db", " - error", " - INFO -", " {a}", " {", "}", "'", ":  ", " [debug1]", " [debug7]")
+	words := piece("", " ", " ", " INFO", " INFO", " Error", " error", " Note", " [warn", " LOG", " E", "]", ":", "-", "=", ".x", " UTC", ",123", " 2026", " +01", " [t-1]", " [t-2]", " db", " - error", " - INFO -", " {a}", " {", "}", "'", ":  ", " (a)", " fail:", " D[0]", " a:1]", "/", " [debug1]", " [debug7]")
 	rapid.Check(t, func(t *rapid.T) {
 		var input []byte
 		start := starts.Draw(t, "start") + strings.Join(rapid.SliceOfN(words, 0, 2).Draw(t, "shared"), "")

@@ -73,8 +73,9 @@ func (f *fastPath) learn(line []byte, h header) {
 	w := h.levelWord(line)
 	isFirst := nextWord(line, int(t.end)).end == w.end
 	isSettled := w.isCapitals() || w.next() != ' ' && w.isClosed() || isFirst && w.before() != '[' && line[w.start] >= 'a'
+	needsSource := string(w.text()) == "fail" || isFirst && w.end-w.start == 1 && (w.next() == ' ' || w.next() == '/')
 	switch {
-	case !isSettled || w.mayBeLogger():
+	case !isSettled || w.mayBeLogger() || needsSource:
 		return
 	case isFirst && f.learnFirst(line, h):
 		f.isLater = false

@@ -133,6 +133,10 @@ func (p *parser) parseStart(line []byte) (h header, ok bool) {
 		h.time, ok = readClock(line, 1, len("I0301 "), klogDate)
 		return header{h.time, level, h.time.end}, ok && line[len("I0301")] == ' '
 	}
+	if level := letterLevel(line[0]); level != 0 && isLongKlogDate(line[1:]) {
+		h.time, ok = p.findTime(line, 1)
+		return header{h.time, level, h.time.end}, ok
+	}
 	if h.time, ok = p.findTime(line, at); ok && indent <= 1 {
 		h.level, h.end = findLevel(line, int(h.time.end))
 		if p.NameFirst && h.level != 0 && !h.levelWord(line).isCapitals() {
@@ -186,7 +190,7 @@ func (p *parser) findLaterTime(line []byte, at int) (t stamp, isNext bool) {
 	const mostBetween = 3
 	for between := range mostBetween {
 		w := nextWord(line, at)
-		if t, ok := p.findTime(line, w.start); ok && t.kind != doubtfulDate && (between == 0 || t.kind != noDate && t.kind != epoch) {
+		if t, ok := p.findTime(line, w.start); ok && (t.kind != doubtfulDate || between == 0 && isLongKlogDate(line[w.start:])) && (between == 0 || t.kind != noDate && t.kind != epoch) {
 			return t, between == 0
 		}
 		switch {
@@ -210,7 +214,8 @@ func findLevel(line []byte, from int) (_ typed.Level, end uint32) {
 		mostProse = 2   // as a host and a program are
 	)
 	var depth, words, prose int
-	onlyNumbers, isLast := true, false
+	onlyNumbers, onlyContext, isLast := true, true, false
+	inParens := false
 	inValue := false // within braces, or brackets that hold a quote: a level may follow such context, but is no part of it
 	for at := from; at < min(len(line), from+reach); {
 		w := nextWord(line, at)
@@ -218,6 +223,8 @@ func findLevel(line []byte, from int) (_ typed.Level, end uint32) {
 			switch {
 			case c == '[':
 				depth++
+			case c == '(' || c == ')':
+				inParens = c == '('
 			case c == '{':
 				depth, inValue = depth+1, true
 			case c == ']' || c == '}':
@@ -230,13 +237,14 @@ func findLevel(line []byte, from int) (_ typed.Level, end uint32) {
 				inValue = true
 			}
 		}
-		if level := w.level(); level != 0 && (!inValue || w.isValueOfLevel()) && w.standsOut(at == from, onlyNumbers) && !w.isLoggerBeforeLevel() {
+		if level := w.level(); level != 0 && (!inValue || w.isValueOfLevel()) && w.standsOut(at == from, onlyNumbers, onlyContext && depth == 0 && !inParens) && !w.isLoggerBeforeLevel() {
 			return level, uint32(w.end)
 		}
 		at, onlyNumbers = w.end, onlyNumbers && logtext.DigitsEnd(line, w.start) == w.end
 		if depth > 0 {
 			continue
 		}
+		onlyContext = onlyContext && (inParens || logtext.DigitsEnd(line, w.start) == w.end)
 		if words++; w.isProse() {
 			prose++
 		}
@@ -250,7 +258,9 @@ func findLevel(line []byte, from int) (_ typed.Level, end uint32) {
 }
 
 // mayBeInBrackets says whether a header may go on to a closing bracket, given the first byte of its line.
-func (h *header) mayBeInBrackets(first byte) bool { return first == '[' || h.time.kind == klogDate }
+func (h *header) mayBeInBrackets(first byte) bool {
+	return first == '[' || h.time.start == 1 && isLetter(first) // klog's time follows its level's letter
+}
 
 // messageStart passes over the punctuation that ends a header.
 func messageStart(line []byte, h *header) int {
@@ -262,6 +272,9 @@ func messageStart(line []byte, h *header) int {
 	}
 	if w := (word{line, at, at}); w.next() == ' ' && w.after() == ']' { // a padded level
 		at = logtext.Index(line, at, ']')
+	}
+	if at < len(line) && line[at] == '/' && h.level != 0 && at > 1 && line[at-2] == ' ' { // Android's E/Tag
+		at++
 	}
 	for at < len(line) && strings.IndexByte(`:|,;"!)>]`, line[at]) >= 0 {
 		at++

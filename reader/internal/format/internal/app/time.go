@@ -92,6 +92,12 @@ func isCompact(text []byte, digits int) bool {
 		logtext.DigitsEnd(text, clock) == clock+6 && string(text[clock:clock+2]) < "24" && text[clock+2] < '6' && text[clock+4] < '6'
 }
 
+// isLongKlogDate says whether text starts with a date that has a year and no separators, and then a clock, as in "20260301 08:00:00".
+func isLongKlogDate(text []byte) bool {
+	digits := logtext.DigitsEnd(text, 0)
+	return (digits == 6 || digits == 8) && len(text) > digits+8 && text[digits] == ' ' && logtext.Clock.Starts(text[digits+1:])
+}
+
 // findClock returns where the first hours and minutes are, if a date could come before them, or else -1.
 func findClock(text []byte) int {
 	const longestDate = len("Wednesday, September 10, 2026 at 08")

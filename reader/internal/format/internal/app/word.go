@@ -3,6 +3,7 @@ package app
 import (
 	"bytes"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/rowfold/rowfold/internal/logtext"
@@ -96,10 +97,24 @@ func (w word) isLoggerBeforeLevel() bool {
 // isAfterName says whether the word is in capitals, and follows a closing bracket.
 func (w word) isAfterName() bool { return w.isCapitals() && w.end-w.start > 1 && w.before() == ']' }
 
-// isBeforeCategory says whether the word starts a line as in .NET's "fail: Shop.Db[0]".
+// isBeforeCategory says whether the word stands as in .NET's "fail: Shop.Db[0]".
 func (w word) isBeforeCategory() bool {
 	category, ok := bytes.CutPrefix(w.line[w.end:], []byte(": "))
-	return ok && bytes.HasSuffix(category, []byte("]")) && bytes.IndexByte(category, ' ') < 0
+	category, _, _ = bytes.Cut(category, []byte(" "))
+	return ok && bytes.HasSuffix(category, []byte("]")) && bytes.IndexByte(category, '[') > 0
+}
+
+// isBeforeSource says whether the name of a component or a file follows a letter, as in Android's
+// "E/Tag( 7):", MongoDB's "E  STORAGE  [main]" and TensorFlow's "E core/run.cc:12]".
+func (w word) isBeforeSource() bool {
+	rest := w.line[w.end:]
+	if w.next() == '/' {
+		return bytes.Contains(rest, []byte("): "))
+	}
+	source, rest, _ := bytes.Cut(bytes.TrimLeft(rest, " "), []byte(" "))
+	_, isLevel := typed.ParseLevel(source)
+	return w.next() == ' ' && !isLevel && (bytes.HasSuffix(source, []byte("]")) && bytes.IndexByte(source, ':') > 0 ||
+		len(source) > 0 && !bytes.ContainsFunc(source, unicode.IsLower) && bytes.HasPrefix(bytes.TrimLeft(rest, " "), []byte("[")))
 }
 
 // endsPHPLabel says whether the word is the last of a label such as "PHP Parse error:".
@@ -126,7 +141,7 @@ func (w word) level() typed.Level {
 		return typed.Fatal
 	case level != 0 || w.next() != ':':
 		return level
-	case w.start == 0 && string(text) == "fail": // .NET
+	case string(text) == "fail" && (w.start == 0 || w.isBeforeCategory()): // .NET
 		return typed.Error
 	}
 	// Monolog writes channel.LEVEL:
@@ -155,8 +170,8 @@ func letterLevel(c byte) typed.Level {
 }
 
 // standsOut says whether a word that spells a level is written as the record's, and
-// not as part of a message. It may be the first after the time, or follow only numbers.
-func (w word) standsOut(isFirst, afterNumbers bool) bool {
+// not as part of a message. It may be the first after the time, or follow only numbers, or only names in brackets.
+func (w word) standsOut(isFirst, afterNumbers, afterContext bool) bool {
 	before, text := w.before(), w.text()
 	switch {
 	case before == '=' || before == '"':
@@ -164,11 +179,12 @@ func (w word) standsOut(isFirst, afterNumbers bool) bool {
 	case w.next() == '=' || before == '/' && w.next() != ']':
 		return false
 	case len(text) == 1:
-		return before == '[' && w.next() == ']' || w.next() == '!' && isFirst || afterNumbers && !isFirst && w.next() == ' '
+		return before == '[' && w.next() == ']' || w.next() == '!' && isFirst || afterNumbers && !isFirst && w.next() == ' ' ||
+			isFirst && w.isBeforeSource()
 	case w.isCapitals(), w.endsPHPLabel(), w.next() == ':' && (text[0] < 'a' || bytes.IndexByte(text, '.') >= 0):
 		return true
 	case w.isClosed():
-		return isFirst || strings.IndexByte("[(<|:\t-", before) >= 0
+		return isFirst || strings.IndexByte("[(<|:\t-", before) >= 0 || w.next() == ':' && afterContext
 	}
 	// A sentence may start with "Note" or "Critical", but hardly with "info".
 	usual := w.level().String()
