@@ -55,7 +55,7 @@ func (f *Finder) glance(text []byte) (value []byte, isSettled bool) {
 		if string(text[keyStart:keyEnd]) != f.Key || endOfWord(text, keyStart) < keyEnd || bytes.IndexByte(text[keyStart:keyEnd], '=') >= 0 {
 			return nil, false
 		}
-		found, value = true, text[at:endOfWord(text, at)]
+		found, value = true, text[at:MeasureEnd(text, at, endOfWord(text, at))]
 	}
 }
 
@@ -97,6 +97,8 @@ func (f *Finder) appendParsed(dst, text []byte) ([]byte, error) {
 		return dst, nil
 	case p.Quoted && text[p.Start-1] == '"':
 		return logtext.Unescape(dst, text[p.Start:p.End]), nil
+	case !p.Quoted && endOfWord(text, int(p.End)) == int(p.End):
+		p.End = uint32(MeasureEnd(text, int(p.Start), int(p.End)))
 	}
 	return append(dst, text[p.Start:p.End]...), nil
 }

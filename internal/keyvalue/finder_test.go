@@ -21,6 +21,13 @@ var examples = map[string]string{
 	`for rt=3; retrying`:                  "3",
 	`[rt='a b'] (n="x")`:                  "a b",
 	`(rt="a b").`:                         "a b",
+	`rt=1.5 s in all`:                     "1.5 s",
+	`(rt=3 MB, n=2)`:                      "3 MB",
+	`rt=1 min 30 s.`:                      "1 min 30 s",
+	`rt=5 so far`:                         "5",
+	`rt=5, s`:                             "5",
+	`rt=5 s=1`:                            "5",
+	`rt=2026-03-01 08:00:00: late`:        "2026-03-01 08:00:00",
 	`n=1 rt=:)`:                           ":)",
 	`rt="never closed`:                    "!",
 }

@@ -25,8 +25,12 @@ type Record struct{ Pairs []Pair }
 type Pair struct {
 	KeyStart, KeyEnd, Start, End uint32
 
-	comma  bool // a comma ends its word
-	Quoted bool // its value was in quotes
+	// WordsEnd is the end of the bare words that follow an unquoted value, or else of the value.
+	WordsEnd uint32
+
+	comma   bool // a comma ends its word
+	Quoted  bool // its value was in quotes
+	InValue bool // it is a bare word that the value before it has taken in
 }
 
 // IsBare says whether the key has no equals sign.
@@ -50,6 +54,7 @@ func (r *Record) Parse(line []byte) error {
 			r.Pairs = append(r.Pairs, p)
 		}
 	}
+	r.joinWords(line)
 	return r.dropCommas(line)
 }
 
@@ -139,6 +144,9 @@ func (r *Record) dropCommas(line []byte) error {
 	}
 	for i := range r.Pairs {
 		if p := &r.Pairs[i]; count > 1 && without == 0 && p.comma && !p.Quoted {
+			if p.WordsEnd == p.End {
+				p.WordsEnd--
+			}
 			p.End--
 		}
 	}

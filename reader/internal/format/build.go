@@ -116,7 +116,8 @@ func newJSONL(_ Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, 
 }
 
 func newLogfmt(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
-	return logfmt.New(fields, logfmt.Options{Judge: app.NewJudge(), PairFirst: l.PairFirst, EveryLine: l.isInShared, JoinLines: l.JoinLines}, k), nil
+	o := logfmt.Options{Judge: app.NewJudge(), PairFirst: l.PairFirst, OmitsQuotes: l.OmitsQuotes, EveryLine: l.isInShared, JoinLines: l.JoinLines}
+	return logfmt.New(fields, o, k), nil
 }
 
 func newApp(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {

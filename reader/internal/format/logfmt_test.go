@@ -44,10 +44,33 @@ func TestLogfmt(t *testing.T) {
 	})
 }
 
+func TestLogfmtValuesWithSpaces(t *testing.T) {
+	layout, fields := Layout{Format: Logfmt, Names: []string{"a"}, PairFirst: true}, logFields("a", "msg", "error")
+	checkLogCases(t, layout, fields, []logCase{
+		{line: `a=2026-03-01 08:00:00,123 msg=db timed out b=1`, cells: "2026-03-01 08:00:00,123|db timed out|"},
+		{line: `a=2026-03-01 08:00:00, msg=db down, error=x`, cells: "2026-03-01 08:00:00|db down|x"},
+		{line: `a=2026-03-01 08:00:00 +0000 UTC m=+0.1`, cells: "2026-03-01 08:00:00 +0000 UTC||"},
+		{line: `a=Sun Mar  1 08:00:00 2026`, cells: "Sun Mar  1 08:00:00 2026||"},
+		{line: `a=2026-03-01T08:00:00 cached`, cells: "2026-03-01T08:00:00||"},
+		{line: `a=2026-03-01T08:00:00Z SYN`, cells: "2026-03-01T08:00:00Z||"},
+		{line: `a=3 MB cached error=1.5 s`, cells: "3 MB||1.5 s"},
+		{line: `a=1 cached b=2`, cells: "1||"},
+		{line: `a=ann admin new msg="up" cached`, cells: "ann|up|"},
+		{line: `a=0x00 ACK PSH FIN b=0`, cells: "0x00||"},
+		{line: `b=Ann Lee a=1`, cells: "1||"},
+		{line: `a=Ann Lee`, cause: "past a space"},
+		{line: `a=1 234`, cause: "past a space"},
+		{line: `a=could not reach it`, cause: "past a space"},
+		{line: `error=connection refused`, cause: "past a space"},
+	})
+	layout.OmitsQuotes = true
+	checkLogCases(t, layout, fields, []logCase{{line: `a=1 cached`, cells: "1||"}, {line: `a=ann lee`, cause: "past a space"}})
+}
+
 var (
 	longLogfmtKey    = strings.Repeat("k", 64)
 	logfmtTestLayout = Layout{Format: Logfmt, Names: []string{"a", longLogfmtKey}}
-	logfmtTestFields = logFields("a", "b", "a/b", "é", longLogfmtKey, longLogfmtKey[1:])
+	logfmtTestFields = logFields("a", "b", "msg", "a/b", "é", longLogfmtKey, longLogfmtKey[1:])
 )
 
 // generalLogfmt has the general parser read a line, as a byte order mark before it does.
@@ -87,13 +110,14 @@ func TestLogfmtReadsWhatSlogWrites(t *testing.T) {
 
 func TestLogfmtFastPathAgreesWithGeneralParser(t *testing.T) {
 	word := rapid.Custom(func(t *rapid.T) string {
-		return rapid.SampledFrom([]string{"a", "b", "A", "B", "a.b", "ab", "é", "É", "", longLogfmtKey, longLogfmtKey[1:]}).Draw(t, "key") +
-			rapid.SampledFrom([]string{"", "=", "=1", "=a=b", `=x\n`, `=""`, `="x b=2"`, `="\\"`, `="\" a=\""`, `="` + strings.Repeat("a=1 ", 20) + `"`}).Draw(t, "value")
+		return rapid.SampledFrom([]string{"a", "b", "A", "B", "a.b", "ab", "s", "msg", "é", "É", "", longLogfmtKey, longLogfmtKey[1:]}).Draw(t, "key") +
+			rapid.SampledFrom([]string{"", "=", "=1", "=x", "=a=b", `=x\n`, `=""`, `="x b=2"`, `="\\"`, `="\" a=\""`, `="` + strings.Repeat("a=1 ", 20) + `"`}).Draw(t, "value")
 	})
 	line := rapid.Map(rapid.SliceOfN(word, 1, 6), func(words []string) string { return strings.Join(words, " ") })
 	rapid.Check(t, func(t *rapid.T) {
 		layout := logfmtTestLayout
 		layout.PairFirst = rapid.Bool().Draw(t, "pair first")
+		layout.OmitsQuotes = rapid.Bool().Draw(t, "omits quotes")
 		checkLog(t, layout, logfmtTestFields, drawLog(t, line, []string{"=", `="`, "a", "\v", ",", "'", "='", ",b=", "{"}), generalLogfmt(t, layout))
 	})
 }

@@ -2,6 +2,7 @@ package logfmt
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/keyvalue"
@@ -21,6 +22,7 @@ func Fits(line []byte) bool {
 	for _, p := range r.Pairs {
 		key := line[p.KeyStart:p.KeyEnd]
 		switch {
+		case p.InValue:
 		case p.IsBare() && (filled > 0 || !bytes.ContainsAny(key, cellDelimiters)):
 			bare++
 		case bytes.ContainsAny(key, cellDelimiters+`"?&<`):
@@ -43,7 +45,7 @@ func Survey(text []byte, yield func([]field.Step) bool) {
 		}
 		for _, p := range r.Pairs {
 			mayBeCut := p.IsBare() && int(p.KeyEnd) == len(line)
-			if !mayBeCut && !yield(lines.PathTo(string(line[p.KeyStart:p.KeyEnd]))) {
+			if !mayBeCut && !p.InValue && !yield(lines.PathTo(string(line[p.KeyStart:p.KeyEnd]))) {
 				return
 			}
 		}
@@ -61,4 +63,15 @@ func PairsComeFirst(text []byte) bool {
 		}
 	}
 	return lead > 0
+}
+
+// OmitsQuotes says whether some value in the lines of text has a space, and no quotes.
+func OmitsQuotes(text []byte) bool {
+	var r keyvalue.Record
+	for line := range bytes.Lines(text) {
+		if r.Parse(line) == nil && slices.ContainsFunc(r.Pairs, func(p keyvalue.Pair) bool { return p.InValue }) {
+			return true
+		}
+	}
+	return false
 }

@@ -2,6 +2,7 @@
 package logfmt
 
 import (
+	"fmt"
 	"math/bits"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/rowfold/rowfold/internal/keyvalue"
 	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/internal/scan"
+	"github.com/rowfold/rowfold/internal/token"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
 )
 
@@ -25,6 +27,7 @@ type Splitter struct {
 	keys        []key
 	levelColumn int // or -1
 	record      keyvalue.Record
+	anyWords    bool // whether the batch has a word that is no pair
 	anyBare     bool // whether some cell of the batch is a bare key
 
 	gaps               logtext.Bitmap // white space outside quotes
@@ -39,7 +42,8 @@ type Splitter struct {
 
 type key struct {
 	logtext.Literal
-	possible bool // whether a line could have such a key without quotes
+	isMessage bool
+	possible  bool // whether a line could have such a key without quotes
 }
 
 // New returns a splitter for these fields.
@@ -54,7 +58,7 @@ func New(fields []field.Field, o Options, k kernel.Kernel) *Splitter {
 	s.Marker.Want(&s.punctuation, '\'', ',')
 	for _, f := range fields {
 		name := f.Flat()
-		s.keys = append(s.keys, key{logtext.NewLiteral(name), name != "" && !strings.ContainsAny(name, "= \t\n\v\f\r")})
+		s.keys = append(s.keys, key{logtext.NewLiteral(name), keyvalue.IsMessage(name), name != "" && !strings.ContainsAny(name, "= \t\n\v\f\r")})
 	}
 	return s
 }
@@ -117,7 +121,7 @@ func (s *Splitter) markWords() {
 	keyStarts, keyEnds := s.keyStarts[:n], s.keyEnds[:n]
 	equals, opens, odd := s.equals[:n], s.quotes[:n], s.odd[:n]
 	punctuation, newlines := s.punctuation[:n], s.Newlines[:n]
-	var lastAssigns, lastMarks, carry, markCarry uint64
+	var lastAssigns, lastMarks, carry, markCarry, words uint64
 	var anyKey uint64 // whether a bare key, like a newline, ends the search for a line's first pair
 	if s.PairFirst {
 		anyKey = ^anyKey
@@ -138,6 +142,7 @@ func (s *Splitter) markWords() {
 		// and the start of a line carries to its end if it has no pair.
 		sum, markCarry = bits.Add64(inKey, marks, markCarry)
 		doubts |= sum & equals[i]
+		words |= ends & gaps
 		pairless := newlines[i] | ends&gaps&anyKey
 		sum, lineCarry = bits.Add64(^(assigns | pairless), newlines[i]<<1, lineCarry)
 		lineCarry |= newlines[i] >> 63
@@ -145,6 +150,7 @@ func (s *Splitter) markWords() {
 		keyStarts[i], keyEnds[i] = starts, ends
 		lastGaps, lastAssigns, lastMarks = gaps, assigns, marks
 	}
+	s.anyWords = words != 0
 }
 
 // maskQuoted drops the gaps and punctuation that are inside quotes, and leaves
@@ -185,7 +191,11 @@ func rowAt(rowsBefore []uint32, newlines []uint64, at uint32) int {
 func (s *Splitter) fillColumn(c *batch.Column, k *key) {
 	s.spare.MarkSpans(s.Kernel, s.keyStarts, s.keyEnds, len(k.Text))
 	s.positions = scan.Positions(s.Kernel, s.positions, s.spare)
-	s.takeValues(c, s.keepExact(c.Text, k), uint32(len(k.Text)))
+	keys := s.keepExact(c.Text, k)
+	s.takeValues(c, keys, uint32(len(k.Text)))
+	if s.anyWords {
+		s.markSpaced(c.Text, k, keys)
+	}
 }
 
 // keepExact narrows the positions to those of a key. A line that may have the
@@ -237,6 +247,10 @@ func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
 	}
 	for i := range s.keys {
 		if p, ok := s.record.Find(line, s.keys[i].Text); ok {
+			if s.mayGoOn(&s.keys[i], line[p.Start:p.End], line[p.End:p.WordsEnd]) {
+				return fmt.Errorf("the value of %s has no quotes, and may go on past a space, in %s: "+
+					"read it with --pattern, or give --format logfmt if the later words are no part of it", s.keys[i].Text, token.Quote(line[p.Start:p.WordsEnd]))
+			}
 			b.Columns[i].SetSpan(row, b.Starts[row]+p.Start, b.Starts[row]+p.End)
 			s.anyBare = s.anyBare || p.IsBare()
 		}
