@@ -38,6 +38,9 @@ func (p *Program) orderAgainst(e, quoted *syntax.Expr, v *truthTable) Numbers {
 	bound := p.quotedValue(quoted)
 	switch {
 	case isALevel(bound.Text): // even INF
+		if grade := gradeOf(quoted.Text); grade > crit && v[0] != v[1] || grade != emerg && v[1] != v[2] {
+			p.refuseLostGrades(e, quoted, quoted.Text)
+		}
 	case bound.Err != nil && bound.Kind != value.Time:
 		p.Fail(quoted, "a number in a query has a decimal point, and no commas")
 	case times.IsYear(quoted.Text) && p.Seems(e) == Time:
@@ -251,6 +254,9 @@ func compareValues(x, y *value.Reader, v *truthTable) (int64, error) {
 	if v.isOrder() && isLetter(x.Text[0]) {
 		if a, ok := typed.ParseLevel(x.Text); ok {
 			if b, ok := typed.ParseLevel(y.Text); ok {
+				if a == typed.Fatal && b == typed.Fatal {
+					return v[1+orderGrades(x.Text, y.Text)], nil
+				}
 				return v[truth(a > b)+truth(a >= b)], nil
 			}
 		}

@@ -234,6 +234,11 @@ func (p *Program) amongQuoted(e *syntax.Expr, quoted []*syntax.Expr) Numbers {
 }
 
 func (p *Program) amongTexts(e *syntax.Expr, quoted []*syntax.Expr) Numbers {
+	words := make([]string, len(quoted))
+	for i, item := range quoted {
+		words[i] = item.Text
+	}
+	p.refuseLostGrades(e, quoted[0], words...)
 	set := p.newQuotedSet(e, quoted)
 	if len(quoted) > 1 && set.times == nil && set.networks == nil { // times and addresses repeat too little for a cache
 		return p.judgeDistinct(e, set.has)

@@ -13,6 +13,8 @@ import (
 func (p *Program) match(e *syntax.Expr) Numbers {
 	if p.holdsLevels(e.Args[0]) { // the log's own spelling is gone, so any usual one matches
 		re := setting(p, e.Args[1], pattern.Compile)
+		words := append(typed.Fatal.Spellings(), "alert", "emerg")
+		p.refuseLostGrades(e.Args[0], e.Args[1], slices.DeleteFunc(words, func(s string) bool { return !re.Match([]byte(s)) })...)
 		return p.judgeDistinct(e.Args[0], func(cell []byte) verdict {
 			level, _ := typed.ParseLevel(cell)
 			return verdict{truth: truth(slices.ContainsFunc(level.Spellings(), func(s string) bool { return re.Match([]byte(s)) }))}
