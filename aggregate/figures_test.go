@@ -81,9 +81,10 @@ func TestSortsAreRightOrRefused(t *testing.T) {
 			t.Errorf("a plain listing of %s is refused: %s", cells, listed)
 		}
 	}
-	for _, o := range []merge.Options{{Desc: true}, {Top: 1}, {Pivot: "v"}} {
+	for _, o := range []merge.Options{{Desc: true}, {Top: 1}} {
 		expectAnswer(t, "!time(x", q, o, columnOf("12/31/2025|01/02/2026"))
 	}
+	expectAnswer(t, "2,1", q, merge.Options{Pivot: "v"}, columnOf("12/31/2025|01/02/2026"))
 	expectAnswer(t, "2,1", q, merge.Options{Pivot: "v"}, columnOf("5%|10%"))
 	expectAnswer(t, "5%,1", q, merge.Options{Sort: "2", Top: 1}, columnOf("5%|10%"))
 }

@@ -39,7 +39,12 @@ func TestSortsThatWouldMisleadAreRefused(t *testing.T) {
 		o     merge.Options
 		want  string
 	}{
-		{"Jan|Feb|Mar", all, "!months"}, {"Jan|Feb|Mar|Unknown", all, "!months"}, {"low|high", top, "!priorities"}, {"S|M|L|2XL", all, "!sizes"},
+		{"Jan|Feb|Mar", top, "!months"}, {"Jan|Feb|Mar|Unknown", top, "!months"}, {"low|high", top, "!priorities"}, {"S|M|L|2XL", top, "!sizes"},
+		{"Jan|Feb", all, "Feb,1|Jan,1"}, {"low|high", merge.Options{Top: 2}, "high,1|low,1"}, {"low|high", merge.Options{Top: 1}, "!priorities"},
+		{"5%|10%", merge.Options{Top: 2}, "10%,1|5%,1"}, {"5%|10%", merge.Options{Top: 1}, "!figures"}, {"5%|10%", merge.Options{Sort: "v", Top: 2}, "!figures"},
+		{"ORD-99|ORD-100", merge.Options{Sort: "v", Top: 2}, "ORD-100,1|ORD-99,1"},
+		{"WARNING|ERROR|CRITICAL", top, "!levels"}, {"WARNING|ERROR", all, "ERROR,1|WARNING,1"}, {"INFO|WARN|WARNING", top, "WARNING,1"},
+		{"250m|2|500m|1", top, "!several kinds"}, {"250m|1500m|0", top, "1500m,1"},
 		{"Jan|Feb", merge.Options{}, "Feb,1|Jan,1"}, {"May|April|June|Ann|Zoe", top, "Zoe,1"}, {"M|F", all, "F,1|M,1"},
 
 		{"10|9|abc", top, `!"abc" is text`}, {"10|9|100|TBD|pending", top, "!--null"}, {"10|9|100|7|a|b|c|d", top, "!--null"}, {"10s|9s|slow", top, "!--null"},
@@ -51,6 +56,20 @@ func TestSortsThatWouldMisleadAreRefused(t *testing.T) {
 		{"0.007|5.009|0.5, 0.25", all, `!"0.5, 0.25"`},
 	} {
 		expectAnswer(t, c.want, q, c.o, columnOf(c.cells))
+	}
+}
+
+func TestAScaleIsRefusedOnlyWhereItDecidesTheCut(t *testing.T) {
+	const text = "prio,team\nlow,a\nlow,a\nlow,a\nlow,b\nhigh,a\nhigh,a\nhigh,b\n"
+	for o, want := range map[merge.Options]string{
+		{Sort: "1,count desc", Top: 1, Per: "prio"}:   "high,a,2|low,a,3",
+		{Sort: "count desc,prio"}:                     "low,a,3|high,a,2|high,b,1|low,b,1",
+		{Sort: "count desc,prio", Top: 2}:             "low,a,3|high,a,2",
+		{Sort: "count desc,prio", Top: 3}:             "!priorities",
+		{Sort: "team,prio desc", Top: 1, Per: "team"}: "!priorities",
+		{Sort: "team,prio desc", Top: 2, Per: "team"}: "low,a,3|high,a,2|low,b,1|high,b,1",
+	} {
+		expectAnswer(t, want, aggregate.Query{By: []string{"prio,team"}}, o, text)
 	}
 }
 

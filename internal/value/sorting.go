@@ -8,12 +8,14 @@ import (
 	"slices"
 
 	"github.com/rowfold/rowfold/internal/token"
+	"github.com/rowfold/rowfold/internal/typed"
 )
 
 // A SortCheck finds whether a column that sorts by bytes has another order, which a reader would expect.
 // The outcome is the same in any order of cells.
 type SortCheck struct {
-	// Picks says that the order decides which rows are shown. A reader cannot then see it go wrong, so less is let pass.
+	// Picks says that the order was asked for to pick the top rows. A reader cannot then see it go wrong,
+	// so less is let pass. It may be turned off once the cells are added, but not on.
 	Picks bool
 
 	words  int             // cells with no digits
@@ -25,6 +27,7 @@ type SortCheck struct {
 	least, greatest string // of those
 	figure          string // the greatest that is a figure
 	names           int    // how many are neither that nor of any kind
+	kinds           Kinds  // of those that are of some kind
 	isDates         bool   // some value has its year last
 
 	shape     string          // of the first value
@@ -53,9 +56,6 @@ func (c *SortCheck) IsText() bool {
 	return c.names > 0 || len(c.strays) > few
 }
 
-// AreDates says whether some cell is a date with its year last.
-func (c *SortCheck) AreDates() bool { return c.isDates }
-
 // Add notes a cell that is not missing.
 func (c *SortCheck) Add(v *Value) {
 	switch text := v.Text; {
@@ -63,7 +63,7 @@ func (c *SortCheck) Add(v *Value) {
 		c.addValue(v)
 	case text[0] == '#' && text[len(text)-1] == '!', text[0] < 'A' && text[0] != '/' && !hasDigit(text):
 		c.mark = max(c.mark, string(text))
-	case ranks().of(text) != nil:
+	case ranks().of(text) != nil, levelOf(text) != 0:
 		c.words, c.ranked = c.words+1, with(c.ranked, text)
 	case hasDigit(text):
 		c.addValue(v)
@@ -91,6 +91,9 @@ func (c *SortCheck) addValue(v *Value) {
 		c.greatest = string(v.Text)
 	}
 	c.isDates = c.isDates || v.Kind == Time && v.Err != nil
+	if v.Kind != Text {
+		c.kinds.Add(v)
+	}
 
 	// A shape is the text with every digit a 1, but for the 0 that starts such as 0-17.
 	c.scratch = append(append(c.scratch[:0], v.Text...), byte(v.Kind))
@@ -133,12 +136,13 @@ func (c *SortCheck) addShape(shape []byte, kind Kind) (class textClass) {
 	return class
 }
 
-// Err returns why bytes may put the cells out of their order, or nil.
-func (c *SortCheck) Err() error {
+// Err returns why bytes may put the cells out of their order, or nil. Cuts says that the order
+// decides which rows are shown: words in plain sight mislead nobody by being in alphabetical order.
+func (c *SortCheck) Err(cuts bool) error {
 	if c.IsText() {
 		return nil
 	}
-	if c.values == 0 && len(c.ranked) > 2*len(c.strays) {
+	if cuts && c.values == 0 && len(c.ranked) > 2*len(c.strays) {
 		return c.scaleErr()
 	}
 	const fewCells = 4 // among which a word is as likely to be one more of a mixed lot
@@ -154,6 +158,9 @@ func (c *SortCheck) Err() error {
 		return fmt.Errorf("figures such as %q have no order as text: %s; with no order given, keys are listed as text", c.figure, FigureAdvice)
 	case c.Picks && others > 0, c.mark != "" && others == 0, others > 0 && c.values > different && c.values+different > fewCells:
 		return fmt.Errorf("%s, among values such as %q: if it stands for a missing one, name it with --null", c.someText(), c.least)
+	case cuts && c.names == 0 && c.kinds != 0 && c.kinds.Common() == Text:
+		return fmt.Errorf("values from %q to %q are of several kinds, which have no order: make numbers of them, "+
+			"as if(x ~ 'm$', trim(x, 'm') / 1000, x) does of 250m and 2", c.least, c.greatest)
 	}
 	return nil
 }
@@ -171,11 +178,21 @@ func (c *SortCheck) scaleErr() error {
 	words := slices.Sorted(maps.Keys(c.ranked))
 	for i, b := range words {
 		for _, a := range words[:i] {
+			if x, y := levelOf([]byte(a)), levelOf([]byte(b)); x > y && y != 0 {
+				return fmt.Errorf("%q and %q are in one order as text and in another as levels, and that decides which rows --top keeps: "+
+					"leave it out, or keep the severe ones with --where \"x >= 'error'\"", a, b)
+			}
 			if scale := scaleAgainst([]byte(a), []byte(b)); scale != "" {
-				return fmt.Errorf("%q and %q are in one order as text and in another as %s: sort by a number or a time, "+
-					"such as if(x = 'low', 1, 2) or time(x, '%%b'); with no order given, keys are listed as text", a, b, scale)
+				return fmt.Errorf("%q and %q are in one order as text and in another as %s, and that decides which rows --top keeps: "+
+					"leave it out, or sort by a number or a time, such as if(x = 'low', 1, 2) or time(x, '%%b')", a, b, scale)
 			}
 		}
 	}
 	return nil
+}
+
+// levelOf returns the level that text spells, or zero.
+func levelOf(text []byte) typed.Level {
+	level, _ := typed.ParseLevel(text)
+	return level
 }

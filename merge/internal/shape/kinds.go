@@ -61,7 +61,7 @@ func (g *kindGuess) check(core int, page *typed.Page) (order, error) {
 			err = errWrongGuess
 		}
 		by.seen, by.kind, own[i].seen, own[i].kind = seen, kind, seen, kind
-		if c := &page.Columns[by.column]; kind == value.Text && c.Kind == typed.Text && by.numeric && (by.decisive || by.pivoted) {
+		if c := &page.Columns[by.column]; kind == value.Text && c.Kind == typed.Text && by.numeric && by.decisive {
 			addCells(&g.checks[i], own[i].reader, c)
 		}
 	}
@@ -109,20 +109,20 @@ func (by *criterion) survey(c *typed.Column, doubt *leastError) {
 	}
 }
 
-// doubt returns an error if an order that was asked for rests on a value that cannot be read for certain.
-func (g *kindGuess) doubt() error {
-	for i, by := range g.order {
-		if err := g.doubts[i].err; err != nil && by.seen.Common() != value.Text {
-			return err
-		}
-		if err := g.checks[i].Err(); err != nil && (by.decisive || g.checks[i].AreDates()) {
-			return fmt.Errorf("the result cannot be sorted: %w", err)
-		}
-		if by.decisive && by.kind == value.Clock && by.seen.MixesClocks() {
-			return errors.New(`the result cannot be sorted: beside such as 1:02:03, such as 25:10 may be minutes or hours: ` +
-				`give all three parts, as with if(x ~ ':.*:', x, '0:' || x), or x || ':00' for hours`)
-		}
-		g.order[i].decisive = false // some of these rows, sorted again, are not to be judged by themselves
+// doubt returns an error if a criterion's order may not be the one that a reader expects.
+// Cuts says that it decides which rows are shown.
+func (g *kindGuess) doubt(i int, cuts bool) error {
+	by, check := g.order[i], g.checks[i]
+	if err := g.doubts[i].err; err != nil && by.seen.Common() != value.Text {
+		return err
+	}
+	check.Picks = check.Picks && cuts
+	if err := check.Err(cuts); err != nil {
+		return fmt.Errorf("the result cannot be sorted: %w", err)
+	}
+	if by.kind == value.Clock && by.seen.MixesClocks() {
+		return errors.New(`the result cannot be sorted: beside such as 1:02:03, such as 25:10 may be minutes or hours: ` +
+			`give all three parts, as with if(x ~ ':.*:', x, '0:' || x), or x || ':00' for hours`)
 	}
 	return nil
 }

@@ -17,9 +17,8 @@ type criterion struct {
 	desc   bool
 
 	numeric   bool // text goes by value, as long as all the column's cells are of one kind
-	decisive  bool // it was asked for, or picks the top rows, so a number in doubt is an error
+	decisive  bool // it was asked for, or may pick the top rows, so its order is checked
 	picks     bool // it was asked for first, and only the top rows are shown
-	pivoted   bool // it orders a pivot's columns, so dates that have no order are an error
 	challenge bool // the challenge's order: all but times sort as UTF-16 text, even if empty
 
 	seen   value.Kinds   // in a column of text, so far

@@ -106,7 +106,7 @@ func (p *pivot) note(page *typed.Page) bool {
 }
 
 func (s *shaper) orderValues(p *pivot) error {
-	sorted, err := s.sort(streamOf(&p.values), order{{numeric: true, pivoted: true}})
+	sorted, err := s.sort(streamOf(&p.values), order{{numeric: true}})
 	if err != nil {
 		return err
 	}

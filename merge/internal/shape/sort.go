@@ -42,7 +42,7 @@ func (s *shaper) sortTop(in stream, o order, wanted limit) (*Sorted, error) {
 			return addFiltered(sorter.Writer(core), page, o[:wanted.series], o[wanted.series:], filters[core])
 		})
 		if err == nil {
-			err = g.doubt()
+			err = s.checkOrder(in, g, wanted)
 		}
 		if err == nil {
 			run, err := sorter.Sort(false)
