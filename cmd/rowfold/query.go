@@ -150,7 +150,7 @@ func (f *queryFlags) explain(err error) error {
 		_, matches := filelist.Match(name, file)
 		return matches || filelist.Under(name, file)
 	}) {
-		return fmt.Errorf("%w\nTo leave that file out, name the others with a pattern, such as 'logs/**/*.gz'.", err) //nolint:staticcheck // advice is a sentence
+		return fmt.Errorf("%w\nTo leave that file out, name the others with a pattern, such as 'logs/**/*.gz'", err)
 	}
 	return err
 }
