@@ -53,7 +53,7 @@ func ParseLevel(text []byte) (Level, bool) {
 		return Debug, true
 	case "info", "inf", "information", "informational", "log":
 		return Info, true
-	case "notice", "note":
+	case "notice", "note", "success":
 		return Notice, true
 	case "warn", "warning", "wrn":
 		return Warn, true

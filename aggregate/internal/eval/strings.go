@@ -13,7 +13,6 @@ import (
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/keyvalue"
-	"github.com/rowfold/rowfold/internal/typed"
 )
 
 const (
@@ -113,15 +112,6 @@ func (p *Program) kv(e *syntax.Expr) Texts {
 }
 
 // level gives one of the seven words, and a missing value for text that is no level.
-func (p *Program) level(e *syntax.Expr) Texts {
-	return rewrite(p, p.Texts(e.Args[0]), func(dst []byte, cells *batch.Column, row int) []byte {
-		if level, ok := typed.ParseLevel(bytes.Trim(cells.Cell(row), "[]<>(): ")); ok {
-			dst = append(dst, level.String()...)
-		}
-		return dst
-	})
-}
-
 func notEmpty(text string) (string, error) {
 	if text == "" {
 		return "", errors.New("this cannot be empty")
