@@ -195,8 +195,8 @@ func (r *resolver) resolve(e *syntax.Expr) (*syntax.Expr, error) {
 			name, advice = e.Field.Path[0].Name, "Text goes in 'single quotes'"
 		}
 		return nil, r.fail(e, "%v. %s", noSuchColumn(r.plan.Columns(), name), advice)
-	case e.Op == syntax.Field && r.seesColumns && slices.ContainsFunc(r.plan.Names, func(name string) bool { return strings.EqualFold(name, stat.Count) }):
-		return nil, r.fail(e, `the input has a field of this name, and the result no such column: write count() for the rows, or sum("count") for the field`)
+	case e.Op == syntax.Field && stat.Is(e) && r.countIsInDoubt():
+		return nil, r.fail(e, `the input has a field of this name: write count() for the rows, or sum("count") for the field`)
 	case e.Op == syntax.Field || stat.Is(e):
 		return r.statistic(e)
 	}
@@ -209,6 +209,14 @@ func (r *resolver) resolve(e *syntax.Expr) (*syntax.Expr, error) {
 		}
 	}
 	return &resolved, nil
+}
+
+// countIsInDoubt says whether a bare count may mean the input's field of that name. Within share
+// and its like it does not, if one of the statistics is a bare count.
+func (r *resolver) countIsInDoubt() bool {
+	isCount := func(name string) bool { return strings.EqualFold(name, stat.Count) }
+	showsRows := slices.ContainsFunc(r.plan.Stats, func(it Item) bool { return it.Expr.Op == syntax.Field && stat.Is(it.Expr) })
+	return slices.ContainsFunc(r.plan.Names, isCount) && (r.seesColumns || r.nested && !showsRows)
 }
 
 // named returns the formula of the column that e stands for, or nil.

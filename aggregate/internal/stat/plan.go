@@ -112,8 +112,8 @@ func (p *Planner) Plan(e *syntax.Expr, source string) (Planned, error) {
 		}
 	}
 	for _, arg := range c.args {
-		if arg.Op == syntax.Number && e.String() != Count+"(1)" && slices.Contains(p.Names, arg.Text) {
-			return fail(arg, `this is the number %[1]s: write "%[1]s" for the field of that name`, arg.Text)
+		if number := p.numberThatNames(arg); number != nil && eval.IsConstant(arg) && e.String() != Count+"(1)" {
+			return fail(number, `this is the number %[1]s: write "%[1]s" for the field of that name`, number.Text)
 		}
 	}
 	planned := Planned{Name: c.name, Traits: s.Traits, Finish: s.plan(c), PlacesFrom: -1}
@@ -121,6 +121,19 @@ func (p *Planner) Plan(e *syntax.Expr, source string) (Planned, error) {
 		planned.PlacesFrom = c.totals
 	}
 	return planned, nil
+}
+
+// numberThatNames returns the first number in e that is also a field's name, or nil.
+func (p *Planner) numberThatNames(e *syntax.Expr) *syntax.Expr {
+	if e.Op == syntax.Number && slices.Contains(p.Names, e.Text) {
+		return e
+	}
+	for _, arg := range e.Args {
+		if number := p.numberThatNames(arg); number != nil {
+			return number
+		}
+	}
+	return nil
 }
 
 func (s Statistic) arity() string {
