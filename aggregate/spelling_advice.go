@@ -2,10 +2,13 @@ package aggregate
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
+	"github.com/rowfold/rowfold/aggregate/internal/eval"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/content"
@@ -25,29 +28,71 @@ func (r *run) SpellingAdvice(in source.Input, reading source.Reading) (notes []s
 	for i, column := range facts.Columns {
 		a := spellingAdviser{column: column, nulls: needs.Nulls, sought: r.textsComparedWith(needs.Fields[i])}
 		a.asksMissing = needs.Questions[i]&content.AskMissing != 0 && !column.WordsMissing()
-		if !column.Levels && (a.asksMissing || len(a.sought) > 0) {
+		a.dropsMissing = column.DashIsMissing && slices.ContainsFunc(r.queries, func(p *plan) bool { return p.dropsMissing(needs.Fields[i]) })
+		if !column.Levels && (a.asksMissing || a.dropsMissing || len(a.sought) > 0) {
 			fields, advisers = append(fields, needs.Fields[i]), append(advisers, a)
 		}
 	}
+	eachHeadCell(in, reading, fields, func(i int, cell []byte) { advisers[i].see(cell) })
+	for _, a := range advisers {
+		if note := a.advice(); note != "" {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
+
+// eachHeadCell shows see the cells of some fields in an input's head, with the place of each one's field.
+func eachHeadCell(in source.Input, reading source.Reading, fields []field.Field, see func(i int, cell []byte)) {
 	if len(fields) == 0 {
-		return nil
+		return
 	}
 	scanner, err := reading.NewScanner(fields, kernel.Auto)
 	if err != nil {
-		return nil
+		return
 	}
 	head, _ := in.Head()
-	rows := head[min(facts.Start, len(head)):]
-	notes = make([]string, len(fields))
+	rows := head[min(reading.Facts().Start, len(head)):]
 	_, _ = scanner.ScanFrom("", rows, len(rows), func(b *batch.Batch) error { // the run itself reports any fault
-		for i := range advisers {
-			for row := 0; row < b.Rows() && notes[i] == ""; row++ {
-				notes[i] = advisers[i].advise(b.Columns[i].Cell(row))
+		for i := range fields {
+			for row := range b.Rows() {
+				see(i, b.Columns[i].Cell(row))
 			}
 		}
 		return nil
 	})
-	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
+}
+
+// dropsMissing says whether the query tests that a field is not some text, and nowhere deals with its missing values.
+func (p *plan) dropsMissing(f field.Field) bool {
+	var isField func(*syntax.Expr) bool
+	isField = func(e *syntax.Expr) bool {
+		return e.Op == syntax.Field && e.String() == f.String() || eval.ReadsSpelling(e) && len(e.Args) > 0 && isField(e.Args[0])
+	}
+	var excludes, dealsWith bool
+	var visit func(e *syntax.Expr, negated bool)
+	visit = func(e *syntax.Expr, negated bool) {
+		isOfField := slices.ContainsFunc(e.Args, isField)
+		dealsWith = dealsWith || isOfField && (e.Op == syntax.IsNull || eval.IsChoice(e))
+		for _, arg := range e.Args {
+			visit(arg, negated != (e.Op == syntax.Not))
+			if isOfField && arg.Op == syntax.Text && slices.Contains([]syntax.Op{syntax.Eq, syntax.Ne, syntax.Match, syntax.In}, e.Op) {
+				excludes = excludes || negated != (e.Op == syntax.Ne)
+				dealsWith = dealsWith || arg.Text == "-" || arg.Text == "" || e.Op == syntax.Match && matchesDash(arg.Text)
+			}
+		}
+	}
+	for _, it := range p.items() {
+		if it.Expr != nil {
+			visit(it.Expr, false)
+		}
+	}
+	return excludes && !dealsWith
+}
+
+func matchesDash(pattern string) bool {
+	matches, _ := regexp.MatchString(pattern, "-") // the query has been checked
+	return matches
 }
 
 // textsComparedWith returns the first few quoted texts that the queries test a field for with =, != or in.
@@ -79,33 +124,66 @@ func isComparedByBytes(text string) bool {
 
 // A spellingAdviser looks at one field's cells for those that a query misses only by their spelling.
 type spellingAdviser struct {
-	column      content.Column
-	nulls       content.Nulls
-	sought      [][]byte
-	asksMissing bool
+	column       content.Column
+	nulls        content.Nulls
+	sought       [][]byte
+	asksMissing  bool
+	dropsMissing bool
+
+	note           string
+	word           string // the first cell that would be missing among numbers
+	hasNA, hasText bool
+	hasCodes       bool // such as DE and EMEA, among which NA is one more
 }
 
-func (a *spellingAdviser) advise(cell []byte) string {
-	if len(cell) == 0 || a.nulls.Match(cell, a.column.Mark) || slices.ContainsFunc(a.sought, func(text []byte) bool { return bytes.Equal(text, cell) }) {
-		return ""
-	}
+func (a *spellingAdviser) see(cell []byte) {
 	name := a.column.Name
-	if a.asksMissing && (string(cell) == "NULL" || string(cell) == `\N`) {
-		return fmt.Sprintf("%s in %s is text, like the cells around it; --null '%[1]s' makes it missing", cell, name)
+	switch {
+	case a.note != "":
+		return
+	case len(cell) == 0 && a.dropsMissing:
+		a.note = fmt.Sprintf(`where %s is -, it is missing, and passes no test, not even !=, !~ or "not in"; add "or %[1]s is null" to take those rows`, name)
+		return
+	case len(cell) == 0 || a.nulls.Match(cell, a.column.Mark) || slices.ContainsFunc(a.sought, func(text []byte) bool { return bytes.Equal(text, cell) }):
+		return
+	case !a.asksMissing:
+	case string(cell) == "NULL" || string(cell) == `\N`:
+		a.note = a.isText(string(cell))
+		return
+	case decimal.IsMissing(cell):
+		a.word, a.hasNA = cmp.Or(a.word, string(cell)), a.hasNA || string(cell) == "NA"
+	default:
+		a.hasText = true
+		a.hasCodes = a.hasCodes || len(cell) > 1 && !bytes.ContainsFunc(cell, func(r rune) bool { return r < 'A' || r > 'Z' })
 	}
 	for _, text := range a.sought {
 		if remedy := a.remedy(cell, text); remedy != "" {
-			return fmt.Sprintf("%s has %s, which does not equal %s; use %s to take any spelling", name, token.Quote(cell), token.Quote(text), remedy)
+			a.note = fmt.Sprintf("%s has %s, which does not equal %s; use %s to take any spelling", name, token.Quote(cell), token.Quote(text), remedy)
+			return
 		}
 	}
-	return ""
+}
+
+// advice returns the note that the cells call for, or "".
+func (a *spellingAdviser) advice() string {
+	switch {
+	case a.note == "" && a.hasNA && !a.hasCodes:
+		return a.isText("NA")
+	case a.note == "" && a.word != "" && !a.hasText:
+		return a.isText(a.word)
+	}
+	return a.note
+}
+
+func (a *spellingAdviser) isText(word string) string {
+	return fmt.Sprintf("%s in %s is text, as the field is not one of numbers or times; --null '%[1]s' makes it missing", word, a.column.Name)
 }
 
 // remedy returns what a query can write to take a cell for a text, if they differ only in spelling.
 func (a *spellingAdviser) remedy(cell, text []byte) string {
 	name := a.column.Name
 	if level, ok := typed.ParseLevel(text); ok {
-		if other, ok := typed.ParseLevel(cell); ok && other == level {
+		if other, ok := typed.ParseLevel(cell); ok && other == level && (string(text) == level.String() || !bytes.EqualFold(cell, text)) {
 			return fmt.Sprintf("level(%s) = '%s'", name, level)
 		}
 	}
