@@ -60,7 +60,7 @@ func (r *run) Bind(in source.Input, needs source.Needs) (source.Reading, error) 
 			err = p.checkFields(name, reading, facts)
 		}
 		if err == nil && hasRows {
-			err = p.checkQuotedNames(in, facts.Names)
+			err = cmp.Or(p.checkQuotedNames(in, facts.Names), p.checkEpochs(in, reading), p.checkSizes(in, reading))
 		}
 	}
 	if err == nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/fault"
+	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/internal/partial"
 	"github.com/rowfold/rowfold/internal/source"
@@ -153,6 +154,8 @@ type plan struct {
 	saved     bool               // see Recipe.Saved
 	onAsGiven string             // the recipe has its canonical spelling
 	questions []content.Question // one for each field
+
+	timeFields, sizeFields []field.Field // those read as times with no format, and those compared with a size
 }
 
 func (p *plan) parse(names []string) (err error) {
@@ -205,6 +208,7 @@ func (p *plan) check(names []string) error {
 	if err != nil {
 		return err
 	}
+	p.sizeFields = p.fieldsBesideSizes(p.recipe.Unprinted)
 	p.Result, p.recipe.Unprinted = planned, planned.Unprinted
 	if p.Where.Expr != nil {
 		if err := planned.CheckWhere(p.Where.Expr, p.Where.Source, ""); err != nil {
@@ -220,6 +224,7 @@ func (p *plan) check(names []string) error {
 		return err
 	}
 	p.questions, p.Now, p.recipe.Now = program.Questions, program.NowUsed, program.NowUsed
+	p.timeFields = program.TimeFields
 	if p.join != nil {
 		p.join.unqualified, p.join.markDoubt = program.Unqualified, program.MarkDoubt
 	}

@@ -56,7 +56,7 @@ func (p *Program) orderAgainst(e, quoted *syntax.Expr, v *truthTable) Numbers {
 	case bound.Kind == value.Clock:
 		return p.compareNumbers(p.readNumbers(e, clockBeside(bound.Value, v.is(syntax.Le) && !p.AllowSlips)), p.repeatNumber(bound.Number), v)
 	case quotedKind(quoted.Text) == value.Time, times.IsDated(bound.Text): // orderTimes refuses an impossible date
-		return p.orderTimes(e, p.readTimes(e, times.NewBoundParser(p.Zone).Parse), quoted, v)
+		return p.orderTimes(e, p.readAnyTimes(e, times.NewBoundParser(p.Zone)), quoted, v)
 	case bound.Kind == value.Address:
 		return p.testCells(e, func(row int, cell []byte) int64 {
 			if address, ok := p.readAddress(row, e, cell); ok {
@@ -162,7 +162,7 @@ func notALevel(text, level []byte) verdict {
 	if decimal.IsMissing(text) {
 		return verdict{truth: column.Missing}
 	}
-	return verdict{err: fmt.Errorf("%s is not a level, as %s is, so the two have no order; level(x) is missing for such text, and trim(x, '[]') drops brackets", token.Quote(text), token.Quote(level))}
+	return verdict{err: fmt.Errorf("%s is not a level, as %s is, so the two have no order; level(x) reads such as W and [WARN], and is missing for other text", token.Quote(text), token.Quote(level))}
 }
 
 // A verdict is a condition's truth for one cell, unless the cell makes its row bad.

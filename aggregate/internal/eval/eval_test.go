@@ -100,7 +100,7 @@ func TestComparisons(t *testing.T) {
 		"ms(a) > '1s'":                 {"999ms→false", "1w→true"},
 		"time(a) >= '2026'":            {"2025-12-31→false", "2026-01-01→true"},
 		"a < 'm'":                      {"abc→true", "9→!", "z→false", "→"},
-		"a = '200'":                    {"200→true", "200.0→!", "0200→false"},
+		"a = '200'":                    {"200→true", "200.0→false", "0200→false"},
 		"a = '1s'":                     {"1000ms→true", "1.0s→true", "2s→false", "1→false", "fast→false"},
 		"a != '0s'":                    {"0→false", "-→true"},
 		"a = '::1'":                    {"0:0:0:0:0:0:0:1→true", "::2→false"},

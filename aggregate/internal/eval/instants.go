@@ -30,7 +30,7 @@ func (p *Program) Instants(e *syntax.Expr) Instants {
 	case e.Op == syntax.Text || e.Op == syntax.Number:
 		return p.fixedTime(e)
 	default:
-		return p.readTimes(e, times.NewParser(p.Zone).Parse)
+		return p.readAnyTimes(e, times.NewParser(p.Zone))
 	}
 	return nil
 }
@@ -46,6 +46,14 @@ func (p *Program) repeatTime(t times.Instant) Instants {
 		}
 		return out
 	}
+}
+
+// readAnyTimes reads times that have no format.
+func (p *Program) readAnyTimes(e *syntax.Expr, parser *times.Parser) Instants {
+	if e.Op == syntax.Field {
+		p.TimeFields = append(p.TimeFields, e.Field)
+	}
+	return p.readTimes(e, parser.Parse)
 }
 
 func (p *Program) readTimes(e *syntax.Expr, parse func([]byte) (times.Instant, error)) Instants {
@@ -126,7 +134,7 @@ func (p *Program) parseTime(e *syntax.Expr) Instants {
 		return p.Instants(e.Args[0])
 	}
 	if len(e.Args) == 1 {
-		return p.readTimes(e.Args[0], times.NewParser(p.Zone).Parse)
+		return p.readAnyTimes(e.Args[0], times.NewParser(p.Zone))
 	}
 	parser := setting(p, e.Args[1], func(format string) (*times.FormatParser, error) {
 		parser, err := times.NewFormatParser(format, p.Zone, p.Written)

@@ -78,6 +78,8 @@ type Program struct {
 	Err       *Error             // the first mistake
 	NowUsed   time.Time          // zero if nothing depends on Now, and the same all day if only its date matters
 
+	TimeFields []field.Field // those read as times with no format
+
 	Unqualified []field.Field // those read from a joined table without its alias, which the input must not have too
 	MarkDoubt   string        // why the decimal mark of such a table is in doubt, if it is
 
