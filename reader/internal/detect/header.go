@@ -124,7 +124,7 @@ func (b body) judge(top row) verdict {
 		}
 	}
 	switch {
-	case words == 0 && b.countsUp(top):
+	case words == 0 && b.mayBeNumberedNames(top):
 		return either
 	case words > 0 && values == 0 && (words != 1 || !b.recurs(top)):
 		return isNames
@@ -134,18 +134,52 @@ func (b body) judge(top row) verdict {
 	return either
 }
 
-// countsUp says whether a row ends in rising whole numbers, as the names 0,1,2 and
-// 50,90,99 do, above columns that have none.
-func (b body) countsUp(top row) bool {
-	last, isWhole := -1, func(cell []byte) bool { return len(cell) > 0 && token.LeadingDigits(cell) == len(cell) }
-	for column := 1; column < min(len(top.cells), b.width); column++ {
-		n, err := strconv.Atoi(string(top.cells[column]))
-		if err != nil || n <= last || slices.ContainsFunc(b.rows, func(r row) bool { return isWhole(r.cells[column]) }) {
+// mayBeNumberedNames says whether a row is any labels and then rising whole numbers, as the header of a pivot
+// table is, and differs from the rows below it in two ways. A row of data often differs in one.
+func (b body) mayBeNumberedNames(top row) bool {
+	first := b.width
+	for first > 1 && first <= len(top.cells) && isWhole(top.cells[first-1]) {
+		first--
+	}
+	numbers := b.width - first
+	if numbers == 0 || len(b.rows) == 0 || !rises(top.cells[first:b.width]) {
+		return false
+	}
+	anyRises := slices.ContainsFunc(b.rows, func(r row) bool { return rises(r.cells[first:b.width]) })
+	anyWhole, oddLength := false, false
+	for column := first; column < b.width; column++ {
+		anyWhole = anyWhole || slices.ContainsFunc(b.rows, func(r row) bool { return isWhole(r.cells[column]) })
+		oddLength = oddLength || !slices.ContainsFunc(b.rows, func(r row) bool { return token.LeadingDigits(r.cells[column]) == len(top.cells[column]) })
+	}
+	corner, signs := top.cells[0], 0
+	isLabel := b.kind(0) == content.Text
+	for _, differs := range []bool{
+		isLabel && (len(corner) == 0 || content.Of(corner) == content.Text) && b.likeness(0, corner) >= different,
+		len(corner) == 0 && string(top.cells[first]) == "0", // pandas numbers the columns that have no names
+		isLabel && oddLength && len(corner) > 0 && (numbers > 1 || len(b.rows) > 1),
+		isLabel && numbers > 2 && !anyRises,
+		isLabel && numbers > 4 && !anyRises,
+	} {
+		if differs {
+			signs++
+		}
+	}
+	return signs > 1 || first == 1 && numbers > 1 && !anyWhole
+}
+
+func isWhole(cell []byte) bool { return len(cell) > 0 && token.LeadingDigits(cell) == len(cell) }
+
+// rises says whether cells are whole numbers, each greater than the one before.
+func rises(cells [][]byte) bool {
+	last := -1
+	for _, cell := range cells {
+		n, err := strconv.Atoi(string(cell))
+		if err != nil || n <= last {
 			return false
 		}
 		last = n
 	}
-	return b.width > 2 && len(b.rows) > 0
+	return true
 }
 
 // mayBeDamagedNumber says whether text is more like 1.5x, about 1.5 or #DIV/0! than like a name.
