@@ -14,9 +14,13 @@ import (
 // TestTablesAsPeopleSaveThem wants either the right answer, or a refusal that names the cause.
 func TestTablesAsPeopleSaveThem(t *testing.T) {
 	many := func(row string) string { return strings.Repeat(row, 20000) }
+	const census = "year,sex,v\n2025,M,5171\n2025,F,5330\n2025,Total,10501\n2026,M,6111\n2026,F,6431\n2026,Total,12542\n"
+	const charges = "2026-03-02,Coffee,debit,4.50\n2026-03-09,Groceries,debit,82.13\n2026-03-15,Fuel,debit,45.20\n"
+	const scores = "k,v\na,10\nb,20\nc,60\nd,13\n"
 	for name, c := range map[string]struct {
 		text, want string // want is rows in brackets, or part of an error
 		stat       string // by default count,sum(v)
+		where      string
 		skipLast   *int
 	}{
 		"a stray comma":               {text: "id,v,note\n1,5,\n2,1,234,\n3,7,x\n", want: ":3: has 4 cells"},
@@ -120,6 +124,46 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"words alone":                   {text: "Alice,pending\nBob,done\nCy,pending\n", stat: "count", want: "give --header or --no-header"},
 		"the rule of psql":              {text: " k | v\n---+----\n a | 10\n b | 20\n", want: ":2: is a line of dashes"},
 
+		"totals that a filter drops":     {text: census, where: "sex != 'Total'", want: "[4 23043]"},
+		"totals that a filter picks":     {text: census, where: "sex = 'Total' and year > 2000", want: "[2 23043]"},
+		"parts that a filter picks":      {text: census, where: "sex in ('M','F')", want: "[4 23043]"},
+		"a filter that misses the label": {text: census, where: "sex != 'total'", want: `"Total"`},
+		"a filter on another column":     {text: census, where: "year = '2025'", want: `"Total"`},
+		"a filter that lets some by":     {text: census, where: "sex != 'Total' or year = 2025", want: `"Total"`},
+		"a filter that leaves subtotals": {text: "k,v\nEast,1\nEast,2\nEast Total,3\nWest,4\nWest Total,4\nTotal,7\n", where: "k not in ('Total')", want: `t Total"`},
+		"a filter on one of two labels":  {text: "a,b,v\nx,p,1\nx,q,2\nx,Total,3\nTotal,p,1\nTotal,q,2\nTotal,Total,3\n", where: "a != 'Total'", want: `"Total"`},
+		"a filter on blank labels":       {text: "k,v\na,1\nb,2\nc,4\n,7\n", where: "k is not null", want: "[3 7]"},
+
+		"a payment of the charges":     {text: "date,k,type,v\n" + charges + "2026-03-28,Payment,credit,131.83\n", want: "[4 263.66]"},
+		"a payment at the top":         {text: "date,k,type,v\n2026-03-28,Payment,credit,131.83\n" + charges, want: "[4 263.66]"},
+		"a payment with no type":       {text: "date,k,type,v\n" + charges + "2026-03-15,Payment,,131.83\n", want: "[4 263.66]"},
+		"a parent span":                {text: "id,parent,k,v\na1f3,,request,1207\nb2c4,a1f3,auth,71\nc9d0,a1f3,db,803\nd7e1,a1f3,render,333\n", want: "[4 2414]"},
+		"a sum on the day of its rows": {text: "k,day,v\nWorld,2026-03-01,42\na,2026-03-01,10\nb,2026-03-01,25\nc,2026-03-01,7\n", want: `"World"`},
+		"a total with a date":          {text: "date,k,type,v\n" + charges + "2026-03-31,Total,,131.83\n", want: `"Total"`},
+
+		"a total above the top few":  {text: "k,v\nTotal,5000\na,2500\nb,1620\nc,80\n", want: `:2: this row is labelled "Total"`},
+		"a total among the top few":  {text: "k,v\na,2500\nTotal,5000\nb,1620\nc,80\nd,7\ne,3\n", want: `:3: this row is labelled "Total"`},
+		"totals above all the parts": {text: "year,k,v\n1,Total,105\n2,Total,125\n1,M,51\n2,M,61\n1,F,54\n2,F,64\n", want: "such rows hold as much"},
+		"totals below all the parts": {text: "year,k,v\n1,M,51\n2,M,61\n1,F,54\n2,F,64\n1,Total,105\n2,Total,125\n", want: "such rows hold as much"},
+		"many totals between parts":  {text: "k,v\n" + many("M,51\n") + many("Total,105\n") + many("F,54\n"), want: "such rows hold as much"},
+		"a firm at the top":          {text: "k,v\nTotal,20\nShell,38\nBP,16\nTotal,21\nShell,35\nBP,18\n", want: "[6 148]"},
+
+		"a footer of statistics":  {text: scores + "\nMean,25.75\nSD,23.2\n", want: "--skip-last 2"},
+		"that footer left out":    {text: scores + "\nMean,25.75\nSD,23.2\n", skipLast: new(2), want: "[4 103]"},
+		"a footer with no gap":    {text: scores + "Min,10\nMax,60\nStd. Dev.,23.2\n", want: "--skip-last 3"},
+		"one statistic":           {text: scores + "Max,60\n", want: "--skip-last 1"},
+		"a count":                 {text: scores + "Count,4\n", want: "--skip-last 1"},
+		"a median":                {text: scores + "Median,16.5\n", want: "--skip-last 1"},
+		"someone called Max":      {text: scores + "Max,61\n", want: "[5 164]"},
+		"South Dakota":            {text: "k,v\nRI,1\nSC,5\nSD,2\n", want: "[3 8]"},
+		"nothing but statistics":  {text: "k,v\nmin,1\nmax,5\n", want: "[2 6]"},
+		"statistics of each year": {text: "year,k,v\n1,p9,4\n1,min,1\n1,max,5\n2,p9,6\n2,min,2\n2,max,7\n", want: "[6 25]"},
+
+		"months for names":       {text: "store,202601,202602\nFR,150,210\nDE,190,230\n", stat: "sum($2)", want: "--header or --no-header"},
+		"statuses for names":     {text: "method,200,404\nGET,9091,202\nHEAD,33,8\n", stat: "count", want: "--header or --no-header"},
+		"a series from pandas":   {text: ",0\nann,5\nbob,7\n", stat: "count", want: "--header or --no-header"},
+		"a first row that rises": {text: "ann,1,2,3\nbob,9,5,1\ncy,4,4,2\n", stat: "sum($2)", want: "[14]"},
+
 		"a list beside three decimals":    {text: "k,v,p\na,1.250,\"12,15\"\nb,2.125,7\n", want: "[2 3.375]"},
 		"a late quoted comma":             {text: "k,v,p\n" + many("a,1.250,x\n") + "b,900,\"2,50\"\n", want: "--decimal-comma"},
 		"a comma far from the thousands":  {text: "k,v,p\n" + many("a,9,x\n") + "b,9,\"2,50\"\n" + many("a,9,x\n") + "b,1.250,x\n", want: "--decimal-comma"},
@@ -161,7 +205,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		}
 		file := filepath.Join(t.TempDir(), "table") // whose name says nothing
 		must(os.WriteFile(file, []byte(c.text), 0o600))
-		q := aggregate.Query{Stats: []string{c.stat}}
+		q := aggregate.Query{Stats: []string{c.stat}, Where: c.where}
 		p, err := entryPoints["Collect"](q, file, nil, reader.Options{SkipLast: c.skipLast})
 		var got string
 		if err != nil {

@@ -14,6 +14,7 @@ type Needs struct {
 	Fields      []field.Field
 	Questions   []content.Question // one for each field
 	Choices     []Choice           // the query's filter keeps no row that fails one
+	Labels      []Label            // the query's filter says outright whether it keeps the rows that have one
 	Nulls       content.Nulls
 	Zone        string
 	TimeFormats bool // the query reads times by a format, which may lack a year
@@ -36,6 +37,13 @@ type Needs struct {
 type Choice struct {
 	Field  string
 	Values []string
+}
+
+// A Label is one text of a field, or any.
+type Label struct {
+	Field field.Field
+	Text  string
+	Any   bool
 }
 
 // A Precedent is an earlier table of the same run, with a header.

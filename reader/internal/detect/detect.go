@@ -49,6 +49,7 @@ func Read(in Preview, hints source.Options, needs source.Needs) (Reading, error)
 		}
 	}
 	d.markRespelled()
+	d.findFilteredLabels()
 	if doubt, ok := errors.AsType[*doubt](err); ok {
 		return d.reading, fmt.Errorf("%s:%d: %w", in.Name, 1+bytes.Count(in.Head[:doubt.offset], []byte("\n")), err)
 	} else if err != nil {

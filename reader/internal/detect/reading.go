@@ -20,6 +20,8 @@ type Reading struct {
 	Mark    byte             // the decimal mark that a flag gives, which computed text has too
 	Zone    string           // of times with no offset
 
+	Filtered filteredLabels
+
 	KeyValue bool     // it is a table of two columns, the second of them numbers
 	Notes    []string // what was passed over, and what was guessed
 	Unread   string   // tells of values at the ends of lines, which may be a field that the layout lacks

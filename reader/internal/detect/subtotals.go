@@ -85,10 +85,10 @@ func (s *subtotalSearch) try(series *series, at int64) bool {
 	}
 	var odds float64
 	if slices.ContainsFunc(t.row.cells, isAmount) {
-		if t.label != dataLabel && t.column >= 0 && (s.largest == nil || t.magnitude() > s.largest.magnitude()) {
+		if t.isMarked() && (s.largest == nil || t.magnitude() > s.largest.magnitude()) {
 			s.largest = t
 		}
-		if t.markBlank(); t.label != dataLabel && t.column >= 0 {
+		if t.markBlank(); t.isMarked() {
 			odds = max(t.oddsOfRun(s.linesAbove(int64(t.Offset))), t.oddsOfRun(s.linesBelow(series.next)))
 			if odds < 1 {
 				series.misses++
@@ -105,6 +105,9 @@ func (s *subtotalSearch) try(series *series, at int64) bool {
 	}
 	return series.best.odds < certain
 }
+
+// isMarked says whether a label, or the lack of one, marks the row as a total that the query does not deal with.
+func (t *Total) isMarked() bool { return t.label != dataLabel && t.column >= 0 && !t.isSettled() }
 
 // rowAt returns the line that has an offset.
 func (s *subtotalSearch) rowAt(at int64) *Total {
@@ -173,7 +176,7 @@ func (t *Total) markBlank() {
 
 // magnitude is the size of the row's numbers together.
 func (t *Total) magnitude() (size float64) {
-	for _, c := range newSums(t.row, t.column).columns {
+	for _, c := range t.newSums().columns {
 		size += math.Abs(c.total.Float64())
 	}
 	return size
@@ -183,7 +186,7 @@ func (t *Total) magnitude() (size float64) {
 // group of rows does: at a change in a label that they shared, a line with no number, the next marked row, or
 // the end of the table. Under a label such as East Total it may end anywhere, at shorter odds.
 func (t *Total) oddsOfRun(lines iter.Seq[[]byte]) (best float64) {
-	sums, label := newSums(t.row, t.column), t.row.cells[t.column]
+	sums, label := t.newSums(), t.row.cells[t.column]
 	endsAnywhere := t.label != noLabel && kindOfLabel(label, true) == totalLabel
 	var shared [][]byte // by column, the labels that all the run has
 	weigh := func(endsGroup bool) {

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"bytes"
 	"math"
 	"slices"
 
@@ -146,14 +147,30 @@ type sums struct {
 	width   int // how many cells of the row are numbers
 
 	rows, marked int // all the rows so far, and those that are marked as it is
+
+	// A total shares a date or id with all the rows that it sums up, or has none. A row with its own is data.
+	total    row
+	ids      []int // the columns where it may have one
+	hasOwnID bool
 }
 
-// newSums is given the row, and the column of its label or -1.
-func newSums(total row, label int) *sums {
-	s := &sums{}
-	for column, cell := range total.cells {
-		if column == 0 && label > 0 && label < len(total.cells)-1 || !isAmount(cell) {
-			continue // a first column may number the rows, and 3 is the sum of 1 and 2
+func hasDigit(cell []byte) bool { return slices.ContainsFunc(cell, token.IsDigit) }
+
+// areTwoOfAKind says whether cells are different dates, or different ids of one length.
+func areTwoOfAKind(a, b []byte) bool {
+	return !bytes.Equal(a, b) && hasDigit(b) && (len(a) == len(b) || (content.Of(a) & content.Of(b)).Has(content.Times))
+}
+
+func (t *Total) newSums() *sums {
+	s := &sums{total: t.row}
+	hasText := slices.ContainsFunc(t.row.cells, func(cell []byte) bool { return !isBlank(cell) && !isAmount(cell) })
+	for column, cell := range t.row.cells {
+		// A first column may number the rows, and 3 is the sum of 1 and 2.
+		if column == 0 && t.column > 0 && t.column < len(t.row.cells)-1 || !isAmount(cell) {
+			if hasText && t.label <= dataLabel && hasDigit(cell) {
+				s.ids = append(s.ids, column)
+			}
+			continue
 		}
 		s.width++
 		for _, mark := range []byte{'.', ','} {
@@ -168,6 +185,9 @@ func newSums(total row, label int) *sums {
 func (s *sums) add(r row, isSubtotal bool) {
 	if s.rows++; isSubtotal {
 		s.marked++
+	}
+	for _, column := range s.ids {
+		s.hasOwnID = s.hasOwnID || column < len(r.cells) && areTwoOfAKind(s.total.cells[column], r.cells[column])
 	}
 	for i := range s.columns {
 		c := &s.columns[i]
@@ -200,6 +220,9 @@ func (s *sums) add(r row, isSubtotal bool) {
 // twice: within a few rows, the row's mark has proved common, or each sum has passed its number.
 // Only a subtotal of the last group can be told no sooner than at the end.
 func (s *sums) mayMatch(mayBeSubtotal bool) bool {
+	if s.hasOwnID {
+		return false
+	}
 	return s.rows < enoughRows || !s.isMarkCommon() && (mayBeSubtotal || slices.ContainsFunc(s.columns, func(c columnSum) bool {
 		return math.Abs(c.all.value) <= (mostLevels+1)*math.Abs(c.total.Float64()) && (!c.exceeded || c.signed && s.rows < enoughForBalance)
 	}))
@@ -211,6 +234,9 @@ const enoughRows, enoughForBalance = 20, 200
 // mayReach says whether more rows may yet bring some sum to the row's number.
 // A patient search waits longer for negative numbers to bring it back.
 func (s *sums) mayReach(patient bool) bool {
+	if s.hasOwnID {
+		return false
+	}
 	return patient && s.rows < enoughRows || slices.ContainsFunc(s.columns, func(c columnSum) bool {
 		return math.Abs(c.all.value) < math.Abs(c.total.Float64()) || c.all.equals(c.total, 1) || c.signed && (patient || s.rows < enoughRows)
 	})
@@ -218,6 +244,17 @@ func (s *sums) mayReach(patient bool) bool {
 
 func (s *sums) anyEqual() bool {
 	return slices.ContainsFunc(s.columns, func(c columnSum) bool { return c.all.equals(c.total, 1) })
+}
+
+// markedHoldAll says whether the row, with those that are marked as it is, holds the sum of the rest, wherever they stand.
+// With orMore it may hold more, as it does where only the largest parts are listed.
+func (s *sums) markedHoldAll(orMore bool) bool {
+	return slices.ContainsFunc(s.columns, func(c columnSum) bool {
+		marked := s.marked + 1
+		over := c.all.value - c.data.value + c.total.Float64() - c.data.value
+		slack := min(c.all.rounding(), 0.01*math.Abs(c.data.value))
+		return c.data.terms > marked && c.data.value != 0 && (math.Abs(over) <= slack || orMore && !c.signed && over > 0)
+	})
 }
 
 func (s *sums) isMarkCommon() bool { return 2*s.marked > s.rows }

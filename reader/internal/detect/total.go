@@ -32,6 +32,9 @@ type Total struct {
 	label  labelKind
 	place  place
 	rows   int // to leave out, to be rid of it and any footer below it
+
+	filtered filteredLabels
+	isNamed  bool // the filter names a label that would mark it
 }
 
 // A place is where a [Total] stands in its table.
@@ -61,12 +64,12 @@ var (
 		"gesamt insgesamt gesamtsumme gesamtergebnis summa razem celkem yhteensä toplam összesen итого всего 合計 合计 总计 総計 小計 小计 합계")
 
 	// summaryWords are ordinary values too, so they count only as a row's first text.
-	summaryWords = strings.Fields("all sum average mean overall")
+	summaryWords = strings.Fields("all sum average avg mean median overall")
 )
 
 // kindOfLabel knows what spreadsheets, pandas and SQL clients call a row of totals.
 func kindOfLabel(cell []byte, isFirst bool) labelKind {
-	const mostWords = 4
+	const mostWords, sentence = 4, 8
 	if isPlainWord(cell) {
 		return dataLabel
 	}
@@ -75,7 +78,7 @@ func kindOfLabel(cell []byte, isFirst bool) labelKind {
 	words = slices.DeleteFunc(words, func(word string) bool { return !strings.ContainsFunc(word, unicode.IsLetter) })
 	isTotal := func(word string) bool { return slices.Contains(totalWords, word) }
 	switch n := len(words); {
-	case n == 0:
+	case n == 0, n >= sentence:
 		return dataLabel
 	case isTotal(words[n-1]) && (n <= 2 || n <= mostWords && !bytes.Equal(cell, bytes.ToLower(cell))),
 		isTotal(words[0]) && n > 1 && slices.Contains([]string{"général", "general", "geral", "for"}, words[1]),
@@ -123,11 +126,16 @@ func rowOf(l *format.Layout, record []byte) (r row) {
 // totalAt returns a row as a total. It copies the row, to outlive the text.
 func (r *Reading) totalAt(text []byte, start, end int, at place) *Total {
 	layout := r.Layout
-	t := &Total{Offset: start, End: end, layout: &layout, row: rowOf(&layout, bytes.Clone(text[start:end])), place: at}
-	if t.findLabel(); t.label == totalLabel && (at == firstRow || at == innerRow) {
+	t := &Total{Offset: start, End: end, layout: &layout, row: rowOf(&layout, bytes.Clone(text[start:end])), place: at, filtered: r.Filtered}
+	if t.findLabel(); t.label == totalLabel && (at == innerRow || at == firstRow && !(t.saysTotal() && slices.ContainsFunc(t.row.cells, isAmount))) {
 		t.label = sumLabel // a key among other keys is a total only if the sums say so
 	}
 	return t
+}
+
+// saysTotal says whether its label is such as Total or East Total, and not such as All or Total Wine & More.
+func (t *Total) saysTotal() bool {
+	return t.label > dataLabel && kindOfLabel(t.row.cells[t.column], false) == totalLabel
 }
 
 // FirstTotal returns the first row of some lines if it may hold the sum of the rest, or else nil.
@@ -179,7 +187,7 @@ func (r *Reading) LastTotals(lines []byte) (totals []*Total, decided bool) {
 			decided = true
 			break
 		}
-		t := Total{layout: l, row: rowOf(l, lines[start:end])}
+		t := Total{layout: l, row: rowOf(l, lines[start:end]), filtered: r.Filtered}
 		if len(t.row.cells) > 0 && t.row.filled() == 0 {
 			note, lone = cmp.Or(lone, note), nil
 			continue
@@ -194,7 +202,13 @@ func (r *Reading) LastTotals(lines []byte) (totals []*Total, decided bool) {
 			return t
 		}
 		lone = nil
-		t.findLabel()
+		if t.findLabel(); ordinary == 0 && len(totals) == 0 && t.namesStatistic() {
+			if footer := r.footerOfStatistics(lines[:end], at, rows); footer != nil {
+				if totals = append(totals, footer); footer.label == totalLabel {
+					return totals, true
+				}
+			}
+		}
 		isFull, hasAmount := len(t.row.cells) >= max(len(l.Names), 1), slices.ContainsFunc(t.row.cells, isAmount)
 		switch {
 		case t.label == totalLabel && (hasAmount && len(t.row.cells) > 1 || isFull && len(l.Typed) > 0 && !t.startsTable(t.row.cells)):
@@ -240,6 +254,9 @@ func (t *Total) findLabel() {
 		case isAmount(cell):
 		case len(cell) > 0 && !decimal.IsMissing(cell):
 			kind = kindOfLabel(cell, t.column < 0 || t.label == noLabel)
+			if kind > dataLabel && t.filtered.has(i, cell) {
+				kind, t.isNamed = dataLabel, true
+			}
 		case !t.isLabelColumn(i):
 		case !isBlank(cell): // NA is Namibia
 			kind = dataLabel
@@ -267,6 +284,9 @@ func (t *Total) NeedsSums() bool { return t.label < totalLabel || t.place == ski
 // and adds them up if they are complete. Skipped is how many rows are left out already.
 func (t *Total) Check(others io.Reader, complete bool, skipped int) (refusal, err error) {
 	var found findings
+	if t.isSettled() {
+		return nil, nil
+	}
 	if complete && t.label != noteLabel || !t.NeedsSums() && t.label == totalLabel {
 		found, err = t.survey(others, complete)
 	}
@@ -298,6 +318,10 @@ func (t *Total) refusal(found findings, skipped int) (refusal error) {
 		refusal = fmt.Errorf("%s has no label, and holds the sum of others: %s", subject, advice)
 	case found.isSum:
 		refusal = fmt.Errorf("%s is labelled %.40q, and holds the sum of others: %s", subject, t.row.cells[t.column], advice)
+	case found.outweighs:
+		refusal = fmt.Errorf("%s is labelled %.40q, and such rows hold as much as all the others: %s", subject, t.row.cells[t.column], filter)
+	case found.isStatistic:
+		refusal = fmt.Errorf("%s is labelled %.40q, and holds that of the others: %s", subject, t.row.cells[t.column], advice)
 	case found.isMean && t.label == noLabel:
 		refusal = fmt.Errorf("%s has no label, and holds the average of others: %s", subject, advice)
 	case found.isMean:
@@ -318,6 +342,9 @@ type findings struct {
 	standsOut bool // some label is not as long as its own, as codes and dates would be
 	isSum     bool
 	isMean    bool
+	outweighs bool // with the rows that are marked as it is, it holds as much as all the others
+
+	isStatistic bool // it is the least, the greatest or the count, as its label says
 }
 
 // survey reads the other rows. Unless they are complete, it only looks for the label.
@@ -328,7 +355,8 @@ func (t *Total) survey(others io.Reader, complete bool) (found findings, err err
 	records := bufio.NewScanner(others)
 	records.Buffer(make([]byte, 4<<10), batch.MaxRecord)
 	records.Split(t.splitRecords)
-	sums, afterSame := newSums(t.row, t.column), false
+	sums, afterSame := t.newSums(), false
+	mayBeAnywhere := t.saysTotal() || t.label > dataLabel && t.place == firstRow // the rows that it sums up
 	mayBeSubtotal := t.column >= 0 && t.label != dataLabel && t.place <= nearEnd
 	for records.Scan() {
 		record := records.Bytes()
@@ -347,7 +375,7 @@ func (t *Total) survey(others io.Reader, complete bool) (found findings, err err
 		found.recurs, found.subtotals = found.recurs || afterSame, found.subtotals || isSubtotal && t.label != noLabel
 		found.standsOut = found.standsOut || t.column < 0 || len(r.cells[t.column]) != len(t.row.cells[t.column])
 		found.blanks = found.blanks || t.sharesBlank(r)
-		if sums.add(r, isSubtotal); !sums.mayMatch(mayBeSubtotal) || found.recurs && t.label == dataLabel {
+		if sums.add(r, isSubtotal); !mayBeAnywhere && !sums.mayMatch(mayBeSubtotal) || found.recurs && t.label == dataLabel {
 			return found, nil
 		}
 	}
@@ -373,10 +401,17 @@ func (t *Total) weigh(sums *sums, found *findings) {
 		least = 8 * longOdds
 	}
 	odds, matches := sums.asSum(found.recurs)
+	if t.label <= dataLabel && matches > 0 && 2*matches < sums.width { // one column of many is likelier to match by chance
+		least = max(8*least, longOdds)
+	}
 	found.isSum = t.place != skippedRow && matches > 0 && odds >= least && (t.column >= 0 || matches == sums.width)
 	if isMarked && t.place <= nearEnd {
 		odds, matches = sums.asMean()
 		found.isMean = matches > 0 && matches == sums.width && odds >= max(least, 2) && (t.place == lastRow || odds >= shortOdds)
+	}
+	if t.label > dataLabel && t.place != skippedRow {
+		found.outweighs = t.place != nearEnd && (found.recurs || t.saysTotal() && t.label < totalLabel) && sums.markedHoldAll(t.saysTotal())
+		found.isStatistic = t.place <= nearEnd && !found.recurs && sums.isStatistic(t.row.cells[t.column])
 	}
 	found.subtotals = found.subtotals || sums.hasSubtotals()
 	if t.place == skippedRow || t.label > dataLabel || t.label == noLabel && found.blanks {
