@@ -3,6 +3,7 @@ package keyvalue
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/rowfold/rowfold/internal/logtext"
@@ -10,6 +11,9 @@ import (
 
 // The punctuation that prose puts round and between pairs.
 const openers, closers, separators = "([{", ")]}", ",;"
+
+// endsValue has the closers and separators.
+var endsValue = [256]bool{')': true, ']': true, '}': true, ',': true, ';': true}
 
 // A Finder finds the value of one key in any text, such as a message or the tail of an
 // access log. It reads pairs as a [Record] does, but the prose round them is never at fault,
@@ -35,7 +39,7 @@ func (f *Finder) glance(text []byte) (value []byte, isSettled bool) {
 	for at := 0; ; {
 		i := bytes.IndexByte(text[at:], '=')
 		if i < 0 {
-			return value, !found || !hasQuotes && !bytes.ContainsAny(value, separators+closers)
+			return value, !found || !hasQuotes && !slices.ContainsFunc(value, func(c byte) bool { return endsValue[c] })
 		}
 		keyStart, keyEnd := at+i-len(f.Key), at+i
 		at = keyEnd + 1

@@ -2,7 +2,6 @@ package keyvalue
 
 import (
 	"bytes"
-	"strings"
 
 	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/internal/times"
@@ -33,50 +32,53 @@ func MeasureEnd(text []byte, start, end int) int {
 		for at < len(text) && text[at] == ' ' {
 			at++
 		}
-		word := text[at:endOfWord(text, at)]
-		if len(word) == 0 || bytes.IndexByte(word, '=') >= 0 {
-			break
-		}
-		last := at + len(word)
-		for last > at && strings.IndexByte(separators+closers+".:", text[last-1]) >= 0 {
+		next := endOfWord(text, at)
+		last := next
+		for last > at && (endsValue[text[last-1]] || text[last-1] == '.' || text[last-1] == ':') {
 			last--
 		}
-		if last > at && (value.IsMeasure(text[start:last]) || times.IsDated(text[start:last])) {
-			end = last
-		} else if word[0] >= 'a' && !times.StartsWithName(word) {
+		if last == at || !mayBeInMeasure(text[at:last], text[start:at]) {
 			break
 		}
-		at += len(word)
+		if value.IsMeasure(text[start:last]) || times.IsDated(text[start:last]) {
+			end = last
+		}
+		at = next
 	}
 	return end
 }
 
-// MayGoOn says whether the words between an unquoted value and the next pair may be more of that
-// value. In a log that is known to leave out quotes, even those that look like flags may be.
+// mayBeInMeasure is a quick test of a word, given what is before it. Any word may be the zone of a clock.
+func mayBeInMeasure(word, before []byte) bool {
+	return (word[0] < 'A' || value.IsUnit(word) || times.StartsWithName(word) || bytes.IndexByte(before, ':') >= 0) && bytes.IndexByte(word, '=') < 0
+}
+
+// MayGoOn says whether the words between an unquoted value and the next pair may be more of that value, and not
+// flags. A flag is a name as programs write them, unlike Lee or 12. In a log that is known to omit quotes, any word may go on from text.
 func MayGoOn(key string, text, words []byte, omitsQuotes bool) bool {
 	const mostFlags = 2 // in lower case; a firewall writes more, in capitals
 	lower, areFlags := 0, true
-	for word := range bytes.FieldsSeq(words) {
-		if word[0] >= 'a' {
-			lower++
+	for at := 0; at < len(words); at++ {
+		start := at
+		for at < len(words) && logtext.IsNameByte(words[at]) {
+			at++
 		}
-		areFlags = areFlags && isFlag(word)
-	}
-	if _, isLevel := typed.ParseLevel(text); isLevel && logtext.LevelNames.Has(key) || len(bytes.TrimSpace(words)) == 0 {
-		return false
+		switch {
+		case at < len(words) && words[at] != ',' && !logtext.IsSpace(words[at]):
+			areFlags = false
+		case at == start:
+		case words[start] >= 'a':
+			lower++
+		case words[start] < 'A' || at > start+1 && words[start+1] >= 'a':
+			areFlags = false
+		}
 	}
 	isText := !token.IsDigit(text[0]) && text[0] != '-' && !value.IsFlag(text)
-	return !areFlags || isText && (omitsQuotes || lower > mostFlags || causeKeys.Has(key))
-}
-
-// isFlag says whether a word is a name as programs write them, and not one such as Lee or 12.
-func isFlag(word []byte) bool {
-	for _, c := range word {
-		if !logtext.IsNameByte(c) && c != ',' {
-			return false
-		}
+	if areFlags && (!isText || !omitsQuotes && lower <= mostFlags && !causeKeys.Has(key)) {
+		return false
 	}
-	return word[0] >= 'a' || word[0] >= 'A' && (len(word) == 1 || word[1] < 'a')
+	_, isLevel := typed.ParseLevel(text)
+	return !isLevel || !logtext.LevelNames.Has(key)
 }
 
 // joinWords gives each unquoted value the bare words after it that are surely its own.

@@ -131,10 +131,12 @@ func (p *parser) parseStart(line []byte) (h header, ok bool) {
 	}
 	if level := letterLevel(line[0]); level != 0 && logtext.DigitsEnd(line, 1) == len("I0301") {
 		h.time, ok = readClock(line, 1, len("I0301 "), klogDate)
+		h.time.isKlog = true
 		return header{h.time, level, h.time.end}, ok && line[len("I0301")] == ' '
 	}
 	if level := letterLevel(line[0]); level != 0 && isLongKlogDate(line[1:]) {
 		h.time, ok = p.findTime(line, 1)
+		h.time.isKlog = true
 		return header{h.time, level, h.time.end}, ok
 	}
 	if h.time, ok = p.findTime(line, at); ok && indent <= 1 {
@@ -258,9 +260,7 @@ func findLevel(line []byte, from int) (_ typed.Level, end uint32) {
 }
 
 // mayBeInBrackets says whether a header may go on to a closing bracket, given the first byte of its line.
-func (h *header) mayBeInBrackets(first byte) bool {
-	return first == '[' || h.time.start == 1 && isLetter(first) // klog's time follows its level's letter
-}
+func (h *header) mayBeInBrackets(first byte) bool { return first == '[' || h.time.isKlog }
 
 // messageStart passes over the punctuation that ends a header.
 func messageStart(line []byte, h *header) int {

@@ -17,6 +17,7 @@ type stamp struct {
 	start, clock, end uint32
 	kind              dateKind
 	respell           bool // package times cannot read it as it is written
+	isKlog            bool // it follows the letter of a level, and the header goes on to a bracket
 }
 
 // A dateKind says what comes before the clock.

@@ -27,7 +27,7 @@ type Splitter struct {
 	keys        []key
 	levelColumn int // or -1
 	record      keyvalue.Record
-	anyWords    bool // whether the batch has a word that is no pair
+	anyWords    bool // whether the batch has a bare word after a pair
 	anyBare     bool // whether some cell of the batch is a bare key
 
 	gaps               logtext.Bitmap // white space outside quotes
@@ -36,6 +36,7 @@ type Splitter struct {
 	quotes, equals     logtext.Bitmap
 	spare              logtext.Bitmap
 	punctuation        logtext.Bitmap // single quotes, commas, and the few bytes between them in ASCII
+	stops              logtext.Bitmap // the ends of keys and of lines, if anyWords
 	rowsBefore         []uint32       // for each word of the bitmaps
 	positions          []uint32
 }
@@ -71,6 +72,7 @@ func (s *Splitter) Split(b *batch.Batch) int {
 		s.odd.Mark(s.Kernel, b.Text, 0, 0)
 	}
 	s.markWords()
+	s.anyWords = s.findWordsAfterPairs()
 	for _, row := range s.Unusual {
 		s.odd.Set(b.Starts[row])
 	}
@@ -121,7 +123,7 @@ func (s *Splitter) markWords() {
 	keyStarts, keyEnds := s.keyStarts[:n], s.keyEnds[:n]
 	equals, opens, odd := s.equals[:n], s.quotes[:n], s.odd[:n]
 	punctuation, newlines := s.punctuation[:n], s.Newlines[:n]
-	var lastAssigns, lastMarks, carry, markCarry, words uint64
+	var lastAssigns, lastMarks, carry, markCarry uint64
 	var anyKey uint64 // whether a bare key, like a newline, ends the search for a line's first pair
 	if s.PairFirst {
 		anyKey = ^anyKey
@@ -142,7 +144,6 @@ func (s *Splitter) markWords() {
 		// and the start of a line carries to its end if it has no pair.
 		sum, markCarry = bits.Add64(inKey, marks, markCarry)
 		doubts |= sum & equals[i]
-		words |= ends & gaps
 		pairless := newlines[i] | ends&gaps&anyKey
 		sum, lineCarry = bits.Add64(^(assigns | pairless), newlines[i]<<1, lineCarry)
 		lineCarry |= newlines[i] >> 63
@@ -150,7 +151,6 @@ func (s *Splitter) markWords() {
 		keyStarts[i], keyEnds[i] = starts, ends
 		lastGaps, lastAssigns, lastMarks = gaps, assigns, marks
 	}
-	s.anyWords = words != 0
 }
 
 // maskQuoted drops the gaps and punctuation that are inside quotes, and leaves

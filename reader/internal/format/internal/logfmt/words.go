@@ -3,6 +3,7 @@ package logfmt
 import (
 	"bytes"
 	"errors"
+	"math/bits"
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/keyvalue"
@@ -83,12 +84,33 @@ func (s *Splitter) mayGoOn(k *key, value, words []byte) bool {
 	return s.PairFirst && len(words) > 0 && keyvalue.MayGoOn(k.Text, value, words, s.OmitsQuotes)
 }
 
+// findWordsAfterPairs says whether a bare word follows some pair of the batch.
+func (s *Splitter) findWordsAfterPairs() bool {
+	if s.stops.MarkSpans(s.Kernel, s.keyEnds, s.gaps, 0); s.stops.Empty(s.Kernel) {
+		return false
+	}
+	n := len(s.keyEnds)
+	stops, gaps, newlines := s.stops[:n], s.gaps[:n], s.Newlines[:n]
+	var found, carry uint64
+	for i, ends := range s.keyEnds {
+		// Adding one at a pair's equals sign carries to the end of the next bare word, or of the line.
+		var sum uint64
+		sum, carry = bits.Add64(^(ends&gaps[i] | newlines[i]), ends&^gaps[i], carry)
+		found |= sum & ends & gaps[i]
+		stops[i] = ends | newlines[i]
+	}
+	return found != 0
+}
+
 // markSpaced leaves to the general parser the values of a key, at some positions, that may go on past a space.
 func (s *Splitter) markSpaced(text []byte, k *key, positions []uint32) {
 	for _, at := range positions {
 		start := at + uint32(len(k.Text)+len("="))
-		end := s.gaps.Next(start - 1)
-		if end <= start || text[start] == '"' {
+		if text[start-1] != '=' || text[start] == '"' || text[s.stops.Next(start)] == '=' {
+			continue
+		}
+		end := s.gaps.Next(start)
+		if end == start {
 			continue
 		}
 		wordsEnd := s.wordsEnd(text, end)
