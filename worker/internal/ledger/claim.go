@@ -130,11 +130,12 @@ func (u *update) isInPlaceOf(f File, t *text) bool {
 	if int64(len(head)) < t.claimable().Length {
 		return false
 	}
-	hasGrown := int64(len(head)) > t.claimable().Length
+	length := max(t.claimable().Length, t.Offset()+int64(len(t.Tail)))
+	hasGrown := int64(len(head)) > length
 	if hasGrown && t.Counted.Packed != "" { // a compressed file is written only once
 		return false
 	}
-	isJustIt := !hasGrown && t.claimable().Length > t.Counted.Start // then it is no matter that a later one starts alike
+	isJustIt := !hasGrown && length > t.Counted.Start // then it is no matter that a later one starts alike
 	return !u.startsLater(f, t) && !slices.ContainsFunc(u.texts, func(later *text) bool {
 		if later.Log != t.Log || later.Generation <= t.Generation || !later.isCounted() {
 			return false
@@ -155,7 +156,7 @@ func (u *update) startsLater(f File, t *text) bool {
 		}
 		head, _, _ := u.head(f)
 		starts, _ := u.startsWith(f, later.claimable())
-		return starts && int64(len(head)) > t.claimable().Length
+		return starts && int64(len(head)) > max(t.claimable().Length, t.Offset()+int64(len(t.Tail)))
 	})
 }
 

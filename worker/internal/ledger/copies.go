@@ -99,7 +99,14 @@ func (u *update) isCopy(f File) bool {
 			}
 		}
 	}
-	return start.Distinctive() && slices.ContainsFunc(missing, func(t *text) bool { return u.isCoveredBy(f, t) })
+	return start.Distinctive() && slices.ContainsFunc(missing, func(t *text) bool { return !u.isOfAnotherHost(f, named, t) && u.isCoveredBy(f, t) })
+}
+
+// isOfAnotherHost says whether a file belongs to a known log in another directory than a text's, which may write the same lines.
+func (u *update) isOfAnotherHost(f File, originals []*text, t *text) bool {
+	isElsewhere := func(log *text) bool { return log.Log != t.Log && filepath.Dir(log.Home) != filepath.Dir(t.Home) }
+	return slices.ContainsFunc(originals, isElsewhere) ||
+		slices.ContainsFunc(u.texts, func(log *text) bool { return log.Log == f.Log && log.isCounted() && isElsewhere(log) })
 }
 
 // mayBeInTheMaking says whether a file is the newest of those named after a log, and is not compressed.

@@ -36,7 +36,10 @@ func mayBeEdited(t *text) bool {
 // findEdits looks for rotated files that have been replaced although their names were not due to be used again.
 func (u *update) findEdits(l *log) {
 	for _, t := range l.texts {
-		if f, ok := u.files[t.Path]; ok && mayBeEdited(t) && u.taken[f.ID] == nil {
+		movedPast := func(later *text) bool { // so the file under this name came after it
+			return later.isCounted() && later.Generation > t.Generation && later.hasFile() && !later.File.Held && isAfter(u.files[t.Path], later.File)
+		}
+		if f, ok := u.files[t.Path]; ok && mayBeEdited(t) && u.taken[f.ID] == nil && (t.Text().Length > 0 || !slices.ContainsFunc(l.texts, movedPast)) {
 			u.edit(t, f)
 		}
 	}
@@ -122,8 +125,10 @@ func (u *update) reportAbandoned(l *log) {
 	}
 }
 
-// hadRows is showsRows, as of the last look.
-func (t *text) hadRows() bool { return (&text{Entry: *t.was}).showsRows() }
+// hadRows is showsRows, as of the last look. The end of a record from the generation before is no row.
+func (t *text) hadRows() bool {
+	return (&text{Entry: *t.was}).showsRows() && (t.was.Joined == 0 || t.was.Counted.Length > t.was.Joined)
+}
 
 // standIn names the file that is taken to have a log's last current text, if that showed no row and the file may hold a later one.
 func (u *update) standIn(t *text, l *log) string {

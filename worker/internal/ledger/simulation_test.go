@@ -46,7 +46,7 @@ func TestRareHistories(t *testing.T) {
 		505131, 512095, 543637, 584609, 587841, 501599, 505600, 725144, 702763, 780595, 986690,
 		919606, 791490, 12212, 9295, 2005529, 2020383, 2062393, 3013311, 6028994,
 		916, 961, 1753, 3063, 3672, 9834, 27838, 32234, 39718, 41334, 46451, 66894, 75244, 170366, 181654, 238438,
-		7000899, 7012452, 7024663, 7058807, 7072075, 7172571,
+		7000899, 7012452, 7024663, 7058807, 7072075, 7172571, 7356116, 7358739, 7450366, 7452607, 7489622,
 	} {
 		if err := newHistory(seed).play(); err != nil {
 			t.Errorf("-seed %d -histories 1: %v", seed, err)
@@ -203,7 +203,7 @@ func (h *history) trace(event string) {
 func (h *history) save() {
 	for _, host := range h.hosts {
 		h.sawBlank = h.sawBlank || !slices.ContainsFunc(h.ledger.entries, func(e *Entry) bool {
-			return e.Log == host.log && e.Role == saved.Current && e.Counted.HasRows()
+			return e.Log == host.log && e.Role == saved.Current && e.Counted.HasRows() && e.Counted.Length > e.Joined
 		})
 	}
 	h.saved = checkpoint{h.ledger.Origin(), slices.Clip(h.counted.rows), slices.Clip(h.counted.warnings)}

@@ -38,6 +38,8 @@ func (t *tracker) addInput(pipeLife context.Context, name string) error {
 	case filelist.IsPattern(name):
 		if _, err := filelist.Expand([]string{name}); err != nil && t.watcher == nil && t.ledger.IsEmpty() {
 			return err
+		} else if err != nil {
+			t.Note(name + " matches no file for now")
 		}
 		isListed = true
 	case errors.Is(err, fs.ErrNotExist) && (notEvenALink == nil || t.ledger.Knows(t.disk.absolute(name))):
