@@ -20,7 +20,7 @@ import (
 // skipLast returns how many rows to leave out, and whether to look for a total in the one then last.
 func (in *input) skipLast() (rows int, check bool) {
 	skip := in.options.SkipLast
-	return *cmp.Or(skip, new(0)), in.reading.HasTotals() && (skip == nil || *skip > 0)
+	return *cmp.Or(skip, new(0)), (in.reading.HasTotals() || in.reading.IsJSONLines()) && (skip == nil || *skip > 0)
 }
 
 func (in *input) End(checkLast bool) (end int64, err error) {
@@ -38,7 +38,68 @@ func (in *input) End(checkLast bool) (end int64, err error) {
 	if err != nil || !check || !checkLast {
 		return end, err
 	}
+	if in.reading.IsJSONLines() {
+		return end, in.checkLastRecord(end)
+	}
 	return end, in.checkTotals(end)
+}
+
+// checkLastRecord refuses mapped JSON lines whose last record before end is a total.
+// That is too rare to be worth a request for the end of each object.
+func (in *input) checkLastRecord(end int64) error {
+	start := max(end-mostSkipped, 0)
+	tail, _ := in.Head()
+	switch {
+	case end <= int64(len(tail)):
+		tail = tail[start:end]
+	case in.Remote():
+		return nil
+	default:
+		tail = make([]byte, end-start)
+		if _, err := in.ReadAt(tail, start); err != nil {
+			return err
+		}
+	}
+	skipped, _ := in.skipLast()
+	at, refusal := in.reading.TotalRecord(tail, skipped)
+	if refusal == nil {
+		return nil
+	}
+	offset := start + int64(at)
+	line, err := in.Input.Range(offset, offset).Line(offset)
+	return cmp.Or[error](err, &fault.RowError{File: in.Name, Line: line, Offset: offset, Cause: refusal.Error()})
+}
+
+// checkingLastRecord does the same for a stream, as it is cut.
+func (in *input) checkingLastRecord(ranges iter.Seq2[*ingest.Range, error]) iter.Seq2[*ingest.Range, error] {
+	return func(yield func(*ingest.Range, error) bool) {
+		var tail []byte
+		var total error
+		skipped, _ := in.skipLast()
+		for r, err := range ranges {
+			if err == nil {
+				err = r.Map(func(text []byte) error {
+					text = text[:min(int64(len(text)), r.End-r.Start)]
+					tail = append(tail, text[max(len(text)-mostSkipped, 0):]...)
+					tail, total = slices.Delete(tail, 0, max(len(tail)-mostSkipped, 0)), nil
+					at, refusal := in.reading.TotalRecord(tail, skipped)
+					if refusal == nil {
+						return nil
+					}
+					offset := r.Start + int64(len(text)-len(tail)+at)
+					line, err := r.Line(max(offset, r.Start))
+					total = &fault.RowError{File: in.Name, Line: line, Offset: offset, Cause: refusal.Error()}
+					return err
+				})
+			}
+			if !yield(r, err) || err != nil {
+				return
+			}
+		}
+		if total != nil {
+			yield(nil, total)
+		}
+	}
 }
 
 // checkTotals refuses a mapped input whose rows before end have a total among them.
@@ -186,6 +247,9 @@ func (in *input) checkingLastRows(c ingest.Cut) iter.Seq2[*ingest.Range, error] 
 	}
 	if !check || in.Growing() && !in.HeldBack() {
 		return in.Input.Ranges(c)
+	}
+	if in.reading.IsJSONLines() {
+		return in.checkingLastRecord(in.Input.Ranges(c))
 	}
 	return func(yield func(*ingest.Range, error) bool) {
 		for r, err := range in.Input.Ranges(c) {

@@ -27,6 +27,23 @@ func TestARowOfTotalsIsRefused(t *testing.T) {
 	})
 }
 
+func TestATotalInJSONLinesIsRefused(t *testing.T) {
+	above := strings.Repeat(`{"k":"a","n":1}`+"\n", 9000)
+	eachSource(t, above+`{"k":"Total","n":9000}`+"\n", func(t *testing.T, newJob func() Job) {
+		sum := func(where string, skip *int) Job {
+			job := newJob()
+			job.Query, job.Read.SkipLast = aggregate.Query{Stats: []string{"sum(n)"}, Where: where}, skip
+			return job
+		}
+		job := sum("", nil)
+		_, _, err := try(t, job)
+		expectBadRow(t, err, job.Inputs[0], nextLine(above))
+		expect(t, sum("", new(1)), "[9000]\n")
+		expect(t, sum("", new(0)), "[18000]\n")
+		expect(t, sum("k != 'Total'", nil), "[9000]\n")
+	})
+}
+
 func TestAKeyMayBeCalledTotal(t *testing.T) {
 	text := header + rows(0, 9000) + "Total,1,\n" + rows(9000, 18000) + "Total,2,\n"
 	expect(t, newJob(files(t, text)...), "[Total 2 3]\n"+answer(18000))

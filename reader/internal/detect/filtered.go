@@ -7,21 +7,26 @@ import "slices"
 type filteredLabels []filteredLabel
 
 type filteredLabel struct {
-	Column int
+	Column int    // in a table
+	Field  string // in JSON lines
 	Text   string
 	Any    bool
 }
 
 func (d *detector) findFilteredLabels() {
 	for _, label := range d.needs.Labels {
-		if column, err := d.reading.Layout.Column(label.Field); err == nil && column >= 0 && d.reading.HasTotals() {
-			d.reading.Filtered = append(d.reading.Filtered, filteredLabel{column, label.Text, label.Any})
+		if column, err := d.reading.Layout.Column(label.Field); err == nil && d.reading.HasTotals() || d.reading.IsJSONLines() {
+			d.reading.Filtered = append(d.reading.Filtered, filteredLabel{column, label.Field.Flat(), label.Text, label.Any})
 		}
 	}
 }
 
 func (f filteredLabels) has(column int, cell []byte) bool {
 	return slices.ContainsFunc(f, func(l filteredLabel) bool { return l.Column == column && (l.Any || l.Text == string(cell)) })
+}
+
+func (f filteredLabels) hasField(name, value string) bool {
+	return slices.ContainsFunc(f, func(l filteredLabel) bool { return l.Field == name && (l.Any || l.Text == value) })
 }
 
 // isSettled says whether the filter deals with the row by its label.
