@@ -19,9 +19,9 @@ func (t *text) claimable() identity.Fingerprint {
 	return t.Text()
 }
 
-// showsRows says whether more is known of a text than a header, or a part of its first row.
+// showsRows says whether more is known of a text than a header, the end of an earlier record, or a part of its first row.
 func (t *text) showsRows() bool {
-	return t.Counted.HasRows() || t.Counted.Length == 0 && t.claimable().HasLines()
+	return t.Counted.HasRows() && t.Counted.Length > t.Joined || t.Counted.Length == 0 && t.claimable().HasLines()
 }
 
 // isDistinctive says whether a text is too long for another file to start with by chance.
@@ -103,6 +103,7 @@ func (u *update) rotatedTo(t *text) []File {
 		showsRows = identity.OfHead(head).HasLines()
 	}
 	if !held && !showsRows { // nothing after a later generation can be this one
+		files = sortGenerations(files, "")
 		if i := slices.IndexFunc(files, func(f File) bool { return isGeneration(f, t.Home, u.schemes(t.Log)) && u.startsLater(f, t) }); i >= 0 {
 			files = files[:i]
 		}

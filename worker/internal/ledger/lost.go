@@ -119,16 +119,14 @@ func (u *update) reportAbandoned(l *log) {
 		}
 	}
 	if abandoned != nil {
-		abandoned.Gap = true
+		abandoned.Gap = abandoned.Gap || abandoned.lost
 		u.warn("%s had no rows when it was last read, and %s is gone: any lines that were still being added to that are lost",
 			cmp.Or(u.leads[l.name].Name, l.name), abandoned.was.Name)
 	}
 }
 
-// hadRows is showsRows, as of the last look. The end of a record from the generation before is no row.
-func (t *text) hadRows() bool {
-	return (&text{Entry: *t.was}).showsRows() && (t.was.Joined == 0 || t.was.Counted.Length > t.was.Joined)
-}
+// hadRows is showsRows, as of the last look.
+func (t *text) hadRows() bool { return (&text{Entry: *t.was}).showsRows() }
 
 // standIn names the file that is taken to have a log's last current text, if that showed no row and the file may hold a later one.
 func (u *update) standIn(t *text, l *log) string {
