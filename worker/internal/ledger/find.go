@@ -116,7 +116,8 @@ func (u *update) checkShortText(t *text) {
 	}
 	schemes := u.schemes(t.Log)
 	u.doubtful = u.doubtful || !t.was.Counted.HasRows() || len(u.directory(filepath.Dir(t.Home)).derived[filepath.Base(t.Home)]) > 0
-	for _, f := range slices.Concat(u.derived(t.Home), u.archivedLike(t.Log, t.Home)) {
+	files := slices.Concat(u.derived(t.Home), u.archivedLike(t.Log, t.Home))
+	for _, f := range files {
 		if f.Modified < t.was.Counted.Modified || f.Born != 0 && f.Born < t.File.Born || !isGeneration(f, t.Home, schemes) {
 			continue
 		}
@@ -126,7 +127,10 @@ func (u *update) checkShortText(t *text) {
 		if now, exists := u.leads[t.Log]; exists && now.ID != t.File.ID && u.isStartOf(f, now) {
 			continue // it is being copied from the new file
 		}
-		if starts, _ := u.startsWith(f, t.was.Text()); starts && !u.isCopy(f) {
+		showsTruncation := func(later File) bool { // so the log is like its copy only by chance
+			return t.was.Text().Length > 0 && later.Size > 0 && isAfter(later, f) && isGeneration(later, t.Home, schemes) && !u.isCopy(later)
+		}
+		if starts, _ := u.startsWith(f, t.was.Text()); starts && (!u.isCopy(f) || slices.ContainsFunc(files, showsTruncation)) {
 			delete(u.taken, t.File.ID)
 			t.Entry = *t.was
 			t.Cut, t.wanted = true, true

@@ -49,10 +49,17 @@ func (l *Ledger) Settle(look func() (Listing, Disk, error)) (*Ledger, News, erro
 	if err != nil || len(news.moves)+len(news.gone) == 0 && !news.doubtful {
 		return next, news, err
 	}
-	_, again, err := update()
-	cameBack := func(id identity.ID) bool { return !again.gone[id] }
-	if err == nil && (!maps.Equal(news.moves, again.moves) || slices.ContainsFunc(slices.Collect(maps.Keys(news.gone)), cameBack)) {
-		err = fmt.Errorf("the logs keep being rotated: %w", fault.ErrChanged)
+	looks := 1
+	if len(news.gone) > 0 && len(news.moves) > 0 { // a file that is compressed and then renamed can slip past two
+		looks = 3
+	}
+	for ; looks > 0 && err == nil; looks-- {
+		var again News
+		_, again, err = update()
+		cameBack := func(id identity.ID) bool { return !again.gone[id] }
+		if err == nil && (!maps.Equal(news.moves, again.moves) || slices.ContainsFunc(slices.Collect(maps.Keys(news.gone)), cameBack)) {
+			err = fmt.Errorf("the logs keep being rotated: %w", fault.ErrChanged)
+		}
 	}
 	return next, news, err
 }
