@@ -198,6 +198,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"a quoted semicolon":        {text: "k;v\nAcme;1\n\"Bo; Ltd\";2\nCy;4\n", want: "[3 7]"},
 		"addresses":                 {text: "k;v\n" + strings.Repeat("\"8 Main St\nSpringfield, IL\nUSA\";26\n", 2), stat: "count", want: "[2]"},
 		"addresses between tabs":    {text: "k\tv\n" + strings.Repeat("\"8 Main St\nSpringfield, IL\nUSA\"\t26\n", 2), stat: "count", want: "[2]"},
+		"guarded dashes":            {text: "k,v\n'---,\n", stat: "count(k)", want: "[1]"},
 		"guarded cells and a guard": {text: "'=k,v\n'@ann,'-1\n'em,2\n", stat: `sum(v),count("=k" = '@ann'),count("=k" = '''em')`, want: "[1 1 1]"},
 	} {
 		if c.stat == "" {

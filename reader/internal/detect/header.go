@@ -151,20 +151,25 @@ func (b body) mayBeNumberedNames(top row) bool {
 		anyWhole = anyWhole || slices.ContainsFunc(b.rows, func(r row) bool { return isWhole(r.cells[column]) })
 		oddLength = oddLength || !slices.ContainsFunc(b.rows, func(r row) bool { return token.LeadingDigits(r.cells[column]) == len(top.cells[column]) })
 	}
-	corner, signs := top.cells[0], 0
-	isLabel := b.kind(0) == content.Text
+	if first == 1 && numbers > 1 && !anyWhole {
+		return true
+	}
+	corner, names, signs := top.cells[0], top.cells[first:b.width], 0
+	areCodes := len(names[0]) > 2 && len(names[0]) == len(names[numbers-1]) // such as statuses or months
 	for _, differs := range []bool{
-		isLabel && (len(corner) == 0 || content.Of(corner) == content.Text) && b.likeness(0, corner) >= different,
-		len(corner) == 0 && string(top.cells[first]) == "0", // pandas numbers the columns that have no names
-		isLabel && oddLength && len(corner) > 0 && (numbers > 1 || len(b.rows) > 1),
-		isLabel && numbers > 2 && !anyRises,
-		isLabel && numbers > 4 && !anyRises,
+		len(corner) == 0 && b.likeness(0, corner) == leftOut,
+		len(corner) == 0 && string(names[0]) == "0", // pandas numbers the columns that have no names
+		len(corner) > 0 && 'a' <= corner[0] && corner[0] <= 'z' && b.likeness(0, corner) == different,
+		areCodes && oddLength && len(corner) > 0,
+		areCodes && numbers > 1 && len(names[0]) > 4 && bytes.HasPrefix(names[1], names[0][:3]),
+		areCodes && numbers > 2 && !anyRises,
+		numbers > 4 && !anyRises,
 	} {
 		if differs {
 			signs++
 		}
 	}
-	return signs > 1 || first == 1 && numbers > 1 && !anyWhole
+	return signs > 1 && b.kind(0) == content.Text
 }
 
 func isWhole(cell []byte) bool { return len(cell) > 0 && token.LeadingDigits(cell) == len(cell) }

@@ -37,6 +37,7 @@ type table struct {
 type row struct {
 	start, end int
 	cells      [][]byte // nil if its quotes are wrong
+	mayGuard   bool     // it has a ', which makes dashes a value
 }
 
 func (t *table) line(r row) []byte { return bytes.TrimSpace(t.text[r.start:r.end]) }
@@ -67,7 +68,7 @@ func (r row) texts() []string {
 	return texts
 }
 
-func (r row) isRule() bool { return format.IsRule(r.cells) }
+func (r row) isRule() bool { return !r.mayGuard && format.IsRule(r.cells) }
 
 // fits says whether a row has the table's width, or an empty cell more.
 func (t *table) fits(r row) bool {
@@ -89,7 +90,7 @@ func (d *detector) sample(f format.Format, delimiter byte, start int) *table {
 		}
 		first := len(cells)
 		cells, end = t.layout.Cells(cells, text, at)
-		switch r := (row{at, end, slices.Clip(cells[first:])}); {
+		switch r := (row{at, end, slices.Clip(cells[first:]), bytes.IndexByte(text[at:end], '\'') >= 0}); {
 		case len(r.cells) > 0 && r.filled() == 0:
 		case hashed && t.isComment(r):
 			t.comments, cells = append(t.comments, r), slices.Clip(cells)[len(cells):]

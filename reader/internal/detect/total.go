@@ -127,7 +127,9 @@ func rowOf(l *format.Layout, record []byte) (r row) {
 func (r *Reading) totalAt(text []byte, start, end int, at place) *Total {
 	layout := r.Layout
 	t := &Total{Offset: start, End: end, layout: &layout, row: rowOf(&layout, bytes.Clone(text[start:end])), place: at, filtered: r.Filtered}
-	if t.findLabel(); t.label == totalLabel && (at == innerRow || at == firstRow && !(t.saysTotal() && slices.ContainsFunc(t.row.cells, isAmount))) {
+	t.findLabel()
+	heads := at == firstRow && t.saysTotal() && slices.ContainsFunc(t.row.cells, isAmount)
+	if t.label == totalLabel && (at == innerRow || at == firstRow) && !heads {
 		t.label = sumLabel // a key among other keys is a total only if the sums say so
 	}
 	return t
