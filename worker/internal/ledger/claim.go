@@ -145,7 +145,8 @@ func (u *update) isInPlaceOf(f File, t *text) bool {
 			return true
 		}
 		isRotated := later.hasFile() && later.Path != later.Home
-		return hasGrown && later.Counted.HasRows() || isRotated && isAfter(f, later.File)
+		isNewer := !isJustIt && !isPackedName(f.Path) && f.Modified > later.Counted.Modified // such as a copy that has just been begun
+		return (hasGrown || isNewer) && later.Counted.HasRows() || isRotated && isAfter(f, later.File)
 	})
 }
 

@@ -181,7 +181,12 @@ func (u *update) reportLost() {
 		_, replaced := u.leads[t.Log]
 		mayHaveGrown := t.was.Role == saved.Current || len(t.Tail) > 0 && !t.Cut && t.Counted.Packed == ""
 		t.Gap = t.Gap || mayHaveGrown || t.Unread && t.Size >= 0
+		waits := func(later *text) bool { // for the end of the record that this one began
+			return later.was != nil && later.Log == t.Log && later.Generation > t.Generation && later.isCounted() && later.was.Unread && later.was.Size > 0
+		}
 		switch {
+		case t.was.Role != saved.Current && mayHaveGrown && !t.Unread && slices.ContainsFunc(u.texts, waits):
+			u.warn("%s is gone, and ended within a record: the rest of that may be lost", t.Name)
 		case t.was.Role != saved.Current && (!t.Unread || t.Size < 0):
 		case t.Cut && t.movedTo != "":
 			u.warn("%s was written to while it was copied and truncated: some lines of that moment may be lost", t.Name)
