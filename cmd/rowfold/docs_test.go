@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -96,14 +97,14 @@ func TestGoPrograms(t *testing.T) {
 		text, err := os.ReadFile(page)
 		check(t, err)
 		program := regexp.MustCompile("(?s)```go\n(func main.*?)```").FindSubmatch(text)[1]
-		source := "package main\n"
+		source := []byte("package main\n")
 		for _, name := range known {
 			if bytes.Contains(program, []byte(filepath.Base(name)+".")) {
-				source += "import \"" + name + "\"\n"
+				source = fmt.Appendf(source, "import %q\n", name)
 			}
 		}
 		file := filepath.Join(t.TempDir(), "main.go")
-		check(t, os.WriteFile(file, append([]byte(source), program...), 0o600))
+		check(t, os.WriteFile(file, append(source, program...), 0o600))
 		if out, err := exec.Command("go", "vet", file).CombinedOutput(); err != nil {
 			t.Errorf("%s: %v\n%s", page, err, out)
 		}
