@@ -127,6 +127,9 @@ func (u *update) checkShortText(t *text) {
 		if now, exists := u.leads[t.Log]; exists && now.ID != t.File.ID && u.isStartOf(f, now) {
 			continue // it is being copied from the new file
 		}
+		if isPackedName(f.Path) && t.Size > 0 && f.Modified >= t.File.Modified && u.isStartOf(f, t.File) {
+			continue // it is being compressed straight from the log, which will then be deleted
+		}
 		showsTruncation := func(later File) bool { // so the log is like its copy only by chance
 			return t.was.Text().Length > 0 && later.Size > 0 && isAfter(later, f) && isGeneration(later, t.Home, schemes) && !u.isCopy(later)
 		}
