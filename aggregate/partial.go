@@ -106,6 +106,7 @@ type folded struct {
 func (p *Plan) takeFolded(folder partial.Folder, reading source.Reading) *Partial {
 	taken, r := p.NewPartial(), wire.NewReader(folder.Encode(nil))
 	groups := &folded{prelude: blocks.ReadPrelude(r), census: p.run.newCensus()}
+	groups.prelude.Inputs = 1 // an empty range holds its input's place too
 	groups.census.Note(reading)
 	groups.census.Merge(r)
 	groups.blocks, handle.Get(taken).Groups = r.Rest(), groups

@@ -28,9 +28,9 @@ func (r *Range) Release() {
 	}
 }
 
-// Ranges cuts the rows into ranges of about so many bytes, in order and with no gaps. An input
-// with no rows has one empty range. An error comes last. Call it after a query has been bound
-// to the input, since the query's fields help to tell a header from a row.
+// Ranges cuts the rows into ranges of about so many bytes, in order and with no gaps. A stream,
+// or an input with no rows, ends with an empty range. An error comes last. Call it after a query
+// has been bound to the input, since the query's fields help to tell a header from a row.
 //
 // Each range knows its input, so a merge.Merger finds any that is left out or comes twice. Those of
 // an unchanged file fit together even if it is cut again, or opened again by another process.
@@ -58,7 +58,8 @@ func (in *Input) Ranges(size int64) iter.Seq2[*Range, error] {
 	}
 }
 
-// eachProved holds each range back until the next has been cut, to know which is the last. After an error none is.
+// eachProved holds a file's range back until the next has been cut, to know which is the last. After an error none is.
+// A stream's range cannot wait so, as the stream may pause.
 func (in *input) eachProved(size int64, use func(source.ProvedRange) error) error {
 	if in.reading.Layout.Format == "" {
 		return fmt.Errorf("%s: bind a query to it before it is cut", in.Name)
@@ -78,17 +79,22 @@ func (in *input) eachProved(size int64, use func(source.ProvedRange) error) erro
 		First: true, From: source.Boundary{Offset: in.firstRecord()}, End: in.firstRecord(),
 	}
 	var errUse error
-	end, err := in.Walk(size, func(r source.Range, from source.Boundary) (source.Boundary, error) {
+	passOn := func(next source.Boundary) {
 		if held.Range != nil {
-			if errUse = use(held); errUse != nil {
-				r.Release()
-				return from, errUse
-			}
-			held.First = false
+			errUse = use(held)
+			held.Range, held.From, held.First = nil, next, false
+		}
+	}
+	end, err := in.Walk(size, func(r source.Range, from source.Boundary) (source.Boundary, error) {
+		if passOn(from); errUse != nil {
+			r.Release()
+			return from, errUse
 		}
 		end := in.endOf(r, from, scanner)
-		held.Range, held.From, held.End = r, from, end.Offset
-		return end, nil
+		if held.Range, held.From, held.End = r, from, end.Offset; in.Streamed {
+			passOn(end)
+		}
+		return end, errUse
 	})
 	if errUse != nil {
 		return errUse

@@ -162,7 +162,7 @@ type Window struct {
 
 // A ProvedRange is known to start at a record.
 type ProvedRange struct {
-	Range   // nil if the input has no rows
+	Range   // nil if it is empty
 	From    Boundary
 	Input   Input
 	Reading Reading // that it was cut by

@@ -42,7 +42,11 @@ func (r *run) ranges(yield func(*task, error) bool) {
 			yield(nil, err)
 			return
 		}
-		t := &task{Range: handle.Get(rows).Range, Extent: *handle.Get(rows).Place()}
+		text := handle.Get(rows).Range
+		if text == nil { // it only marks the end
+			return
+		}
+		t := &task{Range: text, Extent: *text.Place()}
 		if t.End, t.Window.Length = rows.End, rows.End-rows.Start; !yield(t, nil) { // its last row may run on
 			return
 		}
