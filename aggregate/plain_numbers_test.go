@@ -39,6 +39,11 @@ func TestADateWithAnHourIsNotTakenForAnEpoch(t *testing.T) {
 func TestLevelReadsLettersAndRefusesNumbers(t *testing.T) {
 	expectCount(t, "3", "level(v) >= 'warn'", columnOf("I|W|E|F|D2|X|SUCCESS"))
 	expectCount(t, "1", "v > 'info' and v < 'warn'", columnOf("INFO|SUCCESS|WARNING"))
+	for where, want := range map[string]string{
+		"level(v) = 'ERROR'": "1", "level(v) = 'warning'": "1", "level(v) in ('error', 'critical')": "2", "level(v) != 'INFO'": "3", "upper(level(v)) = 'warning'": "1",
+	} {
+		expectCount(t, want, where, columnOf("INFO|WARNING|ERROR|CRITICAL"))
+	}
 	expectCount(t, "!compare with the number", "level(v) = 'error'", columnOf("50"))
 }
 

@@ -33,7 +33,7 @@ func orderGrades(a, b []byte) int {
 // refuseLostGrades refuses a test of e that would part the grades, if e has lost them. The test picks the given words.
 // Most logs that write "critical" have nothing above it, so that word stands for all three.
 func (p *Program) refuseLostGrades(e, test *syntax.Expr, picked ...string) {
-	if !p.holdsLevels(e) && functionOf(e).name != "level" {
+	if !p.holdsLevels(e) {
 		return
 	}
 	var grades []int

@@ -35,6 +35,7 @@ type function struct {
 	rounds      bool // it gives an exact number even of an inexact one
 	converts    bool // it gives the value that its first argument stands for, as another type
 	keepsRatios bool // of a quotient, it is the quotient of itself of each side
+	givesLevels bool // it gives the usual word for a level
 	insertsLast bool // its last argument is text that it puts into its result
 	timeFormat  bool // its second argument, if it has one, is a format of times
 
@@ -67,7 +68,7 @@ func init() {
 		{name: "kv", usage: "kv(text, 'NAME')", minArgs: 2, maxArgs: 2, texts: (*p).kv},
 		{name: "length", usage: "length(text)", minArgs: 1, maxArgs: 1, numbers: (*p).length, measures: true},
 		{name: "logbin", usage: "logbin(number)", minArgs: 1, maxArgs: 1, numbers: (*p).logbin, rounds: true, intervals: LogBins, edges: logbinEdges},
-		{name: "level", usage: "level(text)", minArgs: 1, maxArgs: 1, texts: (*p).level},
+		{name: "level", usage: "level(text)", minArgs: 1, maxArgs: 1, texts: (*p).level, givesLevels: true},
 		{name: "lower", usage: "lower(text)", minArgs: 1, maxArgs: 1, texts: (*p).lower, edits: true, recase: strings.ToLower},
 		{name: millisecondsFunction, usage: "ms(duration)", minArgs: 1, maxArgs: 1, numbers: (*p).milliseconds, converts: true, unit: value.Duration},
 		{name: "param", usage: "param(url, 'NAME')", minArgs: 2, maxArgs: 2, texts: (*p).param},

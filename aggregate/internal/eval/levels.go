@@ -16,6 +16,7 @@ var letterLevels = map[string]typed.Level{
 	"D": typed.Debug, "D1": typed.Debug, "D2": typed.Debug, "D3": typed.Debug, "D4": typed.Debug, "D5": typed.Debug,
 }
 
+// level gives one of the seven words, and a missing value for text that is no level.
 func (p *Program) level(e *syntax.Expr) Texts {
 	return rewrite(p, p.Texts(e.Args[0]), func(dst []byte, cells *batch.Column, row int) []byte {
 		text := bytes.Trim(cells.Cell(row), "[]<>(): ")

@@ -97,7 +97,7 @@ func (p *Program) newQuotedSet(e *syntax.Expr, quoted []*syntax.Expr) *quotedSet
 	return s
 }
 
-// asWrittenIn spells a level as the field does, if its format has one word for each.
+// asWrittenIn spells a level as e does, if that has one word for each.
 func (p *Program) asWrittenIn(e *syntax.Expr, text string) string {
 	if level, ok := typed.ParseLevel([]byte(text)); ok {
 		if p.holdsLevels(e) {
@@ -110,8 +110,11 @@ func (p *Program) asWrittenIn(e *syntax.Expr, text string) string {
 	return text
 }
 
-// holdsLevels says whether e is a field that its format fills with the usual word for each level.
+// holdsLevels says whether a function or a field's format fills e with the usual word for each level.
 func (p *Program) holdsLevels(e *syntax.Expr) bool {
+	if functionOf(e).givesLevels {
+		return true
+	}
 	w := p.checkOf(e, 0)
 	return w != nil && w.Levels
 }

@@ -111,7 +111,6 @@ func (p *Program) kv(e *syntax.Expr) Texts {
 	})
 }
 
-// level gives one of the seven words, and a missing value for text that is no level.
 func notEmpty(text string) (string, error) {
 	if text == "" {
 		return "", errors.New("this cannot be empty")
