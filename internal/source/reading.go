@@ -118,9 +118,9 @@ type Scanner interface {
 	// whose offset counts from the start of text.
 	ScanFrom(context string, text []byte, stop int, use func(*batch.Batch) error) (Boundary, error)
 
-	// SetRoomy lets the next batches be twice as large, which suits a caller whose own
+	// SetLargeBatches lets the next batches be twice as large, which suits a caller whose own
 	// state takes little of the cache.
-	SetRoomy(bool)
+	SetLargeBatches(bool)
 
 	// Whole returns how much of block is whole records. The block must start where the
 	// whole records of the last one ended, and end with a newline.

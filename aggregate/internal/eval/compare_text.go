@@ -54,7 +54,7 @@ func (p *Program) orderAgainst(e, quoted *syntax.Expr, v *truthTable) Numbers {
 	case bound.Kind == value.Size:
 		return p.compareNumbers(p.comparand(callOf(sizeFunction, e)), p.repeatNumber(bound.Number), v)
 	case bound.Kind == value.Clock:
-		return p.compareNumbers(p.readNumbers(e, clockBeside(bound.Value, v.is(syntax.Le) && !p.AllowSlips)), p.repeatNumber(bound.Number), v)
+		return p.compareNumbers(p.readNumbers(e, clockBeside(bound.Value, v.is(syntax.Le) && !p.Lenient)), p.repeatNumber(bound.Number), v)
 	case quotedKind(quoted.Text) == value.Time, times.IsDated(bound.Text): // orderTimes refuses an impossible date
 		return p.orderTimes(e, p.readAnyTimes(e, times.NewBoundParser(p.Zone)), quoted, v)
 	case bound.Kind == value.Address:

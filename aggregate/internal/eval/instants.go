@@ -166,7 +166,7 @@ func (p *Program) orderTimes(e *syntax.Expr, source Instants, quoted *syntax.Exp
 	var doubt error
 	// People do write > '2026-03-01' for "after that midnight", but not so with a month.
 	isLong := bound.Unit == "month" || bound.Unit == "year"
-	if bound.IsPeriod && (v.is(syntax.Le) || v.is(syntax.Gt) && isLong) && !p.AllowSlips {
+	if bound.IsPeriod && (v.is(syntax.Le) || v.is(syntax.Gt) && isLong) && !p.Lenient {
 		doubt = withinPeriod(quoted.Text, bound, cmp.Or(p.Zone, time.UTC), v.is(syntax.Le))
 	}
 	return p.truths(func(truths []int64) {

@@ -30,7 +30,7 @@ type Instants func() []times.Instant
 
 // Settings are what expressions need to know of the run and the input.
 type Settings struct {
-	AllowSlips bool // for the query of a saved result, which will read no more rows
+	Lenient bool // likely slips are not refused: the query is that of a saved result, and will read no more rows
 
 	Kernel  kernel.Kernel
 	Seed    uint64
@@ -158,7 +158,7 @@ func (p *Program) Fail(e *syntax.Expr, format string, args ...any) {
 
 // refuse is Fail for a likely slip, which can be compiled all the same, and which earlier releases ran.
 func (p *Program) refuse(e *syntax.Expr, format string, args ...any) {
-	if !p.AllowSlips {
+	if !p.Lenient {
 		p.Fail(e, format, args...)
 	}
 }

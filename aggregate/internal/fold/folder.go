@@ -71,7 +71,7 @@ func (f *Folder) Fold(t partial.Text) (end source.Boundary, findings partial.Fin
 			f.pipelines[0].print(b, &t)
 		}
 		f.encoder.Progress()
-		f.scanner.SetRoomy(f.groups() < fewGroups)
+		f.scanner.SetLargeBatches(f.groups() < fewGroups)
 		return f.flushIfDue(int64(b.Rows()) * int64(t.Stop) / int64(len(b.Text)))
 	})
 	if tooLong, ok := errors.AsType[*batch.TooLongError](err); ok {

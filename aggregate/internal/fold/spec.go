@@ -32,9 +32,9 @@ type Spec struct {
 }
 
 // Check compiles the query once, to find its mistakes and what it asks of an input.
-func (s *Spec) Check(allowSlips bool) (*eval.Program, error) {
+func (s *Spec) Check(lenient bool) (*eval.Program, error) {
 	o := partial.Options{Kernel: kernel.Portable}
-	pipe, err := newPipeline(eval.Settings{Kernel: o.Kernel, AllowSlips: allowSlips}, []*tables{s.newTables(o, s.newCensus())})
+	pipe, err := newPipeline(eval.Settings{Kernel: o.Kernel, Lenient: lenient}, []*tables{s.newTables(o, s.newCensus())})
 	s.Fields = pipe.Fields
 	return &pipe.Program, err
 }

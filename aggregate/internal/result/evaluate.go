@@ -57,7 +57,7 @@ func (p *Plan) compile(slots []typed.Kind, formulas []Formula, unrounded bool) (
 
 func (p *Plan) evaluator(slots []typed.Kind, formulas []Formula, unrounded bool) (blocks.Step, error) {
 	e := &evaluator{program: p.newProgram(slots), unrounded: unrounded, plan: p, page: typed.Page{Zone: p.Zone}}
-	e.AllowSlips = p.Saved // but not in conditions, which are given anew
+	e.Lenient = p.Saved // but not in conditions, which are given anew
 	var kinds []typed.Kind
 	for _, f := range formulas {
 		kind, step := e.compile(f)

@@ -28,18 +28,18 @@ type Scanner struct {
 	// keeps it up to date.
 	Context string
 
-	layout      Layout
-	fields      []field.Field
-	splitter    layer.Splitter
-	lineColumns []int // the columns that are _line
-	window      int
-	roomy       bool
-	batch       batch.Batch
-	padded      []byte
-	whole       batch.Column // what those columns are lent
-	colours     *colours     // nil if they are kept
-	repeater    repeater
-	touched     byte
+	layout       Layout
+	fields       []field.Field
+	splitter     layer.Splitter
+	lineColumns  []int // the columns that are _line
+	window       int
+	largeBatches bool
+	batch        batch.Batch
+	padded       []byte
+	whole        batch.Column // what those columns are lent
+	colours      *colours     // nil if they are kept
+	repeater     repeater
+	touched      byte
 }
 
 // New returns a Scanner that cuts the given fields out of input laid out so.
@@ -105,14 +105,14 @@ func (s *Scanner) ScanFrom(context string, text []byte, stop int, use func(*batc
 	return source.Boundary{Offset: int64(end), Context: s.Context}, err
 }
 
-// SetRoomy lets the next batches be twice as large, which halves what they cost apart from their rows.
-func (s *Scanner) SetRoomy(roomy bool) { s.roomy = roomy }
+// SetLargeBatches lets the next batches be twice as large, which halves what they cost apart from their rows.
+func (s *Scanner) SetLargeBatches(large bool) { s.largeBatches = large }
 
 // next splits one batch from input[start:], and returns its size. That is zero
 // only if more input is to come, and the first record needs it.
 func (s *Scanner) next(input []byte, start, stop int, more bool) (int, error) {
 	limit := min(s.window, stop-start)
-	if s.roomy {
+	if s.largeBatches {
 		limit = min(2*s.window, stop-start)
 	}
 	for reach := limit; ; reach = min(2*reach, batch.MaxRecord) {
