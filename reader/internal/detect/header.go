@@ -124,7 +124,7 @@ func (b body) judge(top row) verdict {
 		}
 	}
 	switch {
-	case words == 0 && b.mayBeNumberedNames(top):
+	case words == 0 && (b.mayBeNumberedNames(top) || b.headsIndex(top)):
 		return either
 	case words > 0 && values == 0 && (words != 1 || !b.recurs(top)):
 		return isNames
@@ -135,7 +135,7 @@ func (b body) judge(top row) verdict {
 }
 
 // mayBeNumberedNames says whether a row is any labels and then rising whole numbers, as the header of a pivot
-// table is, and differs from the rows below it in two ways. A row of data often differs in one.
+// table is, and differs from the rows below it in one rare way or two common ones.
 func (b body) mayBeNumberedNames(top row) bool {
 	first := b.width
 	for first > 1 && first <= len(top.cells) && isWhole(top.cells[first-1]) {
@@ -155,12 +155,20 @@ func (b body) mayBeNumberedNames(top row) bool {
 		return true
 	}
 	corner, names, signs := top.cells[0], top.cells[first:b.width], 0
+	standsAlone := func(first int) bool {
+		return stepOf(top.cells[first:b.width]) > 0 && !slices.ContainsFunc(b.rows, func(r row) bool { return stepOf(r.cells[first:b.width]) > 0 })
+	}
+	if numbers > 2 && b.kind(0) == content.Text && standsAlone(first) || first == 1 && numbers > 1 && string(corner) == "0" && standsAlone(0) {
+		return true
+	}
+	counts := numbers > 1 && countsUp(names)
 	areCodes := len(names[0]) > 2 && len(names[0]) == len(names[numbers-1]) // such as statuses or months
 	for _, differs := range []bool{
 		len(corner) == 0 && b.likeness(0, corner) == leftOut,
 		len(corner) == 0 && string(names[0]) == "0", // pandas numbers the columns that have no names
 		len(corner) > 0 && 'a' <= corner[0] && corner[0] <= 'z' && b.likeness(0, corner) == different,
-		areCodes && oddLength && len(corner) > 0,
+		(areCodes || counts) && oddLength && len(corner) > 0,
+		counts && !slices.ContainsFunc(b.rows, func(r row) bool { return slices.EqualFunc(r.cells[first:b.width], names, bytes.Equal) }),
 		areCodes && numbers > 1 && len(names[0]) > 4 && bytes.HasPrefix(names[1], names[0][:3]),
 		areCodes && numbers > 2 && !anyRises,
 		numbers > 4 && !anyRises,
@@ -170,6 +178,36 @@ func (b body) mayBeNumberedNames(top row) bool {
 		}
 	}
 	return signs > 1 && b.kind(0) == content.Text
+}
+
+// headsIndex says whether only the first cell of a row is blank, and the rows below are numbered there, as pandas numbers them.
+func (b body) headsIndex(top row) bool {
+	if len(top.cells[0]) > 0 || top.filled() != b.width-1 || len(b.rows) < 2 {
+		return false
+	}
+	index := make([][]byte, len(b.rows))
+	for i, r := range b.rows {
+		index[i] = r.cells[0]
+	}
+	return countsUp(index) || string(top.cells[1]) == "0" && countsUp(top.cells[1:b.width]) && b.kind(0) != content.Text && !slices.ContainsFunc(index, isBlank)
+}
+
+// countsUp says whether cells are 0, 1, 2 and so on, or 1, 2, 3.
+func countsUp(cells [][]byte) bool {
+	return (string(cells[0]) == "0" || string(cells[0]) == "1") && (len(cells) == 1 || stepOf(cells) == 1)
+}
+
+// stepOf returns by how much each of some whole numbers exceeds the one before, or 0 if that varies.
+func stepOf(cells [][]byte) (step int) {
+	last := 0
+	for i, cell := range cells {
+		n, err := strconv.Atoi(string(cell))
+		if err != nil || i > 1 && n-last != step {
+			return 0
+		}
+		step, last = n-last, n
+	}
+	return step
 }
 
 func isWhole(cell []byte) bool { return len(cell) > 0 && token.LeadingDigits(cell) == len(cell) }

@@ -263,6 +263,11 @@ func (s *sums) rise() bool {
 	return slices.ContainsFunc(s.columns, func(c columnSum) bool { return c.rises })
 }
 
+// isFiner says whether the row has a number with more decimals than any in its column.
+func (s *sums) isFiner() bool {
+	return slices.ContainsFunc(s.columns, func(c columnSum) bool { return c.data.count > 0 && c.total.Scale() > c.data.places })
+}
+
 func (s *sums) hasSubtotals() bool {
 	return slices.ContainsFunc(s.columns, func(c columnSum) bool { return c.subtotals > 0 && !c.refuted })
 }

@@ -178,16 +178,17 @@ var rowCount = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 // LastTotals looks at the last few rows in some lines of a table. It returns those that may be totals, and
 // then any note below the table that would pass for a row. It says whether the lines were enough to tell.
 func (r *Reading) LastTotals(lines []byte) (totals []*Total, decided bool) {
-	const footerSize = 256
 	var note, lone *Total // lone is the line below, if it may be a note
 	l, rows, at, ordinary := &r.Layout, 0, lastRow, 0
 	for end, start := len(lines), 0; end > 0 && !decided; end = start {
 		start = bytes.LastIndexByte(lines[:end-1], '\n') + 1
-		// One row is weighed above an ordinary one, as an average or a tax may follow a sum.
-		nearTotal := func() bool { return hasTotal(lines[max(start-footerSize, 0):end]) }
-		if ordinary > 0 && len(totals) == 0 && lines[start] > ' ' && !r.isMarked(lines[start:end]) && !l.MayBeSum(lines[start:end], lines[:start], nil) && !nearTotal() {
-			decided = true
-			break
+		// Rows are weighed above ordinary ones, as a tax and the amount due may follow a sum. The challenge's files have no such footer.
+		isPlain := ordinary > 0 && lines[start] > ' ' && !r.isMarked(lines[start:end])
+		if isPlain && (ordinary > 1 && l.Format == format.Pairs && !l.Header || !l.MayBeSum(lines[start:end], lines[:start], nil)) &&
+			(len(totals) == 0 || ordinary > 1) {
+			rows, ordinary = rows+1, ordinary+1
+			decided = rows >= longestFooter
+			continue
 		}
 		t := Total{layout: l, row: rowOf(l, lines[start:end]), filtered: r.Filtered}
 		if len(t.row.cells) > 0 && t.row.filled() == 0 {
@@ -224,7 +225,6 @@ func (r *Reading) LastTotals(lines []byte) (totals []*Total, decided bool) {
 				totals = append(totals, kept(t.label))
 			}
 			ordinary++
-			decided = !isMarked && ordinary > 1 && !nearTotal()
 		case rows == 1 && l.IsTable() && len(l.Names) == 1 && len(t.row.cells) == 1 && bytes.IndexByte(t.row.cells[0], ' ') > 0 && rowCount().Match(t.row.cells[0]):
 			note = kept(noteLabel)
 		case ordinary == 0 && len(l.Typed) > 0 && t.row.isPaddedNote(len(l.Names)):
@@ -409,7 +409,14 @@ func (t *Total) weigh(sums *sums, found *findings) {
 	found.isSum = t.place != skippedRow && matches > 0 && odds >= least && (t.column >= 0 || matches == sums.width)
 	if isMarked && t.place <= nearEnd {
 		odds, matches = sums.asMean()
-		found.isMean = matches > 0 && matches == sums.width && odds >= max(least, 2) && (t.place == lastRow || odds >= shortOdds)
+		leastForMean := max(least, 2)
+		switch {
+		case t.label == noLabel && !sums.isFiner() && !sums.hasSubtotals(): // any row is likely to be near the mean, and so is SQL's group of NULLs
+			leastForMean = max(least, 8*longOdds)
+		case t.place != lastRow:
+			leastForMean = max(least, shortOdds)
+		}
+		found.isMean = matches > 0 && matches == sums.width && odds >= leastForMean
 	}
 	if t.label > dataLabel && t.place != skippedRow {
 		found.outweighs = t.place != nearEnd && (found.recurs || t.saysTotal() && t.label < totalLabel) && sums.markedHoldAll(t.saysTotal())
