@@ -20,16 +20,13 @@ func (r *run) needs(needs source.Needs) source.Needs {
 	first := r.queries[0]
 	needs.Fields, needs.Questions = r.folding.Named, make([]content.Question, len(r.Fields()))
 	needs.Choices, needs.Zone, needs.TimeFormats, needs.AllowAbsent = first.choices(), first.recipe.Zone, false, true
-	needs.Labels = first.labels()
+	needs.Filter = r.filter()
 	nulls := slices.Clone(first.recipe.Nulls)
 	for _, p := range r.queries {
 		for i, place := range r.folding.Places(p.Fields) {
 			needs.Questions[place] |= p.questions[i]
 		}
-		own, labels := p.choices(), p.labels()
-		needs.Labels = slices.DeleteFunc(needs.Labels, func(l source.Label) bool {
-			return !slices.ContainsFunc(labels, func(other source.Label) bool { return reflect.DeepEqual(l, other) })
-		})
+		own := p.choices()
 		needs.Choices = slices.DeleteFunc(needs.Choices, func(c source.Choice) bool {
 			return !slices.ContainsFunc(own, func(other source.Choice) bool { return reflect.DeepEqual(c, other) })
 		})

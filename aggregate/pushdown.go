@@ -1,10 +1,12 @@
 package aggregate
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
+	"github.com/rowfold/rowfold/internal/partial"
 	"github.com/rowfold/rowfold/internal/source"
 )
 
@@ -40,33 +42,19 @@ func isPlainName(text string) bool {
 	return strings.IndexFunc(text, unicode.IsLetter) == 0 && !strings.ContainsAny(text, ": ")
 }
 
-// labels lists the values that the filter keeps or drops by name, so that a reader need not refuse a row
-// of totals that has one: 'Total' for sex != 'Total', and any value of sex for sex = 'F'.
-func (p *plan) labels() []source.Label {
-	if p.Where.Expr == nil {
+// filter returns the run as a filter, or nil if some query keeps every row.
+func (r *run) filter() source.Filter {
+	if slices.ContainsFunc(r.queries, func(p *plan) bool { return p.Where.Expr == nil }) {
 		return nil
 	}
-	return appendLabels(nil, p.Where.Expr, false)
+	return r
 }
 
-func appendLabels(dst []source.Label, e *syntax.Expr, negated bool) []source.Label {
-	switch {
-	case e.Op == syntax.Not:
-		return appendLabels(dst, e.Args[0], !negated)
-	case e.Op == syntax.And && !negated, e.Op == syntax.Or && negated:
-		return appendLabels(appendLabels(dst, e.Args[0], negated), e.Args[1], negated)
-	case len(e.Args) == 0 || e.Args[0].Op != syntax.Field:
-	case e.Op == syntax.IsNull && negated:
-		return append(dst, source.Label{Field: e.Args[0].Field})
-	case e.Op == syntax.Eq, e.Op == syntax.In, e.Op == syntax.Ne:
-		keeps := negated == (e.Op == syntax.Ne)
-		for _, value := range e.Args[1:] {
-			if value.Op == syntax.Text && keeps {
-				return append(dst, source.Label{Field: e.Args[0].Field, Any: true})
-			} else if value.Op == syntax.Text {
-				dst = append(dst, source.Label{Field: e.Args[0].Field, Text: value.Text})
-			}
-		}
+// Kept is part of [source.Filter].
+func (r *run) Kept(reading source.Reading, name string, text []byte, yield func(record []byte)) error {
+	folder, err := r.folding.NewFolder(partial.Options{Partitions: 1})
+	if err != nil {
+		return err
 	}
-	return dst
+	return folder.Kept(partial.Text{Reading: reading, Name: name, Bytes: text, Stop: len(text), Print: yield})
 }

@@ -172,7 +172,7 @@ func (e *tableEnds) check(lineOf func(offset int64) (int64, error)) error {
 		if to > e.summed && total.NeedsSums() {
 			return nil
 		}
-		refusal, err := total.Check(io.NewSectionReader(e.rows, from, to-from), to <= e.summed, skipped)
+		refusal, err := total.Check(io.NewSectionReader(e.rows, from, to-from), io.NewSectionReader(e.rows, e.first, e.end-e.first), to <= e.summed, skipped)
 		return refuseAt(offset, refusal, err)
 	}
 	for _, total := range e.bottom {

@@ -16,6 +16,8 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 	many := func(row string) string { return strings.Repeat(row, 20000) }
 	const census = "year,sex,v\n2025,M,5171\n2025,F,5330\n2025,Total,10501\n2026,M,6111\n2026,F,6431\n2026,Total,12542\n"
 	const charges = "2026-03-02,Coffee,debit,4.50\n2026-03-09,Groceries,debit,82.13\n2026-03-15,Fuel,debit,45.20\n"
+	const compact = "k,v\nEast,137\nApples,100\nPears,37\nWest,251\nApples,200\nPears,51\nGrand Total,388\n"
+	const invoice = "k,v\nChair,120.50\nDesk,340.00\nLamp,45.90\nNet amount,506.40\nVAT 20%,101.28\n"
 	const scores = "k,v\na,10\nb,20\nc,60\nd,13\n"
 	for name, c := range map[string]struct {
 		text, want string // want is rows in brackets, or part of an error
@@ -124,15 +126,25 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"words alone":                   {text: "Alice,pending\nBob,done\nCy,pending\n", stat: "count", want: "give --header or --no-header"},
 		"the rule of psql":              {text: " k | v\n---+----\n a | 10\n b | 20\n", want: ":2: is a line of dashes"},
 
-		"totals that a filter drops":     {text: census, where: "sex != 'Total'", want: "[4 23043]"},
-		"totals that a filter picks":     {text: census, where: "sex = 'Total' and year > 2000", want: "[2 23043]"},
-		"parts that a filter picks":      {text: census, where: "sex in ('M','F')", want: "[4 23043]"},
-		"a filter that misses the label": {text: census, where: "sex != 'total'", want: `"Total"`},
-		"a filter on another column":     {text: census, where: "year = '2025'", want: `"Total"`},
-		"a filter that lets some by":     {text: census, where: "sex != 'Total' or year = 2025", want: `"Total"`},
-		"a filter that leaves subtotals": {text: "k,v\nEast,1\nEast,2\nEast Total,3\nWest,4\nWest Total,4\nTotal,7\n", where: "k not in ('Total')", want: `t Total"`},
-		"a filter on one of two labels":  {text: "a,b,v\nx,p,1\nx,q,2\nx,Total,3\nTotal,p,1\nTotal,q,2\nTotal,Total,3\n", where: "a != 'Total'", want: `"Total"`},
-		"a filter on blank labels":       {text: "k,v\na,1\nb,2\nc,4\n,7\n", where: "k is not null", want: "[3 7]"},
+		"totals that a filter drops":            {text: census, where: "sex != 'Total'", want: "[4 23043]"},
+		"totals that a filter picks":            {text: census, where: "sex = 'Total' and year > 2000", want: "[2 23043]"},
+		"parts that a filter picks":             {text: census, where: "sex in ('M','F')", want: "[4 23043]"},
+		"a filter that misses the label":        {text: census, where: "sex != 'total'", want: `"Total"`},
+		"a filter on another column":            {text: census, where: "year = '2025'", want: `"Total"`},
+		"a filter that lets some by":            {text: census, where: "sex != 'Total' or year = 2025", want: `"Total"`},
+		"a filter that leaves subtotals":        {text: "k,v\nEast,1\nEast,2\nEast Total,3\nWest,4\nWest Total,4\nTotal,7\n", where: "k not in ('Total')", want: `t Total"`},
+		"a filter on one of two labels":         {text: "a,b,v\nx,p,1\nx,q,2\nx,Total,3\nTotal,p,1\nTotal,q,2\nTotal,Total,3\n", where: "a != 'Total'", want: `"Total"`},
+		"a pattern that drops totals":           {text: census, where: "sex !~ 'Total'", want: "[4 23043]"},
+		"a function that drops a total":         {text: scores + "Total,103\n", where: "lower(k) != 'total'", want: "[4 103]"},
+		"a filter that keeps both":              {text: census, where: "sex in ('M','Total')", want: `"Total"`},
+		"a filter that leaves a pivot's groups": {text: compact, where: "k != 'Grand Total'", want: "subtotals"},
+		"a filter that drops them too":          {text: compact, where: "k not in ('Grand Total','East','West')", want: "[4 388]"},
+		"a filter that picks one part":          {text: compact, where: "k = 'Pears'", want: "[2 88]"},
+		"a filter that leaves a net amount":     {text: invoice + "Total,607.68\n", where: "k != 'Total'", want: `"Net amount"`},
+		"a filter that leaves an amount due":    {text: invoice + "Due,607.68\n", where: "k != 'Net amount'", want: `"Due"`},
+		"a filter that leaves the items":        {text: invoice + "Due,607.68\n", where: "k !~ 'Net|VAT|Due'", want: "[3 506.4]"},
+		"a filter that leaves a statistic":      {text: scores + "\nMean,25.75\nSD,23.2\n", where: "k != 'Mean'", want: `"SD"`},
+		"a filter on blank labels":              {text: "k,v\na,1\nb,2\nc,4\n,7\n", where: "k is not null", want: "[3 7]"},
 
 		"a payment of the charges":     {text: "date,k,type,v\n" + charges + "2026-03-28,Payment,credit,131.83\n", want: "[4 263.66]"},
 		"a payment at the top":         {text: "date,k,type,v\n2026-03-28,Payment,credit,131.83\n" + charges, want: "[4 263.66]"},
@@ -172,7 +184,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"a first row of no and yes": {text: "ann,0,1\nbob,1,1\ncy,1,0\n", stat: "sum($2)", want: "[2]"},
 
 		"a group of NULLs near the mean": {text: "k,v\nEve,16\nCy,26\nSue,5\nJo,6\nNed,18\nGus,28\n,17\n", want: "[7 116]"},
-		"an invoice":                     {text: "k,v\nChair,120.50\nDesk,340.00\nLamp,45.90\nNet amount,506.40\nVAT 20%,101.28\nAmount due,607.68\n", want: "--skip-last 3"},
+		"an invoice":                     {text: invoice + "Amount due,607.68\n", want: "--skip-last 3"},
 		"a German invoice":               {text: "k;v\nStuhl;120,50\nTisch;340,00\nGesamt;460,50\nVersand;9,50\nMwSt;89,30\nBrutto;559,30\n", want: "--skip-last 4"},
 
 		"a list beside three decimals":    {text: "k,v,p\na,1.250,\"12,15\"\nb,2.125,7\n", want: "[2 3.375]"},

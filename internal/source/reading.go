@@ -14,7 +14,7 @@ type Needs struct {
 	Fields      []field.Field
 	Questions   []content.Question // one for each field
 	Choices     []Choice           // the query's filter keeps no row that fails one
-	Labels      []Label            // the query's filter says outright whether it keeps the rows that have one
+	Filter      Filter             // nil if every row is kept
 	Nulls       content.Nulls
 	Zone        string
 	TimeFormats bool // the query reads times by a format, which may lack a year
@@ -39,11 +39,10 @@ type Choice struct {
 	Values []string
 }
 
-// A Label is one text of a field, or any.
-type Label struct {
-	Field field.Field
-	Text  string
-	Any   bool
+// A Filter is the --where of a run's queries.
+type Filter interface {
+	// Kept yields the records of a text that some query keeps. Name is the input's.
+	Kept(r Reading, name string, text []byte, yield func(record []byte)) error
 }
 
 // A Precedent is an earlier table of the same run, with a header.

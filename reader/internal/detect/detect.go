@@ -49,7 +49,9 @@ func Read(in Preview, hints source.Options, needs source.Needs) (Reading, error)
 		}
 	}
 	d.markRespelled()
-	d.findFilteredLabels()
+	if needs.Filter != nil && (d.reading.HasTotals() || d.reading.IsJSONLines()) {
+		d.reading.filter, d.reading.name = needs.Filter, in.Name
+	}
 	if doubt, ok := errors.AsType[*doubt](err); ok {
 		return d.reading, fmt.Errorf("%s:%d: %w", in.Name, 1+bytes.Count(in.Head[:doubt.offset], []byte("\n")), err)
 	} else if err != nil {

@@ -1,35 +1,107 @@
 package detect
 
-import "slices"
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+)
 
-// filteredLabels are the cells that the query's filter keeps or drops by name. Whether a row
-// with one is a total does not matter.
-type filteredLabels []filteredLabel
+// A total does no harm if the query's filter keeps rows of only one level: the parts, or the totals of one label.
 
-type filteredLabel struct {
-	Column int    // in a table
-	Field  string // in JSON lines
-	Text   string
-	Any    bool
+// drops says whether the query's filter leaves out a record.
+func (r *Reading) drops(record []byte) bool {
+	kept := false
+	return r.filter != nil && r.filter.Kept(*r, r.name, slices.Concat(bytes.TrimRight(record, "\r\n"), []byte{'\n'}), func([]byte) { kept = true }) == nil && !kept
 }
 
-func (d *detector) findFilteredLabels() {
-	for _, label := range d.needs.Labels {
-		if column, err := d.reading.Layout.Column(label.Field); err == nil && d.reading.HasTotals() || d.reading.IsJSONLines() {
-			d.reading.Filtered = append(d.reading.Filtered, filteredLabel{column, label.Field.Flat(), label.Text, label.Any})
-		}
+// judge returns the refusal for what was found, unless the filter makes it harmless in the rows, which may be only the first.
+func (t *Total) judge(found findings, rows *io.SectionReader, complete bool, skipped int) (refusal, err error) {
+	if refusal = t.refusal(found, skipped); refusal == nil || t.reading == nil {
+		return refusal, nil
 	}
+	text := make([]byte, rows.Size(), rows.Size()+1)
+	if _, err := rows.ReadAt(text, 0); err != nil && err != io.EOF {
+		return nil, err
+	}
+	if !complete {
+		text = text[:bytes.LastIndexByte(text, '\n')+1]
+	} else if !bytes.HasSuffix(text, []byte{'\n'}) {
+		text = append(text, '\n')
+	}
+	kept, ok := t.keptRows(text, found.unmarked)
+	switch {
+	case !ok, kept.count == 0 && !complete:
+	case !kept.mixed && (!found.unmarked || kept.oneLabel || kept.sums.anyEqual()):
+		return nil, nil
+	case t.place != skippedRow && t.reading.drops(t.record):
+		others := "others that seem to be subtotals"
+		if kept.label != "" {
+			others = fmt.Sprintf("one labelled %.40q", kept.label)
+		}
+		return fmt.Errorf("the filter drops this total, but keeps %s: leave out such rows too, or give --skip-last 0 to count them", others), nil
+	}
+	return refusal, nil
 }
 
-func (f filteredLabels) has(column int, cell []byte) bool {
-	return slices.ContainsFunc(f, func(l filteredLabel) bool { return l.Column == column && (l.Any || l.Text == string(cell)) })
+// keptRows describes the rows that pass a filter.
+type keptRows struct {
+	count    int
+	mixed    bool   // they are of several levels
+	oneLabel bool   // they have the same cell where the total has its label
+	label    string // of the first that is marked as a total
+	sums     *sums
 }
 
-func (f filteredLabels) hasField(name, value string) bool {
-	return slices.ContainsFunc(f, func(l filteredLabel) bool { return l.Field == name && (l.Any || l.Text == value) })
+func (t *Total) keptRows(text []byte, addUp bool) (kept keptRows, ok bool) {
+	// An amount due has no telling label, but follows from the sum above it.
+	var closing []byte
+	if t.place == nearEnd && t.label == dataLabel {
+		closing = bytes.TrimRight(text, "\r\n")
+		closing = closing[bytes.LastIndexByte(closing, '\n')+1:]
+	}
+	var level, firstLevel, firstLabel []byte
+	kept.sums, kept.oneLabel = t.newSums(), t.column >= 0
+	err := t.reading.filter.Kept(*t.reading, t.reading.name, text, func(record []byte) {
+		if kept.mixed {
+			return
+		}
+		r := rowOf(t.layout, record)
+		var label []byte
+		if t.column >= 0 && t.column < len(r.cells) {
+			label = r.cells[t.column]
+		}
+		level = level[:0]
+		for i, cell := range r.cells {
+			if t.marks(i, cell) {
+				if level = append(append(level, byte(i)), cell...); kept.label == "" {
+					kept.label = string(cell)
+				}
+			}
+		}
+		if len(level) == 0 && (r.equals(t.row) || closing != nil && bytes.Equal(bytes.TrimRight(record, "\r"), closing)) {
+			level, kept.label = append(level, record...), string(label)
+		}
+		if kept.count++; kept.count == 1 {
+			firstLevel, firstLabel = bytes.Clone(level), bytes.Clone(label)
+		}
+		kept.mixed, kept.oneLabel = !bytes.Equal(level, firstLevel), kept.oneLabel && bytes.Equal(label, firstLabel)
+		if addUp {
+			kept.sums.add(r, false)
+		}
+	})
+	return kept, err == nil
 }
 
-// isSettled says whether the filter deals with the row by its label.
-func (t *Total) isSettled() bool {
-	return t.isNamed && t.label <= dataLabel || t.column >= 0 && t.filtered.has(t.column, t.row.cells[t.column])
+// marks says whether a cell of another row marks that as a total too.
+func (t *Total) marks(column int, cell []byte) bool {
+	switch isOwn := column == t.column; {
+	case isOwn && t.label == noLabel && isBlank(cell):
+		return true
+	case len(cell) == 0 || !t.isLabelColumn(column):
+		return false
+	case isOwn && t.label > dataLabel && t.label != noteLabel:
+		return kindOfLabel(cell, true) >= t.label || t.namesStatistic() && slices.Contains(statisticWords, lettersOf(cell))
+	}
+	return kindOfLabel(cell, false) == totalLabel
 }

@@ -43,7 +43,7 @@ func (r *Reading) footerOfStatistics(lines []byte, at place, rows int) *Total {
 		switch t := r.totalAt(lines, start, end, at); {
 		case t.row.filled() == 0:
 			isSetOff = true
-		case t.namesStatistic() && !t.isSettled() && (top == nil || !bytes.Equal(t.row.cells[t.column], top.row.cells[top.column])):
+		case t.namesStatistic() && (top == nil || !bytes.Equal(t.row.cells[t.column], top.row.cells[top.column])):
 			if t.rows, t.label = rows, max(t.label, sumLabel); top != nil {
 				t.rows, t.label, t.place = top.rows+1, totalLabel, nearEnd
 			}

@@ -22,7 +22,7 @@ func (r *Reading) TotalRecord(lines []byte, skipped int) (offset int, refusal er
 	if offset == 0 || !bytes.HasPrefix(name, []byte(`{"`)) || !bytes.HasPrefix(rest, []byte(label)) {
 		return 0, nil
 	}
-	if start := lines[offset : len(lines)-len(rest)+len(label)]; bytes.Contains(lines[:offset], start) || r.Filtered.hasField(string(name[2:]), "Total") {
+	if start := lines[offset : len(lines)-len(rest)+len(label)]; bytes.Contains(lines[:offset], start) || r.drops(lines[offset:]) {
 		return 0, nil
 	}
 	return offset, fmt.Errorf(`this last record is labelled "Total", so it may sum up the others: `+

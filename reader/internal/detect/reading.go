@@ -20,7 +20,9 @@ type Reading struct {
 	Mark    byte             // the decimal mark that a flag gives, which computed text has too
 	Zone    string           // of times with no offset
 
-	Filtered filteredLabels
+	// These stay in the process that looks for totals.
+	filter source.Filter
+	name   string // of the input
 
 	KeyValue bool     // it is a table of two columns, the second of them numbers
 	Notes    []string // what was passed over, and what was guessed
@@ -31,6 +33,7 @@ type Reading struct {
 // how its records are read. Inputs of equal shapes can share a compiled plan.
 func (r Reading) Shape() source.Reading {
 	r.Layout.Start, r.Layout.Banner, r.Notes, r.Unread = 0, 0, nil, ""
+	r.filter, r.name = nil, ""
 	return r
 }
 

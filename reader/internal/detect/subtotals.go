@@ -28,14 +28,16 @@ func (r *Reading) InnerTotal(rows *io.SectionReader, complete bool) (offset int6
 	}
 	for _, series := range s.series {
 		if t := series.best.first; t != nil && series.best.odds >= series.leastOdds() {
-			return int64(t.Offset), t.refusal(findings{isSum: true}, 0), nil
+			if refusal, err = t.judge(findings{isSum: true}, rows, complete, 0); refusal != nil || err != nil {
+				return int64(t.Offset), refusal, err
+			}
 		}
 	}
 	if s.largest == nil || !complete {
 		return 0, nil, nil
 	}
 	start, end := int64(s.largest.Offset), int64(s.largest.End)
-	refusal, err = s.largest.Check(io.MultiReader(io.NewSectionReader(rows, 0, start), io.NewSectionReader(rows, end, rows.Size()-end)), true, 0)
+	refusal, err = s.largest.Check(io.MultiReader(io.NewSectionReader(rows, 0, start), io.NewSectionReader(rows, end, rows.Size()-end)), rows, true, 0)
 	return start, refusal, err
 }
 
@@ -106,8 +108,8 @@ func (s *subtotalSearch) try(series *series, at int64) bool {
 	return series.best.odds < certain
 }
 
-// isMarked says whether a label, or the lack of one, marks the row as a total that the query does not deal with.
-func (t *Total) isMarked() bool { return t.label != dataLabel && t.column >= 0 && !t.isSettled() }
+// isMarked says whether a label, or the lack of one, marks the row as a total.
+func (t *Total) isMarked() bool { return t.label != dataLabel && t.column >= 0 }
 
 // rowAt returns the line that has an offset.
 func (s *subtotalSearch) rowAt(at int64) *Total {

@@ -33,8 +33,8 @@ type Total struct {
 	place  place
 	rows   int // to leave out, to be rid of it and any footer below it
 
-	filtered filteredLabels
-	isNamed  bool // the filter names a label that would mark it
+	reading *Reading // nil unless the query has a filter
+	record  []byte
 }
 
 // A place is where a [Total] stands in its table.
@@ -125,8 +125,11 @@ func rowOf(l *format.Layout, record []byte) (r row) {
 
 // totalAt returns a row as a total. It copies the row, to outlive the text.
 func (r *Reading) totalAt(text []byte, start, end int, at place) *Total {
-	layout := r.Layout
-	t := &Total{Offset: start, End: end, layout: &layout, row: rowOf(&layout, bytes.Clone(text[start:end])), place: at, filtered: r.Filtered}
+	layout, record := r.Layout, bytes.Clone(text[start:end])
+	t := &Total{Offset: start, End: end, layout: &layout, row: rowOf(&layout, record), place: at, record: record}
+	if r.filter != nil {
+		t.reading = r
+	}
 	t.findLabel()
 	heads := at == firstRow && t.saysTotal() && slices.ContainsFunc(t.row.cells, isAmount)
 	if t.label == totalLabel && (at == innerRow || at == firstRow) && !heads {
@@ -190,7 +193,7 @@ func (r *Reading) LastTotals(lines []byte) (totals []*Total, decided bool) {
 			decided = rows >= longestFooter
 			continue
 		}
-		t := Total{layout: l, row: rowOf(l, lines[start:end]), filtered: r.Filtered}
+		t := Total{layout: l, row: rowOf(l, lines[start:end])}
 		if len(t.row.cells) > 0 && t.row.filled() == 0 {
 			note, lone = cmp.Or(lone, note), nil
 			continue
@@ -218,7 +221,11 @@ func (r *Reading) LastTotals(lines []byte) (totals []*Total, decided bool) {
 			if ordinary > 0 { // such as of tax; a key among other keys is a total only if the sums say so
 				t.label = sumLabel
 			}
-			return append(totals, kept(t.label)), true
+			// A filter may drop this row, and leave a sum above it or a note below.
+			if totals = append(totals, kept(t.label)); r.filter == nil {
+				return totals, true
+			}
+			ordinary++
 		case isFull && hasAmount:
 			isMarked := t.column >= 0 && t.label != dataLabel
 			if isMarked || l.MayBeSum(lines[start:end], lines[:start], nil) {
@@ -256,9 +263,6 @@ func (t *Total) findLabel() {
 		case isAmount(cell):
 		case len(cell) > 0 && !decimal.IsMissing(cell):
 			kind = kindOfLabel(cell, t.column < 0 || t.label == noLabel)
-			if kind > dataLabel && t.filtered.has(i, cell) {
-				kind, t.isNamed = dataLabel, true
-			}
 		case !t.isLabelColumn(i):
 		case !isBlank(cell): // NA is Namibia
 			kind = dataLabel
@@ -283,16 +287,19 @@ func isBlank(cell []byte) bool { return len(cell) == 0 || string(cell) == "NULL"
 func (t *Total) NeedsSums() bool { return t.label < totalLabel || t.place == skippedRow }
 
 // Check returns an error that names the flag if the row is a total. It reads the other rows,
-// and adds them up if they are complete. Skipped is how many rows are left out already.
-func (t *Total) Check(others io.Reader, complete bool, skipped int) (refusal, err error) {
+// and adds them up if they are complete. All has the row too. Skipped is how many rows are left out already.
+func (t *Total) Check(others io.Reader, all *io.SectionReader, complete bool, skipped int) (refusal, err error) {
 	var found findings
-	if t.isSettled() {
+	if !complete && t.reading != nil && t.reading.drops(t.record) {
 		return nil, nil
 	}
 	if complete && t.label != noteLabel || !t.NeedsSums() && t.label == totalLabel {
 		found, err = t.survey(others, complete)
 	}
-	return t.refusal(found, skipped), err
+	if err != nil || !complete {
+		return t.refusal(found, skipped), err
+	}
+	return t.judge(found, all, true, skipped)
 }
 
 // refusal words what was found, or returns nil if the row is data.
@@ -340,6 +347,7 @@ type findings struct {
 	recurs    bool // one has the same label, which may then be a key like any other
 	joined    bool // that one ends a table, and another starts below it
 	subtotals bool // some are totals too
+	unmarked  bool // and only the sums show it
 	blanks    bool // some lack a label that it lacks too
 	standsOut bool // some label is not as long as its own, as codes and dates would be
 	isSum     bool
@@ -428,7 +436,7 @@ func (t *Total) weigh(sums *sums, found *findings) {
 			least = longOdds
 		}
 		if odds, matches = sums.asGrandTotal(); matches > 0 && odds >= least {
-			found.isSum, found.subtotals = true, true
+			found.isSum, found.subtotals, found.unmarked = true, true, !found.isSum
 		}
 	}
 }
