@@ -25,10 +25,10 @@ type Record struct{ Pairs []Pair }
 type Pair struct {
 	KeyStart, KeyEnd, Start, End uint32
 
-	// WordsEnd is the end of the bare words that follow an unquoted value, or else of the value.
+	// WordsEnd is the end of the bare words after the value, or else of the value. It leaves out those that a separator sets apart.
 	WordsEnd uint32
 
-	comma   bool // a comma ends its word
+	last    byte // of its word, which may be a separator
 	Quoted  bool // its value was in quotes
 	InValue bool // it is a bare word that the value before it has taken in
 }
@@ -47,15 +47,15 @@ func (r *Record) Parse(line []byte) error {
 	for at := 0; at < len(line); at++ {
 		var p Pair
 		var err error
-		if p, at, err = parsePair(line, at, ","); err != nil {
+		if p, at, err = parsePair(line, at, separators); err != nil {
 			return err
 		}
 		if p.KeyEnd > p.KeyStart {
 			r.Pairs = append(r.Pairs, p)
 		}
 	}
-	r.joinWords(line)
-	return r.dropCommas(line)
+	r.endValues(line)
+	return r.checkCommas(line)
 }
 
 // parsePair reads the word at a position, and returns where it ends. Some marks may follow a closing quote.
@@ -80,7 +80,7 @@ func parsePair(line []byte, at int, marks string) (p Pair, next int, err error) 
 	start := at + 1
 	closing, err := closingQuote(line, start, marks)
 	next = endOfWord(line, max(closing, start))
-	p.comma, p.Quoted = line[next-1] == ',', closing >= 0
+	p.last, p.Quoted = line[next-1], closing >= 0
 	if p.Quoted {
 		p.Start, p.End = uint32(start+1), uint32(closing)
 	} else {
@@ -126,31 +126,24 @@ func endOfWord(line []byte, at int) int {
 
 var commaThenKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^=]*,[\w.-]+=`) })
 
-// dropCommas takes the comma off each value, if one follows every pair but the last.
-func (r *Record) dropCommas(line []byte) error {
-	count, without := 0, 0
-	var last Pair
-	for _, p := range r.Pairs {
-		if p.IsBare() {
-			continue
-		}
-		if count > 0 && !last.comma {
-			without++
-		}
-		count, last = count+1, p
+// checkCommas refuses a line whose one pair is really several.
+func (r *Record) checkCommas(line []byte) error {
+	first := r.nextPair(0)
+	if first == len(r.Pairs) || r.nextPair(first+1) < len(r.Pairs) {
+		return nil
 	}
-	if count == 1 && !last.Quoted && commaThenKey().Match(line[last.Start:last.End]) {
+	if p := r.Pairs[first]; !p.Quoted && commaThenKey().Match(line[p.Start:p.End]) {
 		return errCommas
 	}
-	for i := range r.Pairs {
-		if p := &r.Pairs[i]; count > 1 && without == 0 && p.comma && !p.Quoted {
-			if p.WordsEnd == p.End {
-				p.WordsEnd--
-			}
-			p.End--
-		}
-	}
 	return nil
+}
+
+// nextPair returns the first of Pairs from an index on that is no bare word, or else their number.
+func (r *Record) nextPair(i int) int {
+	for i < len(r.Pairs) && r.Pairs[i].IsBare() {
+		i++
+	}
+	return i
 }
 
 // IsProse says whether the line has no key=, so that its words are not keys.

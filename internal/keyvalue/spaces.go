@@ -2,6 +2,8 @@ package keyvalue
 
 import (
 	"bytes"
+	"slices"
+	"strings"
 
 	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/internal/times"
@@ -13,13 +15,10 @@ import (
 // Pairs that are written by hand have no quotes round a value with spaces. This file
 // tells the rest of such a value, as in "took=1.5 s", from a flag, as in "a=1 cached".
 
-var (
-	messageKeys = logtext.Names{"msg", "message"}
-	causeKeys   = logtext.Names{"err", "error", "reason"} // their values are often prose, but as often one word
-)
-
 // IsMessage says whether the value of a key takes in all the words up to the next pair.
-func IsMessage(key string) bool { return messageKeys.Has(key) }
+func IsMessage(key string) bool {
+	return strings.EqualFold(key, "msg") || strings.EqualFold(key, "message")
+}
 
 // MeasureEnd returns where the unquoted value text[start:end] ends, with as many
 // of the next words as make it a time, a duration or a size.
@@ -53,62 +52,111 @@ func mayBeInMeasure(word, before []byte) bool {
 	return (word[0] < 'A' || value.IsUnit(word) || times.StartsWithName(word) || bytes.IndexByte(before, ':') >= 0) && bytes.IndexByte(word, '=') < 0
 }
 
-// MayGoOn says whether the words between an unquoted value and the next pair may be more of that value, and not
-// flags. A flag is a name as programs write them, unlike Lee or 12. In a log that is known to omit quotes, any word may go on from text.
-func MayGoOn(key string, text, words []byte, omitsQuotes bool) bool {
-	const mostFlags = 2 // in lower case; a firewall writes more, in capitals
-	lower, areFlags := 0, true
-	for at := 0; at < len(words); at++ {
-		start := at
-		for at < len(words) && logtext.IsNameByte(words[at]) {
-			at++
-		}
-		switch {
-		case at < len(words) && words[at] != ',' && !logtext.IsSpace(words[at]):
-			areFlags = false
-		case at == start:
-		case words[start] >= 'a':
-			lower++
-		case words[start] < 'A' || at > start+1 && words[start+1] >= 'a':
-			areFlags = false
-		}
+// IsComplete says whether the kind of a value shows that the words after it are no part of it.
+func IsComplete(key string, text, words []byte) bool {
+	if token.LeadingDigits(text) == len(text) {
+		const group = 3 // as in 1 234 567
+		return len(text) > group || token.LeadingDigits(bytes.TrimLeft(words, " ")) != group
 	}
-	isText := !token.IsDigit(text[0]) && text[0] != '-' && !value.IsFlag(text)
-	if areFlags && (!isText || !omitsQuotes && lower <= mostFlags && !causeKeys.Has(key)) {
-		return false
+	if value.IsWord(text) {
+		_, isLevel := typed.ParseLevel(text)
+		return value.IsFlag(text) || isLevel && logtext.LevelNames.Has(key)
 	}
+	text = bytes.TrimRight(text, separators+":.%")
+	if bytes.HasPrefix(text, []byte("0x")) || logtext.IsDecimal(text) || value.KindOf(string(text)) != value.Text {
+		return true
+	}
+	_, isHost := value.ParseHost(text)
 	_, isLevel := typed.ParseLevel(text)
-	return !isLevel || !logtext.LevelNames.Has(key)
+	return isHost || isLevel && logtext.LevelNames.Has(key)
 }
 
-// joinWords gives each unquoted value the bare words after it that are surely its own.
-// They stay keys too, since the last word of a message may be a flag.
-func (r *Record) joinWords(line []byte) {
-	for i := range r.Pairs {
-		p := &r.Pairs[i]
-		if p.WordsEnd = p.End; p.IsBare() || p.Quoted || p.Start == p.End {
+// IsSeparator says whether a word can only be there to part others.
+func IsSeparator(word []byte) bool { return len(word) == 1 && (word[0] == '|' || word[0] == ';') }
+
+// separatorOf returns the separator that ends the word of a pair or a bare key, or else zero.
+func separatorOf(line []byte, p Pair) byte {
+	last := p.last
+	if p.IsBare() {
+		last = line[p.End-1]
+	}
+	if last == ',' || last == ';' || last == '|' && p.IsBare() && p.End == p.Start+1 {
+		return last
+	}
+	return 0
+}
+
+// separatorAfter returns what parts a pair, with its bare words, from the next pair, or else zero.
+func separatorAfter(line []byte, run []Pair) byte {
+	if mark := separatorOf(line, run[len(run)-1]); mark != 0 {
+		return mark
+	}
+	return separatorOf(line, run[0])
+}
+
+// isSeparated says whether there are several pairs, with a separator after each but the last.
+func (r *Record) isSeparated(line []byte) (ok bool) {
+	for i := r.nextPair(0); ; ok = true {
+		next := r.nextPair(i + 1)
+		if next >= len(r.Pairs) {
+			return ok
+		}
+		if separatorAfter(line, r.Pairs[i:next]) == 0 {
+			return false
+		}
+		i = next
+	}
+}
+
+// endValues gives each unquoted value the bare words after it that are surely its own, and takes off its separator.
+// The words stay keys too, since the last word of a message may be a flag.
+func (r *Record) endValues(line []byte) {
+	isSeparated := r.isSeparated(line)
+	var mark byte
+	for i, next := r.nextPair(0), 0; i < len(r.Pairs); i = next {
+		next = r.nextPair(i + 1)
+		run := r.Pairs[i:next]
+		if isSeparated && (next < len(r.Pairs) || mark == ',') {
+			mark = separatorAfter(line, run) // the last pair keeps a semicolon or a bar from the one before
+		}
+		p := &run[0]
+		if p.WordsEnd = run[len(run)-1].End; p.Quoted || p.Start == p.End || len(run) == 1 && mark == 0 {
 			continue
 		}
-		words := r.Pairs[i+1:]
-		for n, word := range words {
-			if !word.IsBare() {
-				words = words[:n]
-				break
-			}
-		}
-		if len(words) == 0 {
-			continue
-		}
-		p.WordsEnd = words[len(words)-1].End
-		end := p.WordsEnd
-		if !IsMessage(string(line[p.KeyStart:p.KeyEnd])) {
-			if end = uint32(MeasureEnd(line[:end], int(p.Start), int(p.End))); end > p.End && end < p.WordsEnd && line[end] == ',' {
-				end++
-			}
-		}
-		p.End, p.comma = end, line[end-1] == ','
-		for n := range words {
-			words[n].InValue = words[n].Start < end
+		p.End, p.WordsEnd = valueEnd(line, run, mark)
+		for n := 1; n < len(run); n++ {
+			run[n].InValue = run[n].Start < p.End
 		}
 	}
+}
+
+// valueEnd returns the End and WordsEnd of an unquoted pair, given with its bare words.
+// The mark is the separator of the line's pairs, if they have one.
+func valueEnd(line []byte, run []Pair, mark byte) (end, wordsEnd uint32) {
+	p, last := run[0], run[len(run)-1]
+	key := string(line[p.KeyStart:p.KeyEnd])
+	before := func(separator Pair) uint32 {
+		return p.Start + uint32(len(bytes.TrimRight(line[p.Start:separator.End-1], " \t")))
+	}
+	if wordsEnd = last.End; mark != 0 && separatorOf(line, last) == mark || last.IsBare() && IsSeparator(line[last.Start:last.End]) {
+		wordsEnd = before(last)
+	}
+	if IsMessage(key) {
+		return wordsEnd, wordsEnd
+	}
+	if n := slices.IndexFunc(run, func(word Pair) bool { return mark != 0 && separatorOf(line, word) == mark }); n >= 0 {
+		if end = before(run[n]); mark != ',' { // a comma may also be within a value, as in "Paris, Texas"
+			wordsEnd = end
+		}
+		return end, wordsEnd
+	}
+	end = uint32(MeasureEnd(line[:wordsEnd], int(p.Start), int(p.End)))
+	rest := line[end:wordsEnd]
+	switch words := bytes.TrimLeft(rest, " \t"); {
+	case IsSeparator(words[:endOfWord(words, 0)]):
+		return end, end
+	case mark != 0 && !IsComplete(key, line[p.Start:end], rest): // the end of the line stands for the last separator
+		return wordsEnd, wordsEnd
+	}
+	return end, wordsEnd
 }

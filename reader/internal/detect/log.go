@@ -268,7 +268,9 @@ func (d *detector) takeLog(layout format.Layout) error {
 	}
 	if layout.Format == format.Logfmt && !layout.IsShared() && (format.Format(d.hints.Format) != format.Logfmt || d.hints.Multiline) {
 		layout.PairFirst = format.PairsComeFirst(layout.Payloads(sample))
-		layout.OmitsQuotes = layout.PairFirst && format.OmitsQuotes(layout.Payloads(sample))
+	}
+	if layout.Format == format.Logfmt && format.Format(d.hints.Format) != format.Logfmt {
+		layout.RefuseCuts, layout.Flags = true, format.Flags(layout.Payloads(sample))
 	}
 	if layout.Format == format.Access {
 		layout.Values = layout.CountValues(sample)

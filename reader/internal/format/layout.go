@@ -54,8 +54,9 @@ type Layout struct {
 	// PairFirst says that the records of Logfmt start with a pair, so that a line with other words first is in doubt.
 	PairFirst bool `json:",omitempty"`
 
-	// OmitsQuotes says that those records have values with spaces and no quotes, so that a word after a value may be no flag.
-	OmitsQuotes bool `json:",omitempty"`
+	// RefuseCuts makes a bad row of Logfmt where a wanted value may go on past a space. Flags, which are sorted, are no part of a value.
+	RefuseCuts bool     `json:",omitempty"`
+	Flags      []string `json:",omitempty"`
 
 	// Values is how many the lines of Access have. A last line with fewer, and no newline, was cut short.
 	Values int `json:",omitempty"`

@@ -45,7 +45,7 @@ func TestLogfmt(t *testing.T) {
 }
 
 func TestLogfmtValuesWithSpaces(t *testing.T) {
-	layout, fields := Layout{Format: Logfmt, Names: []string{"a"}, PairFirst: true}, logFields("a", "msg", "error")
+	layout, fields := Layout{Format: Logfmt, Names: []string{"a"}, RefuseCuts: true, Flags: []string{"admin", "new"}}, logFields("a", "msg", "error")
 	checkLogCases(t, layout, fields, []logCase{
 		{line: `a=2026-03-01 08:00:00,123 msg=db timed out b=1`, cells: "2026-03-01 08:00:00,123|db timed out|"},
 		{line: `a=2026-03-01 08:00:00, msg=db down, error=x`, cells: "2026-03-01 08:00:00|db down|x"},
@@ -62,9 +62,32 @@ func TestLogfmtValuesWithSpaces(t *testing.T) {
 		{line: `a=1 234`, cause: "past a space"},
 		{line: `a=could not reach it`, cause: "past a space"},
 		{line: `error=connection refused`, cause: "past a space"},
+		{line: `a=in progress`, cause: "past a space"},
+		{line: `error=unknown error`, cause: "past a space"},
+		{line: `a=ann admin lee`, cause: "past a space"},
+		{line: `a=ann error`, cells: "ann||true"},
+		{line: `a=404 Not Found error=2000 (slow)`, cells: "404||2000"},
+		{line: `a=1.2.3.4 GET /a error=[::1]:80 closed`, cells: "1.2.3.4||[::1]:80"},
+		{line: `08:00:00 order a=in progress b=1`, cause: "past a space"},
+		{line: `08:00:00 order a=New York`, cause: "past a space"},
+		{line: `08:00:00 a=ann logged in`, cells: "ann||"},
+		{line: `4F2A: b=<a@b>, a=sent (250 ok, queued)`, cells: "sent||"},
+		{line: `a=Ann Lee, error=12 Main St, b=1`, cells: "Ann Lee||12 Main St"},
+		{line: `a=1, cached, error=x, admin, b=1`, cells: "1||x"},
+		{line: `a=Paris, Texas, b=1`, cause: "past a space"},
+		{line: `a=ann; msg="up"; error=x, y;`, cells: "ann|up|x, y"},
+		{line: `a=ann; msg=up error=x`, cells: "ann;|up|x"},
+		{line: `a=Ann Lee | msg=db down | error=1 so far`, cells: "Ann Lee|db down|1"},
+		{line: `b=1 a=ann | logged in`, cells: "ann||"},
+		{line: `ann : b=pts/0 ; a=root ; error=/bin/ls -l`, cells: "root||/bin/ls -l"},
 	})
-	layout.OmitsQuotes = true
-	checkLogCases(t, layout, fields, []logCase{{line: `a=1 cached`, cells: "1||"}, {line: `a=ann lee`, cause: "past a space"}})
+}
+
+func TestLogfmtFlags(t *testing.T) {
+	const head = "INFO order a=1 cached b=\"x\" new c=not found d=3 MB e= none f=404 Not Found\nuser=ann bad user\nuser=ann n=1\nerror=internal server error\nmsg=db down\n"
+	if got, want := Flags([]byte(head)), []string{"bad", "cached", "new", "user"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
 
 var (
@@ -117,8 +140,8 @@ func TestLogfmtFastPathAgreesWithGeneralParser(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		layout := logfmtTestLayout
 		layout.PairFirst = rapid.Bool().Draw(t, "pair first")
-		layout.OmitsQuotes = rapid.Bool().Draw(t, "omits quotes")
-		checkLog(t, layout, logfmtTestFields, drawLog(t, line, []string{"=", `="`, "a", "\v", ",", "'", "='", ",b=", "{"}), generalLogfmt(t, layout))
+		layout.RefuseCuts, layout.Flags = rapid.Bool().Draw(t, "refuse cuts"), []string{"ab"}
+		checkLog(t, layout, logfmtTestFields, drawLog(t, line, []string{"=", `="`, "a", "\v", ",", "'", "='", ",b=", "{", ";", "; ", " | ", " ; "}), generalLogfmt(t, layout))
 	})
 }
 

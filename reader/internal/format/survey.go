@@ -114,8 +114,8 @@ func (l Layout) Unread(text []byte) []byte {
 // PairsComeFirst says whether the records of some logfmt start with a pair.
 func PairsComeFirst(text []byte) bool { return logfmt.PairsComeFirst(text) }
 
-// OmitsQuotes says whether some value in lines of logfmt has a space, and no quotes.
-func OmitsQuotes(text []byte) bool { return logfmt.OmitsQuotes(text) }
+// Flags returns the bare words that lines of logfmt show to be no part of a value.
+func Flags(text []byte) []string { return logfmt.Flags(text) }
 
 // CountValues returns the fewest values that a whole line of an access log has.
 func (l Layout) CountValues(text []byte) (fewest int) {

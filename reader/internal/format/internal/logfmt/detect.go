@@ -2,7 +2,6 @@ package logfmt
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/keyvalue"
@@ -63,15 +62,4 @@ func PairsComeFirst(text []byte) bool {
 		}
 	}
 	return lead > 0
-}
-
-// OmitsQuotes says whether some value in the lines of text has a space, and no quotes.
-func OmitsQuotes(text []byte) bool {
-	var r keyvalue.Record
-	for line := range bytes.Lines(text) {
-		if r.Parse(line) == nil && slices.ContainsFunc(r.Pairs, func(p keyvalue.Pair) bool { return p.InValue }) {
-			return true
-		}
-	}
-	return false
 }

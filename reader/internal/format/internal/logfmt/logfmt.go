@@ -2,7 +2,6 @@
 package logfmt
 
 import (
-	"fmt"
 	"math/bits"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"github.com/rowfold/rowfold/internal/keyvalue"
 	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/internal/scan"
-	"github.com/rowfold/rowfold/internal/token"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
 )
 
@@ -72,13 +70,16 @@ func (s *Splitter) Split(b *batch.Batch) int {
 		s.odd.Mark(s.Kernel, b.Text, 0, 0)
 	}
 	s.markWords()
-	s.anyWords = s.findWordsAfterPairs()
+	if s.anyWords {
+		s.stops = append(s.stops[:0], s.keyEnds...)
+		s.stops.Add(s.Kernel, s.Newlines)
+	}
 	for _, row := range s.Unusual {
 		s.odd.Set(b.Starts[row])
 	}
 	for i := range s.keys {
 		if key := &s.keys[i]; key.possible {
-			s.fillColumn(&b.Columns[i], key)
+			s.fillColumn(b, &b.Columns[i], key)
 		}
 	}
 	s.markLevelless(b)
@@ -123,7 +124,7 @@ func (s *Splitter) markWords() {
 	keyStarts, keyEnds := s.keyStarts[:n], s.keyEnds[:n]
 	equals, opens, odd := s.equals[:n], s.quotes[:n], s.odd[:n]
 	punctuation, newlines := s.punctuation[:n], s.Newlines[:n]
-	var lastAssigns, lastMarks, carry, markCarry uint64
+	var lastAssigns, lastMarks, carry, markCarry, words uint64
 	var anyKey uint64 // whether a bare key, like a newline, ends the search for a line's first pair
 	if s.PairFirst {
 		anyKey = ^anyKey
@@ -148,9 +149,11 @@ func (s *Splitter) markWords() {
 		sum, lineCarry = bits.Add64(^(assigns | pairless), newlines[i]<<1, lineCarry)
 		lineCarry |= newlines[i] >> 63
 		odd[i] |= doubts | sum&pairless
+		words |= ends & gaps & (sum ^ pairless) // the bare words which that carry did not reach
 		keyStarts[i], keyEnds[i] = starts, ends
 		lastGaps, lastAssigns, lastMarks = gaps, assigns, marks
 	}
+	s.anyWords = words != 0
 }
 
 // maskQuoted drops the gaps and punctuation that are inside quotes, and leaves
@@ -188,13 +191,13 @@ func rowAt(rowsBefore []uint32, newlines []uint64, at uint32) int {
 	return int(rowsBefore[at/64]) + bits.OnesCount64(newlines[at/64]&(1<<(at%64)-1))
 }
 
-func (s *Splitter) fillColumn(c *batch.Column, k *key) {
+func (s *Splitter) fillColumn(b *batch.Batch, c *batch.Column, k *key) {
 	s.spare.MarkSpans(s.Kernel, s.keyStarts, s.keyEnds, len(k.Text))
 	s.positions = scan.Positions(s.Kernel, s.positions, s.spare)
 	keys := s.keepExact(c.Text, k)
 	s.takeValues(c, keys, uint32(len(k.Text)))
 	if s.anyWords {
-		s.markSpaced(c.Text, k, keys)
+		s.markSpaced(b, k, keys)
 	}
 }
 
@@ -228,7 +231,11 @@ func (s *Splitter) takeValues(c *batch.Column, keys []uint32, size uint32) {
 		if byte(next>>8) == '"' {
 			quote = 1
 		}
-		c.SetSpan(rowAt(s.rowsBefore, s.Newlines, at), keyEnd+1+quote, s.gaps.Next(keyEnd)-quote)
+		end := s.gaps.Next(keyEnd)
+		c.SetSpan(rowAt(s.rowsBefore, s.Newlines, at), keyEnd+1+quote, end-quote)
+		if byte(logtext.Word(c.Text, end-1)) == ';' { // which may separate the pairs
+			s.odd.Set(at)
+		}
 	}
 }
 
@@ -247,9 +254,8 @@ func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
 	}
 	for i := range s.keys {
 		if p, ok := s.record.Find(line, s.keys[i].Text); ok {
-			if s.mayGoOn(&s.keys[i], line[p.Start:p.End], line[p.End:p.WordsEnd]) {
-				return fmt.Errorf("the value of %s has no quotes, and may go on past a space, in %s: "+
-					"read it with --pattern, or give --format logfmt if the later words are no part of it", s.keys[i].Text, token.Quote(line[p.Start:p.WordsEnd]))
+			if err := s.checkWhole(line, &s.keys[i], p); err != nil {
+				return err
 			}
 			b.Columns[i].SetSpan(row, b.Starts[row]+p.Start, b.Starts[row]+p.End)
 			s.anyBare = s.anyBare || p.IsBare()

@@ -3,11 +3,8 @@ package logfmt
 import (
 	"bytes"
 	"errors"
-	"math/bits"
 
 	"github.com/rowfold/rowfold/internal/batch"
-	"github.com/rowfold/rowfold/internal/keyvalue"
-	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/app"
 	"github.com/rowfold/rowfold/reader/internal/format/internal/lines"
 )
@@ -24,10 +21,13 @@ type Options struct {
 	// Judge says whether it starts as an application's records do, which makes it a row.
 	Judge func(line []byte) app.Start
 
-	PairFirst   bool // the log's records start with a pair
-	OmitsQuotes bool // some of their values have spaces, and no quotes
-	EveryLine   bool // each line is a row, as it may be another program's message
-	JoinLines   bool // what is no record is a bad row, for a layer to put on the record above
+	// Flags are the bare words that are known to be no part of the value before them.
+	Flags []string
+
+	RefuseCuts bool // a line is a bad row if a wanted value may go on past a space
+	PairFirst  bool // the log's records start with a pair
+	EveryLine  bool // each line is a row, as it may be another program's message
+	JoinLines  bool // what is no record is a bad row, for a layer to put on the record above
 }
 
 // checkWordsFirst judges the parsed line, which does not start with a pair.
@@ -77,61 +77,4 @@ func (s *Splitter) markLevelless(b *batch.Batch) {
 			s.odd.Set(b.Starts[row])
 		}
 	}
-}
-
-// mayGoOn says whether the words after a value leave it in doubt. Where records may start with prose, they may as well end with it.
-func (s *Splitter) mayGoOn(k *key, value, words []byte) bool {
-	return s.PairFirst && len(words) > 0 && keyvalue.MayGoOn(k.Text, value, words, s.OmitsQuotes)
-}
-
-// findWordsAfterPairs says whether a bare word follows some pair of the batch.
-func (s *Splitter) findWordsAfterPairs() bool {
-	if s.stops.MarkSpans(s.Kernel, s.keyEnds, s.gaps, 0); s.stops.Empty(s.Kernel) {
-		return false
-	}
-	n := len(s.keyEnds)
-	stops, gaps, newlines := s.stops[:n], s.gaps[:n], s.Newlines[:n]
-	var found, carry uint64
-	for i, ends := range s.keyEnds {
-		// Adding one at a pair's equals sign carries to the end of the next bare word, or of the line.
-		var sum uint64
-		sum, carry = bits.Add64(^(ends&gaps[i] | newlines[i]), ends&^gaps[i], carry)
-		found |= sum & ends & gaps[i]
-		stops[i] = ends | newlines[i]
-	}
-	return found != 0
-}
-
-// markSpaced leaves to the general parser the values of a key, at some positions, that may go on past a space.
-func (s *Splitter) markSpaced(text []byte, k *key, positions []uint32) {
-	for _, at := range positions {
-		start := at + uint32(len(k.Text)+len("="))
-		if text[start-1] != '=' || text[start] == '"' || text[s.stops.Next(start)] == '=' {
-			continue
-		}
-		end := s.gaps.Next(start)
-		if end == start {
-			continue
-		}
-		wordsEnd := s.wordsEnd(text, end)
-		if wordsEnd > end && (k.isMessage || s.mayGoOn(k, text[start:end], text[end:wordsEnd]) ||
-			keyvalue.MeasureEnd(text[:wordsEnd], int(start), int(end)) > int(end)) {
-			s.odd.Set(at)
-		}
-	}
-}
-
-// wordsEnd returns the end of the bare words that follow the gap at a position.
-func (s *Splitter) wordsEnd(text []byte, end uint32) uint32 {
-	for at := end; text[at] != '\n'; {
-		if logtext.IsSpace(text[at]) {
-			at++
-			continue
-		}
-		if at = s.keyEnds.Next(at); !logtext.IsSpace(text[at]) {
-			break
-		}
-		end = at
-	}
-	return end
 }
