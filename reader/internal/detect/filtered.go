@@ -16,32 +16,33 @@ func (r *Reading) drops(record []byte) bool {
 }
 
 // judge returns the refusal for what was found, unless the filter makes it harmless in the rows, which may be only the first.
-func (t *Total) judge(found findings, rows *io.SectionReader, complete bool, skipped int) (refusal, err error) {
-	if refusal = t.refusal(found, skipped); refusal == nil || t.reading == nil {
-		return refusal, nil
+func (t *Total) judge(found findings, rows *io.SectionReader, complete bool, skipped int) error {
+	refusal := t.refusal(found, skipped)
+	if refusal == nil || t.reading == nil {
+		return refusal
 	}
-	text := make([]byte, rows.Size(), rows.Size()+1)
-	if _, err := rows.ReadAt(text, 0); err != nil && err != io.EOF {
-		return nil, err
-	}
-	if !complete {
-		text = text[:bytes.LastIndexByte(text, '\n')+1]
-	} else if !bytes.HasSuffix(text, []byte{'\n'}) {
-		text = append(text, '\n')
-	}
-	kept, ok := t.keptRows(text, found.unmarked)
+	kept, ok := t.keptRows(rows, complete, found.unmarked)
 	switch {
 	case !ok, kept.count == 0 && !complete:
 	case !kept.mixed && (!found.unmarked || kept.oneLabel || kept.sums.anyEqual()):
-		return nil, nil
+		return nil
 	case t.place != skippedRow && t.reading.drops(t.record):
 		others := "others that seem to be subtotals"
 		if kept.label != "" {
 			others = fmt.Sprintf("one labelled %.40q", kept.label)
 		}
-		return fmt.Errorf("the filter drops this total, but keeps %s: leave out such rows too, or give --skip-last 0 to count them", others), nil
+		return fmt.Errorf("the filter drops this total, but keeps %s: leave out such rows too, or give --skip-last 0 to count them", others)
 	}
-	return refusal, nil
+	return refusal
+}
+
+// isOneLevelKept says whether there is a filter, and it keeps rows of just one level.
+func (t *Total) isOneLevelKept(rows *io.SectionReader) bool {
+	if t.reading == nil {
+		return false
+	}
+	kept, ok := t.keptRows(rows, true, false)
+	return ok && !kept.mixed
 }
 
 // keptRows describes the rows that pass a filter.
@@ -53,17 +54,31 @@ type keptRows struct {
 	sums     *sums
 }
 
-func (t *Total) keptRows(text []byte, addUp bool) (kept keptRows, ok bool) {
+// keptRows runs the filter over some rows. Any fault in them is for the run itself to report.
+func (t *Total) keptRows(rows *io.SectionReader, complete, addUp bool) (kept keptRows, ok bool) {
+	text := make([]byte, rows.Size(), rows.Size()+1)
+	if n, _ := rows.ReadAt(text, 0); n < len(text) {
+		return kept, false
+	}
+	if !complete {
+		text = text[:bytes.LastIndexByte(text, '\n')+1]
+	} else if !bytes.HasSuffix(text, []byte{'\n'}) {
+		text = append(text, '\n')
+	}
 	// An amount due has no telling label, but follows from the sum above it.
 	var closing []byte
 	if t.place == nearEnd && t.label == dataLabel {
 		closing = bytes.TrimRight(text, "\r\n")
 		closing = closing[bytes.LastIndexByte(closing, '\n')+1:]
 	}
+	onlyTotal := !addUp && t.saysTotal() && hasTotal(t.row.cells[t.column])
 	var level, firstLevel, firstLabel []byte
 	kept.sums, kept.oneLabel = t.newSums(), t.column >= 0
 	err := t.reading.filter.Kept(*t.reading, t.reading.name, text, func(record []byte) {
 		if kept.mixed {
+			return
+		}
+		if kept.count++; onlyTotal && len(firstLevel) == 0 && !hasTotal(record) { // most rows need not be cut
 			return
 		}
 		r := rowOf(t.layout, record)
@@ -82,7 +97,7 @@ func (t *Total) keptRows(text []byte, addUp bool) (kept keptRows, ok bool) {
 		if len(level) == 0 && (r.equals(t.row) || closing != nil && bytes.Equal(bytes.TrimRight(record, "\r"), closing)) {
 			level, kept.label = append(level, record...), string(label)
 		}
-		if kept.count++; kept.count == 1 {
+		if kept.count == 1 {
 			firstLevel, firstLabel = bytes.Clone(level), bytes.Clone(label)
 		}
 		kept.mixed, kept.oneLabel = !bytes.Equal(level, firstLevel), kept.oneLabel && bytes.Equal(label, firstLabel)

@@ -182,14 +182,14 @@ func (b body) mayBeNumberedNames(top row) bool {
 
 // headsIndex says whether only the first cell of a row is blank, and the rows below are numbered there, as pandas numbers them.
 func (b body) headsIndex(top row) bool {
-	if len(top.cells[0]) > 0 || top.filled() != b.width-1 || len(b.rows) < 2 {
+	if len(top.cells[0]) > 0 || b.width < 2 || top.filled() != b.width-1 || len(b.rows) == 0 {
 		return false
 	}
 	index := make([][]byte, len(b.rows))
 	for i, r := range b.rows {
 		index[i] = r.cells[0]
 	}
-	return countsUp(index) || string(top.cells[1]) == "0" && countsUp(top.cells[1:b.width]) && b.kind(0) != content.Text && !slices.ContainsFunc(index, isBlank)
+	return len(index) > 1 && countsUp(index) || string(top.cells[1]) == "0" && countsUp(top.cells[1:b.width]) && b.kind(0) != content.Text && !slices.ContainsFunc(index, isBlank)
 }
 
 // countsUp says whether cells are 0, 1, 2 and so on, or 1, 2, 3.

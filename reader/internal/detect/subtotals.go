@@ -28,8 +28,8 @@ func (r *Reading) InnerTotal(rows *io.SectionReader, complete bool) (offset int6
 	}
 	for _, series := range s.series {
 		if t := series.best.first; t != nil && series.best.odds >= series.leastOdds() {
-			if refusal, err = t.judge(findings{isSum: true}, rows, complete, 0); refusal != nil || err != nil {
-				return int64(t.Offset), refusal, err
+			if refusal = t.judge(findings{isSum: true}, rows, complete, 0); refusal != nil {
+				return int64(t.Offset), refusal, nil
 			}
 		}
 	}

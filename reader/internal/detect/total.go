@@ -294,12 +294,12 @@ func (t *Total) Check(others io.Reader, all *io.SectionReader, complete bool, sk
 		return nil, nil
 	}
 	if complete && t.label != noteLabel || !t.NeedsSums() && t.label == totalLabel {
-		found, err = t.survey(others, complete)
+		found, err = t.survey(others, all, complete)
 	}
 	if err != nil || !complete {
 		return t.refusal(found, skipped), err
 	}
-	return t.judge(found, all, true, skipped)
+	return t.judge(found, all, true, skipped), nil
 }
 
 // refusal words what was found, or returns nil if the row is data.
@@ -358,7 +358,7 @@ type findings struct {
 }
 
 // survey reads the other rows. Unless they are complete, it only looks for the label.
-func (t *Total) survey(others io.Reader, complete bool) (found findings, err error) {
+func (t *Total) survey(others io.Reader, all *io.SectionReader, complete bool) (found findings, err error) {
 	if !complete {
 		others = bufio.NewReaderSize(others, 1<<20)
 	}
@@ -381,6 +381,9 @@ func (t *Total) survey(others io.Reader, complete bool) (found findings, err err
 			break
 		}
 		afterSame = t.label != noLabel && bytes.Equal(r.cells[t.column], t.row.cells[t.column])
+		if afterSame && !found.recurs && complete && t.saysTotal() && t.isOneLevelKept(all) { // there is no need to add them up
+			return findings{}, nil
+		}
 		isSubtotal := t.isLike(r)
 		found.recurs, found.subtotals = found.recurs || afterSame, found.subtotals || isSubtotal && t.label != noLabel
 		found.standsOut = found.standsOut || t.column < 0 || len(r.cells[t.column]) != len(t.row.cells[t.column])
