@@ -37,7 +37,7 @@ func (u *update) claimTexts() {
 		if !t.lost {
 			continue
 		}
-		if _, held := u.held(t); held {
+		if f, held := u.held(t); held && (f.Size > t.Size || t.showsRows()) {
 			atHand = append(atHand, t)
 		} else {
 			lost = append(lost, t)
@@ -169,6 +169,9 @@ func (u *update) replacedBy(t *text) []File {
 		return nil
 	}
 	if old, held := u.held(t); held && !u.isStartOf(old, f) {
+		return nil
+	}
+	if t.Path != t.Home && !t.showsRows() && !u.isInPlaceOf(f, t) { // a counter is used again, and any generation may start so
 		return nil
 	}
 	return []File{f}

@@ -39,10 +39,19 @@ func (u *update) findEdits(l *log) {
 		movedPast := func(later *text) bool { // so the file under this name came after it
 			return later.isCounted() && later.Generation > t.Generation && later.hasFile() && !later.File.Held && isAfter(u.files[t.Path], later.File)
 		}
-		if f, ok := u.files[t.Path]; ok && mayBeEdited(t) && u.taken[f.ID] == nil && (t.Text().Length > 0 || !slices.ContainsFunc(l.texts, movedPast)) {
+		f, ok := u.files[t.Path]
+		if ok && mayBeEdited(t) && u.taken[f.ID] == nil && (t.Text().Length > 0 || !slices.ContainsFunc(l.texts, movedPast)) && !u.followsNewGeneration(f, t, l) {
 			u.edit(t, f)
 		}
 	}
+}
+
+// followsNewGeneration says whether a file comes after one that is newer than a text, and has a name that no text had.
+func (u *update) followsNewGeneration(f File, t *text, l *log) bool {
+	return slices.ContainsFunc(u.derived(filepath.Join(filepath.Dir(t.Path), filepath.Base(t.Home))), func(other File) bool {
+		return other.Modified > max(t.Counted.Modified, u.looked) && isGeneration(other, t.Home, u.schemes(t.Log)) && isAfter(f, other) &&
+			!slices.ContainsFunc(l.texts, func(known *text) bool { return known.Gone == 0 && known.Path == u.twinOf(other.Path) })
+	})
 }
 
 // findShiftedEdits looks among a log's new generations for older ones that have been edited.

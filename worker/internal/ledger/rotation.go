@@ -2,12 +2,14 @@ package ledger
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/rowfold/rowfold/internal/fault"
 	"github.com/rowfold/rowfold/internal/saved"
 )
 
@@ -341,6 +343,11 @@ func (u *update) extend(l *log, home string, files []File, cut bool) (added []*t
 	}
 	l.next = first + len(files)
 	if t := l.current; t != nil {
+		if len(added) > 0 { // they were told from copies by the log's text, so that must not have been truncated meanwhile
+			if same, ok := u.startsWith(t.File, t.Text()); ok && !same {
+				u.check(t.File, fmt.Errorf("%s: %w", t.Name, fault.ErrChanged))
+			}
+		}
 		t.Generation, t.wanted = l.next, true
 	}
 	return added
