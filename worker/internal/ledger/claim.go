@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rowfold/rowfold/internal/identity"
@@ -60,6 +61,7 @@ func (u *update) claimTexts() {
 	}
 	for _, t := range u.texts {
 		u.checkShortText(t)
+		u.checkStaleLog(t)
 	}
 }
 
@@ -171,7 +173,7 @@ func (u *update) replacedBy(t *text) []File {
 	if old, held := u.held(t); held && !u.isStartOf(old, f) {
 		return nil
 	}
-	if t.Path != t.Home && !t.showsRows() && !u.isInPlaceOf(f, t) { // a counter is used again, and any generation may start so
+	if t.Path != t.Home && !t.showsRows() && !u.isKnownCopy(f) && !u.isInPlaceOf(f, t) { // a counter is used again, and any generation may start so
 		return nil
 	}
 	return []File{f}
@@ -210,10 +212,11 @@ func (u *update) claimByInputs(someLost bool) {
 		for _, t := range texts {
 			sameName := unpackedName(filepath.Base(f.Path)) == unpackedName(t.Counted.Base)
 			wasMoved := t.claimable().Length > t.Counted.Start && (sameName || isDerived(f.Path, t.Path)) && (t.lost || f.Modified == t.Counted.Modified)
+			wasArchived := t.lost && t.showsRows() && f.Modified >= t.Counted.Modified-copySlack && strings.HasPrefix(filepath.Dir(f.Path), filepath.Dir(t.Path)+"/")
 			isAnothers := u.isByANamesake(f, t) || slices.ContainsFunc(u.originalsOf(f), func(log *text) bool {
 				return log.Log != t.Log && log.Role == saved.Current && log.hasFile() && filepath.Dir(log.Home) != filepath.Dir(t.Home)
 			})
-			if _, held := u.held(t); !held && !isAnothers && f.ID != t.Counted.ID && (t.isDistinctive() || wasMoved) && u.offer(t, []File{f}) {
+			if _, held := u.held(t); !held && !isAnothers && f.ID != t.Counted.ID && (t.isDistinctive() || wasMoved || wasArchived) && u.offer(t, []File{f}) {
 				break
 			}
 		}
@@ -275,10 +278,11 @@ func (u *update) offer(t *text, files []File) bool {
 		}
 		old, held := u.held(t)
 		isReplacement := f.Path == t.Path && packed == "" && t.claimable().Length > t.Counted.Start
-		if held && !isReplacement && (!u.isStartOf(f, old) || (packed == "" || !identity.OfHead(head).HasLines()) && !u.isStartOf(old, f)) {
+		goesOn := held && t.showsRows() && u.goesBeyond(f, old) // as in a mirror, where the held file is only an earlier copy
+		if held && !isReplacement && !goesOn && (!u.isStartOf(f, old) || (packed == "" || !identity.OfHead(head).HasLines()) && !u.isStartOf(old, f)) {
 			continue // all of the text is at hand, and this is no copy of it
 		}
-		if held && packed != "" { // its writer may go on adding to the deleted file
+		if held && packed != "" && !goesOn { // its writer may go on adding to the deleted file
 			t.Path, t.movedTo = f.Path, f.Path
 			u.verify(t, old)
 			u.add(f, t.Log, t.Home, saved.Copy)

@@ -89,7 +89,7 @@ func (u *update) isCopy(f File) bool {
 			}
 		case !readable || len(head) > 0 && !start.Agrees(t.Text()):
 		case isTwin && isPackedName(f.Path): // it may not be whole yet
-			if originalHead, _, _ := u.head(original); bytes.HasPrefix(originalHead, head) {
+			if originalHead, _, _ := u.head(original); bytes.HasPrefix(originalHead, head) || u.supersedes(f, t) {
 				return true
 			}
 		case !isTwin && !start.Distinctive() && (t.Role != saved.Current || !start.HasLines() && !u.mayBeInTheMaking(f, t)):
@@ -100,6 +100,51 @@ func (u *update) isCopy(f File) bool {
 		}
 	}
 	return start.Distinctive() && slices.ContainsFunc(missing, func(t *text) bool { return !u.isOfAnotherHost(f, named, t) && u.isCoveredBy(f, t) })
+}
+
+// A mirror that deletes nothing keeps a stale file beside the one that its original was rotated or compressed to.
+
+// supersedes says whether a file was made from more of a text than the text's own plain file has.
+func (u *update) supersedes(f File, t *text) bool {
+	if IsDraft(f.Path) || !t.hasFile() || t.File.Held || t.Counted.Packed != "" || f.Modified < t.File.Modified {
+		return false
+	}
+	head, _, _ := u.head(t.File)
+	return identity.OfHead(head).HasLines() && u.goesBeyond(f, t.File)
+}
+
+// checkStaleLog moves a log's text to a new rotated file that supersedes the log, which is then a copy.
+func (u *update) checkStaleLog(t *text) {
+	if t.Role != saved.Current || !t.wanted || !t.hasFile() || t.Path != t.Home {
+		return
+	}
+	for _, f := range u.derived(t.Home) {
+		if stale := t.File; f.Modified > stale.Modified && u.twinOf(f.Path) != t.Path && !u.isKnownCopy(f) && isGeneration(f, t.Home, u.schemes(t.Log)) && u.supersedes(f, t) {
+			u.place(t, f)
+			u.add(stale, t.Log, t.Home, saved.Copy)
+			return
+		}
+	}
+}
+
+// preferLongerCopies moves each text to a compressed copy that supersedes its file, which is then the copy.
+func (u *update) preferLongerCopies() {
+	for _, c := range u.texts {
+		if c.Role != saved.Copy || !c.hasFile() || !isPackedName(c.Path) || u.isKnownCopy(c.File) {
+			continue
+		}
+		if isGrowing := c.was != nil && c.File.Modified > u.Now-copySlack; isGrowing { // not worth unpacking at each look
+			continue
+		}
+		t := u.taken[u.files[u.twinOf(c.Path)].ID]
+		if t == nil || !t.wanted || !t.isCounted() || !u.supersedes(c.File, t) {
+			continue
+		}
+		plain, packed := t.File, c.File
+		u.place(t, packed)
+		t.Role, c.Entry, c.was = saved.Rotated, Entry{Tracking: saved.Tracking{Log: c.Log, Home: c.Home, Role: saved.Copy}}, nil
+		u.place(c, plain)
+	}
 }
 
 // isOfAnotherHost says whether a file belongs to a known log in another directory than a text's, which may write the same lines.

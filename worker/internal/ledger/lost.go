@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rowfold/rowfold/internal/identity"
@@ -176,6 +177,27 @@ func (u *update) remains(t *text) bool {
 		(t.hadRows() || t.File.ID == t.was.Counted.ID) && isGeneration(File{Path: t.was.Path}, t.was.Home, u.schemes(t.Log))
 }
 
+// wasOnlyMirrored says whether an empty log has been replaced by a later copy of itself. A copy
+// that keeps its original's time is older than its own making, and no generation has expired.
+func (u *update) wasOnlyMirrored(t *text) bool {
+	now := u.leads[t.Log]
+	return t.Size == 0 && now.Modified < now.Born && slices.ContainsFunc(u.texts, func(other *text) bool { return other.Log == t.Log && u.remains(other) })
+}
+
+// reportLeftOut warns of a file that has grown but is no longer named, when one of the next date is named in its place.
+func (u *update) reportLeftOut() {
+	for _, t := range u.texts {
+		if t.wanted || t.Role != saved.Current || !t.hasFile() || t.File.Size <= t.Size {
+			continue
+		}
+		like := shape(t.Log)
+		isNext := func(next *text) bool { return next.was == nil && next.File.Explicit && shape(next.Log) == like }
+		if strings.Contains(filepath.Base(like), "####") && slices.ContainsFunc(u.texts, isNext) {
+			u.warn("%s has grown since it was read, but is no longer named, so its new lines are not counted: name both files, or a pattern", t.Name)
+		}
+	}
+}
+
 // reportLost warns of each text that is gone, if it may have had lines that were not counted.
 func (u *update) reportLost() {
 	const quiet = int64(time.Hour) // a file that was left alone for so long is taken to be finished
@@ -201,6 +223,7 @@ func (u *update) reportLost() {
 			u.warn("%s was written to while it was copied and truncated: some lines of that moment may be lost", t.Name)
 		case t.Cut:
 			u.warn("%s was truncated or rewritten, and has no copy beside it: it is read from its start, and lines written just before that may be lost", t.Name)
+		case replaced && u.wasOnlyMirrored(t):
 		case replaced:
 			u.warn("%s is not the file that was read before, which is gone: any lines added to that since then are lost", t.Name)
 		case t.Unread || u.rank[t.Log] > 0 || t.Counted.Packed == "" && t.Counted.Modified > u.looked-quiet && !IsDraft(t.Path):

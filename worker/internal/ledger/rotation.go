@@ -70,6 +70,7 @@ func (u *update) followLogs() {
 		u.reportAbandoned(l)
 	}
 	u.reportLost()
+	u.reportLeftOut()
 }
 
 // gatherLogs groups the texts by log, and adds the logs that are new.
@@ -216,7 +217,9 @@ func (u *update) rotate(l *log) {
 	schemes, dirs := u.schemes(l.name), u.whereabouts(old)
 	switch {
 	case movedTo != "" && unpackedName(movedTo) != home:
-		schemes, dirs = []scheme{schemeOf(home, movedTo)}, append(dirs, filepath.Dir(movedTo))
+		// Generations may wait beside the log before they are moved to where this one is.
+		schemes = []scheme{schemeOf(home, movedTo), schemeOf(home, filepath.Join(filepath.Dir(home), filepath.Base(movedTo)))}
+		dirs = append(dirs, filepath.Dir(movedTo))
 	case len(schemes) == 0 && u.rank[l.name] == 0 && (movedTo != "" || !u.hasRotatedSince(old)):
 		if suffix := filepath.Ext(movedTo); movedTo != "" && !slices.Contains(u.packedAs, suffix) {
 			u.packedAs = append(u.packedAs, suffix)
@@ -360,6 +363,13 @@ func (u *update) addCopy(f File, log, home string) *text {
 	return u.add(f, log, home, saved.Copy)
 }
 
+// claimLate gives a log's text that was taken for gone to a rotated file that has arrived since, as in a mirror.
+func (u *update) claimLate(f File, l *log) bool {
+	return !u.isKnownCopy(f) && slices.ContainsFunc(u.missingLike(f), func(t *text) bool {
+		return t.Log == l.name && t.Gone != 0 && t.isDistinctive() && isGeneration(f, t.Home, u.schemes(t.Log)) && u.offer(t, []File{f})
+	})
+}
+
 // noteBystanders remembers the files that are named after a log although it was not rotated to
 // them, so that they are not taken for its generations when they are compressed or written to.
 func (u *update) noteBystanders(l *log) {
@@ -374,7 +384,7 @@ func (u *update) noteBystanders(l *log) {
 	}
 	for _, f := range files {
 		switch {
-		case u.taken[f.ID] != nil || f.Log != "":
+		case u.taken[f.ID] != nil || f.Log != "" || u.claimLate(f, l):
 		case u.isCopy(f):
 			u.addCopy(f, l.name, now.Path)
 		case f.Size > 0:

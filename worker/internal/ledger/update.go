@@ -71,6 +71,7 @@ func (l *Ledger) Update(listing Listing, disk Disk) (*Ledger, News, error) {
 	u.findFiles()
 	u.claimTexts()
 	u.followLogs()
+	u.preferLongerCopies()
 	if u.err != nil {
 		return nil, News{}, u.err
 	}
@@ -190,6 +191,16 @@ func (u *update) isStartOf(f, other File) bool {
 	all, ok := u.whole(f)
 	starts, _ := u.startsWith(other, all)
 	return ok && starts
+}
+
+// goesBeyond says whether a file has all of another's text, and more.
+func (u *update) goesBeyond(f, other File) bool {
+	if !u.isStartOf(other, f) {
+		return false
+	}
+	start, ok := u.whole(other)
+	more, err := u.disk.Fingerprint(f, start.Length+1, start)
+	return ok && u.check(f, err) && more.Length > start.Length
 }
 
 func (u *update) whole(f File) (identity.Fingerprint, bool) {
