@@ -92,6 +92,8 @@ type input struct {
 	memory  int64
 	nonce   uint64         // tells this opening from any other
 	reading detect.Reading // with a zero layout, each line is a record
+
+	pipeEnds *streamEnds // shared by the stretches of a pipe that is followed, or nil
 }
 
 func newInput(text *ingest.Input, o Options, m source.Mode) source.Input {

@@ -71,10 +71,9 @@ func (in *input) checkLastRecord(end int64) error {
 }
 
 // checkingLastRecord does the same for a stream, as it is cut.
-func (in *input) checkingLastRecord(ranges iter.Seq2[*ingest.Range, error]) iter.Seq2[*ingest.Range, error] {
+func (in *input) checkingLastRecord(ranges iter.Seq2[*ingest.Range, error], ends *streamEnds, goesOn bool) iter.Seq2[*ingest.Range, error] {
 	return func(yield func(*ingest.Range, error) bool) {
-		var tail []byte
-		var total error
+		tail, total := ends.above, ends.lastRecord
 		skipped, _ := in.skipLast()
 		for r, err := range ranges {
 			if err == nil {
@@ -96,7 +95,7 @@ func (in *input) checkingLastRecord(ranges iter.Seq2[*ingest.Range, error]) iter
 				return
 			}
 		}
-		if total != nil {
+		if ends.above, ends.lastRecord = tail, total; total != nil && !goesOn {
 			yield(nil, total)
 		}
 	}
@@ -229,7 +228,10 @@ func (in *input) searchTail(end int64, found func(offset int64, tail []byte) boo
 // checkingLastRows does for a stream, as it is cut, what End does for a mapped input.
 func (in *input) checkingLastRows(c ingest.Cut) iter.Seq2[*ingest.Range, error] {
 	skip, check := in.skipLast()
-	ends := streamEnds{tableEnds: tableEnds{input: in}, lines: map[int64]int64{}}
+	ends := cmp.Or(in.pipeEnds, new(streamEnds))
+	if ends.input = in; ends.lines == nil {
+		ends.lines = map[int64]int64{}
+	}
 	if skip > 0 {
 		whole := c.Whole
 		c.Last = func(text []byte) int {
@@ -245,11 +247,12 @@ func (in *input) checkingLastRows(c ingest.Cut) iter.Seq2[*ingest.Range, error] 
 			return start
 		}
 	}
-	if !check || in.Growing() && !in.HeldBack() {
+	goesOn := in.Growing() && !in.HeldBack()
+	if !check || goesOn && in.pipeEnds == nil {
 		return in.Input.Ranges(c)
 	}
 	if in.reading.IsJSONLines() {
-		return in.checkingLastRecord(in.Input.Ranges(c))
+		return in.checkingLastRecord(in.Input.Ranges(c), ends, goesOn)
 	}
 	return func(yield func(*ingest.Range, error) bool) {
 		for r, err := range in.Input.Ranges(c) {
@@ -260,7 +263,7 @@ func (in *input) checkingLastRows(c ingest.Cut) iter.Seq2[*ingest.Range, error] 
 				return
 			}
 		}
-		if ends.rows == nil {
+		if ends.rows == nil || goesOn {
 			return
 		}
 		if record, line := in.EndOfPipe(); skip == 0 && len(record) > 0 {
@@ -278,6 +281,8 @@ type streamEnds struct {
 	kept  [][]byte        // the first rows, as far as they may be summed
 	above []byte          // the last rows so far
 	lines map[int64]int64 // of the rows in question, by offset
+
+	lastRecord error // of JSON lines, if that is a total
 }
 
 func (e *streamEnds) add(r *ingest.Range, text []byte) (err error) {

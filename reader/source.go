@@ -151,7 +151,7 @@ func (s unopened) Current(name string) (source.Source, error) {
 }
 
 func (s unopened) Follow(ctx context.Context, m source.Mode, wake func()) source.Pipe {
-	return pipe{s.Source.Follow(ctx, s.byteOptions(m), wake), s.options, m}
+	return pipe{s.Source.Follow(ctx, s.byteOptions(m), wake), s.options, m, new(streamEnds)}
 }
 
 // pipe is a [source.Pipe].
@@ -159,9 +159,14 @@ type pipe struct {
 	*ingest.Pipe
 	options Options
 	mode    source.Mode
+	ends    *streamEnds
 }
 
 func (p pipe) Open(while time.Duration, again bool) (source.Input, error) {
 	text, err := p.Pipe.Open(while, again)
-	return newInput(text, p.options, p.mode), err
+	opened := newInput(text, p.options, p.mode)
+	if in, ok := opened.(*input); ok {
+		in.pipeEnds = p.ends
+	}
+	return opened, err
 }

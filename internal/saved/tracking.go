@@ -79,6 +79,9 @@ type Tracking struct {
 	Tail []byte `json:"tail,omitempty"`
 	Cut  bool   `json:"cut,omitempty"`
 
+	// Refusal says why the tail is no row if it proves to be the last, which only its file can show.
+	Refusal *Refusal `json:"refusal,omitempty"`
+
 	// Gap says that lines may be missing between this text and the next generation.
 	Gap bool `json:"gap,omitempty"`
 
@@ -96,6 +99,12 @@ type Tracking struct {
 
 	// LastLines has the CRC-32 of each of such a pipe's last lines.
 	LastLines []uint32 `json:"lastLines,omitempty"`
+}
+
+// A Refusal is the fault of a line.
+type Refusal struct {
+	Line  int64  `json:"line"`
+	Cause string `json:"cause"`
 }
 
 // An Ending stands for the last bytes of a text.

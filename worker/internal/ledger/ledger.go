@@ -112,7 +112,7 @@ func (e *Entry) Advance(counted identity.Record, tail []byte) {
 
 // SetTail notes what follows the offset. If that is all of the text, it is what the text is known by.
 func (e *Entry) SetTail(tail []byte) {
-	if e.Tail = tail; e.Offset() == 0 && int64(len(tail)) > e.Text().Length {
+	if e.Tail, e.Refusal = tail, nil; e.Offset() == 0 && int64(len(tail)) > e.Text().Length {
 		e.Seen = new(identity.OfHead(tail))
 	}
 }

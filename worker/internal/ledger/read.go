@@ -159,7 +159,7 @@ func (r *reading) skipTornLine(e *Entry) (more bool, err error) {
 // spend notes that some bytes after the entry's offset were counted apart from the rest.
 func (e *Entry) spend(n int64, torn bool) {
 	e.Spent, e.Torn, e.Tail = e.Spent+n, torn, nil
-	e.carried = nil
+	e.carried, e.Refusal = nil, nil
 }
 
 // settle counts an entry's tail if its record can get no longer, together with whatever of

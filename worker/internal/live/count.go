@@ -67,14 +67,15 @@ func (t *tracker) countSome(entries []*ledger.Entry) (some []*ledger.Entry, err 
 	}, func() bool { return !t.broken && !tooLate })
 }
 
-// refutesCounted says whether a pass has proved a decimal point where commas were counted, which no second attempt can undo.
+// refutesCounted says whether a pass has proved another decimal mark than the counted rows were read with, which no second attempt can undo.
 func (t *tracker) refutesCounted(err error) bool {
 	misread, ok := errors.AsType[*partial.ReadingError](err)
 	if !ok || t.plan() == nil {
 		return false
 	}
 	for i, counted := range handle.Get(t.total).Census().Evidence() {
-		if counted.Mark() == ',' && misread.Known[i].Mark() == '.' {
+		hadPoints := counted.Mark() == 0 && counted.Has(content.EitherMark)
+		if proved := misread.Known[i].Mark(); counted.Mark() == ',' && proved == '.' || hadPoints && proved == ',' {
 			return true
 		}
 	}
@@ -207,7 +208,8 @@ func (t *tracker) markRead(in *Input) {
 
 // mayBeTooShort says whether a file has one line so far, and more may come to tell its format by.
 func (t *tracker) mayBeTooShort(e *ledger.Entry) bool {
-	if t.final && !ledger.IsDraft(e.Path) || e.Counted.Packed != "" {
+	isNewcomer := !e.File.Explicit && e.Offset() == 0 && t.plan() != nil // others have shown that the query fits
+	if t.final && !ledger.IsDraft(e.Path) && !isNewcomer || e.Counted.Packed != "" {
 		return false
 	}
 	head, _, err := t.disk.Head(e.File)
@@ -230,6 +232,8 @@ func (t *tracker) excuse(e *ledger.Entry, err error) error {
 		}
 	case badRow || !t.mayBeTooShort(e):
 		return err
+	case t.final && !ledger.IsDraft(e.Path):
+		t.Warn(fmt.Sprintf("%s has only one line, and is left out until it has more: %v", e.Name, err))
 	}
 	e.Deferred = true
 	return nil

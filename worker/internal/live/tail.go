@@ -11,6 +11,7 @@ import (
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/handle"
 	"github.com/rowfold/rowfold/internal/kernel"
 	"github.com/rowfold/rowfold/internal/partial"
 	"github.com/rowfold/rowfold/internal/saved"
@@ -36,12 +37,21 @@ func (t *tracker) CountRecord(e *ledger.Entry, text []byte) error {
 
 // checkLastRow refuses a table's last line, which has no newline and is about to be a row, if a plain run
 // would take it for a total. Until now it may have been half written, so no pass has looked at it.
+// The entry keeps the verdict, for when its file is gone.
 func (t *tracker) checkLastRow(e *ledger.Entry, text []byte) error {
 	isTable := e.Format != nil && (e.Format.Delimiter != 0 || e.Format.Name == "columns")
-	if !isTable || e.File.Path == "" || !bytes.Equal(text, e.Tail) || bytes.HasSuffix(text, []byte("\n")) {
+	if !isTable || !bytes.Equal(text, e.Tail) || bytes.HasSuffix(text, []byte("\n")) {
 		return nil
 	}
+	if e.File.Path == "" {
+		if e.Refusal == nil || t.Read.SkipLast != nil {
+			return nil
+		}
+		return &aggregate.RowError{File: e.Name, Line: e.Refusal.Line, Offset: e.Offset(), Cause: e.Refusal.Cause}
+	}
+	e.Refusal = nil
 	if refusal, ok := errors.AsType[*aggregate.RowError](t.readEnds(e)); ok {
+		e.Refusal = &saved.Refusal{Line: refusal.Line, Cause: refusal.Cause}
 		return refusal
 	}
 	return nil // any other fault is for a pass to report
@@ -55,7 +65,12 @@ func (t *tracker) readEnds(e *ledger.Entry) error {
 	}
 	in := newInput(file.source, file.Input, e)
 	defer in.release()
-	reading, err := in.Detect(source.Needs{Explore: true})
+	var reading source.Reading
+	if t.total == nil {
+		reading, err = in.Detect(source.Needs{Explore: true})
+	} else { // its filter may settle a total
+		reading, err = handle.Get(t.total.Plan()).Bind(in, source.Needs{Known: handle.Get(t.total).Census().Evidence()})
+	}
 	if err != nil || file.source.Size() != e.Size {
 		return err
 	}
@@ -169,6 +184,9 @@ func (t *tracker) foldTails() (changed bool, err error) {
 	t.unfinished = nil
 	for _, e := range others {
 		t.unfinished = append(t.unfinished, e.Name)
+		if t.final && t.checkLastRow(e, e.Record()) != nil { // it may be half written, so the verdict is only saved
+			t.forgetShown()
+		}
 	}
 	if t.final && len(others) > 0 {
 		t.Note(partial.UnfinishedNote(t.unfinished))
