@@ -123,37 +123,51 @@ func (s *Splitter) markWords() {
 	s.keyStarts, s.keyEnds = batch.Sized(s.keyStarts, n), batch.Sized(s.keyEnds, n)
 	keyStarts, keyEnds := s.keyStarts[:n], s.keyEnds[:n]
 	equals, opens, odd := s.equals[:n], s.quotes[:n], s.odd[:n]
-	punctuation, newlines := s.punctuation[:n], s.Newlines[:n]
-	var lastAssigns, lastMarks, carry, markCarry, words uint64
-	var anyKey uint64 // whether a bare key, like a newline, ends the search for a line's first pair
-	if s.PairFirst {
-		anyKey = ^anyKey
-	}
-	lastGaps, lineCarry := uint64(1<<63), uint64(1)
+	punctuation := s.punctuation[:n]
+	var lastAssigns, lastMarks, carry, markCarry, loose uint64
+	lastGaps := uint64(1 << 63)
 	for i, gaps := range s.gaps {
-		starts := ^gaps & (gaps<<1 | lastGaps>>63)
+		afterGaps := gaps<<1 | lastGaps>>63
+		starts := afterGaps &^ gaps
 		// Adding one at the start of a key carries to the byte after it.
 		inKey := ^(gaps | equals[i])
 		var sum uint64
 		sum, carry = bits.Add64(inKey, starts, carry)
 		ends := sum &^ inKey
+		keyStarts[i], keyEnds[i] = starts, ends
+		loose |= gaps & (ends | afterGaps) // a bare word, or perhaps a blank line
 		assigns := ends &^ gaps
 		values, marks := assigns<<1|lastAssigns>>63, punctuation[i]
 		doubts := starts&assigns | opens[i]&^values | marks&values | (marks<<1|lastMarks>>63)&gaps
 
-		// Likewise a mark carries to an equals sign in its word, as in a=1,b=2,
-		// and the start of a line carries to its end if it has no pair.
+		// Likewise a mark carries to an equals sign in its word, as in a=1,b=2.
 		sum, markCarry = bits.Add64(inKey, marks, markCarry)
-		doubts |= sum & equals[i]
-		pairless := newlines[i] | ends&gaps&anyKey
-		sum, lineCarry = bits.Add64(^(assigns | pairless), newlines[i]<<1, lineCarry)
-		lineCarry |= newlines[i] >> 63
-		odd[i] |= doubts | sum&pairless
-		words |= ends & gaps & (sum ^ pairless) // the bare words which that carry did not reach
-		keyStarts[i], keyEnds[i] = starts, ends
+		odd[i] |= doubts | sum&equals[i]
 		lastGaps, lastAssigns, lastMarks = gaps, assigns, marks
 	}
-	s.anyWords = words != 0
+	s.anyWords = loose != 0 && s.markPairless()
+}
+
+// markPairless marks as odd the lines that have no pair, or that should start with one and do not.
+// It says whether a bare word follows some pair.
+func (s *Splitter) markPairless() bool {
+	n := len(s.keyEnds)
+	gaps, newlines, odd := s.gaps[:n], s.Newlines[:n], s.odd[:n]
+	var anyKey uint64 // whether a bare key, like a newline, ends the search for a line's first pair
+	if s.PairFirst {
+		anyKey = ^anyKey
+	}
+	words, carry := uint64(0), uint64(1)
+	for i, ends := range s.keyEnds {
+		// Adding one at the start of a line carries to its first pair, or to its end if it has none.
+		bare, lineEnds := ends&gaps[i], newlines[i]
+		pairless := lineEnds | bare&anyKey
+		sum, out := bits.Add64(^(ends ^ bare | pairless), lineEnds<<1, carry)
+		carry = out | lineEnds>>63
+		odd[i] |= sum & pairless
+		words |= bare & (sum ^ pairless)
+	}
+	return words != 0
 }
 
 // maskQuoted drops the gaps and punctuation that are inside quotes, and leaves
