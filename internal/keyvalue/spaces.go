@@ -56,7 +56,8 @@ func mayBeInMeasure(word, before []byte) bool {
 func IsComplete(key string, text, words []byte) bool {
 	if token.LeadingDigits(text) == len(text) {
 		const group = 3 // as in 1 234 567
-		return len(text) > group || token.LeadingDigits(bytes.TrimLeft(words, " ")) != group
+		words = bytes.TrimLeft(words, " ")
+		return len(text) > group || token.LeadingDigits(words) != group || len(words) > group && words[group] >= 'A'
 	}
 	if value.IsWord(text) {
 		_, isLevel := typed.ParseLevel(text)
@@ -75,7 +76,7 @@ func IsComplete(key string, text, words []byte) bool {
 func IsSeparator(word []byte) bool { return len(word) == 1 && (word[0] == '|' || word[0] == ';') }
 
 // separatorOf returns the separator that ends the word of a pair or a bare key, or else zero.
-func separatorOf(line []byte, p Pair) byte {
+func separatorOf(line []byte, p *Pair) byte {
 	last := p.last
 	if p.IsBare() {
 		last = line[p.End-1]
@@ -88,10 +89,10 @@ func separatorOf(line []byte, p Pair) byte {
 
 // separatorAfter returns what parts a pair, with its bare words, from the next pair, or else zero.
 func separatorAfter(line []byte, run []Pair) byte {
-	if mark := separatorOf(line, run[len(run)-1]); mark != 0 {
+	if mark := separatorOf(line, &run[len(run)-1]); mark != 0 {
 		return mark
 	}
-	return separatorOf(line, run[0])
+	return separatorOf(line, &run[0])
 }
 
 // isSeparated says whether there are several pairs, with a separator after each but the last.
@@ -120,12 +121,16 @@ func (r *Record) endValues(line []byte) {
 			mark = separatorAfter(line, run) // the last pair keeps a semicolon or a bar from the one before
 		}
 		p := &run[0]
-		if p.WordsEnd = run[len(run)-1].End; p.Quoted || p.Start == p.End || len(run) == 1 && mark == 0 {
-			continue
-		}
-		p.End, p.WordsEnd = valueEnd(line, run, mark)
-		for n := 1; n < len(run); n++ {
-			run[n].InValue = run[n].Start < p.End
+		p.WordsEnd = run[len(run)-1].End
+		switch {
+		case p.Quoted || p.Start == p.End:
+		case len(run) > 1:
+			p.End, p.WordsEnd = valueEnd(line, run, mark)
+			for n := 1; n < len(run); n++ {
+				run[n].InValue = run[n].Start < p.End
+			}
+		case mark != 0 && separatorOf(line, p) == mark:
+			p.End, p.WordsEnd = p.End-1, p.End-1
 		}
 	}
 }
@@ -138,13 +143,13 @@ func valueEnd(line []byte, run []Pair, mark byte) (end, wordsEnd uint32) {
 	before := func(separator Pair) uint32 {
 		return p.Start + uint32(len(bytes.TrimRight(line[p.Start:separator.End-1], " \t")))
 	}
-	if wordsEnd = last.End; mark != 0 && separatorOf(line, last) == mark || last.IsBare() && IsSeparator(line[last.Start:last.End]) {
+	if wordsEnd = last.End; mark != 0 && separatorOf(line, &last) == mark || last.IsBare() && IsSeparator(line[last.Start:last.End]) {
 		wordsEnd = before(last)
 	}
 	if IsMessage(key) {
 		return wordsEnd, wordsEnd
 	}
-	if n := slices.IndexFunc(run, func(word Pair) bool { return mark != 0 && separatorOf(line, word) == mark }); n >= 0 {
+	if n := slices.IndexFunc(run, func(word Pair) bool { return mark != 0 && separatorOf(line, &word) == mark }); n >= 0 {
 		if end = before(run[n]); mark != ',' { // a comma may also be within a value, as in "Paris, Texas"
 			wordsEnd = end
 		}

@@ -59,6 +59,7 @@ func TestLogfmtValuesWithSpaces(t *testing.T) {
 		{line: `a=0x00 ACK PSH FIN b=0`, cells: "0x00||"},
 		{line: `b=Ann Lee a=1`, cells: "1||"},
 		{line: `a=Ann Lee`, cause: "past a space"},
+		{line: `a=200 120ms`, cells: "200||"},
 		{line: `a=1 234`, cause: "past a space"},
 		{line: `a=could not reach it`, cause: "past a space"},
 		{line: `error=connection refused`, cause: "past a space"},
