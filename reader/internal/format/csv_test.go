@@ -224,6 +224,10 @@ func withoutCauses(entries []tableEntry) []tableEntry {
 // parseTable reads input with the general parser alone. A bad row has no cells.
 func parseTable(layout Layout, input []byte) (entries []tableEntry) {
 	width, header := len(layout.Names), table.NewHeader(layout.top())
+	stride := width
+	if layout.Trailing {
+		stride++
+	}
 	for start, end := 0, 0; start < len(input); start = end + 1 {
 		for bytes.HasPrefix(input[start:], []byte(batch.ByteOrderMark)) {
 			start += len(batch.ByteOrderMark)
@@ -231,15 +235,13 @@ func parseTable(layout Layout, input []byte) (entries []tableEntry) {
 		var cells [][]byte
 		cells, end = layout.Cells(nil, input, start)
 		isHeader, cause := header.Check(cells)
-		isMissingValue := width == 1 && len(cells) == 1 && !layout.Trailing && bytes.Contains(input[start:end], []byte(`""`))
-		if len(cells) > 0 && (isHeader || len(bytes.Join(cells, nil)) == 0 && !isMissingValue) {
+		firstCell, rest, _ := bytes.Cut(input[start:end], []byte{layout.Delimiter})
+		isMissingRow := len(cells) == stride && bytes.Count(firstCell, []byte(`"`)) == 2 && !bytes.Contains(rest, []byte(`"`))
+		if len(cells) > 0 && (isHeader || len(bytes.Join(cells, nil)) == 0 && !isMissingRow) {
 			continue
 		}
 		entry := tableEntry{Start: start, End: end}
-		fits := len(cells) == width
-		if layout.Trailing {
-			fits = len(cells) == width+1 && len(cells[width]) == 0
-		}
+		fits := len(cells) == stride && (!layout.Trailing || len(cells[width]) == 0)
 		for i := 0; i < width && cause == "" && fits; i++ {
 			entry.Cells = append(entry.Cells, string(cells[i]))
 		}
