@@ -180,11 +180,13 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"no and yes for names":      {text: "Sex,0,1\nfemale,81,233\nmale,468,109\n", stat: "count", want: "--header or --no-header"},
 		"an array from pandas":      {text: ",0\n0,0.548\n1,0.544\n2,0.437\n", stat: "count", want: "--header or --no-header"},
 		"a matrix from pandas":      {text: ",0,1,2\n0,5,3,8\n1,2,2,7\n", stat: "count", want: "--header or --no-header"},
+		"one row from pandas":       {text: ",0,1,2\n0,5,3,8\n", stat: "count", want: "--header or --no-header"},
 		"rows that all rise evenly": {text: "a,1,2,3\nb,4,5,6\n", stat: "sum($2)", want: "[5]"},
 		"a first row of no and yes": {text: "ann,0,1\nbob,1,1\ncy,1,0\n", stat: "sum($2)", want: "[2]"},
 
 		"a group of NULLs near the mean": {text: "k,v\nEve,16\nCy,26\nSue,5\nJo,6\nNed,18\nGus,28\n,17\n", want: "[7 116]"},
 		"an invoice":                     {text: invoice + "Amount due,607.68\n", want: "--skip-last 3"},
+		"an invoice with a discount":     {text: "k,v\nChair,120.50\nDesk,340.25\nDiscount,-20\nNet,440.75\nVAT,88.15\nDue,528.90\n", want: "--skip-last 3"},
 		"a German invoice":               {text: "k;v\nStuhl;120,50\nTisch;340,00\nGesamt;460,50\nVersand;9,50\nMwSt;89,30\nBrutto;559,30\n", want: "--skip-last 4"},
 
 		"a list beside three decimals":    {text: "k,v,p\na,1.250,\"12,15\"\nb,2.125,7\n", want: "[2 3.375]"},

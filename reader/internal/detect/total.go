@@ -183,12 +183,17 @@ var rowCount = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 func (r *Reading) LastTotals(lines []byte) (totals []*Total, decided bool) {
 	var note, lone *Total // lone is the line below, if it may be a note
 	l, rows, at, ordinary := &r.Layout, 0, lastRow, 0
+	mayCancel := l.MayCancel(lines)
+	// An invoice may have a discount or two. More negative numbers are not worth adding up for each of five rows.
+	mayCancelEarlier := mayCancel && (!l.IsTable() || bytes.Count(lines, []byte{l.Delimiter, '-'}) <= 2)
 	for end, start := len(lines), 0; end > 0 && !decided; end = start {
 		start = bytes.LastIndexByte(lines[:end-1], '\n') + 1
+		mayBeSum := func() bool {
+			return mayCancel && ordinary < 2 || mayCancelEarlier || l.Outweighs(lines[start:end], lines[:start], nil)
+		}
 		// Rows are weighed above ordinary ones, as a tax and the amount due may follow a sum. The challenge's files have no such footer.
 		isPlain := ordinary > 0 && lines[start] > ' ' && !r.isMarked(lines[start:end])
-		if isPlain && (ordinary > 1 && l.Format == format.Pairs && !l.Header || !l.MayBeSum(lines[start:end], lines[:start], nil)) &&
-			(len(totals) == 0 || ordinary > 1) {
+		if isPlain && (ordinary > 1 && l.Format == format.Pairs && !l.Header || !mayBeSum()) && (len(totals) == 0 || ordinary > 1) {
 			rows, ordinary = rows+1, ordinary+1
 			decided = rows >= longestFooter
 			continue
@@ -228,7 +233,7 @@ func (r *Reading) LastTotals(lines []byte) (totals []*Total, decided bool) {
 			ordinary++
 		case isFull && hasAmount:
 			isMarked := t.column >= 0 && t.label != dataLabel
-			if isMarked || l.MayBeSum(lines[start:end], lines[:start], nil) {
+			if isMarked || mayBeSum() {
 				totals = append(totals, kept(t.label))
 			}
 			ordinary++

@@ -16,11 +16,18 @@ func Amount(cell []byte) []byte {
 
 // MayBeSum is a quick test of whether a line of a table may hold the sum of those above or below it.
 func (l *Layout) MayBeSum(line, above, below []byte) bool {
-	const enough, short = 256, 1 << 10
-	minus := []byte{l.Delimiter, '-'} // a balance may be less than its terms
-	if !l.IsTable() || len(above)+len(below) < short && (bytes.Contains(above, minus) || bytes.Contains(below, minus)) {
-		return true
-	}
+	return l.MayCancel(above) || l.MayCancel(below) || l.Outweighs(line, above, below)
+}
+
+// MayCancel says whether a few lines may have negative numbers, whose balance is less than its terms.
+func (l *Layout) MayCancel(lines []byte) bool {
+	const short = 1 << 10
+	return !l.IsTable() || len(lines) < short && bytes.Contains(lines, []byte{l.Delimiter, '-'})
+}
+
+// Outweighs says whether some number of a table's line is as large as those round it together.
+func (l *Layout) Outweighs(line, above, below []byte) bool {
+	const enough = 256
 	_, ok := l.dialect().Outweighs(line, above, below, enough)
 	return ok
 }
