@@ -173,7 +173,7 @@ func (u *update) replacedBy(t *text) []File {
 	if old, held := u.held(t); held && !u.isStartOf(old, f) {
 		return nil
 	}
-	if t.Path != t.Home && !t.showsRows() && !u.isKnownCopy(f) && !u.isInPlaceOf(f, t) { // a counter is used again, and any generation may start so
+	if t.Path != t.Home && !t.showsRows() && !u.isKnownCopy(f) { // a counter is used again, and any generation may start so
 		return nil
 	}
 	return []File{f}
@@ -277,7 +277,7 @@ func (u *update) offer(t *text, files []File) bool {
 			}
 		}
 		old, held := u.held(t)
-		isReplacement := f.Path == t.Path && packed == "" && t.claimable().Length > t.Counted.Start
+		isReplacement := packed == "" && slices.Contains(u.replacedBy(t), f)
 		goesOn := held && t.showsRows() && u.goesBeyond(f, old) // as in a mirror, where the held file is only an earlier copy
 		if held && !isReplacement && !goesOn && (!u.isStartOf(f, old) || (packed == "" || !identity.OfHead(head).HasLines()) && !u.isStartOf(old, f)) {
 			continue // all of the text is at hand, and this is no copy of it

@@ -247,7 +247,7 @@ func (u *update) rotate(l *log) {
 	if i := slices.IndexFunc(files, func(f File) bool { return f.Path == home }); i >= 0 && !exists {
 		files = slices.Concat(files[:i], files[i+1:], files[i:i+1])
 	}
-	if movedTo == "" && old.File.Held && (exists || len(files) > 0) && u.Now-u.looked > stall {
+	if movedTo == "" && old.File.Held && (len(files) > 0 || exists && u.Now-u.looked > stall) {
 		u.warn("%s was deleted or moved away while it was not being watched: if it was rotated again meanwhile, lines may be lost", old.Name)
 		old.Gap = true
 	}
