@@ -186,7 +186,8 @@ func (u *update) madeBeside(t *text) (files []File) {
 	}
 	for _, f := range u.free(u.directory(filepath.Dir(t.Path)).paths) {
 		isNew := f.Modified >= t.Counted.Modified-copySlack && (f.Born == 0 || f.Born >= t.Counted.Modified-copySlack)
-		if isNew && f.Path != t.Path && (t.isDistinctive() || t.Counted.Packed == "" && isPackedName(f.Path)) {
+		isJudged := !t.showsRows() && isGeneration(f, t.Home, u.schemes(t.Log)) // by its place among the others, in rotatedTo
+		if isNew && !isJudged && f.Path != t.Path && (t.isDistinctive() || t.Counted.Packed == "" && isPackedName(f.Path)) {
 			files = append(files, f)
 		}
 	}
@@ -211,7 +212,8 @@ func (u *update) claimByInputs(someLost bool) {
 		slices.SortStableFunc(texts, longestFirst)
 		for _, t := range texts {
 			sameName := unpackedName(filepath.Base(f.Path)) == unpackedName(t.Counted.Base)
-			wasMoved := t.claimable().Length > t.Counted.Start && (sameName || isDerived(f.Path, t.Path)) && (t.lost || f.Modified == t.Counted.Modified)
+			mayBeAHeader := !t.showsRows() && t.Offset() == 0 && len(t.Tail) == 0 // it has only been seen, not read
+			wasMoved := !mayBeAHeader && t.claimable().Length > t.Counted.Start && (sameName || isDerived(f.Path, t.Path)) && (t.lost || f.Modified == t.Counted.Modified)
 			wasArchived := t.lost && t.showsRows() && f.Modified >= t.Counted.Modified-copySlack && strings.HasPrefix(filepath.Dir(f.Path), filepath.Dir(t.Path)+"/")
 			isAnothers := u.isByANamesake(f, t) || slices.ContainsFunc(u.originalsOf(f), func(log *text) bool {
 				return log.Log != t.Log && log.Role == saved.Current && log.hasFile() && filepath.Dir(log.Home) != filepath.Dir(t.Home)
