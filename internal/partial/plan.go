@@ -97,6 +97,9 @@ type Text struct {
 	Input   int64           // its place among the inputs, which orders rows for first and last
 	From    source.Boundary // where Bytes start in it
 
+	// SameReading promises that Reading is that of the text before, which spares comparing them for each small file.
+	SameReading bool
+
 	Bytes []byte
 	Stop  int // the records that start before it are folded; it follows a newline, or is the end
 

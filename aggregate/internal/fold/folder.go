@@ -133,12 +133,12 @@ func reject(t *partial.Text, row partial.Reject) error {
 
 // prepare compiles the queries for a text's reading, unless the last one was like it.
 func (f *Folder) prepare(t partial.Text) (err error) {
-	if shape := t.Reading.Shape(); f.scanner == nil || !reflect.DeepEqual(shape, f.shape) {
-		f.scanner, f.shape = nil, shape
+	if f.scanner == nil || !t.SameReading && !reflect.DeepEqual(t.Reading.Shape(), f.shape) {
+		f.scanner, f.shape = nil, t.Reading.Shape()
 		if err := f.compile(); err != nil {
 			return err
 		}
-		if f.scanner, err = shape.NewScanner(f.fields(), f.options.Kernel); err != nil {
+		if f.scanner, err = f.shape.NewScanner(f.fields(), f.options.Kernel); err != nil {
 			return err
 		}
 	}

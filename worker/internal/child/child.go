@@ -28,6 +28,7 @@ type Child struct {
 	encodedReading []byte
 	reading        source.Reading
 	facts          source.Facts
+	readingUsed    bool // the folder has had a text of that reading
 
 	replies []protocol.Reply
 	printed []byte
@@ -93,7 +94,7 @@ func (c *Child) useReading(encoded []byte) (err error) {
 		if c.reading, err = protocol.DecodeReading(encoded); err != nil {
 			return err
 		}
-		c.encodedReading, c.facts = bytes.Clone(encoded), c.reading.Facts()
+		c.encodedReading, c.facts, c.readingUsed = bytes.Clone(encoded), c.reading.Facts(), false
 	}
 	return nil
 }
@@ -139,6 +140,7 @@ func (c *Child) foldRange(call *pool.Call, r protocol.Request) (reply protocol.R
 }
 
 func (c *Child) foldText(t partial.Text, reply *protocol.Reply) (err error) {
+	t.SameReading, c.readingUsed = c.readingUsed, true
 	reply.End, reply.Findings, err = c.folder.Fold(t)
 	if !c.facts.SelfNamed { // its header has told
 		reply.Findings.Found = nil
