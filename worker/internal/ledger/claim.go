@@ -186,12 +186,17 @@ func (u *update) madeBeside(t *text) (files []File) {
 	}
 	for _, f := range u.free(u.directory(filepath.Dir(t.Path)).paths) {
 		isNew := f.Modified >= t.Counted.Modified-copySlack && (f.Born == 0 || f.Born >= t.Counted.Modified-copySlack)
-		isJudged := !t.showsRows() && isGeneration(f, t.Home, u.schemes(t.Log)) // by its place among the others, in rotatedTo
-		if isNew && !isJudged && f.Path != t.Path && (t.isDistinctive() || t.Counted.Packed == "" && isPackedName(f.Path)) {
+		if isNew && !u.onlyPlaceTells(f, t) && f.Path != t.Path && (t.isDistinctive() || t.Counted.Packed == "" && isPackedName(f.Path)) {
 			files = append(files, f)
 		}
 	}
 	return files
+}
+
+// onlyPlaceTells says whether a file is a generation beside a log whose text shows no row. Any
+// generation may start so, and only rotatedTo, which goes by their order, can tell which has the text.
+func (u *update) onlyPlaceTells(f File, t *text) bool {
+	return t.lost && !t.showsRows() && filepath.Dir(f.Path) == filepath.Dir(t.Path) && isGeneration(f, t.Home, u.schemes(t.Log))
 }
 
 // movedAside returns the files of a log's name that have appeared in the directories beside its own.
@@ -213,7 +218,7 @@ func (u *update) claimByInputs(someLost bool) {
 		for _, t := range texts {
 			sameName := unpackedName(filepath.Base(f.Path)) == unpackedName(t.Counted.Base)
 			mayBeAHeader := !t.showsRows() && t.Offset() == 0 && len(t.Tail) == 0 // it has only been seen, not read
-			wasMoved := !mayBeAHeader && t.claimable().Length > t.Counted.Start && (sameName || isDerived(f.Path, t.Path)) && (t.lost || f.Modified == t.Counted.Modified)
+			wasMoved := !mayBeAHeader && !u.onlyPlaceTells(f, t) && t.claimable().Length > t.Counted.Start && (sameName || isDerived(f.Path, t.Path)) && (t.lost || f.Modified == t.Counted.Modified)
 			wasArchived := t.lost && t.showsRows() && f.Modified >= t.Counted.Modified-copySlack && strings.HasPrefix(filepath.Dir(f.Path), filepath.Dir(t.Path)+"/")
 			isAnothers := u.isByANamesake(f, t) || slices.ContainsFunc(u.originalsOf(f), func(log *text) bool {
 				return log.Log != t.Log && log.Role == saved.Current && log.hasFile() && filepath.Dir(log.Home) != filepath.Dir(t.Home)
