@@ -39,12 +39,17 @@ const maskedID = ":id"
 
 // route masks the ids in a path, and drops its query and fragment.
 func (p *Program) route(e *syntax.Expr) Texts {
+	classes := &pathBytes // so that the inner loop keeps its address in a register
 	return rewrite(p, p.Texts(e.Args[0]), func(dst []byte, cells *batch.Column, row int) []byte {
 		path, copied := cells.Cell(row), 0
 		for end := 0; ; end++ {
 			start, seen := end, uint8(0)
-			for ; end < len(path) && pathBytes[path[end]] != endsSegment; end++ {
-				seen |= pathBytes[path[end]]
+			for ; uint(end) < uint(len(path)); end++ {
+				class := classes[path[end]]
+				if class == endsSegment {
+					break
+				}
+				seen |= class
 			}
 			switch segment := path[start:end]; {
 			case seen < otherByte && isID(segment, seen):
