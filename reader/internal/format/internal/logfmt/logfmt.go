@@ -51,7 +51,6 @@ func New(fields []field.Field, o Options, k kernel.Kernel) *Splitter {
 	s.levelColumn = slices.IndexFunc(fields, func(f field.Field) bool { return logtext.LevelNames.Has(f.Flat()) })
 	s.Init(k)
 	s.Marker.Want(&s.gaps, ' ', ' ')
-	s.Marker.Want(&s.spare, '\t', '\r')
 	s.Marker.Want(&s.equals, '=', '=')
 	s.Marker.Want(&s.quotes, '"', '"')
 	s.Marker.Want(&s.punctuation, '\'', ',')
@@ -68,6 +67,12 @@ func (s *Splitter) Split(b *batch.Batch) int {
 	s.odd = batch.Sized(s.odd, len(s.Newlines))
 	if clear(s.odd); s.HasNULs {
 		s.odd.Mark(s.Kernel, b.Text, 0, 0)
+	}
+	if b.NoControls { // which spares a pass over the text
+		s.gaps.Add(s.Kernel, s.Newlines)
+	} else {
+		s.spare.Mark(s.Kernel, b.Text, '\t', '\r')
+		s.gaps.Add(s.Kernel, s.spare)
 	}
 	s.markWords()
 	if s.anyWords {
@@ -112,7 +117,6 @@ func (s *Splitter) redoOddLines(b *batch.Batch) {
 // the other lines as odd, and so too prose and lines that may have single quotes
 // or commas round their pairs.
 func (s *Splitter) markWords() {
-	s.gaps.Add(s.Kernel, s.spare)
 	s.countRows()
 	if !s.quotes.Empty(s.Kernel) {
 		s.DropEscaped(s.quotes)
