@@ -35,7 +35,6 @@ type Splitter struct {
 	spare              logtext.Bitmap
 	punctuation        logtext.Bitmap // single quotes, commas, and the few bytes between them in ASCII
 	stops              logtext.Bitmap // the ends of keys and of lines, if anyWords
-	rowsBefore         []uint32       // for each word of the bitmaps
 	positions          []uint32
 }
 
@@ -105,7 +104,7 @@ func (s *Splitter) redoOddLines(b *batch.Batch) {
 	s.positions = scan.Positions(s.Kernel, s.positions, s.odd)
 	last := -1
 	for _, at := range s.positions {
-		if row := rowAt(s.rowsBefore, s.Newlines, at); row > last {
+		if row := rowAt(b.Ends, max(last, 0), at); row > last {
 			s.Redo(b, row, s)
 			last = row
 		}
@@ -117,7 +116,6 @@ func (s *Splitter) redoOddLines(b *batch.Batch) {
 // the other lines as odd, and so too prose and lines that may have single quotes
 // or commas round their pairs.
 func (s *Splitter) markWords() {
-	s.countRows()
 	if !s.quotes.Empty(s.Kernel) {
 		s.DropEscaped(s.quotes)
 		s.maskQuoted()
@@ -195,25 +193,19 @@ func (s *Splitter) maskQuoted() {
 	}
 }
 
-func (s *Splitter) countRows() {
-	s.rowsBefore = batch.Sized(s.rowsBefore, len(s.Newlines))
-	rowsBefore, rows := s.rowsBefore[:len(s.Newlines)], 0
-	for i, newlines := range s.Newlines {
-		rowsBefore[i] = uint32(rows)
-		rows += bits.OnesCount64(newlines)
+// rowAt returns the row that a position is in, which is none before the given one.
+func rowAt(ends []uint32, row int, at uint32) int {
+	for ends[row] < at {
+		row++
 	}
-}
-
-// rowAt returns the row that a position is in.
-func rowAt(rowsBefore []uint32, newlines []uint64, at uint32) int {
-	return int(rowsBefore[at/64]) + bits.OnesCount64(newlines[at/64]&(1<<(at%64)-1))
+	return row
 }
 
 func (s *Splitter) fillColumn(b *batch.Batch, c *batch.Column, k *key) {
 	s.spare.MarkSpans(s.Kernel, s.keyStarts, s.keyEnds, len(k.Text))
 	s.positions = scan.Positions(s.Kernel, s.positions, s.spare)
 	keys := s.keepExact(c.Text, k)
-	s.takeValues(c, keys, uint32(len(k.Text)))
+	s.takeValues(c, b.Ends, keys, uint32(len(k.Text)))
 	if s.anyWords {
 		s.markSpaced(b, k, keys)
 	}
@@ -237,7 +229,8 @@ func (s *Splitter) keepExact(text []byte, k *key) []uint32 {
 }
 
 // takeValues sets cells to the values of the keys of some size at the given positions.
-func (s *Splitter) takeValues(c *batch.Column, keys []uint32, size uint32) {
+func (s *Splitter) takeValues(c *batch.Column, ends, keys []uint32, size uint32) {
+	row := 0
 	for _, at := range keys {
 		keyEnd := at + size
 		next := logtext.Word(c.Text, keyEnd)
@@ -250,7 +243,8 @@ func (s *Splitter) takeValues(c *batch.Column, keys []uint32, size uint32) {
 			quote = 1
 		}
 		end := s.gaps.Next(keyEnd)
-		c.SetSpan(rowAt(s.rowsBefore, s.Newlines, at), keyEnd+1+quote, end-quote)
+		row = rowAt(ends, row, at)
+		c.SetSpan(row, keyEnd+1+quote, end-quote)
 		if byte(logtext.Word(c.Text, end-1)) == ';' { // which may separate the pairs
 			s.odd.Set(at)
 		}

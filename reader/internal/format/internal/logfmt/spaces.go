@@ -100,7 +100,7 @@ func isRemark(text, line []byte, p keyvalue.Pair) bool {
 
 // markSpaced leaves to the general parser the values of a key, at some positions, that may not end at their first gap.
 func (s *Splitter) markSpaced(b *batch.Batch, k *key, positions []uint32) {
-	text := b.Text
+	text, row := b.Text, 0
 	for _, at := range positions {
 		start := at + uint32(len(k.Text)+len("="))
 		if text[start-1] != '=' || text[start] == '"' || text[s.stops.Next(start)] == '=' {
@@ -111,7 +111,7 @@ func (s *Splitter) markSpaced(b *batch.Batch, k *key, positions []uint32) {
 		if end == start || wordsEnd == end || keyvalue.IsSeparator(text[end+1:wordsEnd]) {
 			continue
 		}
-		row := rowAt(s.rowsBefore, s.Newlines, at)
+		row = rowAt(b.Ends, row, at)
 		mayBeMessage := isLast && text[s.stops.Next(b.Starts[row])] != '='
 		if line := text[b.Starts[row]:wordsEnd]; k.isMessage || bytes.IndexByte(line, ';') >= 0 || bytes.IndexByte(line, '|') >= 0 ||
 			keyvalue.MeasureEnd(text[:wordsEnd], int(start), int(end)) > int(end) ||
