@@ -41,6 +41,9 @@ func (p *Plan) newFolder(in source.Input, known []content.Set) (_ *Folder, err e
 	f.advice = p.run.SpellingAdvice(in, f.reading)
 	// A large input may have so many groups that they are best united in parts, on every core.
 	megabytes := max(in.About().Size, 0) >> 20
+	if _, whole := in.Head(); in.About().Streamed && !whole {
+		megabytes = 64 // a stream's length is not known
+	}
 	f.folder, err = p.run.NewFolder(partial.Options{Partitions: 1 << min(bits.Len64(uint64(megabytes)), 8)})
 	if err != nil {
 		return nil, err
