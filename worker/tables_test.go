@@ -144,6 +144,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"a filter that leaves an amount due":    {text: invoice + "Due,607.68\n", where: "k != 'Net amount'", want: `"Due"`},
 		"a filter that leaves the items":        {text: invoice + "Due,607.68\n", where: "k !~ 'Net|VAT|Due'", want: "[3 506.4]"},
 		"a filter that leaves a statistic":      {text: scores + "\nMean,25.75\nSD,23.2\n", where: "k != 'Mean'", want: `"SD"`},
+		"a part among labelled subtotals":       {text: "a,k,v\nN,pens,120\nN,ink,233\nN,Total,353\nS,pens,411\nS,ink,97\nS,Total,508\nTotal,,861\n", where: "k = 'pens'", want: "[2 531]"},
 		"a filter on blank labels":              {text: "k,v\na,1\nb,2\nc,4\n,7\n", where: "k is not null", want: "[3 7]"},
 
 		"a payment of the charges":     {text: "date,k,type,v\n" + charges + "2026-03-28,Payment,credit,131.83\n", want: "[4 263.66]"},

@@ -352,7 +352,8 @@ type findings struct {
 	recurs    bool // one has the same label, which may then be a key like any other
 	joined    bool // that one ends a table, and another starts below it
 	subtotals bool // some are totals too
-	unmarked  bool // and only the sums show it
+	labelled  bool // some say so, in any column
+	unmarked  bool // only the sums show it
 	blanks    bool // some lack a label that it lacks too
 	standsOut bool // some label is not as long as its own, as codes and dates would be
 	isSum     bool
@@ -393,6 +394,7 @@ func (t *Total) survey(others io.Reader, all *io.SectionReader, complete bool) (
 		found.recurs, found.subtotals = found.recurs || afterSame, found.subtotals || isSubtotal && t.label != noLabel
 		found.standsOut = found.standsOut || t.column < 0 || len(r.cells[t.column]) != len(t.row.cells[t.column])
 		found.blanks = found.blanks || t.sharesBlank(r)
+		found.labelled = found.labelled || hasTotal(record) && slices.ContainsFunc(r.cells, func(cell []byte) bool { return kindOfLabel(cell, false) == totalLabel })
 		if sums.add(r, isSubtotal); !mayBeAnywhere && !sums.mayMatch(mayBeSubtotal) || found.recurs && t.label == dataLabel {
 			return found, nil
 		}
@@ -444,7 +446,7 @@ func (t *Total) weigh(sums *sums, found *findings) {
 			least = longOdds
 		}
 		if odds, matches = sums.asGrandTotal(); matches > 0 && odds >= least {
-			found.isSum, found.subtotals, found.unmarked = true, true, !found.isSum
+			found.isSum, found.subtotals, found.unmarked = true, true, !found.isSum && !found.labelled
 		}
 	}
 }
