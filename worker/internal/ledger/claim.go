@@ -117,7 +117,10 @@ func (u *update) rotatedTo(t *text) []File {
 		return f.Modified < t.Counted.Modified-copySlack || !showsRows && !slices.Contains(siblings, f) && !u.isInPlaceOf(f, t)
 	})
 	if !held && !showsRows { // if the oldest does not have the text, that has expired
-		if oldest := slices.IndexFunc(files, func(f File) bool { return !u.isKnownCopy(f) }); oldest >= 0 {
+		isUnexplained := func(f File) bool { // neither a copy of another text, nor older than this one
+			return !u.isKnownCopy(f) && u.taken[u.files[u.twinOf(f.Path)].ID] == nil && f.Modified >= t.Counted.Modified-copySlack
+		}
+		if oldest := slices.IndexFunc(files, isUnexplained); oldest >= 0 {
 			return files[:oldest+1]
 		}
 	}
@@ -135,7 +138,7 @@ func (u *update) isInPlaceOf(f File, t *text) bool {
 	}
 	length := max(t.claimable().Length, t.Offset()+int64(len(t.Tail)))
 	hasGrown := int64(len(head)) > length
-	if hasGrown && t.Counted.Packed != "" { // a compressed file is written only once
+	if hasGrown && (t.Counted.Packed != "" || isPackedName(t.Path)) { // a compressed file is written only once
 		return false
 	}
 	isJustIt := !hasGrown && length > t.Counted.Start // then it is no matter that a later one starts alike
@@ -220,14 +223,21 @@ func (u *update) claimByInputs(someLost bool) {
 			mayBeAHeader := !t.showsRows() && t.Offset() == 0 && len(t.Tail) == 0 // it has only been seen, not read
 			wasMoved := !mayBeAHeader && !u.onlyPlaceTells(f, t) && t.claimable().Length > t.Counted.Start && (sameName || isDerived(f.Path, t.Path)) && (t.lost || f.Modified == t.Counted.Modified)
 			wasArchived := t.lost && t.showsRows() && f.Modified >= t.Counted.Modified-copySlack && strings.HasPrefix(filepath.Dir(f.Path), filepath.Dir(t.Path)+"/")
-			isAnothers := u.isByANamesake(f, t) || slices.ContainsFunc(u.originalsOf(f), func(log *text) bool {
-				return log.Log != t.Log && log.Role == saved.Current && log.hasFile() && filepath.Dir(log.Home) != filepath.Dir(t.Home)
-			})
-			if _, held := u.held(t); !held && !isAnothers && f.ID != t.Counted.ID && (t.isDistinctive() || wasMoved || wasArchived) && u.offer(t, []File{f}) {
+			if _, held := u.held(t); !held && f.ID != t.Counted.ID && (t.isDistinctive() || wasMoved || wasArchived) && !u.isAnothers(f, t) && u.offer(t, []File{f}) {
 				break
 			}
 		}
 	}
+}
+
+// isAnothers says whether a file is a generation of a log that goes on in another directory than a text's, and may write the same lines.
+func (u *update) isAnothers(f File, t *text) bool {
+	isElsewhere := func(log *text) bool { return log.Log != t.Log && filepath.Dir(log.Home) != filepath.Dir(t.Home) }
+	isItsOriginal := func(log *text) bool { return log.Role == saved.Current && log.hasFile() && isElsewhere(log) }
+	isItsLog := func(log *text) bool {
+		return log.Log == f.Log && log.isCounted() && isElsewhere(log) && (log.hasFile() || u.rank[t.Log] > 0)
+	}
+	return u.isByANamesake(f, t) || slices.ContainsFunc(u.originalsOf(f), isItsOriginal) || !isDerived(f.Log, t.Home) && slices.ContainsFunc(u.texts, isItsLog)
 }
 
 // isByANamesake says whether a file is named after an input beside or above it, which only shares the name of a text's log.
@@ -285,6 +295,9 @@ func (u *update) offer(t *text, files []File) bool {
 		}
 		old, held := u.held(t)
 		isReplacement := packed == "" && slices.Contains(u.replacedBy(t), f)
+		if held && old.Size == 0 && twinName(f.Path) == f.Path && !isReplacement {
+			continue // that two files are empty does not make one a copy of the other
+		}
 		goesOn := held && t.showsRows() && u.goesBeyond(f, old) // as in a mirror, where the held file is only an earlier copy
 		if held && !isReplacement && !goesOn && (!u.isStartOf(f, old) || (packed == "" || !identity.OfHead(head).HasLines()) && !u.isStartOf(old, f)) {
 			continue // all of the text is at hand, and this is no copy of it

@@ -117,6 +117,11 @@ func (u *update) checkShortText(t *text) {
 	schemes := u.schemes(t.Log)
 	u.doubtful = u.doubtful || !t.was.Counted.HasRows() || len(u.directory(filepath.Dir(t.Home)).derived[filepath.Base(t.Home)]) > 0
 	files := slices.Concat(u.derived(t.Home), u.archivedLike(t.Log, t.Home))
+	for _, path := range u.directory(filepath.Dir(t.Home)).derived[filepath.Base(t.Home)] {
+		if _, found := u.files[path]; !found { // it may be the copy, renamed since the directory was listed
+			u.moves[move{path: path}] = true
+		}
+	}
 	for _, f := range files {
 		if f.Modified < t.was.Counted.Modified || f.Born != 0 && f.Born < t.File.Born || !isGeneration(f, t.Home, schemes) {
 			continue

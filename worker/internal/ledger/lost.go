@@ -38,13 +38,26 @@ func mayBeEdited(t *text) bool {
 func (u *update) findEdits(l *log) {
 	for _, t := range l.texts {
 		movedPast := func(later *text) bool { // so the file under this name came after it
-			return later.isCounted() && later.Generation > t.Generation && later.hasFile() && !later.File.Held && isAfter(u.files[t.Path], later.File)
+			return later.isCounted() && later.Generation > t.Generation && later.hasFile() && !later.File.Held &&
+				(later.hasOvertaken(t) || t.Text().Length == 0 && isAfter(u.files[t.Path], later.File))
 		}
 		f, ok := u.files[t.Path]
-		if ok && mayBeEdited(t) && u.taken[f.ID] == nil && (t.Text().Length > 0 || !slices.ContainsFunc(l.texts, movedPast)) && !u.followsNewGeneration(f, t, l) {
+		if ok && mayBeEdited(t) && u.taken[f.ID] == nil && !slices.ContainsFunc(l.texts, movedPast) && !u.followsNewGeneration(f, t, l) {
 			u.edit(t, f)
 		}
 	}
+}
+
+// hasOvertaken says whether a text's counter has moved up past the one that another had. Times cannot tell, since an edit changes them.
+func (t *text) hasOvertaken(other *text) bool {
+	if t.was == nil {
+		return false
+	}
+	s := schemeOf(other.Home, other.Path)
+	mark, _ := s.counter(other.Path)
+	from, wasRotated := s.counter(t.was.Path)
+	to, isRotated := s.counter(t.Path)
+	return wasRotated && isRotated && from < mark && mark < to
 }
 
 // followsNewGeneration says whether a file comes after one that is newer than a text, and has a name that no text had.
