@@ -31,6 +31,9 @@ type Pair struct {
 	last    byte // of its word, which may be a separator
 	Quoted  bool // its value was in quotes
 	InValue bool // it is a bare word that the value before it has taken in
+
+	inRemark bool // it is in parentheses, after some pair
+	opens    bool // a bracket was taken off its key
 }
 
 // IsBare says whether the key has no equals sign.
@@ -54,7 +57,10 @@ func (r *Record) Parse(line []byte) error {
 			r.Pairs = append(r.Pairs, p)
 		}
 	}
-	r.endValues(line)
+	if bytes.IndexByte(line, '(') >= 0 {
+		r.readRemarks(line)
+	}
+	r.trimBrackets(line, r.endValues(line))
 	return r.checkCommas(line)
 }
 
@@ -91,7 +97,7 @@ func parsePair(line []byte, at int, marks string) (p Pair, next int, err error) 
 
 // closingQuote returns the last quote of the value at start, or -1 if it is not in quotes.
 func closingQuote(line []byte, start int, marks string) (int, error) {
-	endsWord := func(quote int) bool {
+	closes := func(quote int) bool {
 		rest := bytes.TrimLeft(line[quote+1:], marks)
 		return len(rest) == 0 || logtext.IsSpace(rest[0])
 	}
@@ -102,13 +108,13 @@ func closingQuote(line []byte, start int, marks string) (int, error) {
 		if closing == len(line) {
 			return -1, errOpenQuote
 		}
-		if !endsWord(closing) {
+		if !closes(closing) {
 			return -1, errAfterQuote
 		}
 		return closing, nil
 	case line[start] == '\'':
 		for at := start + 1; at < len(line); at++ {
-			if line[at] == '\'' && endsWord(at) {
+			if line[at] == '\'' && closes(at) {
 				return at, nil
 			}
 		}
@@ -138,9 +144,9 @@ func (r *Record) checkCommas(line []byte) error {
 	return nil
 }
 
-// nextPair returns the first of Pairs from an index on that is no bare word, or else their number.
+// nextPair returns the first of Pairs from an index on that is no bare word and in no remark, or else their number.
 func (r *Record) nextPair(i int) int {
-	for i < len(r.Pairs) && r.Pairs[i].IsBare() {
+	for i < len(r.Pairs) && (r.Pairs[i].IsBare() || r.Pairs[i].inRemark) {
 		i++
 	}
 	return i
@@ -151,18 +157,21 @@ func (r *Record) IsProse() bool {
 	return !slices.ContainsFunc(r.Pairs, func(p Pair) bool { return !p.IsBare() })
 }
 
-// Find returns the last pair with a key. A pair outranks a bare word, and then
-// the exact letter case outranks another.
+// Find returns the last pair with a key. A pair outranks one in a remark or straight after a bracket, which outranks a bare word.
+// Then the exact letter case outranks another, which a bare word may not have.
 func (r *Record) Find(line []byte, key string) (found Pair, ok bool) {
 	best := 0
 	for _, p := range r.Pairs {
 		name := line[p.KeyStart:p.KeyEnd]
-		if !logtext.EqualButForCase(name, key) {
+		if !logtext.EqualButForCase(name, key) || p.IsBare() && string(name) != key {
 			continue
 		}
 		rank := 1
 		if !p.IsBare() {
 			rank += 2
+			if !p.inRemark && !p.opens {
+				rank += 2
+			}
 		}
 		if string(name) == key {
 			rank++

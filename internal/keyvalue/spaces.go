@@ -110,8 +110,8 @@ func (r *Record) isSeparated(line []byte) (ok bool) {
 }
 
 // endValues gives each unquoted value the bare words after it that are surely its own, and takes off its separator.
-// The words stay keys too, since the last word of a message may be a flag.
-func (r *Record) endValues(line []byte) {
+// The words stay keys too, since the last word of a message may be a flag. It says whether commas separate the pairs.
+func (r *Record) endValues(line []byte) (hasCommas bool) {
 	isSeparated := r.isSeparated(line)
 	var mark byte
 	for i, next := r.nextPair(0), 0; i < len(r.Pairs); i = next {
@@ -120,6 +120,7 @@ func (r *Record) endValues(line []byte) {
 		if isSeparated && (next < len(r.Pairs) || mark == ',') {
 			mark = separatorAfter(line, run) // the last pair keeps a semicolon or a bar from the one before
 		}
+		hasCommas = hasCommas || mark == ','
 		p := &run[0]
 		p.WordsEnd = run[len(run)-1].End
 		switch {
@@ -127,12 +128,13 @@ func (r *Record) endValues(line []byte) {
 		case len(run) > 1:
 			p.End, p.WordsEnd = valueEnd(line, run, mark)
 			for n := 1; n < len(run); n++ {
-				run[n].InValue = run[n].Start < p.End
+				run[n].InValue = run[n].InValue || run[n].IsBare() && run[n].Start < p.End
 			}
 		case mark != 0 && separatorOf(line, p) == mark:
 			p.End, p.WordsEnd = p.End-1, p.End-1
 		}
 	}
+	return hasCommas
 }
 
 // valueEnd returns the End and WordsEnd of an unquoted pair, given with its bare words.
@@ -149,7 +151,9 @@ func valueEnd(line []byte, run []Pair, mark byte) (end, wordsEnd uint32) {
 	if IsMessage(key) {
 		return wordsEnd, wordsEnd
 	}
-	if n := slices.IndexFunc(run, func(word Pair) bool { return mark != 0 && separatorOf(line, &word) == mark }); n >= 0 {
+	if n := slices.IndexFunc(run, func(word Pair) bool {
+		return mark != 0 && separatorOf(line, &word) == mark && (!word.inRemark || bytes.HasSuffix(line[:word.End-1], []byte(")")))
+	}); n >= 0 {
 		if end = before(run[n]); mark != ',' { // a comma may also be within a value, as in "Paris, Texas"
 			wordsEnd = end
 		}

@@ -71,7 +71,21 @@ func TestLogfmtValuesWithSpaces(t *testing.T) {
 		{line: `a=1.2.3.4 GET /a error=[::1]:80 closed`, cells: "1.2.3.4||[::1]:80"},
 		{line: `08:00:00 order a=in progress b=1`, cause: "past a space"},
 		{line: `08:00:00 order a=New York`, cause: "past a space"},
-		{line: `08:00:00 a=ann logged in`, cells: "ann||"},
+		{line: `08:00:00 INFO user a=ann logged in`, cells: "ann||"},
+		{line: `2026-03-01 08:00:00 INFO b=ann a=invalid password`, cause: "past a space"},
+		{line: `Mar  1 08:00:00 UTC info [main] app.db - a=invalid token`, cause: "past a space"},
+		{line: `AB12: b=<a@b>, error=2.0.0, a=sent (250 OK id=1rX-0a)`, cells: "sent||2.0.0"},
+		{line: `AB12: error=5.1.1, a=bounced (said: a=no, sorry (in reply to RCPT))`, cells: "bounced||5.1.1"},
+		{line: `a=sent (250 OK error=x) msg=failed (b=1)`, cells: "sent|failed (b=1)|x"},
+		{line: `a=Widget (red, b=1), error=x`, cells: "Widget (red, b=1)||x"},
+		{line: `b=1 (a=x, error=y)`, cells: "x||y"},
+		{line: `b=1 (a=in progress)`, cause: "past a space"},
+		{line: `a=Mozilla/5.0 (X11) Gecko`, cause: "past a space"},
+		{line: `08:00:00 INFO Payment(a=1, b=12.5, error=EUR)`, cells: "1||EUR"},
+		{line: `08:00:00 INFO Order{a=1, error=f(2)} saved`, cells: "1||f(2)"},
+		{line: `a=5 b=1 Payment(a=1)`, cells: "5||"},
+		{line: `b=(1) a=:) error=f(2)`, cells: ":)||f(2)"},
+		{line: `08:00:00 opened for A root(b=0)`, cells: "||"},
 		{line: `4F2A: b=<a@b>, a=sent (250 ok, queued)`, cells: "sent||"},
 		{line: `a=Ann Lee, error=12 Main St, b=1`, cells: "Ann Lee||12 Main St"},
 		{line: `a=1, cached, error=x, admin, b=1`, cells: "1||x"},
@@ -142,7 +156,7 @@ func TestLogfmtFastPathAgreesWithGeneralParser(t *testing.T) {
 		layout := logfmtTestLayout
 		layout.PairFirst = rapid.Bool().Draw(t, "pair first")
 		layout.RefuseCuts, layout.Flags = rapid.Bool().Draw(t, "refuse cuts"), []string{"ab"}
-		checkLog(t, layout, logfmtTestFields, drawLog(t, line, []string{"=", `="`, "a", "\v", ",", "'", "='", ",b=", "{", ";", "; ", " | ", " ; "}), generalLogfmt(t, layout))
+		checkLog(t, layout, logfmtTestFields, drawLog(t, line, []string{"=", `="`, "a", "\v", ",", "'", "='", ",b=", "{", ";", "; ", " | ", " ; ", "(", " (", ")", ") ", "); ", "[", "]"}), generalLogfmt(t, layout))
 	})
 }
 

@@ -11,7 +11,9 @@ import (
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/keyvalue"
 	"github.com/rowfold/rowfold/internal/logtext"
+	"github.com/rowfold/rowfold/internal/times"
 	"github.com/rowfold/rowfold/internal/token"
+	"github.com/rowfold/rowfold/internal/typed"
 )
 
 // This file keeps an unquoted value from being cut at a space, as "city=New York" would be.
@@ -22,10 +24,11 @@ func (s *Splitter) checkWhole(line []byte, k *key, p keyvalue.Pair) error {
 		return nil
 	}
 	pairs := s.record.Pairs
-	mayBeMessage := pairs[0].IsBare() && !slices.ContainsFunc(pairs, func(later keyvalue.Pair) bool { return later.Start > p.Start && !later.IsBare() })
+	isLast := !slices.ContainsFunc(pairs, func(later keyvalue.Pair) bool { return later.Start > p.WordsEnd && !later.IsBare() })
+	mayBeMessage := isLast && startsWithMessage(line)
 	isWanted := func(word []byte) bool {
 		found, _ := s.record.Find(line, string(word))
-		return found.IsBare() && slices.ContainsFunc(s.keys, func(k key) bool { return logtext.EqualButForCase(word, k.Text) })
+		return found.IsBare() && slices.ContainsFunc(s.keys, func(k key) bool { return string(word) == k.Text })
 	}
 	if !s.mayGoOn(k, line[p.Start:p.End], line[p.End:p.WordsEnd], mayBeMessage, isWanted) {
 		return nil
@@ -34,9 +37,12 @@ func (s *Splitter) checkWhole(line []byte, k *key, p keyvalue.Pair) error {
 		"read it with --pattern, or give --format logfmt if the later words are no part of it", k.Text, token.Quote(line[p.Start:p.WordsEnd]))
 }
 
-// mayGoOn says whether the words after a value may be more of it. They are not if they are all flags, or may be
-// the message, as they end a line that starts with words. But a name in capitals, such as New York, is neither.
+// mayGoOn says whether the words after a value may be more of it. They are not if they are a remark, or all flags,
+// or the end of a message that started before the pairs. But a name in capitals, such as New York, is none of these.
 func (s *Splitter) mayGoOn(k *key, value, words []byte, mayBeMessage bool, isWanted func(word []byte) bool) bool {
+	if rest := bytes.TrimLeft(words, " \t"); keyvalue.RemarkEnd(rest, 0) == len(bytes.TrimRight(rest, ",;")) {
+		return false
+	}
 	isName := isCapitalized(value) && isCapitalized(bytes.TrimLeft(words, ", \t"))
 	if mayBeMessage && !isName || keyvalue.IsComplete(k.Text, value, words) {
 		return false
@@ -48,6 +54,25 @@ func (s *Splitter) mayGoOn(k *key, value, words []byte, mayBeMessage bool, isWan
 	}
 	return false
 }
+
+// startsWithMessage says whether a word of prose comes before the first pair of a line.
+// A time, a level, and a name such as [main] or app.db are none.
+func startsWithMessage(line []byte) bool {
+	before, _, _ := bytes.Cut(line, []byte("="))
+	for word := range bytes.FieldsSeq(before[:bytes.LastIndexAny(before, " \t")+1]) {
+		word = bytes.TrimRight(word, ":,;.!")
+		if bytes.ContainsFunc(word, isNoLetter) || !bytes.ContainsFunc(word, isNoCapital) || times.StartsWithName(word) {
+			continue
+		}
+		if _, isLevel := typed.ParseLevel(word); !isLevel {
+			return true
+		}
+	}
+	return false
+}
+
+func isNoLetter(r rune) bool  { return !unicode.IsLetter(r) }
+func isNoCapital(r rune) bool { return !unicode.IsUpper(r) }
 
 func isCapitalized(word []byte) bool {
 	first, size := utf8.DecodeRune(word)
@@ -112,8 +137,9 @@ func (s *Splitter) markSpaced(b *batch.Batch, k *key, positions []uint32) {
 			continue
 		}
 		row = rowAt(b.Ends, row, at)
-		mayBeMessage := isLast && text[s.stops.Next(b.Starts[row])] != '='
+		mayBeMessage := isLast && s.RefuseCuts && startsWithMessage(text[b.Starts[row]:start])
 		if line := text[b.Starts[row]:wordsEnd]; k.isMessage || bytes.IndexByte(line, ';') >= 0 || bytes.IndexByte(line, '|') >= 0 ||
+			bytes.IndexByte(text[end:wordsEnd], '(') >= 0 ||
 			keyvalue.MeasureEnd(text[:wordsEnd], int(start), int(end)) > int(end) ||
 			s.RefuseCuts && s.mayGoOn(k, text[start:end], text[end:wordsEnd], mayBeMessage, func([]byte) bool { return false }) {
 			s.odd.Set(at)
