@@ -394,7 +394,7 @@ func (t *Total) survey(others io.Reader, all *io.SectionReader, complete bool) (
 		found.recurs, found.subtotals = found.recurs || afterSame, found.subtotals || isSubtotal && t.label != noLabel
 		found.standsOut = found.standsOut || t.column < 0 || len(r.cells[t.column]) != len(t.row.cells[t.column])
 		found.blanks = found.blanks || t.sharesBlank(r)
-		found.labelled = found.labelled || hasTotal(record) && slices.ContainsFunc(r.cells, func(cell []byte) bool { return kindOfLabel(cell, false) == totalLabel })
+		found.labelled = found.labelled || slices.ContainsFunc(r.cells, func(cell []byte) bool { return hasTotal(cell) && kindOfLabel(cell, false) == totalLabel })
 		if sums.add(r, isSubtotal); !mayBeAnywhere && !sums.mayMatch(mayBeSubtotal) || found.recurs && t.label == dataLabel {
 			return found, nil
 		}
