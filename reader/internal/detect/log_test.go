@@ -53,6 +53,8 @@ func TestLogsAreTakenWhereTheirLinesProveThem(t *testing.T) {
 		{text: stamp + "a=1\n", fields: "time", want: "logfmt inside timestamps"},
 		{text: "web-1 | the server is up\n", fields: "?", want: "lines inside compose"},
 		{text: "host | n\nweb-1 | 5\nweb-2 | 6\n", fields: "n", want: "csv"},
+		{text: "0|api  | " + log4j, fields: "level", want: "app inside compose"},
+		{text: strings.Repeat("1|ann | 2026-03-01 08:00:00 | 5\n", 2), fields: "?", want: "csv"},
 		{text: syslog + "up\n", fields: "msg", want: "syslog"},
 		{text: syslog + "a=1 host=x\n" + syslog + "it is up\n", fields: "host", want: "syslog"},
 		{text: strings.Repeat(syslog+object, 120) + syslog + "up\n", fields: "program", want: "syslog"},

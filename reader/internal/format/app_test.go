@@ -39,6 +39,10 @@ var appLines = [][2]string{
 	{"2026-03-01 08:00:01.000 UTC [71] ann@shop LOG:  up", "2026-03-01 08:00:01.000 UTC|info|up"},
 	{"2026-03-01 08:00:01.000 CET [71] STATEMENT:  select ERROR from t", "2026-03-01 08:00:01.000 CET||[71] STATEMENT:  select ERROR from t"},
 	{"2026-03-01T08:00:01.835618Z 0 [Note] [MY-012487] up", "2026-03-01T08:00:01.835618Z|notice|[MY-012487] up"},
+	{"2026-03-01T08:00:01.1Z 0 [System] [MY-013172] [Server] ERROR up", "2026-03-01T08:00:01.1Z|info|[MY-013172] [Server] ERROR up"},
+	{"2026-03-01T08:00:01.1Z 0 [System] ERROR down", "2026-03-01T08:00:01.1Z|error|down"},
+	{"2026-03-01T08:00:01: PM2 log: Error: App [api:0] online", "2026-03-01T08:00:01|info|Error: App [api:0] online"},
+	{"2026-03-01T08:00:01: PM2 error: spawn ENOENT", "2026-03-01T08:00:01|error|spawn ENOENT"},
 	{"2026/03/01 08:00:02 [emerg] 17#17: bind() failed", "2026/03/01 08:00:02|fatal|17#17: bind() failed"},
 	{"[Sun Mar 01 08:00:02.000000 2026] [php:error] [pid 7] failed", "Sun Mar 01 08:00:02.000000 2026|error|[pid 7] failed"},
 	{"[01-Mar-2026 09:00:02 Europe/Paris] PHP Warning:  slow", "2026-03-01T08:00:02Z|warn|slow"},
@@ -128,7 +132,7 @@ func checkAppAlone(tb guardtest.TB, layout Layout, input []byte) {
 func TestAppLinesStandAlone(t *testing.T) {
 	piece := func(all ...string) *rapid.Generator[string] { return rapid.SampledFrom(all) }
 	starts := piece("2026-03-01 08:00:01", "2026-03-01 08:00:01", "[2026-03-01 08:00:01", "2026-03-01T08:00:01.123Z", "08:00:01", "2026-03-01 08:00", "[Mar  1 08:00:01 2026")
-	words := piece("", " ", " ", " INFO", " INFO", " Error", " error", " Note", " [warn", " LOG", " E", "]", ":", "-", "=", ".x", " UTC", ",123", " 2026", " +01", " [t-1]", " [t-2]", " db", " - error", " - INFO -", " {a}", " {", "}", "'", ":  ", " (a)", " fail:", " D[0]", " a:1]", "/", " [debug1]", " [debug7]")
+	words := piece("", " ", " ", " INFO", " INFO", " Error", " error", " Note", " [warn", " LOG", " E", "]", ":", "-", "=", ".x", " UTC", ",123", " 2026", " +01", " [t-1]", " [t-2]", " db", " - error", " - INFO -", " {a}", " {", "}", "'", ":  ", " (a)", " fail:", " D[0]", " a:1]", "/", " [debug1]", " [debug7]", " [System]", " [MY-1]", " PM2 log:", " PM3 log:")
 	rapid.Check(t, func(t *rapid.T) {
 		var input []byte
 		start := starts.Draw(t, "start") + strings.Join(rapid.SliceOfN(words, 0, 2).Draw(t, "shared"), "")

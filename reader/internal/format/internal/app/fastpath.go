@@ -73,7 +73,7 @@ func (f *fastPath) learn(line []byte, h header) {
 	w := h.levelWord(line)
 	isFirst := nextWord(line, int(t.end)).end == w.end
 	isSettled := w.isCapitals() || w.next() != ' ' && w.isClosed() || isFirst && w.before() != '[' && line[w.start] >= 'a'
-	needsSource := string(w.text()) == "fail" || isFirst && w.end-w.start == 1 && (w.next() == ' ' || w.next() == '/')
+	needsSource := string(w.text()) == "fail" || w.isMySQLSystem() || w.endsPM2Label() || isFirst && w.end-w.start == 1 && (w.next() == ' ' || w.next() == '/')
 	switch {
 	case !isSettled || w.mayBeLogger() || needsSource:
 		return

@@ -122,6 +122,16 @@ func (w word) endsPHPLabel() bool {
 	return w.next() == ':' && bytes.Contains(w.line[:w.start], []byte(" PHP "))
 }
 
+// endsPM2Label says whether the word is the last of "PM2 log:" or "PM2 error:".
+func (w word) endsPM2Label() bool {
+	return w.next() == ':' && bytes.HasSuffix(w.line[:w.start], []byte(" PM2 "))
+}
+
+// isMySQLSystem says whether the word is MySQL's level for starting and stopping. Only the code after it tells it from a logger's name.
+func (w word) isMySQLSystem() bool {
+	return string(w.text()) == "System" && bytes.HasPrefix(w.line[w.end:], []byte("] [MY-"))
+}
+
 func (w word) isValueOfLevel() bool {
 	key := bytes.TrimSuffix(w.line[:w.start], []byte(`"`))
 	return bytes.HasSuffix(key, []byte("level=")) || bytes.HasSuffix(key, []byte("lvl=")) || bytes.HasSuffix(key, []byte("severity="))
@@ -139,6 +149,8 @@ func (w word) level() typed.Level {
 		return 0
 	case level == typed.Error && w.endsPHPLabel() && bytes.HasSuffix(w.line[:w.start], []byte(" Fatal ")):
 		return typed.Fatal
+	case w.isMySQLSystem():
+		return typed.Info
 	case level != 0 || w.next() != ':':
 		return level
 	case string(text) == "fail" && (w.start == 0 || w.isBeforeCategory()): // .NET
@@ -181,7 +193,7 @@ func (w word) standsOut(isFirst, afterNumbers, afterContext bool) bool {
 	case len(text) == 1:
 		return before == '[' && w.next() == ']' || w.next() == '!' && isFirst || afterNumbers && !isFirst && w.next() == ' ' ||
 			isFirst && w.isBeforeSource()
-	case w.isCapitals(), w.endsPHPLabel(), w.next() == ':' && (text[0] < 'a' || bytes.IndexByte(text, '.') >= 0):
+	case w.isCapitals(), w.endsPHPLabel(), w.endsPM2Label(), w.next() == ':' && (text[0] < 'a' || bytes.IndexByte(text, '.') >= 0):
 		return true
 	case w.isClosed():
 		return isFirst || strings.IndexByte("[(<|:\t-", before) >= 0 || w.next() == ':' && afterContext

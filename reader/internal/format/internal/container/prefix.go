@@ -13,6 +13,7 @@ import (
 // Source describes the prefixes by which compose and kubectl tell containers apart:
 //
 //	web-1  | the line
+//	0|api  | the line, as pm2 writes it
 //	[pod/web-5d9c7b/app] the line
 var Source = layer.Envelope{
 	Names: []string{"_source"}, Owned: []string{"_source"}, Sources: []string{"_source"},
@@ -45,9 +46,12 @@ func (prefix Prefix) Cutter(isOptional bool) lines.Cutter {
 	}
 }
 
-// Compose reads the prefix of docker compose.
+// Compose reads the prefix of docker compose, or that of pm2, which has a number and a bar before the name.
 func Compose(line []byte) (start, end, rest int, err error) {
 	end = nameEnd(line, 0)
+	if end > 0 && end+1 < len(line) && line[end] == '|' && logtext.IsNameByte(line[end+1]) && logtext.DigitsEnd(line, 0) == end {
+		end = nameEnd(line, end+1)
+	}
 	bar := end
 	for bar < len(line) && line[bar] == ' ' {
 		bar++
@@ -63,7 +67,8 @@ func Compose(line []byte) (start, end, rest int, err error) {
 
 func isComposeMessage(line, afterName []byte) bool {
 	return bytes.HasPrefix(line, []byte("Attaching to ")) || bytes.HasPrefix(line, []byte("Gracefully stopping")) ||
-		bytes.HasPrefix(afterName, []byte(" exited with code "))
+		bytes.HasPrefix(afterName, []byte(" exited with code ")) ||
+		bytes.HasPrefix(line, []byte("[TAILING] ")) || bytes.HasSuffix(line, []byte(" lines:")) && bytes.Contains(line, []byte(".log last ")) // pm2's
 }
 
 // JudgeCompose says whether a line has the prefix. As a row of a table may too, only a
@@ -73,6 +78,9 @@ func JudgeCompose(line []byte) (fits, proves bool) {
 	name, text := line[start:end], line[rest:]
 	if _, isLevel := typed.ParseLevel(name); err != nil || isLevel {
 		return false, false
+	}
+	if bytes.IndexByte(name, '|') >= 0 { // pm2's prefix, or two cells of a table
+		return bytes.IndexByte(text, '|') < 0, false
 	}
 	service := bytes.TrimRight(name, "0123456789")
 	isReplica := len(service) < len(name) && (bytes.HasSuffix(service, []byte("-")) || bytes.HasSuffix(service, []byte("_")))
