@@ -1,11 +1,20 @@
 package keyvalue
 
-import (
-	"bytes"
-	"strings"
-)
+import "bytes"
 
 // This file reads the brackets round pairs, as in "Payment(id=1, currency=EUR)", and round remarks, as in "status=sent (250 OK)".
+
+// nesting is what each byte adds to the depth of brackets.
+var nesting = [256]int8{'(': 1, '[': 1, '{': 1, ')': -1, ']': -1, '}': -1}
+
+// afterOpener returns the position after the last opening bracket of a key, or else zero.
+func afterOpener(key []byte) int {
+	n := len(key)
+	for n > 0 && nesting[key[n-1]] <= 0 {
+		n--
+	}
+	return n
+}
 
 // RemarkEnd returns the end of the remark in parentheses that starts at a position, or else that position.
 func RemarkEnd(text []byte, at int) int {
@@ -54,38 +63,52 @@ func endsWord(line []byte, at int, marks string) bool {
 	return len(bytes.TrimLeft(line[at:endOfWord(line, at)], marks)) == 0
 }
 
-// trimBrackets takes the brackets round pairs off the first key and the last value.
-// Only parentheses count, unless commas separate the pairs.
-func (r *Record) trimBrackets(line []byte, hasCommas bool) {
-	opening, closing := "(", ")"
-	if hasCommas {
-		opening, closing = openers, closers
+// adjoins returns where a pair in brackets ends if another follows with no space, as in "[a=1][b=2]", or else zero.
+func adjoins(line []byte, p Pair) int {
+	if p.Quoted || p.IsBare() || afterOpener(line[p.KeyStart:p.KeyEnd]) == 0 {
+		return 0
 	}
-	if !bytes.ContainsAny(line, opening) {
+	value := line[p.Start:p.End]
+	next := unopened(value) + 1
+	if next >= len(value) || nesting[value[next]] <= 0 || bytes.IndexByte(value[next:], '=') < 0 {
+		return 0
+	}
+	return int(p.Start) + next
+}
+
+// trimBrackets takes the brackets round pairs off the first key and the last value or flag.
+// Unless commas separate the pairs, a closing bracket counts only at the end of a word.
+func (r *Record) trimBrackets(line []byte, hasCommas bool) {
+	if bytes.IndexByte(line, '(') < 0 && bytes.IndexByte(line, '[') < 0 && bytes.IndexByte(line, '{') < 0 { // quicker than ContainsAny
 		return
 	}
-	depth, at := 0, uint32(0)
+	depth, at, isAmongPairs := 0, uint32(0), false
 	for i := range r.Pairs {
 		p := &r.Pairs[i]
-		if p.IsBare() {
+		if p.IsBare() && !isAmongPairs {
 			continue
 		}
 		for ; at < p.Start; at++ {
-			if strings.IndexByte(opening, line[at]) >= 0 {
-				depth++
-			} else if depth > 0 && strings.IndexByte(closing, line[at]) >= 0 {
-				depth--
-			}
+			depth = max(depth+int(nesting[line[at]]), 0)
 		}
 		key := line[p.KeyStart:p.KeyEnd]
-		if n := bytes.LastIndexAny(key, opening) + 1; n > 0 && n < len(key) && line[p.KeyEnd] == '=' && !bytes.ContainsAny(key, closers+separators+`|"?&<`) {
-			p.KeyStart, p.opens = p.KeyStart+uint32(n), true
+		if n := afterOpener(key); n > 0 && n < len(key) && !p.IsBare() && line[p.KeyEnd] == '=' &&
+			!bytes.ContainsAny(key[n:], closers) && !bytes.ContainsAny(key, separators+`|"?&<`) {
+			p.KeyStart, p.opens, isAmongPairs = p.KeyStart+uint32(n), true, true
 		}
 		if p.Quoted {
 			at = p.End
-		} else if end := p.Start + uint32(unopened(line[p.Start:p.End])); depth > 0 && end < p.End &&
-			(hasCommas || line[end] == ')' && endsWord(line, int(end), ")"+separators)) {
+		}
+		if p.Quoted || depth == 0 {
+			continue
+		}
+		end := p.Start + uint32(unopened(line[p.Start:p.End]))
+		switch {
+		case end == p.End || !hasCommas && !endsWord(line[:p.End], int(end), closers+separators+":."):
+		case !p.IsBare():
 			p.End, p.WordsEnd = end, end
+		case end > p.Start:
+			p.KeyEnd, p.End = end, end
 		}
 	}
 }

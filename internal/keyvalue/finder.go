@@ -111,12 +111,8 @@ func (f *Finder) appendParsed(dst, text []byte) ([]byte, error) {
 func unopened(value []byte) int {
 	depth := 0
 	for i, c := range value {
-		if strings.IndexByte(openers, c) >= 0 {
-			depth++
-		} else if strings.IndexByte(closers, c) >= 0 {
-			if depth--; depth < 0 {
-				return i
-			}
+		if depth += int(nesting[c]); depth < 0 {
+			return i
 		}
 	}
 	return len(value)

@@ -53,6 +53,9 @@ func (r *Record) Parse(line []byte) error {
 		if p, at, err = parsePair(line, at, separators); err != nil {
 			return err
 		}
+		if next := adjoins(line, p); next > 0 {
+			p.End, p.last, at = uint32(next), line[next-1], next-1
+		}
 		if p.KeyEnd > p.KeyStart {
 			r.Pairs = append(r.Pairs, p)
 		}

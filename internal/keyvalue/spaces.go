@@ -59,6 +59,9 @@ func IsComplete(key string, text, words []byte) bool {
 		words = bytes.TrimLeft(words, " ")
 		return len(text) > group || token.LeadingDigits(words) != group || len(words) > group && words[group] >= 'A'
 	}
+	if isID(key) && bytes.ContainsAny(text, "0123456789") {
+		return true
+	}
 	if value.IsWord(text) {
 		_, isLevel := typed.ParseLevel(text)
 		return value.IsFlag(text) || isLevel && logtext.LevelNames.Has(key)
@@ -70,6 +73,17 @@ func IsComplete(key string, text, words []byte) bool {
 	_, isHost := value.ParseHost(text)
 	_, isLevel := typed.ParseLevel(text)
 	return isHost || isLevel && logtext.LevelNames.Has(key)
+}
+
+// MayStartText says whether a complete value is a plain number that could also start some text, as in "addr=12 Main St".
+func MayStartText(key string, text []byte) bool {
+	return logtext.IsDecimal(bytes.TrimSuffix(text, []byte(","))) && !isID(key)
+}
+
+// isID says whether a key is named as id, pid, order_id and orderId are.
+func isID(key string) bool {
+	n := len(key) - len("id")
+	return n >= 0 && strings.EqualFold(key[n:], "id") && (n <= 1 || key[n] == 'I' && key[n-1] >= 'a' || strings.IndexByte("_.-", key[n-1]) >= 0)
 }
 
 // IsSeparator says whether a word can only be there to part others.
@@ -141,7 +155,8 @@ func (r *Record) endValues(line []byte) (hasCommas bool) {
 // The mark is the separator of the line's pairs, if they have one.
 func valueEnd(line []byte, run []Pair, mark byte) (end, wordsEnd uint32) {
 	p, last := run[0], run[len(run)-1]
-	key := string(line[p.KeyStart:p.KeyEnd])
+	name := line[p.KeyStart:p.KeyEnd]
+	key := string(name[afterOpener(name):])
 	before := func(separator Pair) uint32 {
 		return p.Start + uint32(len(bytes.TrimRight(line[p.Start:separator.End-1], " \t")))
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/content"
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/reader/internal/format"
@@ -266,11 +267,8 @@ func (d *detector) takeLog(layout format.Layout) error {
 	if layout.Format == format.App {
 		layout.Style = pollApp(layout.Payloads(sample)).style(layout.IsShared())
 	}
-	if layout.Format == format.Logfmt && !layout.IsShared() && (format.Format(d.hints.Format) != format.Logfmt || d.hints.Multiline) {
-		layout.PairFirst = format.PairsComeFirst(layout.Payloads(sample))
-	}
-	if layout.Format == format.Logfmt && format.Format(d.hints.Format) != format.Logfmt {
-		layout.RefuseCuts, layout.Flags = true, format.Flags(layout.Payloads(sample))
+	if layout.Format == format.Logfmt {
+		d.planLogfmt(&layout, layout.Payloads(sample))
 	}
 	if layout.Format == format.Access {
 		layout.Values = layout.CountValues(sample)
@@ -281,6 +279,24 @@ func (d *detector) takeLog(layout format.Layout) error {
 	d.noteLinesAsRows(layout, sample)
 	d.reading.Layout = layout
 	return err
+}
+
+// planLogfmt notes what the first lines and the query show of the words that are no pairs.
+func (d *detector) planLogfmt(l *format.Layout, text []byte) {
+	isGiven := format.Format(d.hints.Format) == format.Logfmt
+	l.ValuedKeys = format.ValuedKeys(text)
+	if !l.IsShared() && (!isGiven || d.hints.Multiline) {
+		l.PairFirst = format.PairsComeFirst(text)
+	}
+	if isGiven {
+		return
+	}
+	l.RefuseCuts, l.Flags = true, format.Flags(text)
+	for i, question := range d.needs.Questions {
+		if question&content.AskNumbers != 0 {
+			l.NumberKeys = append(l.NumberKeys, d.needs.Fields[i].Flat())
+		}
+	}
 }
 
 // mentionsEscape says whether a pattern expects colour codes.

@@ -116,7 +116,10 @@ func newJSONL(_ Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, 
 }
 
 func newLogfmt(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {
-	o := logfmt.Options{Judge: app.NewJudge(), PairFirst: l.PairFirst, RefuseCuts: l.RefuseCuts, Flags: l.Flags, EveryLine: l.isInShared, JoinLines: l.JoinLines}
+	o := logfmt.Options{
+		Judge: app.NewJudge(), PairFirst: l.PairFirst, EveryLine: l.isInShared, JoinLines: l.JoinLines,
+		RefuseCuts: l.RefuseCuts, Flags: l.Flags, ValuedKeys: l.ValuedKeys, NumberKeys: l.NumberKeys,
+	}
 	return logfmt.New(fields, o, k), nil
 }
 

@@ -58,6 +58,10 @@ type Layout struct {
 	RefuseCuts bool     `json:",omitempty"`
 	Flags      []string `json:",omitempty"`
 
+	// ValuedKeys are those that the first lines of Logfmt give values, and NumberKeys those that the query reads as numbers.
+	ValuedKeys []string `json:",omitempty"`
+	NumberKeys []string `json:",omitempty"`
+
 	// Values is how many the lines of Access have. A last line with fewer, and no newline, was cut short.
 	Values int `json:",omitempty"`
 

@@ -67,11 +67,25 @@ func TestLogfmtValuesWithSpaces(t *testing.T) {
 		{line: `error=unknown error`, cause: "past a space"},
 		{line: `a=ann admin lee`, cause: "past a space"},
 		{line: `a=ann error`, cells: "ann||true"},
-		{line: `a=404 Not Found error=2000 (slow)`, cells: "404||2000"},
+		{line: `error=2000 (slow)`, cells: "||2000"},
+		{line: `a=12 Main St`, cause: "past a space"},
+		{line: `a=12 Broadway b=1`, cause: "past a space"},
+		{line: `08:00:00 INFO sent a=12 angry men`, cause: "past a space"},
+		{line: `b=1, a=12 Main St`, cause: "past a space"},
+		{line: `a=1 admin new`, cells: "1||"},
+		{line: `b=1 error while reading`, cause: "word of prose"},
+		{line: `08:00:00 INFO no error b=1`, cause: "word of prose"},
+		{line: `b=0x00 ACK error new`, cells: "||true"},
+		{line: `[a=1 error=2]`, cells: "1||2"},
+		{line: `08:00:00 INFO [req a=1 error=x]: it failed`, cells: "1||x"},
+		{line: `08:00:00 INFO [main][a=1][error=x] {msg=db down}`, cells: "1|db down|x"},
+		{line: `{a=1 error}`, cells: "1||true"},
+		{line: `a=[1] b[0]=1 error=x]`, cells: "[1]||x]"},
 		{line: `a=1.2.3.4 GET /a error=[::1]:80 closed`, cells: "1.2.3.4||[::1]:80"},
 		{line: `08:00:00 order a=in progress b=1`, cause: "past a space"},
 		{line: `08:00:00 order a=New York`, cause: "past a space"},
-		{line: `08:00:00 INFO user a=ann logged in`, cells: "ann||"},
+		{line: `08:00:00 INFO user a=ann logged in`, cause: "past a space"},
+		{line: `INFO login failed a=invalid token`, cause: "past a space"},
 		{line: `2026-03-01 08:00:00 INFO b=ann a=invalid password`, cause: "past a space"},
 		{line: `Mar  1 08:00:00 UTC info [main] app.db - a=invalid token`, cause: "past a space"},
 		{line: `AB12: b=<a@b>, error=2.0.0, a=sent (250 OK id=1rX-0a)`, cells: "sent||2.0.0"},
@@ -92,14 +106,40 @@ func TestLogfmtValuesWithSpaces(t *testing.T) {
 		{line: `a=Paris, Texas, b=1`, cause: "past a space"},
 		{line: `a=ann; msg="up"; error=x, y;`, cells: "ann|up|x, y"},
 		{line: `a=ann; msg=up error=x`, cells: "ann;|up|x"},
-		{line: `a=Ann Lee | msg=db down | error=1 so far`, cells: "Ann Lee|db down|1"},
+		{line: `a=Ann Lee | msg=db down | error=1 cached`, cells: "Ann Lee|db down|1"},
 		{line: `b=1 a=ann | logged in`, cells: "ann||"},
 		{line: `ann : b=pts/0 ; a=root ; error=/bin/ls -l`, cells: "root||/bin/ls -l"},
 	})
 }
 
+func TestLogfmtKeysOfKnownKinds(t *testing.T) {
+	layout := Layout{Format: Logfmt, Names: []string{"n"}, RefuseCuts: true, ValuedKeys: []string{"user"}, NumberKeys: []string{"n"}}
+	checkLogCases(t, layout, logFields("n", "user", "order_id"), []logCase{
+		{line: `n=404 Not Found`, cells: "404||"},
+		{line: `n=1 234`, cause: "past a space"},
+		{line: `INFO order order_id=A7 was paid`, cells: "||A7"},
+		{line: `order_id=7 was paid`, cells: "||7"},
+		{line: `order_id=not known`, cause: "past a space"},
+		{line: `order_id=unknown user`, cause: "past a space"},
+		{line: `08:00:00 session opened for user root(uid=0) by ann(uid=1000)`, cells: "||"},
+		{line: `n=3 for user root`, cells: "3||"},
+		{line: `msg=unknown user`, cells: "||"},
+		{line: `n=3 user`, cells: "3|true|"},
+	})
+}
+
+func TestLogfmtFindsKeysAfterBracketsInAnyRow(t *testing.T) {
+	for place := range 3 {
+		input := strings.Join(slices.Insert([]string{"a=1\n", "a=1 a=1\n"}, place, "[a=1 b=2 c=3\n"), "")
+		got, _ := scanLog(t, logScanner(t, logfmtTestLayout, logFields("a"), kernel.Auto), []byte(input))
+		if cells := slices.Concat(got.Rows...); !slices.Equal(cells, []string{"1", "1", "1"}) {
+			t.Errorf("%q: got %q", input, cells)
+		}
+	}
+}
+
 func TestLogfmtFlags(t *testing.T) {
-	const head = "INFO order a=1 cached b=\"x\" new c=not found d=3 MB e= none f=404 Not Found\nuser=ann bad user\nuser=ann n=1\nerror=internal server error\nmsg=db down\n"
+	const head = "INFO order a=1 cached b=\"x\" new c=not found d=3 MB e= none f=404 Not Found g=12 Broadway\nuser=ann bad user\nuser=ann n=1\nerror=internal server error\nmsg=db down\n"
 	if got, want := Flags([]byte(head)), []string{"bad", "cached", "new", "user"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -156,7 +196,8 @@ func TestLogfmtFastPathAgreesWithGeneralParser(t *testing.T) {
 		layout := logfmtTestLayout
 		layout.PairFirst = rapid.Bool().Draw(t, "pair first")
 		layout.RefuseCuts, layout.Flags = rapid.Bool().Draw(t, "refuse cuts"), []string{"ab"}
-		checkLog(t, layout, logfmtTestFields, drawLog(t, line, []string{"=", `="`, "a", "\v", ",", "'", "='", ",b=", "{", ";", "; ", " | ", " ; ", "(", " (", ")", ") ", "); ", "[", "]"}), generalLogfmt(t, layout))
+		layout.ValuedKeys, layout.NumberKeys = []string{"b"}, []string{"b"}
+		checkLog(t, layout, logfmtTestFields, drawLog(t, line, []string{"=", `="`, "a", "\v", ",", "'", "='", ",b=", "{", ";", "; ", " | ", " ; ", "(", " (", ")", ") ", "); ", "[", "]", "}", "]:", ").", "][", " [", "][a=1"}), generalLogfmt(t, layout))
 	})
 }
 

@@ -117,6 +117,9 @@ func PairsComeFirst(text []byte) bool { return logfmt.PairsComeFirst(text) }
 // Flags returns the bare words that lines of logfmt show to be no part of a value.
 func Flags(text []byte) []string { return logfmt.Flags(text) }
 
+// ValuedKeys returns, in lower case, the keys that lines of logfmt show to be no flags.
+func ValuedKeys(text []byte) []string { return logfmt.ValuedKeys(text) }
+
 // CountValues returns the fewest values that a whole line of an access log has.
 func (l Layout) CountValues(text []byte) (fewest int) {
 	compiled, err := compileLogFormat(l)

@@ -26,6 +26,7 @@ type Splitter struct {
 	levelColumn int // or -1
 	record      keyvalue.Record
 	anyWords    bool // whether the batch has a bare word after a pair
+	anyMissing  bool // whether some row of the batch may lack a wanted key
 	anyBare     bool // whether some cell of the batch is a bare key
 
 	gaps               logtext.Bitmap // white space outside quotes
@@ -40,8 +41,10 @@ type Splitter struct {
 
 type key struct {
 	logtext.Literal
-	isMessage bool
-	possible  bool // whether a line could have such a key without quotes
+	isMessage   bool
+	isNumber    bool // it is one of NumberKeys
+	takesValues bool // it is one of ValuedKeys
+	possible    bool // whether a line could have such a key without quotes
 }
 
 // New returns a splitter for these fields.
@@ -55,7 +58,13 @@ func New(fields []field.Field, o Options, k kernel.Kernel) *Splitter {
 	s.Marker.Want(&s.punctuation, '\'', ',')
 	for _, f := range fields {
 		name := f.Flat()
-		s.keys = append(s.keys, key{logtext.NewLiteral(name), keyvalue.IsMessage(name), name != "" && !strings.ContainsAny(name, "= \t\n\v\f\r")})
+		s.keys = append(s.keys, key{
+			Literal:     logtext.NewLiteral(name),
+			isMessage:   keyvalue.IsMessage(name),
+			isNumber:    slices.Contains(o.NumberKeys, name),
+			takesValues: slices.Contains(o.ValuedKeys, strings.ToLower(name)),
+			possible:    name != "" && !strings.ContainsAny(name, "= \t\n\v\f\r"),
+		})
 	}
 	return s
 }
@@ -81,10 +90,15 @@ func (s *Splitter) Split(b *batch.Batch) int {
 	for _, row := range s.Unusual {
 		s.odd.Set(b.Starts[row])
 	}
+	s.anyMissing = false
 	for i := range s.keys {
 		if key := &s.keys[i]; key.possible {
 			s.fillColumn(b, &b.Columns[i], key)
 		}
+	}
+	if s.anyMissing { // a key after a bracket counts only where the line has no other
+		s.markOpeners(b.Text, '[')
+		s.markOpeners(b.Text, '{')
 	}
 	s.markLevelless(b)
 	s.anyBare = false
@@ -148,6 +162,20 @@ func (s *Splitter) markWords() {
 		lastGaps, lastAssigns, lastMarks = gaps, assigns, marks
 	}
 	s.anyWords = loose != 0 && s.markPairless()
+}
+
+// markOpeners marks as odd the lines that have a bracket in a key, as in [a=1 b=2].
+func (s *Splitter) markOpeners(text []byte, bracket byte) {
+	if s.spare.Mark(s.Kernel, text, bracket, bracket); s.spare.Empty(s.Kernel) {
+		return
+	}
+	n := len(s.gaps)
+	gaps, equals, odd := s.gaps[:n], s.equals[:n], s.odd[:n]
+	var sum, carry uint64
+	for i, marks := range s.spare[:n] {
+		sum, carry = bits.Add64(^(gaps[i] | equals[i]), marks, carry)
+		odd[i] |= sum & equals[i]
+	}
 }
 
 // markPairless marks as odd the lines that have no pair, or that should start with one and do not.
@@ -243,13 +271,21 @@ func (s *Splitter) takeValues(c *batch.Column, ends, keys []uint32, size uint32)
 			quote = 1
 		}
 		end := s.gaps.Next(keyEnd)
-		row = rowAt(ends, row, at)
+		if ends[row] < at {
+			if row++; ends[row] < at {
+				row, s.anyMissing = rowAt(ends, row, at), true
+			}
+		}
 		c.SetSpan(row, keyEnd+1+quote, end-quote)
-		if byte(logtext.Word(c.Text, end-1)) == ';' { // which may separate the pairs
+		if mayBePunctuation[byte(logtext.Word(c.Text, end-1))] {
 			s.odd.Set(at)
 		}
 	}
+	s.anyMissing = s.anyMissing || row+1 < len(ends) || len(ends) > 0 && c.Lens[0] == 0
 }
+
+// mayBePunctuation has the last bytes of a value that may separate pairs, close a bracket round them, or follow that.
+var mayBePunctuation = [256]bool{';': true, ']': true, '}': true, ':': true, '.': true}
 
 // ParseLine is the general parser.
 func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
@@ -265,10 +301,18 @@ func (s *Splitter) ParseLine(b *batch.Batch, row int, line []byte) error {
 		return nil
 	}
 	for i := range s.keys {
-		if p, ok := s.record.Find(line, s.keys[i].Text); ok {
-			if err := s.checkWhole(line, &s.keys[i], p); err != nil {
-				return err
-			}
+		k := &s.keys[i]
+		p, ok := s.record.Find(line, k.Text)
+		var err error
+		if ok && p.IsBare() {
+			ok, err = s.isFlag(line, k, p)
+		} else if ok {
+			err = s.checkWhole(line, k, p)
+		}
+		if err != nil {
+			return err
+		}
+		if ok {
 			b.Columns[i].SetSpan(row, b.Starts[row]+p.Start, b.Starts[row]+p.End)
 			s.anyBare = s.anyBare || p.IsBare()
 		}

@@ -3,17 +3,13 @@ package logfmt
 import (
 	"bytes"
 	"fmt"
-	"slices"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/rowfold/rowfold/internal/batch"
 	"github.com/rowfold/rowfold/internal/keyvalue"
 	"github.com/rowfold/rowfold/internal/logtext"
-	"github.com/rowfold/rowfold/internal/times"
 	"github.com/rowfold/rowfold/internal/token"
-	"github.com/rowfold/rowfold/internal/typed"
 )
 
 // This file keeps an unquoted value from being cut at a space, as "city=New York" would be.
@@ -23,104 +19,49 @@ func (s *Splitter) checkWhole(line []byte, k *key, p keyvalue.Pair) error {
 	if !s.RefuseCuts || p.Quoted || p.WordsEnd <= p.End || p.Start == p.End {
 		return nil
 	}
-	pairs := s.record.Pairs
-	isLast := !slices.ContainsFunc(pairs, func(later keyvalue.Pair) bool { return later.Start > p.WordsEnd && !later.IsBare() })
-	mayBeMessage := isLast && startsWithMessage(line)
 	isWanted := func(word []byte) bool {
 		found, _ := s.record.Find(line, string(word))
-		return found.IsBare() && slices.ContainsFunc(s.keys, func(k key) bool { return string(word) == k.Text })
+		return found.IsBare() && s.isWantedFlag(word)
 	}
-	if !s.mayGoOn(k, line[p.Start:p.End], line[p.End:p.WordsEnd], mayBeMessage, isWanted) {
+	if !s.mayGoOn(k, line[p.Start:p.End], line[p.End:p.WordsEnd], isWanted) {
 		return nil
 	}
 	return fmt.Errorf("the value of %s has no quotes, and may go on past a space, in %s: "+
 		"read it with --pattern, or give --format logfmt if the later words are no part of it", k.Text, token.Quote(line[p.Start:p.WordsEnd]))
 }
 
-// mayGoOn says whether the words after a value may be more of it. They are not if they are a remark, or all flags,
-// or the end of a message that started before the pairs. But a name in capitals, such as New York, is none of these.
-func (s *Splitter) mayGoOn(k *key, value, words []byte, mayBeMessage bool, isWanted func(word []byte) bool) bool {
+// mayGoOn says whether the words after a value may be more of it. They are not if they are a remark, or all flags.
+// But a name in capitals, such as New York, has no flag unless the query says so.
+func (s *Splitter) mayGoOn(k *key, value, words []byte, isWanted func(word []byte) bool) bool {
 	if rest := bytes.TrimLeft(words, " \t"); keyvalue.RemarkEnd(rest, 0) == len(bytes.TrimRight(rest, ",;")) {
 		return false
 	}
-	isName := isCapitalized(value) && isCapitalized(bytes.TrimLeft(words, ", \t"))
-	if mayBeMessage && !isName || keyvalue.IsComplete(k.Text, value, words) {
+	if endsAtSpace(k.Text, value, words) || k.isNumber && keyvalue.IsComplete(k.Text, value, words) {
 		return false
 	}
+	isName := isCapitalized(value) && isCapitalized(bytes.TrimLeft(words, ", \t"))
 	for word := range bytes.FieldsFuncSeq(words, isBetweenFlags) {
-		if _, isFlag := slices.BinarySearch(s.Flags, string(word)); (isName || !isFlag) && !isWanted(word) {
+		if (isName || !s.isKnownFlag(word)) && !isWanted(word) {
 			return true
 		}
 	}
 	return false
 }
 
-// startsWithMessage says whether a word of prose comes before the first pair of a line.
-// A time, a level, and a name such as [main] or app.db are none.
-func startsWithMessage(line []byte) bool {
-	before, _, _ := bytes.Cut(line, []byte("="))
-	for word := range bytes.FieldsSeq(before[:bytes.LastIndexAny(before, " \t")+1]) {
-		word = bytes.TrimRight(word, ":,;.!")
-		if bytes.ContainsFunc(word, isNoLetter) || !bytes.ContainsFunc(word, isNoCapital) || times.StartsWithName(word) {
-			continue
-		}
-		if _, isLevel := typed.ParseLevel(word); !isLevel {
-			return true
-		}
+// endsAtSpace says whether a value shows that the words after it are no part of it.
+// A plain number does so only before one word that is no name, as in "a=1 cached".
+func endsAtSpace(key string, value, words []byte) bool {
+	if !keyvalue.IsComplete(key, value, words) {
+		return false
 	}
-	return false
+	words = bytes.Trim(words, ", \t")
+	return !keyvalue.MayStartText(key, value) || !isCapitalized(words) && !bytes.ContainsAny(words, " \t")
 }
-
-func isNoLetter(r rune) bool  { return !unicode.IsLetter(r) }
-func isNoCapital(r rune) bool { return !unicode.IsUpper(r) }
 
 func isCapitalized(word []byte) bool {
 	first, size := utf8.DecodeRune(word)
 	second, _ := utf8.DecodeRune(word[size:])
 	return unicode.IsUpper(first) && unicode.IsLower(second)
-}
-
-func isBetweenFlags(r rune) bool { return r == ',' || unicode.IsSpace(r) }
-
-// Flags returns, in order, the words that the lines of text have alone after a value that cannot go on.
-// Several such words may well be prose.
-func Flags(text []byte) []string {
-	var r keyvalue.Record
-	var flags []string
-	for line := range bytes.Lines(text) {
-		if r.Parse(line) != nil {
-			continue
-		}
-		for _, p := range r.Pairs {
-			if p.IsBare() || p.WordsEnd <= p.End || p.Start == p.End {
-				continue
-			}
-			rest := line[p.End:p.WordsEnd]
-			words := strings.FieldsFunc(string(rest), isBetweenFlags)
-			if p.Quoted {
-				words = words[1:] // the first is the closing quote
-			}
-			if len(words) == 1 && (p.Quoted || keyvalue.IsComplete(string(line[p.KeyStart:p.KeyEnd]), line[p.Start:p.End], rest)) || isRemark(text, line, p) {
-				flags = append(flags, words...)
-			}
-		}
-	}
-	slices.Sort(flags)
-	return slices.Compact(flags)
-}
-
-// isRemark says whether the words after a value speak of its key, as in "user=ann bad user".
-// Since those of "error=unknown error" do not, text must also have the pair with no words after it.
-func isRemark(text, line []byte, p keyvalue.Pair) bool {
-	if p.Quoted || !bytes.HasSuffix(line[p.End:p.WordsEnd], append([]byte(" "), line[p.KeyStart:p.KeyEnd]...)) {
-		return false
-	}
-	for _, after := range bytes.Split(text, append(slices.Clip(line[p.KeyStart:p.End]), ' '))[1:] {
-		if end := bytes.IndexAny(after, "= \n"); end > 0 && after[end] == '=' {
-			return true
-		}
-	}
-	return false
 }
 
 // markSpaced leaves to the general parser the values of a key, at some positions, that may not end at their first gap.
@@ -132,32 +73,31 @@ func (s *Splitter) markSpaced(b *batch.Batch, k *key, positions []uint32) {
 			continue
 		}
 		end := s.gaps.Next(start)
-		wordsEnd, isLast := s.wordsEnd(text, end)
+		wordsEnd := s.wordsEnd(text, end)
 		if end == start || wordsEnd == end || keyvalue.IsSeparator(text[end+1:wordsEnd]) {
 			continue
 		}
 		row = rowAt(b.Ends, row, at)
-		mayBeMessage := isLast && s.RefuseCuts && startsWithMessage(text[b.Starts[row]:start])
 		if line := text[b.Starts[row]:wordsEnd]; k.isMessage || bytes.IndexByte(line, ';') >= 0 || bytes.IndexByte(line, '|') >= 0 ||
 			bytes.IndexByte(text[end:wordsEnd], '(') >= 0 ||
 			keyvalue.MeasureEnd(text[:wordsEnd], int(start), int(end)) > int(end) ||
-			s.RefuseCuts && s.mayGoOn(k, text[start:end], text[end:wordsEnd], mayBeMessage, func([]byte) bool { return false }) {
+			s.RefuseCuts && s.mayGoOn(k, text[start:end], text[end:wordsEnd], func([]byte) bool { return false }) {
 			s.odd.Set(at)
 		}
 	}
 }
 
-// wordsEnd returns the end of the bare words that follow the gap at a position, and whether they end the line.
-func (s *Splitter) wordsEnd(text []byte, end uint32) (_ uint32, isLast bool) {
+// wordsEnd returns the end of the bare words that follow the gap at a position.
+func (s *Splitter) wordsEnd(text []byte, end uint32) uint32 {
 	for at := end; text[at] != '\n'; {
 		if logtext.IsSpace(text[at]) {
 			at++
 			continue
 		}
 		if at = s.keyEnds.Next(at); !logtext.IsSpace(text[at]) {
-			return end, false
+			return end
 		}
 		end = at
 	}
-	return end, true
+	return end
 }

@@ -24,7 +24,10 @@ type Options struct {
 	// Flags are the bare words that are known to be no part of the value before them.
 	Flags []string
 
-	RefuseCuts bool // a line is a bad row if a wanted value may go on past a space
+	ValuedKeys []string // in lower case; such a word among others is prose, and no flag
+	NumberKeys []string // the query reads them as numbers, so no word is part of their values
+
+	RefuseCuts bool // a line is a bad row if a wanted value may go on past a space, or a wanted flag may be prose
 	PairFirst  bool // the log's records start with a pair
 	EveryLine  bool // each line is a row, as it may be another program's message
 	JoinLines  bool // what is no record is a bad row, for a layer to put on the record above
