@@ -21,13 +21,15 @@ type body struct {
 	rows  []row
 	width int
 	nulls content.Nulls
+
+	hasCopies bool // of the row above, which are left out
 }
 
 // below leaves out copies of the row itself, as joined files repeat their header.
 func (t *table) below(top row) body {
-	return body{width: t.width, nulls: t.nulls, rows: slices.DeleteFunc(slices.Clone(t.fitting), func(r row) bool {
-		return r.start <= top.start || r.equals(top)
-	})}
+	rows := slices.DeleteFunc(slices.Clone(t.fitting), func(r row) bool { return r.start <= top.start })
+	others := slices.DeleteFunc(rows, top.equals)
+	return body{rows: others, width: t.width, nulls: t.nulls, hasCopies: len(others) < len(rows)}
 }
 
 func (b body) of(cell []byte) content.Set {
@@ -124,7 +126,7 @@ func (b body) judge(top row) verdict {
 		}
 	}
 	switch {
-	case words == 0 && (b.mayBeNumberedNames(top) || b.headsIndex(top)):
+	case words == 0 && (b.mayBeNumberedNames(top) || b.headsIndex(top) || b.mayBeColumnNumbers(top)):
 		return either
 	case words > 0 && values == 0 && (words != 1 || !b.recurs(top)):
 		return isNames
@@ -302,7 +304,7 @@ func (d *detector) findHeader(t *table) (*row, error) {
 	}
 
 	verdict, line := below.judge(top), t.line(top)
-	if t.layout.Format == format.Pairs && isPair(top) && !isYear(top.cells[1]) {
+	if t.layout.Format == format.Pairs && isPair(top) && !isYear(top.cells[1]) && (d.hints.Format != "" || !below.mayBeColumnNumbers(top)) {
 		verdict = isData // even if most values below it are bad
 	}
 	if verdict != isNames && len(t.comments) > 0 && t.layout.Format != format.Pairs && d.hints.Columns == nil {
