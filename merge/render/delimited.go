@@ -33,6 +33,9 @@ func delimitedLayout(t Table, o Options, delimiter byte) layout {
 					b.out = append(b.out, delimiter)
 				}
 				switch text, isText := r.text(i); {
+				case isText && hidesThousands(&r.page.Columns[i], r.at):
+					_, value := r.page.Columns[i].Meaning(r.at)
+					b.out = value.Append(b.out)
 				case isText:
 					cells.addText(b, text)
 				case i == 0 && r.isAllMissing():

@@ -52,6 +52,12 @@ func (r *Reading) noteMarks(cells *batch.Column, n eval.Notation) {
 	}
 }
 
+// mixesMarks says whether the inputs have both decimal marks, and yet each number is known. They must then
+// be given with one mark, or 1,250 beside 1.5 would pass for over a thousand.
+func (r Reading) mixesMarks() bool {
+	return r&readPoints != 0 && r&readCommas != 0 && r&eitherWithBoth != eitherWithBoth
+}
+
 // mayDependOnMark quickly turns away most cells whose first mark does not have just three digits after it.
 func mayDependOnMark(cell []byte) bool {
 	if len(cell) < len("1.250") {

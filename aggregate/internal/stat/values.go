@@ -59,8 +59,12 @@ func keptValues(c *call, place int, valueOf func(g *Groups, group uint32) []byte
 		for group := g.From; group < g.To; group++ {
 			value := valueOf(g, group)
 			if kind == typed.Text {
+				meaning, number := meaningOf(value, g.Read[place], clock)
+				if meaning == typed.MarkedNumber && g.Read[place].mixesMarks() {
+					value = number.Append(nil)
+				}
 				out.AppendText(value)
-				out.Explain(meaningOf(value, g.Read[place], clock))
+				out.Explain(meaning, number)
 			} else if d, isNumber := tally.ParseNumber(value, 0); isNumber {
 				out.AppendNumber(d)
 			} else {
