@@ -1,11 +1,13 @@
 package aggregate
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/aggregate/internal/eval"
@@ -15,6 +17,7 @@ import (
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/internal/times"
+	"github.com/rowfold/rowfold/internal/token"
 	"github.com/rowfold/rowfold/internal/value"
 )
 
@@ -22,14 +25,25 @@ import (
 // the inputs whose heads show that it may well be something else.
 
 // checkEpochs refuses a field that is read as times, if all its first values are such as 2026030108.
+// The workers check later rows too, but of all the inputs together.
 func (p *plan) checkEpochs(in source.Input, reading source.Reading) error {
 	const enough = 16 << 10 // to meet a value; most inputs are then spared a scan
 	head, _ := in.Head()
 	if len(p.timeFields) == 0 || !times.HasDateAndHour(head[:min(len(head), reading.Facts().Start+enough)]) {
 		return nil
 	}
+	parser := times.NewParser(time.UTC)
 	for _, f := range p.timeFields {
-		if first := p.firstIfAll(in, reading, f, times.IsDateAndHour); first != "" {
+		var seen content.Set
+		var first string
+		p.eachHeadValue(in, reading, f, func(cell []byte) {
+			if !seen.Has(content.SureTime) {
+				if seen |= content.OfTime(cell, parser); seen == content.DateOrEpoch && first == "" {
+					first = string(cell)
+				}
+			}
+		})
+		if seen == content.DateOrEpoch {
 			return fmt.Errorf("%s: the values of %s, such as %s, may be dates with an hour or epochs: read them with time(%[2]s, '%%Y%%m%%d%%H') or time(%[2]s, '%%s')",
 				in.About().Name, f, first)
 		}
@@ -44,36 +58,41 @@ var otherUnit = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // checkSizes refuses plain numbers beside a size, if their field names another unit or is a
-// column of an aligned table: ps, df and free all count in KiB.
+// column of an aligned table: ps, df and free all count in KiB. It takes a value with a unit
+// to show that the field is one of sizes, so a head with no values cannot vouch for later rows.
 func (p *plan) checkSizes(in source.Input, reading source.Reading) error {
-	isNumber := func(cell []byte) bool { return content.Of(cell).Has(content.Numbers) }
+	const advice = "compare with a plain number, or multiply by the bytes in its unit, as in %[2]s * 1024 for KiB"
+	_, whole := in.Head()
 	for _, f := range p.sizeFields {
-		isAligned := strings.HasPrefix(reading.Facts().Format, "columns")
-		if !otherUnit().MatchString(f.Flat()) && (!isAligned || strings.Contains(strings.ToLower(f.Flat()), "bytes")) {
+		isAligned, namesUnit := strings.HasPrefix(reading.Facts().Format, "columns"), otherUnit().MatchString(f.Flat())
+		if !namesUnit && (!isAligned || strings.Contains(strings.ToLower(f.Flat()), "bytes")) {
 			continue
 		}
-		if first := p.firstIfAll(in, reading, f, isNumber); first != "" {
-			return fmt.Errorf("%s: %s is compared with a size, but its numbers, such as %s, may not be bytes: "+
-				"compare with a plain number, or multiply by the bytes in its unit, as in %[2]s * 1024 for KiB", in.About().Name, f, first)
+		number, hasUnits := "", false
+		p.eachHeadValue(in, reading, f, func(cell []byte) {
+			if !content.Of(cell).Has(content.Numbers) {
+				hasUnits = hasUnits || token.IsDigit(cell[0])
+			} else if number == "" && bytes.ContainsAny(cell, "123456789") { // zero is the same in any unit
+				number = string(cell)
+			}
+		})
+		switch name := in.About().Name; {
+		case number != "" && (namesUnit || !hasUnits):
+			return fmt.Errorf("%s: %s is compared with a size, but its numbers, such as %[3]s, may not be bytes: "+advice, name, f, number)
+		case !hasUnits && !whole:
+			return fmt.Errorf("%s: %s is compared with a size, but its first rows show no unit, and its numbers may not be bytes: "+advice, name, f)
 		}
 	}
 	return nil
 }
 
-// firstIfAll returns the first value of a field in the head, if all of them pass a test. Zero is the same in any unit, and is passed over.
-func (p *plan) firstIfAll(in source.Input, reading source.Reading, f field.Field, test func(cell []byte) bool) (first string) {
-	all := true
+// eachHeadValue calls see with each cell of a field in the head that is not missing.
+func (p *plan) eachHeadValue(in source.Input, reading source.Reading, f field.Field, see func(cell []byte)) {
 	eachHeadCell(in, reading, []field.Field{f}, func(_ int, cell []byte) {
-		if !all || len(cell) == 0 || string(cell) == "0" || decimal.IsMissing(cell) || p.Nulls.Match(cell, 0) {
-			return
-		}
-		if all = test(cell); !all {
-			first = ""
-		} else if first == "" {
-			first = string(cell)
+		if len(cell) > 0 && !decimal.IsMissing(cell) && !p.Nulls.Match(cell, 0) {
+			see(cell)
 		}
 	})
-	return first
 }
 
 // fieldsBesideSizes lists the fields whose values the query, or one of these conditions, compares with a quoted size.

@@ -1,6 +1,7 @@
 package aggregate_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/rowfold/rowfold/aggregate"
@@ -18,6 +19,12 @@ func TestANumberInAnotherUnitIsNotTakenForBytes(t *testing.T) {
 	} {
 		expectAnswer(t, c[2], aggregate.Query{Where: c[0]}, merge.Options{}, c[1], reader.Options{Format: map[string]string{ps: "columns"}[c[1]]})
 	}
+	for cells, want := range map[string]string{
+		strings.Repeat("0|", 20000) + "2048": "!may not be bytes", "unlimited|2048": "!may not be bytes", "5MB|2048": "!may not be bytes",
+		"0|0.0": "0", strings.Repeat("0B|", 20000) + "5MB": "1",
+	} {
+		expectCount(t, want, "swap_kb > '1MB'", strings.Replace(columnOf(cells), "v", "swap_kb", 1))
+	}
 	for _, having := range []string{"total > '1MB'", "max(RSS) > '1MB'"} {
 		q := aggregate.Query{By: []string{"USER"}, Stats: []string{"sum(RSS) as total"}, Unprinted: []string{having}}
 		expectAnswer(t, "!may not be bytes", q, merge.Options{Having: having}, ps, reader.Options{Format: "columns"})
@@ -27,6 +34,11 @@ func TestANumberInAnotherUnitIsNotTakenForBytes(t *testing.T) {
 func TestADateWithAnHourIsNotTakenForAnEpoch(t *testing.T) {
 	for _, c := range [][3]string{
 		{"bucket(v, 'day')", "2026030108||2026030223", "!'%Y%m%d%H'"},
+		{"bucket(v, 'day')", "2026030123|2026030124", "!'%Y%m%d%H'"},
+		{"bucket(v, 'day')", "2026030108|9999123123|soon", "!'%Y%m%d%H'"},
+		{"bucket(v, 'day')", "2026030108.0|", "!'%Y%m%d%H'"},
+		{"bucket(v, 'day')", strings.Repeat("|", 20000) + "2026030108", "!'%Y%m%d%H'"},
+		{"strftime(v, '%Y')", strings.Repeat("|", 20000) + "2026030108|2026039999", "2034,2|,20000"},
 		{"strftime(time(v, '%Y%m%d%H'), '%Y')", "2026030108", "2026,1"},
 		{"strftime(time(v, '%s'), '%Y')", "2026030108", "2034,1"},
 		{"strftime(v, '%Y')", "2026030108|2026039999", "2034,2"},

@@ -19,7 +19,7 @@ import (
 )
 
 // A Set is what is known of a field. Saved results hold it, so no bit may change its meaning.
-type Set uint16
+type Set uint32
 
 // What its cells were seen to hold.
 const (
@@ -43,6 +43,13 @@ const (
 	Misread      // a cell contradicted the reading outright
 
 	Measures // cells were seen to hold durations, sizes, times of day, or true and false; see [OfValue]
+
+	// What was read as a time with no format.
+	DateOrEpoch // such as 2026030108, which may be a date with an hour
+	SureTime    // any other time, but for placeholders
+
+	// All is every bit.
+	All = SureTime<<1 - 1
 
 	// Observed is the part of a Set that tells of the cells, and not of a reading.
 	Observed = (WordsAsMissing - 1) | Measures
@@ -76,6 +83,20 @@ func Of(cell []byte) Set {
 		return Times
 	}
 	return Text
+}
+
+// OfTime returns what a cell shows where it is read as a time with no format: DateOrEpoch, SureTime, or nothing.
+func OfTime(cell []byte, parser *times.Parser) Set {
+	if times.IsDateAndHour(cell) {
+		return DateOrEpoch
+	}
+	if len(cell) == 0 || decimal.IsMissing(cell) || bytes.HasPrefix(cell, []byte("9999")) || bytes.HasPrefix(cell, []byte("0000")) {
+		return 0
+	}
+	if _, err := parser.Parse(cell); err != nil {
+		return 0
+	}
+	return SureTime
 }
 
 // HasDecimalComma says whether some cell of a table starts with a number that
@@ -195,6 +216,8 @@ func (s Set) Doubt(field string) string {
 		doubt = "only later rows show that %[1]s holds times: write time(%[1]s)"
 	case s.Has(WordsAsMissing) && !s.Typed(), s.Has(WordsAsText) && s.Typed():
 		doubt = "only later rows show whether NA and its like are missing in %[1]s, as among numbers, or text: name each if they are missing, as in --null NA --null -, or write trim(%[1]s) if they are text"
+	case s.Has(DateOrEpoch) && !s.Has(SureTime):
+		doubt = "the values of %[1]s may be dates with an hour or epochs: read them with time(%[1]s, '%%Y%%m%%d%%H') or time(%[1]s, '%%s')"
 	default:
 		return ""
 	}

@@ -131,6 +131,17 @@ func (p *Program) withoutMissingWords(e *syntax.Expr, source Texts) Texts {
 	}
 }
 
+// notingTimes records whether a field's times may all be dates with an hour. Its first sure time settles that.
+func (w *fieldCheck) notingTimes(source Texts, parser *times.Parser) Texts {
+	return func() *batch.Column {
+		cells := source()
+		for row := 0; row < w.p.rows && !w.p.Evidence[w.place].Has(content.SureTime); row++ {
+			w.add(content.OfTime(cells.Cell(row), parser))
+		}
+		return cells
+	}
+}
+
 // decoded says whether an expression reads the field as numbers, and so meets the cells that are none anyway.
 func (w *fieldCheck) decoded() bool { return w.p.Questions[w.place]&content.AskNumbers != 0 }
 

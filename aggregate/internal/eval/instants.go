@@ -50,14 +50,21 @@ func (p *Program) repeatTime(t times.Instant) Instants {
 
 // readAnyTimes reads times that have no format.
 func (p *Program) readAnyTimes(e *syntax.Expr, parser *times.Parser) Instants {
+	source := p.Texts(e)
 	if e.Op == syntax.Field {
 		p.TimeFields = append(p.TimeFields, e.Field)
 	}
-	return p.readTimes(e, parser.Parse)
+	if w := p.checkOf(e, 0); w != nil && w.place >= 0 {
+		source = w.notingTimes(source, parser)
+	}
+	return p.parseTimes(e, source, parser.Parse)
 }
 
 func (p *Program) readTimes(e *syntax.Expr, parse func([]byte) (times.Instant, error)) Instants {
-	source := p.Texts(e)
+	return p.parseTimes(e, p.Texts(e), parse)
+}
+
+func (p *Program) parseTimes(e *syntax.Expr, source Texts, parse func([]byte) (times.Instant, error)) Instants {
 	var out []times.Instant
 	return func() []times.Instant {
 		cells := source()

@@ -2,7 +2,6 @@ package fold
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"sync"
 
@@ -95,7 +94,7 @@ func (c *Census) Merge(r *wire.Reader) {
 		c.addName(string(r.Bytes()))
 	}
 	for i := 0; i < len(c.evidence) && r.Version > 1; i++ {
-		c.evidence[i] |= content.Set(r.UpTo(math.MaxUint16))
+		c.evidence[i] |= content.Set(r.UpTo(int(content.All)))
 	}
 	if c.spec.Join != nil {
 		c.unmatched += r.Count()
