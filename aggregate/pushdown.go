@@ -58,3 +58,27 @@ func (r *run) Kept(reading source.Reading, name string, text []byte, yield func(
 	}
 	return folder.Kept(partial.Text{Reading: reading, Name: name, Bytes: text, Stop: len(text), Print: yield})
 }
+
+// Separates is part of [source.Filter].
+func (r *run) Separates(field, value string) bool {
+	return !slices.ContainsFunc(r.queries, func(p *plan) bool { return !separates(p.Where.Expr, field, value) })
+}
+
+func separates(e *syntax.Expr, field, value string) bool {
+	if e.Op == syntax.And {
+		return separates(e.Args[0], field, value) || separates(e.Args[1], field, value)
+	}
+	excludes := e.Op == syntax.Not
+	if excludes {
+		e = e.Args[0]
+	}
+	if e.Op != syntax.Eq && e.Op != syntax.Ne && e.Op != syntax.In || e.Args[0].Op != syntax.Field || !strings.EqualFold(e.Args[0].Field.Flat(), field) ||
+		slices.ContainsFunc(e.Args[1:], func(arg *syntax.Expr) bool { return arg.Op != syntax.Text && arg.Op != syntax.Number }) {
+		return false
+	}
+	lists := slices.ContainsFunc(e.Args[1:], func(arg *syntax.Expr) bool { return arg.Text == value })
+	if excludes != (e.Op == syntax.Ne) {
+		return lists
+	}
+	return !lists || len(e.Args) == 2
+}

@@ -122,8 +122,9 @@ func (in *input) checkTotals(end int64) error {
 		}
 		ends.rows = bytes.NewReader(text)
 	}
+	var last []byte
 	err := in.searchTail(end, func(start int64, tail []byte) (decided bool) {
-		ends.tail = start
+		ends.tail, last = start, tail
 		ends.bottom, decided = in.reading.LastTotals(tail)
 		return decided
 	})
@@ -131,6 +132,9 @@ func (in *input) checkTotals(end int64) error {
 		skipped := make([]byte, min(in.Size-end, mostSkipped))
 		_, err = in.ReadAt(skipped, end)
 		ends.skipped = in.reading.SkippedTotals(skipped)
+	}
+	if err == nil && end > ends.summed {
+		ends.sample, err = in.readSample(first, end, last)
 	}
 	if err != nil {
 		return err
@@ -155,6 +159,7 @@ type tableEnds struct {
 
 	top             *detect.Total
 	bottom, skipped []*detect.Total
+	sample          detect.Windows // if the rows go past summed
 }
 
 // check refuses the first of them that the other rows bear out, and then looks for a total between the ends.
@@ -196,7 +201,7 @@ func (e *tableEnds) check(lineOf func(offset int64) (int64, error)) error {
 	} else if !complete {
 		end = min(end, e.searched)
 	}
-	offset, refusal, err := e.reading.InnerTotal(io.NewSectionReader(rows, e.first, max(end-e.first, 0)), complete)
+	offset, refusal, err := e.reading.InnerTotal(io.NewSectionReader(rows, e.first, max(end-e.first, 0)), e.sample)
 	return refuseAt(e.first+offset, refusal, err)
 }
 
@@ -269,6 +274,9 @@ func (in *input) checkingLastRows(c ingest.Cut) iter.Seq2[*ingest.Range, error] 
 		if record, line := in.EndOfPipe(); skip == 0 && len(record) > 0 {
 			ends.addLast(record, line)
 		}
+		if ends.sample = nil; ends.end > ends.summed {
+			ends.sample = ends.windows.sample()
+		}
 		if err := ends.check(ends.lineOf); err != nil {
 			yield(nil, err)
 		}
@@ -282,6 +290,7 @@ type streamEnds struct {
 	above []byte          // the last rows so far
 	lines map[int64]int64 // of the rows in question, by offset
 
+	windows    streamSample
 	lastRecord error // of JSON lines, if that is a total
 }
 
@@ -322,12 +331,13 @@ func (e *streamEnds) add(r *ingest.Range, text []byte) (err error) {
 		}
 	}
 	e.above = append(e.above[:0], text[bytes.LastIndexByte(text[:max(len(text)-mostSkipped, 0)], '\n')+1:]...)
-	return err
+	return cmp.Or(err, e.windows.add(r.Start-e.first, rows, func(at int) (int64, error) { return r.Line(r.Start + int64(at)) }))
 }
 
 // addLast adds a last row that is in no range, as it has no newline.
 func (e *streamEnds) addLast(record []byte, line int64) {
 	text, start := slices.Concat(e.above, record), e.end-int64(len(e.above))
+	_ = e.windows.add(e.end-e.first, record, func(int) (int64, error) { return line, nil }) // only finding a line can fail
 	if e.end += int64(len(record)); e.end <= e.summed {
 		e.kept = append(e.kept, record)
 	}
@@ -342,6 +352,9 @@ func (e *streamEnds) addLast(record []byte, line int64) {
 // lineOf returns the line of a row that was noted, or is in the head or the rows that were kept.
 func (e *streamEnds) lineOf(offset int64) (int64, error) {
 	if line, ok := e.lines[offset]; ok {
+		return line, nil
+	}
+	if line, ok := e.windows.lineOf(offset - e.first); ok {
 		return line, nil
 	}
 	head, _ := e.Head()

@@ -1,12 +1,14 @@
 package worker
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/rowfold/rowfold/aggregate"
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/merge/render"
 )
 
 func TestARowOfTotalsIsRefused(t *testing.T) {
@@ -58,6 +60,54 @@ func TestASubtotalInATableTooLargeToAddUp(t *testing.T) {
 		_, _, err := try(t, job)
 		expectBadRow(t, err, job.Inputs[0], nextLine(above))
 	})
+}
+
+func TestTotalsAnywhereInATableTooLargeToAddUp(t *testing.T) {
+	const n = 6000
+	note := strings.Repeat("x", 1000)
+	block := func(from, to int, cells ...string) string {
+		var text strings.Builder
+		for i := from; i < to; i++ {
+			for _, c := range cells {
+				fmt.Fprintf(&text, "y%d,%s,%s\n", i/200, c, note)
+			}
+		}
+		return text.String()
+	}
+	men, women, total := block(0, n, "Men,13"), block(0, n, "Women,24"), block(0, n, "Total,37")
+	const refused = ""
+	for name, c := range map[string]struct {
+		rows    string
+		answers map[string]string // by filter
+	}{
+		"last": {men + women + total, map[string]string{
+			"": refused, "year = 'y3'": refused, "sex != 'Total'": "[222000]\n", "sex = 'Total'": "[222000]\n", "sex = 'Men' and year = 'y3'": "[2600]\n",
+			"year = 'y3' and sex not in ('Total')": "[7400]\n", "year = 'y3' and sex != 'Men'": refused,
+		}},
+		"between":        {men + total + women, map[string]string{"": refused}},
+		"first":          {total + men + women, map[string]string{"": refused}},
+		"late subtotals": {block(0, n, "Men,13", "Women,24") + block(n, n+2000, "Men,13", "Women,24", "Total,37"), map[string]string{"": refused}},
+		"a filter that changes": {block(0, n, "Men,13", "Women,24", "Total,37"), map[string]string{
+			"sex = 'Men' or year in ('y28', 'y29')": refused, "sex = 'Men' and year = 'y0'": "[2600]\n",
+		}},
+		"a brand": {men + women + block(0, n, "Total,20"), map[string]string{"": "[342000]\n"}},
+	} {
+		text := "year,sex,n,note\n" + c.rows
+		file, lines := files(t, text), strings.Split(text, "\n")
+		for where, want := range c.answers {
+			for _, inputs := range [][]string{file, {"-"}} {
+				job := newJob(inputs...)
+				job.Query, job.RangeSize, job.Read.Stdin = aggregate.Query{Stats: []string{"sum(n)"}, Where: where}, 250_000, strings.NewReader(text)
+				got, _, err := try(t, job)
+				if bad, ok := errors.AsType[*aggregate.RowError](err); ok && want == refused && strings.Contains(lines[bad.Line-1], "Total") && strings.HasPrefix(text[bad.Offset:], lines[bad.Line-1]) {
+					continue
+				}
+				if err != nil || got != want {
+					t.Errorf("%s, where %q, of %s: got %q, %v; want %q", name, where, inputs, got, err, want)
+				}
+			}
+		}
+	}
 }
 
 func TestSkipLinesAndRows(t *testing.T) {
@@ -126,6 +176,28 @@ func TestDoubtsThatNoRowSettlesAreRefused(t *testing.T) {
 		job.Query, job.SkipBad = aggregate.Query{Stats: []string{c.stat}}, true
 		if got, _, err := try(t, job); err == nil || !strings.Contains(err.Error(), c.flag) {
 			t.Errorf("%s of %.40q: got %q, %v; want %s", c.stat, c.texts, got, err, c.flag)
+		}
+	}
+}
+
+func TestPickedNumbersReadBackFromCSV(t *testing.T) {
+	for _, c := range []struct {
+		texts []string
+		want  string
+	}{
+		{[]string{"k;v\na;2,5\na;1.250\na;1.250\nb;-3.000\n"}, "a,1250,1250\nb,-3000,-3000\n"},
+		{[]string{"k;v\na;2,5\nb;1,250\nc;1.250\n"}, "a,\"2,5\",\"2,5\"\nb,\"1,250\",\"1,250\"\nc,1250,1250\n"},
+		{[]string{"k,v\na,1.250\nb,\"1,250\"\nc,1.5\n"}, "a,1.250,1.250\nb,1250,1250\nc,1.5,1.5\n"},
+		{[]string{"k;v\na;2,5\nb;1,125\n", "k,v\nc,1.5\n"}, "a,2.5,2.5\nb,1.125,1.125\nc,1.5,1.5\n"},
+	} {
+		job := newJob(files(t, c.texts...)...)
+		job.Query = aggregate.Query{By: []string{"k"}, Stats: []string{"last(v),mode(v)"}}
+		result, _, err := Run(t.Context(), job)
+		must(err)
+		var got strings.Builder
+		_, err = render.Write(&got, result, render.Options{Format: render.CSV})
+		if want := "k,last(v),mode(v)\n" + c.want; err != nil || got.String() != want {
+			t.Errorf("%q: got %q, %v; want %q", c.texts, got.String(), err, want)
 		}
 	}
 }

@@ -43,6 +43,9 @@ type Choice struct {
 type Filter interface {
 	// Kept yields the records of a text that some query keeps. Name is the input's.
 	Kept(r Reading, name string, text []byte, yield func(record []byte)) error
+
+	// Separates says whether the filter's very words keep just one value of a field, or leave out this one.
+	Separates(field, value string) bool
 }
 
 // A Precedent is an earlier table of the same run, with a header.

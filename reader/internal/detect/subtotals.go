@@ -14,26 +14,29 @@ import (
 
 // InnerTotal looks through the rows of a table for one that is marked as a total, by a label or the lack of
 // one, and holds the sum of a run of rows next to it or, if the rows are complete, of all the others.
+// If they are only the first rows, the sample stands for the rest.
 // It returns that row's offset, and an error that names the flag.
-func (r *Reading) InnerTotal(rows *io.SectionReader, complete bool) (offset int64, refusal, err error) {
+func (r *Reading) InnerTotal(rows *io.SectionReader, sample Windows) (offset int64, refusal, err error) {
+	complete := sample == nil
 	signs := append(make([]string, 0, mostSigns), "otal", "OTAL")
 	if l := &r.Layout; l.IsTable() && len(l.Names) > 1 {
 		d := string(l.Delimiter)
 		signs = append(signs, "\n"+d, d+d, d+"\n", d+"\r", `""`, "NULL")
 	}
 	s := subtotalSearch{reading: r, rows: rows}
-	err = findSigns(rows, signs, func(sign int, at int64) bool { return s.err == nil && s.try(&s.series[sign], at) })
-	if err = cmp.Or(err, s.err); err != nil {
+	subtotals, err := s.find(signs)
+	if err != nil {
 		return 0, nil, err
 	}
-	for _, series := range s.series {
-		if t := series.best.first; t != nil && series.best.odds >= series.leastOdds() {
-			if refusal = t.judge(findings{isSum: true}, rows, complete, 0); refusal != nil {
-				return int64(t.Offset), refusal, nil
-			}
+	for _, t := range subtotals {
+		if refusal = t.judge(findings{isSum: true}, rows, complete, 0); refusal != nil {
+			return int64(t.Offset), refusal, nil
 		}
 	}
-	if s.largest == nil || !complete {
+	if !complete {
+		return r.totalInSample(sample, subtotals)
+	}
+	if s.largest == nil {
 		return 0, nil, nil
 	}
 	start, end := int64(s.largest.Offset), int64(s.largest.End)
@@ -49,6 +52,17 @@ type subtotalSearch struct {
 	series  [mostSigns]series
 	largest *Total // of the marked rows, and so the one that may be a grand total
 	err     error
+}
+
+// find returns, for each sign that marks subtotals, the first row of its best streak.
+func (s *subtotalSearch) find(signs []string) (subtotals []*Total, err error) {
+	err = findSigns(s.rows, signs, func(sign int, at int64) bool { return s.err == nil && s.try(&s.series[sign], at) })
+	for _, series := range s.series {
+		if t := series.best.first; t != nil && series.best.odds >= series.leastOdds() {
+			subtotals = append(subtotals, t)
+		}
+	}
+	return subtotals, cmp.Or(err, s.err)
 }
 
 // A series is the rows that have one sign of a total.

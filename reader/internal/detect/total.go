@@ -307,17 +307,18 @@ func (t *Total) Check(others io.Reader, all *io.SectionReader, complete bool, sk
 	return t.judge(found, all, true, skipped), nil
 }
 
+const filterAdvice = "give --skip-last 0, with a --where that leaves out such rows"
+
 // refusal words what was found, or returns nil if the row is data.
 func (t *Total) refusal(found findings, skipped int) (refusal error) {
-	const filter = "give --skip-last 0, with a --where that leaves out such rows"
 	subject, advice := "this last row", fmt.Sprintf("give --skip-last %d to leave it out, or --skip-last 0 to count it", skipped+t.rows)
 	if t.place != lastRow {
 		subject = "this row"
 	}
 	if found.subtotals {
-		advice = "other rows seem to be subtotals, so " + filter
+		advice = "other rows seem to be subtotals, so " + filterAdvice
 	} else if t.rows == 0 {
-		advice = filter
+		advice = filterAdvice
 	}
 	switch {
 	case t.place == skippedRow && found.isSum:
@@ -333,7 +334,7 @@ func (t *Total) refusal(found findings, skipped int) (refusal error) {
 	case found.isSum:
 		refusal = fmt.Errorf("%s is labelled %.40q, and holds the sum of others: %s", subject, t.row.cells[t.column], advice)
 	case found.outweighs:
-		refusal = fmt.Errorf("%s is labelled %.40q, and such rows hold as much as all the others: %s", subject, t.row.cells[t.column], filter)
+		refusal = fmt.Errorf("%s is labelled %.40q, and such rows hold as much as all the others: %s", subject, t.row.cells[t.column], filterAdvice)
 	case found.isStatistic:
 		refusal = fmt.Errorf("%s is labelled %.40q, and holds that of the others: %s", subject, t.row.cells[t.column], advice)
 	case found.isMean && t.label == noLabel:
