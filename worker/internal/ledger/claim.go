@@ -129,6 +129,9 @@ func (u *update) rotatedTo(t *text) []File {
 
 // isInPlaceOf judges by name and age whether a file is of a text that shows no row, since any generation may start so.
 func (u *update) isInPlaceOf(f File, t *text) bool {
+	if known := u.copies[f.ID]; known != nil && known.Path == t.Path {
+		return true // the text was compressed to it, and then read from the deleted file
+	}
 	if !isGeneration(f, t.Home, u.schemes(t.Log)) && unpackedName(f.Path) != t.Home {
 		return false
 	}

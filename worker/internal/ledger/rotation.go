@@ -233,8 +233,10 @@ func (u *update) rotate(l *log) {
 	relinked := exists && now.Path != home
 	files := slices.DeleteFunc(slices.Concat(u.free(paths), u.archived(home)), func(f File) bool {
 		switch {
-		case f.ID == now.ID || f.Modified <= old.was.Counted.Modified:
+		case f.ID == now.ID:
 			return true
+		case f.Modified <= old.was.Counted.Modified && (f.Size > 0 || f.Log == ""):
+			return true // but an empty input may have been made before the writer left the old file
 		case f.Path == home:
 			return false // a link has moved on or gone, after its target was rotated
 		case relinked && (schemeOf(home, now.Path).fits(f.Path) || isUsualRotation(f.Path, now.Path)):
