@@ -55,6 +55,8 @@ func TestPreviousAndRunning(t *testing.T) {
 		{"sum(v) as s, s - previous(s, '2d')", o{}, "1,|2,|4,2|10,|,|7,"},
 		{"running(sum(v))", o{Total: true}, "1|3|7|10|10||"},
 		{"previous(running(sum(v)))", o{}, "|1|3||10|"},
+		{"running(sum(v) filter (where v > 1) - sum(v) filter (where v < 4))", o{Top: 3}, "-1|-1|3"},
+		{"share(sum(v) filter (where v > 1) + sum(v) filter (where v < 2))", o{Per: "day", Top: 2}, "1|0.16666666666666666|1|0.8333333333333334|0|1"},
 		{"running(max(v) > 1)", o{}, "0|1|2|1|1|"},
 		{"running(sum(v)) / running(count(v))", o{Top: 2}, "1|1.5"},
 		{"running(share(count))", o{Per: "k", Top: 1}, "0.3333333333333333|0.3333333333333333"},

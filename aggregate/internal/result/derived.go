@@ -50,6 +50,9 @@ func (r *resolver) derived(e *syntax.Expr) (resolved *syntax.Expr, err error) {
 	if r.added = append(r.added, inner.added...); err != nil {
 		return nil, err
 	}
+	if how != blocks.Earlier {
+		of = p.withZeroTerms(of)
+	}
 	if how == blocks.Sum {
 		whole := p.formulaSlot(how, Formula{of, r.source})
 		if p.dependencies(of).hasShare {
@@ -83,6 +86,18 @@ func (r *resolver) derived(e *syntax.Expr) (resolved *syntax.Expr, err error) {
 		}
 	}
 	return r.withinLimits(e, back.formula(of))
+}
+
+// withZeroTerms takes a sum of nothing as zero where it is a term of a formula. Otherwise a group with only
+// debits would have no sum(credit) - sum(debit), and its debits would be left out when groups are added up.
+func (p *Plan) withZeroTerms(e *syntax.Expr) *syntax.Expr {
+	switch {
+	case !eval.IsArithmetic(e):
+		return e
+	case e.Op != syntax.Add && e.Op != syntax.Sub:
+		return mapArgs(e, p.withZeroTerms)
+	}
+	return mapArgs(e, p.withZeroSums)
 }
 
 // partThatDoesNotAdd names what keeps the sum of a formula over some buckets from being its value
