@@ -11,6 +11,12 @@ func IsFlag(text []byte) bool {
 	return len(text) == len("true") && bytes.EqualFold(text, []byte("true")) || len(text) == len("false") && bytes.EqualFold(text, []byte("false"))
 }
 
+// Flag reads a cell that is compared with true or false, which PostgreSQL writes as t and f.
+func Flag(text []byte) (isTrue, ok bool) {
+	ok = IsFlag(text) || string(text) == "t" || string(text) == "f"
+	return ok && text[0]|0x20 == 't', ok
+}
+
 // IsMeasure says whether text is a duration, a size, a time of day, true or false.
 func IsMeasure(text []byte) (ok bool) {
 	switch {

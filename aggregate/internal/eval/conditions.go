@@ -1,13 +1,13 @@
 package eval
 
 import (
-	"bytes"
 	"fmt"
 
 	"github.com/rowfold/rowfold/aggregate/decimal"
 	"github.com/rowfold/rowfold/aggregate/internal/column"
 	"github.com/rowfold/rowfold/aggregate/internal/syntax"
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/value"
 )
 
 // Condition compiles e as a column of 1 where it holds, 0 where it does not,
@@ -142,11 +142,10 @@ func (p *Program) flag(e *syntax.Expr) Numbers {
 }
 
 func (p *Program) readFlag(e *syntax.Expr, cells *batch.Column, row int) int64 {
-	switch cell := cells.Cell(row); {
-	case bytes.EqualFold(cell, []byte("true")):
-		return 1
-	case bytes.EqualFold(cell, []byte("false")):
-		return 0
+	cell := cells.Cell(row)
+	switch isTrue, ok := value.Flag(cell); {
+	case ok:
+		return truth(isTrue)
 	case len(cell) > 0:
 		p.fault(row, e, fmt.Errorf("%.40q is neither true nor false", cell))
 	}

@@ -26,7 +26,7 @@ type quotedSet struct {
 	networks *lookup.Networks                 // an address is a network of one
 	blocks   []netip.Prefix                   // those of networks that are written as such
 	times    *timeSet
-	flags    [2]bool // false and true, which match in any case
+	flags    [2]bool // false and true, which match in any case, and as t and f
 
 	// These make a bad row of a cell that they may or may not be meant to match.
 	unreadTime  error             // why a date cannot be read
@@ -137,8 +137,8 @@ func (s *quotedSet) has(cell []byte) verdict {
 			return verdict{err: fmt.Errorf("the level %s may or may not be '%s', as libraries number their levels differently: compare with the number", cell, s.levelWord)}
 		}
 	}
-	if value.IsFlag(cell) {
-		return verdict{truth: truth(s.flags[truth(len(cell) == len("true"))])}
+	if isTrue, ok := value.Flag(cell); ok && s.flags[truth(isTrue)] {
+		return verdict{truth: 1}
 	}
 	if written, ok := s.levels[string(cell)]; ok && !s.texts[string(cell)] {
 		return verdict{err: fmt.Errorf("the level '%s' is spelled '%s' in this result: write that, or test the spelling with ~", written, cell)}
@@ -254,7 +254,8 @@ func (p *Program) amongTexts(e *syntax.Expr, quoted []*syntax.Expr) Numbers {
 		mayDiffer = func(cell []byte) bool { return token.IsDigit(cell[0]) }
 	case value.IsFlag([]byte(text)):
 		return p.testCells(e, func(_ int, cell []byte) int64 {
-			return truth(string(cell) == text || len(cell) == len(text) && value.IsFlag(cell))
+			isTrue, ok := value.Flag(cell)
+			return truth(ok && set.flags[truth(isTrue)])
 		})
 	case set.reader == nil && set.networks == nil:
 		return p.testCells(e, func(_ int, cell []byte) int64 { return truth(string(cell) == text) })
