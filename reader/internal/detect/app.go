@@ -78,6 +78,7 @@ func (p appPoll) style(isShared bool) format.AppStyle {
 	return format.AppStyle{
 		Untimed: p.timed == 0, Timed: 2*p.timed > p.records && !isShared,
 		Prefixed: p.prefixed, NameFirst: 2*p.namesFirst > p.levelled, LevelBelow: 3*p.levelsBelow > 2*(p.timed-p.full),
+		Unlevelled: 2*p.levelled < p.records && !isShared,
 	}
 }
 

@@ -89,6 +89,12 @@ var appLines = [][2]string{
 	{"2026-03-01 08:00:02.000000: W core/run.cc:12] slow", "2026-03-01 08:00:02.000000|warn|core/run.cc:12] slow"},
 	{"2026-03-01T08:00:02.000+0000 E  STORAGE  [main] down", "2026-03-01T08:00:02.000+0000|error|STORAGE  [main] down"},
 	{"03-01 08:00:02.000 E/Db( 7): down", "2026-03-01T08:00:02.000|error|Db( 7): down"},
+	{"2026/03/01 08:00:02 Error connecting to db", "2026/03/01 08:00:02|error|Error connecting to db"},
+	{"2026/03/01 08:00:02 Error Connecting failed", "2026/03/01 08:00:02|error|Connecting failed"},
+	{"2026/03/01 08:00:02 Info connecting to db", "2026/03/01 08:00:02|info|connecting to db"},
+	{"\r  5%|▌   | 5/100 [00:01<00:19]\r  6%|▌   | 6/100 [00:01<00:18]2026-03-01 08:00:02,000 ERROR down", "2026-03-01 08:00:02,000|error|down"},
+	{" 5%|#   |\r        \rWARNING:root:slow", "|warn|root:slow"},
+	{"\r  5%|▌   | 5/100 [00:01<00:19]\r100%|████| 100/100 [00:20<00:00]"},
 	{"2026-03-01 08:00:02 I/O failed", "2026-03-01 08:00:02||I/O failed"},
 	{"2026-03-01 08:00:02 I am up", "2026-03-01 08:00:02||I am up"},
 	{"PSQLException: ERROR: no row at 2026-03-01 08:00:00"}, {"Date: Sun, 01 Mar 2026 08:00:00 GMT"}, {"idle since 2026-03-01 08:00:00"},
@@ -132,14 +138,16 @@ func checkAppAlone(tb guardtest.TB, layout Layout, input []byte) {
 func TestAppLinesStandAlone(t *testing.T) {
 	piece := func(all ...string) *rapid.Generator[string] { return rapid.SampledFrom(all) }
 	starts := piece("2026-03-01 08:00:01", "2026-03-01 08:00:01", "[2026-03-01 08:00:01", "2026-03-01T08:00:01.123Z", "08:00:01", "2026-03-01 08:00", "[Mar  1 08:00:01 2026")
-	words := piece("", " ", " ", " INFO", " INFO", " Error", " error", " Note", " [warn", " LOG", " E", "]", ":", "-", "=", ".x", " UTC", ",123", " 2026", " +01", " [t-1]", " [t-2]", " db", " - error", " - INFO -", " {a}", " {", "}", "'", ":  ", " (a)", " fail:", " D[0]", " a:1]", "/", " [debug1]", " [debug7]", " [System]", " [MY-1]", " PM2 log:", " PM3 log:")
+	words := piece("", " ", " ", " INFO", " INFO", " Error", " error", " Note", " [warn", " LOG", " E", "]", ":", "-", "=", ".x", " UTC", ",123", " 2026", " +01", " [t-1]", " [t-2]", " db", " - error", " - INFO -", " {a}", " {", "}", "'", ":  ", " (a)", " fail:", " D[0]", " a:1]", "/", " [debug1]", " [debug7]", " [System]", " [MY-1]", " PM2 log:", " PM3 log:", " No", " ERROR", "\r")
 	rapid.Check(t, func(t *rapid.T) {
 		var input []byte
 		start := starts.Draw(t, "start") + strings.Join(rapid.SliceOfN(words, 0, 2).Draw(t, "shared"), "")
 		for range 30 {
 			input = fmt.Appendln(input, rapid.OneOf(rapid.Just(start), starts).Draw(t, "start")+strings.Join(rapid.SliceOfN(words, 0, 4).Draw(t, "words"), ""))
 		}
-		checkAppAlone(t, appLayout, input)
+		layout := appLayout
+		layout.Style.Unlevelled = rapid.Bool().Draw(t, "unlevelled")
+		checkAppAlone(t, layout, input)
 	})
 }
 

@@ -120,7 +120,7 @@ func (s *Splitter) ParseLine(_ *batch.Batch, row int, line []byte) error {
 	if h.time.clock == h.time.start && s.options.NeedsDates {
 		h.time = stamp{}
 	}
-	if !s.options.Style.NameFirst || h.levelWord(line).isCapitals() { // or else the next word has a say
+	if style := &s.options.Style; !style.NameFirst && !style.Unlevelled || h.levelWord(line).isCapitals() { // or else the next word has a say
 		s.fast.learn(line, h)
 	}
 	s.headers[row], s.respell = h, s.respell || h.time.respell
@@ -130,6 +130,9 @@ func (s *Splitter) ParseLine(_ *batch.Batch, row int, line []byte) error {
 // parseStranger reads a line that does not start as the log's records do. It is a record
 // all the same if a time follows some context, such as a thread or a client's address.
 func (s *Splitter) parseStranger(line []byte) (header, error) {
+	if h, ok := s.parseAfterProgress(line); ok {
+		return h, nil
+	}
 	if line[0] <= ' ' {
 		return header{}, lines.ErrContinuation
 	}
@@ -150,6 +153,28 @@ func (s *Splitter) parseStranger(line []byte) (header, error) {
 		return h, nil
 	}
 	return h, err
+}
+
+// parseAfterProgress finds a record behind a progress bar, which redraws itself after a carriage return and ends no line.
+func (s *Splitter) parseAfterProgress(line []byte) (h header, ok bool) {
+	const widestBar = 1000 // bytes
+	at := bytes.LastIndexByte(bytes.TrimRight(line, "\r"), '\r') + 1
+	if at == 0 {
+		return h, false
+	}
+	h, ok = s.parser.parseStart(line[at:])
+	for end := min(len(line), at+widestBar); !ok && at < end; {
+		at = logtext.Index(line, at, ']') + 1 // tqdm's and its like end so
+		if at < end {
+			h, ok = s.parser.parseStart(line[at:])
+		}
+	}
+	if h.time.end > 0 {
+		h.shift(uint32(at))
+	} else {
+		h.end += uint32(at)
+	}
+	return h, ok
 }
 
 // hasClock is a quick test for minutes between two colons.

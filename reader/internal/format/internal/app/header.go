@@ -13,7 +13,12 @@ import (
 type header struct {
 	time  stamp // empty if there is none
 	level typed.Level
-	end   uint32 // of the later of the two
+	end   uint32 // of the later of the two, unless the level is the message's first word
+}
+
+// shift moves a header that was found in the end of a line to its place in the whole.
+func (h *header) shift(by uint32) {
+	h.time.start, h.time.clock, h.time.end, h.end = h.time.start+by, h.time.clock+by, h.time.end+by, h.end+by
 }
 
 // A Style is what sets one log apart from the usual.
@@ -33,6 +38,9 @@ type Style struct {
 
 	// LevelBelow says that a record's level and message are on the line below its time, as java.util.logging writes them.
 	LevelBelow bool
+
+	// Unlevelled says that most records have no level, as with Go's log package. Then a level with no punctuation is a word of the message.
+	Unlevelled bool `json:",omitempty"`
 }
 
 // A parser finds headers. What it remembers only saves work.
@@ -146,6 +154,7 @@ func (p *parser) parseStart(line []byte) (h header, ok bool) {
 				h.level, h.end = next.level(), uint32(next.end)
 			}
 		}
+		p.leaveProse(line, &h)
 		if h.level != 0 || h.time.kind != doubtfulDate {
 			return h, true
 		}
@@ -155,6 +164,24 @@ func (p *parser) parseStart(line []byte) (h header, ok bool) {
 		return header{}, false
 	}
 	return p.parseLevelFirst(w)
+}
+
+// leaveProse gives a word back to the message if it only spells a level. As the first word of
+// "Error connecting to db" it still tells the level. In "No ERROR found" it does not.
+func (p *parser) leaveProse(line []byte, h *header) {
+	if h.level == 0 {
+		return
+	}
+	w := h.levelWord(line)
+	switch first := nextWord(line, int(h.time.end)); {
+	case w.next() != ' ' || w.end-w.start < 2 || line[w.start-1] != ' ':
+	case first.start != w.start:
+		if p.Unlevelled && first.isProse() {
+			h.level, h.end = 0, h.time.end
+		}
+	case w.isProse() && !w.isCapitals() && (p.Unlevelled || w.startsSentence() && h.level >= typed.Warn):
+		h.end = h.time.end
+	}
 }
 
 // parseLevelFirst reads a header that starts with a word.

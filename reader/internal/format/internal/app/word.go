@@ -80,6 +80,9 @@ func (w word) isProse() bool {
 		!bytes.ContainsFunc(w.text(), func(r rune) bool { return r < 'A' })
 }
 
+// startsSentence says whether a word of prose has a capital, and the next one has none.
+func (w word) startsSentence() bool { return w.line[w.start] < 'a' && w.line[w.end+1] >= 'a' }
+
 // mayBeLogger says whether the word stands as a logger's name does in "shop - INFO - up".
 func (w word) mayBeLogger() bool {
 	return w.next() == ' ' && w.before() == '-' && !w.isCapitals()
