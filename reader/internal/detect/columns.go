@@ -18,6 +18,7 @@ import (
 // proposeColumns answers the query's questions from the rows of the head, once it is sure that they are rows.
 func (d *detector) proposeColumns() error {
 	d.reading.Layout.AllRows = d.needs.Explore || d.hints.SkipLast != nil && *d.hints.SkipLast == 0
+	d.reading.Layout.FilteredTotals = d.filteredTotals()
 	if err := cmp.Or(d.refuseRowAsNames(), d.refuseSecondTable()); err != nil {
 		return err
 	}

@@ -5,9 +5,28 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
+
+	"github.com/rowfold/rowfold/reader/internal/format"
 )
 
 // A total does no harm if the query's filter keeps rows of only one level: the parts, or the totals of one label.
+
+// filteredTotals returns the labels that the splitter need not look for, as the filter's very words set them apart.
+func (d *detector) filteredTotals() (labels []string) {
+	l := &d.reading.Layout
+	if d.needs.Filter == nil || !l.IsTable() || len(l.Names) == 0 {
+		return nil
+	}
+	for _, label := range format.TotalLabels {
+		for _, spelling := range []string{label, strings.ToUpper(label), strings.ToLower(label)} {
+			if d.needs.Filter.Separates(l.Names[0], spelling) {
+				labels = append(labels, spelling)
+			}
+		}
+	}
+	return labels
+}
 
 // drops says whether the query's filter leaves out a record.
 func (r *Reading) drops(record []byte) bool {

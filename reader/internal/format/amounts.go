@@ -32,5 +32,8 @@ func (l *Layout) Outweighs(line, above, below []byte) bool {
 	return ok
 }
 
+// TotalLabels are the first cells, in any letter case, that have a row of a table weighed against its neighbours.
+var TotalLabels = csv.TotalLabels
+
 // IsRule says whether a row of a table only underlines its header.
 func IsRule(row [][]byte) bool { return csv.IsRule(row) }

@@ -100,7 +100,7 @@ func newTable(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, 
 	if err != nil {
 		return nil, err
 	}
-	return csv.New(csv.Table{Dialect: l.dialect(), Top: l.top(), Trailing: l.Trailing, AllRows: l.AllRows, QuotedCommas: l.QuotedCommas}, columns, k), nil
+	return csv.New(csv.Table{Dialect: l.dialect(), Top: l.top(), Trailing: l.Trailing, AllRows: l.AllRows, Filtered: l.FilteredTotals, QuotedCommas: l.QuotedCommas}, columns, k), nil
 }
 
 func newColumns(l Layout, fields []field.Field, k kernel.Kernel) (layer.Splitter, error) {

@@ -89,6 +89,9 @@ type Layout struct {
 	QuotedCommas bool `json:",omitempty"` // a table that commas cut has numbers such as "2,50"
 	AllRows      bool `json:",omitempty"` // the user says that no row of a table is a total or another header
 
+	// FilteredTotals are those of [TotalLabels] that the query's filter keeps apart from the other rows of a table.
+	FilteredTotals []string `json:",omitempty"`
+
 	// Of a table, by which to know its top again where files were joined.
 	HeaderCells []string   // nil if the user says that there is no header
 	Titles      [][]string // the cells of the lines above it

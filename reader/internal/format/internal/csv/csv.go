@@ -22,6 +22,9 @@ type Table struct {
 	Trailing bool // every row ends with an empty cell too many
 	AllRows  bool // none is a total, or the header of another table
 
+	// Filtered are the labels of totals that the query's filter keeps apart from the other rows.
+	Filtered []string
+
 	QuotedCommas bool // its head has such as "2,50", so later ones are no news
 }
 
@@ -41,6 +44,7 @@ type Splitter struct {
 	causes  map[int]string // by a row's width
 
 	findsIntruders bool
+	filtered       []string
 	findsCommas    bool // decimal ones, in quotes
 
 	// cuts is where each cell ends. After listRows, each row has Width of them.
@@ -53,14 +57,14 @@ func New(t Table, columns []int, k kernel.Kernel) *Splitter {
 	c := &Splitter{
 		tableMarks: tableMarks{Dialect: t.Dialect, kernel: k},
 		columns:    columns, header: NewHeader(t.Top), stride: t.Width, causes: map[int]string{},
-		findsCommas: t.Delimiter == ',' && !t.QuotedCommas,
+		findsCommas: t.Delimiter == ',' && !t.QuotedCommas, filtered: t.Filtered,
 	}
 	if c.spare = len(t.Header) > t.Width; t.Trailing {
 		c.stride++
 	}
 	c.screen.init(t.Top)
 	if c.findsIntruders = !t.AllRows && len(t.Typed) > 0 && t.Width > 1; c.findsIntruders {
-		for _, label := range totalLabels {
+		for _, label := range TotalLabels {
 			c.screen.add(label)
 		}
 	}

@@ -16,8 +16,8 @@ import (
 // Some lines have the shape of rows and are none. Those that the screen can stop at by their first
 // cell cost the other rows nothing, and are found wherever in a table they are.
 
-// totalLabels are the first cells that have a row weighed against its neighbours.
-var totalLabels = []string{"total", "totals", "subtotal", "grand total"}
+// TotalLabels are the first cells that have a row weighed against its neighbours.
+var TotalLabels = []string{"Total", "Totals", "Subtotal", "Grand Total"}
 
 // intruder returns why a blank line or a row shows that the table has more in it than its rows.
 // If that takes more text, ok is false.
@@ -27,7 +27,8 @@ func (c *Splitter) intruder(b *batch.Batch, r *record) (cause string, ok bool) {
 		return "", true
 	case r.blank(b.Text) && !c.isMissingRow(r, b.Text):
 		return c.secondTable(b, r.end+1)
-	case slices.ContainsFunc(totalLabels, func(label string) bool { return bytes.EqualFold(c.cells[0], []byte(label)) }) && c.isTotal(b, r):
+	case slices.ContainsFunc(TotalLabels, func(label string) bool { return bytes.EqualFold(c.cells[0], []byte(label)) }) &&
+		!slices.Contains(c.filtered, string(c.cells[0])) && c.isTotal(b, r):
 		return fmt.Sprintf("this row is labelled %q, and outweighs hundreds round it together, as a total does: "+
 			"give --skip-last 0, with a --where that leaves out such rows", c.cells[0]), true
 	}
