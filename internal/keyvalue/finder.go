@@ -12,6 +12,9 @@ import (
 // The punctuation that prose puts round and between pairs.
 const openers, closers, separators = "([{", ")]}", ",;"
 
+// joiners may also part pairs that have no space between them, as in "id=1,n=2".
+const joiners = separators + "|"
+
 // endsValue has the closers and separators.
 var endsValue = [256]bool{')': true, ']': true, '}': true, ',': true, ';': true}
 
@@ -39,7 +42,7 @@ func (f *Finder) glance(text []byte) (value []byte, isSettled bool) {
 	for at := 0; ; {
 		i := bytes.IndexByte(text[at:], '=')
 		if i < 0 {
-			return value, !found || !hasQuotes && !slices.ContainsFunc(value, func(c byte) bool { return endsValue[c] })
+			return value, !found || !hasQuotes && !slices.ContainsFunc(value, func(c byte) bool { return endsValue[c] || c == '|' })
 		}
 		keyStart, keyEnd := at+i-len(f.Key), at+i
 		at = keyEnd + 1
@@ -51,7 +54,7 @@ func (f *Finder) glance(text []byte) (value []byte, isSettled bool) {
 			continue
 		}
 		if keyStart > 0 && !logtext.IsSpace(text[keyStart-1]) {
-			if strings.IndexByte(openers+closers, text[keyStart-1]) >= 0 {
+			if strings.IndexByte(openers+closers+joiners, text[keyStart-1]) >= 0 {
 				return nil, false
 			}
 			continue
@@ -59,7 +62,7 @@ func (f *Finder) glance(text []byte) (value []byte, isSettled bool) {
 		if string(text[keyStart:keyEnd]) != f.Key || endOfWord(text, keyStart) < keyEnd || bytes.IndexByte(text[keyStart:keyEnd], '=') >= 0 {
 			return nil, false
 		}
-		found, value = true, text[at:MeasureEnd(text, at, endOfWord(text, at))]
+		found, value = true, withoutStop(text[at:MeasureEnd(text, at, endOfWord(text, at))])
 	}
 }
 
@@ -69,10 +72,13 @@ func (f *Finder) appendParsed(dst, text []byte) ([]byte, error) {
 	const mostUnclosed = 16 // each costs a search to the end
 	unclosed := 0
 	for at := 0; at < len(text); at++ {
-		p, next, err := parsePair(text, at, separators+closers+".")
+		p, next, err := parsePair(text[:joinedEnd(text, at)], at, separators+closers+".")
 		word := text[p.KeyStart:p.KeyEnd]
 		if opener := bytes.LastIndexAny(word, openers+closers); opener >= 0 && text[at] != '"' && !p.IsBare() && strings.IndexByte(openers, word[opener]) >= 0 {
 			p.KeyStart += uint32(opener + 1)
+		}
+		if !p.IsBare() && text[at] != '"' {
+			p.KeyStart += uint32(bytes.LastIndexAny(text[p.KeyStart:p.KeyEnd], joiners) + 1)
 		}
 		key := text[p.KeyStart:p.KeyEnd]
 		if errors.Is(err, errOpenQuote) {
@@ -101,10 +107,49 @@ func (f *Finder) appendParsed(dst, text []byte) ([]byte, error) {
 		return dst, nil
 	case p.Quoted && text[p.Start-1] == '"':
 		return logtext.Unescape(dst, text[p.Start:p.End]), nil
-	case !p.Quoted && endOfWord(text, int(p.End)) == int(p.End):
+	case p.Quoted:
+		return append(dst, text[p.Start:p.End]...), nil
+	case endOfWord(text, int(p.End)) == int(p.End):
 		p.End = uint32(MeasureEnd(text, int(p.Start), int(p.End)))
+		return append(dst, withoutStop(text[p.Start:p.End])...), nil
 	}
 	return append(dst, text[p.Start:p.End]...), nil
+}
+
+// withoutStop drops the full stop or colon that ends a clause, as in "status=FAILED: no reply".
+func withoutStop(value []byte) []byte {
+	if n := len(value) - 1; n > 0 && (value[n] == '.' || value[n] == ':') && value[n-1] != '.' && value[n-1] != ':' {
+		return value[:n]
+	}
+	return value
+}
+
+// joinedEnd returns where the pair at a position ends if a joiner and a key follow, or else the length of the text.
+// A value that is a URL or starts with a pair of its own, as in "dn=cn=a,dc=b", stays whole.
+func joinedEnd(text []byte, at int) int {
+	word := text[:endOfWord(text, at)]
+	if at = logtext.Index(word, at, '=') + 1; at >= len(word) {
+		return len(text)
+	}
+	switch text[at] {
+	case '"':
+		at = logtext.IndexQuote(text, at+1) + 1
+	case '\'':
+		at = logtext.Index(text, at+1, '\'') + 1
+	}
+	for depth := 0; at < len(text) && (text[at] != '=' || depth > 0) && text[at] != '?' && !logtext.IsSpace(text[at]); at++ {
+		if depth += int(nesting[text[at]]); depth > 0 || strings.IndexByte(joiners, text[at]) < 0 {
+			continue
+		}
+		end := at + 1
+		for end < len(text) && logtext.IsNameByte(text[end]) {
+			end++
+		}
+		if end > at+1 && end < len(text) && text[end] == '=' {
+			return at
+		}
+	}
+	return len(text)
 }
 
 // unopened returns where the first bracket is that closes what a value did not open, or else its length.
