@@ -3,6 +3,7 @@ package decimal
 import (
 	"bytes"
 	"fmt"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/rowfold/rowfold/internal/token"
@@ -152,10 +153,21 @@ func (e *parseError) Error() string {
 		return quoted + " is not a number with a decimal comma; if the mark is a point, pass --decimal-point"
 	case bytes.EqualFold(text, []byte("true")), bytes.EqualFold(text, []byte("false")):
 		return quoted + " is not a number; the condition x = true counts as 1 or 0"
+	case currencyOf(text) != 0:
+		return fmt.Sprintf("%s is not a number; take off its currency with replace(x, '[%c]', '')", quoted, currencyOf(text))
 	case looksLikeDuration(text):
 		return quoted + " is not a number; read a duration with ms(x)"
 	}
 	return quoted + " is not a number"
+}
+
+// currencyOf returns the symbol that text has beside some digits, or else 0.
+func currencyOf(text []byte) (symbol rune) {
+	rest := bytes.Trim(text, "0123456789.,+- ")
+	if symbol, size := utf8.DecodeRune(rest); size == len(rest) && size < len(text) && unicode.Is(unicode.Sc, symbol) {
+		return symbol
+	}
+	return 0
 }
 
 func looksLikeDuration(text []byte) bool {
