@@ -91,14 +91,15 @@ func TestHangupUnderNohup(t *testing.T) {
 }
 
 func TestPolicies(t *testing.T) {
+	const failed = `rowfold: (<stdin>, bytes \d+ to \d+|the groups of a worker) failed` // it may be stopped between ranges
 	for _, c := range []struct {
 		flags          string
 		status, files  int
 		stdout, stderr string
 	}{
 		{"--retries=100", 0, 1, "{Oslo=1.5/1.5/1.5}\n", `msg=retrying`},
-		{"--retries=0", 1, 0, "", `rowfold: <stdin>, bytes \d+ to \d+ failed`},
-		{"--fail-fast", 1, 0, "", `rowfold: <stdin>, bytes \d+ to \d+ failed`},
+		{"--retries=0", 1, 0, "", failed},
+		{"--fail-fast", 1, 0, "", failed},
 		{"--retries=0 --keep-going", 3, 0, "{Oslo=1.5/1.5/1.5}\n", `(?s)a.rf is not written.*missing <stdin>, bytes \d+ to \d+.*incomplete\n$`},
 	} {
 		t.Run(c.flags, func(t *testing.T) {
