@@ -25,7 +25,7 @@ func (b *body) cutUnits(header row) (units [][]string) {
 	for ; n > 0; n-- {
 		lines := b.rows[:n]
 		rest := body{width: b.width, nulls: b.nulls, rows: slices.DeleteFunc(slices.Clone(b.rows), func(r row) bool { return slices.ContainsFunc(lines, r.equals) })}
-		if !slices.ContainsFunc(lines, func(r row) bool { return !r.isRule() && !rest.areDescribedBy(r) }) {
+		if !slices.ContainsFunc(lines, func(r row) bool { return !r.isRule() && !rest.areDescribedBy(r) && !rest.areHeadedBy(r) }) {
 			for _, r := range lines {
 				units = append(units, r.texts())
 			}
@@ -84,6 +84,24 @@ func (b body) areDescribedBy(top row) bool {
 		signs++
 	}
 	return signs >= 2
+}
+
+// areHeadedBy says whether a row is a second line of the header, as surveys have for the choices of a question.
+// It lacks the id that starts every other row, and another number or time that they all have.
+func (b body) areHeadedBy(top row) bool {
+	lacks := func(column int) bool {
+		return len(top.cells[column]) == 0 && b.kind(column).Has(content.Numbers|content.Times) &&
+			!slices.ContainsFunc(b.rows, func(r row) bool { return len(r.cells[column]) == 0 })
+	}
+	if len(b.rows) < 2 || !lacks(0) {
+		return false
+	}
+	for column := 1; column < b.width; column++ {
+		if lacks(column) {
+			return true
+		}
+	}
+	return false
 }
 
 // unitSigns is 2 for a word such as [kg] or °C, 1 for one such as kg or kg/m3, and otherwise 0.

@@ -65,7 +65,7 @@ func IsRule(row [][]byte) bool {
 }
 
 // UnitsCause is why a line of [Top.Units] is a bad row.
-const UnitsCause = "has text where the rows have numbers, as a line of units or dashes does; if that is a missing value, name it with --null"
+const UnitsCause = "has text where the rows have numbers, or none of their numbers, as a line of units, dashes or more names does; if that text is a missing value, name it with --null"
 
 func (h *Header) isUnits(row [][]byte) bool {
 	return h != nil && len(h.units) > 0 && h.units[lineOf(texts(row))]
