@@ -25,7 +25,7 @@ func (d *detector) planTimes() {
 	if !wantsTime {
 		return
 	}
-	if l.Uses(format.CRI) && l.Format != format.Lines {
+	if (l.Uses(format.CRI) || l.Uses(format.Timestamps)) && l.Format != format.Lines {
 		d.checkRuntimeClock(l)
 	}
 	if mayLackYear {

@@ -2,6 +2,7 @@ package logfmt
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/rowfold/rowfold/internal/field"
 	"github.com/rowfold/rowfold/internal/keyvalue"
@@ -22,7 +23,7 @@ func Fits(line []byte) bool {
 		key := line[p.KeyStart:p.KeyEnd]
 		switch {
 		case p.InValue:
-		case p.IsBare() && (filled > 0 || !bytes.ContainsAny(key, cellDelimiters)):
+		case p.IsBare() && (filled > 0 || !bytes.ContainsAny(key, cellDelimiters) || isRubyLevel(key)):
 			bare++
 		case bytes.ContainsAny(key, cellDelimiters+`"?&<`):
 			return false
@@ -33,6 +34,11 @@ func Fits(line []byte) bool {
 	// One pair with a delimiter in it, as in a=b,1, is more likely a row; unless quotes hold it all.
 	isRow := filled == 1 && bytes.ContainsAny(line, cellDelimiters) && !bytes.HasSuffix(line, []byte(`"`))
 	return filled > 0 && 2*filled >= bare && !isRow
+}
+
+// isRubyLevel says whether a word is such as "I,", which starts the lines of Ruby's Logger.
+func isRubyLevel(word []byte) bool {
+	return len(word) == len("I,") && word[1] == ',' && strings.IndexByte("DIWEF", word[0]) >= 0
 }
 
 // Survey yields the path by which a query best names each key in the lines of text.
