@@ -57,7 +57,7 @@ func (p *plan) planPeriod(names []string) error {
 			return fmt.Errorf("%s: %w", end.flag, err)
 		}
 		*end.text, *end.at = t.UTC().Format(time.RFC3339Nano), &t
-		p.require(&syntax.Expr{Op: end.op, Args: []*syntax.Expr{at, {Op: syntax.Text, Text: *end.text}}})
+		p.require(&syntax.Expr{Op: end.op, Args: []*syntax.Expr{at, {Op: syntax.Text, Text: *end.text}}, OfPeriod: true})
 	}
 	if period.Since != nil && period.Until != nil && !period.Since.Before(*period.Until) {
 		return fmt.Errorf("no time is from --since %s and before --until %s", q.Since, q.Until)

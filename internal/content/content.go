@@ -251,6 +251,7 @@ type Column struct {
 	SeenAll       bool // Seen covers every row
 	DashIsMissing bool // its format reads - as a missing value, so that is what a query means by it
 	Levels        bool // its format writes each level as its usual word, so text that it is compared with is read as a level
+	LogTime       bool // it is when a log's record was written, so a record that lacks it may still be within a period
 }
 
 // WordsMissing says whether NA and its like are read as missing. Until some cell

@@ -19,7 +19,7 @@ func (p *Program) Condition(e *syntax.Expr) Numbers {
 	}
 	switch e.Op {
 	case syntax.Eq, syntax.Ne, syntax.Lt, syntax.Le, syntax.Gt, syntax.Ge:
-		return checkingEncoding(p, e, p.comparison(e))
+		return checkingEncoding(p, e, p.requiringTime(e, p.comparison(e)))
 	case syntax.And:
 		return p.join(p.Condition(e.Args[0]), p.Condition(e.Args[1]), 0)
 	case syntax.Or:
@@ -51,6 +51,31 @@ func (p *Program) Condition(e *syntax.Expr) Numbers {
 	}
 	p.Fail(e, "a condition is needed here, such as x > 0, not a %s", TypeOf(e))
 	return nil
+}
+
+// requiringTime makes a bad row of a log's record that a period would drop only for want of a time.
+func (p *Program) requiringTime(e *syntax.Expr, test Numbers) Numbers {
+	if !e.OfPeriod || len(e.Args[0].Args) != 1 {
+		return test
+	}
+	at := e.Args[0].Args[0]
+	if w := p.checkOf(at, 0); w == nil || !w.LogTime {
+		return test
+	}
+	source := p.Texts(at)
+	err := fmt.Errorf("the record has no %s, so it may or may not be within the period: leave out such records with --where '%[1]s is not null', "+
+		"or give --time 'coalesce(%[1]s, OTHER)' if they have another name for it", at)
+	return func() *column.Numbers {
+		truths := test()
+		if !truths.Regular {
+			for row, length := range source().Lens {
+				if length == 0 {
+					p.Faults = append(p.Faults, Fault{row, err})
+				}
+			}
+		}
+		return truths
+	}
 }
 
 // test is like Condition, but takes a bare true or false too, and shares its column with other uses.

@@ -48,6 +48,9 @@ type Expr struct {
 	Field field.Field `json:",omitzero"`
 	Args  []*Expr     `json:",omitempty"`
 	Pos   int         // byte offset in the source, of the operator if there is one
+
+	// OfPeriod marks the comparison of a time that --since or --until stands for.
+	OfPeriod bool `json:",omitempty"`
 }
 
 // An Item is one column of a list.

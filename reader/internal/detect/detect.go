@@ -18,6 +18,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/rowfold/rowfold/internal/batch"
+	"github.com/rowfold/rowfold/internal/logtext"
 	"github.com/rowfold/rowfold/internal/source"
 	"github.com/rowfold/rowfold/reader/internal/format"
 )
@@ -65,6 +66,7 @@ func (d *detector) markRespelled() {
 	for i := range d.reading.Columns {
 		d.reading.Columns[i].DashIsMissing = d.reading.Layout.Format == format.Access || d.reading.Layout.Format == format.W3C
 		d.reading.Columns[i].Levels = d.reading.Layout.Format == format.App && strings.EqualFold(d.needs.Fields[i].Flat(), "level")
+		d.reading.Columns[i].LogTime = logtext.TimeNames.Has(d.needs.Fields[i].Flat()) && d.isLog()
 	}
 }
 

@@ -9,6 +9,18 @@ import (
 	"github.com/rowfold/rowfold/reader/internal/format"
 )
 
+// isLog says whether the records are events, and not rows of data. Those that name their own fields need a level or a message.
+func (d *detector) isLog() bool {
+	const enough = 4 << 10
+	if l := &d.reading.Layout; d.reading.HasTotals() || !l.SelfNamed() {
+		return !d.reading.HasTotals()
+	}
+	text := strings.ToLower(string(d.text[:min(len(d.text), enough)]))
+	return slices.ContainsFunc(slices.Concat(logtext.LevelNames, logtext.MessageNames), func(name string) bool {
+		return strings.Contains(text, `"`+name+`"`) || strings.Contains(text, name+"=")
+	})
+}
+
 // assignRoles says what kind of log a description is of, and which fields are its time, level and message.
 func assignRoles(d *source.Description, layout format.Layout) {
 	present := func(names ...string) (found []string) {
