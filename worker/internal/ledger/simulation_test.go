@@ -284,13 +284,6 @@ func (h *history) judge() error {
 	for _, host := range h.hosts {
 		expired = expired || h.keep > 0 && host.turns > h.keep
 	}
-	// Nothing shows whether a log that was blank has had a generation that is missing.
-	sure := slices.DeleteFunc(slices.Clone(warnings), func(w string) bool {
-		return h.sawBlank && strings.Contains(w, "had no rows when")
-	})
-	if len(sure) > 0 && !expired && h.rotator != "rsync" { // an empty file that is replaced may have been rotated away
-		return fmt.Errorf("no line can have been lost, but: %q", warnings)
-	}
 	for _, host := range h.hosts {
 		var got []string
 		for _, row := range h.counted.rows {
@@ -319,6 +312,13 @@ func (h *history) judge() error {
 				return fmt.Errorf("%.20q is counted twice", got[i])
 			}
 		}
+	}
+	// Nothing shows whether a log that was blank has had a generation that is missing.
+	sure := slices.DeleteFunc(slices.Clone(warnings), func(w string) bool {
+		return h.sawBlank && strings.Contains(w, "had no rows when")
+	})
+	if len(sure) > 0 && !expired && h.rotator != "rsync" { // an empty file that is replaced may have been rotated away
+		return fmt.Errorf("no line can have been lost, but: %q", warnings)
 	}
 	return nil
 }
