@@ -38,15 +38,18 @@ func (f *Finder) Append(dst, text []byte) ([]byte, error) {
 // glance looks only round the equals signs. That settles most texts: those that lack the
 // key, and those with no quoted value and no doubt about punctuation or the key's letter case.
 func (f *Finder) glance(text []byte) (value []byte, isSettled bool) {
-	found, hasQuotes := false, false
+	found, hasQuotes, isCut := false, false, false
 	for at := 0; ; {
 		i := bytes.IndexByte(text[at:], '=')
 		if i < 0 {
-			return value, !found || !hasQuotes && !slices.ContainsFunc(value, func(c byte) bool { return endsValue[c] || c == '|' })
+			return value, !found || !hasQuotes && !isCut
 		}
 		keyStart, keyEnd := at+i-len(f.Key), at+i
 		at = keyEnd + 1
 		if keyEnd > 0 && text[keyEnd-1] == '"' {
+			return nil, false
+		}
+		if keyEnd > 0 && text[keyEnd-1] == ' ' && bytes.HasSuffix(text[:keyEnd-1], []byte(f.Key)) {
 			return nil, false
 		}
 		hasQuotes = hasQuotes || at < len(text) && (text[at] == '"' || text[at] == '\'')
@@ -62,15 +65,16 @@ func (f *Finder) glance(text []byte) (value []byte, isSettled bool) {
 		if string(text[keyStart:keyEnd]) != f.Key || endOfWord(text, keyStart) < keyEnd || bytes.IndexByte(text[keyStart:keyEnd], '=') >= 0 {
 			return nil, false
 		}
-		found, value = true, withoutStop(text[at:MeasureEnd(text, at, endOfWord(text, at))])
+		isCut = slices.ContainsFunc(text[at:endOfWord(text, at)], func(c byte) bool { return endsValue[c] || c == '|' })
+		found, value = true, f.valueAt(text, keyStart, at)
 	}
 }
 
 func (f *Finder) appendParsed(dst, text []byte) ([]byte, error) {
 	r := &f.record
 	r.Pairs = r.Pairs[:0]
-	const mostUnclosed = 16 // each costs a search to the end
-	unclosed := 0
+	const mostUnclosed = 16   // each costs a search to the end
+	unclosed, spaced := 0, -1 // spaced is where the key is, if it is written "key = value"
 	for at := 0; at < len(text); at++ {
 		p, next, err := parsePair(text[:joinedEnd(text, at)], at, separators+closers+".")
 		word := text[p.KeyStart:p.KeyEnd]
@@ -98,11 +102,21 @@ func (f *Finder) appendParsed(dst, text []byte) ([]byte, error) {
 				p.End = p.Start + uint32(len(bytes.TrimRight(value, separators)))
 			}
 			r.Pairs = append(r.Pairs, p)
+		case p.IsBare() && bytes.HasPrefix(text[next:], []byte(" = ")):
+			if key := bytes.TrimLeft(word, openers); string(key) == f.Key {
+				spaced = next - len(key)
+			}
 		}
 		at = next
 	}
 	p, ok := r.Find(text, f.Key)
 	switch {
+	case !ok && spaced >= 0: // read it again without the spaces
+		value := text[spaced+len(f.Key)+len(" = "):]
+		if len(value) == 0 || logtext.IsSpace(value[0]) || value[0] == '=' {
+			return dst, nil
+		}
+		return f.appendParsed(dst, slices.Concat(text[:spaced], []byte(f.Key+"="), value))
 	case !ok:
 		return dst, nil
 	case p.Quoted && text[p.Start-1] == '"':
@@ -110,10 +124,57 @@ func (f *Finder) appendParsed(dst, text []byte) ([]byte, error) {
 	case p.Quoted:
 		return append(dst, text[p.Start:p.End]...), nil
 	case endOfWord(text, int(p.End)) == int(p.End):
-		p.End = uint32(MeasureEnd(text, int(p.Start), int(p.End)))
-		return append(dst, withoutStop(text[p.Start:p.End])...), nil
+		return append(dst, f.valueAt(text, int(p.KeyStart), int(p.Start))...), nil
 	}
 	return append(dst, text[p.Start:p.End]...), nil
+}
+
+// valueAt returns an unquoted value that no punctuation cuts short, with the later words that are its own.
+func (f *Finder) valueAt(text []byte, keyStart, start int) []byte {
+	end := endOfWord(text, start)
+	if end == start { // printf pads a number with spaces
+		number := bytes.TrimLeft(text[start:], " ")
+		if number = bytes.TrimRight(number[:endOfWord(number, 0)], separators+closers); len(number) > 0 && logtext.IsDecimal(number) {
+			return number
+		}
+		return nil
+	}
+	end = MeasureEnd(text, start, end)
+	value := text[start:end]
+	if cut := withoutStop(value); end == len(text) || len(cut) < len(value) {
+		return cut
+	}
+	words := listedWords(text[:keyStart], text[end:])
+	if next := bytes.TrimLeft(words, " "); len(next) == 0 ||
+		IsComplete(f.Key, value, words) && (!MayStartText(f.Key, value) || next[0] < 'A' || next[0] > 'Z') {
+		return value
+	}
+	return text[start : end+len(words)]
+}
+
+// listedWords returns the words after a pair that are more of its value, because it is in a list that
+// separators or brackets mark out, as in "Order(id=1, city=New York)". It takes the text on either side of the pair.
+func listedWords(before, after []byte) []byte {
+	before = bytes.TrimRight(before, " ")
+	if len(before) == 0 {
+		before = []byte{' '}
+	}
+	mark := before[len(before)-1]
+	followsPair := strings.IndexByte(separators, mark) >= 0 && bytes.IndexByte(before, '=') >= 0
+	words, _, leadsToPair := bytes.Cut(after, []byte("="))
+	if leadsToPair {
+		words = bytes.TrimRight(words[:bytes.LastIndexByte(words, ' ')+1], " ")
+	}
+	end := unopened(words)
+	isClosed := end < len(words) && (followsPair || nesting[mark] > 0)
+	isSeparated := leadsToPair && end == len(words) && end > 0 && strings.IndexByte(separators, words[end-1]) >= 0
+	if !isClosed && !isSeparated && (!followsPair || leadsToPair) {
+		return nil
+	}
+	if i := bytes.IndexAny(words[:end], separators); i >= 0 {
+		end = i
+	}
+	return withoutStop(bytes.TrimRight(words[:end], " "))
 }
 
 // withoutStop drops the full stop or colon that ends a clause, as in "status=FAILED: no reply".
