@@ -228,6 +228,7 @@ func (s *Splitter) giveLevels(c *batch.Column) {
 
 func (s *Splitter) giveMessages(b *batch.Batch, c *batch.Column) {
 	text, ends, headers := b.Text, b.Ends[:len(b.Starts)], s.headers[:len(b.Starts)]
+	hasContext := false
 	for row, start := range b.Starts {
 		h, end := &headers[row], ends[row]
 		if h.end == 0 {
@@ -244,6 +245,17 @@ func (s *Splitter) giveMessages(b *batch.Batch, c *batch.Column) {
 			at = start + uint32(messageStart(text[start:end], h))
 		}
 		c.SetSpan(row, at, end)
+		hasContext = hasContext || h.end-h.time.end > uint32(len(" a=1 INFO")) && len(h.pairs(text[start:end])) > 0
+	}
+	if hasContext && !s.options.Style.LevelBelow { // there the messages are yet to be found in the batch
+		c.Rewrite(func(dst []byte, row int) []byte {
+			if pairs := headers[row].pairs(text[b.Starts[row]:ends[row]]); len(pairs) > 0 {
+				if dst = append(dst, pairs...); c.Lens[row] > 0 {
+					dst = append(dst, ' ')
+				}
+			}
+			return append(dst, c.Cell(row)...)
+		})
 	}
 }
 

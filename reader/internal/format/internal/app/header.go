@@ -101,6 +101,19 @@ func (h *header) levelWord(line []byte) word {
 	return w
 }
 
+// pairs returns the context between the time and the level if it has key=value pairs, which then start the message.
+func (h *header) pairs(line []byte) []byte {
+	if h.time.end == 0 || bytes.IndexByte(line[h.time.end:h.end], '=') < 0 {
+		return nil
+	}
+	context := line[h.time.end:h.levelWord(line).start]
+	context = context[:bytes.LastIndexAny(context, " \t|])}")+1] // less the level's own bracket, or level=
+	if bytes.IndexByte(context, '=') < 0 {
+		return nil
+	}
+	return bytes.TrimRight(bytes.TrimLeft(context, " \t|-:]"), " \t|-:")
+}
+
 // isQuoted says whether a message has started before the time.
 func (h *header) isQuoted(line []byte) bool {
 	before := line[:h.time.start]
