@@ -238,14 +238,20 @@ func isYear(cell []byte) bool {
 }
 
 // candidate returns the first full row of the usual width: one that does not owe
-// its width to a spreadsheet's padding.
+// its width to a spreadsheet's padding. A note beside a few rows of data makes the others no titles.
 func (t *table) candidate() row {
-	most := 0
-	for _, r := range t.fitting {
-		most = max(most, r.filled())
+	counts, most := make([]int, len(t.fitting)), 0
+	for i, r := range t.fitting {
+		counts[i] = r.filled()
+	}
+	usual := slices.Sorted(slices.Values(counts))[len(counts)/2]
+	for i, r := range t.fitting {
+		if counts[i] > most && (counts[i] <= usual || usual == 1 || !r.holds().Has(content.Numbers|content.Times)) {
+			most = counts[i]
+		}
 	}
 	return t.fitting[slices.IndexFunc(t.fitting, func(r row) bool {
-		return r.filled() == most || len(r.cells[t.width-1]) > 0 || r.filled() > max(t.width/2, 1)
+		return r.filled() >= most || len(r.cells[t.width-1]) > 0 || r.filled() > max(t.width/2, 1)
 	})]
 }
 
@@ -459,7 +465,8 @@ func (t *table) hasUnnamedColumn(header row) bool {
 		}
 	}
 	before := rest.kind(last - 1)
-	return len(extra) > len(rest.rows) ||
+	isPastPadding := len(extra) > 0 && before == 0 && len(header.cells[last-1]) == 0 // one delimiter too many shifts no value so far
+	return len(extra) > len(rest.rows) || isPastPadding ||
 		len(extra) > 0 && before != 0 && !slices.ContainsFunc(extra, func(cell []byte) bool { return rest.of(cell).Has(before) })
 }
 

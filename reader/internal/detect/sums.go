@@ -161,13 +161,27 @@ func areTwoOfAKind(a, b []byte) bool {
 	return !bytes.Equal(a, b) && hasDigit(b) && (len(a) == len(b) || (content.Of(a) & content.Of(b)).Has(content.Times))
 }
 
+// mayHavePeriod says whether any dates of the row may be those of a total's period. It lacks a label: its first cell, or one beside two dates.
+func (t *Total) mayHavePeriod() bool {
+	dates, lacksLabel := 0, false
+	for i, cell := range t.row.cells {
+		if isBlank(cell) && i == 0 {
+			return true
+		}
+		lacksLabel = lacksLabel || isBlank(cell) && t.isLabelColumn(i)
+		dates += count(content.Of(cell).Has(content.Times))
+	}
+	return lacksLabel && dates > 1
+}
+
 func (t *Total) newSums() *sums {
 	s := &sums{total: t.row}
+	mayHaveID := !t.mayHavePeriod()
 	hasText := slices.ContainsFunc(t.row.cells, func(cell []byte) bool { return !isBlank(cell) && !isAmount(cell) })
 	for column, cell := range t.row.cells {
 		// A first column may number the rows, and 3 is the sum of 1 and 2.
 		if column == 0 && t.column > 0 && t.column < len(t.row.cells)-1 || !isAmount(cell) {
-			if hasText && t.label <= dataLabel && hasDigit(cell) {
+			if mayHaveID && hasText && t.label <= dataLabel && hasDigit(cell) {
 				s.ids = append(s.ids, column)
 			}
 			continue

@@ -284,6 +284,9 @@ func (c *Splitter) wrongWidth(width int) string {
 			norm = "the header has"
 		}
 		c.causes[width] = fmt.Sprintf("has %s, but %s %d", english.Plural(width, "cell", ""), norm, wanted)
+		if c.spare && width == c.Width+1 {
+			c.causes[width] += " and an empty one; if that is a column too, name them all with --columns and --header"
+		}
 	}
 	return c.causes[width]
 }
