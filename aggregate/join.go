@@ -74,6 +74,7 @@ type joinPlan struct {
 
 	unqualified []field.Field // see eval.Program
 	markDoubt   string
+	openMark    string
 }
 
 // openJoin reads the table. A fault in its rows is not the query's.
@@ -169,6 +170,10 @@ func (p *plan) checkJoin(name string, facts source.Facts) error {
 	}
 	if p.join.markDoubt != "" && facts.Mark == 0 {
 		return fmt.Errorf("%s: %s", p.recipe.Join, p.join.markDoubt)
+	}
+	if p.join.openMark != "" && facts.Mark == ',' && facts.RivalDelimiter != 0 && !p.join.Table.MayHaveCommas() {
+		return fmt.Errorf("%s: the numbers of %s fit either decimal mark, as 1.250 does, and --decimal-comma may be meant only for %s, "+
+			"which has another delimiter: write them as 1.2500 or as 1250", p.recipe.Join, p.join.openMark, name)
 	}
 	for _, f := range p.join.unqualified {
 		isSame := func(name string) bool {

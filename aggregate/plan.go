@@ -226,7 +226,7 @@ func (p *plan) check(names []string) error {
 	p.questions, p.Now, p.recipe.Now = program.Questions, program.NowUsed, program.NowUsed
 	p.timeFields = program.TimeFields
 	if p.join != nil {
-		p.join.unqualified, p.join.markDoubt = program.Unqualified, program.MarkDoubt
+		p.join.unqualified, p.join.markDoubt, p.join.openMark = program.Unqualified, program.MarkDoubt, program.OpenMark
 	}
 	return nil
 }

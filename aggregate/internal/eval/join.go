@@ -121,5 +121,8 @@ func (p *Program) joinedCheck(e *syntax.Expr, c *lookup.Column, question content
 	if question&content.AskMark != 0 && isInDoubt {
 		p.MarkDoubt = (seen | content.PointGuessed).Doubt(e.String())
 	}
+	if question&content.AskMark != 0 && seen.Mark() == 0 && seen.Has(content.EitherMark) {
+		p.OpenMark = e.String()
+	}
 	return &fieldCheck{p: p, place: -1, Column: content.Column{Seen: seen, Mark: mark, MarkGiven: true, SeenAll: true}}
 }

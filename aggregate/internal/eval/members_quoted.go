@@ -170,6 +170,8 @@ func (s *quotedSet) hasValue(cell []byte) verdict {
 		if len(s.amounts[value.Size]) > 0 {
 			return verdict{err: r.Err}
 		}
+	case s.times != nil && !s.texts[string(cell)] && len(cell) >= len("202603") && token.LeadingDigits(cell) == len(cell):
+		return verdict{err: fmt.Errorf("%s is compared with a time, and may be one: read it with time(x, FORMAT), such as '%%Y%%m%%d'", token.Quote(cell))}
 	case r.Kind == value.Number && slices.ContainsFunc(s.codes, func(code decimal.Decimal) bool { return code.Cmp(r.Number) == 0 }):
 		return verdict{err: fmt.Errorf("%s equals '%[2]sB' as a size, but not as a code: write size(x) = %[2]s, or x ~ '^%[2]sB$'", token.Quote(cell), r.Number)}
 	default:

@@ -82,6 +82,7 @@ type Program struct {
 
 	Unqualified []field.Field // those read from a joined table without its alias, which the input must not have too
 	MarkDoubt   string        // why the decimal mark of such a table is in doubt, if it is
+	OpenMark    string        // a field of such a table whose numbers fit either mark
 
 	File   string // the value of _file
 	Faults []Fault

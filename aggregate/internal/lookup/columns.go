@@ -98,6 +98,9 @@ func (t *Table) survey(cells *batch.Column, seen content.Set) content.Set {
 	return seen
 }
 
+// MayHaveCommas says whether the table is written as those with decimal commas are.
+func (t *Table) MayHaveCommas() bool { return t.facts.RivalDelimiter != 0 }
+
 // hasCommaColumn says whether the table has a column of numbers with decimal commas.
 func (t *Table) hasCommaColumn() bool {
 	places, seen := make([]int, len(t.fields)), make([]content.Set, len(t.fields))
