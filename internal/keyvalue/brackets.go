@@ -1,6 +1,10 @@
 package keyvalue
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/rowfold/rowfold/internal/logtext"
+)
 
 // This file reads the brackets round pairs, as in "Payment(id=1, currency=EUR)", and round remarks, as in "status=sent (250 OK)".
 
@@ -63,17 +67,21 @@ func endsWord(line []byte, at int, marks string) bool {
 	return len(bytes.TrimLeft(line[at:endOfWord(line, at)], marks)) == 0
 }
 
-// adjoins returns where a pair in brackets ends if another follows with no space, as in "[a=1][b=2]", or else zero.
-func adjoins(line []byte, p Pair) int {
-	if p.Quoted || p.IsBare() || afterOpener(line[p.KeyStart:p.KeyEnd]) == 0 {
-		return 0
+// adjoinedEnd returns where the pair at a position ends if it is in brackets and another
+// follows with no space, as in "[a=1][b=2]", or else the length of the line.
+func adjoinedEnd(line []byte, at int) int {
+	start, ok := valueStart(line, at)
+	if !ok || line[at] == '"' || line[start] == '"' || line[start] == '\'' || afterOpener(line[at:start]) == 0 {
+		return len(line)
 	}
-	value := line[p.Start:p.End]
-	next := unopened(value) + 1
-	if next >= len(value) || nesting[value[next]] <= 0 || bytes.IndexByte(value[next:], '=') < 0 {
-		return 0
+	end, depth := start, 0
+	for ; depth >= 0 && end < len(line) && !logtext.IsSpace(line[end]); end++ {
+		depth += int(nesting[line[end]])
 	}
-	return int(p.Start) + next
+	if _, ok := valueStart(line, end); depth >= 0 || !ok || nesting[line[end]] <= 0 {
+		return len(line)
+	}
+	return end
 }
 
 // trimBrackets takes the brackets round pairs off the first key and the last value or flag.

@@ -83,6 +83,7 @@ func (f *Finder) appendParsed(dst, text []byte) ([]byte, error) {
 		}
 		if !p.IsBare() && text[at] != '"' {
 			p.KeyStart += uint32(bytes.LastIndexAny(text[p.KeyStart:p.KeyEnd], joiners) + 1)
+			p.opens = p.KeyStart > 0 && strings.IndexByte(joiners, text[p.KeyStart-1]) >= 0 // it may be part of another's value
 		}
 		key := text[p.KeyStart:p.KeyEnd]
 		if errors.Is(err, errOpenQuote) {
@@ -133,9 +134,9 @@ func (f *Finder) appendParsed(dst, text []byte) ([]byte, error) {
 func (f *Finder) valueAt(text []byte, keyStart, start int) []byte {
 	end := endOfWord(text, start)
 	if end == start { // printf pads a number with spaces
-		number := bytes.TrimLeft(text[start:], " ")
-		if number = bytes.TrimRight(number[:endOfWord(number, 0)], separators+closers); len(number) > 0 && logtext.IsDecimal(number) {
-			return number
+		rest := bytes.TrimLeft(text[start:], " ")
+		if number := bytes.TrimRight(rest[:endOfWord(rest, 0)], separators+closers); len(number) > 0 && logtext.IsDecimal(number) {
+			return bytes.TrimRight(rest[:MeasureEnd(rest, 0, endOfWord(rest, 0))], separators+closers)
 		}
 		return nil
 	}
@@ -144,17 +145,22 @@ func (f *Finder) valueAt(text []byte, keyStart, start int) []byte {
 	if cut := withoutStop(value); end == len(text) || len(cut) < len(value) {
 		return cut
 	}
-	words := listedWords(text[:keyStart], text[end:])
-	if next := bytes.TrimLeft(words, " "); len(next) == 0 ||
-		IsComplete(f.Key, value, words) && (!MayStartText(f.Key, value) || next[0] < 'A' || next[0] > 'Z') {
-		return value
+	words, isEnclosed := listedWords(text[:keyStart], text[end:])
+	next := bytes.TrimLeft(words, " ")
+	switch {
+	case len(next) == 0:
+	case isCapital(value[0]) && isCapital(next[0]) && !IsComplete(f.Key, value, words), // a name
+		isEnclosed && (!IsComplete(f.Key, value, words) || MayStartText(f.Key, value) && isCapital(next[0])):
+		return text[start : end+len(words)]
 	}
-	return text[start : end+len(words)]
+	return value
 }
 
-// listedWords returns the words after a pair that are more of its value, because it is in a list that
-// separators or brackets mark out, as in "Order(id=1, city=New York)". It takes the text on either side of the pair.
-func listedWords(before, after []byte) []byte {
+func isCapital(c byte) bool { return 'A' <= c && c <= 'Z' }
+
+// listedWords returns the words after a pair that may be more of its value, as a separator or a bracket marks out a list.
+// It takes the text on either side. Marks on both sides, as in "Order(id=1, city=new york)", leave no room for prose.
+func listedWords(before, after []byte) (_ []byte, isEnclosed bool) {
 	before = bytes.TrimRight(before, " ")
 	if len(before) == 0 {
 		before = []byte{' '}
@@ -169,17 +175,17 @@ func listedWords(before, after []byte) []byte {
 	isClosed := end < len(words) && (followsPair || nesting[mark] > 0)
 	isSeparated := leadsToPair && end == len(words) && end > 0 && strings.IndexByte(separators, words[end-1]) >= 0
 	if !isClosed && !isSeparated && (!followsPair || leadsToPair) {
-		return nil
+		return nil, false
 	}
 	if i := bytes.IndexAny(words[:end], separators); i >= 0 {
 		end = i
 	}
-	return withoutStop(bytes.TrimRight(words[:end], " "))
+	return withoutStop(bytes.TrimRight(words[:end], " ")), followsPair && (isClosed || isSeparated) || nesting[mark] > 0 && isSeparated
 }
 
 // withoutStop drops the full stop or colon that ends a clause, as in "status=FAILED: no reply".
 func withoutStop(value []byte) []byte {
-	if n := len(value) - 1; n > 0 && (value[n] == '.' || value[n] == ':') && value[n-1] != '.' && value[n-1] != ':' {
+	if n := len(value) - 1; n > 1 && (value[n] == '.' || value[n] == ':') && value[n-1] != '.' && value[n-1] != ':' {
 		return value[:n]
 	}
 	return value
@@ -188,8 +194,8 @@ func withoutStop(value []byte) []byte {
 // joinedEnd returns where the pair at a position ends if a joiner and a key follow, or else the length of the text.
 // A value that is a URL or starts with a pair of its own, as in "dn=cn=a,dc=b", stays whole.
 func joinedEnd(text []byte, at int) int {
-	word := text[:endOfWord(text, at)]
-	if at = logtext.Index(word, at, '=') + 1; at >= len(word) {
+	at, ok := valueStart(text, at)
+	if !ok {
 		return len(text)
 	}
 	switch text[at] {

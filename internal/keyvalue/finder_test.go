@@ -59,6 +59,14 @@ var examples = map[string]string{
 	`(rt = "a b")`:                         "a b",
 	`start = 7`:                            "",
 	`rt = 7 rt=8`:                          "8",
+	`id=1, rt=ann logged in`:               "ann",
+	`rt=ann failed, n=2`:                   "ann",
+	`(rt=ann via ssh)`:                     "ann",
+	`(id=1, rt=in progress)`:               "in progress",
+	`id=7, rt=5 Rows copied`:               "5",
+	`rt=5 GET /x;rt=9`:                     "5",
+	`rt=  5 ms, n=1`:                       "5 ms",
+	`rt=C: n=1`:                            "C:",
 	`rt="never closed`:                     "!",
 }
 

@@ -47,14 +47,19 @@ func (r *Record) Parse(line []byte) error {
 	if first := bytes.TrimSpace(line); bytes.HasPrefix(first, []byte("{")) && bytes.HasPrefix(bytes.TrimSpace(first[1:]), []byte(`"`)) {
 		return errJSON
 	}
+	mayAdjoin := bytes.Contains(line, []byte("][")) || bytes.Contains(line, []byte(")(")) || bytes.Contains(line, []byte("}{"))
 	for at := 0; at < len(line); at++ {
+		end := len(line)
+		if mayAdjoin {
+			end = adjoinedEnd(line, at)
+		}
 		var p Pair
 		var err error
-		if p, at, err = parsePair(line, at, separators); err != nil {
+		if p, at, err = parsePair(line[:end], at, separators); err != nil {
 			return err
 		}
-		if next := adjoins(line, p); next > 0 {
-			p.End, p.last, at = uint32(next), line[next-1], next-1
+		if end < len(line) {
+			at-- // no space is to be passed over
 		}
 		if p.KeyEnd > p.KeyStart {
 			r.Pairs = append(r.Pairs, p)
@@ -124,6 +129,14 @@ func closingQuote(line []byte, start int, marks string) (int, error) {
 		return -1, errOpenQuote
 	}
 	return -1, nil
+}
+
+// valueStart returns the position after the first equals sign of the word at a position, if the text goes on there.
+func valueStart(text []byte, at int) (start int, ok bool) {
+	for at < len(text) && text[at] != '=' && !logtext.IsSpace(text[at]) {
+		at++
+	}
+	return at + 1, at+1 < len(text) && text[at] == '='
 }
 
 func endOfWord(line []byte, at int) int {

@@ -23,6 +23,7 @@ type appPoll struct {
 	timed, levelled, full int // records with a time, a level, and both
 	levelsBelow           int // records with only a time, and a level on the next line
 	namesFirst            int // records whose level follows a name in brackets
+	titleCase             int // records whose level is a bare Info
 	delimited             int // records whose first item a table's delimiter follows
 	sentences             int // those of them that have several words in a later cell
 }
@@ -63,6 +64,7 @@ func countRecords(text []byte, prefixed bool) (p appPoll) {
 		p.timed += count(start.HasTime)
 		p.levelled += count(start.HasLevel)
 		p.namesFirst += count(start.IsNameFirst)
+		p.titleCase += count(start.IsTitleCase)
 		p.full += count(start.HasTime && start.HasLevel)
 		if strings.IndexByte(delimiters, start.Next) >= 0 {
 			p.delimited++
@@ -78,7 +80,7 @@ func (p appPoll) style(isShared bool) format.AppStyle {
 	return format.AppStyle{
 		Untimed: p.timed == 0, Timed: 2*p.timed > p.records && !isShared,
 		Prefixed: p.prefixed, NameFirst: 2*p.namesFirst > p.levelled, LevelBelow: 3*p.levelsBelow > 2*(p.timed-p.full),
-		Unlevelled: 2*p.levelled < p.records && !isShared,
+		Unlevelled: 2*p.levelled < p.records && !isShared, TitleCase: p.titleCase > 0,
 	}
 }
 

@@ -245,8 +245,9 @@ func (t *table) candidate() row {
 		counts[i] = r.filled()
 	}
 	usual := slices.Sorted(slices.Values(counts))[len(counts)/2]
+	isValue := func(cell []byte) bool { return content.Of(cell).Has(content.Numbers|content.Times) && !isYear(cell) }
 	for i, r := range t.fitting {
-		if counts[i] > most && (counts[i] <= usual || usual == 1 || !r.holds().Has(content.Numbers|content.Times)) {
+		if counts[i] > most && (counts[i] <= usual || usual == 1 || !slices.ContainsFunc(r.cells, isValue)) {
 			most = counts[i]
 		}
 	}

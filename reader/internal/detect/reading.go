@@ -136,7 +136,7 @@ func absenceHint(l format.Layout, byPosition bool) string {
 	case l.Format == format.Lines:
 		return "; it is plain text, whose one field is _line, unless --pattern, --log-format or --delimiter cuts it into more" + laterRecords
 	case l.Format == format.App && !byPosition:
-		return "; kv(msg, 'name') reads a pair from a message, and --pattern or --log-format cuts a line into other fields"
+		return "; kv(msg, 'name') reads a pair from a message and kv(_line, 'name') one from before the level too, and --pattern or --log-format cuts a line into other fields"
 	case !l.IsTable() && byPosition:
 		return "; only the columns of a table have numbers"
 	case !l.IsTable():

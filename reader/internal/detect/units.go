@@ -93,7 +93,7 @@ func (b body) areHeadedBy(top row) bool {
 		return len(top.cells[column]) == 0 && b.kind(column).Has(content.Numbers|content.Times) &&
 			!slices.ContainsFunc(b.rows, func(r row) bool { return len(r.cells[column]) == 0 })
 	}
-	if len(b.rows) < 2 || !lacks(0) {
+	if len(b.rows) < 2 || top.filled() < 2 || !lacks(0) {
 		return false
 	}
 	for column := 1; column < b.width; column++ {

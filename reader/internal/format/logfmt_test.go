@@ -120,7 +120,7 @@ func TestLogfmtKeysOfKnownKinds(t *testing.T) {
 		{line: `INFO order order_id=A7 was paid`, cells: "||A7"},
 		{line: `order_id=7 was paid`, cells: "||7"},
 		{line: `order_id=not known`, cause: "past a space"},
-		{line: `order_id=unknown user`, cause: "past a space"},
+		{line: `order_id=unknown user`, cause: "may be a flag"},
 		{line: `08:00:00 session opened for user root(uid=0) by ann(uid=1000)`, cells: "||"},
 		{line: `n=3 for user root`, cells: "3||"},
 		{line: `msg=unknown user`, cells: "||"},

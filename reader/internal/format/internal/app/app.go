@@ -162,19 +162,13 @@ func (s *Splitter) parseAfterProgress(line []byte) (h header, ok bool) {
 	if at == 0 {
 		return h, false
 	}
-	h, ok = s.parser.parseStart(line[at:])
-	for end := min(len(line), at+widestBar); !ok && at < end; {
-		at = logtext.Index(line, at, ']') + 1 // tqdm's and its like end so
-		if at < end {
-			h, ok = s.parser.parseStart(line[at:])
+	for end := min(len(line), at+widestBar); at < end; at = logtext.Index(line, at, ']') + 1 { // tqdm's and its like end so
+		if h, ok = s.parser.parseStart(line[at:]); ok && (h.level != 0 || h.time.kind != noDate) { // a bar may show a clock
+			h.shift(uint32(at))
+			return h, true
 		}
 	}
-	if h.time.end > 0 {
-		h.shift(uint32(at))
-	} else {
-		h.end += uint32(at)
-	}
-	return h, ok
+	return header{}, false
 }
 
 // hasClock is a quick test for minutes between two colons.
@@ -228,7 +222,6 @@ func (s *Splitter) giveLevels(c *batch.Column) {
 
 func (s *Splitter) giveMessages(b *batch.Batch, c *batch.Column) {
 	text, ends, headers := b.Text, b.Ends[:len(b.Starts)], s.headers[:len(b.Starts)]
-	hasContext := false
 	for row, start := range b.Starts {
 		h, end := &headers[row], ends[row]
 		if h.end == 0 {
@@ -245,17 +238,6 @@ func (s *Splitter) giveMessages(b *batch.Batch, c *batch.Column) {
 			at = start + uint32(messageStart(text[start:end], h))
 		}
 		c.SetSpan(row, at, end)
-		hasContext = hasContext || h.end-h.time.end > uint32(len(" a=1 INFO")) && len(h.pairs(text[start:end])) > 0
-	}
-	if hasContext && !s.options.Style.LevelBelow { // there the messages are yet to be found in the batch
-		c.Rewrite(func(dst []byte, row int) []byte {
-			if pairs := headers[row].pairs(text[b.Starts[row]:ends[row]]); len(pairs) > 0 {
-				if dst = append(dst, pairs...); c.Lens[row] > 0 {
-					dst = append(dst, ' ')
-				}
-			}
-			return append(dst, c.Cell(row)...)
-		})
 	}
 }
 

@@ -18,7 +18,9 @@ type header struct {
 
 // shift moves a header that was found in the end of a line to its place in the whole.
 func (h *header) shift(by uint32) {
-	h.time.start, h.time.clock, h.time.end, h.end = h.time.start+by, h.time.clock+by, h.time.end+by, h.end+by
+	if h.end += by; h.time.end > 0 {
+		h.time.start, h.time.clock, h.time.end = h.time.start+by, h.time.clock+by, h.time.end+by
+	}
 }
 
 // A Style is what sets one log apart from the usual.
@@ -41,6 +43,9 @@ type Style struct {
 
 	// Unlevelled says that most records have no level, as with Go's log package. Then a level with no punctuation is a word of the message.
 	Unlevelled bool `json:",omitempty"`
+
+	// TitleCase says that its levels are written as "Info" is, with no punctuation. Then "Error" starts no sentence.
+	TitleCase bool `json:",omitempty"`
 }
 
 // A parser finds headers. What it remembers only saves work.
@@ -99,19 +104,6 @@ func (h *header) levelWord(line []byte) word {
 		w.start--
 	}
 	return w
-}
-
-// pairs returns the context between the time and the level if it has key=value pairs, which then start the message.
-func (h *header) pairs(line []byte) []byte {
-	if h.time.end == 0 || bytes.IndexByte(line[h.time.end:h.end], '=') < 0 {
-		return nil
-	}
-	context := line[h.time.end:h.levelWord(line).start]
-	context = context[:bytes.LastIndexAny(context, " \t|])}")+1] // less the level's own bracket, or level=
-	if bytes.IndexByte(context, '=') < 0 {
-		return nil
-	}
-	return bytes.TrimRight(bytes.TrimLeft(context, " \t|-:]"), " \t|-:")
 }
 
 // isQuoted says whether a message has started before the time.
@@ -189,10 +181,10 @@ func (p *parser) leaveProse(line []byte, h *header) {
 	switch first := nextWord(line, int(h.time.end)); {
 	case w.next() != ' ' || w.end-w.start < 2 || line[w.start-1] != ' ':
 	case first.start != w.start:
-		if p.Unlevelled && first.isProse() {
+		if p.Unlevelled && first.isProse() && line[first.start] < 'a' && !first.isCapitals() {
 			h.level, h.end = 0, h.time.end
 		}
-	case w.isProse() && !w.isCapitals() && (p.Unlevelled || w.startsSentence() && h.level >= typed.Warn):
+	case w.isProse() && !w.isCapitals() && (p.Unlevelled || !p.TitleCase && w.startsSentence() && h.level >= typed.Warn):
 		h.end = h.time.end
 	}
 }
@@ -201,6 +193,9 @@ func (p *parser) leaveProse(line []byte, h *header) {
 func (p *parser) parseLevelFirst(w word) (h header, ok bool) {
 	line := w.line
 	h.level, h.end = w.level(), uint32(w.end)
+	if p.Untimed && bytes.HasPrefix(line, []byte("http: ")) { // winston's level for requests
+		h.level = typed.Info
+	}
 	if h.level == 0 && !w.isCapitals() {
 		return header{}, false
 	}
@@ -341,6 +336,9 @@ type Start struct {
 	// IsNameFirst says that the level is as in "[main] INFO".
 	IsNameFirst bool
 
+	// IsTitleCase says that the level is a bare "Info".
+	IsTitleCase bool
+
 	// IsQuoted says that a message has started before the time.
 	IsQuoted bool
 
@@ -374,5 +372,6 @@ func (p *parser) judge(line []byte) Start {
 	return Start{
 		HasTime: h.time.end > 0, HasLevel: h.level != 0, Next: next.after(),
 		IsLabelled: msg > 0, IsNameFirst: h.levelWord(line).isAfterName(), IsQuoted: h.isQuoted(line),
+		IsTitleCase: bytes.HasSuffix(line[:h.end], []byte(" Info")) && line[h.end] == ' ',
 	}
 }

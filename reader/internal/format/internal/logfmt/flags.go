@@ -34,10 +34,10 @@ func (s *Splitter) isFlag(line []byte, k *key, p keyvalue.Pair) (bool, error) {
 		return other != p && bytes.ContainsFunc(word, unicode.IsLower) && !s.isKnownFlag(word) && !s.isWantedFlag(word)
 	}
 	amongFlags := !slices.ContainsFunc(words, mayBeProse)
-	if k.takesValues {
-		return amongFlags && first > 0 && !p.InValue && endsBefore(line, pairs[first-1]), nil
-	}
-	if amongFlags || !s.RefuseCuts {
+	switch {
+	case k.takesValues && (!amongFlags || first == 0 || p.InValue):
+		return false, nil
+	case !s.RefuseCuts, amongFlags && (!k.takesValues || endsBefore(line, pairs[first-1])):
 		return true, nil
 	}
 	return false, fmt.Errorf("%s has no value, and may be a flag or a word of prose, in %s: "+
