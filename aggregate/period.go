@@ -78,7 +78,7 @@ func (p *plan) require(condition *syntax.Expr) {
 
 // timeField returns the one field that Since and Until could be meant for.
 func timeField(d reader.Description) (string, error) {
-	var dated, named, clocks []string
+	var dated, named, clocks, unread []string
 	hasClock := map[string]bool{} // whether a field of dated has more than a date
 	for _, f := range d.Fields {
 		some := func(is func([]byte) bool) bool {
@@ -92,12 +92,16 @@ func timeField(d reader.Description) (string, error) {
 			clocks = append(clocks, f.Name)
 		case isTimeName(f.Name) && f.Present == 0:
 			named = append(named, f.Name)
+		case len(dated) == 0 && namesPeriod(f.Name) && strings.ContainsAny(strings.Join(f.Samples, ""), "0123456789"):
+			unread = append(unread, f.Name)
 		}
 	}
 	if slices.Contains(dated, d.Time) {
-		dated = []string{d.Time}
+		dated, unread = []string{d.Time}, nil
 	}
 	switch {
+	case len(dated) > 0 && len(unread) > 0:
+		return "", fmt.Errorf(`--since and --until could mean %s or %s: give --time %[2]s, or --time "time(%[1]s, FORMAT)"`, unread[0], dated[0])
 	case len(dated) == 1 && !hasClock[dated[0]] && len(clocks) > 0:
 		return "", fmt.Errorf(`--since and --until could mean the date alone or with the time of day: give --time %s or --time "%[1]s || ' ' || %s"`, dated[0], clocks[0])
 	case len(dated) == 1:
@@ -116,10 +120,20 @@ func timeField(d reader.Description) (string, error) {
 
 // isTimeName says whether a field's name tells an epoch from any other long number.
 func isTimeName(name string) bool {
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' })
-	return slices.ContainsFunc(words, func(word string) bool {
+	return slices.ContainsFunc(wordsOf(name), func(word string) bool {
 		return slices.Contains([]string{"t", "ts", "at", "time", "date", "datetime", "epoch", "created"}, word) || strings.HasSuffix(word, "timestamp")
 	})
+}
+
+// namesPeriod says whether a field may hold dates that need a format, such as 2026-03 or 20260301.
+func namesPeriod(name string) bool {
+	return slices.ContainsFunc(wordsOf(name), func(word string) bool {
+		return slices.Contains([]string{"date", "day", "week", "month", "period"}, word)
+	})
+}
+
+func wordsOf(name string) []string {
+	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' })
 }
 
 func isEpoch(cell []byte) bool {

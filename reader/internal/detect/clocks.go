@@ -67,7 +67,7 @@ func (d *detector) checkRuntimeClock(l *format.Layout) {
 // sampleTimes returns up to so many of the first times that can be read.
 func (d *detector) sampleTimes(l format.Layout, zone *time.Location, most int) (found []time.Time) {
 	parser := times.NewParser(zone)
-	scanSample(l, []field.Field{field.Named("time")}, d.logSample(), func(b *batch.Batch) {
+	scanSample(l, []field.Field{timeField}, d.logSample(), func(b *batch.Batch) {
 		for row := 0; row < b.Rows() && len(found) < most; row++ {
 			if t, err := parser.Parse(b.Columns[0].Cell(row)); err == nil {
 				found = append(found, time.Unix(t.Sec, int64(t.Nanos)).UTC())

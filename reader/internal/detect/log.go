@@ -172,16 +172,24 @@ func (d *detector) findLaterRequests(proposed format.Layout, sample []byte) (for
 	return layout, !onlyApps
 }
 
+var timeField = field.Named("time")
+
 // everyLine returns the layout in which a query of _line alone reads a log: plain lines, as grep would.
+// So does one of _line and time, where a container has timed each line: a crash may come hours after the record above.
 func (d *detector) everyLine(l format.Layout) format.Layout {
-	isOther := func(f field.Field) bool { return !f.IsLine() }
-	if len(d.needs.Fields) == 0 || slices.ContainsFunc(d.needs.Fields, isOther) || d.hints.Multiline ||
+	isTimed := l.Format == format.App && slices.ContainsFunc(l.Wrappers, func(w format.Format) bool { return w != format.Syslog && w.Has(timeField) })
+	isOther := func(f field.Field) bool { return !f.IsLine() && (!isTimed || !strings.EqualFold(f.Flat(), "time")) }
+	if !slices.ContainsFunc(d.needs.Fields, field.Field.IsLine) || slices.ContainsFunc(d.needs.Fields, isOther) || d.hints.Multiline ||
 		l.NeedsHeader() || l.Format == format.Prometheus || l.Format == format.Influx {
 		return l
 	}
 	sample := d.logSample()
 	if named, _, _ := l.Fields(sample, maxNames); slices.ContainsFunc(named, field.Field.IsLine) {
 		return l
+	}
+	if len(d.needs.Fields) > 1 && isTimed {
+		d.note("each line is a row, with the time that its container gave it; --format app counts records, as other queries do")
+		return format.Layout{Format: format.Lines, Wrappers: l.Wrappers}
 	}
 	if l.Format == format.App || l.Uses(format.Syslog) && bytes.Contains(sample, []byte("message repeated ")) {
 		d.note("each line is a row, as the query's only field is _line; --format %s counts records, as other queries do", l.Format)
