@@ -65,8 +65,9 @@ func (f *Finder) glance(text []byte) (value []byte, isSettled bool) {
 		if string(text[keyStart:keyEnd]) != f.Key || endOfWord(text, keyStart) < keyEnd || bytes.IndexByte(text[keyStart:keyEnd], '=') >= 0 {
 			return nil, false
 		}
-		isCut = slices.ContainsFunc(text[at:endOfWord(text, at)], func(c byte) bool { return endsValue[c] || c == '|' })
-		found, value = true, f.valueAt(text, keyStart, at)
+		end := endOfWord(text, at)
+		isCut = slices.ContainsFunc(text[at:end], func(c byte) bool { return endsValue[c] || c == '|' })
+		found, value = true, f.valueAt(text, keyStart, at, end)
 	}
 }
 
@@ -125,14 +126,16 @@ func (f *Finder) appendParsed(dst, text []byte) ([]byte, error) {
 	case p.Quoted:
 		return append(dst, text[p.Start:p.End]...), nil
 	case endOfWord(text, int(p.End)) == int(p.End):
-		return append(dst, f.valueAt(text, int(p.KeyStart), int(p.Start))...), nil
+		return append(dst, f.valueAt(text, int(p.KeyStart), int(p.Start), int(p.End))...), nil
 	}
 	return append(dst, text[p.Start:p.End]...), nil
 }
 
-// valueAt returns an unquoted value that no punctuation cuts short, with the later words that are its own.
-func (f *Finder) valueAt(text []byte, keyStart, start int) []byte {
-	end := endOfWord(text, start)
+// valueAt returns an unquoted value that ends its word, with the later words that are its own.
+func (f *Finder) valueAt(text []byte, keyStart, start, end int) []byte {
+	if _, isPair := valueStart(text, end+1); isPair && end > start { // the usual case, in which no word can be its own
+		return withoutStop(text[start:end])
+	}
 	if end == start { // printf pads a number with spaces
 		rest := bytes.TrimLeft(text[start:], " ")
 		if number := bytes.TrimRight(rest[:endOfWord(rest, 0)], separators+closers); len(number) > 0 && logtext.IsDecimal(number) {
