@@ -89,11 +89,13 @@ func (b body) areDescribedBy(top row) bool {
 // areHeadedBy says whether a row is a second line of the header, as surveys have for the choices of a question.
 // It lacks the id that starts every other row, and another number or time that they all have.
 func (b body) areHeadedBy(top row) bool {
+	isVoid := func(cell []byte) bool { return len(cell) == 0 || string(cell) == "-" } // a dash is the unit of a plain number
 	lacks := func(column int) bool {
-		return len(top.cells[column]) == 0 && b.kind(column).Has(content.Numbers|content.Times) &&
-			!slices.ContainsFunc(b.rows, func(r row) bool { return len(r.cells[column]) == 0 })
+		return isVoid(top.cells[column]) && b.kind(column).Has(content.Numbers|content.Times) &&
+			!slices.ContainsFunc(b.rows, func(r row) bool { return isVoid(r.cells[column]) })
 	}
-	if len(b.rows) < 2 || top.filled() < 2 || !lacks(0) {
+	hasOneLabel := len(slices.DeleteFunc(slices.Clone(top.cells), isVoid)) == 1 // as the root of a tree has
+	if len(b.rows) < 2 || hasOneLabel || !lacks(0) {
 		return false
 	}
 	for column := 1; column < b.width; column++ {
