@@ -221,7 +221,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"units":                  {text: "k,v,w\nname,kg,m/s\na,1.5,2\n", stat: "distinct(k)", want: ":2: has text where"},
 		"a survey's choices":     {text: "id,at,likes,note\n,,Tea,Open\n101,2026-03-01,Tea,ok\n102,2026-03-02,,\n", stat: "distinct(likes)", want: ":2: has text where"},
 		"a root with no parent":  {text: "parent,weight,name\n,,root\n1,3.5,a\n1,4.5,b\n2,1.25,c\n", stat: "count(name)", want: "4"},
-		"dashes for units":       {text: "id,k,n\n-,,-\n101,a,7\n102,b,2\n", stat: "distinct(k)", want: ":2: "},
+		"dashes for units":       {text: "id,k,n\n-,,-\n101,a,7\n102,b,2\n", stat: "distinct(k)", want: ":2: has text where"},
 		"units over pairs":       {text: "k;v\nname;kg\na;1.5\nb;2.5\n", stat: "distinct(k)", want: ":2: has text where"},
 		"aligned units":          {text: "k      v\nname   kg\na      1.5\nb      2.5\n", stat: "distinct(k)", want: ":2: the line has text where"},
 		"units over a typo":      {text: "k,v\nname,kg\na,1\nb,2\nc,3x\nd,4\n", stat: "distinct(k)", want: ":2: has text where"},

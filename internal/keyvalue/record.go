@@ -81,9 +81,7 @@ func parsePair(line []byte, at int, marks string) (p Pair, next int, err error) 
 		}
 	}
 	if keyEnd < 0 {
-		for at < len(line) && line[at] != '=' && !logtext.IsSpace(line[at]) {
-			at++
-		}
+		at = endOfKey(line, at)
 		keyEnd = at
 	}
 	p = Pair{KeyStart: uint32(keyStart), KeyEnd: uint32(keyEnd), Start: uint32(keyStart), End: uint32(keyEnd)}
@@ -133,10 +131,15 @@ func closingQuote(line []byte, start int, marks string) (int, error) {
 
 // valueStart returns the position after the first equals sign of the word at a position, if the text goes on there.
 func valueStart(text []byte, at int) (start int, ok bool) {
-	for at < len(text) && text[at] != '=' && !logtext.IsSpace(text[at]) {
+	at = endOfKey(text, at)
+	return at + 1, at+1 < len(text) && text[at] == '='
+}
+
+func endOfKey(line []byte, at int) int {
+	for at < len(line) && line[at] != '=' && !logtext.IsSpace(line[at]) {
 		at++
 	}
-	return at + 1, at+1 < len(text) && text[at] == '='
+	return at
 }
 
 func endOfWord(line []byte, at int) int {

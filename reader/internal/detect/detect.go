@@ -49,7 +49,7 @@ func Read(in Preview, hints source.Options, needs source.Needs) (Reading, error)
 			err = fmt.Errorf("%w%s", err, advice)
 		}
 	}
-	d.markRespelled()
+	d.markColumns()
 	if needs.Filter != nil && (d.reading.HasTotals() || d.reading.IsJSONLines()) {
 		d.reading.filter, d.reading.name = needs.Filter, in.Name
 	}
@@ -61,8 +61,8 @@ func Read(in Preview, hints source.Options, needs source.Needs) (Reading, error)
 	return d.reading, nil
 }
 
-// markRespelled says which of the query's fields the format does not give as they are written.
-func (d *detector) markRespelled() {
+// markColumns says what the format implies for each of the query's fields.
+func (d *detector) markColumns() {
 	for i := range d.reading.Columns {
 		d.reading.Columns[i].DashIsMissing = d.reading.Layout.Format == format.Access || d.reading.Layout.Format == format.W3C
 		d.reading.Columns[i].Levels = d.reading.Layout.Format == format.App && strings.EqualFold(d.needs.Fields[i].Flat(), "level")

@@ -24,9 +24,11 @@ func (t *table) candidate() row {
 			most = counts[i]
 		}
 	}
-	return t.fitting[slices.IndexFunc(t.fitting, func(r row) bool {
-		return r.filled() >= most || len(r.cells[t.width-1]) > 0 || r.filled() > max(t.width/2, 1)
-	})]
+	first := 0
+	for counts[first] < most && counts[first] <= max(t.width/2, 1) && len(t.fitting[first].cells[t.width-1]) == 0 {
+		first++
+	}
+	return t.fitting[first]
 }
 
 // asked counts the query's fields that a row would name. The names that a table

@@ -12,8 +12,11 @@ import (
 // isLog says whether the records are events, and not rows of data. Those that name their own fields need a level or a message.
 func (d *detector) isLog() bool {
 	const enough = 4 << 10
-	if l := &d.reading.Layout; d.reading.HasTotals() || !l.SelfNamed() {
-		return !d.reading.HasTotals()
+	switch {
+	case d.reading.HasTotals():
+		return false
+	case !d.reading.Layout.SelfNamed():
+		return true
 	}
 	text := strings.ToLower(string(d.text[:min(len(d.text), enough)]))
 	return slices.ContainsFunc(slices.Concat(logtext.LevelNames, logtext.MessageNames), func(name string) bool {

@@ -158,10 +158,11 @@ func (s *Splitter) parseStranger(line []byte) (header, error) {
 // parseAfterProgress finds a record behind a progress bar, which redraws itself after a carriage return and ends no line.
 func (s *Splitter) parseAfterProgress(line []byte) (h header, ok bool) {
 	const widestBar = 1000 // bytes
-	at := bytes.LastIndexByte(bytes.TrimRight(line, "\r"), '\r') + 1
-	if at == 0 {
+	text := bytes.TrimRight(line, "\r")
+	if bytes.IndexByte(text, '\r') < 0 { // each line of a stack trace comes here, and only a forward search uses vectors
 		return h, false
 	}
+	at := bytes.LastIndexByte(text, '\r') + 1
 	for end := min(len(line), at+widestBar); at < end; at = logtext.Index(line, at, ']') + 1 { // tqdm's and its like end so
 		if h, ok = s.parser.parseStart(line[at:]); ok && (h.level != 0 || h.time.kind != noDate) { // a bar may show a clock
 			h.shift(uint32(at))
